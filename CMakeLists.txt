@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+# C is for the HDF5 check inside ITK's package.
+project(texwarp VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Image and volume resampling on GPU textures and on the CPU")
+
+option(TEXWARP_BUILD_APPS "Build the texwarp command and the ITK plugin" ${PROJECT_IS_TOP_LEVEL})
+option(TEXWARP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TEXWARP_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
+option(TEXWARP_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(TEXWARP_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+include(GNUInstallDirs)
+include(cmake/Toolchain.cmake)
+
+add_subdirectory(lib)
+if(TEXWARP_BUILD_TESTS)
+  enable_testing()
+endif()
+if(TEXWARP_BUILD_APPS)
+  add_subdirectory(apps)
+endif()
+if(TEXWARP_BUILD_SAMPLES)
+  add_subdirectory(samples)
+endif()
+if(TEXWARP_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(TEXWARP_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

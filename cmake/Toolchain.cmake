@@ -1,0 +1,58 @@
+# Languages, the optional CUDA compiler, and the warnings that all of our targets share.
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+set(TEXWARP_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (if nvcc is found)")
+set(TEXWARP_HAS_CUDA ${TEXWARP_CUDA})
+if(TEXWARP_CUDA STREQUAL "AUTO")
+  include(CheckLanguage)
+  check_language(CUDA)
+  set(TEXWARP_HAS_CUDA OFF)
+  if(CMAKE_CUDA_COMPILER)
+    # 12.1 raised the limit on kernel parameters, which the weight tables in double need.
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
+    if(nvcc_banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12.1)
+      set(TEXWARP_HAS_CUDA ON)
+    else()
+      message(STATUS "texwarp: ${CMAKE_CUDA_COMPILER} is older than CUDA 12.1")
+    endif()
+  endif()
+endif()
+
+if(TEXWARP_HAS_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # The GPUs of this machine; without any, Hopper and PTX for later ones.
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE capabilities RESULT_VARIABLE failed ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" architectures "${capabilities}")
+    if(failed OR NOT architectures)
+      set(architectures 9.0)
+    endif()
+    list(REMOVE_DUPLICATES architectures)
+    list(TRANSFORM architectures REPLACE "\\." "")
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures")
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12.1 REQUIRED)
+  message(STATUS "texwarp: CUDA ${CUDAToolkit_VERSION}, architectures ${CMAKE_CUDA_ARCHITECTURES}")
+else()
+  message(STATUS "texwarp: building without the CUDA back end")
+endif()
+
+function(texwarp_set_warnings target)
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -Wno-missing-field-initializers>
+    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>)
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${TEXWARP_WARNINGS_AS_ERRORS})
+endfunction()

@@ -1,0 +1,25 @@
+// The headers in math/ include nothing but each other, so that g++, nvcc and NVRTC all take them.
+#pragma once
+
+#if defined(__CUDACC__)
+#define TEXWARP_INLINE __host__ __device__ __forceinline__
+#else
+#define TEXWARP_INLINE inline __attribute__((always_inline))
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define TEXWARP_UNROLL _Pragma("unroll")
+#define TEXWARP_NO_UNROLL _Pragma("unroll 1")
+#else
+#define TEXWARP_UNROLL
+#define TEXWARP_NO_UNROLL
+#endif
+
+namespace texwarp {
+
+/// Sizes, strides and sample indices.
+using Index = long long;
+
+constexpr int max_rank = 3;
+
+}  // namespace texwarp

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <string_view>
+#include <texwarp/device.hpp>
+#include <texwarp/kernel.hpp>
+#include <texwarp/math/config.hpp>
+#include <texwarp/math/enums.hpp>
+#include <utility>
+#include <vector>
+
+namespace texwarp {
+
+enum class Precision {
+  exact,     ///< Within 1e-5 of the range of the data; 1e-11 where it is computed in double.
+  hardware,  ///< Through the texture unit's linear filter, or an error that says why not.
+  fast,      ///< Whichever of the two is quicker for the job.
+};
+
+/// One value for all axes, or one an axis, x first.
+template <class T>
+class PerAxis {
+ public:
+  PerAxis(const T& all) : values_{all, all, all} {}
+  PerAxis(const T& x, const T& y) : values_{x, y, y} {}
+  PerAxis(const T& x, const T& y, const T& z) : values_{x, y, z} {}
+
+  const T& operator[](int axis) const { return values_[axis]; }
+  T& operator[](int axis) { return values_[axis]; }
+
+ private:
+  std::array<T, max_rank> values_;
+};
+
+/// One value for all channels, or one a channel.
+struct Fill {
+  std::vector<double> values;
+
+  Fill(double all = 0) : values{all} {}
+  Fill(std::initializer_list<double> each) : values(each) {}
+  Fill(std::vector<double> each) : values(std::move(each)) {}
+};
+
+struct Options {
+  PerAxis<Kernel> kernel = Kernel{};
+  PerAxis<Boundary> boundary = Boundary::mirror;
+  Outside outside = Outside::extend;
+  /// For `Boundary::constant`, for positions outside and for positions that are not finite.
+  Fill fill{};
+  Precision precision = Precision::exact;
+  Device device{};
+  /// Low-pass the axes that an affine transform shrinks. Other transforms and batches refuse it.
+  bool antialias = false;
+  /// Keep results within the range of the finite input samples. The fill value is exempt.
+  bool clip = false;
+  /// Write one channel: the number of the channel with the largest result, the first on a tie.
+  bool argmax = false;
+  /// False takes the image as ready-made B-spline coefficients, extended tap by tap.
+  bool prefilter = true;
+  Rounding rounding = Rounding::nearest;
+  /// The most CPU threads to use; 0 is all.
+  int threads = 0;
+  /// GPU work is ordered on this stream. A call with only device memory does not wait for it.
+  Stream stream = nullptr;
+};
+
+/// The names are those of the enumerators, with `-` for `_`.
+TEXWARP_API std::string_view name(Boundary boundary);
+TEXWARP_API std::string_view name(Outside outside);
+TEXWARP_API std::string_view name(Precision precision);
+TEXWARP_API Boundary boundary_named(std::string_view name);
+TEXWARP_API Outside outside_named(std::string_view name);
+TEXWARP_API Precision precision_named(std::string_view name);
+
+}  // namespace texwarp

@@ -1,0 +1,27 @@
+// One job a call. These borrow the image and keep nothing; the output may overlap the image.
+#pragma once
+
+#include <string>
+#include <texwarp/options.hpp>
+#include <texwarp/points.hpp>
+#include <texwarp/transform.hpp>
+
+namespace texwarp {
+
+/// As `Interpolant::resample`.
+TEXWARP_API void resample(const ImageView& image, const Transform& transform,
+                          const ImageView& output, const Options& options = {});
+
+/// As `Interpolant::sample`.
+TEXWARP_API void sample(const ImageView& image, const Points& points, const ImageView& values,
+                        const Options& options = {});
+
+/// Pushes points through a transform. `moved` is float32 or float64, of size
+/// `{points.rank, points.count}`. Of the options, the device, threads and stream apply.
+TEXWARP_API void transform_points(const Transform& transform, const Points& points,
+                                  const ImageView& moved, const Options& options = {});
+
+/// What this thread's latest job ran, as text for people. It starts with the device's name.
+TEXWARP_API std::string path();
+
+}  // namespace texwarp

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+#include <texwarp/coefficients.hpp>
+#include <texwarp/device.hpp>
+#include <texwarp/error.hpp>
+#include <texwarp/interpolant.hpp>
+#include <texwarp/resample.hpp>
+
+namespace texwarp {
+
+/// "major.minor.patch"
+TEXWARP_API std::string_view version();
+
+}  // namespace texwarp
