@@ -2,6 +2,7 @@
 #pragma once
 
 #include <itkMultiThreaderBase.h>
+#include <itkProcessObject.h>
 #include <itkTransform.h>
 
 #include <texwarp/transform.hpp>
@@ -38,6 +39,15 @@ CoordinateMap evaluate_on_grid(const itk::Transform<Real, Rank, Rank>& transform
   };
   threader.ParallelizeArray(0, grid.size[1] * grid.size[2], evaluate_row, nullptr);
   return {ImageView(storage, grid.size, Rank).with_geometry(grid)};
+}
+
+/// `evaluate_on_grid` on the threads of `filter`. Both arguments must outlive the result.
+template <class Real, unsigned Rank>
+auto evaluator_of(const itk::Transform<Real, Rank, Rank>& transform, itk::ProcessObject& filter) {
+  return [&transform, &filter](const Geometry& grid, std::vector<double>& storage) {
+    filter.GetMultiThreader()->SetNumberOfWorkUnits(filter.GetNumberOfWorkUnits());
+    return evaluate_on_grid(transform, grid, storage, *filter.GetMultiThreader());
+  };
 }
 
 }  // namespace texwarp::detail::itk_bridge

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <itkResampleImageFilter.h>
+
+#include <ostream>
+#include <string>
+#include <texwarp/itk/coordinate_map.hpp>
+#include <texwarp/itk/engine.hpp>
+#include <texwarp/itk/pixel_layout.hpp>
+#include <utility>
+#include <vector>
+
+// NOLINTBEGIN(readability-identifier-naming): ITK's style
+namespace itk {
+
+/// A `ResampleImageFilter` that hands its work to texwarp, on a GPU or the CPU. It takes the same
+/// settings and gives the same image. What texwarp cannot do runs through ITK's own code.
+template <class TInputImage, class TOutputImage, class TInterpolatorPrecisionType = double,
+          class TTransformPrecisionType = TInterpolatorPrecisionType>
+class TexwarpResampleImageFilter
+    : public ResampleImageFilter<TInputImage, TOutputImage, TInterpolatorPrecisionType,
+                                 TTransformPrecisionType> {
+ public:
+  ITK_DISALLOW_COPY_AND_MOVE(TexwarpResampleImageFilter);
+
+  using Self = TexwarpResampleImageFilter;
+  using Superclass = ResampleImageFilter<TInputImage, TOutputImage, TInterpolatorPrecisionType,
+                                         TTransformPrecisionType>;
+  using Pointer = SmartPointer<Self>;
+  using ConstPointer = SmartPointer<const Self>;
+
+  itkNewMacro(Self);
+  const char* GetNameOfClass() const override { return "TexwarpResampleImageFilter"; }
+
+  /// The default, `auto`, follows `TEXWARP_DEVICE`. A device that is absent is an exception.
+  void SetDevice(const texwarp::Device& device) {
+    if (std::exchange(engine_.device, device) != device) {
+      this->Modified();
+    }
+  }
+  texwarp::Device GetDevice() const { return engine_.device; }
+
+  /// The default is `exact`.
+  void SetPrecision(texwarp::Precision precision) {
+    if (std::exchange(engine_.precision, precision) != precision) {
+      this->Modified();
+    }
+  }
+  texwarp::Precision GetPrecision() const { return engine_.precision; }
+
+  /// Who computed the latest output.
+  TexwarpRoute GetRoute() const { return engine_.record().route; }
+  /// Why the route was `CoordinateMap` or `ITK`; otherwise empty.
+  const std::string& GetRouteReason() const { return engine_.record().reason; }
+  /// What texwarp ran, as text for people. It starts with the device's name.
+  const std::string& GetPath() const { return engine_.record().outcome.path; }
+  /// Whether the latest update sampled the B-spline coefficients of an earlier one.
+  bool GetReusedCoefficients() const { return engine_.record().outcome.reused_coefficients; }
+
+  /// Frees the coefficients that are kept between updates.
+  void ReleaseCoefficients() { engine_.release(); }
+
+ protected:
+  TexwarpResampleImageFilter() = default;
+  ~TexwarpResampleImageFilter() override = default;
+
+  // The base class's version gives the input to the interpolator, which runs ITK's prefilter.
+  void GenerateInputRequestedRegion() override {
+    if constexpr (accelerable) {
+      const auto plan = MakePlan();
+      if (plan.route != TexwarpRoute::ITK) {
+        auto* input = const_cast<TInputImage*>(this->GetInput());
+        // A transform that comes from a filter has not been computed yet.
+        input->SetRequestedRegion(
+            this->GetTransformInput()->GetSource()
+                ? input->GetLargestPossibleRegion()
+                : texwarp::detail::itk_bridge::needed_region(plan, *input, *this->GetOutput()));
+        return;
+      }
+    }
+    Superclass::GenerateInputRequestedRegion();
+  }
+
+  void GenerateData() override {
+    namespace bridge = texwarp::detail::itk_bridge;
+    bridge::Job job;
+    job.plan = MakePlan();
+    if constexpr (accelerable) {
+      if (job.plan.route != TexwarpRoute::ITK) {
+        this->AllocateOutputs();
+        job.input = bridge::view_of(*this->GetInput());
+        job.output = bridge::view_of(*this->GetOutput());
+        job.default_pixel =
+            bridge::components_of<bridge::Component<TOutputImage>>(this->GetDefaultPixelValue());
+        job.versions = {this->GetInput()->GetMTime(), this->GetInterpolator()->GetMTime()};
+        job.evaluate = bridge::evaluator_of(*this->GetTransform(), *this);
+      }
+    }
+    if (!engine_.run(*this, std::move(job))) {
+      Superclass::GenerateData();
+    }
+  }
+
+  void PrintSelf(std::ostream& os, Indent indent) const override {
+    Superclass::PrintSelf(os, indent);
+    os << indent << "Device: " << engine_.device.name() << '\n'
+       << indent << "Precision: " << texwarp::name(engine_.precision) << '\n'
+       << indent << "Texwarp: " << engine_.summary() << '\n';
+  }
+
+ private:
+  static constexpr unsigned rank = TInputImage::ImageDimension;
+  static constexpr bool has_rank = (rank == 2 || rank == 3) && TOutputImage::ImageDimension == rank;
+  static constexpr bool accelerable = has_rank &&
+                                      texwarp::detail::itk_bridge::is_dense<TInputImage> &&
+                                      texwarp::detail::itk_bridge::is_dense<TOutputImage>;
+
+  texwarp::detail::itk_bridge::Plan MakePlan() const {
+    namespace bridge = texwarp::detail::itk_bridge;
+    if constexpr (accelerable) {
+      if (!this->GetInput() || !this->GetInterpolator() || !this->GetTransform()) {
+        return bridge::leave_to_itk("the input, the interpolator or the transform is not set");
+      }
+      try {
+        return bridge::make_plan(bridge::convert_interpolator(*this->GetInterpolator()),
+                                 this->GetExtrapolator(), *this->GetTransform());
+      } catch (const texwarp::Error& error) {
+        return bridge::leave_to_itk(error.what());
+      }
+    } else {
+      return bridge::leave_to_itk(
+          has_rank ? "texwarp takes an Image or VectorImage of scalar, RGB, RGBA or vector pixels"
+                   : "texwarp takes an input and an output that are both 2-D or both 3-D");
+    }
+  }
+
+  texwarp::detail::itk_bridge::Engine engine_;
+};
+
+}  // namespace itk
+// NOLINTEND(readability-identifier-naming)

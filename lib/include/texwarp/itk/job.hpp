@@ -1,0 +1,135 @@
+// One update of the filter with ITK's types erased, and ITK's conventions as texwarp's options.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <texwarp/itk/plan.hpp>
+#include <texwarp/resample.hpp>
+#include <vector>
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
+namespace texwarp::detail::itk_bridge {
+
+struct Job {
+  Plan plan;
+  ImageView input;
+  /// Dense, like the input.
+  ImageView output;
+  /// The components of the default pixel, in the output's type; none stands for zeros.
+  ImageView default_pixel;
+  Device device;
+  Precision precision = Precision::exact;
+  int threads = 0;
+  /// ITK's modification times of the input and the interpolator. No two objects share one.
+  std::array<itk::ModifiedTimeType, 2> versions{};
+  /// On the route `CoordinateMap`: where the transform takes the points of a grid.
+  std::function<CoordinateMap(const Geometry&, std::vector<double>&)> evaluate;
+  /// Takes the share that is done, and throws to abort.
+  std::function<void(float)> report;
+  bool progress_is_observed = false;
+};
+
+/// The elements of a dense `image`, in `storage`.
+inline ImageView copy_as_doubles(const ImageView& image, std::vector<double>& storage) {
+  storage.resize(static_cast<std::size_t>(image.size().count() * image.channels));
+  const ImageView copy(storage, image.size(), image.channels);
+  Options options;
+  options.kernel = Kernel::nearest();
+  options.device = Device::cpu();
+  resample(image.with_geometry(copy.geometry), Transform{}, copy, options);
+  return copy.with_geometry(image.geometry);
+}
+
+inline bool is_computed_in_double(ElementType type) {
+  return type != ElementType::float32 && size_of(type) >= 4;
+}
+
+/// ITK computes in double. So must we, wherever the output could show the difference: a double,
+/// or a wide integer made from floats, which may be far larger than 2^24.
+inline bool needs_widening(const Job& job) {
+  const ElementType from = job.input.type;
+  const ElementType to = job.output.type;
+  return job.precision == Precision::exact && job.plan.interpolation.kernel != Kernel::nearest() &&
+         !is_computed_in_double(from) &&
+         (to == ElementType::float64 ||
+          (from == ElementType::float32 && is_computed_in_double(to)));
+}
+
+/// Whether a default value comes through the library's arithmetic unchanged.
+inline bool survives_as_fill(double value, const Job& job) {
+  if (job.output.type == ElementType::int64 || job.output.type == ElementType::uint64) {
+    constexpr double first_inexact = 0x1p53;
+    if (std::abs(value) >= first_inexact) {
+      return false;
+    }
+  }
+  return !std::isfinite(value) || is_computed_in_double(job.input.type) ||
+         (std::abs(value) <= std::numeric_limits<float>::max() &&
+          static_cast<float>(value) == value);
+}
+
+/// Where the default pixel cannot be the fill value, the result has `Outside::keep`: the caller
+/// writes the default pixel first.
+inline Options options_for(const Job& job) {
+  Options options;
+  options.kernel = job.plan.interpolation.kernel;
+  options.boundary = job.plan.interpolation.boundary;
+  options.outside = job.plan.outside;
+  options.rounding = Rounding::truncate;
+  options.device = job.device;
+  options.precision = job.precision;
+  options.threads = job.threads;
+  if (job.default_pixel.size().count() == 0 || options.outside != Outside::fill) {
+    return options;
+  }
+  std::vector<double> values;
+  copy_as_doubles(job.default_pixel, values);
+  values.resize(static_cast<std::size_t>(job.output.channels));
+  const bool pads_with_zeros = job.plan.interpolation.boundary == Boundary::constant;
+  const auto can_be_fill = [&](double v) {
+    return pads_with_zeros ? v == 0 : survives_as_fill(v, job);
+  };
+  if (std::all_of(values.begin(), values.end(), can_be_fill)) {
+    options.fill = values;
+  } else {
+    options.outside = Outside::keep;
+  }
+  return options;
+}
+
+inline std::size_t bytes_of(const ImageView& dense) {
+  return static_cast<std::size_t>(dense.size().count() * dense.channels) * size_of(dense.type);
+}
+
+inline void write_default_pixel(const Job& job) {
+  auto* bytes = static_cast<std::byte*>(job.output.data);
+  const std::size_t total = bytes_of(job.output);
+  std::size_t done = static_cast<std::size_t>(job.output.channels) * size_of(job.output.type);
+  std::memcpy(bytes, job.default_pixel.data, done);
+  for (; done < total; done *= 2) {
+    std::memcpy(bytes + done, bytes, std::min(done, total - done));
+  }
+}
+
+/// A new output has no pages yet, and taking them 4 KiB at a time can cost more than the job.
+inline void prefer_huge_pages([[maybe_unused]] const ImageView& output) {
+#if defined(MADV_HUGEPAGE)
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  void* first = output.data;
+  std::size_t bytes = bytes_of(output);
+  if (std::align(huge_page, huge_page, first, bytes) != nullptr) {
+    madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);  // only a hint
+  }
+#endif
+}
+
+}  // namespace texwarp::detail::itk_bridge

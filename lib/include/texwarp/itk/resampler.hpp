@@ -1,0 +1,151 @@
+// Runs the filter's jobs, and keeps the coefficients from one to the next.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <texwarp/interpolant.hpp>
+#include <texwarp/itk/job.hpp>
+#include <vector>
+
+namespace texwarp::detail::itk_bridge {
+
+/// How many layers of the output's last axis to compute at a time. Slabs cost a little, so there
+/// are several only to report progress to somebody or to bound the size of a coordinate map.
+inline Index slab_thickness(const Job& job) {
+  constexpr Index most_reports = 16;
+  constexpr Index fewest_outputs = Index{1} << 14;
+  constexpr Index most_map_points = Index{1} << 21;  // 48 MiB in 3-D
+  const Index layers = job.output.size()[job.output.rank() - 1];
+  const Index layer = job.output.size().count() / layers;
+  Index thickness = layers;
+  if (job.progress_is_observed) {
+    thickness = std::max((layers - 1) / most_reports, (fewest_outputs - 1) / layer) + 1;
+  }
+  if (job.plan.route == itk::TexwarpRoute::CoordinateMap) {
+    thickness = std::min(thickness, std::max<Index>(most_map_points / layer, 1));
+  }
+  return std::min(thickness, layers);
+}
+
+inline ImageView slab_of(const ImageView& image, Index first, Index thickness) {
+  const int axis = image.rank() - 1;
+  std::array<Index, max_rank> lengths{image.size()[0], image.size()[1], image.size()[2]};
+  lengths[axis] = thickness;
+  Vector start{};
+  start[axis] = static_cast<double>(first);
+  ImageView slab = image;
+  slab.data = static_cast<std::byte*>(image.data) +
+              first * image.strides[axis] * static_cast<Index>(size_of(image.type));
+  slab.geometry.size = Size::of_rank(image.rank(), lengths);
+  slab.geometry.origin = image.geometry.point_at(start);
+  return slab;
+}
+
+struct Outcome {
+  std::string path;
+  bool reused_coefficients = false;
+};
+
+class Resampler {
+ public:
+  /// Throws `Error`, and whatever the job's own functions throw.
+  Outcome run(const Job& job) {
+    const Options options = options_for(job);
+    prefer_huge_pages(job.output);
+    if (options.outside == Outside::keep) {
+      write_default_pixel(job);
+    }
+    const Index thickness = slab_thickness(job);
+    const Index layers = job.output.size()[job.output.rank() - 1];
+    // ITK keeps a B-spline's coefficients too, but reads the pixels afresh for other kernels, and
+    // programs rely on that: `SetPixel` does not mark an image as modified.
+    const bool keep = job.plan.interpolation.prefiltered();
+    Outcome outcome;
+    outcome.reused_coefficients = keep && holds_coefficients_of(job, options);
+    std::vector<double> widened;
+    ImageView input = job.input;
+    if (!outcome.reused_coefficients) {
+      if (needs_widening(job)) {
+        input = copy_as_doubles(job.input, widened);
+      }
+      if (keep || thickness < layers) {
+        load(job, input, options);
+      } else {
+        release();
+      }
+    }
+    std::vector<double> map_storage;
+    for (Index first = 0; first < layers; first += thickness) {
+      job.report(static_cast<float>(first) / static_cast<float>(layers));
+      ImageView slab = slab_of(job.output, first, std::min(thickness, layers - first));
+      Transform transform = job.plan.transform;
+      if (job.plan.route == itk::TexwarpRoute::CoordinateMap) {
+        // In index space each output lies exactly on its entry of the map.
+        CoordinateMap map = job.evaluate(slab.geometry, map_storage);
+        map.map.geometry = slab.geometry = Geometry{slab.size()};
+        transform = map;
+      }
+      if (interpolant_) {
+        interpolant_->resample(transform, slab);
+      } else {
+        resample(input, transform, slab, options);
+      }
+    }
+    outcome.path = interpolant_ ? interpolant_->path() : path();
+    if (!keep) {
+      release();
+    }
+    return outcome;
+  }
+
+  void release() { interpolant_.reset(); }
+
+ private:
+  [[nodiscard]] bool has_storage_for(const Job& job, const Options& options) const {
+    const std::vector<double>& fill = options.fill.values;
+    return interpolant_ && job.input.size() == input_.size() &&
+           job.input.channels == input_.channels && options.kernel[0] == options_.kernel[0] &&
+           options.boundary[0] == options_.boundary[0] && options.outside == options_.outside &&
+           options.device == options_.device && options.precision == options_.precision &&
+           options.threads == options_.threads && fill.size() == options_.fill.values.size() &&
+           // By bits, so that NaN equals NaN.
+           std::memcmp(fill.data(), options_.fill.values.data(), fill.size() * sizeof(double)) == 0;
+  }
+
+  [[nodiscard]] bool holds_coefficients_of(const Job& job, const Options& options) const {
+    return has_storage_for(job, options) && job.versions == versions_ &&
+           job.input.data == input_.data;
+  }
+
+  /// Leaves no interpolant if memory is short: the one-call function can work in tiles.
+  void load(const Job& job, const ImageView& input, const Options& options) {
+    try {
+      if (has_storage_for(job, options)) {
+        versions_ = {};
+        interpolant_->update(input);
+      } else {
+        release();
+        interpolant_ = std::make_unique<Interpolant>(input, options);
+      }
+    } catch (const Error& error) {
+      release();
+      if (error.code() != ErrorCode::out_of_memory) {
+        throw;
+      }
+    }
+    input_ = job.input;
+    options_ = options;
+    versions_ = job.versions;
+  }
+
+  std::unique_ptr<Interpolant> interpolant_;
+  /// What `interpolant_` was made from. The view is only compared, never read through.
+  ImageView input_;
+  Options options_;
+  std::array<itk::ModifiedTimeType, 2> versions_{};
+};
+
+}  // namespace texwarp::detail::itk_bridge
