@@ -1,0 +1,105 @@
+// Antialiasing: a stretched kernel for axis-aligned grids, a Gaussian for other affines.
+#include <algorithm>
+#include <cmath>
+
+#include "conformance/harness/fixtures.hpp"
+#include "reference/space.hpp"
+
+namespace texwarp::test {
+namespace {
+
+/// Shrinks most axes by up to `most`, and grows the others. `order` says which output axis runs
+/// along each axis of the input.
+void shrink(Cases& cases, Job& job, const std::array<int, max_rank>& order, double most,
+            double shear) {
+  reference::Linear linear{};
+  for (int row = 0; row < job.rank(); ++row) {
+    for (int column = 0; column < job.rank(); ++column) {
+      linear[row][column] = cases.uniform(-shear, shear);
+    }
+    const double scale = cases.one_in(4) ? cases.uniform(0.5, 0.8) : cases.uniform(1.1, most);
+    linear[row][order[row]] = cases.one_in(6) ? 2 : scale;
+  }
+  job.options.antialias = true;
+  job.options.outside = cases.one_in(3) ? cases.any_of(all_outside_rules) : Outside::extend;
+  const std::array outputs{Size{41}, Size{13, 9}, Size{6, 5, 4}};
+  const Vector offset{cases.uniform(-3, 0), cases.uniform(-3, 0), cases.uniform(-2, 0)};
+  cases.through(job, affine_of(job.rank(), linear, offset), outputs.at(job.rank() - 1));
+}
+
+TEST_P(Shrinking, StretchesTheKernel) {
+  for (const Kernel& kernel : some_of(route().smooth_kernels(), 2)) {
+    Job job = draw({.kernel = kernel});
+    shrink(cases, job, {0, 1, 2}, job.rank() < 3 ? 4.5 : 2.2, 0);
+    job.options.clip = cases.one_in(4);
+    check(job);
+  }
+}
+
+TEST_P(Shrinking, StretchesTheKernelFarPastTheImage) {
+  for (const Boundary boundary : some_of(all_boundaries)) {
+    Job job = draw({.size = Size{37, 6}, .kernel = Kernel::bspline(3), .boundary = boundary});
+    job.options.antialias = true;
+    cases.through(job, Affine::scaling({31.7, 9}, {-20.1, 2.3}), {4, 2});
+    check(job);
+  }
+}
+
+TEST_P(Shrinking, StretchesTheKernelWithSwappedAxes) {
+  for (const std::array<int, max_rank>& order : some_of(
+           std::array<std::array<int, max_rank>, 4>{{{1, 0, 2}, {2, 0, 1}, {0, 2, 1}, {1, 0}}})) {
+    const int rank = order[2] == 0 ? 2 : 3;
+    Job job = draw({.rank = rank, .kernel = cases.any_of(route().smooth_kernels())});
+    shrink(cases, job, order, 2.2, 0);
+    check(job);
+  }
+}
+
+TEST_P(Shrinking, SmoothsBeforeOtherAffines) {
+  for (const Boundary boundary : some_of(all_boundaries)) {
+    for (const int rank : some_of(std::array{2, 3})) {
+      Job job = draw(
+          {.rank = rank, .kernel = cases.any_of(route().smooth_kernels()), .boundary = boundary});
+      shrink(cases, job, {0, 1, 2}, rank < 3 ? 4.5 : 2.2, 0.4);
+      check(job);
+    }
+  }
+}
+
+TEST_P(Shrinking, LeavesAnAxisWithNearestAlone) {
+  for (const double shear : some_of(std::array{0.0, 0.4})) {
+    Job job = draw({.rank = 2, .kernel = Kernel::bspline(3)});
+    job.options.kernel[static_cast<int>(cases.integer(0, 1))] = Kernel::nearest();
+    shrink(cases, job, {0, 1, 2}, 3, shear);
+    check(job);
+    job.options.kernel = Kernel::nearest();
+    check(job);
+  }
+}
+
+TEST_P(Shrinking, MeasuresTheShrinkInIndices) {
+  for (const Pattern pattern : some_of(std::array{Pattern::aligned, Pattern::oblique})) {
+    Job job = draw({.rank = 2, .kernel = cases.any_of(route().smooth_kernels())});
+    shrink(cases, job, {0, 1, 2}, 3, pattern == Pattern::oblique ? 0.4 : 0);
+    cases.place_in_space(job, pattern);
+    check(job);
+  }
+}
+
+TEST_P(EveryDevice, AntialiasingRemovesStripesThatPlainSamplingKeeps) {
+  Job job = draw({.size = Size{60, 8},
+                  .type = ElementType::float32,
+                  .kernel = Kernel::linear(),
+                  .boundary = Boundary::mirror,
+                  .channels = 1});
+  job.image.generate([](const Vector& index, Index) { return std::fmod(index[0], 2); });
+  cases.through(job, Affine::scaling({4, 1}), {15, 8});
+  EXPECT_EQ(check(job), std::vector<Exact>(120, 0));
+  job.options.antialias = true;
+  for (const Exact value : check(job)) {
+    ASSERT_NEAR(static_cast<double>(value), 0.5, float_tolerance);
+  }
+}
+
+}  // namespace
+}  // namespace texwarp::test

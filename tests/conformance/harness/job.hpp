@@ -1,0 +1,78 @@
+// One call of the library, as data that can be run, printed and given to the reference.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <texwarp/options.hpp>
+#include <texwarp/points.hpp>
+#include <texwarp/transform.hpp>
+#include <vector>
+
+#include "conformance/harness/array.hpp"
+
+namespace texwarp::test {
+
+enum class Entry {
+  one_call,
+  in_place,  ///< One call, whose output is the image.
+  interpolant,
+  updated,       ///< An `Interpolant` made from other data, and then updated.
+  coefficients,  ///< An `Interpolant` made from the result of `prefilter`.
+};
+
+enum class Memory { host, device };
+
+struct Placement {
+  Memory image = Memory::host;
+  Memory positions = Memory::host;
+  Memory outputs = Memory::host;
+  bool own_stream = false;
+};
+
+struct Job {
+  Array image;
+  Options options;
+
+  /// A batch, of size {rank, count}. Without one, the job is `grid` through `transform`.
+  std::optional<Array> points;
+  bool points_are_indices = false;
+  /// 1 for gradients, 2 for Hessians too.
+  int derivatives = 0;
+
+  Geometry grid;
+  Transform transform;
+  /// What the steps of `transform` borrow.
+  std::vector<Array> fields;
+
+  ElementType output_type = ElementType::float32;
+  Layout output_layout = Layout::interleaved;
+  Entry entry = Entry::one_call;
+  Placement placement;
+  /// As a share of the range, in place of the tolerance of `Precision::exact`.
+  std::optional<double> tolerance;
+
+  [[nodiscard]] int rank() const { return image.size().rank(); }
+  [[nodiscard]] bool uses_interpolant() const;
+  [[nodiscard]] bool computes_in_double() const;
+};
+
+struct Result {
+  Array values;
+  Array gradients;
+  Array hessians;
+  std::string path;
+};
+
+bool is_computed_in_double(ElementType input);
+/// `view` has the size {rank, count}.
+Points points_of(const ImageView& view);
+
+/// Into new arrays full of poison.
+Result run(const Job& job);
+/// Likewise `transform_points`, of the job's points through its transform.
+Result move_points(const Job& job);
+
+/// All that is needed to write the job again.
+std::string describe(const Job& job);
+
+}  // namespace texwarp::test

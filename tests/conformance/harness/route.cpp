@@ -1,0 +1,201 @@
+#include "conformance/harness/route.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ostream>
+
+#include "reference/function.hpp"
+#include "reference/positions.hpp"
+
+namespace texwarp::test {
+namespace {
+
+using detail::Binning;
+using detail::Sampler;
+using detail::Storage;
+
+std::string name_of(Sampler sampler) {
+  constexpr std::array names{"automatic", "general", "gather", "tiles", "separable", "marching"};
+  return names.at(static_cast<int>(sampler));
+}
+
+bool takes_taps(Sampler sampler, int taps) {
+  return sampler == Sampler::tiles ? taps >= 3 && taps <= 8
+                                   : sampler != Sampler::marching || taps <= 4;
+}
+
+/// Whether a sampler for affine grids has no excuse to leave `job` to another.
+bool grid_sampler_applies(Sampler sampler, const Job& job) {
+  const auto matrix =
+      reference::GridMapping(job.image.view.geometry, job.transform, job.grid).index_matrix();
+  if (job.points || !matrix || job.grid.size.rank() != job.rank()) {
+    return false;
+  }
+  int taps = 0;
+  bool diagonal = true;
+  double shrink = 0;
+  for (int row = 0; row < job.rank(); ++row) {
+    const Vector& m = (*matrix)[row];
+    taps = std::max(taps, job.options.kernel[row].taps());
+    diagonal = diagonal && m[row] != 0 && m[(row + 1) % 3] == 0 && m[(row + 2) % 3] == 0;
+    shrink = std::max(shrink, std::hypot(m[0], m[1], m[2]));
+  }
+  if (sampler == Sampler::separable) {
+    return diagonal && !job.options.argmax;
+  }
+  // A grid that shrinks the image much needs more of it than a block can hold.
+  constexpr double modest_shrink = 1.3;
+  const bool fused = !job.computes_in_double() && !job.options.antialias && !job.options.argmax &&
+                     takes_taps(sampler, taps) && shrink <= modest_shrink;
+  return fused && (sampler == Sampler::tiles ? job.rank() >= 2 : job.rank() == 3 && diagonal);
+}
+
+bool sampler_applies(Sampler sampler, const Job& job) {
+  if (sampler == Sampler::general || sampler == Sampler::gather) {
+    return !job.options.antialias && (sampler == Sampler::general || job.derivatives == 0);
+  }
+  return sampler != Sampler::automatic && grid_sampler_applies(sampler, job);
+}
+
+}  // namespace
+
+bool Route::is_automatic() const {
+  return overrides.sampler == Sampler::automatic && overrides.storage == Storage::automatic &&
+         overrides.binning == Binning::automatic && cpu_target == 0;
+}
+
+std::vector<Pattern> Route::patterns() const {
+  if (overrides.binning == Binning::always) {
+    return {Pattern::batch};
+  }
+  if (overrides.sampler == Sampler::separable || overrides.sampler == Sampler::marching) {
+    return {Pattern::aligned};
+  }
+  if (overrides.sampler == Sampler::tiles) {
+    return {Pattern::oblique, Pattern::oblique, Pattern::aligned};
+  }
+  return {Pattern::batch, Pattern::oblique, Pattern::aligned};
+}
+
+bool Route::takes(Pattern pattern) const { return std::ranges::count(patterns(), pattern) > 0; }
+
+std::vector<int> Route::ranks() const {
+  if (overrides.sampler == Sampler::marching) {
+    return {3};
+  }
+  if (overrides.sampler == Sampler::tiles || overrides.binning == Binning::always) {
+    return {2, 3};
+  }
+  return {1, 2, 3};
+}
+
+std::vector<ElementType> Route::types() const {
+  std::vector<ElementType> types = all_types();
+  if (overrides.storage == Storage::texture || overrides.sampler == Sampler::tiles ||
+      overrides.sampler == Sampler::marching) {
+    std::erase_if(types, is_computed_in_double);
+  }
+  return types;
+}
+
+std::vector<Kernel> Route::kernels() const {
+  return overrides.sampler == Sampler::automatic ? all_kernels() : smooth_kernels();
+}
+
+std::vector<Kernel> Route::smooth_kernels() const {
+  std::vector<Kernel> kernels = all_kernels();
+  std::erase_if(kernels, [&](const Kernel& kernel) {
+    return reference::is_discrete({.kernel = kernel}, 1) ||
+           !takes_taps(overrides.sampler, kernel.taps());
+  });
+  return kernels;
+}
+
+std::vector<std::string> Route::path_words(const Job& job) const {
+  std::vector<std::string> words{is_gpu() ? "cuda" : "cpu"};
+  if (reference::is_discrete(job.options, job.rank())) {
+    words.emplace_back("discrete");
+    return words;
+  }
+  if (job.options.precision == Precision::hardware) {
+    words.emplace_back("hardware");
+    return words;
+  }
+  if (sampler_applies(overrides.sampler, job)) {
+    words.push_back(name_of(overrides.sampler));
+  }
+  if (overrides.binning == Binning::always && job.points && job.derivatives == 0 &&
+      job.rank() > 1) {
+    words.emplace_back("binned");
+  }
+  // One call may read the image where it lies, and the passes of a separable job have their own.
+  if (overrides.storage != Storage::automatic && job.uses_interpolant() && job.rank() > 1 &&
+      !job.computes_in_double() && !job.options.antialias &&
+      overrides.sampler != Sampler::separable) {
+    constexpr Index most_layers = 2048;
+    if (overrides.storage == Storage::linear) {
+      words.emplace_back("linear memory");
+    } else if (job.image.size()[2] * job.image.view.channels < most_layers / 2 &&
+               job.image.size()[0] < 16000 && job.image.size()[1] < 16000) {
+      words.emplace_back("texture");
+    }
+  }
+  return words;
+}
+
+std::ostream& operator<<(std::ostream& out, const Route& route) { return out << route.name; }
+
+std::vector<Route> all_routes() {
+  std::vector<Route> routes{{"cpu", Device::cpu()},
+                            {"cpu_binned", Device::cpu(), {.binning = Binning::always}},
+                            {"cuda", Device::cuda()}};
+  for (const Sampler sampler : {Sampler::general, Sampler::gather, Sampler::separable}) {
+    routes.push_back({"cpu_" + name_of(sampler),
+                      Device::cpu(),
+                      {.sampler = sampler, .binning = Binning::never}});
+  }
+  for (int target = 1; detail::select_cpu_target(target); ++target) {
+    routes.push_back({"cpu_target" + std::to_string(target), Device::cpu(), {}, target});
+  }
+  for (const Storage storage : {Storage::texture, Storage::linear}) {
+    const std::string suffix = storage == Storage::texture ? "_texture" : "_linear";
+    for (const Sampler sampler : {Sampler::general, Sampler::gather, Sampler::tiles,
+                                  Sampler::separable, Sampler::marching}) {
+      routes.push_back({"cuda_" + name_of(sampler) + suffix,
+                        Device::cuda(),
+                        {sampler, storage, Binning::never}});
+    }
+    routes.push_back(
+        {"cuda_binned" + suffix, Device::cuda(), {Sampler::automatic, storage, Binning::always}});
+  }
+  return routes;
+}
+
+std::vector<Kernel> all_kernels() {
+  return {Kernel::nearest(),
+          Kernel::linear(),
+          Kernel::bspline(2),
+          Kernel::bspline(3),
+          Kernel::bspline(4),
+          Kernel::bspline(5),
+          Kernel::keys(),
+          Kernel::catmull_rom(),
+          Kernel::mitchell(),
+          Kernel::lanczos(2),
+          Kernel::lanczos(3),
+          Kernel::lanczos(4),
+          Kernel::lanczos(5),
+          Kernel::lanczos(3, Normalisation::none),
+          Kernel::sinc(Window::hamming, 5, Normalisation::none),
+          Kernel::sinc(Window::cosine, 2),
+          Kernel::sinc(Window::welch, 4),
+          Kernel::sinc(Window::blackman, 3),
+          Kernel::label()};
+}
+
+std::vector<ElementType> all_types() {
+  using enum ElementType;
+  return {uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64};
+}
+
+}  // namespace texwarp::test

@@ -1,0 +1,188 @@
+// Projective maps, displacement fields, B-spline deformations, coordinate maps and their chains.
+#include <algorithm>
+#include <cmath>
+
+#include "conformance/harness/fixtures.hpp"
+#include "reference/positions.hpp"
+
+namespace texwarp::test {
+namespace {
+
+enum class Step { affine, projective, displacement, deformation, map };
+
+constexpr std::array all_steps{Step::affine, Step::projective, Step::displacement,
+                               Step::deformation, Step::map};
+
+/// Homogeneous; `perspective` bounds the last row.
+std::vector<std::vector<double>> near_identity(Cases& cases, int rank, double perspective) {
+  std::vector<std::vector<double>> rows(rank + 1, std::vector<double>(rank + 1));
+  for (int row = 0; row <= rank; ++row) {
+    for (int column = 0; column <= rank; ++column) {
+      const double reach = row == rank ? perspective : column == rank ? 1.5 : 0.15;
+      rows[row][column] = (row == column ? 1 : 0) + cases.uniform(-reach, reach);
+    }
+  }
+  return rows;
+}
+
+/// On a tilted grid of its own that covers most of the image, so that its rim shows.
+Array make_field(Cases& cases, const Size& image, Step step) {
+  const int rank = image.rank();
+  const Size size = cases.size(rank, step == Step::deformation ? 5 : 2, 9);
+  Array field(size, cases.one_in(2) ? ElementType::float32 : ElementType::float64, rank,
+              cases.any_of(all_layouts));
+  Geometry& geometry = field.view.geometry;
+  for (int axis = 0; axis < rank; ++axis) {
+    const Index rim = step == Step::deformation ? 3 : 0;
+    geometry.spacing[axis] = cases.uniform(0.9, 1.1) * static_cast<double>(image[axis]) /
+                             static_cast<double>(size[axis] - rim);
+    geometry.origin[axis] = geometry.spacing[axis] * (rim > 0 ? -1 : 0.5) + cases.uniform(-1, 0);
+    geometry.direction[(axis + 1) % rank][axis] += cases.uniform(-0.1, 0.1);
+  }
+  const reference::Space space(geometry);
+  field.generate([&](const Vector& index, Index axis) {
+    return (step == Step::map ? space.point_at(index)[axis] : 0) + cases.uniform(-1.5, 1.5);
+  });
+  return field;
+}
+
+void append(Cases& cases, Job& job, Step step) {
+  if (step == Step::affine) {
+    job.transform.append(Affine(Matrix(near_identity(cases, job.rank(), 0))));
+  } else if (step == Step::projective) {
+    job.transform.append(Projective{near_identity(cases, job.rank(), 0.004)});
+  } else {
+    const ImageView field = job.fields.emplace_back(make_field(cases, job.image.size(), step)).view;
+    if (step == Step::displacement) {
+      job.transform.append(DisplacementField{field});
+    } else if (step == Step::deformation) {
+      job.transform.append(BSplineDeformation{field});
+    } else {
+      job.transform.append(CoordinateMap{field});
+    }
+  }
+}
+
+TEST_P(Warps, EachKindOfTransform) {
+  for (const Step step : some_of(std::vector(all_steps.begin() + 1, all_steps.end()), 4)) {
+    for (const int rank : some_of(route().ranks())) {
+      for (int i = 0; i < repeats(3); ++i) {
+        Job job = draw({.rank = rank, .pattern = Pattern::aligned});
+        job.options.outside = cases.any_of(all_outside_rules);
+        append(cases, job, step);
+        check(job);
+      }
+    }
+  }
+}
+
+TEST_P(Warps, Chains) {
+  for (int i = 0; i < repeats(16); ++i) {
+    Job job = draw({.pattern = Pattern::oblique});
+    job.options.outside = cases.any_of(all_outside_rules);
+    for (Index steps = cases.integer(2, 5); steps > 0; --steps) {
+      append(cases, job, cases.any_of(all_steps));
+    }
+    if (cases.one_in(2)) {
+      cases.place_in_space(job, Pattern::oblique);
+    }
+    check(job);
+  }
+}
+
+TEST_P(Warps, ASliceThroughAField) {
+  Job job = draw({.rank = 3});
+  cases.cover(job, Pattern::oblique, {23, 17}, 1);
+  append(cases, job, Step::displacement);
+  check(job);
+}
+
+// A remap: the map lies on the output's grid, so that an entry spoils only its own output.
+TEST_P(Warps, AMapOnTheOutputGridWithWildEntries) {
+  const std::array wild{std::nan(""), HUGE_VAL, -HUGE_VAL, 1e30, -1e6};
+  for (const Outside outside : some_of(all_outside_rules)) {
+    for (const int rank : some_of(route().ranks())) {
+      Job job = draw({.rank = rank, .pattern = Pattern::aligned});
+      const Array map(job.grid.size, cases.one_in(2) ? ElementType::float32 : ElementType::float64,
+                      rank, cases.one_in(2) ? Layout::interleaved : Layout::planar);
+      map.generate([&](const Vector&, Index axis) {
+        const auto length = static_cast<double>(job.image.size()[static_cast<int>(axis)]);
+        return cases.one_in(30) ? cases.any_of(wild) : cases.uniform(-2, length + 1);
+      });
+      job.fields = {map};
+      job.transform = CoordinateMap{map.view};
+      job.options.outside = outside;
+      check(job);
+    }
+  }
+}
+
+// The divisor is exactly 0 in column 16, and negative past it.
+TEST_P(Warps, AHorizonThatCrossesTheOutput) {
+  for (const Outside outside :
+       some_of(std::array{Outside::fill, Outside::keep, Outside::nearest})) {
+    Job job = draw({.rank = 2, .pattern = Pattern::aligned});
+    job.grid = {{37, 15}};
+    job.transform = Projective{{{-0.31, 0.13, 2.7}, {-0.23, 0.41, 1.9}, {-0.0625, 0, 1}}};
+    job.options.outside = outside;
+    check(job);
+  }
+}
+
+TEST_P(Warps, PositionsOnTheRimsOfFields) {
+  for (const Step step : some_of(std::array{Step::displacement, Step::deformation, Step::map})) {
+    Job job = draw({.size = Size{12, 12}, .kernel = Kernel::linear(), .pattern = Pattern::aligned});
+    Array field({5, 6}, ElementType::float32, 2);
+    field.generate([&](const Vector&, Index) { return cases.uniform(1, 3); });
+    // Tenths are inexact, so that rounding puts a position on either side of a rim.
+    field.view.geometry = {field.size(), {0.6, 0.2}, {0.7, 0.3}};
+    job.fields = {field};
+    job.grid = {{40, 17}, {0.1, 0.1}};
+    job.transform = step == Step::displacement  ? Transform(DisplacementField{field.view})
+                    : step == Step::deformation ? Transform(BSplineDeformation{field.view})
+                                                : Transform(CoordinateMap{field.view});
+    check(job);
+  }
+}
+
+/// The largest distance from the reference, in units of the tolerance.
+double worst_miss(const Job& job, const Array& points, const Array& moved) {
+  const reference::Chain chain(job.transform, job.rank());
+  double worst = 0;
+  for (Index i = 0; i < points.size()[1]; ++i) {
+    Vector point{};
+    for (int axis = 0; axis < job.rank(); ++axis) {
+      point[axis] = static_cast<double>(points.at({axis, i, 0}));
+    }
+    const Vector expected = chain(point);
+    for (int axis = 0; axis < job.rank(); ++axis) {
+      const auto got = static_cast<double>(moved.at({axis, i, 0}));
+      const double tolerance = moved.view.type == ElementType::float64
+                                   ? double_tolerance * std::max(1.0, std::abs(expected[axis]))
+                                   : deformed_position_error;
+      if (std::isfinite(got) != std::isfinite(expected[axis])) {
+        return HUGE_VAL;
+      }
+      worst = std::fmax(worst, std::abs(got - expected[axis]) / tolerance);
+    }
+  }
+  return worst;
+}
+
+TEST_P(EveryDevice, TransformPoints) {
+  for (int i = 0; i < repeats(50) && !HasFailure(); ++i) {
+    Job job = draw({.pattern = Pattern::batch});
+    job.output_type = cases.one_in(2) ? ElementType::float32 : ElementType::float64;
+    for (int steps = i / 5 % 4; steps > 0; --steps) {
+      append(cases, job, cases.any_of(all_steps));
+    }
+    append(cases, job, all_steps[i % 5]);
+    const Result result = move_points(job);
+    EXPECT_LE(worst_miss(job, *job.points, result.values), 1) << describe(job);
+    EXPECT_EQ(result.values.damaged_guards(), 0) << describe(job);
+    EXPECT_TRUE(result.path.starts_with(route().name)) << result.path;
+  }
+}
+
+}  // namespace
+}  // namespace texwarp::test

@@ -1,0 +1,246 @@
+#include "reference/function.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "reference/spline_system.hpp"
+
+namespace texwarp::reference {
+namespace {
+
+using Source = Sample::Source;
+
+Vector snapped_to_samples(Vector index) {
+  for (double& x : index) {
+    x = std::abs(x - std::rint(x)) <= tie_width ? std::rint(x) : x;
+  }
+  return index;
+}
+
+}  // namespace
+
+bool is_discrete(const Options& options, int rank) {
+  bool discrete = true;
+  for (int a = 0; a < rank; ++a) {
+    const Kernel& kernel = options.kernel[a];
+    discrete = discrete && (is_nearest(kernel) || kernel.family() == Kernel::Family::label);
+  }
+  return discrete;
+}
+
+bool is_axis_aligned(const Linear& index_matrix) {
+  constexpr double noise = 1e-13;
+  for (int i = 0; i < max_rank; ++i) {
+    int in_row = 0;
+    int in_column = 0;
+    for (int k = 0; k < max_rank; ++k) {
+      in_row += std::abs(index_matrix[i][k]) > noise ? 1 : 0;
+      in_column += std::abs(index_matrix[k][i]) > noise ? 1 : 0;
+    }
+    if (in_row > 1 || in_column > 1) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Index argmax(const std::vector<Exact>& values) {
+  Index best = 0;
+  for (Index channel = 1; channel < std::ssize(values); ++channel) {
+    const Exact value = values[channel];
+    if (value > values[best] || (std::isnan(values[best]) && !std::isnan(value))) {
+      best = channel;
+    }
+  }
+  return best;
+}
+
+Function::Function(const ImageView& image, const Options& options, const Linear& index_matrix)
+    : options_(options), rank_(image.rank()), channels_(image.channels) {
+  if (options.clip) {
+    clip_ = interval_of(image);
+  }
+  for (int a = 0; a < rank_; ++a) {
+    axes_[a] = {image.size()[a], options.kernel[a], options.boundary[a]};
+    axes_[a].padding = options.prefilter ? padding_for(options.kernel[a], options.boundary[a]) : 0;
+    if (options.boundary[a] == Boundary::constant) {
+      for (const double value : options.fill.values) {
+        clip_.include(value);
+      }
+    }
+  }
+  if (options.antialias) {
+    antialias(index_matrix);
+  }
+  for (Index channel = 0; channel < channels_; ++channel) {
+    load(image, channel);
+  }
+}
+
+void Function::antialias(const Linear& index_matrix) {
+  for (int a = 0; a < rank_; ++a) {
+    const double shrink = std::hypot(index_matrix[a][0], index_matrix[a][1], index_matrix[a][2]);
+    if (shrink <= 1 + tie_width) {
+      continue;
+    }
+    if (is_axis_aligned(index_matrix)) {
+      axes_[a].stretch = shrink;
+    } else {
+      axes_[a].sigma = 0.5 * std::sqrt(shrink * shrink - 1);
+    }
+  }
+}
+
+void Function::load(const ImageView& image, Index channel) {
+  if (is_discrete(options_, rank_)) {
+    std::vector<Exact>& ids = ids_.emplace_back();
+    for_each_cell(image.size(), [&](const Cell& at) { ids.push_back(read(image, at, channel)); });
+    return;
+  }
+  std::vector<double>& values = coefficients_.emplace_back();
+  for_each_cell(image.size(), [&](const Cell& at) {
+    values.push_back(static_cast<double>(read(image, at, channel)));
+  });
+  Index inner = 1;
+  for (const Axis& axis : axes_) {
+    if (options_.prefilter && needs_prefilter(axis.kernel)) {
+      values = solve_spline(values, inner, axis, fill(channel));
+    }
+    inner *= axis.stored_length();
+  }
+}
+
+double Function::fill(Index channel) const {
+  return options_.fill.values[options_.fill.values.size() == 1 ? 0 : channel];
+}
+
+Source Function::source_at(const Vector& index) const {
+  bool inside = true;
+  for (int a = 0; a < rank_; ++a) {
+    const double x = index[a];
+    if (!std::isfinite(x)) {
+      return options_.outside == Outside::keep ? Source::kept : Source::fill;
+    }
+    const auto last = static_cast<double>(axes_[a].length - 1);
+    inside = inside && (options_.outside == Outside::fill_centres
+                            ? x >= -tie_width && x <= last + tie_width
+                            : x >= -0.5 - tie_width && x < last + 0.5 - tie_width);
+  }
+  if (inside || options_.outside == Outside::extend) {
+    return Source::interpolated;
+  }
+  if (options_.outside == Outside::nearest) {
+    return Source::edge;
+  }
+  return options_.outside == Outside::keep ? Source::kept : Source::fill;
+}
+
+Function::Taps Function::taps_at(const Vector& index) const {
+  Taps taps;
+  for (int a = 0; a < max_rank; ++a) {
+    taps[a] = axes_[a].taps(a < rank_ ? index[a] : 0);
+  }
+  return taps;
+}
+
+Index Function::offset_of(Index x, Index y, Index z) const {
+  if (x == filled || y == filled || z == filled) {
+    return filled;
+  }
+  return x + axes_[0].stored_length() * (y + axes_[1].stored_length() * z);
+}
+
+double Function::weighted_sum(const Taps& taps, const std::array<int, max_rank>& orders,
+                              Index channel) const {
+  const std::vector<double>& coefficients = coefficients_[channel];
+  const double outside = fill(channel);
+  double sum = 0;
+  for (const Tap& z : taps[2]) {
+    for (const Tap& y : taps[1]) {
+      for (const Tap& x : taps[0]) {
+        const double weight = z.weight.d[orders[2]] * y.weight.d[orders[1]] * x.weight.d[orders[0]];
+        if (weight != 0) {
+          const Index offset = offset_of(x.stored, y.stored, z.stored);
+          sum += weight * (offset == filled ? outside : coefficients[offset]);
+        }
+      }
+    }
+  }
+  return sum;
+}
+
+Exact Function::vote(const Taps& taps, Index channel) const {
+  std::vector<std::pair<Exact, double>> votes;
+  for (const Tap& z : taps[2]) {
+    for (const Tap& y : taps[1]) {
+      for (const Tap& x : taps[0]) {
+        const Index offset = offset_of(x.stored, y.stored, z.stored);
+        votes.emplace_back(offset == filled ? fill(channel) : ids_[channel][offset],
+                           z.weight.d[0] * y.weight.d[0] * x.weight.d[0]);
+      }
+    }
+  }
+  // A position that is tie_width past a tie leaves the two shares twice that apart.
+  constexpr double tied = 2 * tie_width;
+  Exact winner = votes.front().first;
+  double largest = 0;
+  for (const auto& candidate : votes) {
+    double share = 0;
+    for (const auto& [id, weight] : votes) {
+      share += id == candidate.first ? weight : 0;
+    }
+    if (share > largest + tied || (share >= largest - tied && candidate.first < winner)) {
+      winner = candidate.first;
+      largest = share;
+    }
+  }
+  return winner;
+}
+
+Sample Function::at(const Vector& index) const {
+  Sample sample{source_at(index), {}};
+  if (sample.source == Source::fill || sample.source == Source::kept) {
+    for (Index channel = 0; channel < channels_; ++channel) {
+      sample.values.push_back(fill(channel));
+    }
+    return sample;
+  }
+  Vector position = index;
+  for (int a = 0; a < rank_ && sample.source == Source::edge; ++a) {
+    const auto last = static_cast<double>(axes_[a].length - 1);
+    position[a] = std::clamp(std::floor(index[a] + 0.5 + tie_width), 0.0, last);
+  }
+  const Taps taps = taps_at(position);
+  for (Index channel = 0; channel < channels_; ++channel) {
+    Exact value = ids_.empty() ? weighted_sum(taps, {}, channel) : vote(taps, channel);
+    if (ids_.empty() && !std::isfinite(value)) {
+      value = weighted_sum(taps_at(snapped_to_samples(position)), {}, channel);
+    }
+    if (options_.clip && !std::isnan(value)) {
+      value = std::min(std::max(value, clip_.low), clip_.high);
+    }
+    sample.values.push_back(value);
+  }
+  return sample;
+}
+
+std::vector<double> Function::derivative(const Vector& index,
+                                         const std::array<int, max_rank>& orders) const {
+  std::vector<double> values(channels_);
+  if (source_at(index) == Source::interpolated && ids_.empty()) {
+    const Taps taps = taps_at(index);
+    for (Index channel = 0; channel < channels_; ++channel) {
+      values[channel] = weighted_sum(taps, orders, channel);
+    }
+  }
+  return values;
+}
+
+double Function::coefficient(const Cell& cell, Index channel) const {
+  const Index offset =
+      offset_of(axes_[0].stored(cell[0]), axes_[1].stored(cell[1]), axes_[2].stored(cell[2]));
+  return offset == filled ? fill(channel) : coefficients_[channel][offset];
+}
+
+}  // namespace texwarp::reference
