@@ -3,8 +3,10 @@
 
 #if defined(__CUDACC__)
 #define TEXWARP_INLINE __host__ __device__ __forceinline__
+#define TEXWARP_OUTLINE inline __host__ __device__ __noinline__
 #else
 #define TEXWARP_INLINE inline __attribute__((always_inline))
+#define TEXWARP_OUTLINE inline
 #endif
 
 #if defined(__CUDA_ARCH__)

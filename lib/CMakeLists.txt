@@ -1,0 +1,66 @@
+find_package(hwy 1.0 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(texwarp SHARED
+  api/chain.cpp
+  api/coefficients.cpp
+  api/interpolant.cpp
+  api/jobs.cpp
+  api/one_call.cpp
+  api/placement.cpp
+  core/affine.cpp
+  core/affine_map.cpp
+  core/arrays.cpp
+  core/geometry.cpp
+  core/kernel.cpp
+  core/kernel_data.cpp
+  core/names.cpp
+  core/overrides.cpp
+  core/separable.cpp
+  core/spec.cpp
+  core/thread_pool.cpp
+  cpu/backend.cpp
+  cpu/binning.cpp
+  cpu/discrete.cpp
+  cpu/gather.cpp
+  cpu/general.cpp
+  cpu/host_array.cpp
+  cpu/passes.cpp
+  cpu/prefilter.cpp
+  cpu/rows.cpp
+  cpu/targets.cpp
+  cuda/pointers.cpp)
+add_library(texwarp::texwarp ALIAS texwarp)
+
+if(TEXWARP_HAS_CUDA)
+  add_subdirectory(cuda)
+else()
+  target_sources(texwarp PRIVATE cuda/absent.cpp)
+endif()
+
+target_compile_features(texwarp PUBLIC cxx_std_17)
+target_include_directories(texwarp
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(texwarp PRIVATE hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(texwarp PRIVATE TEXWARP_VERSION="${PROJECT_VERSION}")
+# Neither changes a result: they let floor and rint be inlined and vectorised.
+target_compile_options(texwarp PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno -fno-trapping-math>)
+# Keeps the static CUDA runtime to ourselves; the pool's threads outlive a dlclose.
+target_link_options(texwarp PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+texwarp_set_warnings(texwarp)
+set_target_properties(texwarp PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  CXX_VISIBILITY_PRESET hidden
+  CUDA_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/texwarp)
+write_basic_package_version_file(texwarpConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(TARGETS texwarp EXPORT texwarp)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(EXPORT texwarp NAMESPACE texwarp:: FILE texwarpConfig.cmake DESTINATION ${package_folder})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/texwarpConfigVersion.cmake DESTINATION ${package_folder})

@@ -1,0 +1,32 @@
+// What every public call does on its way out.
+#pragma once
+
+#include <new>
+#include <string>
+
+#include "core/backend.hpp"
+#include "core/fail.hpp"
+
+namespace texwarp::detail {
+
+/// Runs `work`, so that only Error leaves the library.
+template <class Work>
+auto guarded(Work work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    fail(ErrorCode::out_of_memory, "out of host memory");
+  }
+}
+
+/// Makes `what` this thread's `path()`, and returns that.
+const std::string& record_path(const Device& device, const std::string& what);
+
+/// Runs a job unless it is empty, and records its path.
+inline const std::string& run_job(const Backend& backend, const Spec& spec, const Store* store,
+                                  const Job& job, const Context& context) {
+  const std::string ran = job.output.elements() > 0 ? store->run(job, context) : "nothing to do";
+  return record_path(backend.device(), kernel_names(spec) + ", " + ran);
+}
+
+}  // namespace texwarp::detail

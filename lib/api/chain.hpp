@@ -1,0 +1,18 @@
+// Lowers a Transform to the steps that samplers evaluate.
+#pragma once
+
+#include <string_view>
+#include <texwarp/transform.hpp>
+
+#include "core/backend.hpp"
+
+namespace texwarp::detail {
+
+/// Sets the job's affine and steps to `first`, then `transform`, then `last`, with neighbouring
+/// affines multiplied out.
+void lower_chain(const AffineMap& first, const Transform& transform, const AffineMap& last,
+                 int rank, Job& job);
+
+std::string_view name_of(MapStep::Kind kind);
+
+}  // namespace texwarp::detail

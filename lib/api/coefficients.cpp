@@ -1,0 +1,72 @@
+// The prefilter on its own.
+#include <texwarp/coefficients.hpp>
+
+#include "api/call.hpp"
+#include "api/placement.hpp"
+#include "core/arrays.hpp"
+
+namespace texwarp {
+namespace {
+
+using detail::reject;
+
+Index halo_of(int axis, ElementType type, const Options& options) {
+  const bool periodic = detail::is_periodic(options.boundary[axis]);
+  return periodic || !options.prefilter ? 0 : detail::poles_of(options.kernel[axis], type).horizon;
+}
+
+}  // namespace
+
+Size coefficient_size(const Size& size, ElementType type, const Options& options) {
+  if (type != ElementType::float32 && type != ElementType::float64) {
+    reject("coefficients are float32 or float64, not ", name(type));
+  }
+  if (size.count() == 0) {
+    reject("image has size ", size, ", so it is empty");
+  }
+  std::array<Index, max_rank> lengths{};
+  for (int a = 0; a < size.rank(); ++a) {
+    lengths[a] = size[a] + 2 * halo_of(a, type, options);
+  }
+  return Size::of_rank(size.rank(), lengths);
+}
+
+Coefficients prefilter(const ImageView& image, const ImageView& storage, const Options& options) {
+  return detail::guarded([&] {
+    const detail::Context context = detail::make_context(options);
+    const detail::Array arrays[] = {detail::input_array(image, "image"),
+                                    detail::output_array(storage, "storage")};
+    const Size whole = coefficient_size(image.size(), storage.type, options);
+    if (storage.size() != whole && storage.size() != image.size()) {
+      reject("storage has size ", storage.size(), " but must have size ", whole,
+             ", or without a halo ", image.size());
+    }
+    if (storage.channels != image.channels) {
+      reject("storage has ", storage.channels, " channel(s) but the image has ", image.channels);
+    }
+    const Options relevant{.kernel = options.kernel,
+                           .boundary = options.boundary,
+                           .fill = options.fill,
+                           .device = options.device,
+                           .prefilter = options.prefilter,
+                           .threads = options.threads};
+    detail::Spec spec = detail::make_spec({image.size(), image.channels, image.type, {}},
+                                          storage.type, relevant, detail::Use::one_grid);
+    if (spec.method == detail::Method::label) {
+      detail::refuse("kernel label has no coefficients");
+    }
+    Coefficients result{storage,          {},          image.geometry, options.kernel,
+                        options.boundary, options.fill};
+    for (int a = 0; a < max_rank; ++a) {
+      result.halo[a] = (storage.size()[a] - image.size()[a]) / 2;
+      spec.domain.axis[a].first = -result.halo[a];
+      spec.domain.axis[a].count = storage.size()[a];
+    }
+    const auto& backend = detail::choose_backend(relevant, detail::workload_of(spec, 0), arrays);
+    backend.prefilter(spec, {arrays[0], {}}, arrays[1], context);
+    detail::record_path(backend.device(), detail::kernel_names(spec) + ", prefilter");
+    return result;
+  });
+}
+
+}  // namespace texwarp

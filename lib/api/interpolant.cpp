@@ -1,0 +1,164 @@
+#include <mutex>
+#include <texwarp/interpolant.hpp>
+
+#include "api/call.hpp"
+#include "api/jobs.hpp"
+#include "api/placement.hpp"
+#include "core/affine_map.hpp"
+#include "core/arrays.hpp"
+
+namespace texwarp {
+
+using detail::guarded;
+using detail::reject;
+
+struct Interpolant::State {
+  Options options;
+  detail::ImageShape shape;
+  detail::Spec spec;
+  detail::AffineMap to_index;
+  const detail::Backend* backend = nullptr;
+  std::unique_ptr<detail::Store> store;
+  bool from_coefficients = false;
+  std::mutex path_mutex;
+  std::string path;
+
+  State(const detail::Source& source, const Geometry& geometry, Options chosen)
+      : options(std::move(chosen)),
+        shape{geometry.size, source.array.channels, source.array.type, source.halo},
+        spec(detail::make_spec(shape, detail::compute_type_for(shape.type), options,
+                               detail::Use::many_calls)),
+        to_index(detail::point_to_index(geometry, "image")) {
+    const detail::Context context = detail::make_context(options);
+    backend = &detail::choose_backend(options, detail::workload_of(spec, 0), {&source.array, 1});
+    store = backend->make_store(spec, context);
+    load(source, context);
+  }
+
+  void load(const detail::Source& source, const detail::Context& context) {
+    store->load(source, detail::Store::Hold::copy, context);
+    path = detail::record_path(backend->device(), detail::kernel_names(spec) + ", prefilter");
+  }
+
+  void run(const detail::Job& job, std::optional<Stream> stream) {
+    detail::check_reachable(backend->device(), detail::arrays_of(job));
+    const std::string& ran =
+        detail::run_job(*backend, spec, store.get(), job, detail::make_context(options, stream));
+    const std::scoped_lock lock(path_mutex);
+    path = ran;
+  }
+
+  void run(const Points& points, const detail::BatchOutputs& outputs,
+           std::optional<Stream> stream) {
+    guarded([&] { run(detail::batch_job(spec, to_index, points, outputs), stream); });
+  }
+};
+
+namespace {
+
+/// Only a B-spline on an axis that is not periodic needs its halo; any other is left out.
+detail::Source source_of(const Coefficients& coefficients) {
+  detail::Source source{detail::input_array(coefficients.values, "coefficients"), {}};
+  const Size& size = coefficients.geometry.size;
+  for (int a = 0; a < max_rank; ++a) {
+    const Index halo = a < size.rank() ? coefficients.halo[a] : 0;
+    const Index length = source.array.size[a];
+    if (coefficients.values.rank() != size.rank() || halo < 0 || halo > length / 2 ||
+        length - 2 * halo != size[a]) {
+      reject("coefficients have size ", coefficients.values.size(), ", which is not the size ",
+             size, " of their geometry with a halo of ", halo, " on axis ", detail::axis_name(a));
+    }
+    if (detail::is_periodic(coefficients.boundary[a]) ||
+        detail::poles_of(coefficients.kernel[a], ElementType::float32).count == 0) {
+      source.array.data = detail::address_of(source.array, halo * source.array.stride[a]);
+      source.array.size[a] = size[a];
+    } else {
+      source.halo[a] = halo;
+    }
+  }
+  return source;
+}
+
+}  // namespace
+
+Interpolant::Interpolant(const ImageView& image, const Options& options)
+    : state_(guarded([&] {
+        return std::make_unique<State>(detail::Source{detail::input_array(image, "image"), {}},
+                                       image.geometry, options);
+      })) {}
+
+Interpolant::Interpolant(const Coefficients& coefficients, const Options& options)
+    : state_(guarded([&] {
+        Options ready = options;
+        ready.kernel = coefficients.kernel;
+        ready.boundary = coefficients.boundary;
+        ready.fill = coefficients.fill;
+        ready.prefilter = false;
+        if (options.clip) {
+          detail::refuse("clip needs the range of the image, which coefficients do not give");
+        }
+        return std::make_unique<State>(source_of(coefficients), coefficients.geometry, ready);
+      })) {
+  state_->from_coefficients = true;
+}
+
+Interpolant::Interpolant(Interpolant&& other) noexcept = default;
+Interpolant& Interpolant::operator=(Interpolant&& other) noexcept = default;
+Interpolant::~Interpolant() = default;
+
+Interpolant::State& Interpolant::state() const {
+  if (!state_) {
+    reject("this Interpolant has been moved from");
+  }
+  return *state_;
+}
+
+void Interpolant::sample(const Points& points, const ImageView& values,
+                         std::optional<Stream> stream) const {
+  state().run(points, {values}, stream);
+}
+
+void Interpolant::gradient(const Points& points, const ImageView& values,
+                           const ImageView& gradients, std::optional<Stream> stream) const {
+  state().run(points, {values, &gradients}, stream);
+}
+
+void Interpolant::hessian(const Points& points, const ImageView& values, const ImageView& gradients,
+                          const ImageView& hessians, std::optional<Stream> stream) const {
+  state().run(points, {values, &gradients, &hessians}, stream);
+}
+
+void Interpolant::resample(const Transform& transform, const ImageView& output,
+                           std::optional<Stream> stream) const {
+  State& s = state();
+  guarded([&] { s.run(detail::grid_job(s.spec, s.to_index, transform, output), stream); });
+}
+
+void Interpolant::update(const ImageView& image, std::optional<Stream> stream) {
+  State& s = state();
+  guarded([&] {
+    if (s.from_coefficients) {
+      detail::refuse("update takes an image, but this Interpolant was made from coefficients");
+    }
+    const detail::Source source{detail::input_array(image, "image"), {}};
+    if (image.size() != s.shape.size || image.channels != s.shape.channels ||
+        image.type != s.shape.type) {
+      reject("update: image has size ", image.size(), ", ", image.channels, " channel(s) and type ",
+             name(image.type), ", but must keep size ", s.shape.size, ", ", s.shape.channels,
+             " channel(s) and type ", name(s.shape.type));
+    }
+    const detail::AffineMap to_index = detail::point_to_index(image.geometry, "image");
+    detail::check_reachable(s.backend->device(), {&source.array, 1});
+    s.load(source, detail::make_context(s.options, stream));
+    s.to_index = to_index;
+  });
+}
+
+Device Interpolant::device() const { return state().backend->device(); }
+
+std::string Interpolant::path() const {
+  const std::scoped_lock lock(state().path_mutex);
+  return state_->path;
+}
+
+}  // namespace texwarp

@@ -1,0 +1,30 @@
+// Checks the arguments of a call, and turns them into a job for a back end.
+#pragma once
+
+#include <texwarp/points.hpp>
+#include <texwarp/transform.hpp>
+#include <vector>
+
+#include "core/backend.hpp"
+
+namespace texwarp::detail {
+
+/// `to_index` takes points to the image's indices.
+Job grid_job(const Spec& spec, const AffineMap& to_index, const Transform& transform,
+             const ImageView& output);
+
+struct BatchOutputs {
+  const ImageView& values;
+  const ImageView* gradients = nullptr;
+  const ImageView* hessians = nullptr;
+};
+
+Job batch_job(const Spec& spec, const AffineMap& to_index, const Points& points,
+              const BatchOutputs& outputs);
+
+Job transform_job(const Transform& transform, const Points& points, const ImageView& moved);
+
+/// Every array that a job reads or writes.
+std::vector<Array> arrays_of(const Job& job);
+
+}  // namespace texwarp::detail

@@ -1,0 +1,118 @@
+#include "api/placement.hpp"
+
+#include <cmath>
+#include <cstdlib>
+
+#include "core/arrays.hpp"
+#include "core/fail.hpp"
+#include "core/thread_pool.hpp"
+#include "cpu/backend.hpp"
+#include "cuda/backend.hpp"
+
+namespace texwarp {
+namespace detail {
+namespace {
+
+// Rough costs, good to a factor of two or so.
+constexpr double seconds_to_start_cuda = 0.4;
+constexpr double seconds_a_gpu_call = 1e-4;
+constexpr double bus_bytes_a_second = 15e9;
+constexpr double cpu_seconds_a_coefficient = 3e-9;
+constexpr double cpu_seconds_an_output = 3e-9;
+constexpr double cpu_seconds_a_row_of_taps = 0.4e-9;
+
+Device requested_device(const Device& device) {
+  if (device.kind != Device::Kind::automatic) {
+    return device;
+  }
+  const char* name = std::getenv("TEXWARP_DEVICE");  // NOLINT(concurrency-mt-unsafe)
+  try {
+    return name != nullptr && *name != '\0' ? Device::named(name) : device;
+  } catch (const Error& error) {
+    reject("TEXWARP_DEVICE: ", error.what());
+  }
+}
+
+bool repays_gpu(const Workload& workload, int threads, std::span<const Array> arrays) {
+  const bool started = cuda::is_started();
+  if (started && workload.lasting) {
+    return true;
+  }
+  double seconds = started ? seconds_a_gpu_call : seconds_to_start_cuda;
+  for (const Array& array : arrays) {
+    seconds += static_cast<double>(bytes_of(array)) / bus_bytes_a_second;
+  }
+  return workload.cpu_seconds > seconds && workload.cpu_seconds / thread_count(threads) > seconds;
+}
+
+}  // namespace
+
+Workload workload_of(const Spec& spec, Index outputs) {
+  // An interpolant is taken to be sampled about ten times over.
+  constexpr double expected_passes = 10;
+  const auto& axis = spec.domain.axis;
+  const auto samples = static_cast<double>(axis[0].size * axis[1].size * axis[2].size);
+  const bool lasting = spec.use == Use::many_calls;
+  const double sampled = lasting ? expected_passes * samples : static_cast<double>(outputs);
+  const double rows = std::pow(spec.width, spec.domain.rank - 1);
+  const double seconds = (spec.method == Method::spline ? samples * cpu_seconds_a_coefficient : 0) +
+                         sampled * (cpu_seconds_an_output + rows * cpu_seconds_a_row_of_taps);
+  return {seconds * static_cast<double>(spec.domain.channels), lasting};
+}
+
+const Backend& choose_backend(const Options& options, const Workload& workload,
+                              std::span<const Array> arrays) {
+  Device device = requested_device(options.device);
+  int holder = -1;
+  for (const Array& array : arrays) {
+    holder = std::max(holder, cuda::memory_of(array.data).device);
+  }
+  const bool hardware = options.precision == Precision::hardware;
+  if (device.kind == Device::Kind::automatic) {
+    if (hardware && !cuda::why_absent().empty()) {
+      fail(ErrorCode::no_device, "precision hardware needs a GPU: ", cuda::why_absent());
+    }
+    const bool gpu = holder >= 0 || hardware ||
+                     (repays_gpu(workload, options.threads, arrays) && cuda::why_absent().empty());
+    device = gpu ? Device::cuda() : Device::cpu();
+  }
+  if (device.kind == Device::Kind::cpu && hardware) {
+    refuse("precision hardware needs a GPU's texture unit, but the device is cpu");
+  }
+  const Backend& backend = device.kind == Device::Kind::cpu
+                               ? cpu::backend()
+                               : cuda::backend(device.ordinal >= 0 ? device.ordinal : holder);
+  check_reachable(backend.device(), arrays);
+  return backend;
+}
+
+void check_reachable(const Device& device, std::span<const Array> arrays) {
+  for (const Array& array : arrays) {
+    const cuda::Memory memory = cuda::memory_of(array.data);
+    if (memory.device >= 0 && !memory.managed && device != Device::cuda(memory.device)) {
+      reject("an array is in the device memory of cuda:", memory.device, ", but the job runs on ",
+             device.name(), "; set the device to cuda:", memory.device);
+    }
+  }
+}
+
+Context make_context(const Options& options, std::optional<Stream> stream) {
+  if (options.threads < 0) {
+    reject("threads is ", options.threads, "; it must be 0 (all) or more");
+  }
+  return {thread_count(options.threads), stream.value_or(options.stream)};
+}
+
+}  // namespace detail
+
+std::vector<DeviceInfo> devices() {
+  std::vector<DeviceInfo> list = detail::cuda::describe();
+  list.insert(list.begin(), detail::cpu::describe());
+  return list;
+}
+
+std::string why_no_gpu() { return detail::cuda::why_absent(); }
+
+void release_cached_memory() { detail::cuda::release_cached_memory(); }
+
+}  // namespace texwarp

@@ -1,0 +1,36 @@
+// Algebra on the plain affine maps that samplers take.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <texwarp/math/mapping.hpp>
+#include <texwarp/transform.hpp>
+
+namespace texwarp::detail {
+
+constexpr AffineMap identity_map{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+
+AffineMap map_of(const Affine& affine);
+
+/// `first`, and then `second`.
+AffineMap compose(const AffineMap& first, const AffineMap& second);
+
+/// Nothing for a singular matrix.
+std::optional<AffineMap> invert(const AffineMap& map);
+
+/// With the identity on the axes from `rank` on.
+AffineMap restrict_to(const AffineMap& map, int rank);
+
+bool is_finite(const AffineMap& map);
+
+/// From index to point, in a space of `space_rank` axes, which may be more than the grid has.
+/// `what` names the geometry in errors.
+AffineMap index_to_point(const Geometry& geometry, int space_rank, std::string_view what);
+AffineMap point_to_index(const Geometry& geometry, std::string_view what);
+
+inline Vector apply(const AffineMap& map, const Vector& point) {
+  const Triple<double> moved = map({{point[0], point[1], point[2]}});
+  return {moved[0], moved[1], moved[2]};
+}
+
+}  // namespace texwarp::detail

@@ -1,0 +1,39 @@
+// Checking views, and reasoning about the memory of arrays.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <texwarp/image_view.hpp>
+#include <texwarp/math/array.hpp>
+
+namespace texwarp::detail {
+
+/// `what` names the view in errors.
+Array input_array(const ImageView& view, std::string_view what);
+Array output_array(const ImageView& view, std::string_view what);
+
+/// Planar, x fastest, with no data yet. Throws if it is too large to count.
+Array planar_array(ElementType type, const Triple<Index>& size, Index channels);
+
+/// Of the same shape, with no gaps and no data yet, and with the axes in the same order in memory.
+Array packed_like(const Array& array);
+
+/// In the order of `packed_like`.
+Runs runs_of(const Array& array);
+
+/// Of the elements, without gaps.
+std::size_t bytes_of(const Array& array);
+
+/// The address of the element at `offset`.
+std::byte* address_of(const Array& array, Index offset);
+
+/// Whether the arrays may share an element. Interleaved arrays with equal strides that take turns
+/// in the same memory do not.
+bool overlap(const Array& a, const Array& b);
+
+/// Copies the elements [begin, end) of `packed_like(array)` between `array` and `packed`, which
+/// points at element `begin`.
+void pack(const Array& array, Index begin, Index end, std::byte* packed);
+void unpack(const std::byte* packed, Index begin, Index end, const Array& array);
+
+}  // namespace texwarp::detail

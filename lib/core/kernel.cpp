@@ -1,0 +1,120 @@
+// Making and naming kernels.
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <texwarp/kernel.hpp>
+#include <utility>
+#include <vector>
+
+#include "core/fail.hpp"
+
+namespace texwarp {
+namespace {
+
+using detail::reject;
+
+constexpr std::array<std::string_view, 5> window_names = {"lanczos", "hamming", "cosine", "welch",
+                                                          "blackman"};
+constexpr std::string_view unnormalised = "-unnormalised";
+constexpr int max_order = 5;
+constexpr int min_radius = 2;
+constexpr int max_radius = 5;
+
+using NamedKernels = std::vector<std::pair<std::string, Kernel>>;
+
+/// A kernel's first entry is the name that it prints.
+NamedKernels list_named_kernels() {
+  NamedKernels list = {{"nearest", Kernel::nearest()},   {"linear", Kernel::linear()},
+                       {"keys", Kernel::keys()},         {"catmull-rom", Kernel::catmull_rom()},
+                       {"mitchell", Kernel::mitchell()}, {"label", Kernel::label()}};
+  for (int order = 0; order <= max_order; ++order) {
+    list.emplace_back("bspline" + std::to_string(order), Kernel::bspline(order));
+  }
+  for (std::size_t w = 0; w < window_names.size(); ++w) {
+    const auto add = [&](const std::string& name, int radius) {
+      const auto window = static_cast<Window>(w);
+      list.emplace_back(name, Kernel::sinc(window, radius));
+      list.emplace_back(name + std::string(unnormalised),
+                        Kernel::sinc(window, radius, Normalisation::none));
+    };
+    for (int radius = min_radius; radius <= max_radius; ++radius) {
+      add(std::string(window_names[w]) + std::to_string(radius), radius);
+    }
+    add(std::string(window_names[w]), 3);
+  }
+  list.emplace_back("cubic", Kernel::bspline(3));
+  list.emplace_back("bicubic", Kernel::keys());
+  return list;
+}
+
+const NamedKernels& named_kernels() {
+  static const NamedKernels list = list_named_kernels();
+  return list;
+}
+
+}  // namespace
+
+Kernel Kernel::bspline(int order) {
+  if (order < 0 || order > max_order) {
+    reject("B-spline order is ", order, "; it must be 0 to ", max_order);
+  }
+  return {Family::bspline, order + 1};
+}
+
+Kernel Kernel::keys(double a) {
+  if (!std::isfinite(a)) {
+    reject("Keys parameter a is ", a, "; it must be finite");
+  }
+  Kernel kernel{Family::keys, 4};
+  kernel.a_ = a;
+  return kernel;
+}
+
+Kernel Kernel::mitchell() { return {Family::mitchell, 4}; }
+
+Kernel Kernel::label() { return {Family::label, 2}; }
+
+Kernel Kernel::sinc(Window window, int radius, Normalisation normalisation) {
+  if (static_cast<std::size_t>(window) >= window_names.size()) {
+    reject("unknown window number ", static_cast<int>(window));
+  }
+  if (radius < min_radius || radius > max_radius) {
+    reject("windowed sinc radius is ", radius, "; it must be ", min_radius, " to ", max_radius);
+  }
+  Kernel kernel{Family::sinc, 2 * radius};
+  kernel.window_ = window;
+  kernel.normalisation_ = normalisation;
+  return kernel;
+}
+
+Kernel Kernel::named(std::string_view name) {
+  for (const auto& [known, kernel] : named_kernels()) {
+    if (known == name) {
+      return kernel;
+    }
+  }
+  if (constexpr std::string_view open = "keys("; name.starts_with(open) && name.ends_with(')')) {
+    double a = 0;
+    const auto [end, error] = std::from_chars(name.data() + open.size(), &name.back(), a);
+    if (error == std::errc{} && end == &name.back()) {
+      return keys(a);
+    }
+  }
+  reject("unknown kernel '", name,
+         "'; choose from nearest, linear, bspline2 to bspline5 (cubic), keys (bicubic), keys(A), "
+         "catmull-rom, mitchell, label, and lanczos, hamming, cosine, welch or blackman with a "
+         "radius of 2 to 5");
+}
+
+std::string Kernel::name() const {
+  for (const auto& [known, kernel] : named_kernels()) {
+    if (kernel == *this) {
+      return known;
+    }
+  }
+  std::array<char, 32> digits{};
+  char* end = std::to_chars(digits.begin(), digits.end(), a_).ptr;
+  return "keys(" + std::string(digits.begin(), end) + ")";
+}
+
+}  // namespace texwarp

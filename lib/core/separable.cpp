@@ -1,0 +1,138 @@
+#include "core/separable.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/fail.hpp"
+
+namespace texwarp::detail {
+namespace {
+
+/// In samples, over the whole output: far below the tolerance of ties and of double.
+constexpr double negligible_drift = 1e-12;
+
+/// Table entries are counted in an int; this also bounds a table at 3 GiB.
+constexpr double most_table_entries = 0x1p28;
+
+bool shrinks(double factor) { return factor > 1 + tie_tolerance; }
+
+/// Sets the taps, and the stored entries that they touch. False if the table would be too large.
+bool size_pass(Pass& pass, double taps) {
+  if (taps * static_cast<double>(pass.outputs) > most_table_entries ||
+      pass.axis.count > std::numeric_limits<int>::max()) {
+    return false;
+  }
+  pass.taps = static_cast<int>(taps);
+  const double first = pass.position(0);
+  const double last = pass.position(pass.outputs - 1);
+  const double margin = std::ceil(taps / 2) + 1;
+  const auto stored = [&](double x) {
+    return std::floor(x) - static_cast<double>(pass.axis.first);
+  };
+  const double low = stored(std::min(first, last)) - margin;
+  const double high = stored(std::max(first, last)) + margin;
+  const bool folds = !(low >= 0 && high < static_cast<double>(pass.axis.count));
+  pass.begin = folds ? 0 : static_cast<Index>(low);
+  pass.count = folds ? pass.axis.count : static_cast<Index>(high - low) + 1;
+  return std::isfinite(last);
+}
+
+[[noreturn]] void refuse_table(int axis, double factor) {
+  refuse("antialias on axis ", axis_name(axis), ", which shrinks by ", factor,
+         ", needs a table of more than 2^28 weights");
+}
+
+/// For each input axis, the one output axis that moves it.
+std::optional<Triple<int>> match_axes(const AffineMap& affine, const Triple<Index>& size) {
+  Triple<int> order{{0, 1, 2}};
+  do {
+    bool aligned = true;
+    for (int r = 0; r < max_rank; ++r) {
+      for (int c = 0; c < max_rank; ++c) {
+        const double drift = std::abs(affine.m[r][c]) * static_cast<double>(size[c]);
+        aligned = aligned && (c == order[r] || drift <= negligible_drift);
+      }
+    }
+    if (aligned) {
+      return order;
+    }
+  } while (std::ranges::next_permutation(order.at).found);
+  return std::nullopt;
+}
+
+}  // namespace
+
+void Separable::align(Task& task) const {
+  const Array output = task.writer.array;
+  task.mapping.affine = {};
+  for (int a = 0; a < max_rank; ++a) {
+    task.writer.array.size[a] = output.size[output_axis[a]];
+    task.writer.array.stride[a] = output.stride[output_axis[a]];
+    task.mapping.affine.m[a][a] = pass[a].scale;
+    task.mapping.affine.m[a][3] = pass[a].offset;
+  }
+}
+
+std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affine,
+                                        const Triple<Index>& output_size) {
+  const auto order = match_axes(affine, output_size);
+  if (!order) {
+    return std::nullopt;
+  }
+  Separable plan{.output_axis = *order};
+  const auto stretches = [&](int a) {
+    return spec.antialias && spec.kernel[a].taps() > 1 &&
+           shrinks(std::abs(affine.m[a][(*order)[a]]));
+  };
+  plan.required = stretches(0) || stretches(1) || stretches(2);
+  for (int a = 0; a < max_rank; ++a) {
+    const double scale = affine.m[a][(*order)[a]];
+    const double taps = spec.kernel[a].taps();
+    Pass& pass = plan.pass[a];
+    pass = {.shape = stretches(a) ? Pass::Shape::stretched : Pass::Shape::kernel,
+            .axis = spec.domain.axis[a],
+            .outputs = output_size[(*order)[a]],
+            .scale = scale,
+            .offset = affine.m[a][3],
+            .spread = stretches(a) ? std::abs(scale) : 1};
+    if (!size_pass(pass, stretches(a) ? 2 * std::ceil(taps / 2 * pass.spread) : taps)) {
+      if (plan.required) {
+        refuse_table(a, pass.spread);
+      }
+      return std::nullopt;
+    }
+  }
+  return plan;
+}
+
+std::optional<Smoothing> plan_smoothing(const Spec& spec, const AffineMap& affine) {
+  Smoothing plan{{.output_axis = {{0, 1, 2}}}, spec.domain};
+  for (int a = 0; a < max_rank; ++a) {
+    const double factor = std::hypot(affine.m[a][0], affine.m[a][1], affine.m[a][2]);
+    const bool smooths = spec.kernel[a].taps() > 1 && shrinks(factor);
+    const double sigma = smooths ? std::sqrt(factor * factor - 1) / 2 : 1;
+    const double radius = smooths ? std::ceil(4 * sigma) : 0;
+    if (radius > most_table_entries) {
+      refuse_table(a, factor);
+    }
+    Axis& axis = plan.domain.axis[a];
+    if (!is_periodic(axis.boundary)) {
+      axis.first -= static_cast<Index>(radius);
+      axis.count += 2 * static_cast<Index>(radius);
+    }
+    plan.passes.pass[a] = {.shape = Pass::Shape::gaussian,
+                           .axis = spec.domain.axis[a],
+                           .outputs = axis.count,
+                           .scale = 1,
+                           .offset = static_cast<double>(axis.first),
+                           .spread = sigma};
+    if (!size_pass(plan.passes.pass[a], 2 * radius + 1)) {
+      refuse_table(a, factor);
+    }
+    plan.passes.required = plan.passes.required || smooths;
+  }
+  return plan.passes.required ? std::optional(plan) : std::nullopt;
+}
+
+}  // namespace texwarp::detail

@@ -1,0 +1,60 @@
+// Plans the jobs that run as 1-D passes: axis-aligned grids, and smoothing before a shrink.
+#pragma once
+
+#include <optional>
+#include <texwarp/math/pass.hpp>
+
+#include "core/arrays.hpp"
+#include "core/spec.hpp"
+
+namespace texwarp::detail {
+
+struct Separable {
+  /// One for each axis of the input.
+  Triple<Pass> pass;
+  /// The axis of the output that each pass makes.
+  Triple<int> output_axis;
+  /// An axis is antialiased, so no other sampler gives this result.
+  bool required;
+
+  /// The same job with the output's axes in the input's order, so that its matrix is diagonal.
+  void align(Task& task) const;
+};
+
+/// Nothing unless `affine` is axis-aligned. Its columns past the output's rank must be 0.
+std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affine,
+                                        const Triple<Index>& output_size);
+
+/// Gaussian passes whose output, with the axes of `domain`, stands in for the coefficients.
+struct Smoothing {
+  Separable passes;
+  Domain domain;
+
+  [[nodiscard]] Array shape(const Spec& spec) const {
+    return planar_array(spec.compute_type, domain.stored_size(), domain.channels);
+  }
+};
+
+/// Nothing unless `affine` shrinks an axis.
+std::optional<Smoothing> plan_smoothing(const Spec& spec, const AffineMap& affine);
+
+/// The kernels whose weights a plan's tables take: a stretched sinc is normalised as a whole.
+template <class T>
+AxisKernel<T> pass_kernel(const Spec& spec, const Separable& plan, int axis) {
+  const Kernel& kernel = spec.kernel[axis];
+  const bool raw =
+      plan.pass[axis].shape == Pass::Shape::stretched && kernel.family() == Kernel::Family::sinc;
+  return polynomials_of<T>(
+      raw ? Kernel::sinc(kernel.window(), kernel.taps() / 2, Normalisation::none) : kernel,
+      spec.width);
+}
+
+/// Turns `task` into the one that writes the smoothed coefficients to `smoothed`.
+inline void aim_at_smoothed(Task& task, const Array& smoothed) {
+  task.domain.outside = Outside::extend;
+  task.domain.inside[0] = task.domain.inside[1] = task.domain.inside[2] =
+      inside_of(1, Outside::extend);
+  task.writer = {.array = smoothed};
+}
+
+}  // namespace texwarp::detail

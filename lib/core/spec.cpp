@@ -1,0 +1,122 @@
+#include "core/spec.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <span>
+
+#include "core/fail.hpp"
+
+namespace texwarp::detail {
+namespace {
+
+Method method_of(const Spec& spec) {
+  const auto used = std::span(spec.kernel).first(spec.domain.rank);
+  const auto count = [&](const Kernel& kernel) { return std::ranges::count(used, kernel); };
+  if (count(Kernel::label()) == 0) {
+    // Arg-max compares values instead of carrying them.
+    const bool nearest = count(Kernel::nearest()) == spec.domain.rank && !spec.argmax;
+    return nearest ? Method::nearest : Method::spline;
+  }
+  if (count(Kernel::label()) != spec.domain.rank) {
+    refuse("kernel label must be used on all axes or none, not as in ", kernel_names(spec));
+  }
+  if (spec.argmax || spec.antialias) {
+    refuse("kernel label cannot be combined with ", spec.argmax ? "argmax" : "antialias");
+  }
+  return Method::label;
+}
+
+void check_options(const ImageShape& image, const Options& options) {
+  if (image.size.count() == 0) {
+    reject("image has size ", image.size, ", so it is empty");
+  }
+  const auto fills = static_cast<Index>(options.fill.values.size());
+  if (fills != 1 && fills != image.channels) {
+    reject("fill has ", fills, " values, but the image has ", image.channels, " channel(s)");
+  }
+  if (options.argmax && fills != 1) {
+    reject("fill has ", fills, " values, but with argmax the output has one channel");
+  }
+  if (options.argmax && image.channels > std::numeric_limits<int>::max()) {
+    refuse("argmax takes at most 2^31 - 1 channels, not ", image.channels);
+  }
+  if (options.rounding != Rounding::nearest && options.rounding != Rounding::truncate) {
+    reject("unknown rounding number ", static_cast<int>(options.rounding));
+  }
+  // These throw for a number that is no enumerator.
+  name(options.outside);
+  name(options.precision);
+  for (int a = 0; a < image.size.rank(); ++a) {
+    name(options.boundary[a]);
+  }
+}
+
+}  // namespace
+
+Range Spec::range_of_fill() const {
+  Range range = Range::empty();
+  if (std::ranges::count(domain.axis.at, Boundary::constant, &Axis::boundary) > 0) {
+    for (const double value : fill) {
+      range.include(value);
+    }
+  }
+  return range;
+}
+
+ElementType compute_type_for(ElementType image_type) {
+  const bool fits = image_type == ElementType::float32 || size_of(image_type) <= 2;
+  return fits ? ElementType::float32 : ElementType::float64;
+}
+
+Axis stored_axis(Index size, Boundary boundary, Index reach, int width) {
+  if (is_periodic(boundary)) {
+    // A folded coordinate's cell is in [-1, size].
+    return {size, boundary, -width / 2, size + width + 1};
+  }
+  // Far away, all taps read the first or last `width` entries.
+  const Index halo = reach + width;
+  return {size, boundary, -halo, size + 2 * halo};
+}
+
+Spec make_spec(const ImageShape& image, ElementType compute_type, const Options& options, Use use) {
+  check_options(image, options);
+  const int rank = image.size.rank();
+  Spec spec{.domain = {rank, image.channels, {}, options.outside, {}},
+            .use = use,
+            .width = 2,
+            .image_type = image.type,
+            .compute_type = compute_type,
+            .fill = options.fill.values,
+            .precision = options.precision,
+            .rounding = options.rounding,
+            .clip = options.clip,
+            .argmax = options.argmax,
+            .antialias = options.antialias};
+  for (int a = 0; a < max_rank; ++a) {
+    spec.kernel[a] = a < rank ? options.kernel[a] : Kernel::nearest();
+    spec.width = std::max(spec.width, static_cast<int>(round_up(spec.kernel[a].taps(), 2)));
+    spec.poles[a] = options.prefilter ? poles_of(spec.kernel[a], compute_type) : Poles{};
+  }
+  spec.method = method_of(spec);
+  for (int a = 0; a < max_rank; ++a) {
+    const Index reach = std::max<Index>(spec.poles[a].horizon, image.halo[a]);
+    spec.domain.axis[a] = a < rank
+                              ? stored_axis(image.size[a], options.boundary[a], reach, spec.width)
+                              : Axis{1, Boundary::clamp, 0, 1};
+    spec.domain.inside[a] = inside_of(image.size[a], options.outside);
+  }
+  return spec;
+}
+
+std::string kernel_names(const Spec& spec) {
+  const auto used = std::span(spec.kernel).first(spec.domain.rank);
+  std::string names = used[0].name();
+  if (std::ranges::count(used, used[0]) != spec.domain.rank) {
+    for (const Kernel& kernel : used.subspan(1)) {
+      names.append(",").append(kernel.name());
+    }
+  }
+  return names;
+}
+
+}  // namespace texwarp::detail

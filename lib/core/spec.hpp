@@ -1,0 +1,86 @@
+// What a back end is to store for an image: the options, checked and worked out for its shape.
+#pragma once
+
+#include <array>
+#include <texwarp/image_view.hpp>
+#include <texwarp/math/recursive_filter.hpp>
+#include <texwarp/math/task.hpp>
+#include <texwarp/options.hpp>
+#include <vector>
+
+#include "core/kernel_data.hpp"
+
+namespace texwarp::detail {
+
+enum class Method { spline, nearest, label };
+
+/// What the owner of a store will do with it, so that a back end can pick the storage.
+enum class Use { many_calls, one_grid, one_batch };
+
+struct Spec {
+  /// For `Method::spline` its axes give the stored part of the lattice, halo included.
+  Domain domain;
+  Method method;
+  Use use;
+  /// `nearest` past the rank.
+  std::array<Kernel, max_rank> kernel;
+  /// Taps an axis in the samplers' loops: the most of any kernel, made even.
+  int width;
+  Triple<Poles> poles;
+  ElementType image_type;
+  /// float32 or float64.
+  ElementType compute_type;
+  /// One, or one a channel.
+  std::vector<double> fill;
+  Precision precision;
+  Rounding rounding;
+  bool clip;
+  bool argmax;
+  bool antialias;
+
+  [[nodiscard]] bool needs_range() const {
+    return method == Method::spline &&
+           (clip || rounding == Rounding::truncate || precision == Precision::hardware);
+  }
+  /// The range of the signal before any sample is seen: its fill values, if a boundary uses them.
+  [[nodiscard]] Range range_of_fill() const;
+  [[nodiscard]] bool is_wide() const { return compute_type == ElementType::float64; }
+};
+
+/// An image, or ready-made coefficients that reach `halo` past it.
+struct Source {
+  Array array;
+  Triple<Index> halo;
+
+  /// `stored`, counted from the start of the array instead of the image.
+  [[nodiscard]] Axis axis(int a, const Axis& stored) const {
+    return {array.size[a], stored.boundary, stored.first + halo[a], stored.count};
+  }
+};
+
+/// float64 for the types that a float cannot hold.
+ElementType compute_type_for(ElementType image_type);
+
+struct ImageShape {
+  Size size;
+  Index channels;
+  ElementType type;
+  Triple<Index> halo;
+};
+
+Spec make_spec(const ImageShape& image, ElementType compute_type, const Options& options, Use use);
+
+/// The stored part of an axis whose coefficients vary up to `reach` past its ends.
+Axis stored_axis(Index size, Boundary boundary, Index reach, int width);
+
+/// "bspline3", or a name an axis if they differ.
+std::string kernel_names(const Spec& spec);
+
+template <class T>
+Triple<AxisKernel<T>> polynomials_of(const Spec& spec) {
+  return {{polynomials_of<T>(spec.kernel[0], spec.width),
+           polynomials_of<T>(spec.kernel[1], spec.width),
+           polynomials_of<T>(spec.kernel[2], spec.width)}};
+}
+
+}  // namespace texwarp::detail

@@ -1,0 +1,181 @@
+// Holds coefficients in host memory, and picks the sampler for a job.
+#include "cpu/backend.hpp"
+
+#include <unistd.h>
+
+#include "core/arrays.hpp"
+#include "core/overrides.hpp"
+#include "cpu/blocks.hpp"
+#include "cpu/host_array.hpp"
+#include "cpu/prefilter.hpp"
+#include "cpu/rows.hpp"
+#include "cpu/samplers.hpp"
+#include "cpu/targets.hpp"
+
+namespace texwarp::detail::cpu {
+namespace {
+
+Task host_task(const Spec& spec, const Job& job) {
+  Task task = make_task(spec, job);
+  task.mapping.steps = job.steps.data();
+  task.writer.fill.each = spec.fill.size() > 1 ? spec.fill.data() : nullptr;
+  return task;
+}
+
+/// Passes touch every input under the output, and build tables first.
+bool passes_pay(const Spec& spec, const Separable& plan) {
+  constexpr Index least_outputs = 4096;
+  constexpr Index most_inputs_an_output = 16;
+  const auto& pass = plan.pass;
+  const Index plane = pass[0].outputs * pass[1].outputs;
+  return spec.domain.rank > 1 && pass[0].outputs >= 8 && pass[1].outputs >= 8 &&
+         plane * pass[2].outputs >= least_outputs &&
+         pass[0].count * std::min(pass[1].count, pass[1].outputs * pass[1].taps) <=
+             most_inputs_an_output * plane;
+}
+
+Sampler choose_sampler(const Spec& spec, const Job& job) {
+  const Sampler forced = overrides().sampler;
+  if (job.separable && (job.separable->required || forced == Sampler::separable)) {
+    return Sampler::separable;
+  }
+  if (job.derivatives.order > 0 || forced == Sampler::general) {
+    return Sampler::general;
+  }
+  return job.separable && forced != Sampler::gather && passes_pay(spec, *job.separable)
+             ? Sampler::separable
+             : Sampler::gather;
+}
+
+template <class T>
+class SplineStore final : public Store {
+ public:
+  explicit SplineStore(const Spec& spec)
+      : spec_(spec),
+        kernels_(polynomials_of<T>(spec)),
+        coefficients_(
+            planar_array(spec.compute_type, spec.domain.stored_size(), spec.domain.channels)) {}
+
+  void load(const Source& source, Hold /*hold*/, const Context& context) override {
+    if (spec_.needs_range()) {
+      range_ = range_of(source.array, spec_.range_of_fill(), context.threads);
+    }
+    prefilter(spec_, source, coefficients_.array(), context.threads);
+  }
+
+  [[nodiscard]] std::string run(const Job& job, const Context& context) const override {
+    Sampling<T> sampling{{host_task(spec_, job), spec_.width, kernels_},
+                         LinearTexels::of(coefficients_.array()),
+                         context.threads};
+    sampling.task.writer.range = spec_.needs_range() ? &range_ : nullptr;
+    const HostArray smoothed = job.smoothing ? smooth(*job.smoothing, sampling) : HostArray();
+    return (job.smoothing ? "smoothed, " : "") + sample(sampling, job) + ", " + target_name();
+  }
+
+ private:
+  /// Points `sampling` at the coefficients that it returns.
+  HostArray smooth(const Smoothing& smoothing, Sampling<T>& sampling) const {
+    HostArray smoothed(smoothing.shape(spec_));
+    Sampling<T> passes = sampling;
+    aim_at_smoothed(passes.task, smoothed.array());
+    run_passes(passes, spec_, smoothing.passes);
+    sampling.task.domain = smoothing.domain;
+    sampling.texels = LinearTexels::of(smoothed.array());
+    return smoothed;
+  }
+
+  std::string sample(Sampling<T>& sampling, const Job& job) const {
+    const Sampler sampler = choose_sampler(spec_, job);
+    if (sampler == Sampler::general) {
+      run_general(sampling, job.derivatives);
+      return "general";
+    }
+    if (sampler == Sampler::separable && job.separable) {
+      job.separable->align(sampling.task);
+      run_passes(sampling, spec_, *job.separable);
+      return "separable";
+    }
+    const std::vector<std::uint32_t> order =
+        job.is_batch()
+            ? bin_points(sampling.task, bytes_of(coefficients_.array()), sampling.threads)
+            : std::vector<std::uint32_t>();
+    run_gather(sampling, order.empty() ? nullptr : order.data());
+    return order.empty() ? "gather" : "gather, binned";
+  }
+
+  Spec spec_;
+  Triple<AxisKernel<T>> kernels_;
+  HostArray coefficients_;
+  Range range_{};
+};
+
+class DiscreteStore final : public Store {
+ public:
+  explicit DiscreteStore(Spec spec) : spec_(std::move(spec)) {}
+
+  void load(const Source& source, Hold hold, const Context& context) override {
+    if (hold == Hold::copy) {
+      copy_packed(source.array, copy_, context.threads);
+    }
+    image_ = hold == Hold::copy ? copy_.array() : source.array;
+  }
+
+  [[nodiscard]] std::string run(const Job& job, const Context& context) const override {
+    run_discrete({host_task(spec_, job), image_, spec_.method == Method::label}, context.threads);
+    return "discrete";
+  }
+
+ private:
+  Spec spec_;
+  HostArray copy_;
+  Array image_{};
+};
+
+class CpuBackend final : public Backend {
+ public:
+  [[nodiscard]] Device device() const override { return Device::cpu(); }
+
+  [[nodiscard]] std::unique_ptr<Store> make_store(const Spec& spec,
+                                                  const Context& /*context*/) const override {
+    if (spec.method != Method::spline) {
+      return std::make_unique<DiscreteStore>(spec);
+    }
+    if (spec.is_wide()) {
+      return std::make_unique<SplineStore<double>>(spec);
+    }
+    return std::make_unique<SplineStore<float>>(spec);
+  }
+
+  void prefilter(const Spec& spec, const Source& source, const Array& to,
+                 const Context& context) const override {
+    HostArray copy;
+    const bool shared = overlap(source.array, to);
+    if (shared) {
+      copy_packed(source.array, copy, context.threads);
+    }
+    cpu::prefilter(spec, {shared ? copy.array() : source.array, source.halo}, to, context.threads);
+  }
+
+  void transform_points(const Job& job, const Context& context) const override {
+    Mapping mapping = job.mapping;
+    mapping.steps = job.steps.data();
+    for_each_output({{job.output.size[1], 1, 1}}, context.threads,
+                    [&](const Triple<Index>& at) { write_position(mapping, at[0], job.output); });
+  }
+};
+
+}  // namespace
+
+const Backend& backend() {
+  static const CpuBackend instance;
+  return instance;
+}
+
+DeviceInfo describe() {
+  const int threads = available_threads();
+  return {Device::cpu(),
+          std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") + target_name(),
+          static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
+}
+
+}  // namespace texwarp::detail::cpu

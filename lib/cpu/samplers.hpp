@@ -1,0 +1,40 @@
+// The CPU's samplers. T is float or double.
+#pragma once
+
+#include <cstdint>
+#include <texwarp/math/discrete_sampler.hpp>
+#include <texwarp/math/linear_texels.hpp>
+#include <vector>
+
+#include "core/separable.hpp"
+
+namespace texwarp::detail::cpu {
+
+template <class T>
+struct Sampling {
+  SplineTask<T> task;
+  LinearTexels texels;
+  int threads;
+};
+
+/// One output, all its channels, by the general sampler.
+template <class T>
+void settle(const Sampling<T>& sampling, const Triple<Index>& at);
+
+template <class T>
+void run_general(const Sampling<T>& sampling, const Derivatives& derivatives);
+
+/// `order` lists the points of a batch in the order to take them; it may be null.
+void run_gather(const Sampling<float>& sampling, const std::uint32_t* order);
+void run_gather(const Sampling<double>& sampling, const std::uint32_t* order);
+
+/// The task has been aligned with the plan.
+void run_passes(const Sampling<float>& sampling, const Spec& spec, const Separable& plan);
+void run_passes(const Sampling<double>& sampling, const Spec& spec, const Separable& plan);
+
+void run_discrete(const DiscreteTask& task, int threads);
+
+/// The points of a batch by brick, or nothing if that would not pay.
+std::vector<std::uint32_t> bin_points(const Task& task, std::size_t coefficient_bytes, int threads);
+
+}  // namespace texwarp::detail::cpu

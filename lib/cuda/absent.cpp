@@ -1,0 +1,17 @@
+// The CUDA back end of a build that has none.
+#include "core/fail.hpp"
+#include "cuda/backend.hpp"
+
+namespace texwarp::detail::cuda {
+
+std::string why_absent() { return "this build of texwarp was made without CUDA"; }
+
+std::vector<DeviceInfo> describe() { return {}; }
+
+const Backend& backend(int /*ordinal*/) {
+  fail(ErrorCode::no_device, "device cuda is not available: ", why_absent());
+}
+
+void release_cached_memory() {}
+
+}  // namespace texwarp::detail::cuda

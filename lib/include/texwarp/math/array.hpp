@@ -1,0 +1,89 @@
+// The plain form of an image view that samplers read and write.
+#pragma once
+
+#include <texwarp/math/convert.hpp>
+
+namespace texwarp::detail {
+
+/// x, y, z
+template <class T>
+struct Triple {
+  T at[max_rank];
+  TEXWARP_INLINE T& operator[](int axis) { return at[axis]; }
+  TEXWARP_INLINE const T& operator[](int axis) const { return at[axis]; }
+};
+
+/// Axes past the rank have size 1. Strides are in elements.
+struct Array {
+  void* data;
+  ElementType type;
+  Triple<Index> size;
+  Triple<Index> stride;
+  Index channels;
+  Index channel_stride;
+
+  [[nodiscard]] TEXWARP_INLINE Index offset(const Triple<Index>& at) const {
+    return at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2];
+  }
+  [[nodiscard]] TEXWARP_INLINE Index pixels() const { return size[0] * size[1] * size[2]; }
+  [[nodiscard]] TEXWARP_INLINE Index elements() const { return pixels() * channels; }
+
+  template <class T>
+  [[nodiscard]] TEXWARP_INLINE T load(Index at) const {
+    return with_element(type, [&](auto element) {
+      return convert<T>(static_cast<const typename decltype(element)::Type*>(data)[at]);
+    });
+  }
+
+  template <class T>
+  TEXWARP_INLINE void store(Index at, T value) const {
+    with_element(type, [&](auto element) {
+      using E = typename decltype(element)::Type;
+      static_cast<E*>(data)[at] = convert<E>(value);
+    });
+  }
+};
+
+/// An array's elements in the order of their places in memory, as nested runs, innermost first.
+struct Runs {
+  Index size[max_rank + 1];
+  Index stride[max_rank + 1];
+
+  [[nodiscard]] TEXWARP_INLINE Index offset_of(Index element) const {
+    Index offset = 0;
+    int d = 0;
+    for (; element >= size[d]; element /= size[d++]) {
+      offset += element % size[d] * stride[d];
+    }
+    return offset + element * stride[d];
+  }
+};
+
+struct FillValues {
+  double all;
+  /// Null if `all` serves every channel.
+  const double* each;
+
+  TEXWARP_INLINE double operator[](Index channel) const {
+    return each != nullptr ? each[channel] : all;
+  }
+};
+
+/// Of the finite samples; `low > high` if there is none.
+struct Range {
+  double low;
+  double high;
+
+  TEXWARP_INLINE static Range empty() { return {1.7976931348623157e308, -1.7976931348623157e308}; }
+  TEXWARP_INLINE void include(double value) {
+    if (is_finite(value)) {
+      merge({value, value});
+    }
+  }
+  TEXWARP_INLINE void merge(const Range& other) {
+    low = min_of(low, other.low);
+    high = max_of(high, other.high);
+  }
+};
+
+}  // namespace texwarp::detail

@@ -1,0 +1,141 @@
+// `nearest` and `label`, which choose a sample and carry it bit for bit.
+#pragma once
+
+#include <texwarp/math/task.hpp>
+
+namespace texwarp::detail {
+
+struct DiscreteTask : Task {
+  Array image;
+  bool label;
+};
+
+/// The offset of a tap that reads the fill value. It stays below `fill_offset / 2` when those of
+/// the other axes are added.
+constexpr Index fill_offset = -(1LL << 60);
+
+TEXWARP_INLINE bool is_fill(Index offset) { return offset < fill_offset / 2; }
+
+TEXWARP_INLINE Index tap_offset(const DiscreteTask& task, int a, Index lattice) {
+  const Index sample = task.domain.axis[a].sample_at(lattice);
+  return sample < 0 ? fill_offset : sample * task.image.stride[a];
+}
+
+/// A sample as an id: equal if the values are, with NaN as one more id after all others.
+template <class E>
+struct LabelId {
+  E value;
+  /// Set for a fill value that E cannot hold, which is then an id of its own.
+  bool foreign;
+
+  [[nodiscard]] TEXWARP_INLINE bool precedes(const LabelId& other, double fill) const {
+    if constexpr (Element<E>::is_integer) {
+      if (!foreign && !other.foreign) {
+        return value < other.value;
+      }
+    }
+    const double a = foreign ? fill : convert<double>(value);
+    const double b = other.foreign ? fill : convert<double>(other.value);
+    return a < b || (is_nan(b) && !is_nan(a));
+  }
+  [[nodiscard]] TEXWARP_INLINE bool equals(const LabelId& other, double fill) const {
+    return !precedes(other, fill) && !other.precedes(*this, fill);
+  }
+};
+
+/// The corners of the cell around a position, with their linear weights.
+struct LabelCell {
+  static constexpr int corners = 8;
+  Index offset[max_rank][2];
+  double weight[max_rank][2];
+
+  TEXWARP_INLINE LabelCell(const DiscreteTask& task, const Triple<double>& p) {
+    TEXWARP_UNROLL
+    for (int a = 0; a < max_rank; ++a) {
+      const double cell = floor_of(p[a]);
+      const Index first = task.domain.axis[a].index_of(cell);
+      weight[a][1] = p[a] - cell;
+      weight[a][0] = 1 - weight[a][1];
+      offset[a][0] = tap_offset(task, a, first);
+      offset[a][1] = weight[a][1] == 0 ? offset[a][0] : tap_offset(task, a, first + 1);
+    }
+  }
+  [[nodiscard]] TEXWARP_INLINE Index offset_of(int corner) const {
+    return offset[0][corner & 1] + offset[1][corner >> 1 & 1] + offset[2][corner >> 2];
+  }
+  [[nodiscard]] TEXWARP_INLINE double weight_of(int corner) const {
+    return weight[0][corner & 1] * weight[1][corner >> 1 & 1] * weight[2][corner >> 2];
+  }
+
+  /// The offset of a corner that holds the id with the largest share.
+  template <class E>
+  TEXWARP_INLINE Index winner(const E* image, double fill) const {
+    const E held = convert<E>(fill);
+    LabelId<E> id[corners];
+    bool uniform = true;
+    TEXWARP_UNROLL
+    for (int i = 0; i < corners; ++i) {
+      id[i] = is_fill(offset_of(i)) ? LabelId<E>{held, convert<double>(held) != fill}
+                                    : LabelId<E>{image[offset_of(i)], false};
+      uniform = uniform && id[i].equals(id[0], fill);
+    }
+    int best = 0;
+    double best_share = -1;
+    for (int i = 0; !uniform && i < corners; ++i) {
+      double share = 0;
+      for (int j = 0; j < corners; ++j) {
+        share += id[j].equals(id[i], fill) ? weight_of(j) : 0;
+      }
+      // Two shares part by 2 for each sample that the position moves.
+      const bool tie = abs_of(share - best_share) <= 2 * tie_tolerance;
+      if (tie ? id[i].precedes(id[best], fill) : share > best_share) {
+        best = i;
+        best_share = share;
+      }
+    }
+    return offset_of(best);
+  }
+};
+
+/// Writes the output at `at`, whose position is `p`. `E` is the image's element type.
+template <class E, bool Label>
+TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const Triple<Index>& at,
+                                    Triple<double> p) {
+  const Array& output = task.writer.array;
+  const Verdict verdict = judge(task.domain, p);
+  if (verdict == Verdict::fill) {
+    task.writer.write_fill(output.offset(at));
+  }
+  if (verdict == Verdict::fill || verdict == Verdict::keep) {
+    return;
+  }
+  const auto carry = [&](auto choose) {
+    for (Index channel = 0; channel < task.domain.channels; ++channel) {
+      const E* image = static_cast<const E*>(task.image.data) + channel * task.image.channel_stride;
+      const Index from = choose(image, channel);
+      const Index to = output.offset(at) + channel * output.channel_stride;
+      if (is_fill(from)) {
+        task.writer.write_plain(to, task.writer.fill[channel]);
+      } else if (output.type == task.image.type) {
+        static_cast<E*>(output.data)[to] = image[from];
+      } else if constexpr (Element<E>::is_integer && sizeof(E) == sizeof(double)) {
+        output.store(to, image[from]);
+      } else {
+        task.writer.write_plain(to, convert<double>(image[from]));
+      }
+    }
+  };
+  if constexpr (Label) {
+    const LabelCell cell(task, p);
+    carry([&](const E* image, Index c) { return cell.winner(image, task.writer.fill[c]); });
+  } else {
+    Index from = 0;
+    TEXWARP_UNROLL
+    for (int a = 0; a < max_rank; ++a) {
+      from += tap_offset(task, a, task.domain.axis[a].index_of(nearest_sample(p[a])));
+    }
+    carry([&](const E* /*image*/, Index /*channel*/) { return from; });
+  }
+}
+
+}  // namespace texwarp::detail

@@ -1,0 +1,79 @@
+// One 1-D pass of a separable job, and the table of taps that drives it.
+#pragma once
+
+#include <texwarp/math/weights.hpp>
+
+namespace texwarp::detail {
+
+/// Output `o` of the pass lies at coordinate `scale * o + offset` of `axis`.
+struct Pass {
+  enum class Shape { kernel, stretched, gaussian };
+  Shape shape;
+  Axis axis;
+  Index outputs;
+  double scale;
+  double offset;
+  /// The factor that a stretched kernel grows by, or the sigma of a Gaussian.
+  double spread;
+  /// Rows of the table.
+  int taps;
+  /// The stored entries that the taps touch. The table counts from `begin`.
+  Index begin;
+  Index count;
+
+  [[nodiscard]] TEXWARP_INLINE double position(Index o) const {
+    return scale * static_cast<double>(o) + offset;
+  }
+};
+
+/// Tap k of output o is at [k * outputs + o]. A weight of 0 must be skipped, not multiplied.
+template <class T>
+struct TapTable {
+  int* index;
+  T* weight;
+};
+
+/// The kernel as a function of the distance `u` from a position to a tap.
+template <class T>
+TEXWARP_INLINE T kernel_at(const AxisKernel<T>& kernel, int width, double u, double tolerance) {
+  const double cell = floor_of(kernel.shift - u + tolerance);
+  const double t = kernel.shift - u - cell;
+  const double tap = lead_of(width) - cell;
+  return tap < kernel.begin || tap >= kernel.end
+             ? 0
+             : kernel.weight(static_cast<int>(tap), static_cast<T>(t <= tolerance ? 0.0 : t));
+}
+
+template <class T>
+TEXWARP_INLINE void place_taps(const Pass& pass, const AxisKernel<T>& kernel, int width, Index o,
+                               const TapTable<T>& table) {
+  constexpr double tolerance = sizeof(T) == sizeof(float) ? tie_tolerance : 1e-12;
+  const double x = pass.position(o);
+  const bool plain = pass.shape == Pass::Shape::kernel;
+  const Cell<T> cell = lattice_cell(x, pass.axis, kernel, width, tolerance);
+  const int before = (pass.taps - 1) / 2;
+  const double whole = floor_of(x);
+  const Index first = plain ? cell.first + kernel.begin : pass.axis.index_of(whole) - before;
+  double sum = 0;
+  for (int k = 0; k < pass.taps; ++k) {
+    const double u = (k - before - (x - whole)) / pass.spread;
+    T weight = 0;
+    if (plain) {
+      weight = kernel.weight(kernel.begin + k, cell.fraction);
+      // Rounding must not cut a tap loose from a non-finite sample.
+      weight = weight == 0 && cell.fraction != 0 ? static_cast<T>(1e-30) : weight;
+    } else {
+      weight = pass.shape == Pass::Shape::gaussian ? static_cast<T>(exp_of(-u * u / 2))
+                                                   : kernel_at(kernel, width, u, tolerance);
+    }
+    const Index stored = pass.axis.stored_at(first + k) - pass.begin;
+    table.index[k * pass.outputs + o] = static_cast<int>(stored);
+    table.weight[k * pass.outputs + o] = weight;
+    sum += weight;
+  }
+  for (int k = 0; !plain && k < pass.taps; ++k) {
+    table.weight[k * pass.outputs + o] = static_cast<T>(table.weight[k * pass.outputs + o] / sum);
+  }
+}
+
+}  // namespace texwarp::detail

@@ -1,0 +1,64 @@
+// The little of <cmath> and <algorithm> that the other math headers need.
+#pragma once
+
+#include <texwarp/math/config.hpp>
+
+#if defined(__CUDA_ARCH__)
+#define TEXWARP_LIBM(function) ::function
+#else
+#define TEXWARP_LIBM(function) __builtin_##function
+#endif
+
+namespace texwarp::detail {
+
+/// In samples. A position this near a tie or an edge counts as on it.
+constexpr double tie_tolerance = 1e-9;
+
+TEXWARP_INLINE double floor_of(double x) { return TEXWARP_LIBM(floor)(x); }
+TEXWARP_OUTLINE double remainder_of(double x, double y) { return TEXWARP_LIBM(fmod)(x, y); }
+TEXWARP_INLINE double exp_of(double x) { return TEXWARP_LIBM(exp)(x); }
+TEXWARP_INLINE double rint_of(double x) { return TEXWARP_LIBM(rint)(x); }
+TEXWARP_INLINE float rint_of(float x) { return TEXWARP_LIBM(rintf)(x); }
+TEXWARP_INLINE double abs_of(double x) { return TEXWARP_LIBM(fabs)(x); }
+TEXWARP_INLINE float abs_of(float x) { return TEXWARP_LIBM(fabsf)(x); }
+
+TEXWARP_INLINE bool is_finite(double x) { return abs_of(x) <= 1.7976931348623157e308; }
+TEXWARP_INLINE bool is_finite(float x) { return abs_of(x) <= 3.4028234663852886e38F; }
+
+template <class T>
+TEXWARP_INLINE bool is_nan(T x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
+template <class T>
+TEXWARP_INLINE T not_a_number() {
+#if defined(__CUDA_ARCH__)
+  return static_cast<T>(__int_as_float(0x7fc00000));
+#else
+  return static_cast<T>(__builtin_nanf(""));
+#endif
+}
+
+template <class T>
+TEXWARP_INLINE constexpr T min_of(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+TEXWARP_INLINE constexpr T max_of(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// NaN passes through.
+template <class T>
+TEXWARP_INLINE constexpr T clamp_to(T x, T low, T high) {
+  return min_of(max_of(x, low), high);
+}
+
+TEXWARP_INLINE constexpr Index divide_up(Index n, Index step) { return (n + step - 1) / step; }
+TEXWARP_INLINE constexpr Index round_up(Index n, Index step) { return divide_up(n, step) * step; }
+
+/// The position of the nearest sample; ties go up.
+TEXWARP_INLINE double nearest_sample(double x) { return floor_of(x + (0.5 + tie_tolerance)); }
+
+}  // namespace texwarp::detail

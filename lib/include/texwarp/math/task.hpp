@@ -1,0 +1,29 @@
+// What a sampler is given, on either back end.
+#pragma once
+
+#include <texwarp/math/mapping.hpp>
+#include <texwarp/math/weights.hpp>
+#include <texwarp/math/writer.hpp>
+
+namespace texwarp::detail {
+
+/// Where derivatives go: component j of point i is at {j, i} and {j, k, i}.
+struct Derivatives {
+  int order;
+  Array gradients;
+  Array hessians;
+};
+
+struct Task {
+  Domain domain;
+  Mapping mapping;
+  Writer writer;
+};
+
+template <class T>
+struct SplineTask : Task {
+  int width;
+  Triple<AxisKernel<T>> kernel;
+};
+
+}  // namespace texwarp::detail

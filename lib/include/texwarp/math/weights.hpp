@@ -1,0 +1,107 @@
+// A separable kernel as data: one polynomial a tap.
+#pragma once
+
+#include <texwarp/math/boundary.hpp>
+
+namespace texwarp::detail {
+
+constexpr int max_width = 10;
+
+/// Enough for the windowed sincs and their slopes to reach the rounding error of T.
+template <class T>
+constexpr int max_degree = sizeof(T) == sizeof(float) ? 11 : 17;
+
+/// The taps before the cell. A job's width is even and the same on all axes.
+TEXWARP_INLINE constexpr int lead_of(int width) { return width / 2 - 1; }
+
+/// With cell = floor(x + shift) and t = x + shift - cell, tap k reads lattice index
+/// cell - lead_of(width) + k with weight sum_d power[d][k] t^d.
+template <class T>
+struct AxisKernel {
+  T power[max_degree<T> + 1][max_width];
+  /// 0.5 for an odd number of taps, which are centred on the nearest sample.
+  double shift;
+  int degree;
+  /// Taps outside [begin, end) pad the kernel to the width; they have no weight.
+  int begin;
+  int end;
+
+  [[nodiscard]] TEXWARP_INLINE bool is_nearest() const { return end - begin == 1; }
+
+  /// The `order`-th derivative of the weight of `tap`.
+  [[nodiscard]] TEXWARP_INLINE T weight(int tap, T t, int order = 0) const {
+    T sum = 0;
+    for (int d = degree; d >= order; --d) {
+      const int factor = order == 0 ? 1 : (order == 1 ? d : d * (d - 1));
+      sum = sum * t + static_cast<T>(factor) * power[d][tap];
+    }
+    return sum;
+  }
+
+  /// All weights. The steps are unrolled, so that a GPU takes the powers as constant operands.
+  template <int Width>
+  TEXWARP_INLINE void weights(T t, T (&w)[Width]) const {
+    if (degree <= Width - 1) {
+      horner<Width - 1>(t, w);
+    } else {
+      horner<max_degree<T>>(t, w);
+    }
+  }
+
+ private:
+  template <int Degree, int Width>
+  TEXWARP_INLINE void horner(T t, T (&w)[Width]) const {
+    TEXWARP_UNROLL
+    for (int k = 0; k < Width; ++k) {
+      w[k] = power[Degree][k];
+      TEXWARP_UNROLL
+      for (int d = Degree - 1; d >= 0; --d) {
+        w[k] = w[k] * t + power[d][k];
+      }
+    }
+  }
+};
+
+/// Where the taps of a coordinate start, and the t of their weights.
+template <class T>
+struct Cell {
+  Index first;
+  T fraction;
+};
+
+/// For tap loops with no boundary code: all `width` taps from `first` on are stored entries.
+template <class T>
+TEXWARP_INLINE Cell<T> stored_cell(double x, const Axis& axis, const AxisKernel<T>& kernel,
+                                   int width) {
+  if (kernel.is_nearest()) {
+    x = nearest_sample(x);
+  }
+  double cell = floor_of(x + kernel.shift);
+  if (cell < 0 || cell >= static_cast<double>(axis.size)) {
+    if (is_periodic(axis.boundary)) {
+      x = axis.fold(x);
+      cell = floor_of(x + kernel.shift);
+    } else {
+      const Index first = axis.index_of(cell) - lead_of(width) - axis.first;
+      return {clamp_to<Index>(first, 0, axis.count - width),
+              static_cast<T>(x - cell + kernel.shift)};
+    }
+  }
+  return {static_cast<Index>(cell) - (lead_of(width) + axis.first),
+          static_cast<T>(x - cell + kernel.shift)};
+}
+
+/// `first` is a lattice index. A coordinate within `tolerance` of a knot is moved onto it.
+template <class T>
+TEXWARP_INLINE Cell<T> lattice_cell(double x, const Axis& axis, const AxisKernel<T>& kernel,
+                                    int width, double tolerance) {
+  if (kernel.is_nearest()) {
+    x = nearest_sample(x);
+  }
+  const double cell = floor_of(x + kernel.shift + tolerance);
+  const double fraction = x - cell + kernel.shift;
+  return {axis.index_of(cell) - lead_of(width),
+          static_cast<T>(fraction <= tolerance ? 0.0 : fraction)};
+}
+
+}  // namespace texwarp::detail

@@ -1,0 +1,120 @@
+// The last step of every job: clip, round and store a value, or keep the best channel.
+#pragma once
+
+#include <texwarp/math/array.hpp>
+
+namespace texwarp::detail {
+
+/// What happens to a value before it is converted.
+template <class T>
+struct Finish {
+  bool clip;
+  Rounding rounding;
+  T low;
+  T high;
+  /// How near an integer a value must be for truncation to take it as that integer.
+  T snap;
+
+  template <class E>
+  [[nodiscard]] TEXWARP_INLINE E to(T value) const {
+    if (clip) {
+      value = clamp_to(value, low, high);
+    }
+    if constexpr (Element<E>::is_integer) {
+      const T whole = rint_of(value);
+      if (rounding == Rounding::nearest || abs_of(value - whole) <= snap) {
+        value = whole;
+      }
+    }
+    return convert<E>(value);
+  }
+};
+
+struct Writer {
+  Array array;
+  FillValues fill;
+  /// Of the input. Set if there is clipping or truncation.
+  const Range* range;
+  Rounding rounding;
+  bool clip;
+  bool argmax;
+
+  template <class T>
+  [[nodiscard]] TEXWARP_INLINE Finish<T> finish() const {
+    if (range == nullptr || range->low > range->high) {
+      return {false, rounding, 0, 0, 0};
+    }
+    // A constant region comes back from prefilter and taps within some 16 units in the last place.
+    constexpr double noise = sizeof(T) == sizeof(float) ? 2e-6 : 1e-12;
+    const double snap = noise * max_of(abs_of(range->low), abs_of(range->high));
+    return {clip, rounding, static_cast<T>(range->low), static_cast<T>(range->high),
+            static_cast<T>(snap)};
+  }
+
+  /// `at` is the offset of an element.
+  template <class T>
+  TEXWARP_INLINE void write(Index at, T value, const Finish<T>& how) const {
+    if (array.type == ElementType::float32) {
+      static_cast<float*>(array.data)[at] = how.template to<float>(value);
+      return;
+    }
+    with_element(array.type, [&](auto element) {
+      using E = typename decltype(element)::Type;
+      static_cast<E*>(array.data)[at] = how.template to<E>(value);
+    });
+  }
+
+  /// For a number that no arithmetic has touched: a fill value or a channel's number.
+  TEXWARP_INLINE void write_plain(Index at, double value) const {
+    write(at, value, Finish<double>{false, rounding, 0, 0, 0});
+  }
+
+  /// `pixel` is the offset of channel 0.
+  TEXWARP_INLINE void write_fill(Index pixel) const {
+    for (Index channel = 0; channel < array.channels; ++channel) {
+      write_plain(pixel + channel * array.channel_stride, fill[channel]);
+    }
+  }
+};
+
+/// The running arg-max of one pixel. NaN never wins, and the first of equals does.
+template <class T>
+struct BestChannel {
+  T value = not_a_number<T>();
+  int channel = 0;
+
+  TEXWARP_INLINE void offer(T candidate, Index number) {
+    if (!(candidate <= value) && !is_nan(candidate)) {
+      value = candidate;
+      channel = static_cast<int>(number);
+    }
+  }
+};
+
+/// Takes the channels of one pixel in turn.
+template <class T>
+class PixelWriter {
+ public:
+  TEXWARP_INLINE PixelWriter(const Writer& writer, const Triple<Index>& at)
+      : writer_(writer), pixel_(writer.array.offset(at)) {}
+
+  TEXWARP_INLINE void put(Index channel, T value) {
+    if (writer_.argmax) {
+      best_.offer(value, channel);
+    } else {
+      writer_.write(pixel_ + channel * writer_.array.channel_stride, value, writer_.finish<T>());
+    }
+  }
+  TEXWARP_INLINE void close() const {
+    if (writer_.argmax) {
+      writer_.write_plain(pixel_, best_.channel);
+    }
+  }
+
+ private:
+  const Writer& writer_;
+  Index pixel_;
+  BestChannel<T> best_;
+};
+
+}  // namespace texwarp::detail
