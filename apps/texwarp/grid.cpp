@@ -1,0 +1,143 @@
+#include "grid.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "messages.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+// Of the cosine between two axes. ITK draws the line here, far above the noise of float32 headers.
+constexpr double shear_tolerance = 1e-4;
+// Of the volume spanned by unit axes. Below it an inverse has lost half of a double's digits.
+constexpr double least_volume = 1e-8;
+
+Geometry regrid(const Geometry& grid, const Size& size, const Vector& spacing,
+                Alignment alignment) {
+  Geometry result = grid;
+  result.size = size;
+  for (int axis = 0; axis < size.rank(); ++axis) {
+    result.spacing[axis] = spacing[axis];
+    if (alignment == Alignment::centre) {
+      const double shift = (static_cast<double>(grid.size[axis] - 1) * grid.spacing[axis] -
+                            static_cast<double>(size[axis] - 1) * spacing[axis]) /
+                           2;
+      for (int row = 0; row < size.rank(); ++row) {
+        result.origin[row] += grid.direction[row][axis] * shift;
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Geometry with_spacing(const Geometry& grid, const Vector& spacing, Alignment alignment) {
+  std::array<Index, max_rank> lengths{1, 1, 1};
+  for (int axis = 0; axis < grid.size.rank(); ++axis) {
+    const double length = static_cast<double>(grid.size[axis]) * grid.spacing[axis] / spacing[axis];
+    if (length > std::numeric_limits<int>::max()) {
+      throw std::runtime_error(
+          text("a spacing of ", spacing[axis], " gives ", length, " samples on one axis"));
+    }
+    lengths[axis] = std::max<Index>(1, std::llround(length));
+  }
+  return regrid(grid, Size::of_rank(grid.size.rank(), lengths), spacing, alignment);
+}
+
+Geometry with_size(const Geometry& grid, const Size& size, Alignment alignment) {
+  Vector spacing = grid.spacing;
+  for (int axis = 0; axis < size.rank(); ++axis) {
+    spacing[axis] *= static_cast<double>(grid.size[axis]) / static_cast<double>(size[axis]);
+  }
+  return regrid(grid, size, spacing, alignment);
+}
+
+Geometry with_rank(Geometry grid, int rank) {
+  grid.size = Size::of_rank(rank, {grid.size[0], grid.size[1], grid.size[2]});
+  return grid;
+}
+
+std::optional<std::string> defect(const Geometry& grid) {
+  for (int axis = 0; axis < grid.size.rank(); ++axis) {
+    if (!std::isfinite(grid.spacing[axis]) || grid.spacing[axis] <= 0) {
+      return text("the spacing along ", "xyz"[axis], " is ", grid.spacing[axis]);
+    }
+    if (!std::isfinite(grid.origin[axis])) {
+      return "the origin is not finite";
+    }
+  }
+  if (is_singular(grid.direction, grid.size.rank())) {
+    return "the direction matrix is singular";
+  }
+  return std::nullopt;
+}
+
+bool is_singular(const std::array<Vector, max_rank>& matrix, int rank) {
+  std::array<Vector, max_rank> m{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  for (int row = 0; row < rank; ++row) {
+    std::copy_n(matrix[row].begin(), rank, m[row].begin());
+  }
+  double volume = m[0][0] * (m[1][1] * m[2][2] - m[1][2] * m[2][1]) -
+                  m[0][1] * (m[1][0] * m[2][2] - m[1][2] * m[2][0]) +
+                  m[0][2] * (m[1][0] * m[2][1] - m[1][1] * m[2][0]);
+  for (int axis = 0; axis < max_rank; ++axis) {
+    volume /= std::hypot(m[0][axis], m[1][axis], m[2][axis]);
+  }
+  return !std::isfinite(volume) || std::abs(volume) < least_volume;
+}
+
+bool is_sheared(const Geometry& grid) {
+  for (int a = 0; a < max_rank; ++a) {
+    const int b = (a + 1) % max_rank;
+    double cosine = 0;
+    for (const Vector& row : grid.direction) {
+      cosine += row[a] * row[b];
+    }
+    if (std::abs(cosine) > shear_tolerance) {
+      return true;
+    }
+  }
+  return false;
+}
+
+double corner_distance(const Geometry& a, const Geometry& b) {
+  double farthest = 0;
+  for (unsigned corner = 0; corner < 1U << max_rank; ++corner) {
+    Vector gap{};
+    for (int row = 0; row < max_rank; ++row) {
+      gap[row] = a.origin[row] - b.origin[row];
+      for (int axis = 0; axis < max_rank; ++axis) {
+        const double index = (corner >> axis & 1U) != 0 ? static_cast<double>(a.size[axis] - 1) : 0;
+        gap[row] += index * (a.direction[row][axis] * a.spacing[axis] -
+                             b.direction[row][axis] * b.spacing[axis]);
+      }
+    }
+    farthest = std::max(farthest, std::hypot(gap[0], gap[1], gap[2]));
+  }
+  return farthest;
+}
+
+std::array<Heading, max_rank> headings(const Geometry& grid) {
+  std::array<int, max_rank> world{0, 1, 2};
+  std::array<Heading, max_rank> best{};
+  double best_agreement = -1;
+  do {
+    double agreement = 0;
+    std::array<Heading, max_rank> candidate{};
+    for (int axis = 0; axis < max_rank; ++axis) {
+      const double cosine = grid.direction[world[axis]][axis];
+      agreement += std::abs(cosine);
+      candidate[axis] = {world[axis], cosine < 0};
+    }
+    if (agreement > best_agreement) {
+      best_agreement = agreement;
+      best = candidate;
+    }
+  } while (std::next_permutation(world.begin(), world.end()));
+  return best;
+}
+
+}  // namespace texwarp::cli

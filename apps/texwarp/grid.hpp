@@ -1,0 +1,38 @@
+// Output grids, and questions about where a grid lies.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <texwarp/geometry.hpp>
+
+namespace texwarp::cli {
+
+/// What stays in place when a grid gets another spacing.
+enum class Alignment { centre, first };
+
+/// Exactly that spacing, with max(1, round(n * old / new)) samples.
+Geometry with_spacing(const Geometry& grid, const Vector& spacing, Alignment alignment);
+/// The spacing that gives the field of view its old length.
+Geometry with_size(const Geometry& grid, const Size& size, Alignment alignment);
+/// Adds or drops trailing axes of length 1.
+Geometry with_rank(Geometry grid, int rank);
+
+/// Why the grid cannot be sampled, if so: a spacing of zero, parallel axes, a NaN.
+std::optional<std::string> defect(const Geometry& grid);
+
+/// Whether the first `rank` columns of a matrix fail to span their space, whatever their lengths.
+bool is_singular(const std::array<Vector, max_rank>& matrix, int rank);
+bool is_sheared(const Geometry& grid);
+
+/// The farthest that a corner sample of one grid lies from the same sample of the other.
+double corner_distance(const Geometry& a, const Geometry& b);
+
+/// The world axis that a grid axis runs most nearly along.
+struct Heading {
+  int world_axis = 0;
+  bool reversed = false;
+};
+std::array<Heading, max_rank> headings(const Geometry& grid);
+
+}  // namespace texwarp::cli

@@ -1,0 +1,165 @@
+// texwarp info
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <limits>
+#include <texwarp/texwarp.hpp>
+
+#include "facts.hpp"
+#include "flags.hpp"
+#include "grid.hpp"
+#include "io/format.hpp"
+#include "io/image_file.hpp"
+#include "messages.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+struct Arguments {
+  std::optional<std::filesystem::path> image;
+  std::optional<NiftiForm> form;
+  bool json = false;
+  Options options;
+};
+
+Facts machine_facts() {
+  Facts facts;
+  facts.add("version", Value::word(version()));
+  std::vector<Value> list;
+  for (const DeviceInfo& device : devices()) {
+    Facts entry;
+    entry.add("name", Value::word(device.device.name()));
+    entry.add("description", Value::word(device.description));
+    entry.add("memory_bytes", Value::number(static_cast<double>(device.memory_bytes)));
+    list.push_back({text(device.device.name(), ": ", device.description), entry.json_line()});
+  }
+  facts.add("devices", Value::rows(list));
+  if (const std::string why_not = why_no_gpu(); !why_not.empty()) {
+    facts.add("no_gpu", Value::word(why_not));
+  }
+  return facts;
+}
+
+template <class Entry>
+Value per_axis(int rank, const Entry& entry) {
+  std::vector<Value> list;
+  list.reserve(rank);
+  for (int axis = 0; axis < rank; ++axis) {
+    list.push_back(Value::number(static_cast<double>(entry[axis])));
+  }
+  return Value::list(list);
+}
+
+void add_space(Facts& facts, const Space& space) {
+  const Geometry& grid = space.geometry;
+  const int rank = grid.size.rank();
+  facts.add("spacing", per_axis(rank, grid.spacing));
+  facts.add("origin", per_axis(rank, grid.origin));
+  std::vector<Value> rows;
+  std::string letters;
+  for (int axis = 0; axis < rank; ++axis) {
+    rows.push_back(per_axis(rank, grid.direction[axis]));
+    const Heading heading = headings(grid)[axis];
+    letters += (heading.reversed ? "RAI" : "LPS")[heading.world_axis];
+  }
+  facts.add("direction", Value::rows(rows));
+  if (space.placed) {
+    facts.add("orientation", Value::word(letters));
+  }
+  if (space.qform_code > 0 || space.sform_code > 0) {
+    facts.add("qform_code", Value::number(space.qform_code));
+    facts.add("sform_code", Value::number(space.sform_code));
+  }
+}
+
+// Reading every value also shows that the file is whole.
+void add_range(Facts& facts, ImageReader& reader) {
+  const ImageHeader& header = reader.header();
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
+  double non_finite = 0;
+  for (Index frame = 0; frame < header.frames(); ++frame) {
+    const Buffer values = reader.read(1);
+    visit_type(header.type, [&]<class T>(T) {
+      for (std::size_t i = 0; i < values.size() / sizeof(T); ++i) {
+        const auto value = static_cast<double>(values.as<T>()[i]);
+        if (std::isfinite(value)) {
+          low = std::min(low, value);
+          high = std::max(high, value);
+        } else {
+          ++non_finite;
+        }
+      }
+    });
+  }
+  if (low <= high) {
+    const auto [slope, intercept] = header.scaling;
+    const std::pair<double, double> range =
+        std::minmax({slope * low + intercept, slope * high + intercept});
+    facts.add("range", Value::list({Value::number(range.first), Value::number(range.second)}));
+  }
+  if (non_finite > 0) {
+    facts.add("non_finite", Value::number(non_finite));
+  }
+}
+
+Facts image_facts(const std::filesystem::path& path, NiftiForm form) {
+  const std::unique_ptr<ImageReader> reader = open_image(path, form);
+  const ImageHeader& header = reader->header();
+  const Format format = format_to_read(path);
+  constexpr std::array contents{"intensity", "labels", "colour", "vector", "complex"};
+
+  Facts facts;
+  facts.add("format",
+            Value::word(text(format_name(format),
+                             format == Format::nifti ? text("-", header.nifti.version) : "")));
+  facts.add("size", per_axis(header.rank(), header.geometry().size));
+  facts.add("type", Value::word(name(header.type)));
+  facts.add("content", Value::word(contents.at(static_cast<std::size_t>(header.content))));
+  facts.add("channels", Value::number(static_cast<double>(header.channels)));
+  if (header.time) {
+    facts.add("frames", Value::number(static_cast<double>(header.time->frames)));
+    facts.add("time_step", Value::number(header.time->step));
+    facts.add("time_unit", Value::word(header.time->unit_name()));
+  }
+  add_space(facts, header.space);
+  if (!header.scaling.is_identity()) {
+    facts.add("slope", Value::number(header.scaling.slope));
+    facts.add("intercept", Value::number(header.scaling.intercept));
+  }
+  add_range(facts, *reader);
+
+  std::vector<Value> warnings;
+  std::ranges::transform(header.warnings, std::back_inserter(warnings), Value::word);
+  if (!header.space.disagreement.empty()) {
+    warnings.push_back(Value::word(header.space.disagreement));
+  }
+  if (!warnings.empty()) {
+    facts.add("warnings", Value::rows(warnings));
+  }
+  return facts;
+}
+
+}  // namespace
+
+Subcommand info_subcommand() {
+  const auto a = std::make_shared<Arguments>();
+  return {"info",
+          "Describe an image, or without one the devices of this machine",
+          "  texwarp info\n"
+          "  texwarp info ct.nii.gz --json",
+          {{"Options",
+            {{"image", "IMAGE", "Positions are in LPS and millimetres, as in ITK",
+              [a](const std::string& value) { a->image = value; }},
+             switch_flag("--json", "Print one JSON object", a->json),
+             nifti_form_flag(a->form)}},
+           hardware_flags(a->options)},
+          [a] {
+            const Facts facts = a->image
+                                    ? image_facts(*a->image, a->form.value_or(NiftiForm::sform))
+                                    : machine_facts();
+            std::cout << (a->json ? facts.json() : facts.table());
+          }};
+}
+
+}  // namespace texwarp::cli

@@ -1,0 +1,42 @@
+#include "io/image_file.hpp"
+
+#include "grid.hpp"
+#include "io/format.hpp"
+#include "io/itk_image.hpp"
+#include "io/nifti.hpp"
+#include "messages.hpp"
+
+namespace texwarp::cli {
+
+std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path, NiftiForm form) {
+  const Format format = format_to_read(path);
+  auto reader = format == Format::nifti ? open_nifti(path, form) : open_with_itk(path, format);
+  if (const auto cause = defect(reader->header().geometry())) {
+    throw FileError(path, *cause);
+  }
+  return reader;
+}
+
+std::unique_ptr<ImageWriter> create_image(const std::filesystem::path& path,
+                                          const ImageHeader& header, int threads) {
+  const Format format = format_to_write(path);
+  expect_room(path, header, 1);
+  const ImageHeader fitted = fit_to_format(path, format, header);
+  auto writer = format == Format::nifti ? create_nifti(path, fitted, threads)
+                                        : create_with_itk(path, format, fitted);
+  for (const std::string& loss : fitted.warnings) {
+    print_warning(text(path.string(), ": ", loss));
+  }
+  return writer;
+}
+
+void expect_room(const std::filesystem::path& path, const ImageHeader& header, Index frames) {
+  constexpr double gigabyte = 1e9;
+  const double bytes = header.frame_bytes() * static_cast<double>(frames);
+  if (bytes > memory_bytes()) {
+    throw FileError(path, header.summary(), " needs ", bytes / gigabyte,
+                    " GB, more than this machine's memory");
+  }
+}
+
+}  // namespace texwarp::cli

@@ -1,0 +1,58 @@
+#include "io/image_header.hpp"
+
+#include <nifti1.h>
+
+#include "messages.hpp"
+
+namespace texwarp::cli {
+
+std::string TimeAxis::unit_name() const {
+  switch (nifti_unit) {
+    case NIFTI_UNITS_SEC:
+      return "s";
+    case NIFTI_UNITS_MSEC:
+      return "ms";
+    case NIFTI_UNITS_USEC:
+      return "us";
+    case NIFTI_UNITS_HZ:
+      return "Hz";
+    case NIFTI_UNITS_PPM:
+      return "ppm";
+    case NIFTI_UNITS_RADS:
+      return "rad/s";
+    default:
+      return "";
+  }
+}
+
+double TimeAxis::seconds_per_unit() const {
+  if (nifti_unit == NIFTI_UNITS_MSEC) {
+    return 1e-3;
+  }
+  return nifti_unit == NIFTI_UNITS_USEC ? 1e-6 : 1;
+}
+
+double ImageHeader::frame_bytes() const {
+  double product = static_cast<double>(size_of(type)) * static_cast<double>(channels);
+  for (int axis = 0; axis < rank(); ++axis) {
+    product *= static_cast<double>(geometry().size[axis]);
+  }
+  return product;
+}
+
+std::size_t ImageHeader::bytes(Index frame_count) const {
+  return static_cast<std::size_t>(frame_bytes()) * static_cast<std::size_t>(frame_count);
+}
+
+std::string ImageHeader::summary() const {
+  return text(to_text(geometry().size), frames() > 1 ? text("x", frames()) : "", " ", name(type),
+              channels > 1 ? text(" with ", channels, " channels") : "");
+}
+
+ImageView ImageHeader::view(const Buffer& frames) const {
+  const auto count = static_cast<Index>(frames.size() / bytes(1));
+  const ImageView dense(frames.as<void>(), type, geometry().size, channels * count);
+  return (count > 1 ? dense.planar() : dense).with_geometry(geometry());
+}
+
+}  // namespace texwarp::cli

@@ -1,0 +1,75 @@
+#include "io/itk_call.hpp"
+
+#include <itkMacro.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "messages.hpp"
+#include "words.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+class DivertedOutput {
+ public:
+  DivertedOutput() {
+    std::fflush(nullptr);
+    dup2(sink_, STDOUT_FILENO);
+    dup2(sink_, STDERR_FILENO);
+  }
+  DivertedOutput(const DivertedOutput&) = delete;
+  DivertedOutput& operator=(const DivertedOutput&) = delete;
+  ~DivertedOutput() {
+    std::fflush(nullptr);
+    dup2(output_, STDOUT_FILENO);
+    dup2(error_, STDERR_FILENO);
+    for (const int descriptor : {sink_, output_, error_}) {
+      close(descriptor);
+    }
+  }
+
+  [[nodiscard]] std::string first_line() const {
+    std::fflush(nullptr);
+    std::string printed(400, '\0');
+    printed.resize(std::max<ssize_t>(0, pread(sink_, printed.data(), printed.size(), 0)));
+    return std::string(split(trimmed(printed), '\n').front());
+  }
+
+ private:
+  int sink_ = memfd_create("texwarp", MFD_CLOEXEC);
+  int output_ = dup(STDOUT_FILENO);
+  int error_ = dup(STDERR_FILENO);
+};
+
+// "ITK ERROR: Class(0x5f3a): cause\nmore" becomes "cause". Teem, which reads NRRD, prints a
+// trace of "[nrrd] function: cause" lines instead, with the root cause last.
+std::string cause_of(std::string_view description) {
+  description = trimmed(description);
+  if (const std::size_t trace = description.rfind("[nrrd] "); trace != std::string_view::npos) {
+    description.remove_prefix(std::min(description.find(' ', trace + 7), description.size()));
+  } else if (const std::size_t address = description.find("(0x");
+             address != std::string_view::npos) {
+    description.remove_prefix(std::min(description.find(' ', address), description.size()));
+  }
+  return std::string(split(trimmed(description), '\n').front());
+}
+
+}  // namespace
+
+std::string call_itk(const std::filesystem::path& file, const std::string& failure,
+                     const std::function<void()>& call) {
+  const DivertedOutput diverted;
+  try {
+    call();
+  } catch (const itk::ExceptionObject& error) {
+    throw FileError(file, failure, " (", cause_of(error.GetDescription()), ")");
+  } catch (const std::logic_error& error) {
+    throw FileError(file, failure, " (", error.what(), ")");
+  }
+  return diverted.first_line();
+}
+
+}  // namespace texwarp::cli

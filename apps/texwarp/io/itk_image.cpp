@@ -1,0 +1,148 @@
+#include "io/itk_image.hpp"
+
+#include <itkJPEGImageIO.h>
+#include <itkMetaImageIO.h>
+#include <itkNrrdImageIO.h>
+#include <itkPNGImageIO.h>
+#include <itkTIFFImageIO.h>
+
+#include <algorithm>
+#include <span>
+
+#include "io/integrity.hpp"
+#include "io/itk_call.hpp"
+#include "io/itk_header.hpp"
+#include "io/staging.hpp"
+#include "io/whole_image.hpp"
+#include "messages.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+itk::ImageIOBase::Pointer make_io(Format format, const fs::path& path) {
+  itk::ImageIOBase::Pointer io;
+  if (format == Format::nrrd) {
+    io = itk::NrrdImageIO::New();
+  } else if (format == Format::metaimage) {
+    io = itk::MetaImageIO::New();
+  } else if (format == Format::tiff) {
+    io = itk::TIFFImageIO::New();
+  } else if (format == Format::png) {
+    io = itk::PNGImageIO::New();
+  } else {
+    io = itk::JPEGImageIO::New();
+  }
+  io->SetFileName(path.string());
+  return io;
+}
+
+// MetaIO stops without a word when compressed data runs out, so the end of the buffer is marked
+// beforehand. The bytes of each 8-byte word are alike, so that swapping them leaves the mark.
+constexpr std::string_view unread_mark =
+    "\xa5\xa5\xa5\xa5\xa5\xa5\xa5\xa5\x3c\x3c\x3c\x3c\x3c\x3c\x3c\x3c";
+
+class ItkReader final : public ImageReader {
+ public:
+  ItkReader(fs::path path, Format format)
+      : path_(std::move(path)), format_(format), io_(make_io(format, path_)) {
+    check_integrity(path_, format);
+    call_itk(path_, text("the ", format_name(format), " header is damaged or cut off"),
+             [&] { io_->ReadImageInformation(); });
+    header_ = header_from_itk(path_, format, *io_);
+  }
+
+  [[nodiscard]] const ImageHeader& header() const override { return header_; }
+
+  Buffer read(Index count) override {
+    if (!whole_) {
+      whole_.emplace(read_whole());
+    }
+    return whole_->take(header_.bytes(count));
+  }
+
+ private:
+  Buffer read_whole() {
+    expect_room(path_, header_, header_.frames());
+    Buffer image(header_.bytes(header_.frames()));
+    itk::ImageIORegion region(io_->GetNumberOfDimensions());
+    for (unsigned axis = 0; axis < io_->GetNumberOfDimensions(); ++axis) {
+      region.SetSize(axis, io_->GetDimensions(axis));
+    }
+    io_->SetIORegion(region);
+
+    const std::span tail =
+        std::span(image.as<char>(), image.size()).last(std::min(image.size(), unread_mark.size()));
+    unread_mark.copy(tail.data(), tail.size());
+    const std::string failure = "the data is missing, damaged or cut off";
+    const std::string printed = call_itk(path_, failure, [&] { io_->Read(image.data()); });
+    // The other libraries throw for a fault, and print only remarks.
+    if (format_ == Format::metaimage || format_ == Format::jpeg) {
+      if (!printed.empty()) {
+        throw FileError(path_, failure, " (", printed, ")");
+      }
+      if (std::ranges::equal(tail, unread_mark)) {
+        throw FileError(path_, failure);
+      }
+    }
+    return image;
+  }
+
+  fs::path path_;
+  Format format_;
+  itk::ImageIOBase::Pointer io_;
+  ImageHeader header_;
+  std::optional<FrameSource> whole_;
+};
+
+class ItkWriter final : public ImageWriter {
+ public:
+  ItkWriter(fs::path path, Format format, const ImageHeader& header)
+      : path_(std::move(path)), format_(format), header_(header), staging_(path_), whole_(header) {
+    expect_room(path_, header, header.frames());
+    if (const std::string extension = extension_of(path_);
+        extension == ".mhd" || extension == ".nhdr") {
+      staging_.add(fs::path(path_).replace_extension(".raw"));
+    }
+    staged_ = staging_.add(path_);
+  }
+
+  void write(Buffer frames) override { whole_.put(std::move(frames)); }
+
+  void commit() override {
+    call_itk(path_, "cannot write", [&] {
+      const itk::ImageIOBase::Pointer io = make_io(format_, staged_);
+      describe_to_itk(header_, *io);
+      io->Write(whole_.release().data());
+    });
+    // Several of ITK's writers do not notice a full disk.
+    try {
+      ItkReader(staged_, format_).read(header_.frames());
+    } catch (const FileError&) {
+      throw FileError(path_, "cannot write: the file does not read back; is the disk full?");
+    }
+    staging_.commit();
+  }
+
+ private:
+  fs::path path_;
+  Format format_;
+  ImageHeader header_;
+  Staging staging_;
+  fs::path staged_;
+  FrameSink whole_;
+};
+
+}  // namespace
+
+std::unique_ptr<ImageReader> open_with_itk(const fs::path& path, Format format) {
+  return std::make_unique<ItkReader>(path, format);
+}
+
+std::unique_ptr<ImageWriter> create_with_itk(const fs::path& path, Format format,
+                                             const ImageHeader& header) {
+  return std::make_unique<ItkWriter>(path, format, header);
+}
+
+}  // namespace texwarp::cli

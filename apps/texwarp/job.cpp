@@ -1,0 +1,174 @@
+#include "job.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <texwarp/resample.hpp>
+
+#include "grid.hpp"
+#include "io/format.hpp"
+#include "messages.hpp"
+#include "picture/preview.hpp"
+#include "sampling_flags.hpp"
+#include "stopwatch.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+// Frames of a series go through as channels, to share their weights, until they fill this much.
+constexpr double batch_bytes = 16 << 20;
+// In stored levels: far above the rounding of a float32 slope, far below a level.
+constexpr double level_tolerance = 1e-2;
+
+// Stored values can be copied along with their scaling, if the output has a place for that.
+bool keeps_scaling(const Job& job) {
+  return copies_values(job.options) && !job.type && !job.options.argmax &&
+         job.background == nullptr && format_to_write(job.output) == Format::nifti;
+}
+
+/// The input as the library gets it.
+ImageHeader source_header(const Job& job) {
+  ImageHeader source = job.input->header();
+  source.space.geometry = with_rank(source.geometry(), job.space.geometry.size.rank());
+  if (!source.scaling.is_identity() && !keeps_scaling(job)) {
+    const bool wide = source.type == ElementType::float64 || job.type == ElementType::float64;
+    source.type = wide ? ElementType::float64 : ElementType::float32;
+    source.scaling = {};
+  }
+  return source;
+}
+
+ImageHeader output_header(const Job& job, const ImageHeader& source) {
+  ImageHeader output = source;
+  output.space = job.space;
+  if (job.options.argmax) {
+    if ((source.channels > 1) == (source.frames() > 1)) {
+      throw std::runtime_error(
+          text("--argmax needs either channels or frames, but the input is ", source.summary()));
+    }
+    const Index classes = source.channels * source.frames();
+    output = {.space = job.space,
+              .type = classes <= 256 ? ElementType::uint8 : ElementType::uint32,
+              .content = Content::labels};
+  } else if (source.content == Content::labels && !copies_values(job.options)) {
+    print_warning("the input holds labels, which this kernel blends; -n label does not");
+    output.content = Content::intensity;
+  }
+  output.type = job.type.value_or(output.type);
+  return output;
+}
+
+/// The fill in the output's stored units. The library would saturate one that does not fit.
+Fill stored_fill(const Job& job, const ImageHeader& output) {
+  Fill fill = job.options.fill;
+  const Scaling& scaling = output.scaling;
+  for (double& value : fill.values) {
+    const double real = value;
+    value = (real - scaling.intercept) / scaling.slope;
+    if (!is_integer(output.type)) {
+      continue;
+    }
+    const double stored = visit_type(output.type, [&]<class T>(T) {
+      return std::clamp(std::nearbyint(value), static_cast<double>(std::numeric_limits<T>::min()),
+                        static_cast<double>(std::numeric_limits<T>::max()));
+    });
+    if (std::abs(stored - value) <= level_tolerance) {
+      value = stored;
+      continue;
+    }
+    if (real != 0 && (scaling.is_identity() || std::isnan(real))) {
+      throw std::runtime_error(
+          text("the fill value ", real, " does not fit ", name(output.type), "; use -u float32"));
+    }
+    print_warning(text("the fill value ", real, " is stored as ",
+                       scaling.slope * stored + scaling.intercept,
+                       " under the input's scaling; -u float32 keeps it"));
+    value = stored;
+  }
+  return fill;
+}
+
+Index frames_per_batch(const Job& job, const ImageHeader& source, const ImageHeader& output) {
+  if (job.options.argmax) {
+    return source.frames();
+  }
+  // The range that `clip` keeps to must not depend on which frames go together.
+  if (source.channels > 1 || job.options.clip || job.background != nullptr) {
+    return 1;
+  }
+  const double bytes = std::max(source.frame_bytes(), output.frame_bytes());
+  return std::max<Index>(1, static_cast<Index>(batch_bytes / bytes));
+}
+
+Buffer read_as(ImageReader& reader, Index count, const ImageHeader& wanted) {
+  Buffer frames = reader.read(count);
+  const ImageHeader& stored = reader.header();
+  if (stored.scaling.is_identity() || !wanted.scaling.is_identity()) {
+    return frames;
+  }
+  return real_values(frames, stored.type, stored.scaling, wanted.type);
+}
+
+/// The next frame of the background, in the output's type.
+Buffer read_background(const Job& job, const ImageHeader& output) {
+  ImageHeader header = job.background->header();
+  header.space = output.space;
+  if (!header.scaling.is_identity()) {
+    header.type = ElementType::float64;
+    header.scaling = {};
+  }
+  const Buffer values = read_as(*job.background, 1, header);
+  Buffer converted(output.bytes(1));
+  resample(header.view(values), {}, output.view(converted),
+           {.kernel = Kernel::nearest(), .device = Device::cpu(), .threads = job.options.threads});
+  return converted;
+}
+
+void check_background(const ImageHeader& background, const ImageHeader& output) {
+  if (background.channels != output.channels || background.frames() != output.frames()) {
+    throw std::runtime_error(text("--outside keep: the reference is ", background.summary(),
+                                  " but the output is ", output.summary()));
+  }
+}
+
+}  // namespace
+
+JobReport run_job(const Job& job) {
+  const ImageHeader source = source_header(job);
+  JobReport report{output_header(job, source)};
+  const ImageHeader& output = report.output;
+  if (job.background != nullptr) {
+    check_background(job.background->header(), output);
+  }
+  Options options = job.options;
+  options.fill = stored_fill(job, output);
+  const std::unique_ptr<ImageWriter> writer = create_image(job.output, output, options.threads);
+  std::unique_ptr<ImageWriter> preview;
+
+  Stopwatch stopwatch;
+  const Index batch = frames_per_batch(job, source, output);
+  for (Index first = 0; first < source.frames(); first += batch) {
+    const Index count = std::min(batch, source.frames() - first);
+    const Buffer frames = read_as(*job.input, count, source);
+    Buffer result = job.background != nullptr ? read_background(job, output)
+                                              : Buffer(output.bytes(options.argmax ? 1 : count));
+    report.read_ms += stopwatch.lap();
+    resample(source.view(frames), job.transform, output.view(result), options);
+    report.path = path();
+    report.resample_ms += stopwatch.lap();
+    if (first == 0 && !job.preview.empty()) {
+      preview = draw_preview(output, result).stage(job.preview);
+    }
+    writer->write(std::move(result));
+    report.write_ms += stopwatch.lap();
+  }
+  // The preview goes first: if it fails, an old output is still there.
+  if (preview) {
+    preview->commit();
+  }
+  writer->commit();
+  report.write_ms += stopwatch.lap();
+  return report;
+}
+
+}  // namespace texwarp::cli

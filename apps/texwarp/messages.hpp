@@ -1,0 +1,43 @@
+// What the command tells its user when something is wrong or doubtful.
+#pragma once
+
+#include <filesystem>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <texwarp/geometry.hpp>
+
+namespace texwarp::cli {
+
+/// The parts as a stream prints them, one after another.
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::ostringstream stream;
+  (stream << ... << parts);
+  return stream.str();
+}
+
+/// "175x248x58"
+std::string to_text(const Size& size);
+
+/// The command line is wrong whatever the files hold: exit status 2. Any other exception gives 1.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class FileError : public std::runtime_error {
+ public:
+  template <class... Parts>
+  explicit FileError(const std::filesystem::path& file, const Parts&... cause)
+      : std::runtime_error(text(file.string(), ": ", cause...)) {}
+};
+
+/// The system's words for `errno`.
+std::string system_cause();
+
+/// Each prints one line on standard error.
+void print_error(const std::string& message);
+void print_warning(const std::string& message);
+
+}  // namespace texwarp::cli

@@ -1,0 +1,77 @@
+#include "phantom.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace texwarp::cli {
+namespace {
+
+/// In voxels, about the middle of the cube.
+struct Ellipsoid {
+  Vector centre;
+  Vector radii;
+  double level;
+};
+
+constexpr Ellipsoid brain{{0, 0, 0}, {43, 53, 48}, -0.55};
+constexpr std::array<Ellipsoid, 8> parts{{{{0, 0, 0}, {48, 58, 53}, 0.95},
+                                          brain,
+                                          {{-12, -10, 0}, {6, 18, 22}, -0.3},
+                                          {{12, -10, 0}, {6, 18, 22}, -0.3},
+                                          {{0, -38, 0}, {7, 6, 20}, 0.35},
+                                          {{-30, -12, 0}, {2, 2, 24}, 0.5},
+                                          {{30, -16, 0}, {3, 3, 24}, 0.5},
+                                          {{31, -4, 0}, {1.5, 1.5, 24}, 0.5}}};
+
+// An edge is a step blurred by a Gaussian of this sigma, as a scanner's is: nearly band-limited.
+constexpr double edge_sigma = 0.9;
+
+double share_inside(const Ellipsoid& part, const Vector& p) {
+  double squared = 0;
+  double slope_squared = 0;
+  for (int axis = 0; axis < max_rank; ++axis) {
+    const double u = (p[axis] - part.centre[axis]) / part.radii[axis];
+    squared += u * u;
+    slope_squared += u * u / (part.radii[axis] * part.radii[axis]);
+  }
+  // The distance to the surface, to first order.
+  const double radius = std::sqrt(squared);
+  const double distance = squared > 0 ? (radius - 1) * radius / std::sqrt(slope_squared) : -1e9;
+  if (std::abs(distance) > 6 * edge_sigma) {
+    return distance < 0 ? 1 : 0;
+  }
+  return std::erfc(distance / (edge_sigma * std::numbers::sqrt2)) / 2;
+}
+
+// Rings that grow finer outward, to a period of about 3 voxels where they fade.
+double rings(const Vector& p) {
+  constexpr double fade = 19;
+  const double y = p[1] - 26;
+  const double squared = (p[0] * p[0] + y * y + p[2] * p[2]) / (fade * fade);
+  return squared > 2 ? 0 : 0.3 * std::exp(-std::pow(squared, 4)) * std::cos(20 * squared);
+}
+
+}  // namespace
+
+std::vector<float> phantom_on(const Geometry& grid, const Affine& transform) {
+  constexpr double middle = (phantom_side - 1) / 2.0;
+  const Affine to_phantom = transform.then(Affine::translation({-middle, -middle, -middle}));
+  std::vector<float> values;
+  values.reserve(grid.size.count());
+  for (Index z = 0; z < grid.size[2]; ++z) {
+    for (Index y = 0; y < grid.size[1]; ++y) {
+      for (Index x = 0; x < grid.size[0]; ++x) {
+        const Vector p = to_phantom(grid.point_at(
+            {static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)}));
+        double value = rings(p);
+        for (const Ellipsoid& part : parts) {
+          value += part.level * share_inside(part, p);
+        }
+        values.push_back(static_cast<float>(value));
+      }
+    }
+  }
+  return values;
+}
+
+}  // namespace texwarp::cli

@@ -1,0 +1,42 @@
+// A subcommand describes itself as data, so that only main.cpp compiles the parser.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <texwarp/options.hpp>
+#include <vector>
+
+namespace texwarp::cli {
+
+struct Flag {
+  enum class Use { optional, required, repeated };
+
+  /// "-i,--input", or a bare word for a positional argument.
+  std::string names;
+  /// What the help calls the value. Empty for a switch.
+  std::string value;
+  std::string help;
+  /// Takes each value in turn. Whatever it throws is reported as bad usage of this flag.
+  std::function<void(const std::string&)> take;
+  Use use = Use::optional;
+};
+
+struct FlagGroup {
+  std::string title;
+  std::vector<Flag> flags;
+};
+
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<FlagGroup> groups;
+  /// Owns the arguments that the flags write to.
+  std::function<void()> run;
+};
+
+Subcommand resample_subcommand();
+Subcommand info_subcommand();
+Subcommand demo_subcommand();
+
+}  // namespace texwarp::cli

@@ -1,0 +1,131 @@
+#include <cmath>
+#include <functional>
+
+#include "cli/command.hpp"
+#include "cli/itk_files.hpp"
+#include "cli/nifti_file.hpp"
+
+namespace texwarp::test {
+namespace {
+
+using Packing = ItkImage::Packing;
+
+class DamagedFiles : public CommandTest {
+ protected:
+  testing::AssertionResult refused(const std::string& name, const std::string& cause) {
+    return fails(1, "resample -o out.nrrd -i " + name, cause);
+  }
+};
+
+TEST_F(DamagedFiles, EveryFormatCutOffIsAnError) {
+  struct Case {
+    std::string name;
+    /// The file that is cut.
+    std::string part;
+    Packing packing = Packing::raw;
+  };
+  const std::vector<Case> cases{{"a.nii", "a.nii"},
+                                {"a.nii.gz", "a.nii.gz"},
+                                {"a.hdr", "a.hdr"},
+                                {"a.hdr", "a.img"},
+                                {"a.nrrd", "a.nrrd"},
+                                {"a.nrrd", "a.nrrd", Packing::compressed},
+                                {"a.nhdr", "a.nhdr"},
+                                {"a.nhdr", "a.raw"},
+                                {"a.mha", "a.mha"},
+                                {"a.mha", "a.mha", Packing::compressed},
+                                {"a.mhd", "a.mhd"},
+                                {"a.mhd", "a.raw"},
+                                {"a.mhd", "a.zraw", Packing::compressed},
+                                {"a.tif", "a.tif"},
+                                {"a.tif", "a.tif", Packing::compressed},
+                                {"a.png", "a.png"},
+                                {"a.jpg", "a.jpg"}};
+  for (const auto& [name, part, packing] : cases) {
+    const bool flat = name == "a.png" || name == "a.jpg";
+    ItkImage::make(flat ? std::vector<std::size_t>{64, 64} : std::vector<std::size_t>{32, 32, 4},
+                   "unsigned_char")
+        .save(name, packing);
+    const std::string whole = read_bytes(part);
+    for (const std::size_t length : {std::size_t{20}, whole.size() / 2, whole.size() - 12}) {
+      write_bytes(part, whole.substr(0, length));
+      EXPECT_TRUE(refused(name, "a.")) << part << " cut to " << length << " of " << whole.size();
+    }
+  }
+}
+
+TEST_F(DamagedFiles, GzipIsCheckedToItsEnd) {
+  const std::string whole = gzipped(NiftiFile::make({16, 16, 16}).bytes());
+  write_bytes("a.nii.gz", whole.substr(0, whole.size() - 1));
+  EXPECT_TRUE(refused("a.nii.gz", "cut off"));
+  EXPECT_TRUE(fails(1, "info a.nii.gz", "cut off"));
+  std::string flipped = whole;
+  flipped[whole.size() - 6] ^= 1;
+  write_bytes("a.nii.gz", flipped);
+  EXPECT_TRUE(refused("a.nii.gz", "damaged"));
+}
+
+TEST_F(DamagedFiles, WhatIsNoImageIsAnError) {
+  EXPECT_TRUE(refused("absent.nii", "absent.nii: No such file"));
+  EXPECT_TRUE(refused(".", "is a folder"));
+  write_bytes("empty.nii", "");
+  EXPECT_TRUE(refused("empty.nii", "is empty"));
+  for (const std::string name : {"a.nii", "a.nrrd", "a.mha", "a.tif", "a.png", "a.jpg", "a.doc"}) {
+    write_bytes(name, "<html>Not found</html>\n");
+    EXPECT_TRUE(refused(name, name));
+  }
+}
+
+TEST_F(DamagedFiles, ImpossibleNiftiHeadersAreErrors) {
+  using Damage = std::function<void(nifti_1_header&)>;
+  const std::vector<std::pair<Damage, std::string>> cases{
+      {[](auto& h) { h.dim[1] = h.dim[2] = h.dim[3] = 32767; }, "too short for 32767x32767x32767"},
+      {[](auto& h) { h.dim[2] = -4; }, "length -4"},
+      {[](auto& h) { h.dim[0] = 9; }, "9 axes"},
+      {[](auto& h) { h.vox_offset = NAN; }, "data offset"},
+      {[](auto& h) { h.srow_y[1] = 0; }, "the spacing along y is 0"},
+      {[](auto& h) { h.srow_x[3] = NAN; }, "not finite"},
+      {[](auto& h) { std::swap(h.srow_x[1], h.srow_y[1]); }, "singular"}};
+  for (const auto& [damage, cause] : cases) {
+    NiftiFile file = NiftiFile::make({4, 4, 4});
+    damage(file.header);
+    file.save("a.nii.gz");
+    EXPECT_TRUE(refused("a.nii.gz", cause));
+  }
+}
+
+TEST_F(DamagedFiles, TextHeadersAreNeverMisread) {
+  write_bytes("a.raw", std::string(8, '\1'));
+  const auto meta = [](const std::string& size, const std::string& line) {
+    return "NDims = 3\nDimSize = " + size + "\n" + line +
+           "\nElementType = MET_UCHAR\nElementDataFile = a.raw\n";
+  };
+  const auto nrrd = [](const std::string& size, const std::string& line) {
+    return "NRRD0004\ntype: uchar\ndimension: 3\nsizes: " + size + "\n" + line +
+           "\nencoding: raw\ndata file: a.raw\n";
+  };
+  const std::vector<std::array<std::string, 3>> cases{
+      {"a.mhd", meta("2 2 2", "ElementSpacing = 1 1 2,5"), "line 3: ElementSpacing needs 3"},
+      {"a.mhd", meta("2 2 2", "Offset = 1 1"), "line 3: Offset needs 3 numbers"},
+      {"a.mhd", meta("2 2 2", "elementspacing = 1 1 2"), "must be spelt ElementSpacing"},
+      {"a.mhd", meta("2 2 2", "ElementSpacing = 1 0 1"), "the spacing along y is 0"},
+      {"a.mhd", meta("2 2 3", ""), "cut off"},
+      {"a.mhd", meta("900000 900000 900000", ""), "memory"},
+      {"a.nhdr", nrrd("2 2 2", "spacings: 1 1 2,5"), "line 5: '2,5' is not a number"},
+      {"a.nhdr", nrrd("2 2 3", "#"), "cut off"},
+      {"a.nhdr", nrrd("900000 900000 900000", "#"), "memory"}};
+  for (const auto& [name, header, cause] : cases) {
+    write_bytes(name, header);
+    EXPECT_TRUE(refused(name, cause)) << header;
+  }
+}
+
+TEST_F(DamagedFiles, CompressedDataShorterThanItsHeaderSaysIsAnError) {
+  ItkImage::make({8, 8, 8}).save("a.mha", Packing::compressed);
+  std::string content = read_bytes("a.mha");
+  write_bytes("a.mha", content.replace(content.find("8 8 8"), 5, "8 8 9"));
+  EXPECT_TRUE(refused("a.mha", "cut off"));
+}
+
+}  // namespace
+}  // namespace texwarp::test

@@ -1,0 +1,61 @@
+// An output appears whole or not at all.
+#include <csignal>
+
+#include "cli/command.hpp"
+#include "cli/itk_files.hpp"
+#include "cli/nifti_file.hpp"
+
+namespace texwarp::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Output = CommandTest;
+
+TEST_F(Output, AFullDiskLeavesTheOldFilesWhole) {
+  ItkImage::make({256, 256}, "unsigned_char").save("in.png");
+  for (const std::string name : {"a.nii", "a.nii.gz", "a.hdr", "a.nrrd", "a.nhdr", "a.mha", "a.mhd",
+                                 "a.tif", "a.png", "a.jpg"}) {
+    ASSERT_TRUE(succeeds("resample -i in.png --size 8 -o " + name));
+    EXPECT_TRUE(fails(1, "resample -i in.png -o " + name, "cannot write", "ulimit -f 8"));
+  }
+}
+
+TEST_F(Output, AnInputThatFailsLateLeavesTheOldFilesWhole) {
+  const std::string whole = gzipped(NiftiFile::make({8, 8, 8, 20}).bytes());
+  write_bytes("in.nii.gz", whole.substr(0, whole.size() - 100));
+  write_bytes("out.nii", "old image");
+  write_bytes("out.png", "old preview");
+  EXPECT_TRUE(fails(1, "resample -i in.nii.gz --clip -o out.nii --preview out.png", "cut off"));
+}
+
+TEST_F(Output, ASignalLeavesNothingBehind) {
+  NiftiFile::make({4, 4, 4, 2000}).save("in.nii");
+  const auto before = folder_content();
+  // The shell becomes the program, so $$ is its process; the signal waits for the staged file.
+  const Outcome outcome = run("resample -i in.nii --size 128 -o out.nii.gz",
+                              "(while kill -0 $$ && ! [ -s .texwarp-*/out.nii.gz ]; do sleep 0.01; "
+                              "done; kill -TERM $$) &");
+  EXPECT_EQ(outcome.status, 128 + SIGTERM);
+  EXPECT_TRUE(folder_content() == before);
+}
+
+TEST_F(Output, MayReplaceItsInputAndKeepsItsPermissions) {
+  NiftiFile::make({8, 8, 8}).save("a.nii.gz");
+  const fs::perms private_file = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions("a.nii.gz", private_file);
+  ASSERT_TRUE(succeeds("resample -i a.nii.gz -o a.nii.gz --spacing 2"));
+  EXPECT_THAT(NiftiFile::load("a.nii.gz").lengths(), testing::ElementsAre(4, 4, 4));
+  EXPECT_EQ(fs::status("a.nii.gz").permissions(), private_file);
+  EXPECT_EQ(folder_content().size(), 1);
+}
+
+TEST_F(Output, APlaceThatCannotBeWrittenIsAnError) {
+  NiftiFile::make({4, 4, 4}).save("in.nii");
+  fs::create_directory("taken.hdr");
+  EXPECT_TRUE(fails(1, "resample -i in.nii -o absent/out.nii", "cannot write in its folder"));
+  EXPECT_TRUE(fails(1, "resample -i in.nii -o taken.img", "is not a file"));
+  EXPECT_TRUE(fails(1, "resample -i in.nii -o out.nii --preview absent/p.png", "absent/p.png"));
+}
+
+}  // namespace
+}  // namespace texwarp::test
