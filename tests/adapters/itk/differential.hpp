@@ -28,19 +28,27 @@ constexpr double tie_margin = 1e-6;
 
 enum class Sampling { discrete, local, prefiltered };
 
-/// The outputs whose position in the input is on a voxel face.
+/// Where the outputs lie in the input, according to ITK.
+struct Landing {
+  /// For each output, whether it is on a voxel face.
+  std::vector<bool> ties;
+  std::size_t inside = 0;
+};
+
 template <unsigned Rank>
-std::vector<bool> find_ties(const itk::ImageBase<Rank>& input, const itk::ImageBase<Rank>& output,
-                            const itk::Transform<double, Rank, Rank>& transform) {
-  std::vector<bool> ties(output.GetBufferedRegion().GetNumberOfPixels());
-  for (std::size_t i = 0; i < ties.size(); ++i) {
+Landing find_landing(const itk::ImageBase<Rank>& input, const itk::ImageBase<Rank>& output,
+                     const itk::Transform<double, Rank, Rank>& transform) {
+  Landing landing{std::vector<bool>(output.GetBufferedRegion().GetNumberOfPixels())};
+  for (std::size_t i = 0; i < landing.ties.size(); ++i) {
     const auto index = input.template TransformPhysicalPointToContinuousIndex<double>(
         transform.TransformPoint(output.template TransformIndexToPhysicalPoint<double>(
             output.ComputeIndex(static_cast<itk::OffsetValueType>(i)))));
-    ties[i] = std::any_of(index.begin(), index.end(),
-                          [](double x) { return std::abs(x - std::floor(x) - 0.5) < tie_margin; });
+    landing.ties[i] = std::any_of(index.begin(), index.end(), [](double x) {
+      return std::abs(x - std::floor(x) - 0.5) < tie_margin;
+    });
+    landing.inside += input.GetBufferedRegion().IsInside(index) ? 1 : 0;
   }
-  return ties;
+  return landing;
 }
 
 template <class Out>
@@ -104,6 +112,9 @@ class Differential {
         const auto input = random_image<In>(random, noise_);
         Peers<In, Out> peers(device_, input);
         peers.randomise(warp, random, noise_.length + 1);
+        if (warp == Warp::identity) {
+          zoom_about_the_centre(peers, *input, random);
+        }
         peers.set_default(random_pixel(random, input->GetNumberOfComponentsPerPixel()));
         for (auto* filter : peers.both()) {
           filter->SetInterpolator(make());
@@ -114,6 +125,22 @@ class Differential {
         }
         compare(peers, sampling, warp);
       }
+    }
+  }
+
+  /// An output grid with the input's axes, for which the library has paths of its own.
+  static void zoom_about_the_centre(Peers<In, Out>& peers, const In& input, Random& random) {
+    auto spacing = input.GetSpacing();
+    auto half = spacing;
+    for (unsigned axis = 0; axis < In::ImageDimension; ++axis) {
+      spacing[axis] *= uniform(random, 0.6, 1.4);
+      half[axis] = spacing[axis] * (static_cast<double>(peers.itks->GetOutputStartIndex()[axis]) +
+                                    static_cast<double>(peers.itks->GetSize()[axis]) / 2);
+    }
+    for (auto* filter : peers.both()) {
+      filter->SetOutputDirection(input.GetDirection());
+      filter->SetOutputSpacing(spacing);
+      filter->SetOutputOrigin(typename In::PointType(scene_centre) - input.GetDirection() * half);
     }
   }
 
@@ -139,10 +166,12 @@ class Differential {
     EXPECT_TRUE(ours.GetBufferedRegion() == itks.GetBufferedRegion() &&
                 ours.GetOrigin() == itks.GetOrigin() && ours.GetSpacing() == itks.GetSpacing() &&
                 ours.GetDirection() == itks.GetDirection());
+    const Landing landing =
+        find_landing(*peers.itks->GetInput(), itks, *peers.itks->GetTransform());
+    EXPECT_GT(landing.inside, landing.ties.size() / 10) << "the scene tests too little";
     const double range = std::max(noise_.high - noise_.low, noise_.high);
     EXPECT_TRUE(agree(elements_of(ours), elements_of(itks),
-                      tolerance_for<Out>(sampling, warp, range),
-                      find_ties(*peers.itks->GetInput(), itks, *peers.itks->GetTransform())))
+                      tolerance_for<Out>(sampling, warp, range), landing.ties))
         << peers.ours->GetPath();
   }
 

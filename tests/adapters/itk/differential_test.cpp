@@ -28,6 +28,12 @@ TEST_P(AgreesWithItk, FloatVolumes) {
       Sinc<Image, 3, window::LanczosWindowFunction, itk::ConstantBoundaryCondition<Image>>>();
 }
 
+TEST_P(AgreesWithItk, FloatVolumesOfSeveralTiles) {
+  Differential<itk::Image<float, 3>> differential(device(), {.length = 36});
+  differential.check_nearest_and_linear();
+  differential.check_bsplines({3});
+}
+
 TEST_P(AgreesWithItk, ShortVolumesOfHounsfieldUnits) {
   Differential<itk::Image<short, 3>> differential(device(), {.low = -1024, .high = 3072});
   differential.check_nearest_and_linear();

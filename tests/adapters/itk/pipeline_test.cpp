@@ -190,6 +190,34 @@ TEST_P(Pipeline, StreamsABSplineFromOnePrefiltering) {
   EXPECT_TRUE(peers.ours->GetReusedCoefficients());
 }
 
+/// Like a registration, it has the identity as its output until it has run.
+class TransformSource : public itk::ProcessObject {
+ public:
+  using Output = itk::DataObjectDecorator<itk::Transform<double, 3, 3>>;
+  using Pointer = itk::SmartPointer<TransformSource>;
+  itkFactorylessNewMacro(TransformSource);
+
+  TransformSource() { SetPrimaryOutput(output); }
+  void GenerateData() override { output->Set(result); }
+
+  Output::Pointer output = Output::New();
+  TransformPointer<3> result;
+};
+
+TEST_P(Pipeline, TakesATransformThatIsYetToBeComputed) {
+  const auto upstream = add_upstream();
+  const auto source = TransformSource::New();
+  source->output->Set(random_transform<3>(Warp::identity, random));
+  source->result = random_transform<3>(Warp::affine, random);
+  peers.set_grid(*input);
+  peers.ours->SetTransformInput(source->output);
+  peers.itks->SetTransform(source->result);
+  for (auto* filter : peers.both()) {
+    filter->SetSize({{16, 16, 3}});
+  }
+  EXPECT_TRUE(peers.agree_within(tolerance));
+}
+
 TEST_P(Pipeline, FillsARequestedRegionOfAReferenceImage) {
   const auto reference = random_image<Volume>(random, {.length = 12});
   auto region = reference->GetBufferedRegion();
@@ -250,6 +278,18 @@ TEST_P(Pipeline, SettersMarkTheFilterModifiedOnlyOnAChange) {
   EXPECT_GT(modified(), between);
   EXPECT_EQ(peers.ours->GetDevice(), Device{});
   EXPECT_EQ(peers.ours->GetPrecision(), Precision::fast);
+}
+
+TEST(HardwarePrecision, ReachesTheTextureUnit) {
+  TEXWARP_NEED_GPU();
+  // The unit's weights have 8 fractional bits: up to 2^-8 of the range for each of three axes.
+  constexpr double hardware_tolerance = 100 * 3.0 / 256;
+  Random random(1);
+  Peers<Volume> peers(Device::cuda(), random_image<Volume>(random));
+  peers.randomise(Warp::affine, random);
+  peers.ours->SetPrecision(Precision::hardware);
+  EXPECT_TRUE(peers.agree_within(hardware_tolerance));
+  EXPECT_THAT(peers.ours->GetPath(), testing::HasSubstr("hardware"));
 }
 
 TEST(Factory, OneCallReplacesTheNamedFilters) {

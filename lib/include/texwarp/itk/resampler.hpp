@@ -8,20 +8,38 @@
 #include <string>
 #include <texwarp/interpolant.hpp>
 #include <texwarp/itk/job.hpp>
+#include <variant>
 #include <vector>
 
 namespace texwarp::detail::itk_bridge {
 
+inline std::size_t bytes_of_fields(const Transform& transform) {
+  std::size_t bytes = 0;
+  for (const Transform::Step& step : transform.steps()) {
+    if (const auto* displacement = std::get_if<DisplacementField>(&step)) {
+      bytes += bytes_of(displacement->field);
+    } else if (const auto* spline = std::get_if<BSplineDeformation>(&step)) {
+      bytes += bytes_of(spline->control_points);
+    }
+  }
+  return bytes;
+}
+
 /// How many layers of the output's last axis to compute at a time. Slabs cost a little, so there
 /// are several only to report progress to somebody or to bound the size of a coordinate map.
-inline Index slab_thickness(const Job& job) {
-  constexpr Index most_reports = 16;
+inline Index slab_thickness(const Job& job, const Device& device) {
   constexpr Index fewest_outputs = Index{1} << 14;
   constexpr Index most_map_points = Index{1} << 21;  // 48 MiB in 3-D
   const Index layers = job.output.size()[job.output.rank() - 1];
   const Index layer = job.output.size().count() / layers;
   Index thickness = layers;
   if (job.progress_is_observed) {
+    Index most_reports = 16;
+    if (device.kind == Device::Kind::cuda) {
+      // Each slab uploads the fields again, which should not cost more than fetching the output.
+      const std::size_t uploads = bytes_of(job.output) / (bytes_of_fields(job.plan.transform) + 1);
+      most_reports = std::clamp<Index>(static_cast<Index>(uploads), 1, most_reports);
+    }
     thickness = std::max((layers - 1) / most_reports, (fewest_outputs - 1) / layer) + 1;
   }
   if (job.plan.route == itk::TexwarpRoute::CoordinateMap) {
@@ -58,7 +76,6 @@ class Resampler {
     if (options.outside == Outside::keep) {
       write_default_pixel(job);
     }
-    const Index thickness = slab_thickness(job);
     const Index layers = job.output.size()[job.output.rank() - 1];
     // ITK keeps a B-spline's coefficients too, but reads the pixels afresh for other kernels, and
     // programs rely on that: `SetPixel` does not mark an image as modified.
@@ -71,12 +88,13 @@ class Resampler {
       if (needs_widening(job)) {
         input = copy_as_doubles(job.input, widened);
       }
-      if (keep || thickness < layers) {
+      if (keep || slab_thickness(job, job.device) < layers) {
         load(job, input, options);
       } else {
         release();
       }
     }
+    const Index thickness = slab_thickness(job, interpolant_ ? interpolant_->device() : job.device);
     std::vector<double> map_storage;
     for (Index first = 0; first < layers; first += thickness) {
       job.report(static_cast<float>(first) / static_cast<float>(layers));
