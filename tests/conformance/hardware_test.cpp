@@ -130,8 +130,9 @@ TEST_P(Gpu, HardwareWithAKernelAnAxisAndThroughAProjective) {
   Job job = draw_hardware(cases, bound_of("bspline3"), {.rank = 2, .pattern = Pattern::oblique});
   job.transform.append(Projective{{{1, 0.1, 0}, {0, 0.9, 1}, {0.003, -0.002, 1}}});
   check(job);
-  for (const Kernel& kernel : {Kernel::linear(), Kernel::keys(), Kernel::lanczos(3)}) {
-    job.options.kernel[1] = kernel;
+  for (const std::string_view kernel : {"linear", "keys", "lanczos3"}) {
+    job.options.kernel[1] = Kernel::named(kernel);
+    job.tolerance = std::max(bound_of("bspline3").noise, bound_of(kernel).noise);
     check(job);
   }
 }
@@ -175,12 +176,9 @@ TEST_P(Gpu, HardwareSaysWhyNot) {
   EXPECT_TRUE(refused({.rank = 1}, as_drawn, "1"));
   EXPECT_TRUE(refused({.type = float64}, as_drawn, "double"));
   EXPECT_TRUE(refused({.type = int32}, as_drawn, "double"));
-  EXPECT_TRUE(refused(
-      {}, [](Job& job) { job.options.kernel = Kernel::nearest(); }, "nearest"));
-  EXPECT_TRUE(refused(
-      {}, [](Job& job) { job.options.kernel = Kernel::label(); }, "label"));
-  EXPECT_TRUE(refused(
-      {}, [](Job& job) { job.options.kernel = Kernel::mitchell(); }, "mitchell"));
+  EXPECT_TRUE(refused({}, [](Job& job) { job.options.kernel = Kernel::nearest(); }, "nearest"));
+  EXPECT_TRUE(refused({}, [](Job& job) { job.options.kernel = Kernel::label(); }, "label"));
+  EXPECT_TRUE(refused({}, [](Job& job) { job.options.kernel = Kernel::mitchell(); }, "mitchell"));
   EXPECT_TRUE(refused(
       {.pattern = Pattern::aligned},
       [](Job& job) {
@@ -188,8 +186,7 @@ TEST_P(Gpu, HardwareSaysWhyNot) {
         job.transform = Affine::scaling({2, 2, 2});
       },
       "antialias"));
-  EXPECT_TRUE(refused(
-      {.pattern = Pattern::batch}, [](Job& job) { job.derivatives = 1; }, "deriv"));
+  EXPECT_TRUE(refused({.pattern = Pattern::batch}, [](Job& job) { job.derivatives = 1; }, "deriv"));
 }
 
 // It is exact on the CPU, and wherever the texture unit cannot do the job.

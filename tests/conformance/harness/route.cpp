@@ -114,7 +114,10 @@ std::vector<Kernel> Route::smooth_kernels() const {
 std::vector<std::string> Route::path_words(const Job& job) const {
   std::vector<std::string> words{is_gpu() ? "cuda" : "cpu"};
   if (reference::is_discrete(job.options, job.rank())) {
-    words.emplace_back("discrete");
+    // Under argmax no value is carried, so any sampler will do.
+    if (!job.options.argmax) {
+      words.emplace_back("discrete");
+    }
     return words;
   }
   if (job.options.precision == Precision::hardware) {
