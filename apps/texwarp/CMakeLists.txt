@@ -12,10 +12,10 @@ add_executable(texwarp_command
   main.cpp demo.cpp info.cpp resample.cpp
   elements.cpp facts.cpp flags.cpp grid.cpp job.cpp messages.cpp phantom.cpp sampling_flags.cpp
   words.cpp
-  io/file.cpp io/format.cpp io/gzip.cpp io/image_file.cpp io/image_header.cpp io/integrity.cpp
-  io/itk_call.cpp io/itk_header.cpp io/itk_image.cpp io/itk_transform_file.cpp io/nifti.cpp
-  io/nifti_header.cpp io/nifti_space.cpp io/staging.cpp io/transform_chain.cpp
-  io/transform_record.cpp
+  io/file.cpp io/format.cpp io/gzip.cpp io/header_integrity.cpp io/image_file.cpp
+  io/image_header.cpp io/itk_call.cpp io/itk_header.cpp io/itk_image.cpp io/itk_transform_file.cpp
+  io/nifti.cpp io/nifti_header.cpp io/nifti_space.cpp io/picture_integrity.cpp io/staging.cpp
+  io/transform_chain.cpp io/transform_record.cpp
   picture/canvas.cpp picture/font.cpp picture/preview.cpp)
 target_include_directories(texwarp_command PRIVATE .)
 target_include_directories(texwarp_command SYSTEM PRIVATE

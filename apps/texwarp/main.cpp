@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 #include <texwarp/texwarp.hpp>
 
@@ -8,9 +9,6 @@
 
 namespace texwarp::cli {
 namespace {
-
-constexpr int job_failed = 1;
-constexpr int bad_usage = 2;
 
 CLI::Option* add_flag(CLI::App& app, const Flag& flag) {
   if (flag.value.empty()) {
@@ -85,12 +83,13 @@ int main(int argc, char** argv) {
     }
     return 0;
   } catch (const cli::UsageError& error) {
-    cli::print_error(error.what());
+    std::cerr << cli::error_line(error.what());
     return cli::bad_usage;
   } catch (const std::bad_alloc&) {
-    cli::print_error("out of memory");
+    std::cerr << cli::error_line("out of memory");
   } catch (const std::exception& error) {
-    cli::print_error(error.what());
+    std::cerr << cli::error_line(error.what());
   }
-  return cli::job_failed;
+  // After a damaged file, HDF5's exit handler prints complaints of its own.
+  std::_Exit(cli::job_failed);
 }

@@ -9,10 +9,10 @@ namespace texwarp::cli {
 namespace {
 
 // A message may quote a file, whose control characters must not reach the terminal.
-void print_line(const char* kind, std::string message) {
+std::string line_of(const char* kind, std::string message) {
   std::ranges::replace_if(
       message, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-  std::cerr << "texwarp: " << kind << ": " << message << '\n';
+  return text("texwarp: ", kind, ": ", message, '\n');
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ std::string to_text(const Size& size) {
 
 std::string system_cause() { return std::generic_category().message(errno); }
 
-void print_error(const std::string& message) { print_line("error", message); }
-void print_warning(const std::string& message) { print_line("warning", message); }
+std::string error_line(const std::string& message) { return line_of("error", message); }
+void print_warning(const std::string& message) { std::cerr << line_of("warning", message); }
 
 }  // namespace texwarp::cli

@@ -20,7 +20,10 @@ std::string text(const Parts&... parts) {
 /// "175x248x58"
 std::string to_text(const Size& size);
 
-/// The command line is wrong whatever the files hold: exit status 2. Any other exception gives 1.
+constexpr int job_failed = 1;
+constexpr int bad_usage = 2;
+
+/// The command line is wrong: `bad_usage`. Any other exception is `job_failed`.
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -36,8 +39,9 @@ class FileError : public std::runtime_error {
 /// The system's words for `errno`.
 std::string system_cause();
 
-/// Each prints one line on standard error.
-void print_error(const std::string& message);
+/// As it is printed, with its line feed.
+std::string error_line(const std::string& message);
+/// One line on standard error.
 void print_warning(const std::string& message);
 
 }  // namespace texwarp::cli

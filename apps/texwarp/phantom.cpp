@@ -1,5 +1,6 @@
 #include "phantom.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -13,30 +14,26 @@ struct Ellipsoid {
   double level;
 };
 
-constexpr Ellipsoid brain{{0, 0, 0}, {43, 53, 48}, -0.55};
-constexpr std::array<Ellipsoid, 8> parts{{{{0, 0, 0}, {48, 58, 53}, 0.95},
-                                          brain,
-                                          {{-12, -10, 0}, {6, 18, 22}, -0.3},
-                                          {{12, -10, 0}, {6, 18, 22}, -0.3},
-                                          {{0, -38, 0}, {7, 6, 20}, 0.35},
-                                          {{-30, -12, 0}, {2, 2, 24}, 0.5},
-                                          {{30, -16, 0}, {3, 3, 24}, 0.5},
-                                          {{31, -4, 0}, {1.5, 1.5, 24}, 0.5}}};
+constexpr std::array<Ellipsoid, 8> parts{{{{0, 0, 0}, {46, 56, 51}, 0.95},
+                                          {{0, 0, 0}, {41, 51, 46}, -0.55},
+                                          {{-12, -12, 0}, {7, 16, 20}, -0.3},
+                                          {{12, -12, 0}, {7, 16, 20}, -0.3},
+                                          {{0, -38, 0}, {7, 6, 18}, 0.35},
+                                          {{-29, -10, 0}, {4, 4, 20}, 0.5},
+                                          {{28, -16, 0}, {3, 3, 20}, 0.5},
+                                          {{30, -4, 0}, {3, 3, 20}, 0.5}}};
 
 // An edge is a step blurred by a Gaussian of this sigma, as a scanner's is: nearly band-limited.
-constexpr double edge_sigma = 0.9;
+constexpr double edge_sigma = 1;
 
 double share_inside(const Ellipsoid& part, const Vector& p) {
   double squared = 0;
-  double slope_squared = 0;
   for (int axis = 0; axis < max_rank; ++axis) {
     const double u = (p[axis] - part.centre[axis]) / part.radii[axis];
     squared += u * u;
-    slope_squared += u * u / (part.radii[axis] * part.radii[axis]);
   }
-  // The distance to the surface, to first order.
-  const double radius = std::sqrt(squared);
-  const double distance = squared > 0 ? (radius - 1) * radius / std::sqrt(slope_squared) : -1e9;
+  // Smooth everywhere, and to first order the distance to the surface along the shortest axis.
+  const double distance = (squared - 1) * std::ranges::min(part.radii) / 2;
   if (std::abs(distance) > 6 * edge_sigma) {
     return distance < 0 ? 1 : 0;
   }
@@ -46,7 +43,7 @@ double share_inside(const Ellipsoid& part, const Vector& p) {
 // Rings that grow finer outward, to a period of about 3 voxels where they fade.
 double rings(const Vector& p) {
   constexpr double fade = 19;
-  const double y = p[1] - 26;
+  const double y = p[1] - 25;
   const double squared = (p[0] * p[0] + y * y + p[2] * p[2]) / (fade * fade);
   return squared > 2 ? 0 : 0.3 * std::exp(-std::pow(squared, 4)) * std::cos(20 * squared);
 }

@@ -109,6 +109,9 @@ TEST_F(DamagedFiles, TextHeadersAreNeverMisread) {
       {"a.mhd", meta("2 2 2", "Offset = 1 1"), "line 3: Offset needs 3 numbers"},
       {"a.mhd", meta("2 2 2", "elementspacing = 1 1 2"), "must be spelt ElementSpacing"},
       {"a.mhd", meta("2 2 2", "ElementSpacing = 1 0 1"), "the spacing along y is 0"},
+      {"a.mhd", meta("2 2 2", "# by hand\nOffset = 1 1 1"), "no comments"},
+      {"a.mhd", meta("2 2 2", "Offset\xc2\xa0= 1 1 1"), "must be spelt Offset"},
+      {"a.nhdr", nrrd("2 2 2", "#") + "spacings: 1 1 2", "line 8 is cut off"},
       {"a.mhd", meta("2 2 3", ""), "cut off"},
       {"a.mhd", meta("900000 900000 900000", ""), "memory"},
       {"a.nhdr", nrrd("2 2 2", "spacings: 1 1 2,5"), "line 5: '2,5' is not a number"},
@@ -118,6 +121,36 @@ TEST_F(DamagedFiles, TextHeadersAreNeverMisread) {
     write_bytes(name, header);
     EXPECT_TRUE(refused(name, cause)) << header;
   }
+}
+
+TEST_F(DamagedFiles, DamageThatMakesItkAbortIsAnOrdinaryError) {
+  ItkImage::make({16, 16}, "unsigned_char").save("a.png");
+  std::string content = read_bytes("a.png");
+  content[content.find("IHDR") + 7] ^= 1;
+  write_bytes("a.png", content);
+  EXPECT_TRUE(refused("a.png", "damaged"));
+}
+
+TEST_F(DamagedFiles, TiffLayoutsThatItkMisreadsAreErrors) {
+  // Sets a tag of the last page; each of these is one little-endian 16-bit number.
+  const auto save_with_tag = [](const ItkImage& image, int tag, char value) {
+    image.save("a.tif");
+    std::string content = read_bytes("a.tif");
+    const std::string entry{static_cast<char>(tag % 256), 1, 3, 0, 1, 0, 0, 0};
+    content.at(content.rfind(entry) + entry.size()) = value;
+    write_bytes("a.tif", content);
+  };
+  constexpr int width = 256;
+  constexpr int photometric = 262;
+  constexpr int sample_format = 339;
+  save_with_tag(ItkImage::make({8, 8, 2}, "unsigned_char"), width, 4);
+  EXPECT_TRUE(refused("a.tif", "pages differ"));
+  save_with_tag(ItkImage::make({8, 8}, "unsigned_char", 3), photometric, 1);
+  EXPECT_TRUE(refused("a.tif", "grey TIFF with 3 samples"));
+  save_with_tag(ItkImage::make({8, 8}, "unsigned_char", 4), photometric, 5);
+  EXPECT_TRUE(refused("a.tif", "CMYK"));
+  save_with_tag(ItkImage::make({8, 8}, "float"), sample_format, 2);
+  EXPECT_TRUE(refused("a.tif", "TIFF of int32"));
 }
 
 TEST_F(DamagedFiles, CompressedDataShorterThanItsHeaderSaysIsAnError) {

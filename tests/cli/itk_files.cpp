@@ -91,6 +91,10 @@ ItkImage ItkImage::make_oblique(const std::vector<std::size_t>& size, const std:
     image.spacing[axis] = 0.75 + 0.5 * static_cast<double>(axis);
     image.origin[axis] = -3.5 + 1.25 * static_cast<double>(axis);
   }
+  // ITK neither reads nor writes the start time of a NIfTI.
+  if (rank == 4) {
+    image.origin[3] = 0;
+  }
   if (rank == 2) {
     image.axes = {0.8, 0.6, -0.6, 0.8};
   }

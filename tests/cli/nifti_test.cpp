@@ -89,6 +89,16 @@ TEST_F(Nifti, FormsThatDisagree) {
   EXPECT_EQ(x_under("itk"), -ItkImage::load("in.nii").origin[0]);
 }
 
+// As seen in ITK 5.4, which today's ANTs and SimpleITK use. ITK 5.2 takes the qform here.
+TEST_F(Nifti, ItksRuleOverlooksAFlippedAxis) {
+  NiftiFile in = NiftiFile::make({4, 4, 4});
+  in.header.qform_code = in.header.sform_code = NIFTI_XFORM_MNI_152;
+  in.header.pixdim[0] = -1;
+  in.save("in.nii");
+  ASSERT_TRUE(succeeds("resample -i in.nii --xform itk -o out.nii"));
+  EXPECT_EQ(NiftiFile::load("out.nii").sform(), in.sform());
+}
+
 TEST_F(Nifti, DoubtfulPlacementsGetAWarning) {
   NiftiFile in = NiftiFile::make({4, 4, 4});
   in.header.pixdim[1] = 2;

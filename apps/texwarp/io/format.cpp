@@ -103,6 +103,8 @@ void fit_to_picture(const std::filesystem::path& path, const Traits& traits, Ima
 
 std::string_view format_name(Format format) { return traits_of(format).name; }
 
+bool holds(Format format, ElementType type) { return lists(traits_of(format).types, name(type)); }
+
 std::string extension_of(const std::filesystem::path& path) {
   const std::string last = lower_case(path.extension().string());
   return last == ".gz" ? lower_case(path.stem().extension().string()) + last : last;
@@ -150,7 +152,7 @@ ImageHeader fit_to_format(const std::filesystem::path& path, Format format, Imag
   if (traits.is_picture()) {
     fit_to_picture(path, traits, header);
   }
-  if (!lists(traits.types, name(header.type))) {
+  if (!holds(format, header.type)) {
     throw FileError(path, traits.name, " cannot hold ", name(header.type),
                     "; choose another format, or with -u one of ", traits.types);
   }

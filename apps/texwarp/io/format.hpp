@@ -14,6 +14,8 @@ enum class Format { nifti, nrrd, metaimage, tiff, png, jpeg };
 
 std::string_view format_name(Format format);
 
+bool holds(Format format, ElementType type);
+
 /// In lower case, with a final `.gz` and what precedes it: ".nii.gz".
 std::string extension_of(const std::filesystem::path& path);
 

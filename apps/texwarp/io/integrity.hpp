@@ -1,13 +1,17 @@
-// Checks for the damage that ITK's readers pass over in silence.
+// Checks for what ITK's readers misread in silence. Each throws a `FileError`.
 #pragma once
 
 #include <filesystem>
 
-#include "io/format.hpp"
-
 namespace texwarp::cli {
 
-/// Throws if a picture is cut off, or a text header has a field that ITK would misread or ignore.
-void check_integrity(const std::filesystem::path& path, Format format);
+/// That the file is not cut off, and has a layout that ITK reads rightly.
+void check_png(const std::filesystem::path& path);
+void check_jpeg(const std::filesystem::path& path);
+void check_tiff(const std::filesystem::path& path);
+
+/// That no field of the text header is garbled.
+void check_metaimage(const std::filesystem::path& path);
+void check_nrrd(const std::filesystem::path& path);
 
 }  // namespace texwarp::cli

@@ -5,8 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
+#include "io/staging.hpp"
 #include "messages.hpp"
 #include "words.hpp"
 
@@ -38,10 +43,48 @@ class DivertedOutput {
     return std::string(split(trimmed(printed), '\n').front());
   }
 
+  [[nodiscard]] int real_error() const { return error_; }
+
  private:
   int sink_ = memfd_create("texwarp", MFD_CLOEXEC);
   int output_ = dup(STDOUT_FILENO);
   int error_ = dup(STDERR_FILENO);
+};
+
+// ITK 5.2 aborts on a damaged PNG, faults on a damaged JPEG or TIFF, and aborts or exits when a
+// PNG or JPEG cannot be written. None of these can be resumed from, but each can end tidily.
+class LastWords {
+ public:
+  LastWords(std::string line, int descriptor) : line_(std::move(line)), descriptor_(descriptor) {
+    [[maybe_unused]] static const int registered = std::atexit(speak);
+    current = this;
+    for (const int signal : fatal_signals) {
+      std::signal(signal, [](int) { speak(); });
+    }
+  }
+  LastWords(const LastWords&) = delete;
+  LastWords& operator=(const LastWords&) = delete;
+  ~LastWords() {
+    for (const int signal : fatal_signals) {
+      std::signal(signal, SIG_DFL);
+    }
+    current = nullptr;
+  }
+
+ private:
+  static void speak() {
+    if (const LastWords* words = current) {
+      remove_staged_files();
+      [[maybe_unused]] const ssize_t written =
+          write(words->descriptor_, words->line_.data(), words->line_.size());
+      _exit(job_failed);
+    }
+  }
+
+  static constexpr std::array fatal_signals{SIGABRT, SIGBUS, SIGFPE, SIGSEGV};
+  static inline std::atomic<const LastWords*> current = nullptr;
+  std::string line_;
+  int descriptor_;
 };
 
 // "ITK ERROR: Class(0x5f3a): cause\nmore" becomes "cause". Teem, which reads NRRD, prints a
@@ -62,6 +105,8 @@ std::string cause_of(std::string_view description) {
 std::string call_itk(const std::filesystem::path& file, const std::string& failure,
                      const std::function<void()>& call) {
   const DivertedOutput diverted;
+  const LastWords last_words(error_line(FileError(file, failure, " (ITK gave up on it)").what()),
+                             diverted.real_error());
   try {
     call();
   } catch (const itk::ExceptionObject& error) {

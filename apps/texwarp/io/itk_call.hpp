@@ -1,4 +1,5 @@
-// ITK's readers and the libraries under them report faults by exception, by printing, or both.
+// ITK's readers and the libraries under them report a fault by exception, by printing, or by
+// ending the process.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +9,8 @@
 namespace texwarp::cli {
 
 /// Runs `call` with the standard streams diverted, and returns the first line that it printed.
-/// An ITK exception becomes a `FileError` of one line, which starts with `failure`.
+/// An ITK exception becomes a `FileError` of one line, which starts with `failure`. If the call
+/// crashes or exits, that line is printed, staged files are removed and the status is 1.
 std::string call_itk(const std::filesystem::path& file, const std::string& failure,
                      const std::function<void()>& call);
 

@@ -38,6 +38,23 @@ itk::ImageIOBase::Pointer make_io(Format format, const fs::path& path) {
   return io;
 }
 
+void check_integrity(const fs::path& path, Format format) {
+  switch (format) {
+    case Format::png:
+      return check_png(path);
+    case Format::jpeg:
+      return check_jpeg(path);
+    case Format::tiff:
+      return check_tiff(path);
+    case Format::metaimage:
+      return check_metaimage(path);
+    case Format::nrrd:
+      return check_nrrd(path);
+    case Format::nifti:
+      return;
+  }
+}
+
 // MetaIO stops without a word when compressed data runs out, so the end of the buffer is marked
 // beforehand. The bytes of each 8-byte word are alike, so that swapping them leaves the mark.
 constexpr std::string_view unread_mark =
@@ -51,6 +68,10 @@ class ItkReader final : public ImageReader {
     call_itk(path_, text("the ", format_name(format), " header is damaged or cut off"),
              [&] { io_->ReadImageInformation(); });
     header_ = header_from_itk(path_, format, *io_);
+    // ITK names the type of a 32-bit integer TIFF, and then reads none of it.
+    if (!holds(format, header_.type)) {
+      throw FileError(path_, "cannot read a ", format_name(format), " of ", name(header_.type));
+    }
   }
 
   [[nodiscard]] const ImageHeader& header() const override { return header_; }
@@ -78,13 +99,11 @@ class ItkReader final : public ImageReader {
     const std::string failure = "the data is missing, damaged or cut off";
     const std::string printed = call_itk(path_, failure, [&] { io_->Read(image.data()); });
     // The other libraries throw for a fault, and print only remarks.
-    if (format_ == Format::metaimage || format_ == Format::jpeg) {
-      if (!printed.empty()) {
-        throw FileError(path_, failure, " (", printed, ")");
-      }
-      if (std::ranges::equal(tail, unread_mark)) {
-        throw FileError(path_, failure);
-      }
+    if (!printed.empty() && (format_ == Format::metaimage || format_ == Format::jpeg)) {
+      throw FileError(path_, failure, " (", printed, ")");
+    }
+    if (tail.size() == unread_mark.size() && std::ranges::equal(tail, unread_mark)) {
+      throw FileError(path_, failure);
     }
     return image;
   }
@@ -111,21 +130,30 @@ class ItkWriter final : public ImageWriter {
   void write(Buffer frames) override { whole_.put(std::move(frames)); }
 
   void commit() override {
-    call_itk(path_, "cannot write", [&] {
+    const std::string failure = "cannot write the whole file; is the disk full?";
+    call_itk(path_, failure, [&] {
       const itk::ImageIOBase::Pointer io = make_io(format_, staged_);
       describe_to_itk(header_, *io);
       io->Write(whole_.release().data());
     });
-    // Several of ITK's writers do not notice a full disk.
-    try {
-      ItkReader(staged_, format_).read(header_.frames());
-    } catch (const FileError&) {
-      throw FileError(path_, "cannot write: the file does not read back; is the disk full?");
+    if (!reads_back()) {
+      throw FileError(path_, failure);
     }
     staging_.commit();
   }
 
  private:
+  // Several of ITK's writers do not notice a full disk.
+  bool reads_back() {
+    try {
+      ItkReader reader(staged_, format_);
+      const ImageHeader& found = reader.header();
+      return reader.read(found.frames()).size() == header_.bytes(header_.frames());
+    } catch (const FileError&) {
+      return false;
+    }
+  }
+
   fs::path path_;
   Format format_;
   ImageHeader header_;

@@ -70,6 +70,20 @@ nifti_dmat44 qform_of(const nifti_2_header& fields) {
                                  fields.pixdim[0] < 0 ? -1 : 1);
 }
 
+// When ITK 5.4 compares the forms, it is blind to which way each axis points.
+Geometry with_axes_toward(Geometry grid, const Geometry& model) {
+  for (int axis = 0; axis < max_rank; ++axis) {
+    double cosine = 0;
+    for (int row = 0; row < max_rank; ++row) {
+      cosine += grid.direction[row][axis] * model.direction[row][axis];
+    }
+    for (Vector& row : grid.direction) {
+      row[axis] *= cosine < 0 ? -1 : 1;
+    }
+  }
+  return grid;
+}
+
 // A 2-D image that leaves the xy plane can only be described as one slice of a volume.
 Geometry with_enough_axes(const Geometry& grid) {
   for (int axis = 0; axis < grid.size.rank(); ++axis) {
@@ -118,7 +132,8 @@ void decode_space(const std::filesystem::path& path, const nifti_2_header& field
   }
 
   const double distance = corner_distance(sform, other);
-  if (distance > agreement_tolerance * std::ranges::min(sform.spacing)) {
+  const double allowed = agreement_tolerance * std::ranges::min(sform.spacing);
+  if (distance > allowed) {
     space.disagreement = text("the sform and the ", has_qform ? "qform" : "pixdim",
                               " disagree by up to ", distance, " mm");
   }
@@ -129,7 +144,8 @@ void decode_space(const std::filesystem::path& path, const nifti_2_header& field
     if (is_sheared(sform) && !has_qform) {
       throw FileError(path, "ITK refuses a sheared sform without a qform; use --xform sform");
     }
-    const bool trusted = space.sform_code == NIFTI_XFORM_SCANNER_ANAT || space.disagreement.empty();
+    const bool trusted = space.sform_code == NIFTI_XFORM_SCANNER_ANAT ||
+                         corner_distance(sform, with_axes_toward(other, sform)) <= allowed;
     chosen = trusted && !is_sheared(sform) ? with_pixdim(sform) : other;
   }
   space.geometry = with_enough_axes(chosen);

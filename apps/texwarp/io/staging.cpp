@@ -28,13 +28,7 @@ void replace_leftover(const char* old_path, const char* new_path) {
 }
 
 void remove_leftovers_and_end(int signal) {
-  for (const auto remove : {unlink, rmdir}) {
-    for (const auto& slot : leftovers) {
-      if (const char* path = slot.load()) {
-        remove(path);
-      }
-    }
-  }
+  remove_staged_files();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -49,6 +43,16 @@ void watch_signals() {
 }
 
 }  // namespace
+
+void remove_staged_files() {
+  for (const auto remove : {unlink, rmdir}) {
+    for (const auto& slot : leftovers) {
+      if (const char* path = slot.load()) {
+        remove(path);
+      }
+    }
+  }
+}
 
 Staging::Staging(const fs::path& target) {
   std::string pattern = (target.parent_path() / ".texwarp-XXXXXX").string();

@@ -31,4 +31,7 @@ class Staging {
   std::list<Move> moves_;
 };
 
+/// For a process that is about to end; safe in a signal handler.
+void remove_staged_files();
+
 }  // namespace texwarp::cli

@@ -160,7 +160,14 @@ void mark_edges(Canvas& canvas, const Panel& panel, Pixel corner) {
   const std::array<Pixel, 4> places{
       {{inset, bottom / 2}, {right - inset, bottom / 2}, {right / 2, inset}, {right / 2, bottom}}};
   for (std::size_t i = 0; i < places.size(); ++i) {
-    canvas.write({corner.x + places[i].x, corner.y + places[i].y}, panel.edges.substr(i, 1), amber);
+    const Pixel place{corner.x + places[i].x, corner.y + places[i].y};
+    // A shade keeps the letter legible over bone.
+    for (int y = 0; y < Canvas::line_height - 3; ++y) {
+      for (int x = -2; x < Canvas::letter_width + 2; ++x) {
+        canvas.blend({place.x + x, place.y + y}, {}, 0.65F);
+      }
+    }
+    canvas.write(place, panel.edges.substr(i, 1), amber);
   }
 }
 

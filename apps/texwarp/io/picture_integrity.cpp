@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "io/file.hpp"
+#include "io/integrity.hpp"
+#include "messages.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+enum class ByteOrder { big, little };
+
+std::uint64_t integer_at(InputFile& file, std::uint64_t offset, std::size_t width,
+                         ByteOrder order = ByteOrder::big) {
+  file.seek(offset);
+  std::string bytes = file.read_up_to(width);
+  if (bytes.size() != width) {
+    throw FileError(file.path(), "the file is cut off");
+  }
+  if (order == ByteOrder::little) {
+    std::ranges::reverse(bytes);
+  }
+  std::uint64_t value = 0;
+  for (const unsigned char byte : bytes) {
+    value = value << 8U | byte;
+  }
+  return value;
+}
+
+// The tags that say how a page's samples are laid out, with their defaults.
+struct TiffLayout {
+  std::uint64_t width = 0;
+  std::uint64_t height = 0;
+  std::uint64_t bits = 1;
+  std::uint64_t photometric = 1;
+  std::uint64_t samples = 1;
+  std::uint64_t sample_format = 1;
+  /// Not 0 for a thumbnail or a mask, which ITK skips.
+  std::uint64_t subfile = 0;
+
+  void set(std::uint64_t tag, std::uint64_t value) {
+    const std::map<std::uint64_t, std::uint64_t*> fields{
+        {254, &subfile},     {256, &width},   {257, &height},       {258, &bits},
+        {262, &photometric}, {277, &samples}, {339, &sample_format}};
+    if (const auto field = fields.find(tag); field != fields.end()) {
+      // Bit 1 of the subfile type only says that the page is one of several.
+      *field->second = field->second == &subfile ? value & ~std::uint64_t{2} : value;
+    }
+  }
+  bool operator==(const TiffLayout&) const = default;
+};
+
+// ITK reads every page as if it were the first, and any grey page as if it had one sample a pixel.
+void check_layout(const std::filesystem::path& path, const TiffLayout& page,
+                  const TiffLayout& first) {
+  constexpr std::uint64_t black_is_zero = 1;
+  constexpr std::uint64_t inks = 5;
+  if (page != first) {
+    throw FileError(path, "its pages differ in size or type, so they are no volume");
+  }
+  if (page.photometric <= black_is_zero && page.samples > 1) {
+    throw FileError(path, "cannot read a grey TIFF with ", page.samples, " samples a pixel");
+  }
+  if (page.photometric == inks) {
+    throw FileError(path, "cannot read CMYK; convert it to RGB");
+  }
+}
+
+}  // namespace
+
+// After the signature, a chunk is a length, a type, the data and a checksum.
+void check_png(const std::filesystem::path& path) {
+  InputFile file(path);
+  constexpr std::uint64_t end_chunk = 0x49454e44;  // "IEND"
+  std::uint64_t offset = 8;
+  while (integer_at(file, offset + 4, 4) != end_chunk) {
+    offset += 12 + integer_at(file, offset, 4);
+  }
+  integer_at(file, offset + 8, 4);
+}
+
+// libjpeg paints what is missing grey. The segments before the first scan are skipped by their
+// lengths, since one may hold a thumbnail with an end marker of its own.
+void check_jpeg(const std::filesystem::path& path) {
+  InputFile file(path);
+  constexpr std::uint64_t start_of_scan = 0xffda;
+  constexpr std::uint64_t padding = 0xffff;
+  std::uint64_t offset = 2;
+  for (std::uint64_t marker = 0; (marker = integer_at(file, offset, 2)) != start_of_scan;) {
+    // The frame header, 0xffc0 to 0xffc2, has the number of components as its tenth byte.
+    if (marker >= 0xffc0 && marker <= 0xffc2 && integer_at(file, offset + 9, 1) == 4) {
+      throw FileError(path, "cannot read CMYK; convert it to RGB");
+    }
+    offset += marker == padding ? 1 : 2 + integer_at(file, offset + 2, 2);
+  }
+  if (file.read_up_to(file.size()).find("\xff\xd9") == std::string::npos) {
+    throw FileError(file.path(), "the file is cut off");
+  }
+}
+
+// ITK takes a stack whose chain of pages breaks for a shorter stack.
+void check_tiff(const std::filesystem::path& path) {
+  InputFile file(path);
+  const ByteOrder order = file.read_up_to(1) == "I" ? ByteOrder::little : ByteOrder::big;
+  const bool big_tiff = integer_at(file, 2, 2, order) == 43;
+  const std::size_t offset_width = big_tiff ? 8 : 4;
+  const std::size_t count_width = big_tiff ? 8 : 2;
+  const std::size_t entry_width = 4 + 2 * offset_width;
+  // The bytes in one value of each field type.
+  constexpr std::array<std::uint64_t, 19> type_width{0, 1, 1, 2, 4, 8, 1, 1, 2, 4,
+                                                     8, 4, 8, 4, 0, 0, 8, 8, 8};
+  std::set<std::uint64_t> pages;
+  std::optional<TiffLayout> first;
+  for (std::uint64_t page = integer_at(file, offset_width, offset_width, order); page != 0;) {
+    if (!pages.insert(page).second) {
+      throw FileError(file.path(), "the file is damaged: its pages form a loop");
+    }
+    TiffLayout layout;
+    std::uint64_t entry = page + count_width;
+    for (auto left = integer_at(file, page, count_width, order); left > 0; --left) {
+      const std::uint64_t type = integer_at(file, entry + 2, 2, order);
+      const std::uint64_t width = type < type_width.size() ? type_width[type] : 0;
+      const std::uint64_t bytes = width * integer_at(file, entry + 4, offset_width, order);
+      // Values that fit in the entry stand in the place of their offset.
+      std::uint64_t values = entry + 4 + offset_width;
+      if (bytes > offset_width) {
+        values = integer_at(file, values, offset_width, order);
+        integer_at(file, values + bytes - 1, 1);
+      }
+      layout.set(integer_at(file, entry, 2, order), integer_at(file, values, width, order));
+      entry += entry_width;
+    }
+    if (layout.subfile == 0) {
+      first = first.value_or(layout);
+      check_layout(path, layout, *first);
+    }
+    page = integer_at(file, entry, offset_width, order);
+  }
+}
+
+}  // namespace texwarp::cli
