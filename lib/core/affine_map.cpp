@@ -78,14 +78,20 @@ AffineMap index_to_point(const Geometry& geometry, int space_rank, std::string_v
              "; it must be finite and not zero");
     }
     for (int r = 0; r < space_rank; ++r) {
+      if (!std::isfinite(geometry.direction[r][a])) {
+        reject(what, ": direction entry (", r, ", ", a, ") is ", geometry.direction[r][a], "; it must be finite");
+      }
       map.m[r][a] = geometry.direction[r][a] * spacing;
     }
   }
   for (int r = 0; r < space_rank; ++r) {
+    if (!std::isfinite(geometry.origin[r])) {
+      reject(what, ": origin on axis ", axis_name(r), " is ", geometry.origin[r], "; it must be finite");
+    }
     map.m[r][3] = geometry.origin[r];
   }
   if (!is_finite(map)) {
-    reject(what, ": origin and direction must be finite");
+    reject(what, ": direction times spacing overflows");
   }
   return map;
 }

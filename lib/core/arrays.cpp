@@ -86,6 +86,9 @@ Array input_array(const ImageView& view, std::string_view what) {
     reject(what, " is a view with no size");
   }
   // The fields are public, so the constructor's checks are made again.
+  if (view.channels < 1) {
+    reject(what, " has ", view.channels, " channels; it must have at least 1");
+  }
   const ImageView checked(view.data, view.type, view.size(), view.channels);
   Array array{view.data, view.type, {}, {}, view.channels, view.channel_stride};
   for (int a = 0; a < max_rank; ++a) {

@@ -5,6 +5,10 @@
 
 namespace texwarp::detail {
 
+TEXWARP_INLINE Triple<double> to_double(const Triple<Index>& at) {
+  return {{static_cast<double>(at[0]), static_cast<double>(at[1]), static_cast<double>(at[2])}};
+}
+
 struct AffineMap {
   double m[max_rank][4];
 
@@ -129,23 +133,23 @@ struct Mapping {
   const MapStep* steps;
   int step_count;
 
-  [[nodiscard]] TEXWARP_INLINE double coordinate(int axis, Index point) const {
+  [[nodiscard]] TEXWARP_INLINE double coordinate(int axis, Index i) const {
     const Array& values = points[axis];
     if (axis >= point_rank) {
       return 0;
     }
     return values.type == ElementType::float32
-               ? static_cast<const float*>(values.data)[point * values.stride[0]]
-               : static_cast<const double*>(values.data)[point * values.stride[0]];
+               ? static_cast<const float*>(values.data)[i * values.stride[0]]
+               : static_cast<const double*>(values.data)[i * values.stride[0]];
+  }
+
+  [[nodiscard]] TEXWARP_INLINE Triple<double> point(Index i) const {
+    return {{coordinate(0, i), coordinate(1, i), coordinate(2, i)}};
   }
 
   TEXWARP_INLINE Triple<double> operator()(const Triple<Index>& at) const {
-    Triple<double> p{};
-    TEXWARP_UNROLL
-    for (int a = 0; a < max_rank; ++a) {
-      p[a] = point_rank > 0 ? coordinate(a, at[0]) : static_cast<double>(at[a]);
-    }
-    return step_count > 0 ? apply_steps(steps, step_count, affine(p)) : affine(p);
+    const Triple<double> p = affine(point_rank > 0 ? point(at[0]) : to_double(at));
+    return step_count > 0 ? apply_steps(steps, step_count, p) : p;
   }
 };
 

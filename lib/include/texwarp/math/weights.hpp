@@ -9,7 +9,7 @@ constexpr int max_width = 10;
 
 /// Enough for the windowed sincs and their slopes to reach the rounding error of T.
 template <class T>
-constexpr int max_degree = sizeof(T) == sizeof(float) ? 11 : 17;
+constexpr int max_degree = sizeof(T) == sizeof(float) ? 11 : 19;
 
 /// The taps before the cell. A job's width is even and the same on all axes.
 TEXWARP_INLINE constexpr int lead_of(int width) { return width / 2 - 1; }

@@ -1,0 +1,23 @@
+# The slowest to compile come first.
+target_sources(texwarp PRIVATE
+  prefilter.cu
+  loads.cu
+  fetches.cu
+  general.cu
+  tiles.cu
+  marching.cu
+  passes.cu
+  binning.cu
+  elements.cu
+  backend.cpp
+  choice.cpp
+  filter_layout.cpp
+  gpu.cpp
+  pinned.cpp
+  runtime.cpp
+  staging.cpp
+  store.cpp
+  texture.cpp
+  tile_plan.cpp)
+target_link_libraries(texwarp PRIVATE CUDA::cudart_static)
+target_compile_options(texwarp PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)

@@ -1,0 +1,139 @@
+// Finds the GPUs, and offers each as a back end.
+#include "cuda/backend.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "core/fail.hpp"
+#include "cuda/kernels.hpp"
+#include "cuda/staging.hpp"
+#include "cuda/store.hpp"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(int ordinal) : gpu_(ordinal) {}
+
+  [[nodiscard]] Device device() const override { return Device::cuda(gpu_.ordinal); }
+
+  [[nodiscard]] std::unique_ptr<Store> make_store(const Spec& spec, const Context& context) const override {
+    const DeviceScope scope(gpu_.ordinal);
+    return cuda::make_store(spec, {gpu_, context.stream, context.threads});
+  }
+
+  void prefilter(const Spec& spec, const Source& source, const Array& to,
+                 const Context& context) const override {
+    staged(context, [&](Staging& staging, const Queue& queue) {
+      const DeviceFill fill(spec, queue);
+      cuda::prefilter(spec, {staging.input(source.array), source.halo}, fill.values(),
+                      {staging.output(to)}, queue);
+    });
+  }
+
+  void transform_points(const Job& job, const Context& context) const override {
+    staged(context, [&](Staging& staging, const Queue& queue) {
+      cuda::transform_points(staging.mapping(job), staging.output(job.output), queue);
+    });
+  }
+
+  void release_cached_memory() const { gpu_.release_cached_memory(); }
+
+ private:
+  template <class Work>
+  void staged(const Context& context, const Work& work) const {
+    const DeviceScope scope(gpu_.ordinal);
+    const Queue queue{gpu_, context.stream, context.threads};
+    Staging staging(queue);
+    work(staging, queue);
+    staging.finish();
+  }
+
+  mutable Gpu gpu_;
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::map<int, CudaBackend> backends;
+  std::atomic<bool> forked{false};
+};
+
+Registry& registry() {
+  static Registry* const instance = [] {
+    pthread_atfork(nullptr, nullptr, [] { instance->forked = true; });
+    return new Registry;
+  }();
+  return *instance;
+}
+
+struct Census {
+  int devices = 0;
+  std::string why_none;
+};
+
+Census take_census() {
+  Census census;
+  int driver = 0;
+  const cudaError_t status = cudaGetDeviceCount(&census.devices);
+  ignore(status);
+  ignore(cudaDriverGetVersion(&driver));
+  if (status != cudaSuccess || census.devices == 0) {
+    return {0, driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)};
+  }
+  return census;
+}
+
+const Census& census() {
+  static const Census counted = take_census();
+  return counted;
+}
+
+}  // namespace
+
+std::string why_absent() {
+  if (registry().forked && census().devices > 0) {
+    return "CUDA was started before this process was forked, and does not survive a fork";
+  }
+  return census().why_none;
+}
+
+std::vector<DeviceInfo> describe() {
+  std::vector<DeviceInfo> list;
+  for (int ordinal = 0; why_absent().empty() && ordinal < census().devices; ++ordinal) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, ordinal), "reading the device's properties");
+    list.push_back({Device::cuda(ordinal), properties.name, properties.totalGlobalMem});
+  }
+  return list;
+}
+
+const Backend& backend(int ordinal) {
+  if (const std::string why = why_absent(); !why.empty()) {
+    fail(ErrorCode::no_device, "device ", Device::cuda(ordinal).name(), " is not available: ", why);
+  }
+  if (ordinal >= census().devices) {
+    fail(ErrorCode::no_device, "device cuda:", ordinal, " is not available: there are only ",
+         census().devices, " GPU(s)");
+  }
+  if (ordinal < 0) {
+    check(cudaGetDevice(&ordinal), "asking for the current device");
+  }
+  const std::scoped_lock lock(registry().mutex);
+  return registry().backends.try_emplace(ordinal, ordinal).first->second;
+}
+
+void release_cached_memory() {
+  if (registry().forked) {
+    return;
+  }
+  const std::scoped_lock lock(registry().mutex);
+  for (const auto& [ordinal, backend] : registry().backends) {
+    backend.release_cached_memory();
+  }
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,156 @@
+#include "cuda/choice.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "core/fail.hpp"
+#include "cuda/filter_layout.hpp"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+Index stored_texels(const Domain& domain) {
+  return domain.axis[0].count * domain.axis[1].count * domain.axis[2].count * domain.channels;
+}
+
+/// The prefilter writes four texels at a time.
+TextureShape layered_shape(const Domain& domain) {
+  return {static_cast<std::size_t>(round_up(domain.axis[0].count, 4)),
+          static_cast<std::size_t>(domain.axis[1].count),
+          static_cast<std::size_t>(domain.axis[2].count * domain.channels)};
+}
+
+StoragePlan filtered_storage(const Spec& spec, const Gpu& gpu) {
+  const FilterLayout layout = filter_layout(spec);
+  if (!layout.why_not.empty()) {
+    refuse("precision hardware: ", layout.why_not);
+  }
+  TextureShape shape = layered_shape(spec.domain);
+  shape.volume = spec.domain.rank == 3;
+  shape.half = layout.half;
+  shape.filtered = true;
+  if (!shape.fits(gpu.properties)) {
+    refuse("precision hardware: with halo and channels the image needs a texture of ", shape.width,
+           "x", shape.height, "x", shape.depth, ", which is past this GPU's limits");
+  }
+  return {shape, layout.alternating};
+}
+
+BinnedPoints order_points(const Task& task, int width, const Job& job, const Queue& queue) {
+  constexpr Index least_points = Index{1} << 18;
+  // Smaller coefficients stay in L2 in any order.
+  constexpr Index least_texels = Index{1} << 22;
+  const Index points = task.writer.array.size[0];
+  const Binning forced = overrides().binning;
+  if (!job.is_batch() || forced == Binning::never || points > std::numeric_limits<int>::max()) {
+    return {};
+  }
+  if (forced == Binning::always) {
+    return bin_points(task, BinWhen::always, queue);
+  }
+  // With few taps, reading and writing out of order costs more than it saves.
+  const double rows = std::pow(width, task.domain.rank - 1) * static_cast<double>(task.domain.channels);
+  const bool pays = points >= least_points && stored_texels(task.domain) >= least_texels && rows >= 8;
+  return pays ? bin_points(task, BinWhen::scattered, queue) : BinnedPoints{};
+}
+
+std::string binning_note(const BinnedPoints& points) {
+  return points.order.binned != nullptr ? ", binned if scattered" : "";
+}
+
+/// Compares taps, counting each element of an array between passes as a few more.
+bool passes_pay(const Spec& spec, const Separable& plan) {
+  constexpr double least_outputs = 1 << 18;
+  constexpr double taps_an_element = 12;
+  double outputs = 1;
+  double inputs = 1;
+  for (const Pass& pass : plan.pass.at) {
+    outputs *= static_cast<double>(pass.outputs);
+    inputs *= static_cast<double>(pass.count);
+  }
+  const double by_passes = spec.domain.rank * std::max(inputs, outputs) * (spec.width + taps_an_element);
+  return !spec.argmax && outputs >= least_outputs &&
+         by_passes < outputs * std::pow(spec.width, spec.domain.rank);
+}
+
+/// A tile pays if most of its block is outputs, and it is smaller than their taps by enough.
+bool tiles_pay(const Task& task, const TilePlan& plan, int width) {
+  const Array& output = task.writer.array;
+  double outputs = 1;
+  for (int a = 0; a < max_rank; ++a) {
+    outputs *= static_cast<double>(output.size[a]) / static_cast<double>(divide_up(output.size[a], plan.block[a]));
+  }
+  const double texels = plan.extent[0] * plan.extent[1] * plan.extent[2];
+  // Interleaved channels are better written together, as the gather sampler does.
+  const bool interleaved = output.channels > 1 && std::abs(output.channel_stride) < std::abs(output.stride[0]);
+  return !(interleaved && task.domain.rank == 2) && 4 * texels < outputs * std::pow(width, task.domain.rank);
+}
+
+}  // namespace
+
+StoragePlan choose_storage(const Spec& spec, const Gpu& gpu) {
+  if (spec.precision == Precision::hardware) {
+    return filtered_storage(spec, gpu);
+  }
+  const TextureShape shape = layered_shape(spec.domain);
+  const Storage forced = overrides().storage;
+  // A single grid is as quick from linear memory, which the pool has ready for any shape.
+  constexpr Index least_texels_for_one_batch = Index{1} << 22;
+  const bool pays = spec.use == Use::many_calls ||
+                    (spec.use == Use::one_batch && stored_texels(spec.domain) >= least_texels_for_one_batch);
+  const bool possible = spec.method == Method::spline && !spec.is_wide() && spec.domain.rank > 1 &&
+                        shape.fits(gpu.properties);
+  const bool wanted = forced == Storage::automatic ? pays : forced == Storage::texture;
+  return possible && wanted ? StoragePlan{shape} : StoragePlan{};
+}
+
+template <class T>
+std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job, const Queue& queue) {
+  const Sampler forced = overrides().sampler;
+  const auto chooses = [&](Sampler sampler, bool pays) {
+    return forced == sampler || (forced == Sampler::automatic && pays);
+  };
+  const bool stretched = job.separable && job.separable->required;
+  if (!stretched && (job.derivatives.order > 0 || forced == Sampler::general)) {
+    run_general(sampling, job.derivatives, queue);
+    return "general";
+  }
+  if constexpr (is_same<T, float>) {
+    if (job.separable && can_march(spec, *job.separable) &&
+        chooses(Sampler::marching, job.separable->output_axis[0] == 0 && job.separable->pass[2].outputs >= 8)) {
+      job.separable->align(sampling.task);
+      run_marching(sampling, queue);
+      return "separable, marching";
+    }
+  }
+  if (job.separable && (stretched || chooses(Sampler::separable, passes_pay(spec, *job.separable)))) {
+    job.separable->align(sampling.task);
+    run_passes(sampling, spec, *job.separable, queue);
+    return "separable";
+  }
+  if constexpr (is_same<T, float>) {
+    const auto plan = job.is_affine_grid() ? plan_tiles(sampling.task, queue.gpu) : std::nullopt;
+    if (plan && chooses(Sampler::tiles, tiles_pay(sampling.task, *plan, spec.width))) {
+      run_tiles(sampling, *plan, queue);
+      return "tiles";
+    }
+  }
+  const BinnedPoints points = order_points(sampling.task, spec.width, job, queue);
+  if (!sampling.texels.in_texture()) {
+    run_loads(sampling, points.order, queue);
+  } else if constexpr (is_same<T, float>) {
+    run_gathers(sampling, points.order, queue);
+  }
+  return "gather" + binning_note(points);
+}
+
+template std::string sample_exact(Sampling<float>, const Spec&, const Job&, const Queue&);
+template std::string sample_exact(Sampling<double>, const Spec&, const Job&, const Queue&);
+
+std::string sample_filtered(const Sampling<float>& sampling, const Job& job, const Queue& queue) {
+  const BinnedPoints points = order_points(sampling.task, sampling.task.width, job, queue);
+  run_filtered(sampling, points.order, queue);
+  return "hardware" + binning_note(points);
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,27 @@
+// Which storage and which sampler a job gets. docs/architecture.md has the measurements.
+#pragma once
+
+#include "core/backend.hpp"
+#include "core/overrides.hpp"
+#include "cuda/kernels.hpp"
+
+namespace texwarp::detail::cuda {
+
+/// A texture, or nothing for linear memory.
+struct StoragePlan {
+  std::optional<TextureShape> texture;
+  int alternating = 0;
+
+  [[nodiscard]] bool is_filtered() const { return texture && texture->filtered; }
+};
+
+/// Throws if the spec asks for the hardware filter and cannot have it.
+StoragePlan choose_storage(const Spec& spec, const Gpu& gpu);
+
+/// Runs the job on exact coefficients, and returns the sampler's name.
+template <class T>
+std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job, const Queue& queue);
+
+std::string sample_filtered(const Sampling<float>& sampling, const Job& job, const Queue& queue);
+
+}  // namespace texwarp::detail::cuda

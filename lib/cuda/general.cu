@@ -1,0 +1,62 @@
+// The kernels with run-time loops: the general and discrete samplers, and bare transforms.
+#include "cuda/launch.cuh"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+template <int Order, class T>
+__global__ void __launch_bounds__(threads_a_block)
+    sample_any(const __grid_constant__ Sampling<T> sampling,
+               const __grid_constant__ Derivatives derivatives, Triple<Index> origin) {
+  if (Triple<Index> at; own_output(origin, sampling.task.writer.array.size, at)) {
+    sample_general<Order>(sampling.task, sampling.texels, at, 0, sampling.task.domain.channels,
+                          &derivatives);
+  }
+}
+
+template <class E, bool Label>
+__global__ void __launch_bounds__(threads_a_block)
+    choose_samples(const __grid_constant__ DiscreteTask task, Triple<Index> origin) {
+  if (Triple<Index> at; own_output(origin, task.writer.array.size, at)) {
+    sample_discrete<E, Label>(task, at, task.mapping(at));
+  }
+}
+
+__global__ void __launch_bounds__(threads_a_block)
+    move_points(const __grid_constant__ Mapping mapping, Array moved, Triple<Index> origin) {
+  if (Triple<Index> at; own_output(origin, {{moved.size[1], 1, 1}}, at)) {
+    write_position(mapping, at[0], moved);
+  }
+}
+
+}  // namespace
+
+template <class T>
+void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Queue& queue) {
+  const Triple<Index>& size = sampling.task.writer.array.size;
+  with_constant<0, 1, 2>(derivatives.order, [&](auto order) {
+    launch_each(sample_any<decltype(order)::value, T>, size, compact_block(size), queue, sampling,
+                derivatives);
+  });
+}
+
+template void run_general(const Sampling<float>&, const Derivatives&, const Queue&);
+template void run_general(const Sampling<double>&, const Derivatives&, const Queue&);
+
+void run_discrete(const DiscreteTask& task, const Queue& queue) {
+  const Triple<Index>& size = task.writer.array.size;
+  // A thread reads little, so whole sectors of output count for more than a compact block.
+  const Triple<int> block = size[2] >= 4 ? Triple<int>{{32, 4, 2}} : compact_block(size);
+  with_element(task.image.type, [&](auto element) {
+    using E = typename decltype(element)::Type;
+    launch_each(task.label ? choose_samples<E, true> : choose_samples<E, false>, size, block, queue,
+                task);
+  });
+}
+
+void transform_points(const Mapping& mapping, const Array& moved, const Queue& queue) {
+  launch_each(move_points, {{moved.size[1], 1, 1}}, {{threads_a_block, 1, 1}}, queue, mapping,
+              moved);
+}
+
+}  // namespace texwarp::detail::cuda

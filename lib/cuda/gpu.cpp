@@ -1,0 +1,58 @@
+#include "cuda/gpu.hpp"
+
+#include <cstdint>
+
+#include "core/arrays.hpp"
+#include "core/fail.hpp"
+
+namespace texwarp::detail::cuda {
+
+Gpu::Gpu(int device) : ordinal(device) {
+  const DeviceScope scope(ordinal);
+  check(cudaGetDeviceProperties(&properties, ordinal), "reading the device's properties");
+  check(cudaStreamCreateWithFlags(&cleanup, cudaStreamNonBlocking), "starting the device");
+  cudaMemPoolProps settings{};
+  settings.allocType = cudaMemAllocationTypePinned;
+  settings.location = {cudaMemLocationTypeDevice, ordinal};
+  check(cudaMemPoolCreate(&pool, &settings), "creating a memory pool");
+  // Keeping freed memory makes warm calls allocate nothing; the limit leaves room for others.
+  std::uint64_t kept = properties.totalGlobalMem / 4;
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept),
+        "creating a memory pool");
+  textures.keep_at_most(properties.totalGlobalMem / 8);
+}
+
+void Gpu::release_cached_memory() {
+  const DeviceScope scope(ordinal);
+  // The pool gives back only what it has seen to be freed.
+  check(cudaDeviceSynchronize(), "waiting for the device");
+  textures.clear();
+  pinned.clear();
+  check(cudaMemPoolTrimTo(pool, 0), "releasing memory");
+}
+
+Buffer::Buffer(std::size_t bytes, const Queue& queue) : memory_(nullptr, Free{queue.stream}) {
+  void* memory = nullptr;
+  const auto allocate = [&] {
+    return bytes > queue.gpu.properties.totalGlobalMem
+               ? cudaErrorMemoryAllocation
+               : cudaMallocFromPoolAsync(&memory, bytes, queue.gpu.pool, queue.stream);
+  };
+  cudaError_t status = allocate();
+  if (status == cudaErrorMemoryAllocation) {
+    ignore(status);
+    queue.gpu.release_cached_memory();
+    status = allocate();
+  }
+  if (status != cudaSuccess) {
+    check(status, "allocating " + std::to_string(bytes) + " bytes of device memory");
+  }
+  memory_.reset(memory);
+}
+
+DeviceArray::DeviceArray(const Array& shape, const Queue& queue)
+    : buffer(bytes_of(shape), queue), array(shape) {
+  array.data = buffer.get();
+}
+
+}  // namespace texwarp::detail::cuda

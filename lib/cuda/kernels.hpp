@@ -1,0 +1,115 @@
+// The launchers of the CUDA kernels. All arrays are in device memory. T is float or double.
+#pragma once
+
+#include <optional>
+#include <texwarp/device/texture_texels.hpp>
+#include <texwarp/math/discrete_sampler.hpp>
+#include <texwarp/math/linear_texels.hpp>
+
+#include "core/separable.hpp"
+#include "cuda/gpu.hpp"
+
+namespace texwarp::detail::cuda {
+
+/// Coefficients in a texture if there is one, and otherwise in linear memory.
+struct Texels {
+  LinearTexels linear;
+  TextureTexels texture;
+
+  [[nodiscard]] TEXWARP_INLINE bool in_texture() const { return texture.texture != 0; }
+#if defined(__CUDACC__)
+  template <class T>
+  [[nodiscard]] __device__ T load(const Triple<Index>& at, Index channel) const {
+    return in_texture() ? texture.load<T>(at, channel) : linear.load<T>(at, channel);
+  }
+#endif
+};
+
+template <class T>
+struct Sampling {
+  SplineTask<T> task;
+  Texels texels;
+};
+
+/// Where the prefilter writes: a texture's surface if there is one, and otherwise `array`.
+struct Sink {
+  Array array;
+  cudaSurfaceObject_t surface;
+  TextureTexels layout;
+  bool half;
+};
+
+/// Writes the stored part of the spec's lattice. `sink.array` may overlap the source.
+void prefilter(const Spec& spec, const Source& source, const FillValues& fill, const Sink& sink,
+               const Queue& queue);
+
+/// Sets `range` to `start`, widened by the finite elements.
+void find_range(const Array& array, const Range& start, Range* range, const Queue& queue);
+
+/// Copies to `packed_like(from)` at `to`.
+void pack_on_device(const Array& from, void* to, const Queue& queue);
+
+void transform_points(const Mapping& mapping, const Array& moved, const Queue& queue);
+
+void run_discrete(const DiscreteTask& task, const Queue& queue);
+
+template <class T>
+void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Queue& queue);
+
+/// The order in which to take the points of a batch.
+struct PointOrder {
+  /// Null, or 0 on the device, to take them as they come.
+  const int* binned;
+  const unsigned* points;
+};
+
+struct BinnedPoints {
+  Buffer memory;
+  PointOrder order{};
+};
+
+enum class BinWhen { scattered, always };
+BinnedPoints bin_points(const Task& task, BinWhen when, const Queue& queue);
+
+/// Exact, from linear memory.
+template <class T>
+void run_loads(const Sampling<T>& sampling, const PointOrder& order, const Queue& queue);
+/// Exact, from a layered texture.
+void run_gathers(const Sampling<float>& sampling, const PointOrder& order, const Queue& queue);
+/// From a filtered texture.
+void run_filtered(const Sampling<float>& sampling, const PointOrder& order, const Queue& queue);
+
+/// How an affine grid is cut into blocks whose inputs fit in shared memory.
+struct TilePlan {
+  /// Outputs of a block.
+  Triple<int> block;
+  /// Texels of its tile, and the pitches of their rows and planes.
+  Triple<int> extent;
+  int row;
+  int plane;
+  /// The least and greatest position in a block, relative to that of its middle output.
+  Triple<double> low;
+  Triple<double> high;
+
+  [[nodiscard]] std::size_t shared_bytes() const { return sizeof(float) * plane * extent[2]; }
+};
+
+/// Bounds positions in a tile, so that they fit 8.24 fixed point.
+constexpr int most_tile_extent = 112;
+std::size_t most_tile_bytes(const Gpu& gpu);
+
+/// Nothing if tiles cannot do the job.
+std::optional<TilePlan> plan_tiles(const SplineTask<float>& task, const Gpu& gpu);
+void run_tiles(const Sampling<float>& sampling, const TilePlan& plan, const Queue& queue);
+
+// For these two the task has been aligned with the plan.
+template <class T>
+void run_passes(const Sampling<T>& sampling, const Spec& spec, const Separable& plan,
+                const Queue& queue);
+bool can_march(const Spec& spec, const Separable& plan);
+void run_marching(const Sampling<float>& sampling, const Queue& queue);
+
+/// Tiles and marching count from one position in a block, which needs its fraction to be exact.
+constexpr double farthest_block_position = 1e8;
+
+}  // namespace texwarp::detail::cuda

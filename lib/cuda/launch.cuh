@@ -1,0 +1,93 @@
+// What the sampling kernels share: covering an output with blocks, and settling hard outputs.
+#pragma once
+
+#include <algorithm>
+#include <texwarp/math/general_sampler.hpp>
+
+#include "cuda/kernels.hpp"
+
+namespace texwarp::detail::cuda {
+
+constexpr int threads_a_block = 256;
+
+inline void check_launch(std::string_view what) { check(cudaGetLastError(), what); }
+
+/// Calls `launch(origin, grid)` for as many grids as it takes to cover `size` with blocks of
+/// `block` outputs.
+template <class Launch>
+void cover(const Triple<Index>& size, const Triple<int>& block, const Launch& launch) {
+  constexpr Index most_blocks[] = {Index{1} << 22, 65535, 65535};
+  const auto blocks = [&](int a, Index from) {
+    return static_cast<unsigned>(std::min(divide_up(size[a] - from, block[a]), most_blocks[a]));
+  };
+  for (Index z = 0; z < size[2]; z += most_blocks[2] * block[2]) {
+    for (Index y = 0; y < size[1]; y += most_blocks[1] * block[1]) {
+      for (Index x = 0; x < size[0]; x += most_blocks[0] * block[0]) {
+        launch(Triple<Index>{{x, y, z}}, dim3(blocks(0, x), blocks(1, y), blocks(2, z)));
+        check_launch("launching a sampler");
+      }
+    }
+  }
+}
+
+/// Compact, so that the taps of a block share cache lines at any angle.
+inline Triple<int> compact_block(const Triple<Index>& size) {
+  if (size[2] >= 4) {
+    return {{8, 8, 4}};
+  }
+  return size[1] >= 4 ? Triple<int>{{16, 16, 1}} : Triple<int>{{threads_a_block, 1, 1}};
+}
+
+/// Runs `kernel(arguments..., origin)` with a thread for each output.
+template <class Kernel, class... Arguments>
+void launch_each(Kernel kernel, const Triple<Index>& size, const Triple<int>& block,
+                 const Queue& queue, const Arguments&... arguments) {
+  cover(size, block, [&](const Triple<Index>& origin, dim3 grid) {
+    kernel<<<grid, dim3(block[0], block[1], block[2]), 0, queue.stream>>>(arguments..., origin);
+  });
+}
+
+/// The output of this thread under `launch_each`. False past the end.
+__device__ __forceinline__ bool own_output(const Triple<Index>& origin, const Triple<Index>& size,
+                                           Triple<Index>& at) {
+  at = {{origin[0] + (blockIdx.x * blockDim.x + threadIdx.x),
+         origin[1] + (blockIdx.y * blockDim.y + threadIdx.y),
+         origin[2] + (blockIdx.z * blockDim.z + threadIdx.z)}};
+  return at[0] < size[0] && at[1] < size[1] && at[2] < size[2];
+}
+
+/// The general sampler, out of line so that it costs the quick kernels nothing until it is needed.
+template <class T>
+__device__ __noinline__ void settle(const Sampling<T>& sampling, Triple<Index> at, Index begin,
+                                    Index end) {
+  sample_general<0>(sampling.task, sampling.texels, at, begin, end, nullptr);
+}
+
+/// For an output whose position the domain does not hold.
+template <class T>
+__device__ __noinline__ void settle_outside(const Sampling<T>& sampling, Triple<Index> at) {
+  const Task& task = sampling.task;
+  if (task.domain.fills()) {
+    task.writer.write_fill(task.writer.array.offset(at));
+  } else if (task.domain.outside == Outside::nearest) {
+    settle(sampling, at, 0, task.domain.channels);
+  }
+}
+
+/// The texels of one kind of storage.
+template <class Storage>
+__device__ __forceinline__ const Storage& texels_as(const Texels& texels) {
+  if constexpr (is_same<Storage, LinearTexels>) {
+    return texels.linear;
+  } else {
+    return texels.texture;
+  }
+}
+
+/// Calls `visit(std::integral_constant<int, value>)`, for a value that is one of `Values`.
+template <int... Values, class Visit>
+void with_constant(int value, const Visit& visit) {
+  ((value == Values ? visit(std::integral_constant<int, Values>{}) : void()), ...);
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,49 @@
+#include "cuda/runtime.hpp"
+
+#include "core/fail.hpp"
+
+namespace texwarp::detail::cuda {
+
+void check(cudaError_t status, std::string_view doing) {
+  if (status != cudaSuccess) {
+    cudaGetLastError();
+    fail(status == cudaErrorMemoryAllocation ? ErrorCode::out_of_memory : ErrorCode::device_failure,
+         "CUDA failed while ", doing, ": ", cudaGetErrorString(status));
+  }
+}
+
+// If the switch fails, so does the first call in the scope, with the reason.
+DeviceScope::DeviceScope(int ordinal) noexcept {
+  int current = ordinal;
+  ignore(cudaGetDevice(&current));
+  if (current != ordinal) {
+    ignore(cudaSetDevice(ordinal));
+    previous_ = current;
+  }
+}
+
+DeviceScope::~DeviceScope() {
+  if (previous_ >= 0) {
+    ignore(cudaSetDevice(previous_));
+  }
+}
+
+Event::Event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+  event_.reset(event);
+}
+
+void Event::record(cudaStream_t stream) const {
+  check(cudaEventRecord(get(), stream), "recording an event on the stream");
+}
+
+void Event::precede(cudaStream_t stream) const {
+  check(cudaStreamWaitEvent(stream, get()), "ordering the stream");
+}
+
+void Event::wait() const { check(cudaEventSynchronize(get()), "running the job"); }
+
+bool Event::is_done() const { return cudaEventQuery(get()) != cudaErrorNotReady; }
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,42 @@
+// Brings a call's host arrays to the device, and its results back.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "cuda/gpu.hpp"
+
+namespace texwarp::detail::cuda {
+
+bool is_on_host(const Array& array);
+
+/// Copies `host` to `packed_like(host)` at `device`. The host array may go when this returns.
+void upload(const Array& host, void* device, const Queue& queue);
+
+/// A device copy of a few bytes.
+Buffer upload_bytes(const void* host, std::size_t bytes, const Queue& queue);
+
+/// Arrays that are on the device already pass through.
+class Staging {
+ public:
+  explicit Staging(const Queue& queue) : queue_(queue) {}
+
+  Array input(const Array& array);
+  /// With `Outside::keep`, elements that the job does not write must keep their values.
+  Array output(const Array& array, Outside outside = Outside::extend);
+  Mapping mapping(const Job& job);
+
+  /// Waits for the outputs that are on the host, if there are any.
+  void finish() const;
+
+ private:
+  Array allocate(const Array& array);
+
+  const Queue& queue_;
+  std::vector<Buffer> buffers_;
+  /// Device data, and the host array that it goes to.
+  std::vector<std::pair<const void*, Array>> outputs_;
+};
+
+}  // namespace texwarp::detail::cuda

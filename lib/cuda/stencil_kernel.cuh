@@ -1,0 +1,48 @@
+// The kernel in which each thread fetches the taps of its own output, through any stencil.
+#pragma once
+
+#include <texwarp/device/stencils.hpp>
+
+#include "cuda/launch.cuh"
+
+namespace texwarp::detail::cuda {
+
+template <class Stencil, class T = typename Stencil::Value>
+__global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 4 : 2)
+    sample_stencil(const __grid_constant__ Sampling<T> sampling, PointOrder order,
+                   Triple<Index> origin) {
+  const SplineTask<T>& task = sampling.task;
+  Triple<Index> at;
+  if (!own_output(origin, task.writer.array.size, at)) {
+    return;
+  }
+  if (order.binned != nullptr && *order.binned != 0) {
+    at[0] = order.points[at[0]];
+  }
+  const Triple<double> p = task.mapping(at);
+  if (!task.domain.template holds<Stencil::rank>(p)) {
+    settle_outside(sampling, at);
+    return;
+  }
+  const auto& texels = texels_as<typename Stencil::Texels>(sampling.texels);
+  const Stencil stencil(task.domain, task.kernel, p, texels);
+  PixelWriter<T> pixel(task.writer, at);
+#pragma unroll 1
+  for (Index channel = 0; channel < task.domain.channels; ++channel) {
+    const T value = stencil(texels, channel);
+    if (!is_finite(value)) {
+      settle(sampling, at, 0, task.domain.channels);
+      return;
+    }
+    pixel.put(channel, value);
+  }
+  pixel.close();
+}
+
+template <class Stencil, class T>
+void run_stencil(const Sampling<T>& sampling, const PointOrder& order, const Queue& queue) {
+  const Triple<Index>& size = sampling.task.writer.array.size;
+  launch_each(sample_stencil<Stencil>, size, compact_block(size), queue, sampling, order);
+}
+
+}  // namespace texwarp::detail::cuda

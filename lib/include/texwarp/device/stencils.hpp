@@ -1,0 +1,175 @@
+// The ways that a GPU thread sums the taps around one position. A stencil is made once for a
+// position, and then gives the value of any channel.
+#pragma once
+
+#include <texwarp/device/texture_texels.hpp>
+#include <texwarp/math/linear_texels.hpp>
+#include <texwarp/math/weights.hpp>
+
+namespace texwarp::detail {
+
+/// The first stored entry and the weights on each axis.
+template <class T, int Rank, int Width>
+struct Footprint {
+  Triple<Index> first{};
+  T weight[Rank][Width];
+
+  __device__ __forceinline__ Footprint(const Domain& domain, const Triple<AxisKernel<T>>& kernel,
+                                       const Triple<double>& p) {
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      const Cell<T> cell = stored_cell(p[a], domain.axis[a], kernel[a], Width);
+      first[a] = cell.first;
+      kernel[a].weights(cell.fraction, weight[a]);
+    }
+  }
+};
+
+/// The sum over x and y in plane `z`, by Width^2 loads.
+template <class T, int Rank, int Width>
+__device__ __forceinline__ T sum_plane(const LinearTexels& texels,
+                                       const Footprint<T, Rank, Width>& f, Index z, Index channel) {
+  const T* tap = texels.address<T>({{f.first[0], f.first[1], z}}, channel);
+  T plane = 0;
+#pragma unroll
+  for (int j = 0; j < Width; ++j, tap += texels.row) {
+    T row = 0;
+#pragma unroll
+    for (int i = 0; i < Width; ++i) {
+      row += f.weight[0][i] * __ldg(tap + i);
+    }
+    if constexpr (Rank == 1) {
+      return row;
+    } else {
+      plane += f.weight[1][j] * row;
+    }
+  }
+  return plane;
+}
+
+/// The same by (Width / 2)^2 gathers.
+template <int Rank, int Width>
+__device__ __forceinline__ float sum_plane(const TextureTexels& texels,
+                                           const Footprint<float, Rank, Width>& f, Index z,
+                                           Index channel) {
+  const auto x = static_cast<float>(static_cast<int>(f.first[0]));
+  const auto y = static_cast<float>(static_cast<int>(f.first[1]));
+  const int layer = texels.layer(static_cast<int>(z), channel);
+  float plane = 0;
+#pragma unroll
+  for (int j = 0; j < Width; j += 2) {
+    float rows[2] = {};
+#pragma unroll
+    for (int i = 0; i < Width; i += 2) {
+      const TextureTexels::Quad q = texels.gather(x + i, y + j, layer);
+      rows[0] = rows[0] + f.weight[0][i] * q.at[0][0] + f.weight[0][i + 1] * q.at[0][1];
+      rows[1] = rows[1] + f.weight[0][i] * q.at[1][0] + f.weight[0][i + 1] * q.at[1][1];
+    }
+    plane = plane + f.weight[1][j] * rows[0] + f.weight[1][j + 1] * rows[1];
+  }
+  return plane;
+}
+
+/// The weighted sum of `plane(k)`. Past 6 planes, unrolling costs build time and gains nothing.
+template <class T, int Count, class Plane>
+__device__ __forceinline__ T sum_planes(const T (&weight)[Count], const Plane& plane) {
+  T sum = 0;
+#pragma unroll(Count > 6 ? 1 : Count)
+  for (int k = 0; k < Count; ++k) {
+    // A chain of selects keeps the weights in registers, which an index would not.
+    T w = weight[0];
+#pragma unroll
+    for (int i = 1; i < Count; ++i) {
+      w = i == k ? weight[i] : w;
+    }
+    sum += w * plane(k);
+  }
+  return sum;
+}
+
+template <class T, int Rank, int Width, class Storage>
+struct ExactStencil : Footprint<T, Rank, Width> {
+  using Value = T;
+  using Texels = Storage;
+  static constexpr int rank = Rank;
+
+  __device__ __forceinline__ ExactStencil(const Domain& domain, const Triple<AxisKernel<T>>& kernel,
+                                          const Triple<double>& p, const Texels& /*texels*/)
+      : Footprint<T, Rank, Width>(domain, kernel, p) {}
+
+  __device__ __forceinline__ T operator()(const Texels& texels, Index channel) const {
+    if constexpr (Rank < 3) {
+      return sum_plane(texels, *this, 0, channel);
+    } else {
+      return sum_planes(this->weight[2], [&](int k) {
+        return sum_plane(texels, *this, this->first[2] + k, channel);
+      });
+    }
+  }
+};
+
+/// Fetches two taps of like sign at once, from the point between them that gives their ratio.
+/// With `Split`, the two middle taps are fetched singly: see `first_tap_of_fetch`.
+template <int Rank, int Width, bool Split>
+class FilterStencil {
+ public:
+  using Value = float;
+  using Texels = TextureTexels;
+  static constexpr int rank = Rank;
+
+  __device__ __forceinline__ FilterStencil(const Domain& domain,
+                                           const Triple<AxisKernel<float>>& kernel,
+                                           const Triple<double>& p, const TextureTexels& texels) {
+    const Footprint<float, Rank, Width> f(domain, kernel, p);
+    const auto first = [&](int a) { return static_cast<int>(f.first[a]); };
+    sign_ = texels.sign(first(0), first(1), first(2));
+    middle_ = texels.middle();
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      const float odd_sign = (texels.alternating >> a & 1) != 0 ? -1.0F : 1.0F;
+      float total = 0;
+#pragma unroll
+      for (int n = 0; n < fetches; ++n) {
+        const int tap = first_tap_of_fetch(n, Width, Split);
+        const bool pair = first_tap_of_fetch(n + 1, Width, Split) == tap + 2;
+        const float near = f.weight[a][tap];
+        const float far = pair ? f.weight[a][tap + 1] : 0;
+        total += near + far;
+        const float merged = near + odd_sign * far;
+        weight_[a][n] = tap % 2 == 1 ? odd_sign * merged : merged;
+        // Saturating also takes 0 / 0 to 0.
+        const float between = pair ? __saturatef(__fdividef(odd_sign * far, merged)) : 0;
+        at_[a][n] = static_cast<float>(first(a)) + (tap + 0.5F) + between;
+      }
+      middle_ *= total;
+    }
+  }
+
+  __device__ __forceinline__ float operator()(const TextureTexels& texels, Index channel) const {
+    const int layer = texels.layer(0, channel);
+    const auto plane = [&](float z) {
+      return sum_planes(weight_[1], [&](int j) {
+        return sum_planes(weight_[0], [&](int i) {
+          return Rank == 3 ? tex3D<float>(texels.texture, at_[0][i], at_[1][j], z)
+                           : tex2DLayered<float>(texels.texture, at_[0][i], at_[1][j], layer);
+        });
+      });
+    };
+    if constexpr (Rank == 3) {
+      const auto depth = static_cast<float>(layer);
+      return middle_ + sign_ * sum_planes(weight_[2], [&](int k) { return plane(at_[2][k] + depth); });
+    } else {
+      return middle_ + sign_ * plane(0);
+    }
+  }
+
+ private:
+  static constexpr int fetches = Width / 2 + (Split ? 1 : 0);
+
+  float at_[Rank][fetches];
+  float weight_[Rank][fetches];
+  float sign_;
+  float middle_;
+};
+
+}  // namespace texwarp::detail
