@@ -1,7 +1,9 @@
 // Precision::hardware: its measured error, the options under it, and what it refuses.
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
+#include <iomanip>
+#include <iostream>
+#include <sstream>
 
 #include "conformance/hardware_bounds.hpp"
 #include "conformance/harness/fixtures.hpp"
@@ -52,9 +54,11 @@ class HardwareError : public Conformance {
     // Every line is printed, even after a bound is broken.
     const Result result = run(job);
     const Verdict verdict = judge(job, result);
-    std::printf("hardware-error %s %d %s %s %.2e %.2e\n", bound.kernel.data(), rank,
-                std::string(name(type)).c_str(), data.data(), verdict.largest_error,
-                verdict.rms_error);
+    std::ostringstream line;
+    line << std::scientific << std::setprecision(2) << "hardware-error " << bound.kernel << ' '
+         << rank << ' ' << name(type) << ' ' << data << ' ' << verdict.largest_error << ' '
+         << verdict.rms_error << '\n';
+    std::cout << line.str() << std::flush;
     EXPECT_TRUE(verdict.faults.empty()) << result.path << '\n' << describe(job) << verdict.faults;
     EXPECT_NE(result.path.find("hardware"), std::string::npos) << result.path;
   }

@@ -1,5 +1,7 @@
 // The coefficients themselves, against the direct solution of the spline system.
+#include <algorithm>
 #include <cmath>
+#include <sstream>
 #include <texwarp/texwarp.hpp>
 
 #include "conformance/harness/fixtures.hpp"

@@ -209,7 +209,7 @@ TEST_P(Gpu, TwoThreadsOnTwoStreamsEqualTheSerialRun) {
 TEST_P(Gpu, MoreThanTwoToThe31Outputs) {
   constexpr Index side = 1300;
   constexpr std::size_t slice = side * side;
-  if (effort() == Effort::quick || free_device_bytes() < (std::size_t{24} << 30)) {
+  if (effort() == Effort::quick || free_device_bytes() < 24'000'000'000) {
     GTEST_SKIP() << "needs a full run and 24 GB of device memory";
   }
   const auto ones = allocate_on_device(slice * side / 8);

@@ -27,13 +27,13 @@ Exact round_to_half(Exact value) {
 }
 
 Exact decode(Half half) {
-  const int exponent = (half.bits >> 10) & 31;
-  const int fraction = half.bits & 1023;
+  const int exponent = half.bits / 1024 % 32;
+  const int fraction = half.bits % 1024;
   double magnitude = std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
   if (exponent == 31) {
     magnitude = fraction == 0 ? HUGE_VAL : std::nan("");
   }
-  return (half.bits & 0x8000) != 0 ? -magnitude : magnitude;
+  return half.bits >= 0x8000 ? -magnitude : magnitude;
 }
 
 /// `value` is one that a half holds.
@@ -45,7 +45,7 @@ Half encode(Exact value) {
     const int step = half_step_exponent(value);
     bits = (step + 24) * 1024 + static_cast<int>(std::ldexp(std::abs(value), -step));
   }
-  return {static_cast<unsigned short>(bits | (std::signbit(value) ? 0x8000 : 0))};
+  return {static_cast<unsigned short>(bits + (std::signbit(value) ? 0x8000 : 0))};
 }
 
 /// Calls `visit` with a zero of the C++ type.

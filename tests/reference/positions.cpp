@@ -100,7 +100,7 @@ std::optional<Linear> GridMapping::index_matrix() const {
     return std::nullopt;
   }
   // A long step keeps the rounding of the offset out of the difference.
-  constexpr Index step = Index{1} << 30;
+  constexpr Index step = 0x40000000;
   const Vector origin = (*this)(Cell{});
   Linear matrix{};
   for (int column = 0; column < max_rank; ++column) {

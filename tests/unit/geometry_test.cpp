@@ -24,7 +24,7 @@ TEST(Size, HasOnesPastItsRank) {
 }
 
 TEST(Size, RefusesNonsense) {
-  const Index huge = Index{1} << 40;
+  const Index huge = 1'099'511'627'776;
   EXPECT_TRUE(refuses([] { std::ignore = Size(3, -2).count(); }, invalid, {"-2"}));
   EXPECT_TRUE(refuses([&] { std::ignore = Size(huge, huge).count(); }, invalid, {"1099511627776"}));
   EXPECT_TRUE(refuses([] { Size::of_rank(4, {1, 1, 1}); }, invalid, {"rank", "4"}));

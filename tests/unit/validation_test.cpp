@@ -1,7 +1,7 @@
 // Each bad request gets an error with its code and its cause, and leaves the output alone.
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
+#include <limits>
 #include <texwarp/texwarp.hpp>
 
 #include "support/refusal.hpp"
@@ -88,7 +88,7 @@ TEST_F(Validation, Images) {
   EXPECT_TRUE(grid_refused(invalid, {"image", "align"}));
   j.image.type = static_cast<ElementType>(42);
   EXPECT_TRUE(grid_refused(invalid, {"type", "42"}));
-  j.image.strides[1] = Index{1} << 62;
+  j.image.strides[1] = std::numeric_limits<Index>::max() / 2;
   EXPECT_TRUE(grid_refused(invalid, {"image", "stride"}));
 }
 

@@ -26,13 +26,13 @@ Cases::Cases(Route route, std::string_view seed) : route_(std::move(route)) {
 // SplitMix64. The standard's distributions differ between its implementations.
 std::uint64_t Cases::next() {
   std::uint64_t z = state_ += 0x9e3779b97f4a7c15;
-  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
-  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
-  return z ^ (z >> 31);
+  z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9;
+  z = (z ^ (z >> 27U)) * 0x94d049bb133111eb;
+  return z ^ (z >> 31U);
 }
 
 double Cases::uniform(double low, double high) {
-  return low + (high - low) * 0x1p-53 * static_cast<double>(next() >> 11);
+  return low + (high - low) * 0x1p-53 * static_cast<double>(next() >> 11U);
 }
 
 Index Cases::integer(Index low, Index high) {
