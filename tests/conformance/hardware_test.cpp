@@ -183,6 +183,7 @@ TEST_P(Gpu, HardwareSaysWhyNot) {
   EXPECT_TRUE(refused({}, [](Job& job) { job.options.kernel = Kernel::nearest(); }, "nearest"));
   EXPECT_TRUE(refused({}, [](Job& job) { job.options.kernel = Kernel::label(); }, "label"));
   EXPECT_TRUE(refused({}, [](Job& job) { job.options.kernel = Kernel::mitchell(); }, "mitchell"));
+  EXPECT_TRUE(refused({}, [](Job& job) { job.options.kernel = Kernel::keys(0.5); }, "keys"));
   EXPECT_TRUE(refused(
       {.pattern = Pattern::aligned},
       [](Job& job) {

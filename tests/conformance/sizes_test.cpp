@@ -1,5 +1,7 @@
 // Sizes past a GPU tile, a prefilter window, a float's precision and the limits of a texture.
 #include <algorithm>
+#include <cmath>
+#include <texwarp/resample.hpp>
 
 #include "conformance/harness/fixtures.hpp"
 
@@ -100,6 +102,25 @@ TEST_P(Batches, ManyScatteredPoints) {
     cases.cover(job, Pattern::batch, effort() == Effort::quick ? 3001 : 20011, 4);
     check(job);
   }
+}
+
+// Only this many points in this large a volume are worth binning, and only if they are scattered.
+TEST_P(Gpu, LargeBatchesAreBinnedUnasked) {
+  if (effort() == Effort::quick) {
+    GTEST_SKIP() << "too large for a quick run";
+  }
+  Job job = draw({.size = Size{167, 163, 161},
+                  .type = ElementType::float32,
+                  .kernel = Kernel::bspline(3),
+                  .boundary = Boundary::mirror,
+                  .channels = 1});
+  job.entry = Entry::one_call;
+  cases.cover(job, Pattern::batch, 270001, 4);
+  check(job);
+  EXPECT_NE(path().find("binned"), std::string::npos) << path();
+  const Vector step{6.1e-4, 3.3e-4, 2e-4};
+  job.points->generate([&](const Vector& at, Index) { return step[std::lround(at[0])] * at[1]; });
+  check(job);
 }
 
 // Host data this large goes to a GPU in pieces, and the CPU shares it among its threads.

@@ -136,10 +136,12 @@ Source Function::source_at(const Vector& index) const {
   return options_.outside == Outside::keep ? Source::kept : Source::fill;
 }
 
-Function::Taps Function::taps_at(const Vector& index) const {
+Function::Taps Function::taps_at(const Vector& index, Source source) const {
   Taps taps;
   for (int a = 0; a < max_rank; ++a) {
-    taps[a] = axes_[a].taps(a < rank_ ? index[a] : 0);
+    Axis axis = axes_[a];
+    axis.stretch = source == Source::edge ? 1 : axis.stretch;
+    taps[a] = axis.taps(a < rank_ ? index[a] : 0);
   }
   return taps;
 }
@@ -211,11 +213,11 @@ Sample Function::at(const Vector& index) const {
     const auto last = static_cast<double>(axes_[a].length - 1);
     position[a] = std::clamp(std::floor(index[a] + 0.5 + tie_width), 0.0, last);
   }
-  const Taps taps = taps_at(position);
+  const Taps taps = taps_at(position, sample.source);
   for (Index channel = 0; channel < channels_; ++channel) {
     Exact value = ids_.empty() ? weighted_sum(taps, {}, channel) : vote(taps, channel);
     if (ids_.empty() && !std::isfinite(value)) {
-      value = weighted_sum(taps_at(snapped_to_samples(position)), {}, channel);
+      value = weighted_sum(taps_at(snapped_to_samples(position), sample.source), {}, channel);
     }
     if (options_.clip && !std::isnan(value)) {
       value = std::min(std::max(value, clip_.low), clip_.high);
@@ -229,7 +231,7 @@ std::vector<double> Function::derivative(const Vector& index,
                                          const std::array<int, max_rank>& orders) const {
   std::vector<double> values(channels_);
   if (source_at(index) == Source::interpolated && ids_.empty()) {
-    const Taps taps = taps_at(index);
+    const Taps taps = taps_at(index, Source::interpolated);
     for (Index channel = 0; channel < channels_; ++channel) {
       values[channel] = weighted_sum(taps, orders, channel);
     }

@@ -44,7 +44,8 @@ class Function {
   void load(const ImageView& image, Index channel);
   [[nodiscard]] double fill(Index channel) const;
   [[nodiscard]] Sample::Source source_at(const Vector& index) const;
-  [[nodiscard]] Taps taps_at(const Vector& index) const;
+  /// A kernel is stretched only for positions that the outside rule leaves to it.
+  [[nodiscard]] Taps taps_at(const Vector& index, Sample::Source source) const;
   /// Into a channel's storage, or `filled`.
   [[nodiscard]] Index offset_of(Index x, Index y, Index z) const;
   [[nodiscard]] double weighted_sum(const Taps& taps, const std::array<int, max_rank>& orders,

@@ -26,28 +26,42 @@ bool takes_taps(Sampler sampler, int taps) {
 
 /// Whether a sampler for affine grids has no excuse to leave `job` to another.
 bool grid_sampler_applies(Sampler sampler, const Job& job) {
-  const auto matrix =
-      reference::GridMapping(job.image.view.geometry, job.transform, job.grid).index_matrix();
-  if (job.points || !matrix || job.grid.size.rank() != job.rank()) {
+  const reference::GridMapping mapping(job.image.view.geometry, job.transform, job.grid);
+  const auto matrix = mapping.index_matrix();
+  if (job.points || !matrix || job.grid.size.rank() != job.rank() || job.options.argmax) {
     return false;
   }
+  // A block holds only so much of the image, and counts its positions in fixed point.
+  constexpr double modest_step = 1.5;
+  constexpr double modest_position = 1e5;
   int taps = 0;
   bool diagonal = true;
-  double shrink = 0;
+  bool modest = true;
+  bool ties = false;
   for (int row = 0; row < job.rank(); ++row) {
     const Vector& m = (*matrix)[row];
     taps = std::max(taps, job.options.kernel[row].taps());
+    ties = ties || reference::is_nearest(job.options.kernel[row]);
     diagonal = diagonal && m[row] != 0 && m[(row + 1) % 3] == 0 && m[(row + 2) % 3] == 0;
-    shrink = std::max(shrink, std::hypot(m[0], m[1], m[2]));
+    modest = modest && std::abs(m[0]) + std::abs(m[1]) + std::abs(m[2]) <= modest_step &&
+             std::abs(mapping({})[row]) <= modest_position;
   }
   if (sampler == Sampler::separable) {
-    return diagonal && !job.options.argmax;
+    return diagonal;
   }
-  // A grid that shrinks the image much needs more of it than a block can hold.
-  constexpr double modest_shrink = 1.3;
-  const bool fused = !job.computes_in_double() && !job.options.antialias && !job.options.argmax &&
-                     takes_taps(sampler, taps) && shrink <= modest_shrink;
-  return fused && (sampler == Sampler::tiles ? job.rank() >= 2 : job.rank() == 3 && diagonal);
+  const bool fused =
+      modest && !job.computes_in_double() && !job.options.antialias && takes_taps(sampler, taps);
+  return fused &&
+         (sampler == Sampler::tiles ? job.rank() > 1 && !ties : job.rank() == 3 && diagonal);
+}
+
+bool fits_a_texture(const ImageView& image) {
+  constexpr Index most_layers = 2048;
+  constexpr Index longest_side = 32768;
+  constexpr Index widest_halos = 60;
+  const Size& size = image.size();
+  return (size.rank() == 3 ? size[2] + widest_halos : 1) * image.channels <= most_layers &&
+         std::max(size[0], size[1]) + widest_halos <= longest_side;
 }
 
 bool sampler_applies(Sampler sampler, const Job& job) {
@@ -131,15 +145,12 @@ std::vector<std::string> Route::path_words(const Job& job) const {
       job.rank() > 1) {
     words.emplace_back("binned");
   }
-  // One call may read the image where it lies, and the passes of a separable job have their own.
-  if (overrides.storage != Storage::automatic && job.uses_interpolant() && job.rank() > 1 &&
-      !job.computes_in_double() && !job.options.antialias &&
-      overrides.sampler != Sampler::separable) {
-    constexpr Index most_layers = 2048;
+  // One call may read the image where it lies, and antialiasing may make a copy of its own.
+  if (job.uses_interpolant() && job.rank() > 1 && !job.computes_in_double() &&
+      !job.options.antialias) {
     if (overrides.storage == Storage::linear) {
       words.emplace_back("linear memory");
-    } else if (job.image.size()[2] * job.image.view.channels < most_layers / 2 &&
-               job.image.size()[0] < 16000 && job.image.size()[1] < 16000) {
+    } else if (overrides.storage == Storage::texture && fits_a_texture(job.image.view)) {
       words.emplace_back("texture");
     }
   }
