@@ -1,7 +1,6 @@
 // ITK calls `itkLoad` in every shared library that it finds on ITK_AUTOLOAD_PATH.
 #include <texwarp/itk.hpp>
 
-// NOLINTNEXTLINE(readability-identifier-naming): ITK's name
 extern "C" __attribute__((visibility("default"))) itk::ObjectFactoryBase* itkLoad() {
   // ITK takes a reference of its own only after this function has returned.
   static const itk::TexwarpFactory::Pointer factory = [] {

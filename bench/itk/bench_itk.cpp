@@ -164,7 +164,7 @@ void beside_itk(benchmark::State& state, const Workload& workload) {
   state.counters["threads"] = stock->GetMultiThreader()->GetMaximumNumberOfThreads();
   state.SetLabel(ours->GetPath());
   if (ours->GetRoute() != itk::TexwarpRoute::Texwarp ||
-      typeid(*stock.GetPointer()) != typeid(Stock)) {
+      dynamic_cast<Ours*>(stock.GetPointer()) != nullptr) {
     state.SkipWithError(("not texwarp beside ITK: " + ours->GetRouteReason()).c_str());
   } else if (!(error <= (affine ? affine_tolerance : field_tolerance))) {
     state.SkipWithError(("the outputs differ by " + std::to_string(error)).c_str());

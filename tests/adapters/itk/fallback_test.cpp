@@ -17,7 +17,6 @@ namespace {
 using testing::HasSubstr;
 using Image = itk::Image<float, 2>;
 
-// NOLINTBEGIN(readability-identifier-naming): ITK's names
 /// Like many subclasses in the wild, these keep the class name of their base.
 template <class Base>
 struct Doubled : Base {
@@ -38,7 +37,6 @@ struct Bent : Base {
     return moved;
   }
 };
-// NOLINTEND(readability-identifier-naming)
 
 class Fallback : public testing::Test {
  protected:

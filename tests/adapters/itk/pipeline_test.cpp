@@ -63,7 +63,6 @@ class PrefilterCounter : public itk::ObjectFactoryBase {
   using Prefilter = itk::BSplineDecompositionImageFilter<Volume, itk::Image<double, 3>>;
   static inline int runs = 0;
 
-  // NOLINTBEGIN(readability-identifier-naming): ITK's names
   struct Counted : Prefilter {
     using Pointer = itk::SmartPointer<Counted>;
     itkFactorylessNewMacro(Counted);
@@ -76,7 +75,6 @@ class PrefilterCounter : public itk::ObjectFactoryBase {
   itkFactorylessNewMacro(PrefilterCounter);
   const char* GetITKSourceVersion() const override { return ITK_SOURCE_VERSION; }
   const char* GetDescription() const override { return "counts"; }
-  // NOLINTEND(readability-identifier-naming)
 
   PrefilterCounter() {
     runs = 0;

@@ -21,7 +21,6 @@ struct ReplacementOf<itk::ResampleImageFilter<In, Out, InterpolatorReal, Transfo
 
 }  // namespace texwarp::detail::itk_bridge
 
-// NOLINTBEGIN(readability-identifier-naming): ITK's style
 namespace itk {
 
 /// An object factory that starts empty. `RegisterTexwarp` makes, fills and registers one.
@@ -86,4 +85,3 @@ TexwarpFactory::Pointer RegisterTexwarp() {
 }
 
 }  // namespace itk
-// NOLINTEND(readability-identifier-naming)

@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-// NOLINTBEGIN(readability-identifier-naming): ITK's style
 namespace itk {
 
 /// A `ResampleImageFilter` that hands its work to texwarp, on a GPU or the CPU. It takes the same
@@ -138,4 +137,3 @@ class TexwarpResampleImageFilter
 };
 
 }  // namespace itk
-// NOLINTEND(readability-identifier-naming)

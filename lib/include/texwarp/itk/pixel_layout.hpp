@@ -55,7 +55,7 @@ ImageView view_of(Image& image) {
 /// The components of one pixel of a dense image, as a 1-D array.
 template <class T, class Pixel>
 ImageView components_of(const Pixel& pixel) {
-  return {reinterpret_cast<const T*>(&pixel), Size{sizeof(Pixel) / sizeof(T)}};
+  return {reinterpret_cast<const T*>(&pixel), Size{itk::NumericTraits<Pixel>::GetLength(pixel)}};
 }
 template <class T>
 ImageView components_of(const itk::VariableLengthVector<T>& pixel) {

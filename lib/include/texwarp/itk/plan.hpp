@@ -17,7 +17,6 @@
 
 namespace itk {
 
-// NOLINTBEGIN(readability-identifier-naming): ITK's style
 /// Who computed the output of a `TexwarpResampleImageFilter`.
 enum class TexwarpRoute : std::uint8_t {
   NotRun,         ///< Nobody yet, or the update ended in an exception.
@@ -25,7 +24,6 @@ enum class TexwarpRoute : std::uint8_t {
   CoordinateMap,  ///< ITK evaluated the transform, and texwarp interpolated.
   ITK,            ///< ITK's own code.
 };
-// NOLINTEND(readability-identifier-naming)
 
 }  // namespace itk
 
@@ -93,18 +91,18 @@ inline IndexBox needed_samples(const Plan& plan, const Geometry& input, const Ge
   constexpr double infinity = std::numeric_limits<double>::infinity();
   Vector low{infinity, infinity, infinity};
   Vector high{-infinity, -infinity, -infinity};
-  const int rank = input.size.rank();
-  for (int corner = 0; corner < 1 << rank; ++corner) {
+  const auto rank = static_cast<unsigned>(input.size.rank());
+  for (unsigned corner = 0; corner < 1U << rank; ++corner) {
     Vector point{};
-    for (int axis = 0; axis < rank; ++axis) {
-      point[axis] = (corner >> axis & 1) != 0 ? static_cast<double>(output.size[axis] - 1) : 0;
+    for (unsigned axis = 0; axis < rank; ++axis) {
+      point[axis] = (corner >> axis & 1U) != 0 ? static_cast<double>(output.size[axis] - 1) : 0;
     }
     point = output.point_at(point);
     for (const Transform::Step& step : steps) {
       point = std::get<Affine>(step)(point);
     }
     const Vector index = input.index_at(point);
-    for (int axis = 0; axis < rank; ++axis) {
+    for (unsigned axis = 0; axis < rank; ++axis) {
       if (!std::isfinite(index[axis])) {
         return box;
       }
@@ -114,9 +112,8 @@ inline IndexBox needed_samples(const Plan& plan, const Geometry& input, const Ge
   }
   // Half of the taps, and one more for rounding.
   const double reach = plan.interpolation.kernel.taps() / 2.0 + 1;
-  for (int axis = 0; axis < rank; ++axis) {
+  for (unsigned axis = 0; axis < rank; ++axis) {
     const auto last = static_cast<double>(input.size[axis] - 1);
-    // At least `reach` samples stay beside an edge, for the taps that a boundary folds back.
     const double first_read = std::max(std::min(low[axis], last) - reach, 0.0);
     const double last_read = std::min(std::max(high[axis], 0.0) + reach, last);
     box[axis] = {static_cast<Index>(first_read), static_cast<Index>(std::ceil(last_read))};

@@ -28,8 +28,8 @@ inline std::size_t bytes_of_fields(const Transform& transform) {
 /// How many layers of the output's last axis to compute at a time. Slabs cost a little, so there
 /// are several only to report progress to somebody or to bound the size of a coordinate map.
 inline Index slab_thickness(const Job& job, const Device& device) {
-  constexpr Index fewest_outputs = Index{1} << 14;
-  constexpr Index most_map_points = Index{1} << 21;  // 48 MiB in 3-D
+  constexpr Index fewest_outputs = 16'384;
+  constexpr Index most_map_points = 2'097'152;  // 48 MiB in 3-D
   const Index layers = job.output.size()[job.output.rank() - 1];
   const Index layer = job.output.size().count() / layers;
   Index thickness = layers;
