@@ -76,7 +76,8 @@ void print_row(const ImageView& phantom, const std::vector<float>& truth, const 
                     name(options.precision), std::right, std::fixed, std::setprecision(1),
                     std::setw(9), best_ms, std::scientific, std::setw(12),
                     std::sqrt(squares / static_cast<double>(truth.size())), std::setw(12), largest)
-            << std::endl;
+            << '\n'
+            << std::flush;
 }
 
 void print_table(const ImageView& phantom, Options options) {

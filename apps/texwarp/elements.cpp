@@ -11,7 +11,7 @@ namespace texwarp::cli {
 
 Buffer::Buffer(std::size_t bytes) : size_(bytes) {
   // A volume in huge pages takes 512 times fewer faults to fill.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
   const std::size_t alignment = bytes >= huge_page ? huge_page : alignof(std::max_align_t);
   const std::size_t padded = (bytes / alignment + 1) * alignment;
   data_.reset(static_cast<std::byte*>(std::aligned_alloc(alignment, padded)));
@@ -24,7 +24,7 @@ Buffer::Buffer(std::size_t bytes) : size_(bytes) {
 }
 
 double memory_bytes() {
-  struct sysinfo system {};
+  struct sysinfo system{};
   if (sysinfo(&system) != 0) {
     return static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max());
   }

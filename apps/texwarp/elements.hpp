@@ -20,7 +20,7 @@ class Buffer {
   [[nodiscard]] std::size_t size() const { return size_; }
   template <class T>
   [[nodiscard]] T* as() const {
-    return static_cast<T*>(static_cast<void*>(data_.get()));
+    return reinterpret_cast<T*>(data_.get());
   }
 
  private:

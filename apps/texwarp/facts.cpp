@@ -27,8 +27,7 @@ Value joined(const std::vector<Value>& values, const std::string& plain_separato
 
 Value Value::word(std::string_view characters) {
   std::string plain(characters);
-  std::ranges::replace_if(
-      plain, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(plain, [](unsigned char c) { return c < ' '; }, ' ');
   return {plain, text(std::quoted(plain))};
 }
 

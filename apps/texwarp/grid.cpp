@@ -1,6 +1,7 @@
 #include "grid.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <limits>
 
@@ -105,12 +106,13 @@ bool is_sheared(const Geometry& grid) {
 
 double corner_distance(const Geometry& a, const Geometry& b) {
   double farthest = 0;
-  for (unsigned corner = 0; corner < 1U << max_rank; ++corner) {
+  for (unsigned corner = 0; corner < 1U << unsigned{max_rank}; ++corner) {
     Vector gap{};
     for (int row = 0; row < max_rank; ++row) {
       gap[row] = a.origin[row] - b.origin[row];
       for (int axis = 0; axis < max_rank; ++axis) {
-        const double index = (corner >> axis & 1U) != 0 ? static_cast<double>(a.size[axis] - 1) : 0;
+        const double index =
+            std::bitset<max_rank>(corner)[axis] ? static_cast<double>(a.size[axis] - 1) : 0;
         gap[row] += index * (a.direction[row][axis] * a.spacing[axis] -
                              b.direction[row][axis] * b.spacing[axis]);
       }

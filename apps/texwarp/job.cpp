@@ -16,7 +16,7 @@ namespace texwarp::cli {
 namespace {
 
 // Frames of a series go through as channels, to share their weights, until they fill this much.
-constexpr double batch_bytes = 16 << 20;
+constexpr double batch_bytes = 16U << 20U;
 // In stored levels: far above the rounding of a float32 slope, far below a level.
 constexpr double level_tolerance = 1e-2;
 

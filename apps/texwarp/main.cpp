@@ -12,8 +12,7 @@ namespace {
 
 CLI::Option* add_flag(CLI::App& app, const Flag& flag) {
   if (flag.value.empty()) {
-    return app.add_flag_callback(
-        flag.names, [&flag] { flag.take(""); }, flag.help);
+    return app.add_flag_callback(flag.names, [&flag] { flag.take(""); }, flag.help);
   }
   const auto take_each = [&flag](const CLI::results_t& values) {
     try {

@@ -10,8 +10,7 @@ namespace {
 
 // A message may quote a file, whose control characters must not reach the terminal.
 std::string line_of(const char* kind, std::string message) {
-  std::ranges::replace_if(
-      message, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  std::ranges::replace_if(message, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
   return text("texwarp: ", kind, ": ", message, '\n');
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 
 namespace texwarp::cli {
 namespace {
@@ -48,8 +49,8 @@ std::optional<double> to_number(std::string_view word) {
     word.remove_prefix(1);
   }
   double value = 0;
-  const char* const last = word.data() + word.size();
-  const auto [end, error] = std::from_chars(word.data(), last, value);
+  const char* const last = std::to_address(word.end());
+  const auto [end, error] = std::from_chars(std::to_address(word.begin()), last, value);
   if (error != std::errc{} || end != last) {
     return std::nullopt;
   }

@@ -45,7 +45,8 @@ Outcome CommandTest::run(const std::string& arguments, const std::string& before
   const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("texwarp");
   const std::string line = "exec >../out 2>../err\nexport TEXWARP_DEVICE=cpu\n" + before +
                            "\nexec '" + program.string() + "' " + arguments;
-  const int status = std::system(line.c_str());  // NOLINT(cert-env33-c): as a user runs it
+  // NOLINTNEXTLINE(bugprone-command-processor): through a shell, as a user runs it
+  const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           read_bytes(scratch_ / "out"), read_bytes(scratch_ / "err")};
 }

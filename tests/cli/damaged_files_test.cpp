@@ -60,7 +60,7 @@ TEST_F(DamagedFiles, GzipIsCheckedToItsEnd) {
   EXPECT_TRUE(refused("a.nii.gz", "cut off"));
   EXPECT_TRUE(fails(1, "info a.nii.gz", "cut off"));
   std::string flipped = whole;
-  flipped[whole.size() - 6] ^= 1;
+  ++flipped[whole.size() - 6];
   write_bytes("a.nii.gz", flipped);
   EXPECT_TRUE(refused("a.nii.gz", "damaged"));
 }
@@ -126,7 +126,7 @@ TEST_F(DamagedFiles, TextHeadersAreNeverMisread) {
 TEST_F(DamagedFiles, DamageThatMakesItkAbortIsAnOrdinaryError) {
   ItkImage::make({16, 16}, "unsigned_char").save("a.png");
   std::string content = read_bytes("a.png");
-  content[content.find("IHDR") + 7] ^= 1;
+  ++content[content.find("IHDR") + 7];
   write_bytes("a.png", content);
   EXPECT_TRUE(refused("a.png", "damaged"));
 }

@@ -53,7 +53,7 @@ NiftiFile NiftiFile::make(const std::vector<int>& lengths, short datatype) {
 
 NiftiFile NiftiFile::load(const std::string& path) {
   std::string content;
-  std::array<char, 1 << 16> block{};
+  std::array<char, 65536> block{};
   gzFile stream = gzopen(path.c_str(), "rb");
   int count = 0;
   while ((count = gzread(stream, block.data(), block.size())) > 0) {
@@ -65,7 +65,8 @@ NiftiFile NiftiFile::load(const std::string& path) {
   NiftiFile file;
   std::memcpy(&file.header, content.data(), sizeof file.header);
   with_type(file.header.datatype, [&](auto value) {
-    for (std::size_t at = data_offset; at + sizeof value <= content.size(); at += sizeof value) {
+    constexpr std::size_t width = sizeof value;
+    for (std::size_t at = data_offset; at + width <= content.size(); at += width) {
       std::memcpy(&value, &content[at], sizeof value);
       file.values.push_back(value);
     }

@@ -15,7 +15,7 @@
 namespace texwarp::cli {
 namespace {
 
-constexpr std::size_t block_bytes = std::size_t{1} << 19;
+constexpr std::size_t block_bytes = std::size_t{1} << 19U;
 // Deflate spends at least two bits on a run of 258 bytes.
 constexpr double largest_ratio = 1032;
 // Signature, method 8 (deflate), no flags, no time, no hints, written on Unix.
@@ -91,7 +91,7 @@ bool InflatingReader::start_member() {
 }
 
 std::size_t InflatingReader::inflate(std::span<std::byte> bytes) {
-  constexpr std::size_t most_per_call = std::size_t{1} << 30;
+  constexpr std::size_t most_per_call = std::size_t{1} << 30U;
   std::size_t done = 0;
   while (done < bytes.size() && (state_->block_state != ISAL_BLOCK_FINISH || start_member())) {
     if (state_->avail_in == 0) {

@@ -158,7 +158,7 @@ nifti_2_header encode_nifti(const ImageHeader& header) {
     fields.dim[4] = header.time->frames;
     fields.pixdim[4] = header.time->step;
     fields.toffset = header.time->start;
-    fields.xyzt_units |= header.time->nifti_unit;
+    fields.xyzt_units += header.time->nifti_unit;
   }
   fields.scl_slope = header.scaling.slope;
   fields.scl_inter = header.scaling.intercept;
