@@ -30,3 +30,6 @@ file(RELATIVE_PATH library_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INS
 set_target_properties(texwarp_command PROPERTIES
   OUTPUT_NAME texwarp INSTALL_RPATH "$ORIGIN/${library_from_command}")
 install(TARGETS texwarp_command)
+
+add_subdirectory(reslice)
+add_subdirectory(sample)

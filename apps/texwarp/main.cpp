@@ -43,7 +43,8 @@ void add_subcommand(CLI::App& app, const Subcommand& subcommand) {
 }
 
 void run(int argc, char** argv) {
-  const std::vector subcommands{resample_subcommand(), info_subcommand(), demo_subcommand()};
+  const std::vector subcommands{resample_subcommand(), reslice_subcommand(), sample_subcommand(),
+                                info_subcommand(), demo_subcommand()};
   CLI::App app("Resamples images and volumes, on GPU textures or on the CPU.", "texwarp");
   app.set_version_flag("--version", text("texwarp ", version()));
   app.footer("`texwarp SUBCOMMAND --help` lists the flags and gives examples.");

@@ -36,6 +36,8 @@ struct Subcommand {
 };
 
 Subcommand resample_subcommand();
+Subcommand reslice_subcommand();
+Subcommand sample_subcommand();
 Subcommand info_subcommand();
 Subcommand demo_subcommand();
 

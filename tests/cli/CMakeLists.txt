@@ -16,3 +16,5 @@ if(NOT CMAKE_RUNTIME_OUTPUT_DIRECTORY)
   set_target_properties(test_command PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:texwarp_command>)
 endif()
+
+add_subdirectory(planes)

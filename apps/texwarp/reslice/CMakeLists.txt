@@ -1,0 +1,1 @@
+target_sources(texwarp_command PRIVATE reslice.cpp)
