@@ -1,0 +1,32 @@
+find_package(benchmark REQUIRED)
+find_package(OpenCV 4.6 QUIET COMPONENTS core imgproc)
+if(NOT OpenCV_FOUND)
+  message(STATUS "texwarp: building without bench_opencv, since OpenCV was not found")
+  return()
+endif()
+
+add_library(bench_frames OBJECT frames.cpp)
+target_link_libraries(bench_frames PUBLIC texwarp_reference benchmark::benchmark_main opencv_core
+                      opencv_imgproc)
+add_executable(bench_opencv bench_opencv.cpp)
+target_link_libraries(bench_opencv PRIVATE bench_frames)
+set(targets bench_frames bench_opencv)
+
+if(TEXWARP_HAS_CUDA AND TARGET CUDA::nppig AND TARGET CUDA::nppc)
+  cmake_path(GET CUDA_nppig_LIBRARY PARENT_PATH npp_libraries)
+  find_path(TEXWARP_NPP_INCLUDE_DIR npp.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${npp_libraries}/../include)
+endif()
+if(TEXWARP_HAS_CUDA AND TEXWARP_NPP_INCLUDE_DIR)
+  add_executable(bench_npp bench_npp.cpp)
+  target_include_directories(bench_npp SYSTEM PRIVATE ${TEXWARP_NPP_INCLUDE_DIR})
+  target_link_libraries(bench_npp PRIVATE bench_frames CUDA::nppig CUDA::nppc CUDA::cudart_static)
+  list(APPEND targets bench_npp)
+elseif(TEXWARP_HAS_CUDA)
+  message(STATUS "texwarp: building without bench_npp, since NPP was not found")
+endif()
+
+foreach(target ${targets})
+  # The libraries do the work that is timed.
+  target_compile_options(${target} PRIVATE -O1)
+  texwarp_set_warnings(${target})
+endforeach()

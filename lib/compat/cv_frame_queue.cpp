@@ -1,0 +1,87 @@
+#include <unistd.h>
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <texwarp/detail/cv_video.hpp>
+#include <texwarp/resample.hpp>
+#include <thread>
+
+#include "api/one_call.hpp"
+
+namespace texwarp::detail::compat {
+
+class FrameQueue::Workers {
+ public:
+  using Task = std::packaged_task<std::string()>;
+
+  Workers() {
+    for (std::jthread& thread : threads_) {
+      thread = std::jthread([this](const std::stop_token& stop) { work(stop); });
+    }
+  }
+
+  /// A forked child has this object but none of its threads, so it can neither use nor join them.
+  static void forget_if_inherited(std::unique_ptr<Workers>& workers) {
+    if (workers && workers->process_ != getpid()) {
+      [[maybe_unused]] const Workers* const abandoned = workers.release();
+    }
+  }
+
+  void push(Task task) {
+    {
+      const std::scoped_lock lock(mutex_);
+      tasks_.push_back(std::move(task));
+    }
+    waiting_.notify_one();
+  }
+
+ private:
+  void work(const std::stop_token& stop) {
+    for (;;) {
+      std::unique_lock lock(mutex_);
+      if (!waiting_.wait(lock, stop, [&] { return !tasks_.empty(); })) {
+        return;
+      }
+      Task task = std::move(tasks_.front());
+      tasks_.pop_front();
+      lock.unlock();
+      task();
+    }
+  }
+
+  pid_t process_ = getpid();
+  std::mutex mutex_;
+  std::condition_variable_any waiting_;
+  std::deque<Task> tasks_;
+  /// Last, so that they are joined while the rest still exists.
+  std::array<std::jthread, depth> threads_;
+};
+
+FrameQueue::FrameQueue() = default;
+FrameQueue::FrameQueue(FrameQueue&& other) noexcept = default;
+
+FrameQueue& FrameQueue::operator=(FrameQueue&& other) noexcept {
+  Workers::forget_if_inherited(workers_);
+  workers_ = std::move(other.workers_);
+  return *this;
+}
+
+FrameQueue::~FrameQueue() { Workers::forget_if_inherited(workers_); }
+
+std::future<std::string> FrameQueue::submit(Plan plan, const ImageView& output) {
+  Workers::forget_if_inherited(workers_);
+  if (!workers_) {
+    workers_ = std::make_unique<Workers>();
+  }
+  plan.options.stream = per_thread_stream();
+  Workers::Task task([plan = std::move(plan), output] {
+    run(plan, output);
+    return path();
+  });
+  std::future<std::string> result = task.get_future();
+  workers_->push(std::move(task));
+  return result;
+}
+
+}  // namespace texwarp::detail::compat

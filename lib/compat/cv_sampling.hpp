@@ -1,0 +1,27 @@
+// From OpenCV's interpolation flags and border modes to options.
+#pragma once
+
+#include <texwarp/detail/cv_plan.hpp>
+
+namespace texwarp::detail::compat {
+
+/// Where `nearest` takes a coordinate that lies halfway between two pixels.
+enum class Ties { up, to_even };
+
+/// The size of `image`, which must be 2-D and not empty.
+Extent extent_of(const ImageView& image);
+
+/// Rounds as `cvRound` does. Throws, naming `what`, unless the result is the length of an axis.
+Index rounded_length(double length, const char* what);
+
+/// Throws unless the warps know the interpolation and the border of `sampling`.
+void check_warp_flags(const Sampling& sampling);
+
+/// A plan without a transform, that continues the image by its edge.
+Plan plan_with_kernel(const ImageView& image, Extent size, const Sampling& sampling);
+
+/// As `cv::remap` would sample `image` at the points of `transform`.
+Plan plan_sampling(const ImageView& image, Transform transform, Extent size,
+                   const Sampling& sampling, Ties ties);
+
+}  // namespace texwarp::detail::compat

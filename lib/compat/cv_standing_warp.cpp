@@ -1,0 +1,92 @@
+#include <map>
+#include <mutex>
+#include <texwarp/detail/cv_video.hpp>
+
+#include "api/one_call.hpp"
+#include "compat/cv_camera.hpp"
+#include "compat/cv_maps.hpp"
+#include "core/fail.hpp"
+
+namespace texwarp::detail::compat {
+
+/// An output pixel goes through the frame's own matrix, and then through the map, or else through
+/// `head` and `tail`.
+class StandingWarp::State {
+ public:
+  State(Extent output_size, const Sampling& given) : size(output_size), sampling(given) {
+    check_warp_flags(sampling);
+  }
+
+  [[nodiscard]] Plan plan(const ImageView& image, const Numbers& matrix, const Device& device) {
+    const bool moves = !matrix.values.empty();
+    const Homography motion =
+        moves ? backward_matrix(matrix, MatrixShape::either, sampling.flags) : Homography{};
+    Transform chain;
+    if (points.empty()) {
+      chain = {(head * motion).step(), tail};
+    } else if (moves) {
+      chain = {motion.step(), CoordinateMap{map_on(device)}};
+    } else {
+      chain = pixel_map_of(map_on(device));
+    }
+    return plan_sampling(image, std::move(chain), size, sampling, ties);
+  }
+
+  Extent size;
+  Sampling sampling;
+  Ties ties = Ties::up;
+  Homography head;
+  Transform tail;
+  std::vector<float> points;
+
+ private:
+  ImageView map_on(const Device& device) {
+    const ImageView on_host(std::as_const(points), {size.width, size.height}, 2);
+    if (device.kind != Device::Kind::cuda) {
+      return on_host;
+    }
+    const std::scoped_lock lock(mutex_);
+    return uploaded_.try_emplace(device.ordinal, on_host, device).first->second.view();
+  }
+
+  std::mutex mutex_;
+  std::map<int, ResidentCopy> uploaded_;
+};
+
+StandingWarp::StandingWarp(const Numbers& matrix, Extent size, const Sampling& sampling)
+    : state_(std::make_shared<State>(size, sampling)) {
+  state_->head = backward_matrix(matrix, MatrixShape::either, sampling.flags);
+  state_->ties = ties_of(matrix);
+}
+
+StandingWarp::StandingWarp(const Maps& maps, const Sampling& sampling) {
+  const PixelMap map = pixel_map_of(maps, sampling.flags & ~warp_inverse_map);
+  state_ = std::make_shared<State>(Extent{map.x.size()[0], map.x.size()[1]}, sampling);
+  state_->points = points_of(map, sampling.extras.stream);
+  state_->ties = ties_of(map);
+}
+
+StandingWarp::StandingWarp(const Camera& camera, Extent size, const Sampling& sampling)
+    : state_(std::make_shared<State>(size, sampling)) {
+  CameraChain chain = chain_of(camera);
+  state_->head = chain.to_ray;
+  state_->tail = std::move(chain.to_sensor);
+}
+
+Plan StandingWarp::plan(const ImageView& image, const Numbers& matrix) const {
+  if (!state_) {
+    reject("this Warper has been moved from");
+  }
+  Plan plan = state_->plan(image, matrix, Device::cpu());
+  // The output does not exist yet, and only its size counts here.
+  const ImageView output(static_cast<void*>(nullptr), image.type, plan.size, image.channels);
+  const Device device = device_for_many({image, plan.transform, output}, plan.options);
+  if (!state_->points.empty() && device.kind == Device::Kind::cuda) {
+    plan = state_->plan(image, matrix, device);
+  }
+  plan.options.device = device;
+  plan.storage = state_;
+  return plan;
+}
+
+}  // namespace texwarp::detail::compat

@@ -1,0 +1,187 @@
+// OpenCV's arrays as plain views, with no copy.
+#pragma once
+
+#include <opencv2/core.hpp>
+#include <opencv2/core/cuda.hpp>
+#include <optional>
+#include <string>
+#include <texwarp/detail/cv_plan.hpp>
+#include <texwarp/error.hpp>
+#include <vector>
+
+namespace texwarp::detail::cv_bridge {
+
+[[noreturn]] inline void reject(const char* what, const std::string& problem) {
+  throw Error(ErrorCode::invalid_argument, std::string(what) + " " + problem);
+}
+
+inline ElementType element_type(int depth, const char* what) {
+  switch (depth) {
+    case CV_8U:
+      return ElementType::uint8;
+    case CV_8S:
+      return ElementType::int8;
+    case CV_16U:
+      return ElementType::uint16;
+    case CV_16S:
+      return ElementType::int16;
+    case CV_32S:
+      return ElementType::int32;
+    case CV_16F:
+      return ElementType::float16;
+    case CV_32F:
+      return ElementType::float32;
+    case CV_64F:
+      return ElementType::float64;
+#ifdef CV_64S
+    case CV_32U:
+      return ElementType::uint32;
+    case CV_64S:
+      return ElementType::int64;
+    case CV_64U:
+      return ElementType::uint64;
+#endif
+    default:
+      reject(what, "has depth " + std::to_string(depth) + ", which texwarp does not take");
+  }
+}
+
+/// A reference to the pixels of a `Mat` or a `GpuMat`, which keeps them alive even if the caller's
+/// header is given new ones.
+class Pixels {
+ public:
+  Pixels(cv::InputArray array, const char* what) {
+    if (array.isGpuMat()) {
+      // getGpuMat() throws in an OpenCV that was built without CUDA.
+      describe(device_.emplace(*static_cast<const cv::cuda::GpuMat*>(array.getObj())), what);
+      return;
+    }
+    host_ = array.getMat();
+    if (host_.dims > 2) {
+      reject(what, "has " + std::to_string(host_.dims) + " dimensions; it must have 2");
+    }
+    describe(host_, what);
+  }
+
+  [[nodiscard]] const ImageView& view() const { return view_; }
+  [[nodiscard]] int type() const { return device_ ? device_->type() : host_.type(); }
+  [[nodiscard]] bool on_host() const { return !device_; }
+
+  /// Takes a copy of host pixels that `other` may write to.
+  void part_from(cv::InputArray other, const char* what) {
+    if (!host_.empty() && other.isMat()) {
+      const auto& theirs = *static_cast<const cv::Mat*>(other.getObj());
+      if (host_.datastart < theirs.dataend && theirs.datastart < host_.dataend) {
+        host_ = host_.clone();
+        describe(host_, what);
+      }
+    }
+  }
+
+ private:
+  template <class AnyMat>
+  void describe(const AnyMat& mat, const char* what) {
+    view_ = ImageView(static_cast<void*>(mat.empty() ? nullptr : mat.data),
+                      element_type(mat.depth(), what), {mat.cols, mat.rows}, mat.channels());
+    if (mat.rows > 1) {
+      const std::size_t step = mat.step;
+      if (step % mat.elemSize1() != 0) {
+        reject(what, "has a step of " + std::to_string(step) + " bytes, which splits an element");
+      }
+      view_.strides[1] = static_cast<Index>(step / mat.elemSize1());
+    }
+  }
+
+  cv::Mat host_;
+  std::optional<cv::cuda::GpuMat> device_;
+  ImageView view_;
+};
+
+/// Gives `dst` the size and the type of a plan's output. If that takes new memory and the call
+/// then fails, `dst`, which may be the only reference to the source, gets its old pixels back.
+class Destination {
+ public:
+  Destination(cv::OutputArray dst, const compat::Plan& plan, int type) {
+    const cv::Size size(static_cast<int>(plan.size[0]), static_cast<int>(plan.size[1]));
+    if (dst.isGpuMat()) {
+      fit(dst.getGpuMatRef(), size, type, plan);
+    } else if (dst.empty() || dst.dims() > 2 || dst.size() != size || dst.type() != type) {
+      if (dst.isMat()) {
+        host_.hold(dst.getMatRef());
+      }
+      dst.create(size, type);
+      if (plan.transparent()) {
+        dst.getMat() = cv::Scalar::all(0);
+      }
+    }
+    pixels_.emplace(dst, "dst");
+  }
+
+  [[nodiscard]] const Pixels& pixels() const { return *pixels_; }
+  void commit() {
+    host_.commit();
+    device_.commit();
+  }
+
+ private:
+  template <class AnyMat>
+  class Undo {
+   public:
+    Undo() = default;
+    Undo(const Undo&) = delete;
+    Undo& operator=(const Undo&) = delete;
+    ~Undo() {
+      if (before_) {
+        *header_ = *before_;
+      }
+    }
+
+    void hold(AnyMat& header) {
+      header_ = &header;
+      before_.emplace(header);
+    }
+    void commit() { before_.reset(); }
+
+   private:
+    AnyMat* header_ = nullptr;
+    std::optional<AnyMat> before_;
+  };
+
+  void fit(cv::cuda::GpuMat& dst, cv::Size size, int type, const compat::Plan& plan) {
+    if (!dst.empty() && dst.size() == size && dst.type() == type) {
+      return;
+    }
+    if (cv::cuda::GpuMat::defaultAllocator() == nullptr) {
+      reject("dst", "must wrap " + std::to_string(size.width) + " x " +
+                        std::to_string(size.height) + " pixels of " + cv::typeToString(type) +
+                        ", since an OpenCV without CUDA cannot allocate a GpuMat");
+    }
+    device_.hold(dst);
+    dst.create(size, type);
+    if (plan.transparent()) {
+      // Seen as one channel, since setTo takes no more than four. The null stream waits.
+      dst.reshape(1).setTo(cv::Scalar::all(0));
+    }
+  }
+
+  Undo<cv::Mat> host_;
+  Undo<cv::cuda::GpuMat> device_;
+  std::optional<Pixels> pixels_;
+};
+
+/// The entries of a matrix or a vector in host memory, of any depth.
+inline compat::Numbers numbers_of(cv::InputArray array, const char* what) {
+  if (array.empty()) {
+    return {};
+  }
+  const cv::Mat mat = array.getMat();
+  if (mat.dims > 2 || mat.channels() != 1) {
+    reject(what, "must be a matrix with one channel, not " + cv::typeToString(mat.type()) + " in " +
+                     std::to_string(mat.dims) + " dimensions");
+  }
+  compat::Numbers numbers{mat.rows, mat.cols, std::vector<double>(mat.total())};
+  mat.convertTo(cv::Mat(mat.size(), CV_64F, numbers.values.data()), CV_64F);
+  return numbers;
+}
+
+}  // namespace texwarp::detail::cv_bridge

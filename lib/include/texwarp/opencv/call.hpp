@@ -1,0 +1,118 @@
+// What every call of the adapter does: gather its arguments, plan, size the output, and run.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <texwarp/opencv/arrays.hpp>
+
+namespace texwarp::detail::cv_bridge {
+
+inline cv::Error::Code code_of(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_argument:
+      return cv::Error::StsBadArg;
+    case ErrorCode::unsupported:
+      return cv::Error::StsNotImplemented;
+    case ErrorCode::no_device:
+      return cv::Error::GpuNotSupported;
+    case ErrorCode::out_of_memory:
+      return cv::Error::StsNoMem;
+    default:
+      return cv::Error::GpuApiCallError;
+  }
+}
+
+/// Reports the library's errors as OpenCV reports its own.
+template <class Body>
+auto with_cv_errors(const char* function, Body body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    cv::error(code_of(error.code()), error.what(),
+              (std::string("texwarp::opencv::") + function).c_str(), __FILE__, __LINE__);
+  }
+}
+
+// What a function's last argument may be.
+inline opencv::Extras extras_of(const opencv::Extras& extras) { return extras; }
+inline opencv::Extras extras_of(Stream stream) {
+  opencv::Extras extras;
+  extras.stream = stream;
+  return extras;
+}
+inline opencv::Extras extras_of(const cv::cuda::Stream& stream) {
+  return extras_of(static_cast<Stream>(stream.cudaPtr()));
+}
+
+template <class Last>
+compat::Sampling sampling_of(int flags, int border, const cv::Scalar& value, const Last& last) {
+  opencv::Extras extras = extras_of(last);
+  if (extras.threads == 0) {
+    extras.threads = std::max(cv::getNumThreads(), 1);
+  }
+  return {flags,
+          border,
+          {value[0], value[1], value[2], value[3]},
+          extras,
+          100 * CV_VERSION_MAJOR + CV_VERSION_MINOR};
+}
+
+inline compat::Extent extent_of(cv::Size size) { return {size.width, size.height}; }
+
+/// `make_plan` takes the view of `src`.
+template <class MakePlan>
+void warp_one(const char* function, cv::InputArray src, cv::OutputArray dst, MakePlan make_plan) {
+  with_cv_errors(function, [&] {
+    const Pixels source(src, "src");
+    const compat::Plan plan = make_plan(source.view());
+    Destination destination(dst, plan, source.type());
+    compat::run(plan, destination.pixels().view());
+    destination.commit();
+  });
+}
+
+/// `make_plan` takes the view of a frame and its matrix, which is empty if `matrices` is.
+template <class Source, class Result, class AnyMatrix, class MakePlan>
+void warp_many(const char* function, const std::vector<Source>& src, std::vector<Result>& dst,
+               const std::vector<AnyMatrix>& matrices, MakePlan make_plan) {
+  with_cv_errors(function, [&] {
+    const std::size_t count = src.size() == 1 && !matrices.empty() ? matrices.size() : src.size();
+    if (!matrices.empty() && matrices.size() != count) {
+      reject("matrices", "has " + std::to_string(matrices.size()) + " entries for " +
+                             std::to_string(src.size()) + " frames");
+    }
+    std::vector<Pixels> sources;
+    sources.reserve(src.size());
+    for (const Source& frame : src) {
+      sources.emplace_back(frame, "src");
+    }
+    const auto source_of = [&](std::size_t i) -> const Pixels& {
+      return sources[sources.size() == 1 ? 0 : i];
+    };
+    std::vector<compat::Plan> plans;
+    plans.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      plans.push_back(make_plan(source_of(i).view(), matrices.empty()
+                                                         ? compat::Numbers{}
+                                                         : numbers_of(matrices[i], "M")));
+    }
+    // New headers on the same pixels, so that `dst` stays as it is if the call fails.
+    std::vector<Result> results = dst;
+    results.resize(count);
+    std::deque<Destination> destinations;
+    std::vector<ImageView> outputs;
+    outputs.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (count > sources.size() && results[i].data == source_of(i).view().data) {
+        // The other crops still read these pixels.
+        results[i] = Result();
+      }
+      destinations.emplace_back(results[i], plans[i], source_of(i).type()).commit();
+      outputs.push_back(destinations.back().pixels().view());
+    }
+    compat::run(plans, outputs);
+    dst = std::move(results);
+  });
+}
+
+}  // namespace texwarp::detail::cv_bridge

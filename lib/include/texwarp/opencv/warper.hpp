@@ -1,0 +1,140 @@
+#pragma once
+
+#include <opencv2/imgproc.hpp>
+#include <texwarp/detail/cv_video.hpp>
+#include <texwarp/opencv/call.hpp>
+#include <texwarp/resample.hpp>
+
+namespace texwarp::opencv {
+
+using Camera = BasicCamera<cv::Mat>;
+
+/// One warp for many frames. A frame may bring a 2 x 3 or 3 x 3 matrix of its own, which moves the
+/// result as `warpPerspective` would with the Warper's flags, but in the same interpolation.
+///
+/// The const members are thread-safe. An empty `dsize` is the size of each frame.
+class Warper {
+ public:
+  /// As `warpAffine` for a 2 x 3 matrix, and as `warpPerspective` for a 3 x 3 one.
+  template <class Last = Extras>
+  static Warper fromMatrix(cv::InputArray M, cv::Size dsize, int flags = cv::INTER_LINEAR,
+                           int borderMode = cv::BORDER_CONSTANT,
+                           const cv::Scalar& borderValue = cv::Scalar(), const Last& extras = {}) {
+    using namespace detail::cv_bridge;
+    return with_cv_errors("Warper::fromMatrix", [&] {
+      return Warper({numbers_of(M, "M"), extent_of(dsize),
+                     sampling_of(flags, borderMode, borderValue, extras)});
+    });
+  }
+
+  /// As `remap`. The maps are copied, and stay on the GPU between frames.
+  template <class Last = Extras>
+  static Warper fromMaps(cv::InputArray map1, cv::InputArray map2, int flags = cv::INTER_LINEAR,
+                         int borderMode = cv::BORDER_CONSTANT,
+                         const cv::Scalar& borderValue = cv::Scalar(), const Last& extras = {}) {
+    using namespace detail::cv_bridge;
+    return with_cv_errors("Warper::fromMaps", [&] {
+      const Pixels first(map1, "map1");
+      const Pixels second(map2, "map2");
+      return Warper({detail::compat::Maps{first.view(), second.view()},
+                     sampling_of(flags, borderMode, borderValue, extras)});
+    });
+  }
+
+  /// As `initUndistortRectifyMap` and `remap`, but the lens is evaluated in the kernel.
+  template <class Last = Extras>
+  static Warper fromCamera(const Camera& camera, cv::Size dsize = {}, int flags = cv::INTER_LINEAR,
+                           int borderMode = cv::BORDER_CONSTANT,
+                           const cv::Scalar& borderValue = cv::Scalar(), const Last& extras = {}) {
+    using namespace detail::cv_bridge;
+    return with_cv_errors("Warper::fromCamera", [&] {
+      const detail::compat::Camera plain{numbers_of(camera.matrix, "cameraMatrix"),
+                                         numbers_of(camera.distortion, "distCoeffs"), camera.model,
+                                         numbers_of(camera.rotation, "R"),
+                                         numbers_of(camera.new_matrix, "newCameraMatrix")};
+      return Warper({plain, extent_of(dsize), sampling_of(flags, borderMode, borderValue, extras)});
+    });
+  }
+
+  void apply(cv::InputArray src, cv::OutputArray dst, cv::InputArray M = cv::noArray()) const {
+    using namespace detail::cv_bridge;
+    warp_one("Warper::apply", src, dst,
+             [&](const ImageView& image) { return warp_.plan(image, numbers_of(M, "M")); });
+  }
+
+  /// A matrix a frame, or none, or one frame with many. On a GPU, frames share a launch.
+  template <class Source, class Result, class AnyMatrix = cv::Mat>
+  void applyBatch(const std::vector<Source>& src, std::vector<Result>& dst,
+                  const std::vector<AnyMatrix>& matrices = {}) const {
+    detail::cv_bridge::warp_many(
+        "Warper::applyBatch", src, dst, matrices,
+        [&](const ImageView& image, const detail::compat::Numbers& matrix) {
+          return warp_.plan(image, matrix);
+        });
+  }
+
+  /// With this many frames pending, uploads, kernels and downloads all overlap.
+  static constexpr std::size_t depth = detail::compat::FrameQueue::depth;
+
+  /// Starts a frame, and returns once `dst` has its size. Leave the pixels of `src` and `dst` alone
+  /// until `wait` has returned for this frame. With a `GpuMat` this is `apply`.
+  void submit(cv::InputArray src, cv::OutputArray dst, cv::InputArray M = cv::noArray()) {
+    using namespace detail::cv_bridge;
+    with_cv_errors("Warper::submit", [&] {
+      const Pixels source(src, "src");
+      detail::compat::Plan plan = warp_.plan(source.view(), numbers_of(M, "M"));
+      Destination destination(dst, plan, source.type());
+      const Pixels& result = destination.pixels();
+      Pending frame{source, result, {}};
+      if (source.on_host() && result.on_host()) {
+        frame.path = queue_.submit(std::move(plan), result.view());
+      } else {
+        run(plan, result.view());
+        frame.path = std::async(std::launch::deferred, [ran = path()] { return ran; });
+      }
+      pending_.push_back(std::move(frame));
+      destination.commit();
+    });
+  }
+
+  /// Waits for the oldest pending frame, and throws its error if it had one. Returns its `path()`.
+  std::string wait() {
+    return detail::cv_bridge::with_cv_errors("Warper::wait", [&] {
+      if (pending_.empty()) {
+        detail::cv_bridge::reject("no frame", "is pending");
+      }
+      Pending frame = std::move(pending_.front());
+      pending_.pop_front();
+      return frame.path.get();
+    });
+  }
+
+  /// The frames that have been submitted and not yet waited for.
+  [[nodiscard]] std::size_t pending() const { return pending_.size(); }
+
+  Warper(Warper&&) = default;
+  Warper& operator=(Warper&& other) noexcept {
+    // Frames in flight finish while their pixels are still held.
+    queue_ = std::move(other.queue_);
+    pending_ = std::move(other.pending_);
+    warp_ = std::move(other.warp_);
+    return *this;
+  }
+  ~Warper() = default;
+
+ private:
+  struct Pending {
+    detail::cv_bridge::Pixels source;
+    detail::cv_bridge::Pixels result;
+    std::future<std::string> path;
+  };
+
+  explicit Warper(detail::compat::StandingWarp warp) : warp_(std::move(warp)) {}
+
+  detail::compat::StandingWarp warp_;
+  std::deque<Pending> pending_;
+  /// After `pending_`, so that it is finished first.
+  detail::compat::FrameQueue queue_;
+};
+
+}  // namespace texwarp::opencv

@@ -1,0 +1,14 @@
+find_package(OpenCV 4.6 QUIET COMPONENTS core imgproc calib3d)
+if(NOT OpenCV_FOUND)
+  message(STATUS "texwarp: building without the OpenCV tests, since OpenCV was not found")
+  return()
+endif()
+
+texwarp_add_test(test_opencv oracle.cpp stage.cpp arguments_test.cpp edge_cases_test.cpp
+                 resize_test.cpp warper_test.cpp warps_test.cpp)
+target_link_libraries(test_opencv PRIVATE texwarp_reference opencv_core opencv_imgproc
+                      opencv_calib3d)
+if(TEXWARP_HAS_CUDA)
+  target_link_libraries(test_opencv PRIVATE CUDA::cudart_static)
+  target_compile_definitions(test_opencv PRIVATE TEXWARP_TEST_CUDA)
+endif()
