@@ -11,6 +11,7 @@ add_library(texwarp SHARED
   core/affine.cpp
   core/affine_map.cpp
   core/arrays.cpp
+  core/frames.cpp
   core/geometry.cpp
   core/kernel.cpp
   core/kernel_data.cpp
@@ -22,6 +23,7 @@ add_library(texwarp SHARED
   cpu/backend.cpp
   cpu/binning.cpp
   cpu/discrete.cpp
+  cpu/frames.cpp
   cpu/gather.cpp
   cpu/general.cpp
   cpu/host_array.cpp
@@ -31,6 +33,7 @@ add_library(texwarp SHARED
   cpu/targets.cpp
   cuda/pointers.cpp)
 add_library(texwarp::texwarp ALIAS texwarp)
+add_subdirectory(compat)
 
 if(TEXWARP_HAS_CUDA)
   add_subdirectory(cuda)

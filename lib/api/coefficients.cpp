@@ -52,8 +52,8 @@ Coefficients prefilter(const ImageView& image, const ImageView& storage, const O
                            .threads = options.threads};
     detail::Spec spec = detail::make_spec({image.size(), image.channels, image.type, {}},
                                           storage.type, relevant, detail::Use::one_grid);
-    if (spec.method == detail::Method::label) {
-      detail::refuse("kernel label has no coefficients");
+    if (spec.method != detail::Method::spline && spec.method != detail::Method::nearest) {
+      detail::refuse("kernel ", detail::kernel_names(spec), " has no coefficients");
     }
     Coefficients result{storage,          {},          image.geometry, options.kernel,
                         options.boundary, options.fill};

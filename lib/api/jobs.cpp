@@ -1,5 +1,7 @@
 #include "api/jobs.hpp"
 
+#include <algorithm>
+
 #include "api/chain.hpp"
 #include "core/affine_map.hpp"
 #include "core/arrays.hpp"
@@ -66,7 +68,8 @@ void check_apart(const Job& job) {
       }
     }
     for (const MapStep& step : job.steps) {
-      if (overlap(*outputs[o], step.field)) {
+      if (std::ranges::any_of(step.arrays.at,
+                              [&](const Array& field) { return overlap(*outputs[o], field); })) {
         reject("the output and a field of the transform overlap in memory");
       }
     }
@@ -108,6 +111,9 @@ Job grid_job(const Spec& spec, const AffineMap& to_index, const Transform& trans
   }
   if (spec.method == Method::spline && job.steps.empty() && job.output.elements() > 0) {
     job.separable = plan_separable(spec, job.mapping.affine, job.output.size);
+    if (spec.area && !job.separable) {
+      refuse("area resampling needs an axis-aligned grid");
+    }
     if (spec.antialias && !job.separable) {
       job.smoothing = plan_smoothing(spec, job.mapping.affine);
     }
@@ -157,7 +163,7 @@ std::vector<Array> arrays_of(const Job& job) {
   std::vector<Array> arrays{job.output, job.derivatives.gradients, job.derivatives.hessians};
   arrays.insert(arrays.end(), std::begin(job.mapping.points.at), std::end(job.mapping.points.at));
   for (const MapStep& step : job.steps) {
-    arrays.push_back(step.field);
+    arrays.insert(arrays.end(), std::begin(step.arrays.at), std::end(step.arrays.at));
   }
   std::erase_if(arrays, [](const Array& array) { return array.elements() == 0; });
   return arrays;

@@ -1,4 +1,7 @@
 // The free functions, which do one job each.
+#include "api/one_call.hpp"
+
+#include <cstdint>
 #include <texwarp/resample.hpp>
 
 #include "api/call.hpp"
@@ -16,26 +19,77 @@ std::string& latest_path() {
   return path;
 }
 
-template <class MakeJob>
-void run_once(const ImageView& image, const ImageView& output, const Options& options, Use use,
-              MakeJob make_job) {
-  const Context context = make_context(options);
-  const Source source{input_array(image, "image"), {}};
-  const ElementType compute_type =
-      output.type == ElementType::float64 ? output.type : compute_type_for(image.type);
-  const Spec spec =
-      make_spec({image.size(), image.channels, image.type, {}}, compute_type, options, use);
-  const Job job = make_job(spec, point_to_index(image.geometry, "image"));
-  std::vector<Array> arrays = arrays_of(job);
-  arrays.push_back(source.array);
-  const Backend& backend = choose_backend(options, workload_of(spec, job.output.pixels()), arrays);
-  std::unique_ptr<Store> store;
-  if (job.output.elements() > 0) {
-    store = backend.make_store(spec, context);
-    const bool shared = overlap(source.array, job.output);
-    store->load(source, shared ? Store::Hold::copy : Store::Hold::borrow, context);
+/// An image and the job to do on it, both checked.
+struct Call {
+  Call(const ImageView& image, const ImageView& output, const Options& options, Use use)
+      : source{input_array(image, "image"), {}},
+        spec(make_spec(
+            {image.size(), image.channels, image.type, {}},
+            output.type == ElementType::float64 ? output.type : compute_type_for(image.type),
+            options, use)),
+        to_index(point_to_index(image.geometry, "image")) {}
+
+  Source source;
+  Spec spec;
+  AffineMap to_index;
+  Job job;
+};
+
+Call frame_call(const Frame& frame, const Options& options, const Conventions& conventions) {
+  Call call(frame.image, frame.output, options, Use::one_grid);
+  call.spec.area = conventions.area;
+  call.spec.domain.always_a_sample = conventions.always_a_sample;
+  for (int a = 0; conventions.inside && a < frame.image.rank(); ++a) {
+    call.spec.domain.inside[a] = (*conventions.inside)[a];
   }
-  run_job(backend, spec, store.get(), job, context);
+  call.job = grid_job(call.spec, call.to_index, frame.transform, frame.output);
+  return call;
+}
+
+const Backend& backend_for(std::span<const Call> calls, const Options& options, Workload workload) {
+  std::vector<Array> arrays;
+  for (const Call& call : calls) {
+    const std::vector<Array> of_job = arrays_of(call.job);
+    arrays.insert(arrays.end(), of_job.begin(), of_job.end());
+    arrays.push_back(call.source.array);
+    workload.cpu_seconds += workload_of(call.spec, call.job.output.pixels()).cpu_seconds;
+  }
+  return choose_backend(options, workload, arrays);
+}
+
+void run_through_store(const Backend& backend, const Call& call, const Context& context) {
+  std::unique_ptr<Store> store;
+  if (call.job.output.elements() > 0) {
+    store = backend.make_store(call.spec, context);
+    const bool shared = overlap(call.source.array, call.job.output);
+    store->load(call.source, shared ? Store::Hold::copy : Store::Hold::borrow, context);
+  }
+  run_job(backend, call.spec, store.get(), call.job, context);
+}
+
+void run_calls(std::span<const Call> calls, const Options& options) {
+  const Context context = make_context(options);
+  const Backend& backend = backend_for(calls, options, {});
+  FrameBatch batch;
+  const auto flush = [&] {
+    if (!batch.frames.empty()) {
+      const std::string ran = backend.warp_frames(batch, context);
+      record_path(backend.device(), kernel_names(*batch.spec) + ", " + ran);
+      batch = {};
+    }
+  };
+  for (const Call& call : calls) {
+    const Array& image = call.source.array;
+    if (!can_read_in_place(call.spec, image, call.job) ||
+        !backend.takes_frame(call.spec, image, call.job)) {
+      flush();
+      run_through_store(backend, call, context);
+    } else if (!batch.add(call.spec, image, call.job)) {
+      flush();
+      batch.add(call.spec, image, call.job);
+    }
+  }
+  flush();
 }
 
 }  // namespace
@@ -44,28 +98,58 @@ const std::string& record_path(const Device& device, const std::string& what) {
   return latest_path() = device.name() + ": " + what;
 }
 
-}  // namespace detail
+void resample_frames(std::span<const Frame> frames, const Options& options,
+                     const Conventions& conventions) {
+  guarded([&] {
+    std::vector<Call> calls;
+    calls.reserve(frames.size());
+    for (const Frame& frame : frames) {
+      calls.push_back(frame_call(frame, options, conventions));
+    }
+    run_calls(calls, options);
+  });
+}
 
-using detail::AffineMap;
-using detail::Spec;
+Device device_for_many(const Frame& frame, const Options& options) {
+  return guarded([&] {
+    const Call call = frame_call(frame, options, {});
+    return backend_for({&call, 1}, options, {.ignores_start = true}).device();
+  });
+}
+
+ResidentCopy::ResidentCopy(const ImageView& view, const Device& device) : view_(view) {
+  guarded([&] {
+    const Array array = input_array(view, "array");
+    const Array packed = packed_like(array);
+    memory_ =
+        choose_backend({.device = device}, {}, {&array, 1}).copy_to_keep(array, make_context({}));
+    view_ = view.with_strides({packed.stride[0], packed.stride[1], packed.stride[2]},
+                              packed.channel_stride);
+    view_.data = memory_.get();
+  });
+}
+
+Stream per_thread_stream() {
+  constexpr std::uintptr_t handle = 2;      // CUDA's ABI
+  return reinterpret_cast<Stream>(handle);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace detail
 
 void resample(const ImageView& image, const Transform& transform, const ImageView& output,
               const Options& options) {
   detail::guarded([&] {
-    detail::run_once(image, output, options, detail::Use::one_grid,
-                     [&](const Spec& spec, const AffineMap& to_index) {
-                       return detail::grid_job(spec, to_index, transform, output);
-                     });
+    const detail::Frame frame{image, transform, output};
+    detail::resample_frames({&frame, 1}, options);
   });
 }
 
 void sample(const ImageView& image, const Points& points, const ImageView& values,
             const Options& options) {
   detail::guarded([&] {
-    detail::run_once(image, values, options, detail::Use::one_batch,
-                     [&](const Spec& spec, const AffineMap& to_index) {
-                       return detail::batch_job(spec, to_index, points, {values});
-                     });
+    detail::Call call(image, values, options, detail::Use::one_batch);
+    call.job = detail::batch_job(call.spec, call.to_index, points, {values});
+    detail::run_calls({&call, 1}, options);
   });
 }
 

@@ -38,7 +38,7 @@ bool repays_gpu(const Workload& workload, int threads, std::span<const Array> ar
   if (started && workload.lasting) {
     return true;
   }
-  double seconds = started ? seconds_a_gpu_call : seconds_to_start_cuda;
+  double seconds = started || workload.ignores_start ? seconds_a_gpu_call : seconds_to_start_cuda;
   for (const Array& array : arrays) {
     seconds += static_cast<double>(bytes_of(array)) / bus_bytes_a_second;
   }

@@ -14,6 +14,8 @@ struct Workload {
   double cpu_seconds = 0;
   /// Chooses a GPU whenever one is in use already, since later calls may bring device memory.
   bool lasting = false;
+  /// The job is one of so many that starting CUDA does not count.
+  bool ignores_start = false;
 };
 
 Workload workload_of(const Spec& spec, Index outputs);

@@ -79,14 +79,16 @@ AffineMap index_to_point(const Geometry& geometry, int space_rank, std::string_v
     }
     for (int r = 0; r < space_rank; ++r) {
       if (!std::isfinite(geometry.direction[r][a])) {
-        reject(what, ": direction entry (", r, ", ", a, ") is ", geometry.direction[r][a], "; it must be finite");
+        reject(what, ": direction entry (", r, ", ", a, ") is ", geometry.direction[r][a],
+               "; it must be finite");
       }
       map.m[r][a] = geometry.direction[r][a] * spacing;
     }
   }
   for (int r = 0; r < space_rank; ++r) {
     if (!std::isfinite(geometry.origin[r])) {
-      reject(what, ": origin on axis ", axis_name(r), " is ", geometry.origin[r], "; it must be finite");
+      reject(what, ": origin on axis ", axis_name(r), " is ", geometry.origin[r],
+             "; it must be finite");
     }
     map.m[r][3] = geometry.origin[r];
   }

@@ -165,6 +165,12 @@ std::byte* address_of(const Array& array, Index offset) {
   return static_cast<std::byte*>(array.data) + offset * static_cast<Index>(size_of(array.type));
 }
 
+bool same_array(const Array& a, const Array& b) {
+  return a.data == b.data && a.type == b.type && a.channels == b.channels &&
+         a.channel_stride == b.channel_stride && std::ranges::equal(a.size.at, b.size.at) &&
+         std::ranges::equal(a.stride.at, b.stride.at);
+}
+
 bool overlap(const Array& a, const Array& b) {
   if (a.elements() == 0 || b.elements() == 0) {
     return false;

@@ -27,6 +27,9 @@ std::size_t bytes_of(const Array& array);
 /// The address of the element at `offset`.
 std::byte* address_of(const Array& array, Index offset);
 
+/// The same elements of the same memory.
+bool same_array(const Array& a, const Array& b);
+
 /// Whether the arrays may share an element. Interleaved arrays with equal strides that take turns
 /// in the same memory do not.
 bool overlap(const Array& a, const Array& b);

@@ -2,33 +2,17 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
-#include <vector>
+#include <texwarp/math/discrete_sampler.hpp>
 
-#include "core/separable.hpp"
-#include "core/spec.hpp"
+#include "core/frames.hpp"
+#include "core/job.hpp"
 
 namespace texwarp::detail {
 
 struct Context {
   int threads;
   Stream stream;
-};
-
-/// One call's work. Its arrays are the caller's, in any memory that the back end takes.
-struct Job {
-  /// Without `steps`, which each back end places in its own memory.
-  Mapping mapping{};
-  std::vector<MapStep> steps;
-  Array output{};
-  Derivatives derivatives{};
-  /// Set for an axis-aligned grid.
-  std::optional<Separable> separable;
-  std::optional<Smoothing> smoothing;
-
-  [[nodiscard]] bool is_batch() const { return mapping.point_rank > 0; }
-  [[nodiscard]] bool is_affine_grid() const { return !is_batch() && steps.empty(); }
 };
 
 /// The coefficients of one image, on one device.
@@ -56,6 +40,17 @@ class Backend {
                          const Context& context) const = 0;
   /// Writes the job's positions to its output, which has the size {rank, points}.
   virtual void transform_points(const Job& job, const Context& context) const = 0;
+
+  /// Of a job that can read its image in place: whether to give it to `warp_frames`.
+  [[nodiscard]] virtual bool takes_frame(const Spec& spec, const Array& image,
+                                         const Job& job) const = 0;
+  /// Returns what ran, for `path()`.
+  [[nodiscard]] virtual std::string warp_frames(const FrameBatch& batch,
+                                                const Context& context) const = 0;
+
+  /// The data of `packed_like(array)`, in this back end's memory. It is complete on return.
+  [[nodiscard]] virtual std::shared_ptr<void> copy_to_keep(const Array& array,
+                                                           const Context& context) const = 0;
 };
 
 /// The task of a job, but for what lives in the back end's memory: steps, fills and the range.
@@ -63,6 +58,15 @@ inline Task make_task(const Spec& spec, const Job& job) {
   return {
       spec.domain, job.mapping,
       Writer{job.output, {spec.fill[0], nullptr}, nullptr, spec.rounding, spec.clip, spec.argmax}};
+}
+
+inline DiscreteTask discrete_task(const Spec& spec, const Task& task, const Array& image) {
+  DiscreteTask discrete{task, image, spec.method, {}};
+  for (int a = 0; a < max_rank; ++a) {
+    const Kernel& kernel = spec.kernel[a < spec.domain.rank ? a : 0];
+    discrete.gaussian[a] = {kernel.sigma(), kernel.sigma() * kernel.alpha()};
+  }
+  return discrete;
 }
 
 }  // namespace texwarp::detail

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <texwarp/kernel.hpp>
+#include <texwarp/math/gaussian_sampler.hpp>
 #include <utility>
 #include <vector>
 
@@ -42,6 +43,8 @@ NamedKernels list_named_kernels() {
     }
     add(std::string(window_names[w]), 3);
   }
+  list.emplace_back("gaussian", Kernel::gaussian());
+  list.emplace_back("multi-label", Kernel::multi_label());
   list.emplace_back("cubic", Kernel::bspline(3));
   list.emplace_back("bicubic", Kernel::keys());
   return list;
@@ -50,6 +53,28 @@ NamedKernels list_named_kernels() {
 const NamedKernels& named_kernels() {
   static const NamedKernels list = list_named_kernels();
   return list;
+}
+
+/// The numbers of `family(A:B)`; none if `name` is not of that form.
+std::vector<double> parameters_of(std::string_view name, std::string_view family) {
+  if (!name.starts_with(family) || !name.ends_with(')')) {
+    return {};
+  }
+  std::vector<double> numbers;
+  for (const char* at = &name[family.size()]; at != &name.back();) {
+    const bool parted = *at == (numbers.empty() ? '(' : ':');
+    const auto [end, error] = std::from_chars(at + 1, &name.back(), numbers.emplace_back());
+    if (!parted || error != std::errc{}) {
+      return {};
+    }
+    at = end;
+  }
+  return numbers;
+}
+
+std::string shortest(double number) {
+  std::array<char, 32> digits{};
+  return {digits.begin(), std::to_chars(digits.begin(), digits.end(), number).ptr};
 }
 
 }  // namespace
@@ -74,6 +99,26 @@ Kernel Kernel::mitchell() { return {Family::mitchell, 4}; }
 
 Kernel Kernel::label() { return {Family::label, 2}; }
 
+Kernel Kernel::gaussian(double sigma, double alpha) {
+  return smoothing(Family::gaussian, sigma, alpha);
+}
+
+Kernel Kernel::multi_label(double sigma, double alpha) {
+  return smoothing(Family::multi_label, sigma, alpha);
+}
+
+Kernel Kernel::smoothing(Family family, double sigma, double alpha) {
+  constexpr int longest_reach = detail::most_gaussian_taps / 2 - 1;
+  if (!(sigma >= 1e-6 && alpha >= 1e-6 && sigma * alpha <= longest_reach)) {
+    reject("Gaussian has sigma ", sigma, " (in samples) and alpha ", alpha,
+           "; both must be at least 1e-6, and their product at most ", longest_reach);
+  }
+  Kernel kernel{family, static_cast<int>(std::ceil(2 * sigma * alpha)) + 1};
+  kernel.sigma_ = sigma;
+  kernel.a_ = alpha;
+  return kernel;
+}
+
 Kernel Kernel::sinc(Window window, int radius, Normalisation normalisation) {
   if (static_cast<std::size_t>(window) >= window_names.size()) {
     reject("unknown window number ", static_cast<int>(window));
@@ -93,16 +138,19 @@ Kernel Kernel::named(std::string_view name) {
       return kernel;
     }
   }
-  if (constexpr std::string_view open = "keys("; name.starts_with(open) && name.ends_with(')')) {
-    double a = 0;
-    const auto [end, error] = std::from_chars(name.data() + open.size(), &name.back(), a);
-    if (error == std::errc{} && end == &name.back()) {
-      return keys(a);
-    }
+  if (const auto a = parameters_of(name, "keys"); a.size() == 1) {
+    return keys(a[0]);
+  }
+  if (const auto p = parameters_of(name, "gaussian"); p.size() == 2) {
+    return gaussian(p[0], p[1]);
+  }
+  if (const auto p = parameters_of(name, "multi-label"); p.size() == 2) {
+    return multi_label(p[0], p[1]);
   }
   reject("unknown kernel '", name,
          "'; choose from nearest, linear, bspline2 to bspline5 (cubic), keys (bicubic), keys(A), "
-         "catmull-rom, mitchell, label, and lanczos, hamming, cosine, welch or blackman with a "
+         "catmull-rom, mitchell, label, gaussian, multi-label, and lanczos, hamming, cosine, welch "
+         "or blackman with a "
          "radius of 2 to 5");
 }
 
@@ -112,9 +160,11 @@ std::string Kernel::name() const {
       return known;
     }
   }
-  std::array<char, 32> digits{};
-  char* end = std::to_chars(digits.begin(), digits.end(), a_).ptr;
-  return "keys(" + std::string(digits.begin(), end) + ")";
+  if (family_ == Family::keys) {
+    return std::string("keys(").append(shortest(a_)).append(")");
+  }
+  std::string text = family_ == Family::gaussian ? "gaussian(" : "multi-label(";
+  return text.append(shortest(sigma_)).append(":").append(shortest(a_)).append(")");
 }
 
 }  // namespace texwarp

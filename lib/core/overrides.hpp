@@ -11,9 +11,9 @@ enum class Sampler {
   automatic,
   general,    ///< Run-time tap loops; the one that settles non-finite results for the others.
   gather,     ///< Each output fetches its own taps: texture gathers, global loads or CPU SIMD.
-  tiles,      ///< GPU: affine grids in float, 2-D and 3-D, 3 to 8 taps, through shared memory.
+  tiles,      ///< GPU: affine grids in float, 2-D and 3-D, 2 to 8 taps, through shared memory.
   separable,  ///< Axis-aligned grids, as 1-D passes.
-  marching,   ///< GPU: axis-aligned 3-D grids in float, up to 4 taps, the passes fused in registers.
+  marching,  ///< GPU: axis-aligned 3-D grids in float, up to 4 taps, the passes fused in registers.
 };
 
 /// Of GPU coefficients in float; `path()` says "texture" or "linear memory".

@@ -24,18 +24,8 @@ bool size_pass(Pass& pass, double taps) {
     return false;
   }
   pass.taps = static_cast<int>(taps);
-  const double first = pass.position(0);
-  const double last = pass.position(pass.outputs - 1);
-  const double margin = std::ceil(taps / 2) + 1;
-  const auto stored = [&](double x) {
-    return std::floor(x) - static_cast<double>(pass.axis.first);
-  };
-  const double low = stored(std::min(first, last)) - margin;
-  const double high = stored(std::max(first, last)) + margin;
-  const bool folds = !(low >= 0 && high < static_cast<double>(pass.axis.count));
-  pass.begin = folds ? 0 : static_cast<Index>(low);
-  pass.count = folds ? pass.axis.count : static_cast<Index>(high - low) + 1;
-  return std::isfinite(last);
+  find_touched(pass);
+  return std::isfinite(pass.position(pass.outputs - 1));
 }
 
 [[noreturn]] void refuse_table(int axis, double factor) {
@@ -63,6 +53,20 @@ std::optional<Triple<int>> match_axes(const AffineMap& affine, const Triple<Inde
 
 }  // namespace
 
+void find_touched(Pass& pass) {
+  const double first = pass.position(0);
+  const double last = pass.position(pass.outputs - 1);
+  const double margin = std::ceil(pass.taps / 2.0) + 1;
+  const auto stored = [&](double x) {
+    return std::floor(x) - static_cast<double>(pass.axis.first);
+  };
+  const double low = stored(std::min(first, last)) - margin;
+  const double high = stored(std::max(first, last)) + margin;
+  const bool folds = !(low >= 0 && high < static_cast<double>(pass.axis.count));
+  pass.begin = folds ? 0 : static_cast<Index>(low);
+  pass.count = folds ? pass.axis.count : static_cast<Index>(high - low) + 1;
+}
+
 void Separable::align(Task& task) const {
   const Array output = task.writer.array;
   task.mapping.affine = {};
@@ -85,7 +89,7 @@ std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affin
     return spec.antialias && spec.kernel[a].taps() > 1 &&
            shrinks(std::abs(affine.m[a][(*order)[a]]));
   };
-  plan.required = stretches(0) || stretches(1) || stretches(2);
+  plan.required = spec.area || stretches(0) || stretches(1) || stretches(2);
   for (int a = 0; a < max_rank; ++a) {
     const double scale = affine.m[a][(*order)[a]];
     const double taps = spec.kernel[a].taps();
@@ -96,7 +100,13 @@ std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affin
             .scale = scale,
             .offset = affine.m[a][3],
             .spread = stretches(a) ? std::abs(scale) : 1};
-    if (!size_pass(pass, stretches(a) ? 2 * std::ceil(taps / 2 * pass.spread) : taps)) {
+    double rows = stretches(a) ? 2 * std::ceil(taps / 2 * pass.spread) : taps;
+    if (spec.area && a < spec.domain.rank) {
+      pass.shape = Pass::Shape::area;
+      pass.spread = std::abs(scale);
+      rows = 2 * std::ceil((pass.spread + 1) / 2);
+    }
+    if (!size_pass(pass, rows)) {
       if (plan.required) {
         refuse_table(a, pass.spread);
       }

@@ -21,6 +21,9 @@ struct Separable {
   void align(Task& task) const;
 };
 
+/// Sets `begin` and `count` from the rest.
+void find_touched(Pass& pass);
+
 /// Nothing unless `affine` is axis-aligned. Its columns past the output's rank must be 0.
 std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affine,
                                         const Triple<Index>& output_size);

@@ -9,21 +9,35 @@
 namespace texwarp::detail {
 namespace {
 
+Method method_of(const Kernel& kernel) {
+  switch (kernel.family()) {
+    case Kernel::Family::label:
+      return Method::label;
+    case Kernel::Family::gaussian:
+      return Method::gaussian;
+    case Kernel::Family::multi_label:
+      return Method::multi_label;
+    default:
+      return Method::spline;
+  }
+}
+
 Method method_of(const Spec& spec) {
   const auto used = std::span(spec.kernel).first(spec.domain.rank);
-  const auto count = [&](const Kernel& kernel) { return std::ranges::count(used, kernel); };
-  if (count(Kernel::label()) == 0) {
-    // Arg-max compares values instead of carrying them.
-    const bool nearest = count(Kernel::nearest()) == spec.domain.rank && !spec.argmax;
-    return nearest ? Method::nearest : Method::spline;
+  const Method method = method_of(used[0]);
+  if (std::ranges::any_of(used,
+                          [&](const Kernel& kernel) { return method_of(kernel) != method; })) {
+    refuse("kernels label, gaussian and multi-label must be used on all axes or none, not as in ",
+           kernel_names(spec));
   }
-  if (count(Kernel::label()) != spec.domain.rank) {
-    refuse("kernel label must be used on all axes or none, not as in ", kernel_names(spec));
+  if (method != Method::spline && (spec.argmax || spec.antialias)) {
+    refuse("kernel ", kernel_names(spec), " cannot be combined with ",
+           spec.argmax ? "argmax" : "antialias");
   }
-  if (spec.argmax || spec.antialias) {
-    refuse("kernel label cannot be combined with ", spec.argmax ? "argmax" : "antialias");
-  }
-  return Method::label;
+  // Arg-max compares values instead of carrying them.
+  const bool nearest =
+      std::ranges::count(used, Kernel::nearest()) == spec.domain.rank && !spec.argmax;
+  return nearest ? Method::nearest : method;
 }
 
 void check_options(const ImageShape& image, const Options& options) {

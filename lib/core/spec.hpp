@@ -12,8 +12,6 @@
 
 namespace texwarp::detail {
 
-enum class Method { spline, nearest, label };
-
 /// What the owner of a store will do with it, so that a back end can pick the storage.
 enum class Use { many_calls, one_grid, one_batch };
 
@@ -37,6 +35,8 @@ struct Spec {
   bool clip;
   bool argmax;
   bool antialias;
+  /// As in `Conventions`.
+  bool area = false;
 
   [[nodiscard]] bool needs_range() const {
     return method == Method::spline &&

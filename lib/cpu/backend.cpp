@@ -36,7 +36,7 @@ bool passes_pay(const Spec& spec, const Separable& plan) {
 
 Sampler choose_sampler(const Spec& spec, const Job& job) {
   const Sampler forced = overrides().sampler;
-  if (job.separable && (job.separable->required || forced == Sampler::separable)) {
+  if (job.must_be_separable() || (job.separable && forced == Sampler::separable)) {
     return Sampler::separable;
   }
   if (job.derivatives.order > 0 || forced == Sampler::general) {
@@ -121,7 +121,7 @@ class DiscreteStore final : public Store {
   }
 
   [[nodiscard]] std::string run(const Job& job, const Context& context) const override {
-    run_discrete({host_task(spec_, job), image_, spec_.method == Method::label}, context.threads);
+    run_discrete(discrete_task(spec_, host_task(spec_, job), image_), context.threads);
     return "discrete";
   }
 
@@ -154,6 +154,42 @@ class CpuBackend final : public Backend {
       copy_packed(source.array, copy, context.threads);
     }
     cpu::prefilter(spec, {shared ? copy.array() : source.array, source.halo}, to, context.threads);
+  }
+
+  [[nodiscard]] bool takes_frame(const Spec& spec, const Array& image,
+                                 const Job& job) const override {
+    return job.must_be_separable() ? can_pass_in_place(spec, image, job)
+                                   : can_warp_frame(image, job.output);
+  }
+
+  [[nodiscard]] std::string warp_frames(const FrameBatch& batch,
+                                        const Context& context) const override {
+    const Spec& spec = *batch.spec;
+    const Job& job = *batch.first_job;
+    const Array& image = batch.frames[0].image;
+    // The x pass takes a channel at a time, so it beats a warp only on fewer rows or channels.
+    const bool passes = job.must_be_separable() ||
+                        (batch.frames.size() == 1 && can_pass_in_place(spec, image, job) &&
+                         passes_pay(spec, *job.separable) &&
+                         std::abs(job.separable->pass[1].scale) * image.channels < 1.6);
+    if (passes) {
+      run_passes_in_place(spec, image, job, context.threads);
+      return std::string("in place, separable, ") + target_name();
+    }
+    const FrameTask task = make_frame_task(spec, batch.steps);
+    const bool a_frame_each = std::ssize(batch.frames) >= 2 * context.threads;
+    parallel_for(std::ssize(batch.frames), a_frame_each ? context.threads : 1,
+                 [&](Index i, int /*worker*/) {
+                   warp_frame(task, batch.frames[i], a_frame_each ? 1 : context.threads);
+                 });
+    return std::string("in place, ") + target_name();
+  }
+
+  [[nodiscard]] std::shared_ptr<void> copy_to_keep(const Array& array,
+                                                   const Context& context) const override {
+    const auto copy = std::make_shared<HostArray>();
+    copy_packed(array, *copy, context.threads);
+    return {copy, copy->array().data};
   }
 
   void transform_points(const Job& job, const Context& context) const override {

@@ -9,6 +9,7 @@
 
 #define HWY_TARGET_INCLUDE "cpu/gather.cpp"
 #include "cpu/each_target.hpp"
+#include "cpu/run_weights-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace texwarp::detail::cpu::HWY_NAMESPACE {
@@ -97,18 +98,14 @@ void locate(const Sampling<T>& sampling, Cells<T>& cells) {
   const Index strides[] = {1, sampling.texels.row, sampling.texels.plane};
   std::uint64_t outliers = 0;
   for (int a = 0; a < task.domain.rank; ++a) {
-    const Axis& axis = task.domain.axis[a];
-    const AxisKernel<T>& kernel = task.kernel[a];
-    const double shift = kernel.is_nearest() ? 0.5 + tie_tolerance : kernel.shift;
-    // Within these the cell is in [-1, size], and so are its taps, whatever the boundary.
-    const auto low = hn::Set(d, std::max(task.domain.inside[a].low, -0.5));
-    const auto high =
-        hn::Set(d, std::min(task.domain.inside[a].high, static_cast<double>(axis.size)));
-    const auto lead = hn::Set(d, static_cast<double>(lead_of(task.width) + axis.first));
+    const QuickAxis quick = quick_axis(task.domain, a, task.kernel[a], task.width);
+    const auto low = hn::Set(d, quick.range.low);
+    const auto high = hn::Set(d, quick.range.high);
+    const auto to_first = hn::Set(d, quick.to_first);
     const auto stride = hn::Set(d, static_cast<double>(strides[a]));
     for (int i = 0; i < cells.padded(); i += hn::Lanes(d)) {
       const auto x = hn::Load(d, cells.position[a] + i);
-      const auto shifted = hn::Add(x, hn::Set(d, shift));
+      const auto shifted = hn::Add(x, hn::Set(d, quick.shift));
       const auto cell = hn::Floor(shifted);
       if constexpr (sizeof(T) == sizeof(double)) {
         hn::Store(hn::Sub(shifted, cell), d, cells.fraction[a] + i);
@@ -116,7 +113,7 @@ void locate(const Sampling<T>& sampling, Cells<T>& cells) {
         hn::Store(hn::DemoteTo(narrow, hn::Sub(shifted, cell)), narrow, cells.fraction[a] + i);
       }
       const auto so_far = a == 0 ? hn::Zero(d) : hn::Load(d, cells.offset + i);
-      hn::Store(hn::MulAdd(hn::Sub(cell, lead), stride, so_far), d, cells.offset + i);
+      hn::Store(hn::MulAdd(hn::Add(cell, to_first), stride, so_far), d, cells.offset + i);
       const auto within = hn::And(hn::Ge(x, low), hn::Lt(x, high));
       if (!hn::AllTrue(d, within)) {
         std::uint8_t bits[8] = {};
@@ -148,7 +145,7 @@ struct Weights {
       along_row<max_degree<T>>(task.kernel[0], cells);
     }
     for (int a = 1; a < task.domain.rank; ++a) {
-      across_run(task.kernel[a], cells.fraction[a], cells.padded(), a == 1 ? y : z);
+      weigh_run(task.kernel[a], cells.fraction[a], cells.padded(), a == 1 ? y : z);
     }
   }
 
@@ -168,21 +165,6 @@ struct Weights {
           w = hn::MulAdd(w, t, hn::Load(d, power[n] + lane));
         }
         hn::Store(w, d, x[i] + lane);
-      }
-    }
-  }
-
-  static void across_run(const AxisKernel<T>& kernel, const T* fraction, int count,
-                         T (&out)[Width][run_length]) {
-    const Tag<T> d;
-    for (int k = 0; k < Width; ++k) {
-      for (int i = 0; i < count; i += hn::Lanes(d)) {
-        const auto t = hn::Load(d, fraction + i);
-        auto w = hn::Set(d, kernel.power[kernel.degree][k]);
-        for (int n = kernel.degree - 1; n >= 0; --n) {
-          w = hn::MulAdd(w, t, hn::Set(d, kernel.power[n][k]));
-        }
-        hn::Store(w, d, out[k] + i);
       }
     }
   }

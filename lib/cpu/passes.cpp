@@ -34,6 +34,22 @@ struct Taps {
       }
     }
   }
+  /// Makes each channel of an interleaved row an output of its own.
+  void spread_over(int channels) {
+    std::vector<int> indices(index.size() * channels);
+    std::vector<T> weights(indices.size());
+    for (std::size_t i = 0, to = 0; i < index.size(); ++i) {
+      for (int c = 0; c < channels; ++c, ++to) {
+        indices[to] = index[i] * channels + c;
+        weights[to] = weight[i];
+      }
+    }
+    index.swap(indices);
+    weight.swap(weights);
+    for (Index* count : {&pass.outputs, &pass.begin, &pass.count, &begin, &end}) {
+      *count *= channels;
+    }
+  }
   [[nodiscard]] bool holds(Index o) const { return o >= begin && o < end; }
 };
 
@@ -85,17 +101,30 @@ void resample_row(const Taps<T>& taps, const T* row, T* out) {
 template <class T>
 class Passes {
  public:
-  Passes(const Sampling<T>& sampling, const Spec& spec, const Separable& plan)
+  /// With `image`, that is read in place of the sampling's texels.
+  Passes(const Sampling<T>& sampling, const Spec& spec, const Separable& plan,
+         const Array* image = nullptr)
       : sampling_(sampling),
+        image_(image),
         writer_(sampling.task.writer),
         x_(spec, plan, sampling.task.domain, 0),
         y_(spec, plan, sampling.task.domain, 1),
         z_(spec, plan, sampling.task.domain, 2),
         // The x pass costs the most, so it runs where there are fewer rows.
-        x_first_(std::abs(y_.pass.scale) < 1) {}
+        x_first_(std::abs(y_.pass.scale) < 1) {
+    if (image != nullptr) {
+      x_.spread_over(static_cast<int>(image->channels));
+    }
+  }
 
   void run() const {
     constexpr Index least_for_threads = 1 << 15;
+    // As many rows as keep a band's inputs in L2, but enough to repay the taps that bands share.
+    constexpr double band_bytes = 1 << 19;
+    const double row_bytes =
+        static_cast<double>(row_length() * sizeof(T)) * std::abs(y_.pass.scale);
+    const auto band_rows =
+        static_cast<Index>(std::clamp(band_bytes / (row_bytes + 1), x_first_ ? 32.0 : 4.0, 64.0));
     const Index bands = divide_up(y_.pass.outputs, band_rows);
     const Index work =
         std::max(writer_.array.pixels(), x_.pass.count * y_.pass.count * z_.pass.count);
@@ -109,8 +138,6 @@ class Passes {
   }
 
  private:
-  static constexpr Index band_rows = 64;
-
   struct Scratch {
     /// The input rows that a band reads, in order.
     std::vector<int> needed;
@@ -179,7 +206,13 @@ class Passes {
         return sampling_.texels.template address<T>(
             {{x_.pass.begin, y_.pass.begin + y, z_.pass.begin + plane}}, channel);
       };
-      blend_rows(z_, z, in_plane, x_.pass.count, x_first_ ? scratch.line.data() : row);
+      T* line = x_first_ ? scratch.line.data() : row;
+      if (image_ != nullptr) {
+        read_run(*image_,
+                 {(y_.pass.begin + y) * image_->stride[1] + x_.pass.begin, 1, x_.pass.count}, line);
+      } else {
+        blend_rows(z_, z, in_plane, x_.pass.count, line);
+      }
       if (x_first_) {
         resample_row(x_, scratch.line.data(), row);
       }
@@ -217,6 +250,7 @@ class Passes {
   }
 
   const Sampling<T>& sampling_;
+  const Array* image_;
   const Writer& writer_;
   Taps<T> x_;
   Taps<T> y_;
@@ -226,6 +260,19 @@ class Passes {
 
 void pass_floats(const Sampling<float>& sampling, const Spec& spec, const Separable& plan) {
   Passes<float>(sampling, spec, plan).run();
+}
+void pass_in_place(const Spec& spec, const Array& image, const Job& job, int threads) {
+  Separable plan = *job.separable;
+  for (int a = 0; a < 2; ++a) {
+    Pass& pass = plan.pass[a];
+    pass.axis = {pass.axis.size, pass.axis.boundary, 0, pass.axis.size};
+    find_touched(pass);
+  }
+  Sampling<float> sampling{{{spec.domain, {}, {job.output}}}, {}, threads};
+  sampling.task.domain.channels = 1;
+  sampling.task.writer.array.size[0] *= image.channels;
+  sampling.task.writer.array.stride[0] = 1;
+  Passes<float>(sampling, spec, plan, &image).run();
 }
 void pass_doubles(const Sampling<double>& sampling, const Spec& spec, const Separable& plan) {
   Passes<double>(sampling, spec, plan).run();
@@ -239,6 +286,26 @@ namespace texwarp::detail::cpu {
 
 HWY_EXPORT(pass_floats);
 HWY_EXPORT(pass_doubles);
+HWY_EXPORT(pass_in_place);
+
+bool can_pass_in_place(const Spec& spec, const Array& image, const Job& job) {
+  if (!job.separable || !image.is_interleaved() || !job.output.is_interleaved()) {
+    return false;
+  }
+  bool can = true;
+  for (int a = 0; a < 2; ++a) {
+    // There is no halo to hold a fill value, and no general sampler for outputs outside.
+    const Pass& pass = job.separable->pass[a];
+    const Interval& inside = spec.domain.inside[a];
+    can = can && job.separable->output_axis[a] == a && pass.axis.boundary != Boundary::constant &&
+          inside.holds(pass.position(0)) && inside.holds(pass.position(pass.outputs - 1));
+  }
+  return can;
+}
+
+void run_passes_in_place(const Spec& spec, const Array& image, const Job& job, int threads) {
+  HWY_DYNAMIC_DISPATCH(pass_in_place)(spec, image, job, threads);
+}
 
 void run_passes(const Sampling<float>& sampling, const Spec& spec, const Separable& plan) {
   HWY_DYNAMIC_DISPATCH(pass_floats)(sampling, spec, plan);

@@ -6,7 +6,7 @@
 #include <texwarp/math/linear_texels.hpp>
 #include <vector>
 
-#include "core/separable.hpp"
+#include "core/frames.hpp"
 
 namespace texwarp::detail::cpu {
 
@@ -31,6 +31,13 @@ void run_gather(const Sampling<double>& sampling, const std::uint32_t* order);
 /// The task has been aligned with the plan.
 void run_passes(const Sampling<float>& sampling, const Spec& spec, const Separable& plan);
 void run_passes(const Sampling<double>& sampling, const Spec& spec, const Separable& plan);
+
+/// Passes that read an interleaved 2-D image where it lies, its channels taken as columns.
+bool can_pass_in_place(const Spec& spec, const Array& image, const Job& job);
+void run_passes_in_place(const Spec& spec, const Array& image, const Job& job, int threads);
+
+bool can_warp_frame(const Array& image, const Array& output);
+void warp_frame(const FrameTask& task, const FramePair& frame, int threads);
 
 void run_discrete(const DiscreteTask& task, int threads);
 

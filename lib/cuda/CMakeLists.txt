@@ -4,6 +4,8 @@ target_sources(texwarp PRIVATE
   loads.cu
   fetches.cu
   general.cu
+  discrete.cu
+  frames.cu
   tiles.cu
   marching.cu
   passes.cu

@@ -21,7 +21,8 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] Device device() const override { return Device::cuda(gpu_.ordinal); }
 
-  [[nodiscard]] std::unique_ptr<Store> make_store(const Spec& spec, const Context& context) const override {
+  [[nodiscard]] std::unique_ptr<Store> make_store(const Spec& spec,
+                                                  const Context& context) const override {
     const DeviceScope scope(gpu_.ordinal);
     return cuda::make_store(spec, {gpu_, context.stream, context.threads});
   }
@@ -39,6 +40,43 @@ class CudaBackend final : public Backend {
     staged(context, [&](Staging& staging, const Queue& queue) {
       cuda::transform_points(staging.mapping(job), staging.output(job.output), queue);
     });
+  }
+
+  [[nodiscard]] bool takes_frame(const Spec& /*spec*/, const Array& /*image*/,
+                                 const Job& job) const override {
+    return !job.must_be_separable();
+  }
+
+  [[nodiscard]] std::string warp_frames(const FrameBatch& batch,
+                                        const Context& context) const override {
+    std::string path;
+    staged(context, [&](Staging& staging, const Queue& queue) {
+      const std::vector<MapStep> steps = staging.fields(batch.steps);
+      FrameTask task = make_frame_task(*batch.spec, steps);
+      task.steps = task.step_count > 0 ? staging.list(steps) : nullptr;
+      std::vector<FramePair> frames = batch.frames;
+      for (FramePair& frame : frames) {
+        frame.image = staging.input(frame.image);
+        frame.output = staging.output(frame.output, task.outside);
+      }
+      path = cuda::warp_frames(task, frames, queue);
+    });
+    return batch.frames.size() > 1
+               ? path + ", " + std::to_string(batch.frames.size()) + " frames in one launch"
+               : path;
+  }
+
+  [[nodiscard]] std::shared_ptr<void> copy_to_keep(const Array& array,
+                                                   const Context& context) const override {
+    const DeviceScope scope(gpu_.ordinal);
+    const Queue queue{gpu_, context.stream, context.threads};
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes_of(array)), "allocating device memory");
+    // cudaFree waits for whatever may still be reading it.
+    std::shared_ptr<void> owner(memory, [](void* kept) { ignore(cudaFree(kept)); });
+    copy_packed(array, memory, queue);
+    check(cudaStreamSynchronize(queue.stream), "copying to the device");
+    return owner;
   }
 
   void release_cached_memory() const { gpu_.release_cached_memory(); }

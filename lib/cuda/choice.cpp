@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/fail.hpp"
+#include "cuda/binning.hpp"
 #include "cuda/filter_layout.hpp"
 
 namespace texwarp::detail::cuda {
@@ -36,39 +37,50 @@ StoragePlan filtered_storage(const Spec& spec, const Gpu& gpu) {
   return {shape, layout.alternating};
 }
 
-BinnedPoints order_points(const Task& task, int width, const Job& job, const Queue& queue) {
+bool binning_pays(const Task& task, int width) {
   constexpr Index least_points = Index{1} << 18;
   // Smaller coefficients stay in L2 in any order.
   constexpr Index least_texels = Index{1} << 22;
-  const Index points = task.writer.array.size[0];
-  const Binning forced = overrides().binning;
-  if (!job.is_batch() || forced == Binning::never || points > std::numeric_limits<int>::max()) {
-    return {};
-  }
-  if (forced == Binning::always) {
-    return bin_points(task, BinWhen::always, queue);
-  }
-  // With few taps, reading and writing out of order costs more than it saves.
-  const double rows = std::pow(width, task.domain.rank - 1) * static_cast<double>(task.domain.channels);
-  const bool pays = points >= least_points && stored_texels(task.domain) >= least_texels && rows >= 8;
-  return pays ? bin_points(task, BinWhen::scattered, queue) : BinnedPoints{};
+  // With few taps, sorting costs more than it saves.
+  const double rows =
+      std::pow(width, task.domain.rank - 1) * static_cast<double>(task.domain.channels);
+  return task.writer.array.size[0] >= least_points && stored_texels(task.domain) >= least_texels &&
+         rows >= 8;
 }
 
-std::string binning_note(const BinnedPoints& points) {
-  return points.order.binned != nullptr ? ", binned if scattered" : "";
+/// Runs a sampler that has a thread an output, on a sorted copy of a batch that needs one.
+template <class T>
+std::string run_binned(void (*run)(const Sampling<T>&, const Gate&, const Queue&),
+                       Sampling<T> sampling, const Job& job, const Queue& queue) {
+  const Binning forced = overrides().binning;
+  const bool wanted = forced == Binning::automatic
+                          ? binning_pays(sampling.task, sampling.task.width)
+                          : forced == Binning::always;
+  if (!job.is_batch() || !wanted || job.output.size[0] > std::numeric_limits<int>::max()) {
+    run(sampling, {}, queue);
+    return "";
+  }
+  const BinnedBatch batch(sampling.task,
+                          forced == Binning::always ? BinWhen::always : BinWhen::scattered, queue);
+  run(sampling, batch.if_in_order(), queue);
+  batch.aim_at_sorted(sampling.task);
+  run(sampling, batch.if_sorted(), queue);
+  batch.put_back();
+  return ", binned if scattered";
 }
 
 /// Compares taps, counting each element of an array between passes as a few more.
 bool passes_pay(const Spec& spec, const Separable& plan) {
   constexpr double least_outputs = 1 << 18;
-  constexpr double taps_an_element = 12;
+  constexpr double taps_an_element = 24;
   double outputs = 1;
   double inputs = 1;
   for (const Pass& pass : plan.pass.at) {
     outputs *= static_cast<double>(pass.outputs);
     inputs *= static_cast<double>(pass.count);
   }
-  const double by_passes = spec.domain.rank * std::max(inputs, outputs) * (spec.width + taps_an_element);
+  const double by_passes =
+      spec.domain.rank * std::max(inputs, outputs) * (spec.width + taps_an_element);
   return !spec.argmax && outputs >= least_outputs &&
          by_passes < outputs * std::pow(spec.width, spec.domain.rank);
 }
@@ -78,12 +90,15 @@ bool tiles_pay(const Task& task, const TilePlan& plan, int width) {
   const Array& output = task.writer.array;
   double outputs = 1;
   for (int a = 0; a < max_rank; ++a) {
-    outputs *= static_cast<double>(output.size[a]) / static_cast<double>(divide_up(output.size[a], plan.block[a]));
+    outputs *= static_cast<double>(output.size[a]) /
+               static_cast<double>(divide_up(output.size[a], plan.block[a]));
   }
   const double texels = plan.extent[0] * plan.extent[1] * plan.extent[2];
   // Interleaved channels are better written together, as the gather sampler does.
-  const bool interleaved = output.channels > 1 && std::abs(output.channel_stride) < std::abs(output.stride[0]);
-  return !(interleaved && task.domain.rank == 2) && 4 * texels < outputs * std::pow(width, task.domain.rank);
+  const bool interleaved =
+      output.channels > 1 && std::abs(output.channel_stride) < std::abs(output.stride[0]);
+  return !(interleaved && task.domain.rank == 2) &&
+         texels < outputs * std::max(std::pow(width, task.domain.rank) / 4, 6.0);
 }
 
 }  // namespace
@@ -96,8 +111,9 @@ StoragePlan choose_storage(const Spec& spec, const Gpu& gpu) {
   const Storage forced = overrides().storage;
   // A single grid is as quick from linear memory, which the pool has ready for any shape.
   constexpr Index least_texels_for_one_batch = Index{1} << 22;
-  const bool pays = spec.use == Use::many_calls ||
-                    (spec.use == Use::one_batch && stored_texels(spec.domain) >= least_texels_for_one_batch);
+  const bool pays =
+      spec.use == Use::many_calls ||
+      (spec.use == Use::one_batch && stored_texels(spec.domain) >= least_texels_for_one_batch);
   const bool possible = spec.method == Method::spline && !spec.is_wide() && spec.domain.rank > 1 &&
                         shape.fits(gpu.properties);
   const bool wanted = forced == Storage::automatic ? pays : forced == Storage::texture;
@@ -105,25 +121,28 @@ StoragePlan choose_storage(const Spec& spec, const Gpu& gpu) {
 }
 
 template <class T>
-std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job, const Queue& queue) {
+std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,
+                         const Queue& queue) {
   const Sampler forced = overrides().sampler;
   const auto chooses = [&](Sampler sampler, bool pays) {
     return forced == sampler || (forced == Sampler::automatic && pays);
   };
-  const bool stretched = job.separable && job.separable->required;
+  const bool stretched = job.must_be_separable();
   if (!stretched && (job.derivatives.order > 0 || forced == Sampler::general)) {
     run_general(sampling, job.derivatives, queue);
     return "general";
   }
   if constexpr (is_same<T, float>) {
     if (job.separable && can_march(spec, *job.separable) &&
-        chooses(Sampler::marching, job.separable->output_axis[0] == 0 && job.separable->pass[2].outputs >= 8)) {
+        chooses(Sampler::marching,
+                job.separable->output_axis[0] == 0 && job.separable->pass[2].outputs >= 8)) {
       job.separable->align(sampling.task);
       run_marching(sampling, queue);
       return "separable, marching";
     }
   }
-  if (job.separable && (stretched || chooses(Sampler::separable, passes_pay(spec, *job.separable)))) {
+  if (job.separable &&
+      (stretched || chooses(Sampler::separable, passes_pay(spec, *job.separable)))) {
     job.separable->align(sampling.task);
     run_passes(sampling, spec, *job.separable, queue);
     return "separable";
@@ -135,22 +154,19 @@ std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,
       return "tiles";
     }
   }
-  const BinnedPoints points = order_points(sampling.task, spec.width, job, queue);
-  if (!sampling.texels.in_texture()) {
-    run_loads(sampling, points.order, queue);
-  } else if constexpr (is_same<T, float>) {
-    run_gathers(sampling, points.order, queue);
+  if constexpr (is_same<T, float>) {
+    if (sampling.texels.in_texture()) {
+      return "gather" + run_binned(run_gathers, sampling, job, queue);
+    }
   }
-  return "gather" + binning_note(points);
+  return "gather" + run_binned(run_loads<T>, sampling, job, queue);
 }
 
 template std::string sample_exact(Sampling<float>, const Spec&, const Job&, const Queue&);
 template std::string sample_exact(Sampling<double>, const Spec&, const Job&, const Queue&);
 
 std::string sample_filtered(const Sampling<float>& sampling, const Job& job, const Queue& queue) {
-  const BinnedPoints points = order_points(sampling.task, sampling.task.width, job, queue);
-  run_filtered(sampling, points.order, queue);
-  return "hardware" + binning_note(points);
+  return "hardware" + run_binned(run_filtered, sampling, job, queue);
 }
 
 }  // namespace texwarp::detail::cuda

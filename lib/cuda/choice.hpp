@@ -20,7 +20,8 @@ StoragePlan choose_storage(const Spec& spec, const Gpu& gpu);
 
 /// Runs the job on exact coefficients, and returns the sampler's name.
 template <class T>
-std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job, const Queue& queue);
+std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,
+                         const Queue& queue);
 
 std::string sample_filtered(const Sampling<float>& sampling, const Job& job, const Queue& queue);
 

@@ -10,7 +10,8 @@ namespace {
 constexpr int most_blocks = 2048;
 
 int blocks_for(const Array& array) {
-  return static_cast<int>(std::min<Index>(divide_up(array.elements(), threads_a_block), most_blocks));
+  return static_cast<int>(
+      std::min<Index>(divide_up(array.elements(), threads_a_block), most_blocks));
 }
 
 template <class Visit>
@@ -45,7 +46,8 @@ __device__ void merge_block(Range own, Range* merged) {
 
 __global__ void range_of_shares(Array array, const __grid_constant__ Runs runs, Range* shares) {
   Range own = Range::empty();
-  for_each_element(array, runs, [&](Index /*i*/, auto value) { own.include(convert<double>(value)); });
+  for_each_element(array, runs,
+                   [&](Index /*i*/, auto value) { own.include(convert<double>(value)); });
   merge_block(own, shares + blockIdx.x);
 }
 

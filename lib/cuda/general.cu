@@ -1,4 +1,4 @@
-// The kernels with run-time loops: the general and discrete samplers, and bare transforms.
+// The kernels with run-time loops: the general sampler, and bare transforms.
 #include "cuda/launch.cuh"
 
 namespace texwarp::detail::cuda {
@@ -11,14 +11,6 @@ __global__ void __launch_bounds__(threads_a_block)
   if (Triple<Index> at; own_output(origin, sampling.task.writer.array.size, at)) {
     sample_general<Order>(sampling.task, sampling.texels, at, 0, sampling.task.domain.channels,
                           &derivatives);
-  }
-}
-
-template <class E, bool Label>
-__global__ void __launch_bounds__(threads_a_block)
-    choose_samples(const __grid_constant__ DiscreteTask task, Triple<Index> origin) {
-  if (Triple<Index> at; own_output(origin, task.writer.array.size, at)) {
-    sample_discrete<E, Label>(task, at, task.mapping(at));
   }
 }
 
@@ -42,17 +34,6 @@ void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, co
 
 template void run_general(const Sampling<float>&, const Derivatives&, const Queue&);
 template void run_general(const Sampling<double>&, const Derivatives&, const Queue&);
-
-void run_discrete(const DiscreteTask& task, const Queue& queue) {
-  const Triple<Index>& size = task.writer.array.size;
-  // A thread reads little, so whole sectors of output count for more than a compact block.
-  const Triple<int> block = size[2] >= 4 ? Triple<int>{{32, 4, 2}} : compact_block(size);
-  with_element(task.image.type, [&](auto element) {
-    using E = typename decltype(element)::Type;
-    launch_each(task.label ? choose_samples<E, true> : choose_samples<E, false>, size, block, queue,
-                task);
-  });
-}
 
 void transform_points(const Mapping& mapping, const Array& moved, const Queue& queue) {
   launch_each(move_points, {{moved.size[1], 1, 1}}, {{threads_a_block, 1, 1}}, queue, mapping,

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
 #include <texwarp/device/texture_texels.hpp>
 #include <texwarp/math/discrete_sampler.hpp>
+#include <texwarp/math/frame.hpp>
 #include <texwarp/math/linear_texels.hpp>
 
 #include "core/separable.hpp"
@@ -51,33 +54,29 @@ void pack_on_device(const Array& from, void* to, const Queue& queue);
 
 void transform_points(const Mapping& mapping, const Array& moved, const Queue& queue);
 
+/// Returns what ran. The list itself is on the host.
+std::string warp_frames(const FrameTask& task, std::span<const FramePair> frames,
+                        const Queue& queue);
+
 void run_discrete(const DiscreteTask& task, const Queue& queue);
 
 template <class T>
 void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Queue& queue);
 
-/// The order in which to take the points of a batch.
-struct PointOrder {
-  /// Null, or 0 on the device, to take them as they come.
-  const int* binned;
-  const unsigned* points;
+/// Lets the device decide whether a launch does anything.
+struct Gate {
+  /// Null for a launch that always does.
+  const int* flag;
+  int open_at;
 };
-
-struct BinnedPoints {
-  Buffer memory;
-  PointOrder order{};
-};
-
-enum class BinWhen { scattered, always };
-BinnedPoints bin_points(const Task& task, BinWhen when, const Queue& queue);
 
 /// Exact, from linear memory.
 template <class T>
-void run_loads(const Sampling<T>& sampling, const PointOrder& order, const Queue& queue);
+void run_loads(const Sampling<T>& sampling, const Gate& gate, const Queue& queue);
 /// Exact, from a layered texture.
-void run_gathers(const Sampling<float>& sampling, const PointOrder& order, const Queue& queue);
+void run_gathers(const Sampling<float>& sampling, const Gate& gate, const Queue& queue);
 /// From a filtered texture.
-void run_filtered(const Sampling<float>& sampling, const PointOrder& order, const Queue& queue);
+void run_filtered(const Sampling<float>& sampling, const Gate& gate, const Queue& queue);
 
 /// How an affine grid is cut into blocks whose inputs fit in shared memory.
 struct TilePlan {

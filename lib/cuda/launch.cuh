@@ -56,22 +56,38 @@ __device__ __forceinline__ bool own_output(const Triple<Index>& origin, const Tr
   return at[0] < size[0] && at[1] < size[1] && at[2] < size[2];
 }
 
-/// The general sampler, out of line so that it costs the quick kernels nothing until it is needed.
+/// Out of line, so that the quick kernels pay nothing until they need it. An empty range of
+/// channels asks for the outside rule alone.
 template <class T>
-__device__ __noinline__ void settle(const Sampling<T>& sampling, Triple<Index> at, Index begin,
-                                    Index end) {
-  sample_general<0>(sampling.task, sampling.texels, at, begin, end, nullptr);
+__device__ __noinline__ void settle_channels(const Sampling<T>& sampling, Index x, Index y, Index z,
+                                             Index begin, Index end) {
+  const Task& task = sampling.task;
+  if (begin == end && task.domain.fills()) {
+    task.writer.write_fill(task.writer.array.offset({{x, y, z}}));
+  } else if (begin < end || task.domain.outside == Outside::nearest) {
+    sample_general<0>(sampling.task, sampling.texels, {{x, y, z}}, begin,
+                      begin < end ? end : task.domain.channels, nullptr);
+  }
+}
+
+/// Hands channels [begin, end) of an output to the general sampler.
+template <class T>
+__device__ __forceinline__ void settle(const Sampling<T>& sampling, const Triple<Index>& at,
+                                       Index begin, Index end) {
+  settle_channels(sampling, at[0], at[1], at[2], begin, end);
 }
 
 /// For an output whose position the domain does not hold.
 template <class T>
-__device__ __noinline__ void settle_outside(const Sampling<T>& sampling, Triple<Index> at) {
-  const Task& task = sampling.task;
-  if (task.domain.fills()) {
-    task.writer.write_fill(task.writer.array.offset(at));
-  } else if (task.domain.outside == Outside::nearest) {
-    settle(sampling, at, 0, task.domain.channels);
-  }
+__device__ __forceinline__ void settle_outside(const Sampling<T>& sampling,
+                                               const Triple<Index>& at) {
+  settle_channels(sampling, at[0], at[1], at[2], 0, 0);
+}
+
+template <class T>
+Triple<QuickAxis> quick_axes(const SplineTask<T>& task) {
+  const auto axis = [&](int a) { return quick_axis(task.domain, a, task.kernel[a], task.width); };
+  return {{axis(0), axis(1), axis(2)}};
 }
 
 /// The texels of one kind of storage.

@@ -81,7 +81,8 @@ std::vector<int> pass_order(const Separable& plan, int rank) {
   std::iota(order.begin(), order.end(), 0);
   const auto growth = [&](int a) {
     // Along x neighbouring threads read different taps, so that pass takes the smaller array.
-    const double ratio = static_cast<double>(plan.pass[a].outputs) / static_cast<double>(plan.pass[a].count);
+    const double ratio =
+        static_cast<double>(plan.pass[a].outputs) / static_cast<double>(plan.pass[a].count);
     return a == 0 ? std::sqrt(ratio) : ratio;
   };
   std::ranges::sort(order, {}, growth);
@@ -118,9 +119,9 @@ void run_passes(const Sampling<T>& sampling, const Spec& spec, const Separable& 
       next = {planar_array(spec.compute_type, size, spec.domain.channels), queue};
     }
     stage.writer = stage.last ? sampling.task.writer : Writer{.array = next.array};
-    const Triple<int> block = size[1] == 1  ? Triple<int>{{threads_a_block, 1, 1}}
-                              : a == 2      ? Triple<int>{{32, 1, 8}}
-                                            : Triple<int>{{32, 8, 1}};
+    const Triple<int> block = size[1] == 1 ? Triple<int>{{threads_a_block, 1, 1}}
+                              : a == 2     ? Triple<int>{{32, 1, 8}}
+                                           : Triple<int>{{32, 8, 1}};
     launch_each(run_stage<T>, size, block, queue, sampling, stage);
     previous = std::move(next);
     stage.from = {LinearTexels::of(previous.array)};

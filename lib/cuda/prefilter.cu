@@ -148,8 +148,8 @@ struct Patch {
 template <class T>
 __device__ __forceinline__ void write_array(const Patch<T>& patch, const Array& to) {
   if (const auto x = static_cast<int>(threadIdx.x); x < patch.columns) {
-    T* out = static_cast<T*>(to.data) + (to.offset(patch.at) + patch.channel * to.channel_stride +
-                                         x * to.stride[0]);
+    T* out = static_cast<T*>(to.data) +
+             (to.offset(patch.at) + patch.channel * to.channel_stride + x * to.stride[0]);
 #pragma unroll 8
     for (int y = 0; y < patch.rows; ++y) {
       out[y * to.stride[1]] = patch.values[y * patch.pitch + x];
@@ -197,8 +197,7 @@ constexpr int most_yx_threads = sizeof(T) == sizeof(double) ? 256 : (Margin > 16
 
 /// A thread a column filters y into shared memory; a thread a window of a row then filters x.
 template <class T, int Margin>
-__global__ void __launch_bounds__((most_yx_threads<T, Margin>),
-                                  sizeof(T) == sizeof(double) ? 1 : 2)
+__global__ void __launch_bounds__((most_yx_threads<T, Margin>), sizeof(T) == sizeof(double) ? 1 : 2)
     filter_yx(const __grid_constant__ Filtering job, const __grid_constant__ Sink sink, int columns,
               Triple<Index> origin) {
   using W = Window<T, Margin>;
@@ -209,8 +208,8 @@ __global__ void __launch_bounds__((most_yx_threads<T, Margin>),
   const Triple<Axis>& axis = job.axis;
   const Index plane = origin[2] + blockIdx.z;
   const Index channel = plane / axis[2].count;
-  const Triple<Index> at{{origin[0] + Index{blockIdx.x} * columns,
-                          origin[1] + blockIdx.y * W::core, plane - channel * axis[2].count}};
+  const Triple<Index> at{{origin[0] + Index{blockIdx.x} * columns, origin[1] + blockIdx.y * W::core,
+                          plane - channel * axis[2].count}};
   const auto thread = static_cast<int>(threadIdx.x);
   const auto used = static_cast<int>(min_of<Index>(axis[0].count - at[0], columns));
   const auto windows = static_cast<int>(divide_up(used, W::core));
@@ -289,8 +288,8 @@ void run(Filtering job, const Sink& sink, const Queue& queue) {
   const Index blocks = divide_up(windows, (most_yx_threads<T, Margin> - 2 * Margin) / core);
   const auto columns = static_cast<int>(divide_up(windows, blocks) * core);
   const auto threads = static_cast<unsigned>(round_up(columns + 2 * Margin, 32));
-  cover({{job.axis[0].count, job.axis[1].count, job.axis[2].count * channels}}, {{columns, core, 1}},
-        [&](const Triple<Index>& origin, dim3 grid) {
+  cover({{job.axis[0].count, job.axis[1].count, job.axis[2].count * channels}},
+        {{columns, core, 1}}, [&](const Triple<Index>& origin, dim3 grid) {
           filter_yx<T, Margin><<<grid, threads, 0, queue.stream>>>(job, sink, columns, origin);
         });
 }

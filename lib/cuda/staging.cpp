@@ -7,6 +7,7 @@
 #include "core/arrays.hpp"
 #include "core/thread_pool.hpp"
 #include "cuda/backend.hpp"
+#include "cuda/kernels.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -46,12 +47,6 @@ void download(const void* device, const Array& host, const Queue& queue) {
   }
 }
 
-}  // namespace
-
-bool is_on_host(const Array& array) {
-  return array.elements() > 0 && memory_of(array.data).device < 0;
-}
-
 void upload(const Array& host, void* device, const Queue& queue) {
   const auto total = static_cast<Index>(bytes_of(host));
   for (Index done = 0; done < total; done += chunk_bytes) {
@@ -63,6 +58,20 @@ void upload(const Array& host, void* device, const Queue& queue) {
                           cudaMemcpyHostToDevice, queue.stream),
           "copying to the device");
     slot->copied.record(queue.stream);
+  }
+}
+
+}  // namespace
+
+bool is_on_host(const Array& array) {
+  return array.elements() > 0 && memory_of(array.data).device < 0;
+}
+
+void copy_packed(const Array& array, void* device, const Queue& queue) {
+  if (is_on_host(array)) {
+    upload(array, device, queue);
+  } else {
+    pack_on_device(array, device, queue);
   }
 }
 
@@ -84,9 +93,14 @@ Array Staging::input(const Array& array) {
   if (!is_on_host(array)) {
     return array;
   }
+  for (const auto& [host, copy] : inputs_) {
+    if (same_array(host, array)) {
+      return copy;
+    }
+  }
   const Array packed = allocate(array);
   upload(array, packed.data, queue_);
-  return packed;
+  return inputs_.emplace_back(array, packed).second;
 }
 
 Array Staging::output(const Array& array, Outside outside) {
@@ -103,15 +117,22 @@ Mapping Staging::mapping(const Job& job) {
   for (int a = 0; a < mapping.point_rank; ++a) {
     mapping.points[a] = input(mapping.points[a]);
   }
-  if (!job.steps.empty()) {
-    std::vector<MapStep> steps = job.steps;
-    for (MapStep& step : steps) {
-      step.field = input(step.field);
-    }
-    buffers_.push_back(upload_bytes(steps.data(), steps.size() * sizeof(MapStep), queue_));
-    mapping.steps = buffers_.back().get<MapStep>();
-  }
+  mapping.steps = job.steps.empty() ? nullptr : list(fields(job.steps));
   return mapping;
+}
+
+std::vector<MapStep> Staging::fields(std::vector<MapStep> steps) {
+  for (MapStep& step : steps) {
+    for (Array& array : step.arrays.at) {
+      array = input(array);
+    }
+  }
+  return steps;
+}
+
+const MapStep* Staging::list(const std::vector<MapStep>& steps) {
+  return buffers_.emplace_back(upload_bytes(steps.data(), steps.size() * sizeof(MapStep), queue_))
+      .get<MapStep>();
 }
 
 void Staging::finish() const {

@@ -9,23 +9,24 @@ namespace texwarp::detail::cuda {
 
 template <class Stencil, class T = typename Stencil::Value>
 __global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 4 : 2)
-    sample_stencil(const __grid_constant__ Sampling<T> sampling, PointOrder order,
+    sample_stencil(const __grid_constant__ Sampling<T> sampling,
+                   const __grid_constant__ Triple<QuickAxis> quick, Gate gate,
                    Triple<Index> origin) {
   const SplineTask<T>& task = sampling.task;
   Triple<Index> at;
-  if (!own_output(origin, task.writer.array.size, at)) {
+  if ((gate.flag != nullptr && *gate.flag != gate.open_at) ||
+      !own_output(origin, task.writer.array.size, at)) {
     return;
   }
-  if (order.binned != nullptr && *order.binned != 0) {
-    at[0] = order.points[at[0]];
-  }
   const Triple<double> p = task.mapping(at);
-  if (!task.domain.template holds<Stencil::rank>(p)) {
+  const Locator<T> locator{task.domain, task.kernel, quick};
+  if (!locator.template is_quick<Stencil::rank>(p) &&
+      !task.domain.template holds<Stencil::rank>(p)) {
     settle_outside(sampling, at);
     return;
   }
   const auto& texels = texels_as<typename Stencil::Texels>(sampling.texels);
-  const Stencil stencil(task.domain, task.kernel, p, texels);
+  const Stencil stencil(locator, p, texels);
   PixelWriter<T> pixel(task.writer, at);
 #pragma unroll 1
   for (Index channel = 0; channel < task.domain.channels; ++channel) {
@@ -40,9 +41,10 @@ __global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 
 }
 
 template <class Stencil, class T>
-void run_stencil(const Sampling<T>& sampling, const PointOrder& order, const Queue& queue) {
+void run_stencil(const Sampling<T>& sampling, const Gate& gate, const Queue& queue) {
   const Triple<Index>& size = sampling.task.writer.array.size;
-  launch_each(sample_stencil<Stencil>, size, compact_block(size), queue, sampling, order);
+  launch_each(sample_stencil<Stencil>, size, compact_block(size), queue, sampling,
+              quick_axes(sampling.task), gate);
 }
 
 }  // namespace texwarp::detail::cuda

@@ -135,8 +135,7 @@ class GpuStore final : public Store {
   }
 
   void load_samples(const Array& image, Hold hold, const Queue& queue) {
-    const bool on_host = is_on_host(image);
-    if (hold == Hold::borrow && !on_host) {
+    if (hold == Hold::borrow && !is_on_host(image)) {
       linear_.array = image;
       return;
     }
@@ -145,23 +144,20 @@ class GpuStore final : public Store {
     }
     linear_.array = packed_like(image);
     linear_.array.data = linear_.buffer.get();
-    if (on_host) {
-      upload(image, linear_.array.data, queue);
-    } else {
-      pack_on_device(image, linear_.array.data, queue);
-    }
+    copy_packed(image, linear_.array.data, queue);
   }
 
   std::string sample(const Task& task, const Job& job, const Queue& queue) const {
     if (spec_.method != Method::spline) {
-      run_discrete({task, linear_.array, spec_.method == Method::label}, queue);
+      run_discrete(discrete_task(spec_, task, linear_.array), queue);
       return "discrete";
     }
     if (plan_.is_filtered()) {
       return sample_filtered(sampling_of<float>(task), job, queue) +
              (plan_.texture->half ? ", half-float texture" : ", texture");
     }
-    return spec_.is_wide() ? sample_as<double>(task, job, queue) : sample_as<float>(task, job, queue);
+    return spec_.is_wide() ? sample_as<double>(task, job, queue)
+                           : sample_as<float>(task, job, queue);
   }
 
   template <class T>

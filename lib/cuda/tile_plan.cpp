@@ -52,13 +52,14 @@ std::optional<TilePlan> plan_block(const SplineTask<float>& task, const Triple<i
 
 std::optional<TilePlan> plan_tiles(const SplineTask<float>& task, const Gpu& gpu) {
   const int rank = task.domain.rank;
-  if (rank == 1 || task.width < 4 || task.width > 8 || task.writer.argmax) {
+  if (rank == 1 || task.width > 8 || task.writer.argmax) {
     return std::nullopt;
   }
   for (int a = 0; a < rank; ++a) {
     double reach = std::abs(task.mapping.affine.m[a][3]);
     for (int c = 0; c < max_rank; ++c) {
-      reach += std::abs(task.mapping.affine.m[a][c]) * static_cast<double>(task.writer.array.size[c]);
+      reach +=
+          std::abs(task.mapping.affine.m[a][c]) * static_cast<double>(task.writer.array.size[c]);
     }
     // Nearest needs its ties decided in double.
     if (task.kernel[a].is_nearest() || reach > farthest_block_position) {

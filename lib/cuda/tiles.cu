@@ -41,7 +41,8 @@ __device__ __forceinline__ void set_frame(const Sampling<float>& sampling, const
   const double shifted = x + task.kernel[a].shift;
   const double cell = floor(shifted + tiling.low[a]);
   const LinearTexels& linear = sampling.texels.linear;
-  const Index stride = !is_same<Storage, LinearTexels> || a == 0 ? 1 : (a == 1 ? linear.row : linear.plane);
+  const Index stride =
+      !is_same<Storage, LinearTexels> || a == 0 ? 1 : (a == 1 ? linear.row : linear.plane);
   const Axis& axis = task.domain.axis[a];
   const Index first = static_cast<Index>(cell) - lead_of(task.width);
   for (auto i = static_cast<int>(threadIdx.x % 32); i < tiling.extent[a]; i += 32) {
@@ -54,7 +55,8 @@ __device__ __forceinline__ void set_frame(const Sampling<float>& sampling, const
     const bool flat = a >= task.domain.rank;
     frame.middle[a] = __double2int_rn((shifted - cell) * fixed_one);
     frame.inside[a] = flat || (inside.holds(x + tiling.low[a]) && inside.holds(x + tiling.high[a]));
-    frame.outside[a] = !flat && (x + tiling.high[a] < inside.low || x + tiling.low[a] >= inside.high);
+    frame.outside[a] =
+        !flat && (x + tiling.high[a] < inside.low || x + tiling.low[a] >= inside.high);
   }
 }
 
@@ -65,7 +67,8 @@ __device__ __forceinline__ void load_tile(const LinearTexels& texels, Index chan
   for (auto i = static_cast<int>(threadIdx.x); i < width * tiling.extent[1]; i += tile_threads) {
     const int x = i % width;
     const int y = i / width;
-    const float* from = texels.address<float>({{frame.stored[0][x] + frame.stored[1][y], 0, 0}}, channel);
+    const float* from =
+        texels.address<float>({{frame.stored[0][x] + frame.stored[1][y], 0, 0}}, channel);
     float* to = tile + y * tiling.row + x;
 #pragma unroll 4
     for (int z = 0; z < tiling.extent[2]; ++z, to += tiling.plane) {
@@ -90,7 +93,19 @@ struct Pair {
     takes_second[0] = !jumps && a > b;
     takes_second[1] = jumps || b > a;
   }
+  [[nodiscard]] __device__ bool is_plain() const { return !takes_second[0] && takes_second[1]; }
 };
+
+template <int Width>
+__device__ __forceinline__ void store_pair(const float (&pair)[2], float* to) {
+  // Only a width of 8 has odd pitches.
+  if constexpr (Width == 8) {
+    to[0] = pair[0];
+    to[1] = pair[1];
+  } else {
+    *reinterpret_cast<float2*>(to) = {pair[0], pair[1]};
+  }
+}
 
 template <int Width>
 __device__ __forceinline__ void load_tile(const TextureTexels& texels, Index channel,
@@ -104,23 +119,35 @@ __device__ __forceinline__ void load_tile(const TextureTexels& texels, Index cha
     const int y = i % quads / across * 2;
     const Pair columns(frame.stored[0] + x);
     const Pair rows(frame.stored[1] + y);
-#pragma unroll 4
-    for (int z = i / quads; z < tiling.extent[2]; z += teams) {
-      const TextureTexels::Quad q = texels.gather(
-          columns.first, rows.first, texels.layer(static_cast<int>(frame.stored[2][z]), channel));
+    // A batch of gathers is in flight before the first is used.
+    constexpr int batch = 7;
+    const int last = tiling.extent[2] - 1;
+    for (int z = i / quads; z <= last; z += batch * teams) {
+      TextureTexels::Quad quad[batch];
 #pragma unroll
-      for (int j = 0; j < 2; ++j) {
-        const float left = rows.takes_second[j] ? q.at[1][0] : q.at[0][0];
-        const float right = rows.takes_second[j] ? q.at[1][1] : q.at[0][1];
-        const float2 pair{columns.takes_second[0] ? right : left,
-                          columns.takes_second[1] ? right : left};
-        float* to = tile + z * tiling.plane + (y + j) * tiling.row + x;
-        // Only a width of 8 has odd pitches.
-        if constexpr (Width == 8) {
-          to[0] = pair.x;
-          to[1] = pair.y;
-        } else {
-          *reinterpret_cast<float2*>(to) = pair;
+      for (int b = 0; b < batch; ++b) {
+        const auto plane = static_cast<int>(frame.stored[2][min(z + b * teams, last)]);
+        quad[b] = texels.gather(columns.first, rows.first, texels.layer(plane, channel));
+      }
+      if (!columns.is_plain() || !rows.is_plain()) {
+#pragma unroll
+        for (TextureTexels::Quad& q : quad) {
+          const TextureTexels::Quad fetched = q;
+#pragma unroll
+          for (int j = 0; j < 2; ++j) {
+            const float left = rows.takes_second[j] ? fetched.at[1][0] : fetched.at[0][0];
+            const float right = rows.takes_second[j] ? fetched.at[1][1] : fetched.at[0][1];
+            q.at[j][0] = columns.takes_second[0] ? right : left;
+            q.at[j][1] = columns.takes_second[1] ? right : left;
+          }
+        }
+      }
+#pragma unroll
+      for (int b = 0; b < batch; ++b) {
+        if (z + b * teams <= last) {
+          float* to = tile + (z + b * teams) * tiling.plane + y * tiling.row + x;
+          store_pair<Width>(quad[b].at[0], to);
+          store_pair<Width>(quad[b].at[1], to + tiling.row);
         }
       }
     }
@@ -128,7 +155,8 @@ __device__ __forceinline__ void load_tile(const TextureTexels& texels, Index cha
 }
 
 __device__ __forceinline__ float fraction_of(int position) {
-  return static_cast<float>(position & ((1 << fraction_bits) - 1)) * static_cast<float>(1 / fixed_one);
+  return static_cast<float>(position & ((1 << fraction_bits) - 1)) *
+         static_cast<float>(1 / fixed_one);
 }
 
 /// The rows (or planes) of a footprint, in the order of their numbers modulo Width. Neighbouring
@@ -136,14 +164,13 @@ __device__ __forceinline__ float fraction_of(int position) {
 /// In the order of the taps, most reads of an oblique grid would meet a bank conflict.
 template <int Width>
 struct Rotated {
-  float weight[Width];
   /// In bytes.
   int offset[Width];
 
-  __device__ __forceinline__ Rotated(const AxisKernel<float>& kernel, int position, int pitch) {
+  /// Turns `weight` to match.
+  __device__ __forceinline__ Rotated(float (&weight)[Width], int position, int pitch, int base) {
     const unsigned cell = static_cast<unsigned>(position) >> fraction_bits;
     const auto turn = static_cast<int>(cell % Width);
-    kernel.weights(fraction_of(position), weight);
 #pragma unroll
     for (int step = 1; step < Width; step *= 2) {
       float turned[Width];
@@ -156,9 +183,12 @@ struct Rotated {
         weight[k] = turned[k];
       }
     }
+    const int start = base + (static_cast<int>(cell) - turn) * pitch;
 #pragma unroll
     for (int k = 0; k < Width; ++k) {
-      offset[k] = (static_cast<int>(cell) - turn + k + (k < turn ? Width : 0)) * pitch;
+      offset[k] = (k < turn ? start + Width * pitch : start) + k * pitch;
+      // Hides the sum, which the compiler would otherwise take apart and redo for each row.
+      asm("" : "+r"(offset[k]));
     }
   }
 };
@@ -168,32 +198,39 @@ __device__ __forceinline__ float sum_tile(const float* tile, const Tiling& tilin
                                           const Triple<AxisKernel<float>>& kernel,
                                           const int (&position)[Rank]) {
   constexpr int bytes = sizeof(float);
-  float across[Width];
-  kernel[0].weights(fraction_of(position[0]), across);
-  const char* column = reinterpret_cast<const char*>(tile + (position[0] >> fraction_bits));
-  const Rotated<Width> rows(kernel[1], position[1], tiling.row * bytes);
+  float fraction[Rank];
+#pragma unroll
+  for (int a = 0; a < Rank; ++a) {
+    fraction[a] = fraction_of(position[a]);
+  }
+  float weight[Rank][Width];
+  weigh(kernel.at, fraction, weight);
+  const int column =
+      static_cast<int>(__cvta_generic_to_shared(tile)) + (position[0] >> fraction_bits) * bytes;
+  const Rotated<Width> rows(weight[1], position[1], tiling.row * bytes, column);
   const auto plane = [&](int offset) {
     float sum = 0;
 #pragma unroll
     for (int j = 0; j < Width; ++j) {
-      const auto* tap = reinterpret_cast<const float*>(column + (offset + rows.offset[j]));
-      float row = across[0] * tap[0];
+      const auto* tap =
+          static_cast<const float*>(__cvta_shared_to_generic(offset + rows.offset[j]));
+      float row = weight[0][0] * tap[0];
 #pragma unroll
       for (int i = 1; i < Width; ++i) {
-        row += across[i] * tap[i];
+        row += weight[0][i] * tap[i];
       }
-      sum += rows.weight[j] * row;
+      sum += weight[1][j] * row;
     }
     return sum;
   };
   if constexpr (Rank == 2) {
     return plane(0);
   } else {
-    const Rotated<Width> planes(kernel[2], position[2], tiling.plane * bytes);
+    const Rotated<Width> planes(weight[2], position[2], tiling.plane * bytes, 0);
     float sum = 0;
 #pragma unroll
     for (int k = 0; k < Width; ++k) {
-      sum += planes.weight[k] * plane(planes.offset[k]);
+      sum += weight[2][k] * plane(planes.offset[k]);
     }
     return sum;
   }
@@ -246,7 +283,8 @@ __global__ void __launch_bounds__(tile_threads, 2)
 
   constexpr int along = Rank - 1;
   const Line<Rank> line(tiling.block);
-  Triple<Index> at{{corner[0] + line.first[0], corner[1] + line.first[1], corner[2] + line.first[2]}};
+  Triple<Index> at{
+      {corner[0] + line.first[0], corner[1] + line.first[1], corner[2] + line.first[2]}};
   if (at[0] >= output.size[0] || at[1] >= output.size[1]) {
     return;
   }
@@ -259,7 +297,8 @@ __global__ void __launch_bounds__(tile_threads, 2)
       position[a] += tiling.step[a][c] * (line.first[c] - tiling.block[c] / 2);
     }
   }
-  const auto end = static_cast<int>(min_of<Index>(output.size[along] - corner[along], tiling.block[along]));
+  const auto end =
+      static_cast<int>(min_of<Index>(output.size[along] - corner[along], tiling.block[along]));
   const auto output_at = [&](int i) {
     Triple<Index> moved = at;
     moved[along] += i - line.first[along];
@@ -270,11 +309,13 @@ __global__ void __launch_bounds__(tile_threads, 2)
   unsigned outside = all_outside ? ~0U : 0;
   unsigned spoiled = 0;
   unsigned bit = 1;
-  for (int i = line.first[along]; !all_inside && !all_outside && i < end; i += line.step, bit *= 2) {
+  for (int i = line.first[along]; !all_inside && !all_outside && i < end;
+       i += line.step, bit *= 2) {
     const Triple<double> p = task.mapping.affine(to_double(output_at(i)));
     outside |= task.domain.template holds<Rank>(p) ? 0 : bit;
   }
   const Finish<float> finish = task.writer.finish<float>();
+  const bool plain = output.type == ElementType::float32 && !finish.clip;
   Index offset = output.offset(at) + channel * output.channel_stride;
   bit = 1;
 #pragma unroll 1
@@ -282,14 +323,19 @@ __global__ void __launch_bounds__(tile_threads, 2)
     if ((outside & bit) == 0) {
       const float value = sum_tile<Rank, Width>(tile, tiling, task.kernel, position);
       spoiled |= is_finite(value) ? 0 : bit;
-      task.writer.write(offset, value, finish);
+      if (plain) {
+        static_cast<float*>(output.data)[offset] = value;
+      } else {
+        task.writer.write(offset, value, finish);
+      }
     } else if (task.domain.fills()) {
       task.writer.write_plain(offset, task.writer.fill[channel]);
     }
     offset += line.step * output.stride[along];
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      position[a] = static_cast<int>(position[a] + static_cast<unsigned>(tiling.step[a][along]) * line.step);
+      position[a] =
+          static_cast<int>(position[a] + static_cast<unsigned>(tiling.step[a][along]) * line.step);
     }
   }
   spoiled |= task.domain.outside == Outside::nearest ? outside : 0;
@@ -310,7 +356,8 @@ void launch(const Sampling<float>& sampling, const Tiling& tiling, const Queue& 
   const Array& output = sampling.task.writer.array;
   cover({{output.size[0], output.size[1], tiling.blocks_a_channel * output.channels}},
         {{tiling.block[0], tiling.block[1], 1}}, [&](const Triple<Index>& origin, dim3 grid) {
-          kernel<<<grid, tile_threads, tiling.shared_bytes(), queue.stream>>>(sampling, tiling, origin);
+          kernel<<<grid, tile_threads, tiling.shared_bytes(), queue.stream>>>(sampling, tiling,
+                                                                              origin);
         });
 }
 
@@ -326,11 +373,12 @@ void run_tiles(const Sampling<float>& sampling, const TilePlan& plan, const Queu
   Tiling tiling{plan, {}, divide_up(sampling.task.writer.array.size[2], plan.block[2])};
   for (int a = 0; a < max_rank; ++a) {
     for (int c = 0; c < max_rank; ++c) {
-      tiling.step[a][c] = static_cast<int>(std::lround(sampling.task.mapping.affine.m[a][c] * fixed_one));
+      tiling.step[a][c] =
+          static_cast<int>(std::lround(sampling.task.mapping.affine.m[a][c] * fixed_one));
     }
   }
   with_constant<2, 3>(sampling.task.domain.rank, [&](auto rank) {
-    with_constant<4, 6, 8>(sampling.task.width, [&](auto width) {
+    with_constant<2, 4, 6, 8>(sampling.task.width, [&](auto width) {
       constexpr int Rank = decltype(rank)::value;
       constexpr int Width = decltype(width)::value;
       const auto chosen = sampling.texels.in_texture() ? launch<Rank, Width, TextureTexels>

@@ -30,7 +30,7 @@ inline std::filesystem::path data_folder() {
     GTEST_SKIP() << why_not;                                                 \
   }
 
-#define TEXWARP_NEED_DATA(file)                                                       \
-  if (!std::filesystem::exists(texwarp::test::data_folder() / (file))) {              \
+#define TEXWARP_NEED_DATA(file)                                                     \
+  if (!std::filesystem::exists(texwarp::test::data_folder() / (file))) {            \
     GTEST_SKIP() << (file) << " is not in TEXWARP_TEST_DATA (see docs/testing.md)"; \
   }

@@ -23,7 +23,7 @@ enum class Normalisation {
 /// An interpolation kernel. The default is the cubic B-spline.
 class TEXWARP_API Kernel {
  public:
-  enum class Family { bspline, keys, mitchell, sinc, label };
+  enum class Family { bspline, keys, mitchell, sinc, label, gaussian, multi_label };
 
   Kernel() = default;
 
@@ -45,10 +45,16 @@ class TEXWARP_API Kernel {
   }
   /// The id with the largest linearly interpolated share; a tie goes to the smallest id.
   static Kernel label();
+  /// ITK's smoothing interpolator: the mean of the samples within `alpha * sigma`, each weighted by
+  /// the Gaussian's integral over its voxel. `sigma` is in samples. It reads only the image itself,
+  /// whatever the boundary, and must be used on all axes or none.
+  static Kernel gaussian(double sigma = 1, double alpha = 1);
+  /// The id with the largest share of those weights; a tie goes to the smallest id.
+  static Kernel multi_label(double sigma = 1, double alpha = 4);
 
   /// `nearest`, `linear`, `bspline2` ... `bspline5`, `cubic`, `keys`, `bicubic`, `catmull-rom`,
   /// `mitchell`, `label`, or a window and a radius (3 if left out): `lanczos4`, `hamming`. Also
-  /// `keys(-0.6)` and `lanczos3-unnormalised`.
+  /// `keys(-0.6)`, `lanczos3-unnormalised`, `gaussian`, `multi-label` and `gaussian(SIGMA:ALPHA)`.
   static Kernel named(std::string_view name);
   /// A name that `named` takes.
   [[nodiscard]] std::string name() const;
@@ -58,22 +64,28 @@ class TEXWARP_API Kernel {
   [[nodiscard]] int taps() const { return taps_; }
   /// Of `Family::keys`.
   [[nodiscard]] double a() const { return a_; }
+  /// Of `Family::gaussian` and `Family::multi_label`.
+  [[nodiscard]] double sigma() const { return sigma_; }
+  [[nodiscard]] double alpha() const { return a_; }
   /// Of `Family::sinc`.
   [[nodiscard]] Window window() const { return window_; }
   [[nodiscard]] Normalisation normalisation() const { return normalisation_; }
 
   friend bool operator==(const Kernel& l, const Kernel& r) {
-    return l.family_ == r.family_ && l.taps_ == r.taps_ && l.a_ == r.a_ && l.window_ == r.window_ &&
-           l.normalisation_ == r.normalisation_;
+    return l.family_ == r.family_ && l.taps_ == r.taps_ && l.a_ == r.a_ && l.sigma_ == r.sigma_ &&
+           l.window_ == r.window_ && l.normalisation_ == r.normalisation_;
   }
   friend bool operator!=(const Kernel& l, const Kernel& r) { return !(l == r); }
 
  private:
   Kernel(Family family, int taps) : family_(family), taps_(taps) {}
 
+  static Kernel smoothing(Family family, double sigma, double alpha);
+
   Family family_ = Family::bspline;
   int taps_ = 4;
   double a_ = 0;
+  double sigma_ = 0;
   Window window_ = Window::lanczos;
   Normalisation normalisation_ = Normalisation::unit_sum;
 };

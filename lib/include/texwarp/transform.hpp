@@ -3,6 +3,7 @@
 
 #include <array>
 #include <initializer_list>
+#include <texwarp/detail/steps.hpp>
 #include <texwarp/image_view.hpp>
 #include <texwarp/matrix.hpp>
 #include <type_traits>
@@ -73,11 +74,18 @@ struct CoordinateMap {
   ImageView map;
 };
 
+/// For slices that are unevenly spaced: z -> the slice number at z, linear between `positions` and
+/// past their ends. There are at least two, and they increase. x and y stay as they are.
+struct SlicePositions {
+  std::vector<double> positions;
+};
+
 /// A chain of steps, applied in the order listed. The image is interpolated once, at its end.
 class Transform {
  public:
-  using Step =
-      std::variant<Affine, Projective, DisplacementField, BSplineDeformation, CoordinateMap>;
+  using Step = std::variant<Affine, Projective, DisplacementField, BSplineDeformation,
+                            CoordinateMap, SlicePositions, detail::PixelMap, detail::Lens,
+                            detail::Polar, detail::RoundToEven>;
 
   /// The identity.
   Transform() = default;

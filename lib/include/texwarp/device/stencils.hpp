@@ -8,20 +8,71 @@
 
 namespace texwarp::detail {
 
+/// Of a coordinate in the quick range.
+template <class T>
+__device__ __forceinline__ Cell<T> quick_cell(double x, const QuickAxis& quick) {
+  x += quick.shift;
+  if constexpr (sizeof(T) == sizeof(double)) {
+    const double cell = floor(x);
+    return {static_cast<int>(cell) + quick.to_first, x - cell};
+  } else {
+    // Conversions are slow. After this addition the mantissa is x in 28.24 fixed point, plus 2^27.
+    const double fixed = __dadd_rd(x, 0x1.8p28);
+    const auto low = static_cast<unsigned>(__double2loint(fixed));
+    const unsigned cell = __funnelshift_r(low, __double2hiint(fixed), 24);
+    constexpr unsigned cell_at_zero = 0xB8000000;
+    return {static_cast<int>(cell - cell_at_zero + quick.to_first),
+            static_cast<float>(static_cast<int>(low & 0xffffffU)) * 0x1p-24F};
+  }
+}
+
+template <class T>
+__device__ __noinline__ Cell<T> folded_cell(double x, const Axis* axis, const AxisKernel<T>* kernel,
+                                            int width) {
+  return stored_cell(x, *axis, *kernel, width);
+}
+
+/// What a stencil needs to find its taps.
+template <class T>
+struct Locator {
+  const Domain& domain;
+  const Triple<AxisKernel<T>>& kernel;
+  const Triple<QuickAxis>& quick;
+
+  template <int Rank>
+  [[nodiscard]] __device__ __forceinline__ bool is_quick(const Triple<double>& p) const {
+    return quick[0].range.holds(p[0]) & (Rank < 2 || quick[1].range.holds(p[1])) &
+           (Rank < 3 || quick[2].range.holds(p[2]));
+  }
+};
+
 /// The first stored entry and the weights on each axis.
 template <class T, int Rank, int Width>
 struct Footprint {
   Triple<Index> first{};
   T weight[Rank][Width];
 
-  __device__ __forceinline__ Footprint(const Domain& domain, const Triple<AxisKernel<T>>& kernel,
-                                       const Triple<double>& p) {
+  __device__ __forceinline__ Footprint(const Locator<T>& locator, const Triple<double>& p) {
+    Cell<T> cell[Rank];
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      const Cell<T> cell = stored_cell(p[a], domain.axis[a], kernel[a], Width);
-      first[a] = cell.first;
-      kernel[a].weights(cell.fraction, weight[a]);
+      cell[a] = quick_cell<T>(p[a], locator.quick[a]);
     }
+    if (!locator.template is_quick<Rank>(p)) {
+#pragma unroll
+      for (int a = 0; a < Rank; ++a) {
+        if (!locator.quick[a].range.holds(p[a])) {
+          cell[a] = folded_cell(p[a], &locator.domain.axis[a], &locator.kernel[a], Width);
+        }
+      }
+    }
+    T fraction[Rank];
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      first[a] = cell[a].first;
+      fraction[a] = cell[a].fraction;
+    }
+    weigh(locator.kernel.at, fraction, weight);
   }
 };
 
@@ -76,13 +127,7 @@ __device__ __forceinline__ T sum_planes(const T (&weight)[Count], const Plane& p
   T sum = 0;
 #pragma unroll(Count > 6 ? 1 : Count)
   for (int k = 0; k < Count; ++k) {
-    // A chain of selects keeps the weights in registers, which an index would not.
-    T w = weight[0];
-#pragma unroll
-    for (int i = 1; i < Count; ++i) {
-      w = i == k ? weight[i] : w;
-    }
-    sum += w * plane(k);
+    sum += select(weight, k) * plane(k);
   }
   return sum;
 }
@@ -93,9 +138,9 @@ struct ExactStencil : Footprint<T, Rank, Width> {
   using Texels = Storage;
   static constexpr int rank = Rank;
 
-  __device__ __forceinline__ ExactStencil(const Domain& domain, const Triple<AxisKernel<T>>& kernel,
-                                          const Triple<double>& p, const Texels& /*texels*/)
-      : Footprint<T, Rank, Width>(domain, kernel, p) {}
+  __device__ __forceinline__ ExactStencil(const Locator<T>& locator, const Triple<double>& p,
+                                          const Texels& /*texels*/)
+      : Footprint<T, Rank, Width>(locator, p) {}
 
   __device__ __forceinline__ T operator()(const Texels& texels, Index channel) const {
     if constexpr (Rank < 3) {
@@ -117,10 +162,9 @@ class FilterStencil {
   using Texels = TextureTexels;
   static constexpr int rank = Rank;
 
-  __device__ __forceinline__ FilterStencil(const Domain& domain,
-                                           const Triple<AxisKernel<float>>& kernel,
-                                           const Triple<double>& p, const TextureTexels& texels) {
-    const Footprint<float, Rank, Width> f(domain, kernel, p);
+  __device__ __forceinline__ FilterStencil(const Locator<float>& locator, const Triple<double>& p,
+                                           const TextureTexels& texels) {
+    const Footprint<float, Rank, Width> f(locator, p);
     const auto first = [&](int a) { return static_cast<int>(f.first[a]); };
     sign_ = texels.sign(first(0), first(1), first(2));
     middle_ = texels.middle();
@@ -157,7 +201,8 @@ class FilterStencil {
     };
     if constexpr (Rank == 3) {
       const auto depth = static_cast<float>(layer);
-      return middle_ + sign_ * sum_planes(weight_[2], [&](int k) { return plane(at_[2][k] + depth); });
+      return middle_ +
+             sign_ * sum_planes(weight_[2], [&](int k) { return plane(at_[2][k] + depth); });
     } else {
       return middle_ + sign_ * plane(0);
     }

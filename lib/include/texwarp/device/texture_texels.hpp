@@ -42,8 +42,9 @@ struct TextureTexels {
     const auto x = static_cast<int>(at[0]);
     const auto y = static_cast<int>(at[1]);
     const auto z = static_cast<int>(at[2]);
-    const float stored = volume ? tex3D<float>(texture, x + 0.5F, y + 0.5F, layer(z, channel) + 0.5F)
-                                : tex2DLayered<float>(texture, x + 0.5F, y + 0.5F, layer(z, channel));
+    const float stored = volume
+                             ? tex3D<float>(texture, x + 0.5F, y + 0.5F, layer(z, channel) + 0.5F)
+                             : tex2DLayered<float>(texture, x + 0.5F, y + 0.5F, layer(z, channel));
     return range != nullptr ? stored * sign(x, y, z) + middle() : stored;
   }
 

@@ -28,6 +28,11 @@ struct Array {
   [[nodiscard]] TEXWARP_INLINE Index pixels() const { return size[0] * size[1] * size[2]; }
   [[nodiscard]] TEXWARP_INLINE Index elements() const { return pixels() * channels; }
 
+  /// Each row is one run of whole pixels.
+  [[nodiscard]] TEXWARP_INLINE bool is_interleaved() const {
+    return (channels == 1 || channel_stride == 1) && (size[0] == 1 || stride[0] == channels);
+  }
+
   template <class T>
   [[nodiscard]] TEXWARP_INLINE T load(Index at) const {
     return with_element(type, [&](auto element) {

@@ -101,6 +101,8 @@ struct Domain {
   Triple<Axis> axis;
   Outside outside;
   Triple<Interval> inside;
+  /// `Outside::nearest` takes even a position that is not finite to a sample.
+  bool always_a_sample = false;
 
   [[nodiscard]] TEXWARP_INLINE Triple<Index> stored_size() const {
     return {{axis[0].count, axis[1].count, axis[2].count}};
@@ -129,12 +131,15 @@ TEXWARP_INLINE Verdict judge(const Domain& domain, Triple<double>& p) {
   if (domain.outside == Outside::keep) {
     return Verdict::keep;
   }
-  if (domain.fills() || !is_finite(p[0]) || !is_finite(p[1]) || !is_finite(p[2])) {
+  const bool finite = is_finite(p[0]) && is_finite(p[1]) && is_finite(p[2]);
+  if (domain.fills() || !(finite || domain.always_a_sample)) {
     return Verdict::fill;
   }
   TEXWARP_UNROLL
   for (int a = 0; a < max_rank; ++a) {
-    p[a] = clamp_to(nearest_sample(p[a]), 0.0, static_cast<double>(domain.axis[a].size - 1));
+    p[a] = is_nan(p[a])
+               ? 0
+               : clamp_to(nearest_sample(p[a]), 0.0, static_cast<double>(domain.axis[a].size - 1));
   }
   return Verdict::sample_nearest;
 }

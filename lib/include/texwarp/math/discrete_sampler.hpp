@@ -1,13 +1,16 @@
-// `nearest` and `label`, which choose a sample and carry it bit for bit.
+// The kernels that read the samples themselves, in their own type. All but `gaussian` choose one,
+// and carry it bit for bit.
 #pragma once
 
+#include <texwarp/math/gaussian_sampler.hpp>
 #include <texwarp/math/task.hpp>
 
 namespace texwarp::detail {
 
 struct DiscreteTask : Task {
   Array image;
-  bool label;
+  Method method;
+  Triple<GaussianShape> gaussian;
 };
 
 /// The offset of a tap that reads the fill value. It stays below `fill_offset / 2` when those of
@@ -20,28 +23,6 @@ TEXWARP_INLINE Index tap_offset(const DiscreteTask& task, int a, Index lattice) 
   const Index sample = task.domain.axis[a].sample_at(lattice);
   return sample < 0 ? fill_offset : sample * task.image.stride[a];
 }
-
-/// A sample as an id: equal if the values are, with NaN as one more id after all others.
-template <class E>
-struct LabelId {
-  E value;
-  /// Set for a fill value that E cannot hold, which is then an id of its own.
-  bool foreign;
-
-  [[nodiscard]] TEXWARP_INLINE bool precedes(const LabelId& other, double fill) const {
-    if constexpr (Element<E>::is_integer) {
-      if (!foreign && !other.foreign) {
-        return value < other.value;
-      }
-    }
-    const double a = foreign ? fill : convert<double>(value);
-    const double b = other.foreign ? fill : convert<double>(other.value);
-    return a < b || (is_nan(b) && !is_nan(a));
-  }
-  [[nodiscard]] TEXWARP_INLINE bool equals(const LabelId& other, double fill) const {
-    return !precedes(other, fill) && !other.precedes(*this, fill);
-  }
-};
 
 /// The corners of the cell around a position, with their linear weights.
 struct LabelCell {
@@ -81,6 +62,7 @@ struct LabelCell {
     }
     int best = 0;
     double best_share = -1;
+    TEXWARP_NO_UNROLL
     for (int i = 0; !uniform && i < corners; ++i) {
       double share = 0;
       for (int j = 0; j < corners; ++j) {
@@ -98,7 +80,8 @@ struct LabelCell {
 };
 
 /// Writes the output at `at`, whose position is `p`. `E` is the image's element type.
-template <class E, bool Label>
+/// `Method::gaussian` stands for `multi_label` too.
+template <class E, Method Kind>
 TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const Triple<Index>& at,
                                     Triple<double> p) {
   const Array& output = task.writer.array;
@@ -110,6 +93,7 @@ TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const Triple<Index
     return;
   }
   const auto carry = [&](auto choose) {
+    TEXWARP_NO_UNROLL
     for (Index channel = 0; channel < task.domain.channels; ++channel) {
       const E* image = static_cast<const E*>(task.image.data) + channel * task.image.channel_stride;
       const Index from = choose(image, channel);
@@ -125,14 +109,31 @@ TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const Triple<Index
       }
     }
   };
-  if constexpr (Label) {
+  if constexpr (Kind == Method::gaussian) {
+    const GaussianFootprint footprint(task.image, task.gaussian, p);
+    if (task.method == Method::multi_label) {
+      carry([&](const E* image, Index /*channel*/) { return footprint.winner(image); });
+      return;
+    }
+    TEXWARP_NO_UNROLL
+    for (Index c = 0; c < task.domain.channels; ++c) {
+      const double mean =
+          footprint.mean(static_cast<const E*>(task.image.data) + c * task.image.channel_stride);
+      task.writer.write(output.offset(at) + c * output.channel_stride, mean,
+                        Finish<double>{false, task.writer.rounding, 0, 0, 1e-12 * abs_of(mean)});
+    }
+  } else if constexpr (Kind == Method::label) {
     const LabelCell cell(task, p);
     carry([&](const E* image, Index c) { return cell.winner(image, task.writer.fill[c]); });
   } else {
     Index from = 0;
     TEXWARP_UNROLL
     for (int a = 0; a < max_rank; ++a) {
-      from += tap_offset(task, a, task.domain.axis[a].index_of(nearest_sample(p[a])));
+      const double cell = nearest_sample(p[a]);
+      const Axis& axis = task.domain.axis[a];
+      from += cell >= 0 && cell < static_cast<double>(axis.size)
+                  ? static_cast<Index>(cell) * task.image.stride[a]
+                  : tap_offset(task, a, axis.index_of(cell));
     }
     carry([&](const E* /*image*/, Index /*channel*/) { return from; });
   }

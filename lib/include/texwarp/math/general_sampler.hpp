@@ -21,6 +21,7 @@ struct AxisTaps {
     const Cell<T> cell = lattice_cell(x, axis, kernel, task.width, tolerance);
     count = kernel.end - kernel.begin;
     on_knot = cell.fraction == 0;
+    TEXWARP_NO_UNROLL
     for (int k = 0; k < count; ++k) {
       stored[k] = axis.stored_at(cell.first + kernel.begin + k);
       for (int order = 0; order <= Order; ++order) {
@@ -44,10 +45,13 @@ template <class T, int Order, class Texels>
 TEXWARP_INLINE Partials<T, Order> sum_taps(const Triple<AxisTaps<T, Order>>& taps,
                                            const Texels& texels, Index channel) {
   Partials<T, Order> volume{};
+  TEXWARP_NO_UNROLL
   for (int z = 0; z < taps[2].count; ++z) {
     T plane[Order + 1][Order + 1] = {};
+    TEXWARP_NO_UNROLL
     for (int y = 0; y < taps[1].count; ++y) {
       T row[Order + 1] = {};
+      TEXWARP_NO_UNROLL
       for (int x = 0; x < taps[0].count; ++x) {
         const T value = texels.template load<T>(
             {{taps[0].stored[x], taps[1].stored[y], taps[2].stored[z]}}, channel);
@@ -130,6 +134,7 @@ TEXWARP_INLINE void sample_general(const SplineTask<T>& task, const Texels& texe
   Triple<AxisTaps<T, Order>> taps;
   PixelWriter<T> pixel(task.writer, at);
   for (Index channel = begin; channel < end;) {
+    TEXWARP_NO_UNROLL
     for (int a = 0; !placed && a < max_rank; ++a) {
       taps[a].place(task, a, p[a], tolerance);
     }

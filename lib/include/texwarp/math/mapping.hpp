@@ -1,7 +1,8 @@
 // From the index of an output to a position in the input, in double.
 #pragma once
 
-#include <texwarp/math/boundary.hpp>
+#include <texwarp/math/fields.hpp>
+#include <texwarp/math/optics.hpp>
 
 namespace texwarp::detail {
 
@@ -23,106 +24,108 @@ struct AffineMap {
 
 /// A step of a chain that is not affine, with the product of the affine steps that follow it.
 struct MapStep {
-  enum class Kind { divide, displacement, bspline, coordinates };
+  enum class Kind {
+    divide,
+    displacement,
+    bspline,
+    coordinates,
+    slices,
+    pixel_map,
+    pinhole,
+    fisheye,
+    to_cartesian,
+    to_polar,
+    round,
+  };
   Kind kind;
-  /// For `divide`, row 0 gives the divisor. Otherwise this gives the index in `field`.
-  AffineMap probe;
-  /// For `divide`, the numerator.
+  /// A relative pixel map, or a logarithmic radius.
+  bool variant;
+  /// For `divide`, the numerator. For a field, it gives the index there.
   AffineMap before;
-  /// Float or double, with a channel an axis.
-  Array field;
+  /// The divisor's row, or the coefficients of a lens.
+  double numbers[12];
+  /// The field; the positions of slices; or the x, y and fractions of a pixel map.
+  Triple<Array> arrays;
   AffineMap after;
 };
 
-/// The weighted sum of `Taps` entries an axis of `field`, from `first` on, with the edge repeated.
-template <class E, int Taps>
-TEXWARP_INLINE Triple<double> sum_field(const Array& field, const Triple<Index>& first,
-                                        const double (&w)[max_rank][Taps]) {
-  Index offset[max_rank][Taps];
-  TEXWARP_UNROLL
-  for (int a = 0; a < max_rank; ++a) {
-    TEXWARP_UNROLL
-    for (int k = 0; k < Taps; ++k) {
-      offset[a][k] = clamp_to<Index>(first[a] + k, 0, field.size[a] - 1) * field.stride[a];
-    }
-  }
-  Triple<double> sum{};
-  for (int k = 0; k < Taps; ++k) {
-    for (int j = 0; j < Taps; ++j) {
-      TEXWARP_UNROLL
-      for (int i = 0; i < Taps; ++i) {
-        // Skipping keeps a NaN entry to itself, and makes a field on the output's grid one read.
-        const double weight = w[2][k] * w[1][j] * w[0][i];
-        if (weight != 0) {
-          const E* entry =
-              static_cast<const E*>(field.data) + (offset[2][k] + offset[1][j] + offset[0][i]);
-          sum[0] += weight * entry[0];
-          sum[1] += field.channels > 1 ? weight * entry[field.channel_stride] : 0;
-          sum[2] += field.channels > 2 ? weight * entry[2 * field.channel_stride] : 0;
-        }
-      }
-    }
-  }
-  return sum;
+/// `at` is a pixel of the output.
+TEXWARP_INLINE Triple<double> read_pixel_map(const MapStep& step, const Triple<Index>& at) {
+  const Array& parts = step.arrays[2];
+  const unsigned fractions =
+      parts.data != nullptr ? static_cast<const unsigned short*>(parts.data)[parts.offset(at)] : 0;
+  const auto coordinate = [&](int a) {
+    const Array& map = step.arrays[a];
+    const double value = map.type == ElementType::int16
+                             ? static_cast<const short*>(map.data)[map.offset(at)]
+                             : real_at(map, map.offset(at));
+    return value + (fractions >> 5 * a & 31U) / 32.0 +
+           (step.variant ? static_cast<double>(at[a]) : 0);
+  };
+  return {{coordinate(0), coordinate(1), 0}};
 }
 
-/// Linear for 2 taps, the cubic B-spline for 4. False where the field does not reach.
-template <int Taps>
-TEXWARP_INLINE bool look_up(const Array& field, const Triple<double>& at, Triple<double>& value) {
-  Triple<Index> first{};
-  double w[max_rank][Taps] = {};
-  TEXWARP_UNROLL
-  for (int a = 0; a < max_rank; ++a) {
-    if (a >= field.channels) {
-      w[a][0] = 1;
-      continue;
-    }
-    const Interval reach = Taps == 2 ? inside_of(field.size[a], Outside::fill)
-                                     : inside_of(field.size[a] - 2, Outside::fill_centres);
-    if (!reach.holds(Taps == 2 ? at[a] : at[a] - 1)) {
-      return false;
-    }
-    const double cell = floor_of(at[a] + tie_tolerance);
-    const double t = at[a] - cell > tie_tolerance ? at[a] - cell : 0;
-    const double u = 1 - t;
-    first[a] = static_cast<Index>(cell) - (Taps / 2 - 1);
-    if constexpr (Taps == 2) {
-      w[a][0] = u;
-      w[a][1] = t;
-    } else {
-      w[a][0] = u * u * u * (1.0 / 6);
-      w[a][1] = 2.0 / 3 - t * t * (1 - t / 2);
-      w[a][2] = 2.0 / 3 - u * u * (1 - u / 2);
-      w[a][3] = t * t * t * (1.0 / 6);
-    }
+/// The slice number at `z`.
+TEXWARP_INLINE double slice_at(const Array& slices, double z) {
+  const auto* position = static_cast<const double*>(slices.data);
+  Index low = 0;
+  for (Index high = slices.size[0] - 1; high - low > 1;) {
+    const Index middle = (low + high) / 2;
+    (z < position[middle] ? high : low) = middle;
   }
-  value = field.type == ElementType::float32 ? sum_field<float>(field, first, w)
-                                             : sum_field<double>(field, first, w);
-  return true;
+  return static_cast<double>(low) + (z - position[low]) / (position[low + 1] - position[low]);
 }
 
-TEXWARP_INLINE Triple<double> apply_step(const MapStep& step, Triple<double> p) {
-  if (step.kind == MapStep::Kind::divide) {
-    const double scale = 1 / step.probe.row(0, p);
-    p = step.before(p);
-    return step.after({{p[0] * scale, p[1] * scale, p[2] * scale}});
+TEXWARP_INLINE Triple<double> apply_step(const MapStep& step, const Triple<double>& p) {
+  using Kind = MapStep::Kind;
+  const double* n = step.numbers;
+  switch (step.kind) {
+    case Kind::divide: {
+      const double scale = 1 / (n[0] * p[0] + (n[1] * p[1] + (n[2] * p[2] + n[3])));
+      const Triple<double> q = step.before(p);
+      return {{q[0] * scale, q[1] * scale, q[2] * scale}};
+    }
+    case Kind::slices:
+      return {{p[0], p[1], slice_at(step.arrays[0], p[2])}};
+    case Kind::pixel_map:
+      return read_pixel_map(step, {{static_cast<Index>(p[0]), static_cast<Index>(p[1]), 0}});
+    case Kind::pinhole:
+      return through_pinhole(n, p[0], p[1]);
+    case Kind::fisheye:
+      return through_fisheye(n, p[0], p[1]);
+    case Kind::to_cartesian:
+      return to_cartesian(p[0], p[1], step.variant);
+    case Kind::to_polar:
+      return to_polar(p[0], p[1], step.variant);
+    case Kind::round:
+      return {{rint_of(p[0]), rint_of(p[1]), 0}};
+    default:
+      break;
   }
-  const Triple<double> at = step.probe(p);
   Triple<double> value{};
-  const bool found = step.kind == MapStep::Kind::bspline ? look_up<4>(step.field, at, value)
-                                                         : look_up<2>(step.field, at, value);
-  if (step.kind != MapStep::Kind::coordinates) {
-    return step.after({{p[0] + value[0], p[1] + value[1], p[2] + value[2]}});
+  const bool found =
+      look_up(step.arrays[0], step.before(p), step.kind == Kind::bspline ? 4 : 2, value);
+  if (step.kind != Kind::coordinates) {
+    return {{p[0] + value[0], p[1] + value[1], p[2] + value[2]}};
   }
-  return step.after(found ? value : Triple<double>{{not_a_number<double>(), 0, 0}});
+  return found ? value : Triple<double>{{not_a_number<double>(), 0, 0}};
 }
+
+/// Named members and scalar arguments cross a GPU call in registers; an array would not.
+struct Position {
+  double x;
+  double y;
+  double z;
+};
 
 /// Not inlined: it is long, and every sampler calls it.
-TEXWARP_OUTLINE Triple<double> apply_steps(const MapStep* steps, int count, Triple<double> p) {
+TEXWARP_OUTLINE Position apply_steps(const MapStep* steps, int count, double x, double y,
+                                     double z) {
+  Triple<double> p{{x, y, z}};
   for (int s = 0; s < count; ++s) {
-    p = apply_step(steps[s], p);
+    p = steps[s].after(apply_step(steps[s], p));
   }
-  return p;
+  return {p[0], p[1], p[2]};
 }
 
 struct Mapping {
@@ -134,22 +137,19 @@ struct Mapping {
   int step_count;
 
   [[nodiscard]] TEXWARP_INLINE double coordinate(int axis, Index i) const {
-    const Array& values = points[axis];
-    if (axis >= point_rank) {
-      return 0;
-    }
-    return values.type == ElementType::float32
-               ? static_cast<const float*>(values.data)[i * values.stride[0]]
-               : static_cast<const double*>(values.data)[i * values.stride[0]];
+    return axis < point_rank ? real_at(points[axis], i * points[axis].stride[0]) : 0;
   }
-
   [[nodiscard]] TEXWARP_INLINE Triple<double> point(Index i) const {
     return {{coordinate(0, i), coordinate(1, i), coordinate(2, i)}};
   }
 
   TEXWARP_INLINE Triple<double> operator()(const Triple<Index>& at) const {
     const Triple<double> p = affine(point_rank > 0 ? point(at[0]) : to_double(at));
-    return step_count > 0 ? apply_steps(steps, step_count, p) : p;
+    if (step_count == 0) {
+      return p;
+    }
+    const Position moved = apply_steps(steps, step_count, p[0], p[1], p[2]);
+    return {{moved.x, moved.y, moved.z}};
   }
 };
 

@@ -7,13 +7,13 @@ namespace texwarp::detail {
 
 /// Output `o` of the pass lies at coordinate `scale * o + offset` of `axis`.
 struct Pass {
-  enum class Shape { kernel, stretched, gaussian };
+  enum class Shape { kernel, stretched, gaussian, area };
   Shape shape;
   Axis axis;
   Index outputs;
   double scale;
   double offset;
-  /// The factor that a stretched kernel grows by, or the sigma of a Gaussian.
+  /// The factor that a stretched kernel grows by, the sigma of a Gaussian, or an area's width.
   double spread;
   /// Rows of the table.
   int taps;
@@ -62,6 +62,15 @@ TEXWARP_INLINE void place_taps(const Pass& pass, const AxisKernel<T>& kernel, in
       weight = kernel.weight(kernel.begin + k, cell.fraction);
       // Rounding must not cut a tap loose from a non-finite sample.
       weight = weight == 0 && cell.fraction != 0 ? static_cast<T>(1e-30) : weight;
+    } else if (pass.shape == Pass::Shape::area) {
+      const double half = 0.5 / pass.spread;
+      const double covered = min_of(u + half, 0.5) - max_of(u - half, -0.5);
+      // A cell that misses the image altogether takes what the boundary gives.
+      const double middle = static_cast<double>(pass.axis.size - 1) / 2;
+      const bool meets =
+          abs_of(x - middle) < middle + 0.5 + pass.spread * (0.5 - 4 * tie_tolerance);
+      const bool cut = meets && (first + k < 0 || first + k >= pass.axis.size);
+      weight = covered > tie_tolerance && !cut ? static_cast<T>(covered) : 0;
     } else {
       weight = pass.shape == Pass::Shape::gaussian ? static_cast<T>(exp_of(-u * u / 2))
                                                    : kernel_at(kernel, width, u, tolerance);

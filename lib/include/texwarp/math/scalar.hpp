@@ -58,6 +58,21 @@ TEXWARP_INLINE constexpr T clamp_to(T x, T low, T high) {
 TEXWARP_INLINE constexpr Index divide_up(Index n, Index step) { return (n + step - 1) / step; }
 TEXWARP_INLINE constexpr Index round_up(Index n, Index step) { return divide_up(n, step) * step; }
 
+/// `values[index]`. On a GPU a chain of selects keeps the array in registers; an index would not.
+template <class T, int Count>
+TEXWARP_INLINE T select(const T (&values)[Count], int index) {
+#if defined(__CUDA_ARCH__)
+  T value = values[0];
+  TEXWARP_UNROLL
+  for (int i = 1; i < Count; ++i) {
+    value = i == index ? values[i] : value;
+  }
+  return value;
+#else
+  return values[index];
+#endif
+}
+
 /// The position of the nearest sample; ties go up.
 TEXWARP_INLINE double nearest_sample(double x) { return floor_of(x + (0.5 + tie_tolerance)); }
 

@@ -7,6 +7,9 @@
 
 namespace texwarp::detail {
 
+/// `spline` is any kernel that is data for the polynomial samplers.
+enum class Method { spline, nearest, label, gaussian, multi_label };
+
 /// Where derivatives go: component j of point i is at {j, i} and {j, k, i}.
 struct Derivatives {
   int order;

@@ -31,6 +31,7 @@ struct AxisKernel {
   /// The `order`-th derivative of the weight of `tap`.
   [[nodiscard]] TEXWARP_INLINE T weight(int tap, T t, int order = 0) const {
     T sum = 0;
+    TEXWARP_NO_UNROLL
     for (int d = degree; d >= order; --d) {
       const int factor = order == 0 ? 1 : (order == 1 ? d : d * (d - 1));
       sum = sum * t + static_cast<T>(factor) * power[d][tap];
@@ -38,17 +39,8 @@ struct AxisKernel {
     return sum;
   }
 
-  /// All weights. The steps are unrolled, so that a GPU takes the powers as constant operands.
-  template <int Width>
-  TEXWARP_INLINE void weights(T t, T (&w)[Width]) const {
-    if (degree <= Width - 1) {
-      horner<Width - 1>(t, w);
-    } else {
-      horner<max_degree<T>>(t, w);
-    }
-  }
-
- private:
+  /// All weights, if the degree is at most `Degree`. The steps are unrolled, so that a GPU takes
+  /// the powers as constant operands.
   template <int Degree, int Width>
   TEXWARP_INLINE void horner(T t, T (&w)[Width]) const {
     TEXWARP_UNROLL
@@ -61,6 +53,25 @@ struct AxisKernel {
     }
   }
 };
+
+/// The weights of `Rank` axes.
+template <class T, int Rank, int Width>
+TEXWARP_INLINE void weigh(const AxisKernel<T>* kernel, const T (&t)[Rank], T (&w)[Rank][Width]) {
+  // Only sincs have a degree past their width; they have at least 4 taps, and all kernels of
+  // over 6.
+  if (Width == 2 || (Width <= 6 && max_of(max_of(kernel[0].degree, kernel[Rank / 2].degree),
+                                          kernel[Rank - 1].degree) < Width)) {
+    TEXWARP_UNROLL
+    for (int a = 0; a < Rank; ++a) {
+      kernel[a].template horner<Width - 1>(t[a], w[a]);
+    }
+  } else {
+    TEXWARP_UNROLL
+    for (int a = 0; a < Rank; ++a) {
+      kernel[a].template horner<max_degree<T>>(t[a], w[a]);
+    }
+  }
+}
 
 /// Where the taps of a coordinate start, and the t of their weights.
 template <class T>
@@ -89,6 +100,28 @@ TEXWARP_INLINE Cell<T> stored_cell(double x, const Axis& axis, const AxisKernel<
   }
   return {static_cast<Index>(cell) - (lead_of(width) + axis.first),
           static_cast<T>(x - cell + kernel.shift)};
+}
+
+/// The coordinates of an axis that need neither the outside rule nor folding: their cells are in
+/// [-1, size], so that the halo holds their taps whatever the boundary.
+struct QuickAxis {
+  Interval range;
+  /// Added to a coordinate before its floor is taken.
+  double shift;
+  /// Added to that floor, it gives the stored entry of the first tap.
+  int to_first;
+};
+
+/// The limit of a quick range, so that a GPU can split a coordinate with one addition.
+constexpr double farthest_quick = 0x1p26;
+
+template <class T>
+TEXWARP_INLINE QuickAxis quick_axis(const Domain& domain, int a, const AxisKernel<T>& kernel,
+                                    int width) {
+  const double end = min_of(static_cast<double>(domain.axis[a].size), farthest_quick);
+  return {{max_of(domain.inside[a].low, -0.5), min_of(domain.inside[a].high, end)},
+          kernel.is_nearest() ? 0.5 + tie_tolerance : kernel.shift,
+          -static_cast<int>(lead_of(width) + domain.axis[a].first)};
 }
 
 /// `first` is a lattice index. A coordinate within `tolerance` of a knot is moved onto it.

@@ -71,6 +71,7 @@ struct Writer {
 
   /// `pixel` is the offset of channel 0.
   TEXWARP_INLINE void write_fill(Index pixel) const {
+    TEXWARP_NO_UNROLL
     for (Index channel = 0; channel < array.channels; ++channel) {
       write_plain(pixel + channel * array.channel_stride, fill[channel]);
     }

@@ -1,0 +1,119 @@
+// `gaussian` and `multi-label`, whose footprints are as wide as the user makes them.
+#pragma once
+
+#include <texwarp/math/label_id.hpp>
+
+namespace texwarp::detail {
+
+constexpr int most_gaussian_taps = 64;
+
+/// In samples.
+struct GaussianShape {
+  double sigma;
+  double reach;
+};
+
+/// The voxels of one axis that lie within reach, and the Gaussian's share of each.
+struct GaussianTaps {
+  Index first;
+  int count;
+  double weight[most_gaussian_taps];
+
+  TEXWARP_INLINE void place(double x, Index size, const GaussianShape& shape) {
+    // Counted from the first outer face, so that voxel i is [i, i + 1).
+    x = clamp_to(x + 0.5, 0.0, static_cast<double>(size));
+    first =
+        clamp_to(static_cast<Index>(floor_of(x - shape.reach + tie_tolerance)), Index{0}, size - 1);
+    const auto end = static_cast<Index>(-floor_of(tie_tolerance - x - shape.reach));
+    count = static_cast<int>(clamp_to(end, first + 1, size) - first);
+    const double scale = 0.70710678118654752 / shape.sigma;
+    double total = 0;
+    double below = 0;
+    TEXWARP_NO_UNROLL
+    for (int face = 0; face <= count; ++face) {
+      const double area = TEXWARP_LIBM(erf)((static_cast<double>(first + face) - x) * scale);
+      if (face > 0) {
+        total += weight[face - 1] = area - below;
+      }
+      below = area;
+    }
+    TEXWARP_NO_UNROLL
+    for (int k = 0; k < count; ++k) {
+      weight[k] /= total;
+    }
+  }
+};
+
+struct GaussianFootprint {
+  Triple<GaussianTaps> axis;
+  Triple<Index> stride;
+
+  TEXWARP_INLINE GaussianFootprint(const Array& image, const Triple<GaussianShape>& shape,
+                                   const Triple<double>& p)
+      : stride(image.stride) {
+    TEXWARP_NO_UNROLL
+    for (int a = 0; a < max_rank; ++a) {
+      axis[a].place(p[a], image.size[a], shape[a]);
+    }
+  }
+
+  /// Calls `visit(offset, weight)`.
+  template <class Visit>
+  TEXWARP_INLINE void for_each_tap(const Visit& visit) const {
+    TEXWARP_NO_UNROLL
+    for (int z = 0; z < axis[2].count; ++z) {
+      TEXWARP_NO_UNROLL
+      for (int y = 0; y < axis[1].count; ++y) {
+        const double weight = axis[2].weight[z] * axis[1].weight[y];
+        const Index row = (axis[2].first + z) * stride[2] + (axis[1].first + y) * stride[1];
+        TEXWARP_NO_UNROLL
+        for (int x = 0; x < axis[0].count; ++x) {
+          visit(row + (axis[0].first + x) * stride[0], weight * axis[0].weight[x]);
+        }
+      }
+    }
+  }
+
+  template <class E>
+  TEXWARP_INLINE double mean(const E* image) const {
+    double sum = 0;
+    for_each_tap([&](Index at, double weight) { sum += weight * convert<double>(image[at]); });
+    return sum;
+  }
+
+  /// The offset of a voxel that holds the id with the largest share. Each round adds up the next
+  /// smallest id, until the rest cannot win, so there is no table of ids to overflow.
+  template <class E>
+  TEXWARP_INLINE Index winner(const E* image) const {
+    Index best = 0;
+    double best_share = -1;
+    LabelId<E> done{};
+    bool found = true;
+    for (double rest = 1; found && rest > best_share + tie_tolerance;) {
+      LabelId<E> next{};
+      Index holder = 0;
+      double share = 0;
+      found = false;
+      for_each_tap([&](Index at, double weight) {
+        const LabelId<E> id{image[at], false};
+        if (found && id.equals(next, 0)) {
+          share += weight;
+        } else if ((best_share < 0 || done.precedes(id, 0)) && (!found || id.precedes(next, 0))) {
+          next = id;
+          holder = at;
+          share = weight;
+          found = true;
+        }
+      });
+      if (found && share > best_share + tie_tolerance) {
+        best = holder;
+        best_share = share;
+      }
+      done = next;
+      rest -= share;
+    }
+    return best;
+  }
+};
+
+}  // namespace texwarp::detail
