@@ -1,1 +1,2 @@
 add_subdirectory(texwarp)
+add_subdirectory(itk_plugin)

@@ -1,0 +1,35 @@
+# Sourced by the other scripts: installs missing Debian packages, and configures the build.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build=${TEXWARP_BUILD_DIR:-build}
+
+packages_to_build=(g++ cmake ninja-build libhwy-dev libcli11-dev libinsighttoolkit5-dev libnifti2-dev
+  libisal-dev libpng-dev nlohmann-json3-dev zlib1g-dev)
+packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev libopencv-dev opencv-doc mricron-data)
+
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so make sure that you have the equivalents of: $*"
+    return
+  fi
+  local missing=() package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt-get: ${missing[*]}"
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# NVIDIA's installer leaves nvcc off the PATH.
+if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc ]]; then
+  PATH=$PATH:/usr/local/cuda/bin
+fi
+
+configure() { cmake --preset default -B "$build" --log-level=STATUS "$@"; }
+build() { cmake --build "$build" --parallel "$(nproc)" "$@"; }

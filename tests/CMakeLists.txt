@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+include(AddTest.cmake)
+
+add_subdirectory(reference)
+add_subdirectory(unit)
+add_subdirectory(conformance)
+add_subdirectory(adapters/itk)
+add_subdirectory(adapters/opencv)
+if(TARGET texwarp_command)
+  add_subdirectory(cli)
+endif()
+add_subdirectory(install)
