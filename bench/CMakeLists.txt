@@ -1,0 +1,16 @@
+find_package(benchmark REQUIRED)
+if(NOT TARGET texwarp_reference)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/reference reference)
+endif()
+
+add_executable(bench_rows cpu_rows.cpp workloads.cpp)
+target_include_directories(bench_rows PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(bench_rows PRIVATE texwarp_reference benchmark::benchmark_main)
+texwarp_set_warnings(bench_rows)
+if(TEXWARP_HAS_CUDA)
+  target_sources(bench_rows PRIVATE gpu_rows.cpp)
+  target_link_libraries(bench_rows PRIVATE CUDA::cudart_static)
+endif()
+
+add_subdirectory(itk)
+add_subdirectory(opencv)

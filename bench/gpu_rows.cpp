@@ -1,0 +1,241 @@
+// The GPU rows, on device memory. A bare name is the library's own choice; `paths/...` rows force
+// each alternative, and are the measurements behind that choice.
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+
+#include "core/overrides.hpp"
+#include "workloads.hpp"
+
+namespace texwarp::bench {
+namespace {
+
+using detail::Binning;
+using detail::Overrides;
+using detail::Sampler;
+using detail::Storage;
+
+void check(cudaError_t status) {
+  if (status != cudaSuccess) {
+    throw std::runtime_error(cudaGetErrorString(status));
+  }
+}
+
+template <class T>
+class OnDevice {
+ public:
+  /// All bits set, which is NaN in a float, so that an element left unwritten fails its probe.
+  explicit OnDevice(Index count) {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, count * sizeof(T)));
+    memory_.reset(static_cast<T*>(memory), cudaFree);
+    check(cudaMemset(memory, 0xff, count * sizeof(T)));
+  }
+  explicit OnDevice(const std::vector<T>& values) : OnDevice(std::ssize(values)) {
+    check(cudaMemcpy(data(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
+  }
+
+  [[nodiscard]] T* data() const { return memory_.get(); }
+  T operator[](Index i) const {
+    T value{};
+    check(cudaMemcpy(&value, data() + i, sizeof(T), cudaMemcpyDeviceToHost));
+    return value;
+  }
+
+ private:
+  std::shared_ptr<T> memory_;
+};
+
+/// By events, on the default stream. They take in the host's part of the call too.
+void time_on_device(benchmark::State& state, const std::function<void()>& job) {
+  const auto make_event = [] {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event));
+    return std::shared_ptr<CUevent_st>(event, cudaEventDestroy);
+  };
+  const auto start = make_event();
+  const auto stop = make_event();
+  report_median(state, 11, [&] {
+    check(cudaEventRecord(start.get()));
+    job();
+    check(cudaEventRecord(stop.get()));
+    check(cudaDeviceSynchronize());
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
+    return milliseconds;
+  });
+}
+
+struct Noise {
+  explicit Noise(const Size& size, Index channels = 1)
+      : values(white_noise(size.count() * channels)),
+        memory(values),
+        host(ImageView(values, size, channels).planar()),
+        device(ImageView(memory.data(), size, channels).planar()) {}
+
+  const std::vector<float>& values;
+  OnDevice<float> memory;
+  ImageView host;
+  ImageView device;
+};
+
+using Workload = std::function<void(benchmark::State&, const Options&)>;
+enum class Calls { resident, one };
+
+const Size cube{512, 512, 512};
+
+/// The probes rebuild samples from the coefficients.
+void prefilter_alone(benchmark::State& state, const Options& options) {
+  const Noise image(cube);
+  const OnDevice<float> storage(cube.count());
+  time_on_device(state, [&] { prefilter(image.device, {storage.data(), cube}, options); });
+  check_probes(state, cube.count(), options.precision, [&](Index i) {
+    const Vector at = position_of(i, cube, {});
+    double sum = 0;
+    for (int tap = 0; tap < 27; ++tap) {
+      double weight = 1;
+      Index offset = 0;
+      for (int a = 0, rest = tap; a < max_rank; ++a, rest /= 3) {
+        const Index last = cube[a] - 1;
+        weight *= rest % 3 == 1 ? 4.0 / 6 : 1.0 / 6;
+        offset += (last - std::abs(last - std::abs(static_cast<Index>(at[a]) + rest % 3 - 1))) *
+                  image.host.strides[a];
+      }
+      sum += weight * storage[offset];
+    }
+    return sum - image.values[i];
+  });
+}
+
+void prefilter_into_interpolant(benchmark::State& state, const Options& options) {
+  const Noise image(cube);
+  Interpolant f(image.device, options);
+  time_on_device(state, [&] { f.update(image.device); });
+  check_probes(state, cube.count(), options.precision, [&](Index i) {
+    std::vector<float> value(1);
+    f.sample(std::vector{position_of(i, cube, {})}, value);
+    return value[0] - image.values[i];
+  });
+}
+
+Workload grid(const Size& from, const Size& to, const Affine& transform, Calls calls) {
+  return [=](benchmark::State& state, const Options& options) {
+    const Noise image(from);
+    const OnDevice<float> output(to.count());
+    if (calls == Calls::resident) {
+      const Interpolant f(image.device, options);
+      time_on_device(state, [&] { f.resample(transform, {output.data(), to}); });
+    } else {
+      time_on_device(state,
+                     [&] { resample(image.device, transform, {output.data(), to}, options); });
+    }
+    check_probes(state, to.count(), options.precision, [&](Index i) {
+      return output[i] - reference_at(image.host, options, position_of(i, to, transform))[0];
+    });
+  };
+}
+
+void batch(benchmark::State& state, const Options& options) {
+  constexpr Index count = 10'485'760;
+  const Noise image(cube);
+  const std::vector<float> points = scattered_points(count, cube[0]);
+  const OnDevice<float> device_points(points);
+  const OnDevice<float> values(count);
+  const Interpolant f(image.device, options);
+  time_on_device(state,
+                 [&] { f.sample({device_points.data(), count, 3}, {values.data(), {count}}); });
+  check_probes(state, count, options.precision, [&](Index i) {
+    return values[i] - reference_at(image.host, options,
+                                    {points[3 * i], points[3 * i + 1], points[3 * i + 2]})[0];
+  });
+}
+
+/// The error is how far the chosen channel's score is from the best.
+void class_scores(benchmark::State& state, const Options& options) {
+  const Size from{160, 133, 134};
+  const Size to{512, 512, 321};
+  const Noise scores(from, 25);
+  const OnDevice<unsigned char> labels(to.count());
+  time_on_device(state,
+                 [&] { resample(scores.device, zoom(from, to), {labels.data(), to}, options); });
+  check_probes(state, to.count(), options.precision, [&](Index i) {
+    Vector position = position_of(i, to, zoom(from, to));
+    for (int a = 0; a < max_rank; ++a) {
+      position[a] = std::clamp(position[a], 0.0, static_cast<double>(from[a] - 1));
+    }
+    const std::vector<double> values = reference_at(scores.host, options, position);
+    return std::ranges::max(values) - values.at(labels[i]);
+  });
+}
+
+void row(const std::string& name, const Workload& workload, const Options& options = {},
+         const Overrides& overrides = {}) {
+  add_row(name, [=](benchmark::State& state) {
+    if (!why_no_gpu().empty()) {
+      state.SkipWithError(("skipped: " + why_no_gpu()).c_str());
+      return;
+    }
+    const detail::ScopedOverrides forced(overrides);
+    workload(state, options);
+  });
+}
+
+[[maybe_unused]] const bool registered = [] {
+  const Size small{256, 256, 256};
+  const Size frame{3840, 2160};
+  const Workload resident = grid(cube, cube, oblique(cube), Calls::resident);
+  const Workload one_call = grid(cube, cube, oblique(cube), Calls::one);
+  const Workload doubling = grid(small, cube, zoom(small, cube), Calls::one);
+  const Workload turned_frame = grid(frame, frame, oblique(frame), Calls::resident);
+  const Options linear{.kernel = Kernel::linear()};
+  const Options lanczos{.kernel = Kernel::lanczos(3)};
+  const Options scores{.kernel = Kernel::linear(), .boundary = Boundary::clamp, .argmax = true};
+  const auto hardware = [](Options options) {
+    options.precision = Precision::hardware;
+    return options;
+  };
+
+  row("G1", prefilter_alone);
+  row("G1_into_texture", prefilter_into_interpolant);
+  row("G2", resident);
+  row("G3", one_call);
+  row("G4", batch);
+  row("G5", batch, lanczos);
+  row("G6", doubling);
+  row("G13", one_call, linear);
+  row("G14", class_scores, scores);
+  row("G2_hardware", resident, hardware({}));
+  row("G4_hardware", batch, hardware({}));
+  row("G5_hardware", batch, hardware(lanczos));
+
+  for (const Storage storage : {Storage::texture, Storage::linear}) {
+    const auto path = [&](const std::string& name, const Workload& workload, const Options& options,
+                          Sampler sampler, Binning binning = Binning::automatic) {
+      row("paths/" + name + (storage == Storage::texture ? "/texture" : "/linear"), workload,
+          options, {sampler, storage, binning});
+    };
+    path("prefilter", prefilter_into_interpolant, {}, Sampler::automatic);
+    path("oblique/tiles", resident, {}, Sampler::tiles);
+    path("oblique/gather", resident, {}, Sampler::gather);
+    path("oblique_lanczos3/tiles", resident, lanczos, Sampler::tiles);
+    path("oblique_lanczos3/gather", resident, lanczos, Sampler::gather);
+    path("oblique_linear/gather", resident, linear, Sampler::gather);
+    path("frame/tiles", turned_frame, {}, Sampler::tiles);
+    path("frame/gather", turned_frame, {}, Sampler::gather);
+    path("batch/binned", batch, {}, Sampler::automatic, Binning::always);
+    path("batch/unbinned", batch, {}, Sampler::automatic, Binning::never);
+    path("zoom/marching", doubling, {}, Sampler::marching);
+    path("zoom/passes", doubling, {}, Sampler::separable);
+    path("zoom/tiles", doubling, {}, Sampler::tiles);
+    path("argmax/marching", class_scores, scores, Sampler::marching);
+  }
+  row("paths/oblique_linear/hardware", resident, hardware(linear));
+  row("paths/frame/hardware", turned_frame, hardware({}));
+  row("paths/oblique_nearest", one_call, {.kernel = Kernel::nearest()});
+  return true;
+}();
+
+}  // namespace
+}  // namespace texwarp::bench

@@ -1,0 +1,113 @@
+#include "workloads.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <random>
+
+#include "reference/function.hpp"
+
+namespace texwarp::bench {
+
+const std::vector<float>& white_noise(Index count, unsigned seed) {
+  static std::map<std::pair<Index, unsigned>, std::vector<float>> made;
+  std::vector<float>& values = made[{count, seed}];
+  if (values.empty()) {
+    values.resize(count);
+    std::mt19937_64 random(seed);
+    std::ranges::generate(values, [&] { return static_cast<float>(random() >> 40U) * 0x1p-24F; });
+  }
+  return values;
+}
+
+std::vector<float> scattered_points(Index count, Index length) {
+  std::vector<float> points = white_noise(3 * count, 2);
+  for (float& coordinate : points) {
+    coordinate *= static_cast<float>(length - 1);
+  }
+  return points;
+}
+
+Affine oblique(const Size& size, double radians) {
+  const auto middle = [&](int a) { return static_cast<double>(size[a] - 1) / 2; };
+  const Vector centre{middle(0), middle(1), middle(2)};
+  return size.rank() == 2 ? Affine::rotation(radians, centre)
+                          : Affine::rotation({1, 2, 3}, radians, centre);
+}
+
+Affine zoom(const Size& from, const Size& to) {
+  Vector scale{};
+  Vector offset{};
+  for (int a = 0; a < max_rank; ++a) {
+    scale[a] = static_cast<double>(from[a]) / static_cast<double>(to[a]);
+    offset[a] = (scale[a] - 1) / 2;
+  }
+  return Affine::scaling(scale, offset);
+}
+
+Vector position_of(Index i, const Size& grid, const Affine& transform) {
+  const Index row = i / grid[0];
+  const Index plane = row / grid[1];
+  return transform({static_cast<double>(i % grid[0]), static_cast<double>(row % grid[1]),
+                    static_cast<double>(plane)});
+}
+
+std::vector<double> reference_at(const ImageView& image, const Options& options, Vector position) {
+  // A cut this far off changes a prefiltered value by less than 1e-7.
+  const Index reach = options.kernel[0].taps() > 2 ? 24 : 2;
+  const auto* first = static_cast<const float*>(image.data);
+  std::array<Index, max_rank> lengths{};
+  for (int a = 0; a < image.rank(); ++a) {
+    const Index last = image.size()[a] - 1;
+    position[a] = std::abs(std::remainder(position[a], 2 * static_cast<double>(last)));
+    const Index begin = std::max<Index>(std::llround(position[a]) - reach, 0);
+    lengths[a] = std::min(std::llround(position[a]) + reach, last) - begin + 1;
+    first += begin * image.strides[a];
+    position[a] -= static_cast<double>(begin);
+  }
+  const ImageView part = ImageView(first, Size::of_rank(image.rank(), lengths), image.channels)
+                             .with_strides(image.strides, image.channel_stride);
+  const auto values = reference::Function(part, options).at(position).values;
+  return {values.begin(), values.end()};
+}
+
+void check_probes(benchmark::State& state, Index count, Precision precision,
+                  const std::function<double(Index)>& error_at) {
+  constexpr int probes = 24;
+  // The bounds of docs/accuracy.md, for data whose range is 1.
+  const double bound = precision == Precision::exact ? 1e-5 : 5e-2;
+  state.SetLabel(path());
+  std::mt19937_64 random(3);
+  double largest = 0;
+  for (int probe = 0; probe < probes && !std::isnan(largest); ++probe) {
+    const double error = error_at(probe == 0 ? count - 1 : static_cast<Index>(random() % count));
+    largest = std::max(std::abs(error), largest);
+  }
+  state.counters["error"] = largest;
+  if (!(largest <= bound)) {
+    state.SkipWithError(("the result is off by " + std::to_string(largest)).c_str());
+  }
+}
+
+void report_median(benchmark::State& state, int repeats, const std::function<double()>& timed) {
+  timed();
+  timed();
+  std::vector<double> times(repeats);
+  std::ranges::generate(times, timed);
+  std::ranges::sort(times);
+  const double median = times[repeats / 2];
+  for ([[maybe_unused]] auto iteration : state) {
+    state.SetIterationTime(median / 1e3);
+  }
+  state.counters["spread"] = (times.back() - times.front()) / median;
+}
+
+void add_row(const std::string& name, const std::function<void(benchmark::State&)>& body) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
+  benchmark::RegisterBenchmark(name.c_str(), body)
+      ->Iterations(1)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+}  // namespace texwarp::bench
