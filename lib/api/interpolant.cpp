@@ -18,7 +18,7 @@ struct Interpolant::State {
   detail::Spec spec;
   detail::AffineMap to_index;
   const detail::Backend* backend = nullptr;
-  std::unique_ptr<detail::Store> store;
+  std::shared_ptr<detail::Store> store;
   bool from_coefficients = false;
   std::mutex path_mutex;
   std::string path;

@@ -58,7 +58,7 @@ const Backend& backend_for(std::span<const Call> calls, const Options& options, 
 }
 
 void run_through_store(const Backend& backend, const Call& call, const Context& context) {
-  std::unique_ptr<Store> store;
+  std::shared_ptr<Store> store;
   if (call.job.output.elements() > 0) {
     store = backend.make_store(call.spec, context);
     const bool shared = overlap(call.source.array, call.job.output);

@@ -33,7 +33,7 @@ class Backend {
   virtual ~Backend() = default;
 
   [[nodiscard]] virtual Device device() const = 0;
-  [[nodiscard]] virtual std::unique_ptr<Store> make_store(const Spec& spec,
+  [[nodiscard]] virtual std::shared_ptr<Store> make_store(const Spec& spec,
                                                           const Context& context) const = 0;
   /// Writes the stored part of the spec's lattice to `to`, which may overlap the source.
   virtual void prefilter(const Spec& spec, const Source& source, const Array& to,

@@ -135,7 +135,7 @@ class CpuBackend final : public Backend {
  public:
   [[nodiscard]] Device device() const override { return Device::cpu(); }
 
-  [[nodiscard]] std::unique_ptr<Store> make_store(const Spec& spec,
+  [[nodiscard]] std::shared_ptr<Store> make_store(const Spec& spec,
                                                   const Context& /*context*/) const override {
     if (spec.method != Method::spline) {
       return std::make_unique<DiscreteStore>(spec);

@@ -13,6 +13,7 @@ target_sources(texwarp PRIVATE
   elements.cu
   backend.cpp
   choice.cpp
+  context.cpp
   filter_layout.cpp
   gpu.cpp
   pinned.cpp

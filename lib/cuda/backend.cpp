@@ -17,13 +17,13 @@ namespace {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(int ordinal) : gpu_(ordinal) {}
+  CudaBackend(int ordinal, const GpuContext& context) : gpu_(ordinal, context) {}
 
   [[nodiscard]] Device device() const override { return Device::cuda(gpu_.ordinal); }
 
-  [[nodiscard]] std::unique_ptr<Store> make_store(const Spec& spec,
+  [[nodiscard]] std::shared_ptr<Store> make_store(const Spec& spec,
                                                   const Context& context) const override {
-    const DeviceScope scope(gpu_.ordinal);
+    const DeviceScope scope(gpu_.context);
     return cuda::make_store(spec, {gpu_, context.stream, context.threads});
   }
 
@@ -68,23 +68,27 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::shared_ptr<void> copy_to_keep(const Array& array,
                                                    const Context& context) const override {
-    const DeviceScope scope(gpu_.ordinal);
+    const DeviceScope scope(gpu_.context);
     const Queue queue{gpu_, context.stream, context.threads};
     void* memory = nullptr;
     check(cudaMalloc(&memory, bytes_of(array)), "allocating device memory");
     // cudaFree waits for whatever may still be reading it.
-    std::shared_ptr<void> owner(memory, [](void* kept) { ignore(cudaFree(kept)); });
+    std::shared_ptr<void> owner(memory, [this](void* kept) {
+      if (gpu_.context.is_alive()) {
+        ignore(cudaFree(kept));
+      }
+    });
     copy_packed(array, memory, queue);
     check(cudaStreamSynchronize(queue.stream), "copying to the device");
     return owner;
   }
 
-  void release_cached_memory() const { gpu_.release_cached_memory(); }
+  [[nodiscard]] Gpu& gpu() const { return gpu_; }
 
  private:
   template <class Work>
   void staged(const Context& context, const Work& work) const {
-    const DeviceScope scope(gpu_.ordinal);
+    const DeviceScope scope(gpu_.context);
     const Queue queue{gpu_, context.stream, context.threads};
     Staging staging(queue);
     work(staging, queue);
@@ -96,7 +100,10 @@ class CudaBackend final : public Backend {
 
 struct Registry {
   std::mutex mutex;
-  std::map<int, CudaBackend> backends;
+  /// By the id of the context.
+  std::map<unsigned long long, CudaBackend> backends;
+  /// By ordinal.
+  std::map<int, const CudaBackend*> primaries;
   std::atomic<bool> forked{false};
 };
 
@@ -130,6 +137,31 @@ const Census& census() {
   return counted;
 }
 
+const CudaBackend& find_backend(int ordinal) {
+  if (const std::string why = why_absent(); !why.empty()) {
+    fail(ErrorCode::no_device, "device ", Device::cuda(ordinal).name(), " is not available: ", why);
+  }
+  if (ordinal >= census().devices) {
+    fail(ErrorCode::no_device, "device cuda:", ordinal, " is not available: there are only ",
+         census().devices, " GPU(s)");
+  }
+  if (ordinal < 0) {
+    check(cudaGetDevice(&ordinal), "asking for the current device");
+  }
+  const std::scoped_lock lock(registry().mutex);
+  const auto backend_in = [&](const GpuContext& context) {
+    return &registry().backends.try_emplace(context.id(), ordinal, context).first->second;
+  };
+  if (const auto context = GpuContext::current_on(ordinal)) {
+    return *backend_in(*context);
+  }
+  const CudaBackend*& primary = registry().primaries[ordinal];
+  if (primary == nullptr || !primary->gpu().context.is_alive()) {
+    primary = backend_in(GpuContext::primary(ordinal));
+  }
+  return *primary;
+}
+
 }  // namespace
 
 std::string why_absent() {
@@ -149,28 +181,19 @@ std::vector<DeviceInfo> describe() {
   return list;
 }
 
-const Backend& backend(int ordinal) {
-  if (const std::string why = why_absent(); !why.empty()) {
-    fail(ErrorCode::no_device, "device ", Device::cuda(ordinal).name(), " is not available: ", why);
-  }
-  if (ordinal >= census().devices) {
-    fail(ErrorCode::no_device, "device cuda:", ordinal, " is not available: there are only ",
-         census().devices, " GPU(s)");
-  }
-  if (ordinal < 0) {
-    check(cudaGetDevice(&ordinal), "asking for the current device");
-  }
-  const std::scoped_lock lock(registry().mutex);
-  return registry().backends.try_emplace(ordinal, ordinal).first->second;
-}
+const Backend& backend(int ordinal) { return find_backend(ordinal); }
+
+Gpu& gpu(int ordinal) { return find_backend(ordinal).gpu(); }
 
 void release_cached_memory() {
   if (registry().forked) {
     return;
   }
   const std::scoped_lock lock(registry().mutex);
-  for (const auto& [ordinal, backend] : registry().backends) {
-    backend.release_cached_memory();
+  for (const auto& [id, backend] : registry().backends) {
+    if (backend.gpu().context.is_alive()) {
+      backend.gpu().release_cached_memory();
+    }
   }
 }
 

@@ -7,8 +7,9 @@
 
 namespace texwarp::detail::cuda {
 
-Gpu::Gpu(int device) : ordinal(device) {
-  const DeviceScope scope(ordinal);
+Gpu::Gpu(int device, const GpuContext& home) : ordinal(device), context(home) {
+  const DeviceScope scope(context);
+  context.watch();
   check(cudaGetDeviceProperties(&properties, ordinal), "reading the device's properties");
   check(cudaStreamCreateWithFlags(&cleanup, cudaStreamNonBlocking), "starting the device");
   cudaMemPoolProps settings{};
@@ -23,7 +24,7 @@ Gpu::Gpu(int device) : ordinal(device) {
 }
 
 void Gpu::release_cached_memory() {
-  const DeviceScope scope(ordinal);
+  const DeviceScope scope(context);
   // The pool gives back only what it has seen to be freed.
   check(cudaDeviceSynchronize(), "waiting for the device");
   textures.clear();

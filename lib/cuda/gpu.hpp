@@ -1,8 +1,9 @@
-// What the library keeps for each GPU, and stream-ordered memory from it.
+// What the library keeps for each CUDA context, and stream-ordered memory from it.
 #pragma once
 
 #include <texwarp/math/array.hpp>
 
+#include "cuda/context.hpp"
 #include "cuda/pinned.hpp"
 #include "cuda/texture.hpp"
 
@@ -10,9 +11,10 @@ namespace texwarp::detail::cuda {
 
 /// Made on first use and never destroyed, since the CUDA runtime may go first at exit.
 struct Gpu {
-  explicit Gpu(int device);
+  Gpu(int device, const GpuContext& home);
 
   int ordinal;
+  GpuContext context;
   cudaDeviceProp properties{};
   cudaMemPool_t pool = nullptr;
   /// Frees what outlives the streams that used it.
@@ -21,6 +23,25 @@ struct Gpu {
   PinnedCache pinned;
 
   void release_cached_memory();
+};
+
+/// For the calling thread's context if that is on the device, and otherwise for the primary one.
+/// -1 is the thread's current device. Throws if there is no such device.
+Gpu& gpu(int ordinal);
+
+/// Deletes an object that holds CUDA handles, in their context. If that has gone they have gone
+/// with it, and must not be touched.
+struct DeleteInContext {
+  const Gpu* gpu;
+
+  template <class T>
+  void operator()(T* object) const noexcept {
+    try {
+      const DeviceScope scope(gpu->context);
+      delete object;
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+    }
+  }
 };
 
 /// Where a call's work goes.

@@ -12,22 +12,6 @@ void check(cudaError_t status, std::string_view doing) {
   }
 }
 
-// If the switch fails, so does the first call in the scope, with the reason.
-DeviceScope::DeviceScope(int ordinal) noexcept {
-  int current = ordinal;
-  ignore(cudaGetDevice(&current));
-  if (current != ordinal) {
-    ignore(cudaSetDevice(ordinal));
-    previous_ = current;
-  }
-}
-
-DeviceScope::~DeviceScope() {
-  if (previous_ >= 0) {
-    ignore(cudaSetDevice(previous_));
-  }
-}
-
 Event::Event() {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");

@@ -19,18 +19,6 @@ inline void ignore(cudaError_t status) {
   }
 }
 
-/// Makes a device current for a scope.
-class DeviceScope {
- public:
-  explicit DeviceScope(int ordinal) noexcept;
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope();
-
- private:
-  int previous_ = -1;
-};
-
 class Event {
  public:
   Event();

@@ -62,8 +62,6 @@ class GpuStore final : public Store {
   GpuStore& operator=(const GpuStore&) = delete;
 
   ~GpuStore() override {
-    // It outlives the members, which are declared after it.
-    closing_.emplace(gpu_.ordinal);
     if (timeline_) {
       timeline_->before_write(gpu_.cleanup);
       fill_.free_on(gpu_.cleanup);
@@ -74,7 +72,7 @@ class GpuStore final : public Store {
   }
 
   void load(const Source& source, Hold hold, const Context& context) override {
-    const DeviceScope scope(gpu_.ordinal);
+    const DeviceScope scope(gpu_.context);
     const Queue queue{gpu_, context.stream, context.threads};
     if (timeline_) {
       timeline_->before_write(queue.stream);
@@ -95,7 +93,7 @@ class GpuStore final : public Store {
   }
 
   [[nodiscard]] std::string run(const Job& job, const Context& context) const override {
-    const DeviceScope scope(gpu_.ordinal);
+    const DeviceScope scope(gpu_.context);
     const Queue queue{gpu_, context.stream, context.threads};
     Staging staging(queue);
     const Outside outside = spec_.domain.outside;
@@ -181,7 +179,6 @@ class GpuStore final : public Store {
            (texture_ ? ", texture" : ", linear memory");
   }
 
-  std::optional<DeviceScope> closing_;
   Spec spec_;
   Gpu& gpu_;
   StoragePlan plan_;
@@ -202,8 +199,8 @@ DeviceFill::DeviceFill(const Spec& spec, const Queue& queue) : all_(spec.fill[0]
   }
 }
 
-std::unique_ptr<Store> make_store(const Spec& spec, const Queue& queue) {
-  return std::make_unique<GpuStore>(spec, queue);
+std::shared_ptr<Store> make_store(const Spec& spec, const Queue& queue) {
+  return {new GpuStore(spec, queue), DeleteInContext{&queue.gpu}};
 }
 
 }  // namespace texwarp::detail::cuda

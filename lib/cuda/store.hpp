@@ -5,7 +5,7 @@
 
 namespace texwarp::detail::cuda {
 
-std::unique_ptr<Store> make_store(const Spec& spec, const Queue& queue);
+std::shared_ptr<Store> make_store(const Spec& spec, const Queue& queue);
 
 /// The spec's fill values as kernels take them.
 class DeviceFill {
