@@ -8,7 +8,8 @@ namespace texwarp::test {
 
 /// The texture unit rounds each weight to 8 fractional bits, which moves a fetch by up to 1/512 of
 /// the difference between two coefficients. Each bound covers 2-D and 3-D, in float and in
-/// half-float storage; the `HardwareError` tests print the figures that it rests on.
+/// half-float storage; it is about a third more than what the `HardwareError` tests print on an
+/// H100.
 struct HardwareBound {
   std::string_view kernel;
   double noise;
@@ -16,21 +17,21 @@ struct HardwareBound {
 };
 
 inline constexpr std::array<HardwareBound, 15> hardware_bounds{{
-    {"linear", 5e-2, 5e-2},
-    {"bspline2", 5e-2, 5e-2},
-    {"bspline3", 5e-2, 5e-2},
-    {"bspline4", 2e-1, 2e-1},
-    {"bspline5", 2e-1, 2e-1},
-    {"keys", 5e-2, 5e-2},
-    {"catmull-rom", 5e-2, 5e-2},
-    {"lanczos2", 5e-2, 5e-2},
-    {"lanczos3", 5e-2, 5e-2},
-    {"lanczos4", 5e-2, 5e-2},
-    {"lanczos5", 5e-2, 5e-2},
-    {"hamming3", 5e-2, 5e-2},
-    {"cosine3", 5e-2, 5e-2},
-    {"welch3", 5e-2, 5e-2},
-    {"blackman3", 5e-2, 5e-2},
+    {"linear", 8e-3, 2e-3},
+    {"bspline2", 2.6e-2, 2e-3},
+    {"bspline3", 3e-2, 2e-3},
+    {"bspline4", 1.1e-1, 2.5e-3},
+    {"bspline5", 3.5e-1, 2.5e-3},
+    {"keys", 1e-2, 1.5e-2},
+    {"catmull-rom", 9e-3, 1.2e-2},
+    {"lanczos2", 8e-3, 1.1e-2},
+    {"lanczos3", 1e-3, 1.1e-3},
+    {"lanczos4", 9e-3, 1.8e-2},
+    {"lanczos5", 1.5e-3, 2.1e-3},
+    {"hamming3", 8e-4, 1.1e-3},
+    {"cosine3", 1.1e-3, 1.3e-3},
+    {"welch3", 1e-3, 1.3e-3},
+    {"blackman3", 5e-4, 6e-4},
 }};
 
 }  // namespace texwarp::test

@@ -1,6 +1,7 @@
 #include "reference/positions.hpp"
 
 #include <cmath>
+#include <stdexcept>
 #include <variant>
 
 #include "reference/function.hpp"
@@ -77,6 +78,23 @@ Step step_of(const BSplineDeformation& step, int rank) {
     }
     return covered ? plus(point, spline.at(index)) : point;
   };
+}
+
+Step step_of(const SlicePositions& slices, int /*rank*/) {
+  return [z = slices.positions](Vector point) {
+    std::size_t below = 0;
+    while (below + 2 < z.size() && z[below + 1] <= point[2]) {
+      ++below;
+    }
+    point[2] = static_cast<double>(below) + (point[2] - z[below]) / (z[below + 1] - z[below]);
+    return point;
+  };
+}
+
+/// The adapters' private steps have a reference in the adapters' tests.
+template <class Private>
+Step step_of(const Private& /*step*/, int /*rank*/) {
+  throw std::logic_error("the reference does not know this step");
 }
 
 }  // namespace
