@@ -17,6 +17,7 @@ add_library(texwarp SHARED
   core/kernel_data.cpp
   core/names.cpp
   core/overrides.cpp
+  core/sampler_value.cpp
   core/separable.cpp
   core/spec.cpp
   core/thread_pool.cpp

@@ -17,3 +17,13 @@ if(TEXWARP_BUILD_TESTS)
 endif()
 
 add_subdirectory(opencv)
+
+if(TEXWARP_HAS_CUDA)
+  add_executable(ray_caster kernels/ray_caster.cu)
+  target_link_libraries(ray_caster PRIVATE texwarp::texwarp)
+  texwarp_set_warnings(ray_caster)
+  if(TEXWARP_BUILD_TESTS)
+    add_test(NAME sample_ray_caster COMMAND ray_caster)
+    set_tests_properties(sample_ray_caster PROPERTIES SKIP_REGULAR_EXPRESSION "is not available")
+  endif()
+endif()

@@ -1,13 +1,18 @@
-# texwarp_add_test(NAME SOURCES...): a GoogleTest program, run whole by CTest. It may include
-# "core/overrides.hpp" from the library and "support/..." from this folder.
-function(texwarp_add_test name)
-  add_executable(${name} ${ARGN})
+# The target may include "core/overrides.hpp" from the library and "support/..." from this folder.
+function(texwarp_compile_as_test name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(${name} PRIVATE texwarp::texwarp GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE texwarp::texwarp GTest::gmock)
   target_compile_definitions(${name} PRIVATE
     TEXWARP_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
   # Test code is mostly macros, which -O3 takes twice as long to compile.
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   texwarp_set_warnings(${name})
+endfunction()
+
+# texwarp_add_test(NAME SOURCES...): a GoogleTest program, run whole by CTest.
+function(texwarp_add_test name)
+  add_executable(${name} ${ARGN})
+  texwarp_compile_as_test(${name})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()

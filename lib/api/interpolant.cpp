@@ -1,3 +1,4 @@
+#include <cstring>
 #include <mutex>
 #include <texwarp/interpolant.hpp>
 
@@ -6,6 +7,7 @@
 #include "api/placement.hpp"
 #include "core/affine_map.hpp"
 #include "core/arrays.hpp"
+#include "core/sampler_value.hpp"
 
 namespace texwarp {
 
@@ -87,7 +89,7 @@ Interpolant::Interpolant(const ImageView& image, const Options& options)
                                        image.geometry, options);
       })) {}
 
-Interpolant::Interpolant(const Coefficients& coefficients, const Options& options)
+Interpolant::Interpolant(const Options& options, const Coefficients& coefficients)
     : state_(guarded([&] {
         Options ready = options;
         ready.kernel = coefficients.kernel;
@@ -152,6 +154,25 @@ void Interpolant::update(const ImageView& image, std::optional<Stream> stream) {
     s.load(source, detail::make_context(s.options, stream));
     s.to_index = to_index;
   });
+}
+
+detail::SamplerValue detail::sampler_of(const Interpolant& interpolant) {
+  const Interpolant::State& s = interpolant.state();
+  return guarded([&] {
+    return SamplerValue{sampler_type_for(s.spec), s.store->sampler(make_context(s.options))};
+  });
+}
+
+void detail::copy_sampler(const Interpolant& interpolant, const SamplerForm& form,
+                          ElementType value, void* to, std::size_t size) {
+  const SamplerValue sampler = sampler_of(interpolant);
+  if (const std::string asked = sampler_type_name(form, value); asked != sampler.type) {
+    reject("this Interpolant needs a ", sampler.type, ", not a ", asked);
+  }
+  if (size != sampler.bytes.size()) {
+    refuse("samplers need a program compiled with the headers of texwarp ", version());
+  }
+  std::memcpy(to, sampler.bytes.data(), size);
 }
 
 Device Interpolant::device() const { return state().backend->device(); }

@@ -5,6 +5,7 @@
 #include <string>
 #include <texwarp/math/discrete_sampler.hpp>
 
+#include "core/fail.hpp"
 #include "core/frames.hpp"
 #include "core/job.hpp"
 
@@ -26,6 +27,13 @@ class Store {
 
   /// Returns what ran, for `path()`.
   [[nodiscard]] virtual std::string run(const Job& job, const Context& context) const = 0;
+
+  /// The bytes of the sampler for users' kernels, once the coefficients are complete.
+  [[nodiscard]] virtual std::vector<std::byte> sampler(const Context& /*context*/) const {
+    refuse(
+        "a sampler is for CUDA kernels, but this Interpolant is on the cpu; set its device to "
+        "cuda");
+  }
 };
 
 class Backend {

@@ -54,7 +54,7 @@ void check_options(const ImageShape& image, const Options& options) {
   if (options.argmax && image.channels > std::numeric_limits<int>::max()) {
     refuse("argmax takes at most 2^31 - 1 channels, not ", image.channels);
   }
-  if (options.rounding != Rounding::nearest && options.rounding != Rounding::truncate) {
+  if (options.rounding < Rounding::nearest || options.rounding > Rounding::half_away) {
     reject("unknown rounding number ", static_cast<int>(options.rounding));
   }
   // These throw for a number that is no enumerator.

@@ -4,35 +4,14 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <texwarp/device/texture_texels.hpp>
+#include <texwarp/device/texels.hpp>
 #include <texwarp/math/discrete_sampler.hpp>
 #include <texwarp/math/frame.hpp>
-#include <texwarp/math/linear_texels.hpp>
 
 #include "core/separable.hpp"
 #include "cuda/gpu.hpp"
 
 namespace texwarp::detail::cuda {
-
-/// Coefficients in a texture if there is one, and otherwise in linear memory.
-struct Texels {
-  LinearTexels linear;
-  TextureTexels texture;
-
-  [[nodiscard]] TEXWARP_INLINE bool in_texture() const { return texture.texture != 0; }
-#if defined(__CUDACC__)
-  template <class T>
-  [[nodiscard]] __device__ T load(const Triple<Index>& at, Index channel) const {
-    return in_texture() ? texture.load<T>(at, channel) : linear.load<T>(at, channel);
-  }
-#endif
-};
-
-template <class T>
-struct Sampling {
-  SplineTask<T> task;
-  Texels texels;
-};
 
 /// Where the prefilter writes: a texture's surface if there is one, and otherwise `array`.
 struct Sink {

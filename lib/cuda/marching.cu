@@ -101,7 +101,7 @@ __global__ void __launch_bounds__(threads_a_block, Argmax ? 3 : 4)
   float* column = columns + threadIdx.y * block_width + threadIdx.x;
   const Triple<double> p = task.mapping.affine(to_double(at));
   const unsigned inside = task.domain.template holds<2>(p) ? depths.inside : 0;
-  const Footprint<float, 2, Width> footprint({task.domain, task.kernel, quick}, p);
+  const auto footprint = Locator<float>{task.domain, task.kernel, quick}.footprint<2, Width>(p);
   Storage texels = texels_as<Storage>(sampling.texels);
   if constexpr (is_same<Storage, LinearTexels>) {
     texels.plane = 1;  // `stored` is multiplied already.

@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 
     return;
   }
   const auto& texels = texels_as<typename Stencil::Texels>(sampling.texels);
-  const Stencil stencil(locator, p, texels);
+  const Stencil stencil(locator.template footprint<Stencil::rank, Stencil::width>(p), texels);
   PixelWriter<T> pixel(task.writer, at);
 #pragma unroll 1
   for (Index channel = 0; channel < task.domain.channels; ++channel) {

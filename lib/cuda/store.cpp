@@ -1,8 +1,11 @@
 // Owns the coefficients of an image on a GPU, and runs jobs on them.
 #include "cuda/store.hpp"
 
+#include <mutex>
+
 #include "core/arrays.hpp"
 #include "core/fail.hpp"
+#include "core/sampler_value.hpp"
 #include "cuda/choice.hpp"
 #include "cuda/staging.hpp"
 #include "cuda/timeline.hpp"
@@ -62,6 +65,11 @@ class GpuStore final : public Store {
   GpuStore& operator=(const GpuStore&) = delete;
 
   ~GpuStore() override {
+    if (resident_.get() != nullptr) {
+      // The timeline knows nothing of users' kernels.
+      ignore(cudaDeviceSynchronize());
+      resident_.free_on(gpu_.cleanup);
+    }
     if (timeline_) {
       timeline_->before_write(gpu_.cleanup);
       fill_.free_on(gpu_.cleanup);
@@ -97,11 +105,10 @@ class GpuStore final : public Store {
     const Queue queue{gpu_, context.stream, context.threads};
     Staging staging(queue);
     const Outside outside = spec_.domain.outside;
-    Task task = make_task(spec_, job);
+    Task task = task_of(job);
     task.mapping = staging.mapping(job);
     task.writer.array = staging.output(job.output, outside);
-    task.writer.fill = fill_.values();
-    task.writer.range = range_.get<Range>();
+
     Job staged = job;
     staged.derivatives.gradients = staging.output(job.derivatives.gradients, outside);
     staged.derivatives.hessians = staging.output(job.derivatives.hessians, outside);
@@ -120,7 +127,36 @@ class GpuStore final : public Store {
     return path;
   }
 
+  [[nodiscard]] std::vector<std::byte> sampler(const Context& context) const override {
+    const DeviceScope scope(gpu_.context);
+    const Queue queue{gpu_, context.stream, context.threads};
+    const std::scoped_lock lock(resident_mutex_);
+    if (resident_.get() == nullptr) {
+      const Task task = task_of({});
+      const auto upload = [&](const auto& whole) {
+        resident_ = upload_bytes(&whole, sizeof whole, queue);
+      };
+      if (spec_.method != Method::spline) {
+        upload(discrete_task(spec_, task, linear_.array));
+      } else if (spec_.is_wide()) {
+        upload(sampling_of<double>(task));
+      } else {
+        upload(sampling_of<float>(task));
+      }
+    }
+    timeline_->before_read(queue.stream);
+    check(cudaStreamSynchronize(queue.stream), "preparing the sampler");
+    return sampler_bytes(spec_, texels_, resident_.get());
+  }
+
  private:
+  [[nodiscard]] Task task_of(const Job& job) const {
+    Task task = make_task(spec_, job);
+    task.writer.fill = fill_.values();
+    task.writer.range = range_.get<Range>();
+    return task;
+  }
+
   void load_coefficients(const Source& source, const Queue& queue) const {
     Staging staging(queue);
     const Source staged{staging.input(source.array), source.halo};
@@ -143,6 +179,13 @@ class GpuStore final : public Store {
     linear_.array = packed_like(image);
     linear_.array.data = linear_.buffer.get();
     copy_packed(image, linear_.array.data, queue);
+    if (resident_.get() != nullptr) {
+      // The new image may have its axes in another order, which samplers must learn.
+      const DiscreteTask task = discrete_task(spec_, task_of({}), linear_.array);
+      check(cudaMemcpyAsync(resident_.get(), &task, sizeof task, cudaMemcpyHostToDevice,
+                            queue.stream),
+            "updating the sampler");
+    }
   }
 
   std::string sample(const Task& task, const Job& job, const Queue& queue) const {
@@ -189,6 +232,9 @@ class GpuStore final : public Store {
   DeviceArray linear_;
   Texels texels_{};
   std::unique_ptr<Timeline> timeline_;
+  /// What samplers in users' kernels point at, once there are any.
+  mutable Buffer resident_;
+  mutable std::mutex resident_mutex_;
 };
 
 }  // namespace

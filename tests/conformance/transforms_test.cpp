@@ -184,5 +184,27 @@ TEST_P(EveryDevice, TransformPoints) {
   }
 }
 
+TEST_P(EveryDevice, UnevenSlicesWhoseValueIsTheirPositionGiveThePosition) {
+  const std::vector<double> positions{0, 2.5, 5, 5.25, 12.75};
+  Job job = draw({.size = Size{3, 2, 5},
+                  .type = ElementType::float32,
+                  .kernel = Kernel::linear(),
+                  .channels = 1});
+  job.image.generate(
+      [&](const Vector& p, Index) { return positions[static_cast<int>(p[2])] + p[0]; });
+  job.options.outside = Outside::fill_centres;
+  job.options.fill = -1;
+  job.output_type = ElementType::float32;
+  job.entry = Entry::one_call;
+  job.points.reset();
+  job.grid = Size{3, 2, 60};
+  job.transform = {Affine::scaling({1, 1, 0.25}, {0, 0, -1}), SlicePositions{positions}};
+  const Array values = run(job).values;
+  for (Index k = 0; k < 60; ++k) {
+    const double z = 0.25 * static_cast<double>(k) - 1;
+    EXPECT_NEAR(values.at({2, 1, k}), z >= 0 && z <= 12.75 ? z + 2 : -1, 1e-5) << z;
+  }
+}
+
 }  // namespace
 }  // namespace texwarp::test

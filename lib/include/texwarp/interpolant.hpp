@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 #include <texwarp/coefficients.hpp>
+#include <texwarp/detail/sampler_value.hpp>
+#include <texwarp/device.cuh>
 #include <texwarp/points.hpp>
 #include <texwarp/transform.hpp>
 
@@ -19,8 +21,11 @@ namespace texwarp {
 class TEXWARP_API Interpolant {
  public:
   explicit Interpolant(const ImageView& image, const Options& options = {});
-  /// Kernel, boundary and fill come from `coefficients`, not from `options`.
-  explicit Interpolant(const Coefficients& coefficients, const Options& options = {});
+  /// Kernel, boundary and fill come from `coefficients`, not from `options`. It is a template only
+  /// so that a list in braces, which would fit either, means an image.
+  template <class = void>
+  explicit Interpolant(const Coefficients& coefficients, const Options& options = {})
+      : Interpolant(options, coefficients) {}
   Interpolant(Interpolant&& other) noexcept;
   Interpolant& operator=(Interpolant&& other) noexcept;
   ~Interpolant();
@@ -46,12 +51,27 @@ class TEXWARP_API Interpolant {
   /// Takes new data, and its geometry, into the same storage. Size, type and channels stay.
   void update(const ImageView& image, std::optional<Stream> stream = {});
 
+  /// A small value for a CUDA kernel of your own, such as a `Cubic3D`; see docs/kernels.md. It
+  /// serves on any stream until this object is destroyed, which then waits for the device. Throws
+  /// if the type does not fit, naming the one that does, or if the coefficients are not on a GPU.
+  template <class Sampler>
+  [[nodiscard]] Sampler sampler() const {
+    Sampler value{};
+    detail::copy_sampler(*this, Sampler::form, element_type_of<typename Sampler::Value>(), &value,
+                         sizeof value);
+    return value;
+  }
+
   /// Never `auto`.
   [[nodiscard]] Device device() const;
   /// What the latest call on this object ran, as text for people.
   [[nodiscard]] std::string path() const;
 
  private:
+  friend detail::SamplerValue detail::sampler_of(const Interpolant& interpolant);
+
+  Interpolant(const Options& options, const Coefficients& coefficients);
+
   struct State;
   [[nodiscard]] State& state() const;
   std::unique_ptr<State> state_;

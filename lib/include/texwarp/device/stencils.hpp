@@ -32,7 +32,14 @@ __device__ __noinline__ Cell<T> folded_cell(double x, const Axis* axis, const Ax
   return stored_cell(x, *axis, *kernel, width);
 }
 
-/// What a stencil needs to find its taps.
+/// The first stored entry and the weights on each axis.
+template <class T, int Rank, int Width>
+struct Footprint {
+  Triple<Index> first;
+  T weight[Rank][Width];
+};
+
+/// Finds footprints for the library's own kernels.
 template <class T>
 struct Locator {
   const Domain& domain;
@@ -44,35 +51,32 @@ struct Locator {
     return quick[0].range.holds(p[0]) & (Rank < 2 || quick[1].range.holds(p[1])) &
            (Rank < 3 || quick[2].range.holds(p[2]));
   }
-};
 
-/// The first stored entry and the weights on each axis.
-template <class T, int Rank, int Width>
-struct Footprint {
-  Triple<Index> first{};
-  T weight[Rank][Width];
-
-  __device__ __forceinline__ Footprint(const Locator<T>& locator, const Triple<double>& p) {
+  template <int Rank, int Width>
+  [[nodiscard]] __device__ __forceinline__ Footprint<T, Rank, Width> footprint(
+      const Triple<double>& p) const {
     Cell<T> cell[Rank];
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      cell[a] = quick_cell<T>(p[a], locator.quick[a]);
+      cell[a] = quick_cell<T>(p[a], quick[a]);
     }
-    if (!locator.template is_quick<Rank>(p)) {
+    if (!is_quick<Rank>(p)) {
 #pragma unroll
       for (int a = 0; a < Rank; ++a) {
-        if (!locator.quick[a].range.holds(p[a])) {
-          cell[a] = folded_cell(p[a], &locator.domain.axis[a], &locator.kernel[a], Width);
+        if (!quick[a].range.holds(p[a])) {
+          cell[a] = folded_cell(p[a], &domain.axis[a], &kernel[a], Width);
         }
       }
     }
+    Footprint<T, Rank, Width> taps{};
     T fraction[Rank];
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      first[a] = cell[a].first;
+      taps.first[a] = cell[a].first;
       fraction[a] = cell[a].fraction;
     }
-    weigh(locator.kernel.at, fraction, weight);
+    weigh(kernel.at, fraction, taps.weight);
+    return taps;
   }
 };
 
@@ -132,25 +136,35 @@ __device__ __forceinline__ T sum_planes(const T (&weight)[Count], const Plane& p
   return sum;
 }
 
+template <class Storage, class T, int Rank, int Width>
+__device__ __forceinline__ T sum_exactly(const Storage& texels, const Footprint<T, Rank, Width>& f,
+                                         Index channel) {
+  if constexpr (Rank < 3) {
+    return sum_plane(texels, f, 0, channel);
+  } else {
+    return sum_planes(f.weight[2],
+                      [&](int k) { return sum_plane(texels, f, f.first[2] + k, channel); });
+  }
+}
+
 template <class T, int Rank, int Width, class Storage>
-struct ExactStencil : Footprint<T, Rank, Width> {
+class ExactStencil {
+ public:
   using Value = T;
   using Texels = Storage;
   static constexpr int rank = Rank;
+  static constexpr int width = Width;
 
-  __device__ __forceinline__ ExactStencil(const Locator<T>& locator, const Triple<double>& p,
+  __device__ __forceinline__ ExactStencil(const Footprint<T, Rank, Width>& f,
                                           const Texels& /*texels*/)
-      : Footprint<T, Rank, Width>(locator, p) {}
+      : footprint_(f) {}
 
   __device__ __forceinline__ T operator()(const Texels& texels, Index channel) const {
-    if constexpr (Rank < 3) {
-      return sum_plane(texels, *this, 0, channel);
-    } else {
-      return sum_planes(this->weight[2], [&](int k) {
-        return sum_plane(texels, *this, this->first[2] + k, channel);
-      });
-    }
+    return sum_exactly(texels, footprint_, channel);
   }
+
+ private:
+  Footprint<T, Rank, Width> footprint_;
 };
 
 /// Fetches two taps of like sign at once, from the point between them that gives their ratio.
@@ -161,10 +175,10 @@ class FilterStencil {
   using Value = float;
   using Texels = TextureTexels;
   static constexpr int rank = Rank;
+  static constexpr int width = Width;
 
-  __device__ __forceinline__ FilterStencil(const Locator<float>& locator, const Triple<double>& p,
+  __device__ __forceinline__ FilterStencil(const Footprint<float, Rank, Width>& f,
                                            const TextureTexels& texels) {
-    const Footprint<float, Rank, Width> f(locator, p);
     const auto first = [&](int a) { return static_cast<int>(f.first[a]); };
     sign_ = texels.sign(first(0), first(1), first(2));
     middle_ = texels.middle();

@@ -24,6 +24,19 @@ TEXWARP_INLINE Index tap_offset(const DiscreteTask& task, int a, Index lattice) 
   return sample < 0 ? fill_offset : sample * task.image.stride[a];
 }
 
+TEXWARP_INLINE Index nearest_offset(const DiscreteTask& task, const Triple<double>& p) {
+  Index offset = 0;
+  TEXWARP_UNROLL
+  for (int a = 0; a < max_rank; ++a) {
+    const double cell = nearest_sample(p[a]);
+    const Axis& axis = task.domain.axis[a];
+    offset += cell >= 0 && cell < static_cast<double>(axis.size)
+                  ? static_cast<Index>(cell) * task.image.stride[a]
+                  : tap_offset(task, a, axis.index_of(cell));
+  }
+  return offset;
+}
+
 /// The corners of the cell around a position, with their linear weights.
 struct LabelCell {
   static constexpr int corners = 8;
@@ -126,15 +139,7 @@ TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const Triple<Index
     const LabelCell cell(task, p);
     carry([&](const E* image, Index c) { return cell.winner(image, task.writer.fill[c]); });
   } else {
-    Index from = 0;
-    TEXWARP_UNROLL
-    for (int a = 0; a < max_rank; ++a) {
-      const double cell = nearest_sample(p[a]);
-      const Axis& axis = task.domain.axis[a];
-      from += cell >= 0 && cell < static_cast<double>(axis.size)
-                  ? static_cast<Index>(cell) * task.image.stride[a]
-                  : tap_offset(task, a, axis.index_of(cell));
-    }
+    const Index from = nearest_offset(task, p);
     carry([&](const E* /*image*/, Index /*channel*/) { return from; });
   }
 }

@@ -41,10 +41,11 @@ enum class Outside {
   keep,          ///< Past the faces, the output element is left as it was.
 };
 
-/// How a value becomes an integer. Both saturate, and both turn NaN into 0.
+/// How a value becomes an integer. All saturate, and turn NaN into 0.
 enum class Rounding {
-  nearest,   ///< Halves go to the even neighbour.
-  truncate,  ///< Toward zero, as in ITK; a value within rounding error of an integer becomes it.
+  nearest,    ///< Halves go to the even neighbour.
+  truncate,   ///< Toward zero, as in ITK; a value within rounding error of an integer becomes it.
+  half_away,  ///< To nearest, with halves away from zero, as in SciPy.
 };
 
 }  // namespace texwarp

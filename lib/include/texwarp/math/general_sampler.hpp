@@ -76,6 +76,37 @@ TEXWARP_INLINE Partials<T, Order> sum_taps(const Triple<AxisTaps<T, Order>>& tap
   return volume;
 }
 
+/// Sums the taps at one position, for any channel.
+template <class T, int Order>
+class TapSummer {
+ public:
+  TEXWARP_INLINE TapSummer(const SplineTask<T>& task, const Triple<double>& p)
+      : task_(task), p_(p) {}
+
+  template <class Texels>
+  TEXWARP_INLINE Partials<T, Order> operator()(const Texels& texels, Index channel) {
+    for (;; tolerance_ = tie_tolerance, placed_ = false) {
+      TEXWARP_NO_UNROLL
+      for (int a = 0; !placed_ && a < max_rank; ++a) {
+        taps_[a].place(task_, a, p_[a], tolerance_);
+      }
+      placed_ = true;
+      const Partials<T, Order> partials = sum_taps(taps_, texels, channel);
+      if (is_finite(partials.d[0][0][0]) || tolerance_ == tie_tolerance) {
+        return partials;
+      }
+    }
+  }
+
+ private:
+  const SplineTask<T>& task_;
+  Triple<double> p_;
+  /// Moving onto a knot would cost double its accuracy, so that waits for a result that needs it.
+  double tolerance_ = sizeof(T) == sizeof(float) ? tie_tolerance : 1e-13;
+  bool placed_ = false;
+  Triple<AxisTaps<T, Order>> taps_;
+};
+
 /// Writes the derivatives of one channel along the axes of the points, by the chain rule.
 template <class T, int Order>
 TEXWARP_INLINE void write_derivatives(const Task& task, const Derivatives& out,
@@ -128,29 +159,16 @@ TEXWARP_INLINE void sample_general(const SplineTask<T>& task, const Texels& texe
     return;
   }
 
-  // Moving onto a knot would cost double its accuracy, so that waits for a result that needs it.
-  double tolerance = sizeof(T) == sizeof(float) ? tie_tolerance : 1e-13;
-  bool placed = false;
-  Triple<AxisTaps<T, Order>> taps;
+  TapSummer<T, Order> summer(task, p);
   PixelWriter<T> pixel(task.writer, at);
-  for (Index channel = begin; channel < end;) {
-    TEXWARP_NO_UNROLL
-    for (int a = 0; !placed && a < max_rank; ++a) {
-      taps[a].place(task, a, p[a], tolerance);
-    }
-    const Partials<T, Order> partials = sum_taps(taps, texels, channel);
-    placed = is_finite(partials.d[0][0][0]) || tolerance == tie_tolerance;
-    if (!placed) {
-      tolerance = tie_tolerance;
-      continue;
-    }
+  for (Index channel = begin; channel < end; ++channel) {
+    const Partials<T, Order> partials = summer(texels, channel);
     pixel.put(channel, partials.d[0][0][0]);
     if constexpr (Order > 0) {
       if (verdict == Verdict::sample) {
         write_derivatives(task, *derivatives, partials, at[0], channel);
       }
     }
-    ++channel;
   }
   pixel.close();
 }

@@ -36,13 +36,14 @@ struct MapStep {
     to_cartesian,
     to_polar,
     round,
+    repeat,
   };
   Kind kind;
   /// A relative pixel map, or a logarithmic radius.
   bool variant;
   /// For `divide`, the numerator. For a field, it gives the index there.
   AffineMap before;
-  /// The divisor's row, or the coefficients of a lens.
+  /// The divisor's row, the coefficients of a lens, or the period of each axis.
   double numbers[12];
   /// The field; the positions of slices; or the x, y and fractions of a pixel map.
   Triple<Array> arrays;
@@ -76,6 +77,15 @@ TEXWARP_INLINE double slice_at(const Array& slices, double z) {
   return static_cast<double>(low) + (z - position[low]) / (position[low + 1] - position[low]);
 }
 
+/// Moves a coordinate outside [0, period] into it by whole periods. One before 0 never lands on 0.
+TEXWARP_INLINE double repeat(double x, double period) {
+  if (period == 0 || (x >= -tie_tolerance && x <= period + tie_tolerance)) {
+    return x;
+  }
+  const double turns = floor_of(abs_of(x) / period + tie_tolerance / period);
+  return x < 0 ? x + (turns + 1) * period : x - turns * period;
+}
+
 TEXWARP_INLINE Triple<double> apply_step(const MapStep& step, const Triple<double>& p) {
   using Kind = MapStep::Kind;
   const double* n = step.numbers;
@@ -99,6 +109,8 @@ TEXWARP_INLINE Triple<double> apply_step(const MapStep& step, const Triple<doubl
       return to_polar(p[0], p[1], step.variant);
     case Kind::round:
       return {{rint_of(p[0]), rint_of(p[1]), 0}};
+    case Kind::repeat:
+      return {{repeat(p[0], n[0]), repeat(p[1], n[1]), repeat(p[2], n[2])}};
     default:
       break;
   }

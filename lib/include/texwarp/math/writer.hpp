@@ -22,7 +22,9 @@ struct Finish {
     }
     if constexpr (Element<E>::is_integer) {
       const T whole = rint_of(value);
-      if (rounding == Rounding::nearest || abs_of(value - whole) <= snap) {
+      if (rounding == Rounding::half_away && abs_of(value - whole) == T{0.5}) {
+        value += value < 0 ? T{-0.5} : T{0.5};
+      } else if (rounding != Rounding::truncate || abs_of(value - whole) <= snap) {
         value = whole;
       }
     }
