@@ -205,15 +205,14 @@ __device__ __forceinline__ float sum_tile(const float* tile, const Tiling& tilin
   }
   float weight[Rank][Width];
   weigh(kernel.at, fraction, weight);
-  const int column =
-      static_cast<int>(__cvta_generic_to_shared(tile)) + (position[0] >> fraction_bits) * bytes;
+  const int column = (position[0] >> fraction_bits) * bytes;
   const Rotated<Width> rows(weight[1], position[1], tiling.row * bytes, column);
   const auto plane = [&](int offset) {
     float sum = 0;
 #pragma unroll
     for (int j = 0; j < Width; ++j) {
-      const auto* tap =
-          static_cast<const float*>(__cvta_shared_to_generic(offset + rows.offset[j]));
+      const auto* tap = reinterpret_cast<const float*>(reinterpret_cast<const char*>(tile) +
+                                                       (offset + rows.offset[j]));
       float row = weight[0][0] * tap[0];
 #pragma unroll
       for (int i = 1; i < Width; ++i) {
