@@ -1,6 +1,7 @@
 // The free functions, which do one job each.
 #include "api/one_call.hpp"
 
+#include <chrono>
 #include <cstdint>
 #include <texwarp/resample.hpp>
 
@@ -18,6 +19,8 @@ std::string& latest_path() {
   thread_local std::string path;
   return path;
 }
+
+thread_local std::chrono::steady_clock::duration load_time{};
 
 /// An image and the job to do on it, both checked.
 struct Call {
@@ -60,9 +63,11 @@ const Backend& backend_for(std::span<const Call> calls, const Options& options, 
 void run_through_store(const Backend& backend, const Call& call, const Context& context) {
   std::shared_ptr<Store> store;
   if (call.job.output.elements() > 0) {
+    const auto start = std::chrono::steady_clock::now();
     store = backend.make_store(call.spec, context);
     const bool shared = overlap(call.source.array, call.job.output);
     store->load(call.source, shared ? Store::Hold::copy : Store::Hold::borrow, context);
+    load_time += std::chrono::steady_clock::now() - start;
   }
   run_job(backend, call.spec, store.get(), call.job, context);
 }
@@ -70,6 +75,7 @@ void run_through_store(const Backend& backend, const Call& call, const Context& 
 void run_calls(std::span<const Call> calls, const Options& options) {
   const Context context = make_context(options);
   const Backend& backend = backend_for(calls, options, {});
+  load_time = {};
   FrameBatch batch;
   const auto flush = [&] {
     if (!batch.frames.empty()) {
@@ -97,6 +103,8 @@ void run_calls(std::span<const Call> calls, const Options& options) {
 const std::string& record_path(const Device& device, const std::string& what) {
   return latest_path() = device.name() + ": " + what;
 }
+
+double latest_load_ms() { return std::chrono::duration<double, std::milli>(load_time).count(); }
 
 void resample_frames(std::span<const Frame> frames, const Options& options,
                      const Conventions& conventions) {
