@@ -61,6 +61,44 @@ Geometry with_rank(Geometry grid, int rank) {
   return grid;
 }
 
+Vector axis_of(const Geometry& grid, int axis) {
+  return {grid.direction[0][axis], grid.direction[1][axis], grid.direction[2][axis]};
+}
+
+void set_axis(Geometry& grid, int axis, const Vector& along) {
+  for (int row = 0; row < max_rank; ++row) {
+    grid.direction[row][axis] = along[row] / std::hypot(along[0], along[1], along[2]);
+  }
+}
+
+Vector cross_product(const Vector& a, const Vector& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+Affine index_to_point(const Geometry& grid) {
+  const int rank = grid.size.rank();
+  std::vector<std::vector<double>> rows(rank);
+  for (int row = 0; row < rank; ++row) {
+    for (int axis = 0; axis < rank; ++axis) {
+      rows[row].push_back(grid.direction[row][axis] * grid.spacing[axis]);
+    }
+    rows[row].push_back(grid.origin[row]);
+  }
+  return Affine(Matrix(rows));
+}
+
+std::optional<Affine> as_affine(const Transform& transform) {
+  Affine whole;
+  for (const Transform::Step& step : transform.steps()) {
+    const auto* affine = std::get_if<Affine>(&step);
+    if (affine == nullptr) {
+      return std::nullopt;
+    }
+    whole = whole.then(*affine);
+  }
+  return whole;
+}
+
 std::optional<std::string> defect(const Geometry& grid) {
   for (int axis = 0; axis < grid.size.rank(); ++axis) {
     if (!std::isfinite(grid.spacing[axis]) || grid.spacing[axis] <= 0) {

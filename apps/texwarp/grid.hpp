@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 #include <string>
-#include <texwarp/geometry.hpp>
+#include <texwarp/transform.hpp>
 
 namespace texwarp::cli {
 
@@ -17,6 +17,16 @@ Geometry with_spacing(const Geometry& grid, const Vector& spacing, Alignment ali
 Geometry with_size(const Geometry& grid, const Size& size, Alignment alignment);
 /// Adds or drops trailing axes of length 1.
 Geometry with_rank(Geometry grid, int rank);
+
+/// The unit vector along which an axis runs.
+Vector axis_of(const Geometry& grid, int axis);
+/// `along` may have any length.
+void set_axis(Geometry& grid, int axis, const Vector& along);
+Vector cross_product(const Vector& a, const Vector& b);
+
+Affine index_to_point(const Geometry& grid);
+/// Empty unless every step is affine.
+std::optional<Affine> as_affine(const Transform& transform);
 
 /// Why the grid cannot be sampled, if so: a spacing of zero, parallel axes, a NaN.
 std::optional<std::string> defect(const Geometry& grid);

@@ -1,13 +1,12 @@
 // texwarp info
 #include <algorithm>
-#include <cmath>
 #include <iostream>
-#include <limits>
 #include <texwarp/texwarp.hpp>
 
 #include "facts.hpp"
 #include "flags.hpp"
 #include "grid.hpp"
+#include "input.hpp"
 #include "io/format.hpp"
 #include "io/image_file.hpp"
 #include "messages.hpp"
@@ -17,7 +16,7 @@ namespace {
 
 struct Arguments {
   std::optional<std::filesystem::path> image;
-  std::optional<NiftiForm> form;
+  InputArguments input;
   bool json = false;
   Options options;
 };
@@ -74,45 +73,31 @@ void add_space(Facts& facts, const Space& space) {
 
 // Reading every value also shows that the file is whole.
 void add_range(Facts& facts, ImageReader& reader) {
-  const ImageHeader& header = reader.header();
-  double low = std::numeric_limits<double>::infinity();
-  double high = -low;
-  double non_finite = 0;
-  for (Index frame = 0; frame < header.frames(); ++frame) {
-    const Buffer values = reader.read(1);
-    visit_type(header.type, [&]<class T>(T) {
-      for (std::size_t i = 0; i < values.size() / sizeof(T); ++i) {
-        const auto value = static_cast<double>(values.as<T>()[i]);
-        if (std::isfinite(value)) {
-          low = std::min(low, value);
-          high = std::max(high, value);
-        } else {
-          ++non_finite;
-        }
-      }
-    });
+  const ValueRange range = read_range(reader);
+  if (range.low <= range.high) {
+    facts.add("range", Value::list({Value::number(range.low), Value::number(range.high)}));
   }
-  if (low <= high) {
-    const auto [slope, intercept] = header.scaling;
-    const std::pair<double, double> range =
-        std::minmax({slope * low + intercept, slope * high + intercept});
-    facts.add("range", Value::list({Value::number(range.first), Value::number(range.second)}));
-  }
-  if (non_finite > 0) {
-    facts.add("non_finite", Value::number(non_finite));
+  if (range.non_finite > 0) {
+    facts.add("non_finite", Value::number(static_cast<double>(range.non_finite)));
   }
 }
 
-Facts image_facts(const std::filesystem::path& path, NiftiForm form) {
-  const std::unique_ptr<ImageReader> reader = open_image(path, form);
-  const ImageHeader& header = reader->header();
+std::string format_of(const std::filesystem::path& path, const ImageHeader& header) {
+  if (is_dicom(path)) {
+    return "DICOM";
+  }
   const Format format = format_to_read(path);
+  return text(format_name(format), format == Format::nifti ? text("-", header.nifti.version) : "");
+}
+
+Facts image_facts(const std::filesystem::path& path, const InputArguments& input) {
+  const std::unique_ptr<ImageReader> reader =
+      open_image(path, input.form.value_or(NiftiForm::sform), {.series = input.series});
+  const ImageHeader& header = reader->header();
   constexpr std::array contents{"intensity", "labels", "colour", "vector", "complex"};
 
   Facts facts;
-  facts.add("format",
-            Value::word(text(format_name(format),
-                             format == Format::nifti ? text("-", header.nifti.version) : "")));
+  facts.add("format", Value::word(format_of(path, header)));
   facts.add("size", per_axis(header.rank(), header.geometry().size));
   facts.add("type", Value::word(name(header.type)));
   facts.add("content", Value::word(contents.at(static_cast<std::size_t>(header.content))));
@@ -123,6 +108,9 @@ Facts image_facts(const std::filesystem::path& path, NiftiForm form) {
     facts.add("time_unit", Value::word(header.time->unit_name()));
   }
   add_space(facts, header.space);
+  if (header.tilt_degrees > 0) {
+    facts.add("tilt_degrees", Value::number(header.tilt_degrees));
+  }
   if (!header.scaling.is_identity()) {
     facts.add("slope", Value::number(header.scaling.slope));
     facts.add("intercept", Value::number(header.scaling.intercept));
@@ -152,12 +140,11 @@ Subcommand info_subcommand() {
             {{"image", "IMAGE", "Positions are in LPS and millimetres, as in ITK",
               [a](const std::string& value) { a->image = value; }},
              switch_flag("--json", "Print one JSON object", a->json),
-             nifti_form_flag(a->form)}},
+             series_flag(a->input.series),
+             nifti_form_flag(a->input.form)}},
            hardware_flags(a->options)},
           [a] {
-            const Facts facts = a->image
-                                    ? image_facts(*a->image, a->form.value_or(NiftiForm::sform))
-                                    : machine_facts();
+            const Facts facts = a->image ? image_facts(*a->image, a->input) : machine_facts();
             std::cout << (a->json ? facts.json() : facts.table());
           }};
 }

@@ -1,29 +1,31 @@
 #include "job.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <texwarp/resample.hpp>
 
 #include "grid.hpp"
+#include "hints.hpp"
 #include "io/format.hpp"
 #include "messages.hpp"
 #include "picture/preview.hpp"
 #include "sampling_flags.hpp"
 #include "stopwatch.hpp"
+#include "stored_fill.hpp"
 
 namespace texwarp::cli {
 namespace {
 
 // Frames of a series go through as channels, to share their weights, until they fill this much.
 constexpr double batch_bytes = 16U << 20U;
-// In stored levels: far above the rounding of a float32 slope, far below a level.
-constexpr double level_tolerance = 1e-2;
+// How far along a typical batch is when it has been read, and when it has been sampled.
+constexpr double share_read = 0.2;
+constexpr double share_sampled = 0.8;
 
 // Stored values can be copied along with their scaling, if the output has a place for that.
 bool keeps_scaling(const Job& job) {
   return copies_values(job.options) && !job.type && !job.options.argmax &&
-         job.background == nullptr && format_to_write(job.output) == Format::nifti;
+         !has_nan(job.options.fill) && job.background == nullptr &&
+         format_to_write(job.output) == Format::nifti;
 }
 
 /// The input as the library gets it.
@@ -39,8 +41,7 @@ ImageHeader source_header(const Job& job) {
 }
 
 ImageHeader output_header(const Job& job, const ImageHeader& source) {
-  ImageHeader output = source;
-  output.space = job.space;
+  ImageHeader output = source.placed_in(job.space);
   if (job.options.argmax) {
     if ((source.channels > 1) == (source.frames() > 1)) {
       throw std::runtime_error(
@@ -54,46 +55,23 @@ ImageHeader output_header(const Job& job, const ImageHeader& source) {
     print_warning("the input holds labels, which this kernel blends; -n label does not");
     output.content = Content::intensity;
   }
+  if (!job.options.argmax) {
+    output.type = type_for_fill(output.type, job.options.fill);
+  }
   output.type = job.type.value_or(output.type);
   return output;
 }
 
-/// The fill in the output's stored units. The library would saturate one that does not fit.
-Fill stored_fill(const Job& job, const ImageHeader& output) {
-  Fill fill = job.options.fill;
-  const Scaling& scaling = output.scaling;
-  for (double& value : fill.values) {
-    const double real = value;
-    value = (real - scaling.intercept) / scaling.slope;
-    if (!is_integer(output.type)) {
-      continue;
-    }
-    const double stored = visit_type(output.type, [&]<class T>(T) {
-      return std::clamp(std::nearbyint(value), static_cast<double>(std::numeric_limits<T>::min()),
-                        static_cast<double>(std::numeric_limits<T>::max()));
-    });
-    if (std::abs(stored - value) <= level_tolerance) {
-      value = stored;
-      continue;
-    }
-    if (real != 0 && (scaling.is_identity() || std::isnan(real))) {
-      throw std::runtime_error(
-          text("the fill value ", real, " does not fit ", name(output.type), "; use -u float32"));
-    }
-    print_warning(text("the fill value ", real, " is stored as ",
-                       scaling.slope * stored + scaling.intercept,
-                       " under the input's scaling; -u float32 keeps it"));
-    value = stored;
-  }
-  return fill;
-}
-
 Index frames_per_batch(const Job& job, const ImageHeader& source, const ImageHeader& output) {
+  if (job.options.argmax && !job.frame_transforms.empty()) {
+    throw UsageError("--argmax does not go with --volume-transforms");
+  }
   if (job.options.argmax) {
     return source.frames();
   }
   // The range that `clip` keeps to must not depend on which frames go together.
-  if (source.channels > 1 || job.options.clip || job.background != nullptr) {
+  if (source.channels > 1 || job.options.clip || job.background != nullptr ||
+      !job.frame_transforms.empty()) {
     return 1;
   }
   const double bytes = std::max(source.frame_bytes(), output.frame_bytes());
@@ -141,7 +119,7 @@ JobReport run_job(const Job& job) {
     check_background(job.background->header(), output);
   }
   Options options = job.options;
-  options.fill = stored_fill(job, output);
+  options.fill = stored_fill(options.fill, output);
   const std::unique_ptr<ImageWriter> writer = create_image(job.output, output, options.threads);
   std::unique_ptr<ImageWriter> preview;
 
@@ -149,11 +127,28 @@ JobReport run_job(const Job& job) {
   const Index batch = frames_per_batch(job, source, output);
   for (Index first = 0; first < source.frames(); first += batch) {
     const Index count = std::min(batch, source.frames() - first);
+    const auto show = [&](double share_of_batch, const char* activity) {
+      if (job.progress != nullptr) {
+        const double done =
+            static_cast<double>(first) + share_of_batch * static_cast<double>(count);
+        job.progress->show(done / static_cast<double>(source.frames()), activity);
+      }
+    };
+    show(0, "reading");
     const Buffer frames = read_as(*job.input, count, source);
     Buffer result = job.background != nullptr ? read_background(job, output)
                                               : Buffer(output.bytes(options.argmax ? 1 : count));
+    if (first == 0 && source.content == Content::intensity && !copies_values(options) &&
+        !options.argmax) {
+      report.blended_labels = looks_like_labels(source, frames);
+    }
     report.read_ms += stopwatch.lap();
-    resample(source.view(frames), job.transform, output.view(result), options);
+    show(share_read, "sampling");
+    const Transform own = job.frame_transforms.empty() ? Transform{} : job.frame_transforms[first];
+    resample(source.view(frames), {job.transform, own, source.placement()}, output.view(result),
+             options);
+    report.prefilter_ms += detail::latest_load_ms();
+    show(share_sampled, "writing");
     report.path = path();
     report.resample_ms += stopwatch.lap();
     if (first == 0 && !job.preview.empty()) {

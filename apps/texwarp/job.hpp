@@ -7,6 +7,7 @@
 #include <texwarp/transform.hpp>
 
 #include "io/image_file.hpp"
+#include "progress.hpp"
 
 namespace texwarp::cli {
 
@@ -18,12 +19,15 @@ struct Job {
   /// The fill is in real units.
   Options options;
   std::filesystem::path output;
-  /// By default the input's, or float32 where its scaling must be applied.
+  /// By default the input's, or float32 where its scaling must be applied or the fill is NaN.
   std::optional<ElementType> type;
   /// Under `Outside::keep`: an image on the output's grid, whose values are kept.
   ImageReader* background = nullptr;
   /// Empty for none.
   std::filesystem::path preview;
+  /// Empty, or one for each frame, to act after `transform`.
+  std::vector<Transform> frame_transforms;
+  Progress* progress = nullptr;
 };
 
 struct JobReport {
@@ -32,7 +36,11 @@ struct JobReport {
   std::string path;
   double read_ms = 0;
   double resample_ms = 0;
+  /// A part of `resample_ms`.
+  double prefilter_ms = 0;
   double write_ms = 0;
+  /// The input looks like a label map, though its header does not say so, and was blended.
+  bool blended_labels = false;
 };
 
 JobReport run_job(const Job& job);

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <texwarp/texwarp.hpp>
 
+#include "ants/ants.hpp"
 #include "messages.hpp"
 #include "subcommand.hpp"
 
@@ -26,7 +27,10 @@ CLI::Option* add_flag(CLI::App& app, const Flag& flag) {
   };
   CLI::Option* option = app.add_option(flag.names, take_each, flag.help);
   option->type_name(flag.value)->required(flag.use == Flag::Use::required);
-  if (flag.use == Flag::Use::repeated) {
+  if (flag.use == Flag::Use::list) {
+    option->required()->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+  }
+  if (flag.use == Flag::Use::repeated || flag.use == Flag::Use::list) {
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
   return option;
@@ -43,8 +47,13 @@ void add_subcommand(CLI::App& app, const Subcommand& subcommand) {
 }
 
 void run(int argc, char** argv) {
+  const auto ants_words = ants::own_words({argv, static_cast<std::size_t>(argc)});
+  if (ants_words && !ants::asks_for_help(*ants_words)) {
+    ants::run(*ants_words);
+    return;
+  }
   const std::vector subcommands{resample_subcommand(), reslice_subcommand(), sample_subcommand(),
-                                info_subcommand(), demo_subcommand()};
+                                ants::subcommand(),    info_subcommand(),    demo_subcommand()};
   CLI::App app("Resamples images and volumes, on GPU textures or on the CPU.", "texwarp");
   app.set_version_flag("--version", text("texwarp ", version()));
   app.footer("`texwarp SUBCOMMAND --help` lists the flags and gives examples.");
@@ -53,7 +62,11 @@ void run(int argc, char** argv) {
     add_subcommand(app, subcommand);
   }
   try {
-    app.parse(argc, argv);
+    if (ants_words) {
+      app.parse("ants --help");
+    } else {
+      app.parse(argc, argv);
+    }
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version);
     return;

@@ -43,5 +43,15 @@ std::string system_cause();
 std::string error_line(const std::string& message);
 /// One line on standard error.
 void print_warning(const std::string& message);
+void print_hint(const std::string& message);
+
+/// One line of -v.
+std::string timing_line(std::string_view step, double milliseconds, const std::string& remark);
+
+/// Whether standard error is a terminal that understands `erase_line`.
+bool errors_go_to_terminal();
+constexpr std::string_view erase_line = "\x1b[K";
+/// Makes room for standard output on a terminal that may show a progress bar.
+void clear_progress();
 
 }  // namespace texwarp::cli

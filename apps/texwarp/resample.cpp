@@ -1,199 +1,205 @@
 // texwarp resample
-#include <cmath>
+#include <algorithm>
 #include <iomanip>
 #include <iostream>
 
+#include "destinations.hpp"
 #include "flags.hpp"
-#include "grid.hpp"
-#include "io/format.hpp"
-#include "io/transform_chain.hpp"
+#include "grid_flags.hpp"
+#include "hints.hpp"
+#include "input.hpp"
 #include "job.hpp"
 #include "messages.hpp"
+#include "orientation.hpp"
 #include "picture/canvas.hpp"
-#include "sampling_flags.hpp"
 #include "stopwatch.hpp"
-#include "words.hpp"
 
 namespace texwarp::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
+// From here on, even a cubic kernel skips input samples or gives them next to no weight.
+constexpr double large_shrink = 2.5;
+
 struct Arguments {
-  fs::path input;
+  std::vector<fs::path> inputs;
   fs::path output;
   fs::path preview;
   std::optional<ElementType> type;
-  std::optional<NiftiForm> form;
   bool verbose = false;
 
-  std::optional<fs::path> reference;
-  std::vector<double> spacing;
-  std::vector<Index> size;
-  std::optional<Alignment> alignment;
-  std::vector<fs::path> transforms;
-
+  InputArguments input;
+  GridArguments grid;
+  TransformArguments transform;
   SamplingArguments sampling;
 };
 
 FlagGroup file_flags(Arguments& a) {
   return {"Files",
-          {{"-i,--input", "IMAGE", "NIfTI, NRRD, MetaImage, TIFF, PNG or JPEG",
-            [&a](const std::string& value) { a.input = value; }, Flag::Use::required},
-           {"-o,--output", "IMAGE", "Its extension names the format",
-            [&a](const std::string& value) {
-              a.output = value;
-              format_to_write(a.output);
-            },
-            Flag::Use::required},
+          {{"-i,--input", "IMAGE...", "NIfTI, NRRD, MetaImage, TIFF, PNG, JPEG or a DICOM folder",
+            [&a](const std::string& value) { a.inputs.emplace_back(value); }, Flag::Use::list},
+           {"-o,--output", "IMAGE",
+            "Its extension names the format. Or FOLDER/, where each input keeps its name",
+            [&a](const std::string& value) { a.output = value; }, Flag::Use::required},
            {"-u,--type", "TYPE",
             "Of the output: uint8 to uint64, int8 to int64, float32 or float64\n"
             "(default: that of the input)",
             [&a](const std::string& value) { a.type = element_type_named(value); }},
            {"--preview", "PNG", "Also draw three orthogonal slices of the output",
             [&a](const std::string& value) { a.preview = picture_path(value); }},
-           nifti_form_flag(a.form),
+
+           series_flag(a.input.series),
+           nifti_form_flag(a.input.form),
            switch_flag("-v,--verbose", "Say what ran, and how long it took", a.verbose)}};
 }
 
-FlagGroup grid_flags(Arguments& a) {
-  return {"Grid and transform",
-          {{"-r,--reference", "IMAGE", "Use this image's grid (default: the input's)",
-            [&a](const std::string& value) { a.reference = value; }},
-           {"--spacing", "S[,S,S]", "Use this spacing, in millimetres",
-            [&a](const std::string& value) {
-              a.spacing = parse_numbers(value);
-              for (const double spacing : a.spacing) {
-                if (!std::isfinite(spacing) || spacing <= 0) {
-                  throw UsageError(text("a spacing must be above zero, not ", spacing));
-                }
-              }
-            }},
-           {"--size", "N[,N,N]", "Use this many samples",
-            [&a](const std::string& value) {
-              for (const std::string_view word : split(value, ',')) {
-                if (a.size.emplace_back(parse_count(word)) == 0) {
-                  throw UsageError("a size must be at least 1");
-                }
-              }
-            }},
-           {"--align", "WHAT", "--spacing and --size keep the centre (default) or the first voxel",
-            [&a](const std::string& value) {
-              if (value != "centre" && value != "center" && value != "first") {
-                throw UsageError(text("'", value, "' is not centre or first"));
-              }
-              a.alignment = value == "first" ? Alignment::first : Alignment::centre;
-            }},
-           {"-t,--transform", "FILE",
-            "From output to input points: an ITK .tfm, .txt, .mat or .h5 file, or a\n"
-            "displacement field. Of several, the first acts first on the output point",
-            [&a](const std::string& value) { a.transforms.emplace_back(value); },
-            Flag::Use::repeated}}};
-}
-
-void check_together(const Arguments& a) {
-  const bool regrids = !a.spacing.empty() || !a.size.empty();
-  if ((a.reference && regrids) || (!a.spacing.empty() && !a.size.empty())) {
-    throw UsageError("give only one of --reference, --spacing and --size");
-  }
-  if (a.alignment && !regrids) {
-    throw UsageError("--align needs --spacing or --size");
-  }
-  if (a.sampling.options.outside == Outside::keep && !a.reference) {
+void check_together(const Arguments& a, const std::vector<fs::path>& outputs) {
+  a.transform.check();
+  a.grid.check(a.transform);
+  if (a.sampling.options.outside == Outside::keep && !a.grid.reference) {
     throw UsageError("--outside keep needs --reference, whose values it keeps");
   }
-  for (const fs::path& image : {a.input, a.output, a.reference.value_or("")}) {
-    if (!a.preview.empty() && !image.empty() &&
+  if (a.preview.empty()) {
+    return;
+  }
+  if (a.inputs.size() > 1) {
+    throw UsageError("--preview is for one input");
+  }
+  for (const fs::path& image : {a.inputs[0], outputs[0], a.grid.reference.value_or("")}) {
+    if (!image.empty() &&
         weakly_canonical(absolute(a.preview)) == weakly_canonical(absolute(image))) {
       throw UsageError(text("--preview would overwrite ", image.string()));
     }
   }
 }
 
-std::unique_ptr<ImageReader> open(const fs::path& path, const Arguments& a) {
-  std::unique_ptr<ImageReader> reader = open_image(path, a.form.value_or(NiftiForm::sform));
-  const ImageHeader& header = reader->header();
-  if (const std::string& doubt = header.space.disagreement; !doubt.empty() && !a.form) {
-    // The transform was estimated between ITK's placements, which may not be the sforms.
-    if (!a.transforms.empty()) {
-      throw FileError(path, doubt, "; choose with --xform sform, qform or itk");
-    }
-    print_warning(text(path.string(), ": ", doubt, "; using the sform"));
-  }
-  for (const std::string& warning : header.warnings) {
-    print_warning(text(path.string(), ": ", warning));
-  }
-  return reader;
-}
-
-Space regridded(Space space, const Arguments& a) {
-  const int rank = space.geometry.size.rank();
-  expect_per_axis("--spacing", a.spacing.size(), rank);
-  expect_per_axis("--size", a.size.size(), rank);
-  const auto on_each_axis = []<class T>(const std::vector<T>& list) {
-    return std::array{list[0], list[1 % list.size()], list[2 % list.size()]};
-  };
-  const Alignment alignment = a.alignment.value_or(Alignment::centre);
-  if (!a.spacing.empty()) {
-    space.geometry = with_spacing(space.geometry, on_each_axis(a.spacing), alignment);
-  } else if (!a.size.empty()) {
-    space.geometry =
-        with_size(space.geometry, Size::of_rank(rank, on_each_axis(a.size)), alignment);
-  }
-  return space;
-}
-
-// A 2-D reference is a slice of a volume, and a volume of one slice can be a 2-D input's reference.
-Space reference_space(const fs::path& path, Space space, int input_rank) {
-  const Size size = space.geometry.size;
-  for (int axis = input_rank; axis < size.rank(); ++axis) {
-    if (size[axis] > 1) {
-      throw FileError(path, "a grid of ", to_text(size), " is no reference for a ", input_rank,
-                      "-D image");
+void print_hints(const Job& job, const JobReport& report) {
+  if (report.blended_labels) {
+    print_hint("the input looks like a label map, whose ids this kernel blends; -n label does not");
+  } else if (!job.options.antialias && !copies_values(job.options) && !job.options.argmax) {
+    const ImageHeader& input = job.input->header();
+    const double factor = shrink_factor(with_rank(input.geometry(), job.space.geometry.size.rank()),
+                                        {job.transform, input.placement()}, job.space.geometry);
+    if (factor >= large_shrink) {
+      print_hint(text("shrinking ", std::setprecision(3), factor,
+                      " times lets fine detail alias; --antialias smooths it first"));
     }
   }
-  space.geometry = with_rank(space.geometry, std::max(input_rank, size.rank()));
-  return space;
 }
+
+void print_times(const fs::path& input, const Job& job, const JobReport& report) {
+  clear_progress();
+  std::cout << timing_line("read", report.read_ms,
+                           text(input.string(), ", ", job.input->header().summary()))
+            << timing_line("prefilter", report.prefilter_ms, "")
+            << timing_line("sample", report.resample_ms - report.prefilter_ms, report.path)
+            << timing_line("write", report.write_ms,
+                           text(job.output.string(), ", ", report.output.summary()))
+            << std::flush;
+}
+
+/// What the inputs of one command share.
+class Resampler {
+ public:
+  explicit Resampler(const Arguments& a) : a_(a), transforms_(a.transform, a.input.form) {
+    if (a.grid.reference) {
+      reference_ = open_image(*a.grid.reference, form())->header();
+      check_placement(*a.grid.reference, *reference_);
+      print_warnings(*a.grid.reference, *reference_, a.input.form);
+    }
+  }
+
+  void resample(const fs::path& path, const fs::path& output, Progress& progress) {
+    Stopwatch stopwatch;
+    const Input input = open_input(path, a_.input, a_.sampling, [&](const ImageHeader& header) {
+      check_placement(path, header);
+    });
+    const ImageHeader& header = input.reader->header();
+    const std::unique_ptr<ImageReader> background = open_background();
+    Job job{
+        .input = input.reader.get(),
+        .space = output_space(a_.grid, a_.transform, header, reference_ ? &*reference_ : nullptr),
+        .options = input.options,
+        .output = output,
+        .type = a_.type,
+        .background = background.get(),
+        .preview = a_.preview,
+        .progress = &progress};
+    const Geometry& grid = job.space.geometry;
+    const Geometry samples = with_rank(header.geometry(), grid.size.rank());
+    job.transform = transforms_.between(grid, samples);
+    job.frame_transforms = transforms_.for_frames(header);
+    // Flips and quarter turns only move values, which a spline would return with rounding errors.
+    if ((!a_.grid.orientation.empty() || a_.transform.degrees) && a_.sampling.kernels.empty() &&
+        job.frame_transforms.empty() && job.options.prefilter && !job.options.antialias &&
+        job.options.precision != Precision::hardware &&
+        meets_samples(samples, {job.transform, header.placement()}, grid)) {
+      job.options.kernel = Kernel::nearest();
+    }
+    const double open_ms = stopwatch.lap();
+
+    JobReport report = run_job(job);
+    report.read_ms += open_ms;
+    print_hints(job, report);
+    if (a_.verbose) {
+      print_times(path, job, report);
+    }
+  }
+
+ private:
+  [[nodiscard]] NiftiForm form() const { return a_.input.form.value_or(NiftiForm::sform); }
+
+  void check_placement(const fs::path& path, const ImageHeader& header) const {
+    if (a_.transform.reads_files()) {
+      expect_one_placement(path, header, a_.input.form);
+    }
+    if (a_.transform.fsl && header.regular_grid) {
+      throw FileError(path, "FSL has no coordinates for tilted or uneven slices");
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<ImageReader> open_background() const {
+    if (a_.sampling.options.outside != Outside::keep || !a_.grid.reference) {
+      return nullptr;
+    }
+    std::unique_ptr<ImageReader> reader = open_image(*a_.grid.reference, form());
+    if (reader->header().regular_grid) {
+      throw FileError(*a_.grid.reference, "--outside keep cannot keep tilted or uneven slices");
+    }
+    return reader;
+  }
+
+  const Arguments& a_;
+  std::optional<ImageHeader> reference_;
+  TransformSource transforms_;
+};
 
 void run(const Arguments& a) {
-  check_together(a);
-  Stopwatch stopwatch;
-  const std::unique_ptr<ImageReader> input = open(a.input, a);
-  const std::unique_ptr<ImageReader> reference = a.reference ? open(*a.reference, a) : nullptr;
-  const ImageHeader& header = input->header();
-  const Options options = options_for(a.sampling, header);
-  const Space space = a.reference
-                          ? reference_space(*a.reference, reference->header().space, header.rank())
-                          : regridded(header.space, a);
-
-  TransformChain chain(space.geometry);
-  for (const fs::path& path : a.transforms) {
-    if (format_by_extension(path)) {
-      chain.append_field(path, *open(path, a));
-    } else {
-      chain.append_itk_file(path);
+  const Destinations outputs(a.inputs, a.output, a.grid.reference);
+  check_together(a, outputs.paths());
+  Progress progress;
+  Resampler resampler(a);
+  outputs.create_folder();
+  if (a.inputs.size() == 1) {
+    resampler.resample(a.inputs[0], outputs.paths()[0], progress);
+    return;
+  }
+  // One bad file does not hold up the rest.
+  std::size_t failures = 0;
+  for (std::size_t i = 0; i < a.inputs.size(); ++i) {
+    progress.start_part(i, a.inputs.size());
+    try {
+      resampler.resample(a.inputs[i], outputs.paths()[i], progress);
+    } catch (const std::runtime_error& error) {
+      const std::string name = a.inputs[i].string();
+      const std::string cause = error.what();
+      std::cerr << error_line(cause.starts_with(name) ? cause : text(name, ": ", cause));
+      ++failures;
     }
   }
-  const double open_ms = stopwatch.lap();
-
-  const JobReport report =
-      run_job({.input = input.get(),
-               .space = space,
-               .transform = chain.transform(),
-               .options = options,
-               .output = a.output,
-               .type = a.type,
-               .background = options.outside == Outside::keep ? reference.get() : nullptr,
-               .preview = a.preview});
-  if (a.verbose) {
-    std::cout << std::fixed << std::setprecision(1)                                   //
-              << "read      " << std::setw(8) << open_ms + report.read_ms << " ms  "  //
-              << a.input.string() << ", " << header.summary() << '\n'                 //
-              << "resample  " << std::setw(8) << report.resample_ms << " ms  "        //
-              << report.path << '\n'                                                  //
-              << "write     " << std::setw(8) << report.write_ms << " ms  "           //
-              << a.output.string() << ", " << report.output.summary() << '\n';
+  if (failures > 0) {
+    throw std::runtime_error(text(failures, " of ", a.inputs.size(), " inputs failed"));
   }
 }
 
@@ -205,10 +211,14 @@ Subcommand resample_subcommand() {
       "resample",
       "Put an image on another grid, through any chain of transforms",
       "  texwarp resample -i ct.nii.gz -o ct_1mm.nii.gz --spacing 1 --preview ct_1mm.png\n"
+      "  texwarp resample -i dicom/ -o ct.nii.gz --orient RAS --spacing 1\n"
       "  texwarp resample -i t1.nii.gz -r atlas.nii.gz -t warp.nii.gz -t affine.mat -o out.nii.gz\n"
-      "  texwarp resample -i photo.jpg -o small.png --size 640,480 -n lanczos --antialias",
-      {file_flags(*arguments), grid_flags(*arguments), sampling_flags(arguments->sampling),
-       hardware_flags(arguments->sampling.options)},
+      "  texwarp resample -i masks/*.nii.gz -r t1.nii.gz -t [affine.mat,1] -n label -o native/\n"
+      "  texwarp resample -i bold.nii.gz --volume-transforms bold_mcf.mat/ --fsl -o still.nii.gz\n"
+      "  texwarp resample -i photo.jpg -o small.png --size 640,480 -n lanczos --antialias\n"
+      "  texwarp resample -i scan.png -o level.png --rotate 3.5 --expand -f 255",
+      {file_flags(*arguments), grid_flags(arguments->grid), transform_flags(arguments->transform),
+       sampling_flags(arguments->sampling), hardware_flags(arguments->sampling.options)},
       [arguments] { run(*arguments); }};
 }
 

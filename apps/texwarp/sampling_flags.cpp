@@ -18,6 +18,12 @@ bool is_prefiltered(const Kernel& kernel) {
   return kernel.family() == Kernel::Family::bspline && kernel.taps() > 2;
 }
 
+bool is_wide(const Kernel& kernel) {
+  using enum Kernel::Family;
+  const Kernel::Family family = kernel.family();
+  return is_prefiltered(kernel) || family == keys || family == mitchell || family == sinc;
+}
+
 }  // namespace
 
 FlagGroup sampling_flags(SamplingArguments& arguments) {
@@ -46,8 +52,15 @@ FlagGroup sampling_flags(SamplingArguments& arguments) {
         "Beyond the image: fill (default), fill-centres, extend, nearest,\n"
         "or keep (the values of the reference)",
         [&options](const std::string& value) { options.outside = outside_named(value); }},
-       {"-f,--fill", "VALUE[,...]", "In real units, for all channels or for each (default 0)",
-        [&arguments](const std::string& value) { arguments.fill = parse_numbers(value); }},
+       {"-f,--fill", "VALUE[,...]",
+        "In real units, for all channels or for each; nan; or min, the input's\n"
+        "lowest value (default 0, or -1024 for DICOM CT)",
+        [&arguments](const std::string& value) {
+          arguments.fill_with_minimum = value == "min";
+          if (!arguments.fill_with_minimum) {
+            arguments.fill = parse_numbers(value);
+          }
+        }},
        switch_flag("--antialias", "Smooth the axes that shrink", options.antialias),
        switch_flag("--clip", "Keep results within the range of the input", options.clip),
        switch_flag("--argmax", "Write the number of the largest channel or frame", options.argmax),
@@ -67,11 +80,17 @@ Options options_for(const SamplingArguments& arguments, const ImageHeader& image
   Options options = arguments.options;
   const bool labels = image.content == Content::labels && !options.argmax;
   for (int axis = 0; axis < max_rank; ++axis) {
-    const Kernel kernel = for_axis(arguments.kernels, axis, labels ? Kernel::label() : Kernel{});
+    Kernel kernel = for_axis(arguments.kernels, axis, labels ? Kernel::label() : Kernel{});
+    // Wider kernels take their samples to be evenly spaced.
+    if (axis == 2 && !image.slice_positions.empty() && arguments.kernels.size() <= 1 &&
+        is_wide(kernel)) {
+      kernel = Kernel::linear();
+    }
     options.kernel[axis] = kernel;
     options.boundary[axis] = for_axis(arguments.boundaries, axis,
                                       is_prefiltered(kernel) ? Boundary::mirror : Boundary::clamp);
   }
+  options.fill = image.default_fill;
   if (const auto count = static_cast<Index>(arguments.fill.size()); count > 0) {
     if (count > 1 && count != image.channels) {
       throw UsageError(text("--fill: ", count, " values for an image of ", image.summary()));
@@ -83,8 +102,9 @@ Options options_for(const SamplingArguments& arguments, const ImageHeader& image
 
 bool copies_values(const Options& options) {
   const PerAxis<Kernel>& kernel = options.kernel;
-  return kernel[0] == kernel[1] && kernel[1] == kernel[2] &&
-         (kernel[0] == Kernel::nearest() || kernel[0] == Kernel::label());
+  return kernel[0].family() == Kernel::Family::multi_label ||
+         (kernel[0] == kernel[1] && kernel[1] == kernel[2] &&
+          (kernel[0] == Kernel::nearest() || kernel[0] == Kernel::label()));
 }
 
 }  // namespace texwarp::cli

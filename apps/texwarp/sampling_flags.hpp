@@ -13,6 +13,7 @@ struct SamplingArguments {
   std::vector<Kernel> kernels;
   std::vector<Boundary> boundaries;
   std::vector<double> fill;
+  bool fill_with_minimum = false;
   Options options{.outside = Outside::fill};
 };
 

@@ -9,7 +9,8 @@
 namespace texwarp::cli {
 
 struct Flag {
-  enum class Use { optional, required, repeated };
+  /// A `list` is required, and takes all words up to the next flag.
+  enum class Use { optional, required, repeated, list };
 
   /// "-i,--input", or a bare word for a positional argument.
   std::string names;

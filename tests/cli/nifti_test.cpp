@@ -15,7 +15,7 @@ using testing::HasSubstr;
 using Nifti = CommandTest;
 
 // In millimetres: float32 fields of up to 100.
-constexpr double header_tolerance = 1e-5;
+constexpr double form_tolerance = 1e-5;
 constexpr Rows sheared{{{2, 0.5, 0, -10}, {0, 1, 0.25, 5}, {0, 0, 3, 7}}};
 const std::string identity_file = "Transform: IdentityTransform_double_3_3\n";
 
@@ -25,7 +25,7 @@ TEST_F(Nifti, SpacingKeepsTheOuterBox) {
   const NiftiFile out = NiftiFile::load("out.nii");
   EXPECT_THAT(out.lengths(), ElementsAre(64, 128, 160));
   EXPECT_LE(largest_difference(out.sform(), {2, 0, 0, 0.5, 0, 1, 0, 0, 0, 0, 0.2, -0.4}),
-            header_tolerance);
+            form_tolerance);
 }
 
 TEST_F(Nifti, SizeAndAlignment) {
@@ -62,7 +62,7 @@ TEST_F(Nifti, TheWholeOfAShearedSformIsUsedAndKept) {
   ASSERT_TRUE(succeeds("resample -i in.nii -o copy.nrrd"));
   ASSERT_TRUE(succeeds("resample -i copy.nrrd -o out.nii"));
   const NiftiFile out = NiftiFile::load("out.nii");
-  EXPECT_LE(largest_difference(out.sform(), flat(sheared)), header_tolerance);
+  EXPECT_LE(largest_difference(out.sform(), flat(sheared)), form_tolerance);
   EXPECT_EQ(out.header.qform_code, 0);
 }
 
@@ -121,12 +121,12 @@ TEST_F(Nifti, TheReferenceGivesBothFormsAndBothCodes) {
   NiftiFile out = NiftiFile::load("out.nii");
   EXPECT_EQ(out.header.qform_code, 1);
   EXPECT_EQ(out.header.sform_code, 4);
-  EXPECT_LE(largest_difference(out.sform(), reference.sform()), header_tolerance);
+  EXPECT_LE(largest_difference(out.sform(), reference.sform()), form_tolerance);
   out.header.sform_code = 0;
   out.save("qform.nii");
   EXPECT_LE(largest_difference(ItkImage::load("qform.nii").points(),
                                ItkImage::load("reference.nii").points()),
-            header_tolerance);
+            form_tolerance);
 }
 
 TEST_F(Nifti, ALeftHandedVolumeKeepsItsWorldPointAndArrayOrder) {

@@ -132,7 +132,8 @@ TEST_F(Sampling, VerboseSaysWhatRan) {
   NiftiFile::make({4, 4, 4}).save("in.nii");
   EXPECT_EQ(run("resample -i in.nii -o out.nii").out, "");
   EXPECT_THAT(run("resample -i in.nii -o out.nii --size 2 -v").out,
-              testing::MatchesRegex("read .* ms  in.nii, 4x4x4 float32\nresample .* ms  cpu.*\n"
+              testing::MatchesRegex("read .* ms  in.nii, 4x4x4 float32\n"
+                                    "prefilter .* ms\nsample .* ms  cpu.*\n"
                                     "write .* ms  out.nii, 2x2x2 float32\n"));
 }
 

@@ -64,7 +64,7 @@ TEST_F(Usage, AJobThatCannotBeDoneHasStatus1) {
   for (const auto& [flags, cause] : Cases{{"--spacing 1e-5", "memory"},
                                           {"--spacing 1e-300", "samples on one axis"},
                                           {"-f -1024", "does not fit uint8"},
-                                          {"-f nan", "does not fit uint8"},
+                                          {"-f nan -u uint8", "does not fit uint8"},
                                           {"--argmax", "--argmax needs"},
                                           {"--precision hardware", "hardware"},
                                           {"-n label --antialias --spacing 2", "antialias"}}) {

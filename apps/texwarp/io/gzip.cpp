@@ -27,10 +27,11 @@ std::uint8_t* for_isal(const std::byte* bytes) {
 
 // The result ends on a byte boundary and refers to nothing before it, so blocks can be joined.
 std::vector<std::byte> deflate_block(std::span<const std::byte> block) {
-  std::vector<std::uint8_t> scratch(ISAL_DEF_LVL2_DEFAULT);
+  std::vector<std::uint8_t> scratch(ISAL_DEF_LVL3_DEFAULT);
   const auto stream = std::make_unique<isal_zstream>();
   isal_deflate_init(stream.get());
-  stream->level = 2;
+  // At levels 1 and 2, the bytes of ISA-L 2.30 now and then depend on the address of the stream.
+  stream->level = 3;
   stream->level_buf = scratch.data();
   stream->level_buf_size = static_cast<std::uint32_t>(scratch.size());
   stream->flush = FULL_FLUSH;

@@ -1,5 +1,7 @@
 #include "io/image_file.hpp"
 
+#include "dicom/reader.hpp"
+#include "dicom/slice.hpp"
 #include "grid.hpp"
 #include "io/format.hpp"
 #include "io/itk_image.hpp"
@@ -8,7 +10,19 @@
 
 namespace texwarp::cli {
 
-std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path, NiftiForm form) {
+bool is_dicom(const std::filesystem::path& path) {
+  std::error_code absent;
+  return is_directory(path, absent) || (!format_by_extension(path) && is_dicom_file(path));
+}
+
+std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path, NiftiForm form,
+                                        const DicomChoices& dicom) {
+  if (is_dicom(path)) {
+    return open_dicom(path, dicom);
+  }
+  if (!dicom.series.empty()) {
+    throw FileError(path, "--series is for DICOM, which this is not");
+  }
   const Format format = format_to_read(path);
   auto reader = format == Format::nifti ? open_nifti(path, form) : open_with_itk(path, format);
   if (const auto cause = defect(reader->header().geometry())) {

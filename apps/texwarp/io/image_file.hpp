@@ -34,9 +34,20 @@ class ImageWriter {
   virtual void commit() = 0;
 };
 
-/// Reads and checks the header alone.
+struct DicomChoices {
+  /// Its number or UID; needed if a folder holds several.
+  std::string series;
+  /// The value for padding; by default the header's `default_fill`.
+  std::optional<double> padding;
+};
+
+/// A folder, or a file that is DICOM by its first bytes and has no other format's extension.
+bool is_dicom(const std::filesystem::path& path);
+
+/// Reads and checks the header alone, except for DICOM.
 std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path,
-                                        NiftiForm form = NiftiForm::sform);
+                                        NiftiForm form = NiftiForm::sform,
+                                        const DicomChoices& dicom = {});
 
 /// The extension names the format. Throws if that cannot hold the type or the shape, and warns of
 /// any geometry that it drops. `threads` compress; 0 is all.

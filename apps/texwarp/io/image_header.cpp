@@ -2,6 +2,7 @@
 
 #include <nifti1.h>
 
+#include "grid.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli {
@@ -30,6 +31,29 @@ double TimeAxis::seconds_per_unit() const {
     return 1e-3;
   }
   return nifti_unit == NIFTI_UNITS_USEC ? 1e-6 : 1;
+}
+
+Space ImageHeader::regular_space() const {
+  Space regular = space;
+  regular.geometry = regular_grid.value_or(geometry());
+  return regular;
+}
+
+ImageHeader ImageHeader::placed_in(const Space& other) const {
+  ImageHeader header = *this;
+  header.space = other;
+  header.slice_positions.clear();
+  header.tilt_degrees = 0;
+  header.regular_grid.reset();
+  return header;
+}
+
+Transform ImageHeader::placement() const {
+  if (slice_positions.empty()) {
+    return {};
+  }
+  const Affine to_point = index_to_point(geometry());
+  return {to_point.inverse(), SlicePositions{slice_positions}, to_point};
 }
 
 double ImageHeader::frame_bytes() const {

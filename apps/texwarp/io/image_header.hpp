@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <texwarp/image_view.hpp>
+#include <texwarp/transform.hpp>
 #include <vector>
 
 #include "elements.hpp"
@@ -63,6 +64,20 @@ struct ImageHeader {
   NiftiContent nifti;
   /// What the reader had to assume or leave out.
   std::vector<std::string> warnings;
+  double default_fill = 0;
+  /// For uneven slices: where each lies, as a z index of `geometry()`, which has their mean gap.
+  std::vector<double> slice_positions;
+  /// Between the line of the slices and their normal; it shears `geometry()`.
+  double tilt_degrees = 0;
+  /// For tilted or uneven slices: an orthogonal grid that covers them.
+  std::optional<Geometry> regular_grid;
+
+  /// What an output takes from this image: `space`, with the regular grid if there is one.
+  [[nodiscard]] Space regular_space() const;
+  /// The same kind of values on an even grid.
+  [[nodiscard]] ImageHeader placed_in(const Space& other) const;
+  /// The last steps of any chain into `view`. There are none unless the slices are uneven.
+  [[nodiscard]] Transform placement() const;
 
   [[nodiscard]] const Geometry& geometry() const { return space.geometry; }
   [[nodiscard]] int rank() const { return space.geometry.size.rank(); }

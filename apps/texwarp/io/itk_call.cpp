@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
 
 #include "io/staging.hpp"
 #include "messages.hpp"
@@ -34,6 +35,9 @@ class DivertedOutput {
     for (const int descriptor : {sink_, output_, error_}) {
       close(descriptor);
     }
+    // A limit on the size of files holds for the sink too, and a failed stream would stay silent.
+    std::cout.clear();
+    std::cerr.clear();
   }
 
   [[nodiscard]] std::string first_line() const {

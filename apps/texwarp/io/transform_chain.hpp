@@ -19,6 +19,7 @@ class TransformChain {
   void append_itk_file(const std::filesystem::path& path);
   /// An image of displacements, as ITK and ANTs write them.
   void append_field(const std::filesystem::path& path, ImageReader& reader);
+  void append(const Affine& affine) { transform_.append(affine); }
 
   [[nodiscard]] const Transform& transform() const { return transform_; }
 

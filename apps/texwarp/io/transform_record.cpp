@@ -19,23 +19,6 @@ std::string content_of(const fs::path& path) {
   return file.read_up_to(file.size());
 }
 
-// All that matters in these files is ASCII, so UTF-16 needs only its zero bytes dropped.
-std::string plain_text(std::string content) {
-  if (content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff")) {
-    std::erase(content.erase(0, 2), '\0');
-  } else if (content.starts_with("\xef\xbb\xbf")) {
-    content.erase(0, 3);
-  }
-  if (content.find('\n') == std::string::npos) {
-    std::ranges::replace(content, '\r', '\n');
-  }
-  // A DOS end-of-file mark.
-  if (content.ends_with('\x1a')) {
-    content.pop_back();
-  }
-  return content;
-}
-
 std::vector<double> numbers_in(const fs::path& path, int line, std::string_view list) {
   std::vector<double> numbers;
   for (const std::string_view word : words(list)) {
@@ -105,6 +88,23 @@ class MatlabVariables {
 };
 
 }  // namespace
+
+// All that matters in these files is ASCII, so UTF-16 needs only its zero bytes dropped.
+std::string plain_text(std::string content) {
+  if (content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff")) {
+    std::erase(content.erase(0, 2), '\0');
+  } else if (content.starts_with("\xef\xbb\xbf")) {
+    content.erase(0, 3);
+  }
+  if (content.find('\n') == std::string::npos) {
+    std::ranges::replace(content, '\r', '\n');
+  }
+  // A DOS end-of-file mark.
+  if (content.ends_with('\x1a')) {
+    content.pop_back();
+  }
+  return content;
+}
 
 std::vector<TransformRecord> read_text_transforms(const fs::path& path) {
   const std::string content = plain_text(content_of(path));

@@ -1,11 +1,232 @@
 // texwarp reslice
+#include <algorithm>
+#include <iostream>
+#include <texwarp/resample.hpp>
+
+#include "io/format.hpp"
 #include "messages.hpp"
-#include "subcommand.hpp"
+#include "progress.hpp"
+#include "reslice/cut.hpp"
+#include "stopwatch.hpp"
+#include "stored_fill.hpp"
 
 namespace texwarp::cli {
+namespace {
+
+bool is_picture(const std::filesystem::path& path) {
+  const Format format = format_to_write(path);
+  return format == Format::png || format == Format::jpeg;
+}
+
+bool becomes_grey(const ResliceArguments& a, const ImageHeader& image) {
+  const bool shows_as_it_is = image.content == Content::colour || image.content == Content::labels;
+  return a.preset || a.window || (is_picture(a.output) && !a.type && !shows_as_it_is);
+}
+
+/// A curved cut lies nowhere in the patient, so it does not take the input's form codes.
+Space space_of(const Cut& cut, const ImageHeader& image) {
+  Space space = cut.line ? Space{.placed = true} : image.space;
+  space.geometry = cut.grid;
+  return space;
+}
+
+ImageHeader output_header(const ResliceArguments& a, const Input& input, const Cut& cut) {
+  const ImageHeader& image = input.reader->header();
+  ImageHeader output = image.placed_in(space_of(cut, image));
+  output.space.placed = output.space.placed && !is_picture(a.output);
+  if (!image.scaling.is_identity() && image.type != ElementType::float64) {
+    output.type = ElementType::float32;
+  }
+  output.scaling = {};
+  output.type = a.type.value_or(type_for_fill(output.type, input.options.fill));
+  if (image.content == Content::labels &&
+      (!copies_values(input.options) || a.projection == Projection::mean)) {
+    output.content = Content::intensity;
+    output.nifti = {.version = image.nifti.version};
+  }
+  if (becomes_grey(a, image)) {
+    output.type = ElementType::uint8;
+    output.content = image.content == Content::colour ? Content::colour : Content::intensity;
+    output.nifti = {};
+  }
+  return output;
+}
+
+/// Samples the cut's layers, and gives one frame of the output.
+class Reslicer {
+ public:
+  Reslicer(const ResliceArguments& a, const Input& input)
+      : a_(a),
+        image_(input.reader->header()),
+        cut_(plan_cut(a, image_)),
+        output_(output_header(a, input, cut_)),
+        fill_(becomes_grey(a, image_) ? input.options.fill
+                                      : stored_fill(input.options.fill, output_)) {
+    if (a.slab) {
+      slab_ = Slab::sampled(*a.slab, a.slab_step.value_or(finest_spacing(image_) / 2),
+                            a.projection.value_or(Projection::max));
+    }
+    if (a.slab || becomes_grey(a, image_)) {
+      expect_room(a.output, as(ElementType::float64), 2);
+    }
+  }
+
+  [[nodiscard]] const ImageHeader& output() const { return output_; }
+  [[nodiscard]] const Cut& cut() const { return cut_; }
+  [[nodiscard]] Index layers() const { return slab_.layers; }
+
+  Buffer frame(const Interpolant& function, ElementType value_type, Progress& progress) {
+    Buffer result(output_.bytes(1));
+    const bool grey = becomes_grey(a_, image_);
+    if (!a_.slab && !grey) {
+      sample_layer(function, 0, output_.view(result));
+      return result;
+    }
+    const std::vector<double> values = value_type == ElementType::float32
+                                           ? projected<float>(function, progress)
+                                           : projected<double>(function, progress);
+    if (grey) {
+      GreyWindow window = a_.preset.value_or(window_around(values));
+      window = {a_.window.value_or(window.width), a_.level.value_or(window.level)};
+      std::ranges::transform(values, result.as<std::uint8_t>(),
+                             [&](double value) { return window.grey(value); });
+    } else {
+      const Size& size = cut_.grid.size;
+      resample({values, size, output_.channels}, {},
+               {result.data(), output_.type, size, output_.channels},
+               {.kernel = Kernel::nearest(),
+                .device = Device::cpu(),
+                .threads = a_.probe.sampling.options.threads});
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] ImageHeader as(ElementType type) const {
+    ImageHeader header = output_;
+    header.type = type;
+    return header;
+  }
+
+  void sample_layer(const Interpolant& function, double depth, const ImageView& layer) const {
+    std::vector<Vector> corners;
+    function.resample({cut_.to_patient(depth, corners), image_.placement()}, layer);
+  }
+
+  template <class T>
+  std::vector<double> projected(const Interpolant& function, Progress& progress) const {
+    const ImageHeader header = as(element_type_of<T>());
+    const Buffer layer(header.bytes(1));
+    Projector projector(slab_.projection, layer.size() / sizeof(T));
+    for (Index i = 0; i < slab_.layers; ++i) {
+      progress.show(static_cast<double>(i) / static_cast<double>(slab_.layers), "sampling");
+      sample_layer(function, slab_.offset(i), header.view(layer));
+      projector.add(layer.as<T>(), slab_.weight(i));
+    }
+    return std::move(projector).finish(fill_.values);
+  }
+
+  const ResliceArguments& a_;
+  const ImageHeader& image_;
+  Cut cut_;
+  ImageHeader output_;
+  Fill fill_;
+  Slab slab_;
+};
+
+std::unique_ptr<ImageWriter> stage_positions(const ResliceArguments& a, const Cut& cut,
+                                             const ImageHeader& image) {
+  const ImageHeader header{.space = space_of(cut, image),
+                           .type = ElementType::float64,
+                           .channels = max_rank,
+                           .content = Content::vector};
+  const int threads = a.probe.sampling.options.threads;
+  std::unique_ptr<ImageWriter> writer = create_image(a.positions, header, threads);
+  Buffer positions(header.bytes(1));
+  const Size& size = cut.grid.size;
+  std::vector<Vector> corners;
+  const Transform to_patient = cut.to_patient(0, corners);
+  std::vector<Vector> slice(size[0] * size[1]);
+  for (Index k = 0; k < size[2]; ++k) {
+    for (Index j = 0; j < size[1]; ++j) {
+      for (Index i = 0; i < size[0]; ++i) {
+        slice[j * size[0] + i] = cut.grid.point_at(
+            {static_cast<double>(i), static_cast<double>(j), static_cast<double>(k)});
+      }
+    }
+    transform_points(
+        to_patient, slice,
+        {positions.as<double>() + k * slice.size() * max_rank, {max_rank, slice.size()}},
+        {.device = Device::cpu(), .threads = threads});
+  }
+  writer->write(std::move(positions));
+  return writer;
+}
+
+/// In a slab the outside becomes NaN, which takes no part. A constant boundary blends the fill
+/// into the edge, and so needs the real one.
+Options layer_options(const ResliceArguments& a, Options options) {
+  if (a.slab && std::ranges::count(a.probe.sampling.boundaries, Boundary::constant) == 0) {
+    options.fill = NAN;
+  }
+  return options;
+}
+
+void run(const ResliceArguments& a) {
+  check_together(a);
+  Progress progress;
+  Stopwatch stopwatch;
+  const Input input = open_input(a.probe);
+  const ImageHeader& image = input.reader->header();
+  Reslicer reslicer(a, input);
+  const std::unique_ptr<ImageWriter> writer =
+      create_image(a.output, reslicer.output(), input.options.threads);
+  Probe probe(*input.reader, layer_options(a, input.options));
+  probe.read_ms = stopwatch.lap();
+
+  double sample_ms = 0;
+  double write_ms = 0;
+  std::string ran;
+  for (Index frame = 0; frame < image.frames(); ++frame) {
+    progress.start_part(frame, image.frames());
+    const Interpolant& function = probe.next_frame();
+    stopwatch.lap();
+    progress.show(0, "sampling");
+    Buffer result = reslicer.frame(function, probe.value_type(), progress);
+    sample_ms += stopwatch.lap();
+    ran = function.path();
+    progress.show(1, "writing");
+    writer->write(std::move(result));
+    write_ms += stopwatch.lap();
+  }
+  if (!a.positions.empty()) {
+    stage_positions(a, reslicer.cut(), image)->commit();
+  }
+  writer->commit();
+  write_ms += stopwatch.lap();
+
+  probe.print_hints();
+  if (a.verbose) {
+    clear_progress();
+    std::cout << probe.timing_lines(a.probe.image)
+              << timing_line("sample", sample_ms,
+                             a.slab ? text(ran, ", ", reslicer.layers(), " layers") : ran)
+              << timing_line("write", write_ms,
+                             text(a.output.string(), ", ", reslicer.output().summary()));
+  }
+}
+
+}  // namespace
 
 Subcommand reslice_subcommand() {
-  return {"reslice", "Not written yet", "", {}, [] { throw UsageError("reslice is not written yet"); }};
+  const auto arguments = std::make_shared<ResliceArguments>();
+  return {
+      "reslice", "Cut oblique planes, thick slabs and curved surfaces",
+      "  texwarp reslice -i dicom/ --normal sagittal --preset bone -o side.png\n"
+      "  texwarp reslice -i t1.nii.gz --center 0,12,8 --normal 0,1,3 --slices all -o cut.nii.gz\n"
+      "  texwarp reslice -i ct.nii.gz --points three.mrk.json --slab 10 --project max -o mip.png\n"
+      "  texwarp reslice -i ct.nii.gz --curve aorta.csv --fov 60 -o straight.nii.gz",
+      reslice_flags(*arguments), [arguments] { run(*arguments); }};
 }
 
 }  // namespace texwarp::cli

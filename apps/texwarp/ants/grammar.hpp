@@ -1,0 +1,29 @@
+// The grammar of ANTs' command lines, which no general parser takes.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "subcommand.hpp"
+
+namespace texwarp::cli::ants {
+
+/// `name` or `name[parameter,...]`. Before brackets, the name may be empty.
+struct Term {
+  std::string name;
+  std::vector<std::string> parameters;
+};
+
+/// A value that does not end in a closing bracket is all name, so file names may hold brackets.
+Term parse_term(const std::string& value);
+
+/// What `Flag::value` is for a flag that takes 0 or 1, and that alone means 1.
+constexpr const char* optional_bit = "[0|1]";
+bool parse_bit(std::string_view value);
+
+/// Hands each flag the values that follow it. A repeated flag takes them all; for any other the
+/// last value counts.
+void parse_words(const std::vector<std::string>& words, const std::vector<FlagGroup>& groups);
+
+}  // namespace texwarp::cli::ants

@@ -1,0 +1,33 @@
+// ANTs' interpolators as a kernel and a boundary.
+#pragma once
+
+#include <texwarp/geometry.hpp>
+#include <texwarp/options.hpp>
+#include <vector>
+
+#include "ants/grammar.hpp"
+
+namespace texwarp::cli::ants {
+
+class Interpolator {
+ public:
+  /// Linear.
+  Interpolator() = default;
+  explicit Interpolator(const Term& term);
+
+  /// Sets the kernel and the boundary for an image on `grid`.
+  void configure(Options& options, const Geometry& grid) const;
+  /// Whether it can give values that the image does not hold.
+  [[nodiscard]] bool blends() const;
+
+ private:
+  void take_gaussian(const Term& term);
+
+  /// Of the Gaussian kinds only the family and alpha count, since sigma depends on the image.
+  Kernel kernel_ = Kernel::linear();
+  Boundary boundary_ = Boundary::clamp;
+  /// In millimetres: one for all axes, one for each, or none for the spacing of the image.
+  std::vector<double> sigmas_;
+};
+
+}  // namespace texwarp::cli::ants

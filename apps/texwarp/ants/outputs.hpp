@@ -1,0 +1,25 @@
+// One function for each form of `-o`.
+#pragma once
+
+#include <string>
+
+#include "ants/arguments.hpp"
+
+namespace texwarp::cli::ants {
+
+struct Report {
+  double read_ms = 0;
+  double compute_ms = 0;
+  double write_ms = 0;
+  /// What the library ran, if anything.
+  std::string path;
+  std::string written;
+  bool blended_labels = false;
+};
+
+Report output_image(const Arguments& arguments);
+Report output_displacement_field(const Arguments& arguments);
+Report output_linear(const Arguments& arguments);
+Report output_composite(const Arguments& arguments);
+
+}  // namespace texwarp::cli::ants

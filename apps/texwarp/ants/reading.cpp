@@ -1,0 +1,102 @@
+#include "ants/reading.hpp"
+
+#include <cmath>
+#include <span>
+#include <utility>
+
+#include "grid.hpp"
+#include "io/format.hpp"
+#include "messages.hpp"
+
+namespace texwarp::cli::ants {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Of a direction cosine: the noise of float32.
+constexpr double in_plane_tolerance = 1e-6;
+
+/// Returns whether there were any.
+template <class T>
+bool zero_non_finite(const Buffer& frames) {
+  bool found = false;
+  for (T& value : std::span(frames.as<T>(), frames.size() / sizeof(T))) {
+    if (!std::isfinite(value)) {
+      value = 0;
+      found = true;
+    }
+  }
+  return found;
+}
+
+class FiniteReader : public ImageReader {
+ public:
+  FiniteReader(fs::path path, std::unique_ptr<ImageReader> file)
+      : path_(std::move(path)), file_(std::move(file)) {}
+
+  [[nodiscard]] const ImageHeader& header() const override { return file_->header(); }
+
+  Buffer read(Index count) override {
+    Buffer frames = file_->read(count);
+    const bool found = header().type == ElementType::float32 ? zero_non_finite<float>(frames)
+                                                             : zero_non_finite<double>(frames);
+    if (found && !std::exchange(warned_, true)) {
+      print_warning(text(path_.string(), ": as in ANTs, NaN and infinite values are read as 0; ",
+                         "`texwarp resample` keeps them"));
+    }
+    return frames;
+  }
+
+ private:
+  fs::path path_;
+  std::unique_ptr<ImageReader> file_;
+  bool warned_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<ImageReader> open(const fs::path& path, const Arguments& arguments) {
+  if (is_directory(path)) {
+    throw FileError(path, "is a folder; `texwarp resample` reads a DICOM series");
+  }
+  std::unique_ptr<ImageReader> file = open_image(path, arguments.form.value_or(NiftiForm::itk));
+  const ImageHeader& header = file->header();
+  if (!header.space.disagreement.empty() && !arguments.form) {
+    print_warning(text(path.string(), ": ", header.space.disagreement, "; choosing as ANTs does"));
+  }
+  for (const std::string& warning : header.warnings) {
+    print_warning(text(path.string(), ": ", warning));
+  }
+  if (is_integer(header.type) || format_to_read(path) != Format::nifti) {
+    return file;
+  }
+  return std::make_unique<FiniteReader>(path, std::move(file));
+}
+
+Geometry in_rank(const fs::path& path, const Geometry& grid, int rank) {
+  if (rank == 2 && std::hypot(grid.direction[2][0], grid.direction[2][1]) > in_plane_tolerance) {
+    throw FileError(path, "its slices do not lie in the xy plane, so -d 2 cannot place them");
+  }
+  Geometry result = grid;
+  result.size = Size::of_rank(rank, {grid.size[0], grid.size[1], rank == 2 ? 1 : grid.size[2]});
+  return result;
+}
+
+Space reference_space(const Arguments& arguments) {
+  if (arguments.reference.empty()) {
+    throw UsageError("--reference-image is required for this output");
+  }
+  const ImageHeader header = open(arguments.reference, arguments)->header();
+  Space space = header.space;
+  if (header.frames() > 1 || header.rank() > arguments.rank) {
+    space.geometry.direction = Geometry{}.direction;
+    if (corner_distance(space.geometry, header.geometry()) > 0) {
+      print_warning(text(arguments.reference.string(), ": as in ANTs, a reference with more axes ",
+                         "than -d loses its direction; `texwarp resample` keeps it"));
+    }
+  }
+  space.geometry = in_rank(arguments.reference, space.geometry, arguments.rank);
+  return space;
+}
+
+}  // namespace texwarp::cli::ants

@@ -1,0 +1,114 @@
+// -o DisplacementField[], Linear[] and CompositeTransform[]
+#include <algorithm>
+
+#include "ants/grid_points.hpp"
+#include "ants/outputs.hpp"
+#include "ants/reading.hpp"
+#include "ants/transform_stack.hpp"
+#include "ants/transform_writer.hpp"
+#include "grid.hpp"
+#include "io/format.hpp"
+#include "messages.hpp"
+#include "stopwatch.hpp"
+
+namespace texwarp::cli::ants {
+namespace {
+
+// 100 MB of points: few enough calls that sending a warp to a GPU for each does not show.
+constexpr Index points_per_call = Index{1} << 22U;
+
+/// For the outputs that sample nothing.
+Geometry one_point(int rank) { return {Size::of_rank(rank, {1, 1, 1})}; }
+
+template <class T>
+void displacements_on(const Geometry& grid, const Transform& transform, const Options& options,
+                      T* components) {
+  const int rank = grid.size.rank();
+  const Index total = grid.size.count();
+  for (Index first = 0; first < total; first += points_per_call) {
+    const auto points = grid_points(grid, first, std::min(points_per_call, total - first));
+    const auto moved = moved_by(transform, points, rank, options);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      for (int axis = 0; axis < rank; ++axis) {
+        *components++ = static_cast<T>(moved[i][axis] - points[i][axis]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Report output_displacement_field(const Arguments& a) {
+  Stopwatch stopwatch;
+  const ImageHeader header{.space = reference_space(a),
+                           .type = a.real_type,
+                           .channels = a.rank,
+                           .content = Content::vector};
+  expect_room(a.output, header, 1);
+  const auto writer =
+      names_hdf5(a.output) ? nullptr : create_image(a.output, header, a.hardware.threads);
+  const TransformStack stack(a, header.geometry());
+  Report report{.read_ms = stopwatch.lap(), .written = header.summary()};
+
+  Buffer field(header.bytes(1));
+  if (header.type == ElementType::float32) {
+    displacements_on(header.geometry(), stack.transform(), a.hardware, field.as<float>());
+  } else {
+    displacements_on(header.geometry(), stack.transform(), a.hardware, field.as<double>());
+  }
+  report.path = path();
+  report.compute_ms = stopwatch.lap();
+
+  if (writer) {
+    writer->write(std::move(field));
+    writer->commit();
+  } else {
+    write_transform(a.output, record_of(DisplacementField{header.view(field)}));
+  }
+  report.write_ms = stopwatch.lap();
+  return report;
+}
+
+Report output_linear(const Arguments& a) {
+  Stopwatch stopwatch;
+  const TransformStack stack(a, one_point(a.rank));
+  Affine whole;
+  for (const auto& [file, transform] : stack.entries()) {
+    const std::optional<Affine> affine = as_affine(transform);
+    if (!affine) {
+      throw FileError(file.path, "is not linear, as -o Linear[] needs; DisplacementField[] and ",
+                      "CompositeTransform[] take it");
+    }
+    whole = whole.then(*affine);
+  }
+  Report report{.read_ms = stopwatch.lap(), .written = "one affine transform"};
+  const bool inverted = a.output_kind == OutputKind::inverse_linear;
+  write_transform(a.output, record_of(inverted ? whole.inverse() : whole, a.rank));
+  report.write_ms = stopwatch.lap();
+  return report;
+}
+
+Report output_composite(const Arguments& a) {
+  Stopwatch stopwatch;
+  const TransformStack stack(a, one_point(a.rank));
+  std::vector<TransformRecord> members;
+  for (const auto& [file, transform] : stack.entries()) {
+    const Transform::Step& step = transform.steps().front();
+    if (file.inverted) {
+      members.push_back(record_of(std::get<Affine>(step), a.rank));
+    } else if (format_by_extension(file.path)) {
+      members.push_back(record_of(std::get<DisplacementField>(step)));
+    } else {
+      std::ranges::move(records_in(file.path), std::back_inserter(members));
+    }
+  }
+  if (members.empty()) {
+    members.push_back(record_of(Affine{}, a.rank));
+  }
+  Report report{.read_ms = stopwatch.lap(), .written = text("a composite of ", members.size())};
+  write_composite(a.output, std::move(members), a.rank);
+  report.write_ms = stopwatch.lap();
+  return report;
+}
+
+}  // namespace texwarp::cli::ants

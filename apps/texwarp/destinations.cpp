@@ -1,0 +1,62 @@
+#include "destinations.hpp"
+
+#include <map>
+
+#include "io/format.hpp"
+#include "messages.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path resolved(const fs::path& path) { return weakly_canonical(absolute(path)); }
+
+fs::path result_name(const fs::path& input) {
+  if (is_directory(input)) {
+    return resolved(input).filename().concat(".nii.gz");
+  }
+  if (format_by_extension(input)) {
+    return input.filename();
+  }
+  return (extension_of(input) == ".dcm" ? input.stem() : input.filename()).concat(".nii.gz");
+}
+
+}  // namespace
+
+Destinations::Destinations(const std::vector<fs::path>& inputs, const fs::path& output,
+                           const std::optional<fs::path>& reference) {
+  if (!output.string().ends_with('/') && (!is_directory(output) || format_by_extension(output))) {
+    if (inputs.size() > 1) {
+      throw UsageError(text("--output: ", inputs.size(), " inputs need a folder, ending in /"));
+    }
+    format_to_write(output);
+    paths_ = {output};
+    return;
+  }
+  folder_ = output;
+  std::map<fs::path, std::string> taken;
+  for (const fs::path& input : inputs) {
+    taken[resolved(input)] = text("the input ", input.string());
+  }
+  if (reference) {
+    taken[resolved(*reference)] = "the reference";
+  }
+  for (const fs::path& input : inputs) {
+    const std::string result = text("the result for ", input.string());
+    const auto [place, is_free] =
+        taken.emplace(resolved(paths_.emplace_back(folder_ / result_name(input))), result);
+    if (!is_free) {
+      throw UsageError(text("--output: ", result, " would overwrite ", place->second));
+    }
+  }
+}
+
+void Destinations::create_folder() const {
+  std::error_code error;
+  if (!folder_.empty() && !create_directories(folder_, error) && error) {
+    throw FileError(folder_, "cannot create the folder: ", error.message());
+  }
+}
+
+}  // namespace texwarp::cli

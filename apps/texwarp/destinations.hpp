@@ -1,0 +1,27 @@
+// Where the result for each input goes.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+namespace texwarp::cli {
+
+class Destinations {
+ public:
+  /// `output` is an image, or a folder if it is one or ends in a slash. There each input keeps its
+  /// name, and DICOM becomes .nii.gz. Throws a `UsageError` if that would overwrite an input, the
+  /// reference or another result.
+  Destinations(const std::vector<std::filesystem::path>& inputs,
+               const std::filesystem::path& output,
+               const std::optional<std::filesystem::path>& reference);
+
+  [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
+  void create_folder() const;
+
+ private:
+  std::filesystem::path folder_;
+  std::vector<std::filesystem::path> paths_;
+};
+
+}  // namespace texwarp::cli

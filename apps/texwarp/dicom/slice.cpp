@@ -1,0 +1,280 @@
+#include "dicom/slice.hpp"
+
+#include <gdcmImageReader.h>
+#include <gdcmMediaStorage.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "grid.hpp"
+#include "io/file.hpp"
+#include "io/itk_call.hpp"
+#include "messages.hpp"
+#include "words.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_view_literals;
+
+/// The group in the upper half, the element in the lower.
+enum class Tag : std::uint32_t {
+  image_type = 0x0008'0008,
+  modality = 0x0008'0060,
+  series_description = 0x0008'103e,
+  slice_thickness = 0x0018'0050,
+  series_uid = 0x0020'000e,
+  series_number = 0x0020'0011,
+  position = 0x0020'0032,
+  orientation = 0x0020'0037,
+  photometric_interpretation = 0x0028'0004,
+  frames = 0x0028'0008,
+  rows = 0x0028'0010,
+  columns = 0x0028'0011,
+  pixel_spacing = 0x0028'0030,
+  bits_allocated = 0x0028'0100,
+  pixel_representation = 0x0028'0103,
+  padding_value = 0x0028'0120,
+  padding_limit = 0x0028'0121,
+  rescale_intercept = 0x0028'1052,
+  rescale_slope = 0x0028'1053,
+  modality_lut = 0x0028'3000,
+  pixel_data = 0x7fe0'0010,
+};
+
+gdcm::Tag to_gdcm(Tag tag) { return {static_cast<std::uint32_t>(tag)}; }
+
+class Tags {
+ public:
+  Tags(const fs::path& path, const gdcm::DataSet& data) : path_(path), data_(data) {}
+
+  [[nodiscard]] bool has(Tag tag) const { return data_.FindDataElement(to_gdcm(tag)); }
+
+  [[nodiscard]] std::string word(Tag tag) const {
+    const std::string_view value = bytes(tag);
+    return std::string(trimmed(value.substr(0, value.find('\0'))));
+  }
+
+  /// `count` decimal strings, or none if the tag is absent or empty.
+  [[nodiscard]] std::vector<double> numbers(Tag tag, std::size_t count) const {
+    const std::string list = word(tag);
+    std::vector<double> found;
+    if (list.empty()) {
+      return found;
+    }
+    for (const std::string_view part : split(list, '\\')) {
+      found.push_back(to_number(part).value_or(NAN));
+    }
+    if (found.size() != count ||
+        !std::ranges::all_of(found, [](double x) { return std::isfinite(x); })) {
+      throw FileError(path_, "tag ", to_gdcm(tag), " holds '", list.substr(0, 120), "', not ",
+                      count, " number(s)");
+    }
+    return found;
+  }
+
+  [[nodiscard]] double number(Tag tag, double otherwise) const {
+    const std::vector<double> found = numbers(tag, 1);
+    return found.empty() ? otherwise : found[0];
+  }
+
+  /// GDCM has already put these into this machine's byte order.
+  [[nodiscard]] std::optional<std::uint16_t> unsigned_short(Tag tag) const {
+    std::uint16_t value = 0;
+    if (bytes(tag).size() != sizeof value) {
+      return std::nullopt;
+    }
+    std::memcpy(&value, bytes(tag).data(), sizeof value);
+    return value;
+  }
+
+ private:
+  [[nodiscard]] std::string_view bytes(Tag tag) const {
+    const gdcm::ByteValue* value =
+        has(tag) ? data_.GetDataElement(to_gdcm(tag)).GetByteValue() : nullptr;
+    return value != nullptr ? std::string_view(value->GetPointer(), value->GetLength()) : ""sv;
+  }
+
+  const fs::path& path_;
+  const gdcm::DataSet& data_;
+};
+
+void read_plane(const Tags& tags, DicomSlice& slice) {
+  Geometry& plane = slice.plane;
+  plane.size = {tags.unsigned_short(Tag::columns).value_or(0),
+                tags.unsigned_short(Tag::rows).value_or(0), 1};
+  const std::vector<double> spacing = tags.numbers(Tag::pixel_spacing, 2);
+  const std::vector<double> position = tags.numbers(Tag::position, 3);
+  const std::vector<double> cosines = tags.numbers(Tag::orientation, 6);
+  if (!spacing.empty()) {
+    // The distance between rows comes first.
+    plane.spacing = {spacing[1], spacing[0], 1};
+  }
+  if (const double thickness = tags.number(Tag::slice_thickness, 0); thickness > 0) {
+    plane.spacing[2] = thickness;
+  }
+  slice.placed = !spacing.empty() && !position.empty() && !cosines.empty();
+  if (!slice.placed) {
+    return;
+  }
+  std::ranges::copy(position, plane.origin.begin());
+  const Vector along_row{cosines[0], cosines[1], cosines[2]};
+  const Vector along_column{cosines[3], cosines[4], cosines[5]};
+  set_axis(plane, 0, along_row);
+  set_axis(plane, 1, along_column);
+  set_axis(plane, 2, cross_product(along_row, along_column));
+}
+
+std::optional<std::pair<double, double>> padding_of(const Tags& tags) {
+  const std::optional<std::uint16_t> value = tags.unsigned_short(Tag::padding_value);
+  if (!value) {
+    return std::nullopt;
+  }
+  const auto stored = [&](std::uint16_t bits) -> double {
+    return tags.unsigned_short(Tag::pixel_representation) == 1 ? static_cast<std::int16_t>(bits)
+                                                               : bits;
+  };
+  return std::minmax(
+      {stored(*value), stored(tags.unsigned_short(Tag::padding_limit).value_or(*value))});
+}
+
+// GDCM takes a file that ends within its pixels, and makes up the rest.
+bool is_cut_off(const DicomSlice& slice, const Tags& tags, const gdcm::Reader& reader) {
+  const gdcm::TransferSyntax& syntax = reader.GetFile().GetHeader().GetDataSetTransferSyntax();
+  if (syntax == gdcm::TransferSyntax::DeflatedExplicitVRLittleEndian) {
+    return false;
+  }
+  InputFile file(slice.path);
+  const std::uint64_t start =
+      std::min<std::uint64_t>(reader.GetStreamCurrentPosition(), file.size());
+  if (syntax.IsEncapsulated()) {
+    constexpr std::string_view end_of_fragments = "\xfe\xff\xdd\xe0\0\0\0\0"sv;
+    file.seek(start);
+    return file.read_up_to(file.size()).rfind(end_of_fragments) == std::string::npos;
+  }
+  const Index bits =
+      slice.plane.size.count() * tags.unsigned_short(Tag::bits_allocated).value_or(0);
+  return bits == 0 || file.size() - start < static_cast<std::uint64_t>(bits / 8);
+}
+
+std::string obstacle_in(const DicomSlice& slice, const Tags& tags) {
+  if (tags.number(Tag::frames, 1) > 1) {
+    return "multi-frame DICOM is not supported; convert it to NIfTI first";
+  }
+  if (tags.word(Tag::image_type).find("MOSAIC") != std::string::npos) {
+    return "a mosaic of slices is not supported; convert it to NIfTI first";
+  }
+  if (const std::string colours = tags.word(Tag::photometric_interpretation);
+      !colours.starts_with("MONOCHROME")) {
+    return text("only grey DICOM images are supported, not '", colours, "'");
+  }
+  if (tags.has(Tag::modality_lut)) {
+    return "a modality look-up table in place of slope and intercept is not supported";
+  }
+  if (slice.scaling.slope == 0) {
+    return "the rescale slope is 0";
+  }
+  return defect(slice.plane).value_or("");
+}
+
+// GDCM also counts overlays, curves, waveforms, look-up tables and registrations as images.
+bool has_pixels(const gdcm::MediaStorage& kind) {
+  const std::string uid = text(kind.GetString(), '.');
+  return gdcm::MediaStorage::IsImage(kind) &&
+         std::ranges::none_of(std::array{8, 9, 10, 11, 66}, [&](int family) {
+           return uid.starts_with(text("1.2.840.10008.5.1.4.1.1.", family, '.'));
+         });
+}
+
+ElementType type_of(const fs::path& path, const gdcm::PixelFormat& format) {
+  switch (format.GetScalarType()) {
+    case gdcm::PixelFormat::UINT8:
+      return ElementType::uint8;
+    case gdcm::PixelFormat::INT8:
+      return ElementType::int8;
+    case gdcm::PixelFormat::UINT16:
+      return ElementType::uint16;
+    case gdcm::PixelFormat::INT16:
+      return ElementType::int16;
+    case gdcm::PixelFormat::UINT32:
+      return ElementType::uint32;
+    case gdcm::PixelFormat::INT32:
+      return ElementType::int32;
+    default:
+      throw FileError(path, "pixels of ", format.GetBitsAllocated(), " bits are not supported");
+  }
+}
+
+}  // namespace
+
+bool is_dicom_file(const fs::path& path) {
+  constexpr std::size_t preamble = 128;
+  std::error_code absent;
+  if (!is_regular_file(path, absent) || file_size(path) < preamble + 4) {
+    return false;
+  }
+  const std::string start = InputFile(path).read_up_to(preamble + 4);
+  // Old files have no preamble, and start with one of the first tags of group 8.
+  const bool bare = start.starts_with("\x08\0"sv) && start[3] == 0 &&
+                    "\x00\x05\x08"sv.find(start[2]) != std::string_view::npos;
+  return start.ends_with("DICM") || bare;
+}
+
+std::optional<DicomSlice> read_dicom_tags(const fs::path& path) {
+  const std::string failure = "the DICOM header is damaged or cut off";
+  gdcm::Reader reader;
+  gdcm::MediaStorage kind;
+  bool whole = false;
+  call_itk(path, failure, [&] {
+    reader.SetFileName(path.c_str());
+    whole = reader.ReadUpToTag(to_gdcm(Tag::pixel_data), {to_gdcm(Tag::pixel_data)});
+    kind.SetFromHeader(reader.GetFile().GetHeader());
+  });
+  const Tags tags(path, reader.GetFile().GetDataSet());
+  const bool is_image = tags.has(Tag::rows) || kind.IsUndefined() || has_pixels(kind);
+  if (!is_image || (whole && !tags.has(Tag::rows) && kind.IsUndefined())) {
+    return std::nullopt;
+  }
+  // Skipping a slice that cannot be told from its neighbours would leave a silent gap.
+  if (!whole || tags.word(Tag::series_uid).empty()) {
+    throw FileError(path, failure);
+  }
+  DicomSlice slice{
+      .path = path,
+      .series_uid = tags.word(Tag::series_uid),
+      .series_number = tags.word(Tag::series_number),
+      .modality = tags.word(Tag::modality),
+      .description = tags.word(Tag::series_description),
+      .scaling = {tags.number(Tag::rescale_slope, 1), tags.number(Tag::rescale_intercept, 0)},
+      .padding = padding_of(tags)};
+  read_plane(tags, slice);
+  slice.screenshot = !slice.placed && kind == gdcm::MediaStorage::SecondaryCaptureImageStorage;
+  slice.damaged = is_cut_off(slice, tags, reader);
+  slice.obstacle = slice.damaged ? "the file is cut off" : obstacle_in(slice, tags);
+  return slice;
+}
+
+StoredPixels read_dicom_pixels(const DicomSlice& slice) {
+  const std::string failure = "the pixels are missing, damaged or compressed in an unknown way";
+  StoredPixels pixels;
+  bool whole = false;
+  call_itk(slice.path, failure, [&] {
+    gdcm::ImageReader reader;
+    reader.SetFileName(slice.path.c_str());
+    if (reader.Read()) {
+      const gdcm::Image& image = reader.GetImage();
+      pixels.type = type_of(slice.path, image.GetPixelFormat());
+      pixels.values = Buffer(slice.plane.size.count() * size_of(pixels.type));
+      whole = image.GetBufferLength() == pixels.values.size() &&
+              image.GetBuffer(pixels.values.as<char>());
+    }
+  });
+  if (!whole) {
+    throw FileError(slice.path, failure);
+  }
+  return pixels;
+}
+
+}  // namespace texwarp::cli

@@ -1,0 +1,32 @@
+// The flags that choose the output's grid.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "grid.hpp"
+#include "io/image_header.hpp"
+#include "transform_flags.hpp"
+
+namespace texwarp::cli {
+
+struct GridArguments {
+  std::optional<std::filesystem::path> reference;
+  std::vector<double> spacing;
+  std::vector<Index> size;
+  std::optional<Alignment> alignment;
+  std::vector<Heading> orientation;
+  bool expand = false;
+
+  /// Throws a `UsageError` for flags that do not go together.
+  void check(const TransformArguments& transform) const;
+};
+
+FlagGroup grid_flags(GridArguments& arguments);
+
+/// `reference` is the header of that image, if there is one.
+Space output_space(const GridArguments& arguments, const TransformArguments& transform,
+                   const ImageHeader& input, const ImageHeader* reference);
+
+}  // namespace texwarp::cli

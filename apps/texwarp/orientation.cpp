@@ -1,0 +1,85 @@
+#include "orientation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "messages.hpp"
+#include "words.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+// In voxels, across the whole grid. Float32 cosines (6e-8) move the end of 4096 voxels by 2.5e-4.
+constexpr double lattice_tolerance = 1e-3;
+
+}  // namespace
+
+std::vector<Heading> parse_orientation(const std::string& letters) {
+  constexpr std::string_view names = "lpsrai";
+  std::vector<Heading> wanted;
+  std::array<int, max_rank> uses{};
+  for (const char letter : lower_case(letters)) {
+    if (const std::size_t at = names.find(letter); at != std::string_view::npos) {
+      wanted.push_back({static_cast<int>(at % max_rank), at >= max_rank});
+      ++uses.at(at % max_rank);
+    }
+  }
+  if (wanted.size() != letters.size() || uses[0] != 1 || uses[1] != 1 || uses[2] > 1) {
+    throw UsageError(text("'", letters, "' is not one each of R or L, A or P, and S or I"));
+  }
+  return wanted;
+}
+
+Geometry oriented(const Geometry& grid, const std::vector<Heading>& wanted) {
+  const int rank = grid.size.rank();
+  if (std::ssize(wanted) != rank) {
+    throw UsageError(text("--orient: ", wanted.size(), " letters for a ", rank, "-D image"));
+  }
+  const std::array<Heading, max_rank> old = headings(grid);
+  Vector middle{};
+  for (int axis = 0; axis < rank; ++axis) {
+    middle[axis] = static_cast<double>(grid.size[axis] - 1) / 2;
+  }
+  const Vector centre = grid.point_at(middle);
+
+  Geometry result = grid;
+  std::array<Index, max_rank> lengths{1, 1, 1};
+  for (int axis = 0; axis < rank; ++axis) {
+    const int world = wanted[axis].world_axis;
+    const double sign = wanted[axis].reversed ? -1 : 1;
+    double span = 0;
+    for (int from = 0; from < rank; ++from) {
+      span += std::abs(grid.direction[world][from]) * grid.spacing[from] *
+              static_cast<double>(grid.size[from]);
+      result.direction[from][axis] = from == world ? sign : 0;
+      if (old[from].world_axis == world) {
+        result.spacing[axis] = grid.spacing[from];
+      }
+    }
+    const double spacing = result.spacing[axis];
+    const double length = std::max(1.0, std::ceil(span / spacing - 2 * lattice_tolerance));
+    lengths[axis] = static_cast<Index>(length);
+    result.origin[world] = centre[world] - sign * spacing * (length - 1) / 2;
+  }
+  result.size = Size::of_rank(rank, lengths);
+  return result;
+}
+
+bool meets_samples(const Geometry& input, const Transform& transform, const Geometry& output) {
+  const std::optional<Affine> affine = as_affine(transform);
+  if (!affine) {
+    return false;
+  }
+  const Affine to_index =
+      index_to_point(output).then(*affine).then(index_to_point(input).inverse());
+  return std::ranges::all_of(to_index.matrix(), [&](const std::array<double, 4>& row) {
+    double farthest = std::abs(std::remainder(row[max_rank], 1));
+    for (int axis = 0; axis < max_rank; ++axis) {
+      farthest +=
+          std::abs(std::remainder(row[axis], 1)) * static_cast<double>(output.size[axis] - 1);
+    }
+    return farthest <= 2 * lattice_tolerance;
+  });
+}
+
+}  // namespace texwarp::cli

@@ -1,0 +1,104 @@
+#include "plane_transforms.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "flags.hpp"
+#include "grid.hpp"
+#include "io/matrix_file.hpp"
+#include "messages.hpp"
+#include "transform_flags.hpp"
+#include "words.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+// In pixels: keeps the rounding of a sine from adding a row.
+constexpr double length_tolerance = 1e-6;
+
+double to_radians(double degrees) { return std::fmod(degrees, 360) * std::numbers::pi / 180; }
+
+Vector centre_of(const Geometry& grid) {
+  Vector index{};
+  for (int axis = 0; axis < grid.size.rank(); ++axis) {
+    index[axis] = static_cast<double>(grid.size[axis] - 1) / 2;
+  }
+  return grid.point_at(index);
+}
+
+std::vector<double> nine_numbers(const TransformPath& source) {
+  const std::string typed = source.path.string();
+  std::vector<double> numbers;
+  if (typed.find(',') != std::string::npos && to_number(split(typed, ',')[0])) {
+    numbers = parse_numbers(typed);
+  } else {
+    for (const std::vector<double>& row : read_number_rows(source.path)) {
+      numbers.insert(numbers.end(), row.begin(), row.end());
+    }
+  }
+  if (numbers.size() != 9) {
+    throw std::runtime_error(text("--homography needs 9 numbers, not ", numbers.size()));
+  }
+  return numbers;
+}
+
+}  // namespace
+
+Affine rotation_between(const Geometry& output, const Geometry& input, double degrees) {
+  if (input.size.rank() < 2) {
+    throw std::runtime_error("--rotate needs an image with two or three axes");
+  }
+  const Vector centre = centre_of(input);
+  Vector shift{};
+  std::ranges::transform(centre, centre_of(output), shift.begin(), std::minus{});
+  const Vector normal = cross_product(axis_of(input, 0), axis_of(input, 1));
+  const double radians = to_radians(degrees);
+  return Affine::translation(shift).then(
+      input.size.rank() == 2 ? Affine::rotation(normal[2] < 0 ? -radians : radians, centre)
+                             : Affine::rotation(normal, radians, centre));
+}
+
+Geometry expanded_for_rotation(const Geometry& grid, double degrees) {
+  const double cosine = std::abs(std::cos(to_radians(degrees)));
+  const double sine = std::abs(std::sin(to_radians(degrees)));
+  const auto length = [&](int axis) {
+    return static_cast<double>(grid.size[axis]) * grid.spacing[axis];
+  };
+  std::array<Index, max_rank> lengths{1, 1, grid.size[2]};
+  Vector first{};
+  for (int axis = 0; axis < 2; ++axis) {
+    const double span = (cosine * length(axis) + sine * length(1 - axis)) / grid.spacing[axis];
+    lengths[axis] = static_cast<Index>(std::ceil(span - length_tolerance));
+    first[axis] = static_cast<double>(grid.size[axis] - lengths[axis]) / 2;
+  }
+  Geometry expanded = grid;
+  expanded.size = Size::of_rank(grid.size.rank(), lengths);
+  expanded.origin = grid.point_at(first);
+  return expanded;
+}
+
+Transform homography_between(const Geometry& output, const Geometry& input,
+                             const std::string& typed) {
+  if (input.size.rank() != 2 || output.size.rank() != 2) {
+    throw std::runtime_error(text("--homography needs a 2-D image, not ", to_text(input.size)));
+  }
+  const TransformPath source = TransformPath::parse(typed);
+  const std::vector<double> h = nine_numbers(source);
+  std::array<Vector, max_rank> rows{{{h[0], h[1], h[2]}, {h[3], h[4], h[5]}, {h[6], h[7], h[8]}}};
+  // The inverse is the adjugate over the determinant; its columns are cross products of rows.
+  const std::array columns{cross_product(rows[1], rows[2]), cross_product(rows[2], rows[0]),
+                           cross_product(rows[0], rows[1])};
+  const double determinant = h[0] * columns[0][0] + h[1] * columns[0][1] + h[2] * columns[0][2];
+  if (!std::isnormal(determinant) || is_singular(rows, max_rank)) {
+    throw std::runtime_error("--homography: the matrix is singular or not finite");
+  }
+  for (int row = 0; !source.inverse && row < max_rank; ++row) {
+    for (int column = 0; column < max_rank; ++column) {
+      rows[row][column] = columns[column][row] / determinant;
+    }
+  }
+  return {index_to_point(output).inverse(), Projective{rows}, index_to_point(input)};
+}
+
+}  // namespace texwarp::cli

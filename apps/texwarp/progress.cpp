@@ -1,0 +1,69 @@
+#include "progress.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "messages.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t bar_cells = 24;
+
+void put(int descriptor, std::string_view characters) {
+  [[maybe_unused]] const ssize_t written = write(descriptor, characters.data(), characters.size());
+}
+
+}  // namespace
+
+Progress::Progress() {
+  if (errors_go_to_terminal()) {
+    terminal_ = dup(STDERR_FILENO);
+    painter_ = std::jthread([this](const std::stop_token& stop) { draw_until(stop); });
+  }
+}
+
+Progress::~Progress() {
+  if (painter_.joinable()) {
+    painter_.request_stop();
+    painter_.join();
+    put(terminal_, erase_line);
+    close(terminal_);
+  }
+}
+
+void Progress::start_part(std::size_t part, std::size_t parts) {
+  const std::scoped_lock lock(mutex_);
+  part_ = part;
+  parts_ = parts;
+  done_ = 0;
+  activity_ = "reading";
+}
+
+void Progress::show(double done, std::string activity) {
+  const std::scoped_lock lock(mutex_);
+  done_ = std::clamp(done, 0.0, 1.0);
+  activity_ = std::move(activity);
+}
+
+void Progress::draw_until(const std::stop_token& stop) {
+  const auto start = std::chrono::steady_clock::now();
+  std::condition_variable_any stopped;
+  std::unique_lock lock(mutex_);
+  for (auto pause = 500ms;
+       !stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); }); pause = 100ms) {
+    const double done = (static_cast<double>(part_) + done_) / static_cast<double>(parts_);
+    std::string bar(static_cast<std::size_t>(done * bar_cells), '#');
+    bar.resize(bar_cells, '.');
+    // The cursor goes back to the start, where a message can erase the bar.
+    put(terminal_, text(erase_line, "[", bar, "] ", static_cast<int>(100 * done), "%  ",
+                        (std::chrono::steady_clock::now() - start) / 1s, " s  ", activity_,
+                        parts_ > 1 ? text(" ", part_ + 1, " of ", parts_) : "", "\r"));
+  }
+}
+
+}  // namespace texwarp::cli

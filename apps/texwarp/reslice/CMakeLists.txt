@@ -1,1 +1,0 @@
-target_sources(texwarp_command PRIVATE reslice.cpp)

@@ -1,0 +1,58 @@
+// The command line of `texwarp reslice`.
+#pragma once
+
+#include "reslice/grey_window.hpp"
+#include "reslice/slab.hpp"
+#include "sample/point_table.hpp"
+#include "sample/probe.hpp"
+
+namespace texwarp::cli {
+
+/// As typed, so coordinates are RAS under --ras.
+struct ResliceArguments {
+  ProbeArguments probe;
+  std::filesystem::path output;
+  std::filesystem::path positions;
+  std::optional<ElementType> type;
+  bool verbose = false;
+
+  std::optional<Vector> centre;
+  std::optional<Vector> normal;
+  /// In LPS: the normal of a plane that was given by name.
+  std::optional<Vector> named_normal;
+  std::vector<Vector> points;
+  std::filesystem::path points_file;
+  std::filesystem::path curve;
+  std::optional<double> degrees;
+  std::optional<double> smoothing;
+  bool cross_sections = false;
+  std::optional<Vector> up;
+  PointOptions point_options;
+
+  /// Each has one entry for both axes, one for each, or none.
+  std::vector<double> spacing;
+  std::vector<double> field_of_view;
+  std::vector<double> size;
+  /// 0 is as many as cover the image.
+  std::optional<Index> slices;
+  std::optional<double> step;
+
+  std::optional<double> slab;
+  std::optional<double> slab_step;
+  std::optional<Projection> projection;
+
+  std::optional<GreyWindow> preset;
+  std::optional<double> window;
+  std::optional<double> level;
+
+  [[nodiscard]] PatientAxes axes() const {
+    return point_options.ras ? PatientAxes::ras : PatientAxes::lps;
+  }
+};
+
+std::vector<FlagGroup> reslice_flags(ResliceArguments& arguments);
+
+/// Throws a `UsageError` for flags that contradict each other, or that would do nothing.
+void check_together(const ResliceArguments& arguments);
+
+}  // namespace texwarp::cli

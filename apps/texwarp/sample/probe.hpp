@@ -1,0 +1,61 @@
+// An input as a continuous function of patient points, one frame at a time.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <texwarp/interpolant.hpp>
+
+#include "input.hpp"
+
+namespace texwarp::cli {
+
+/// What `reslice` and `sample` both take.
+struct ProbeArguments {
+  std::filesystem::path image;
+  InputArguments input;
+  SamplingArguments sampling;
+};
+
+/// -i, --series and --xform.
+std::vector<Flag> image_flags(ProbeArguments& arguments);
+/// Those of `sampling_flags` that mean something without an output grid.
+FlagGroup interpolation_flags(ProbeArguments& arguments);
+Input open_input(const ProbeArguments& arguments);
+
+class Probe {
+ public:
+  /// Borrows `reader`.
+  Probe(ImageReader& reader, Options options);
+
+  /// float32, or float64 where the data needs it. Labels of 64 bits keep their own type.
+  [[nodiscard]] ElementType value_type() const { return value_type_; }
+  /// In real values, over the space that `ImageHeader::placement` leads to.
+  const Interpolant& next_frame();
+  /// For when the job has succeeded.
+  void print_hints() const;
+  /// The lines of -v for reading and the prefilter.
+  [[nodiscard]] std::string timing_lines(const std::filesystem::path& file) const;
+
+  /// Sums over the frames so far.
+  double read_ms = 0;
+  double prefilter_ms = 0;
+
+ private:
+  ImageReader* reader_;
+  Options options_;
+  ElementType value_type_;
+  bool blends_labels_ = false;
+  std::optional<Interpolant> function_;
+};
+
+/// The points where the image's `view` has them.
+std::vector<Vector> placed(const ImageHeader& image, const std::vector<Vector>& points);
+
+/// How many of the patient points lie past the outer voxel faces.
+std::size_t count_outside(const ImageHeader& image, const std::vector<Vector>& points);
+
+/// A derivative along the axes of the view's space, taken at `placed(point)`, as one along the
+/// patient's axes.
+Vector patient_gradient(const Transform& placement, const Vector& point, const Vector& gradient);
+
+}  // namespace texwarp::cli

@@ -1,0 +1,56 @@
+#include "stored_fill.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "messages.hpp"
+
+namespace texwarp::cli {
+namespace {
+
+// In stored levels: far above the rounding of a float32 slope, far below a level.
+constexpr double level_tolerance = 1e-2;
+
+}  // namespace
+
+bool has_nan(const Fill& fill) {
+  return std::ranges::any_of(fill.values, [](double x) { return std::isnan(x); });
+}
+
+ElementType type_for_fill(ElementType type, const Fill& fill) {
+  if (!has_nan(fill) || !is_integer(type)) {
+    return type;
+  }
+  return size_of(type) > 2 ? ElementType::float64 : ElementType::float32;
+}
+
+Fill stored_fill(Fill fill, const ImageHeader& output) {
+  const Scaling& scaling = output.scaling;
+  for (double& value : fill.values) {
+    const double real = value;
+    value = (real - scaling.intercept) / scaling.slope;
+    if (!is_integer(output.type)) {
+      continue;
+    }
+    const double stored = visit_type(output.type, [&]<class T>(T) {
+      return std::clamp(std::nearbyint(value), static_cast<double>(std::numeric_limits<T>::min()),
+                        static_cast<double>(std::numeric_limits<T>::max()));
+    });
+    if (std::abs(stored - value) <= level_tolerance) {
+      value = stored;
+      continue;
+    }
+    if (real != 0 && (scaling.is_identity() || std::isnan(real))) {
+      throw std::runtime_error(
+          text("the fill value ", real, " does not fit ", name(output.type), "; use -u float32"));
+    }
+    print_warning(text("the fill value ", real, " is stored as ",
+                       scaling.slope * stored + scaling.intercept,
+                       " under the input's scaling; -u float32 keeps it"));
+    value = stored;
+  }
+  return fill;
+}
+
+}  // namespace texwarp::cli

@@ -1,0 +1,18 @@
+// The fill value as an output file can hold it.
+#pragma once
+
+#include <texwarp/options.hpp>
+
+#include "io/image_header.hpp"
+
+namespace texwarp::cli {
+
+bool has_nan(const Fill& fill);
+
+/// `type`, or if the fill is NaN a floating-point type that holds its values.
+ElementType type_for_fill(ElementType type, const Fill& fill);
+
+/// In the output's stored units. Throws if it does not fit, where the library would saturate.
+Fill stored_fill(Fill fill, const ImageHeader& output);
+
+}  // namespace texwarp::cli

@@ -1,0 +1,61 @@
+// The flags that say how the output lies against the input, and the transforms that they give.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "io/transform_chain.hpp"
+#include "subcommand.hpp"
+
+namespace texwarp::cli {
+
+/// `FILE`, `[FILE,0]` or `[FILE,1]`.
+struct TransformPath {
+  std::filesystem::path path;
+  bool inverse = false;
+
+  static TransformPath parse(const std::string& typed);
+};
+
+struct TransformArguments {
+  std::vector<TransformPath> files;
+  std::optional<TransformPath> per_volume;
+  bool fsl = false;
+  std::optional<double> degrees;
+  /// Nine numbers, or a file of them.
+  std::optional<std::string> homography;
+
+  /// Throws a `UsageError` for flags that do not go together.
+  void check() const;
+  [[nodiscard]] bool reads_files() const { return !files.empty() || per_volume; }
+};
+
+FlagGroup transform_flags(TransformArguments& arguments);
+
+/// Reads the files once for all inputs that they mean the same for.
+class TransformSource {
+ public:
+  TransformSource(const TransformArguments& arguments, std::optional<NiftiForm> form)
+      : arguments_(arguments), form_(form) {}
+
+  /// From points of `output` to points of `input`. It lasts until the next call.
+  Transform between(const Geometry& output, const Geometry& input);
+  /// One for each frame, to act last; or none.
+  [[nodiscard]] std::vector<Transform> for_frames(const ImageHeader& input) const;
+
+ private:
+  [[nodiscard]] TransformChain read(const TransformPath& file, TransformChain chain,
+                                    const Geometry& output, const Geometry& input) const;
+
+  const TransformArguments& arguments_;
+  std::optional<NiftiForm> form_;
+  std::optional<TransformChain> chain_;
+  Geometry chain_grid_;
+};
+
+/// A transform file was estimated for one placement of an image, which may not be its sform's.
+void expect_one_placement(const std::filesystem::path& path, const ImageHeader& header,
+                          std::optional<NiftiForm> form);
+
+}  // namespace texwarp::cli

@@ -1,1 +1,0 @@
-# Tests of reslice and sample.
