@@ -1,0 +1,105 @@
+"""A C++ value that a user's CUDA kernel takes as an argument."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ._errors import ArgumentError
+from ._headers import device_source
+
+_CPP_TYPES = {
+    "uint8": "unsigned char",
+    "int8": "signed char",
+    "uint16": "unsigned short",
+    "int16": "short",
+    "uint32": "unsigned",
+    "int32": "int",
+    "uint64": "unsigned long long",
+    "int64": "long long",
+    "float32": "float",
+    "float64": "double",
+}
+_serial_numbers = itertools.count()
+
+
+@dataclass(frozen=True)
+class Call:
+    """One use of a value `s`, as a C++ expression in the arguments a0, a1 and so on.
+
+    Types have NumPy's names. With `fields`, the call gives a tuple of those members of the
+    expression, each of the type `result`.
+    """
+
+    arguments: tuple[str, ...]
+    result: str
+    expression: str
+    fields: tuple[str, ...] = ()
+
+
+class DeviceValue(np.ndarray[Any, Any]):
+    """A kernel argument for CuPy's `RawKernel` and for PyCUDA, which keeps its owner alive.
+
+    It is a NumPy struct, because both pass those by value. Its layout is private.
+
+    Attributes:
+        ctype: The C++ type of the kernel's parameter.
+    """
+
+    ctype: str
+    _owner: object
+    _calls: Mapping[str, Call]
+
+    def __new__(cls, data: bytes, ctype: str, owner: object, calls: Mapping[str, Call]) -> Self:
+        struct = np.dtype([("words", np.uint32, (len(data) // 4,))])
+        value = np.frombuffer(data, struct).reshape(()).view(cls)
+        value.ctype, value._owner, value._calls = ctype, owner, calls
+        return value
+
+    def __array_finalize__(self, original: Any) -> None:
+        self.__dict__.update(getattr(original, "__dict__", {}))
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a sampler points into this process's GPU memory, so it cannot be pickled")
+
+    def __repr__(self) -> str:
+        return f"<{self.ctype}>"
+
+    __str__ = __repr__
+
+    def to_numba(self, name: str = "value") -> Any:
+        """A device function that Numba CUDA kernels can call, and that keeps the owner alive.
+
+        `name` chooses what it gives: "value", or for example "gradient". The kernel is compiled
+        for this very value.
+        """
+        from numba import cuda, types
+
+        if name not in self._calls:
+            raise ArgumentError(f"name is {name!r}; this sampler has {', '.join(self._calls)}")
+        call = self._calls[name]
+        symbol = f"texwarp_{name}_{next(_serial_numbers)}"
+        result = getattr(types, call.result)
+        result = types.UniTuple(result, len(call.fields)) if call.fields else result
+        signature = result(*(getattr(types, argument) for argument in call.arguments))
+        source = cuda.CUSource(self._numba_source(symbol, call), name=f"{symbol}.cu")
+        source.owner = self
+        return cuda.declare_device(symbol, signature, link=[source])
+
+    def _numba_source(self, symbol: str, call: Call) -> str:
+        """In Numba's convention: the result goes through a pointer, and 0 is success."""
+        words = self.view(np.ndarray)["words"]
+        parameters = "".join(f", {_CPP_TYPES[t]} a{i}" for i, t in enumerate(call.arguments))
+        members = [f"r.{field}" for field in call.fields] or ["r"]
+        stores = "".join(f"result[{i}] = {member}; " for i, member in enumerate(members))
+        return f"""{device_source()}
+            extern "C" __device__ int {symbol}({_CPP_TYPES[call.result]}* result{parameters}) {{
+              const unsigned words[] = {{{", ".join(f"{word}U" for word in words)}}};
+              const auto s = __builtin_bit_cast({self.ctype}, words);
+              const auto r = {call.expression};
+              {stores}
+              return 0;
+            }}
+        """
