@@ -7,7 +7,7 @@ from typing import Any
 
 import cupy as cp
 import numpy as np
-from cupyx.scipy import ndimage
+from cupyx.scipy import interpolate, ndimage
 
 LENGTH = 512
 POINTS = 10_485_760
@@ -54,6 +54,13 @@ def class_scores() -> Job | None:
     return lambda: resize(scores, (321, 512, 512), mode="trilinear").argmax(1)
 
 
+def cubic_spline() -> Job:
+    knots = cp.cumsum(cp.random.rand(1000) + 0.01)
+    spline = interpolate.CubicSpline(knots, cp.random.rand(1000), bc_type="natural")
+    queries = knots[0] + cp.random.rand(100_000_000) * (knots[-1] - knots[0])
+    return lambda: spline(queries)
+
+
 def jobs() -> Iterator[tuple[str, str, Job | None]]:
     """Each row's name, its peer's name, and the peer's job."""
     volume = cp.random.rand(LENGTH, LENGTH, LENGTH, dtype=cp.float32)
@@ -79,6 +86,7 @@ def jobs() -> Iterator[tuple[str, str, Job | None]]:
     )
     yield "G5", "a plain CUDA kernel", plain_lanczos(volume, points, values)
     yield "G6", "CuPy zoom", lambda: ndimage.zoom(small, 2, output=output, **mirror)
+    yield "G11", "CuPy CubicSpline", cubic_spline()
     yield "G13", "CuPy affine_transform", affine(order=1)
     yield "G14", "PyTorch interpolate, argmax", class_scores()
 

@@ -35,6 +35,7 @@ add_library(texwarp SHARED
   cuda/pointers.cpp)
 add_library(texwarp::texwarp ALIAS texwarp)
 add_subdirectory(compat)
+add_subdirectory(splines)
 
 if(TEXWARP_HAS_CUDA)
   add_subdirectory(cuda)

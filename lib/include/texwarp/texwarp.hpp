@@ -6,6 +6,7 @@
 #include <texwarp/error.hpp>
 #include <texwarp/interpolant.hpp>
 #include <texwarp/resample.hpp>
+#include <texwarp/spline_set.hpp>
 
 namespace texwarp {
 

@@ -1,0 +1,6 @@
+target_sources(texwarp PRIVATE classes.cpp cpu.cpp fit.cpp samples.cpp splines.cpp table.cpp)
+if(TEXWARP_HAS_CUDA)
+  target_sources(texwarp PRIVATE gpu.cpp kernel.cu)
+else()
+  target_sources(texwarp PRIVATE gpu_absent.cpp)
+endif()

@@ -1,0 +1,58 @@
+// Splines on the CPU.
+#include "core/thread_pool.hpp"
+#include "splines/batch.hpp"
+#include "splines/table.hpp"
+
+namespace texwarp::detail::cpu {
+namespace {
+
+/// Enough to repay a thread's waking, and few enough for the outputs to stay in cache while each
+/// spline of a set writes its column.
+constexpr Index outputs_an_item = 16384;
+constexpr Index least_rows = 64;
+
+/// `Plain` is the commonest case, the value of a spline of one channel with nothing to convert.
+template <class T, bool Plain>
+void sample_rows(const SplineBatch& batch, int spline, Index begin, Index end) {
+  // Copies, which no store can alias.
+  const Curve<T> curve = batch.curve<T>(spline);
+  const Array queries = batch.queries;
+  const Array values = batch.values;
+  const char* table = batch.table;
+  const bool native = Plain || batch.is_native();
+  const int channels = Plain ? 1 : curve.channels;
+  const int derivative = Plain ? 0 : batch.derivative;
+  for (Index row = begin; row < end; ++row) {
+    const Index from = row * queries.stride[0] + spline * queries.channel_stride;
+    const T x = native ? static_cast<const T*>(queries.data)[from] : queries.load<T>(from);
+    const CurvePlace<T> place = curve.locate(table, x);
+    for (int channel = 0; channel < channels; ++channel) {
+      const Index to = row * values.stride[0] + (curve.target + channel) * values.channel_stride;
+      const T value = curve.evaluate(table, place, channel, derivative);
+      if (native) {
+        static_cast<T*>(values.data)[to] = value;
+      } else {
+        values.store(to, value);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void sample_splines(const SplineBatch& batch, int threads) {
+  const bool plain = batch.is_native() && batch.channels == 1 && batch.derivative == 0;
+  const auto sample = with_real(
+      batch.type, [&]<class T>(T) { return plain ? sample_rows<T, true> : sample_rows<T, false>; });
+  const Index share = max_of(outputs_an_item / batch.splines / batch.channels, least_rows);
+  for_each_line(batch, [&](const SplineBatch& line) {
+    const Index rows = line.queries.size[0];
+    parallel_for(divide_up(rows, share), threads, [&](Index item, int /*worker*/) {
+      for (int spline = 0; spline < line.splines; ++spline) {
+        sample(line, spline, item * share, min_of((item + 1) * share, rows));
+      }
+    });
+  });
+}
+
+}  // namespace texwarp::detail::cpu

@@ -1,0 +1,18 @@
+// The O(n) fit: one tridiagonal system for the slopes at the knots.
+#pragma once
+
+#include <array>
+#include <span>
+#include <texwarp/spline_options.hpp>
+#include <vector>
+
+namespace texwarp::detail {
+
+/// The coefficients of (x - knot)^0 to (x - knot)^3 on one interval.
+using Cubic = std::array<double, 4>;
+
+/// `x` rises. `channel` picks the derivatives of the ends.
+std::vector<Cubic> fit_spline(std::span<const double> x, std::span<const double> y,
+                              const SplineEnds& ends, Index channel);
+
+}  // namespace texwarp::detail

@@ -1,0 +1,31 @@
+// Splines on GPUs, as the rest of the library sees them. A build without CUDA has this too.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "splines/batch.hpp"
+
+namespace texwarp::detail::cuda {
+
+/// The copies of one table, each uploaded when its GPU first needs it.
+class SplineCopies {
+ public:
+  virtual ~SplineCopies() = default;
+
+  /// Returns what ran, for `path()`. With `Outside::keep`, some columns are not written.
+  virtual std::string sample(SplineBatch batch, Outside unwritten, int ordinal,
+                             const Context& context) = 0;
+  /// The table, complete, for kernels that the library knows nothing of.
+  virtual const char* lend(int ordinal, const Context& context) = 0;
+};
+
+/// `table` outlives the result. This does not start CUDA.
+std::unique_ptr<SplineCopies> make_spline_copies(const std::vector<char>& table);
+
+/// The data of `packed_like(array)`, for an array in device memory.
+std::vector<std::byte> download_packed(const Array& array, const Context& context);
+
+}  // namespace texwarp::detail::cuda

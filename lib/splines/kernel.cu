@@ -1,0 +1,165 @@
+// One kernel for single splines, vector values and sets. A thread keeps to one output column, so
+// that its curve stays in registers, and strides down the rows.
+#include <algorithm>
+#include <cstdlib>
+
+#include "splines/kernel.hpp"
+#include "splines/overrides.hpp"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+/// A multiprocessor runs this many threads of the kernel, as one block if they share a table.
+constexpr int resident_threads = 1024;
+constexpr int small_block = 256;
+constexpr int warp_size = 32;
+
+/// How threads are dealt to outputs: `run` successive rows of one column, then the same rows of the
+/// next column, and after the last column the next rows.
+struct Walk {
+  unsigned run;
+  unsigned columns;
+  /// The rows that all threads cover at once.
+  Index step;
+};
+
+/// Queries and values pass once, so they are marked not to push the table out of the caches.
+template <class T, bool Native>
+__device__ __forceinline__ T read(const Array& array, Index at) {
+  if constexpr (Native) {
+    return __ldcs(static_cast<const T*>(array.data) + at);
+  } else {
+    return array.load<T>(at);
+  }
+}
+
+template <class T, bool Native>
+__device__ __forceinline__ void write(const Array& array, Index at, T value) {
+  if constexpr (Native) {
+    __stcs(static_cast<T*>(array.data) + at, value);
+  } else {
+    array.store(at, value);
+  }
+}
+
+/// Each thread has `Ahead` queries on their way from memory while it evaluates as many.
+template <class T, bool Native, bool Shared, int Ahead>
+__global__ void __launch_bounds__(resident_threads)
+    sample_splines(const SplineBatch batch, const Walk walk) {
+  extern __shared__ uint4 shared_table[];
+  if constexpr (Shared) {
+    const int words = static_cast<int>(batch.table_bytes / sizeof(uint4));
+    for (int i = threadIdx.x; i < words; i += blockDim.x) {
+      shared_table[i] = reinterpret_cast<const uint4*>(batch.table)[i];
+    }
+    __syncthreads();
+  }
+  const char* table = Shared ? reinterpret_cast<const char*>(shared_table) : batch.table;
+
+  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+  const int column = static_cast<int>(thread / walk.run % walk.columns);
+  const Index row = thread / walk.run / walk.columns * walk.run + thread % walk.run;
+  const Index rows = batch.queries.size[0];
+  if (row >= min_of(walk.step, rows)) {
+    return;
+  }
+  const int spline = column / batch.channels;
+  const int channel = column % batch.channels;
+  const Curve<T> curve = batch.curve<T>(spline);
+  Index from = row * batch.queries.stride[0] + spline * batch.queries.channel_stride;
+  Index to = row * batch.values.stride[0] + (curve.target + channel) * batch.values.channel_stride;
+  const Index from_step = walk.step * batch.queries.stride[0];
+  const Index to_step = walk.step * batch.values.stride[0];
+
+  T coming[Ahead] = {};
+  const auto fetch = [&](int wanted) {
+    TEXWARP_UNROLL
+    for (int k = 0; k < Ahead; ++k, from += from_step) {
+      if (k < wanted) {
+        coming[k] = read<T, Native>(batch.queries, from);
+      }
+    }
+  };
+  int left = static_cast<int>(divide_up(rows - row, walk.step));
+  fetch(left);
+  TEXWARP_NO_UNROLL
+  for (; left > 0; left -= Ahead) {
+    T x[Ahead];
+    TEXWARP_UNROLL
+    for (int k = 0; k < Ahead; ++k) {
+      x[k] = coming[k];
+    }
+    fetch(left - Ahead);
+    TEXWARP_UNROLL
+    for (int k = 0; k < Ahead; ++k, to += to_step) {
+      if (k < left) {
+        write<T, Native>(batch.values, to, curve.at(table, x[k], channel, batch.derivative));
+      }
+    }
+  }
+}
+
+using Kernel = void (*)(SplineBatch, Walk);
+
+template <class T, bool Shared>
+Kernel kernel_for(const SplineBatch& line) {
+  if constexpr (Shared && sizeof(T) == sizeof(double)) {
+    switch (line.is_native() ? spline_overrides().ahead : 0) {
+      case 1:
+        return sample_splines<T, true, true, 1>;
+      case 2:
+        return sample_splines<T, true, true, 2>;
+      case 6:
+        return sample_splines<T, true, true, 6>;
+      default:
+        break;
+    }
+  }
+  return line.is_native() ? sample_splines<T, true, Shared, 4>
+                          : sample_splines<T, false, Shared, 1>;
+}
+
+template <class T>
+Kernel kernel_for(const SplineBatch& line, bool shared) {
+  return shared ? kernel_for<T, true>(line) : kernel_for<T, false>(line);
+}
+
+bool shares_table(const SplineBatch& line, Index outputs, const cudaDeviceProp& device) {
+  const TableMemory forced = spline_overrides().memory;
+  // Each block copies the whole table, which pays once it has an output for every word.
+  const bool repays = outputs / device.multiProcessorCount >= line.table_bytes / 16;
+  return line.table_bytes <= static_cast<Index>(device.sharedMemPerBlockOptin) &&
+         (forced == TableMemory::automatic ? repays : forced == TableMemory::shared);
+}
+
+}  // namespace
+
+bool launch_splines(const SplineBatch& line, const Queue& queue) {
+  const cudaDeviceProp& device = queue.gpu.properties;
+  const Index rows = line.queries.size[0];
+  const Index columns = static_cast<Index>(line.splines) * line.channels;
+  const bool shared = shares_table(line, rows * columns, device);
+  const Index threads =
+      Index{device.multiProcessorCount} * resident_threads * spline_overrides().waves;
+  // Neighbouring threads write neighbouring elements, whichever way the output lies.
+  const bool planar = std::abs(line.values.stride[0]) < std::abs(line.values.channel_stride);
+  const Index run = planar && rows >= warp_size && columns <= (1 << 24) ? warp_size : 1;
+  const Index step = run * std::clamp<Index>(threads / (run * columns), 1, divide_up(rows, run));
+
+  const Kernel kernel = line.type == ElementType::float32 ? kernel_for<float>(line, shared)
+                                                          : kernel_for<double>(line, shared);
+  const Index bytes = shared ? line.table_bytes : 0;
+  if (bytes > static_cast<Index>(device.sharedMemPerBlock)) {
+    // Always the most, since other threads launch the same kernel with other tables.
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(device.sharedMemPerBlockOptin)),
+          "reserving shared memory for a spline");
+  }
+  const int block = shared ? resident_threads : small_block;
+  kernel<<<static_cast<unsigned>(divide_up(step * columns, block)), block, bytes, queue.stream>>>(
+      line, {static_cast<unsigned>(run), static_cast<unsigned>(columns), step});
+  check(cudaGetLastError(), "launching the spline kernel");
+  return shared;
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cuda/gpu.hpp"
+#include "splines/batch.hpp"
+
+namespace texwarp::detail::cuda {
+
+/// One launch, for 1-D arrays on the device. Returns whether it put the table in shared memory.
+bool launch_splines(const SplineBatch& line, const Queue& queue);
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,145 @@
+#include "splines/samples.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "core/arrays.hpp"
+#include "core/fail.hpp"
+#include "cuda/backend.hpp"
+#include "splines/gpu.hpp"
+
+namespace texwarp::detail {
+namespace {
+
+/// So that a guess, and the sum of two interval numbers, fit an int.
+constexpr Index most_knots = Index{1} << (31 - guess_shift);
+
+using Lists = std::vector<std::vector<double>>;
+
+Lists read_channels(Array array, const Context& context) {
+  std::vector<std::byte> copy;
+  if (cuda::memory_of(array.data).device >= 0) {
+    copy = cuda::download_packed(array, context);
+    array = packed_like(array);
+    array.data = copy.data();
+  }
+  Lists lists(array.channels, std::vector<double>(array.size[0]));
+  for (Index c = 0; c < array.channels; ++c) {
+    for (Index i = 0; i < array.size[0]; ++i) {
+      lists[c][i] = array.load<double>(i * array.stride[0] + c * array.channel_stride);
+    }
+  }
+  return lists;
+}
+
+void check_shapes(const ImageView& knots, const ImageView& values) {
+  if (knots.rank() != 1 || knots.channels != 1) {
+    reject("knots have size ", knots.size(), " and ", knots.channels,
+           " channel(s); they must be 1-D, with one channel");
+  }
+  if (values.size() != knots.size()) {
+    reject("there are ", knots.size(), " knots, but the values have size ", values.size());
+  }
+  if (knots.size()[0] < 2) {
+    reject("a spline needs at least 2 knots, but knot ", knots.size()[0], " is missing");
+  }
+  if (knots.size()[0] > most_knots || values.channels > most_knots) {
+    refuse("a spline has ", knots.size(), " knots and ", values.channels,
+           " channel(s); the limit of each is ", most_knots);
+  }
+}
+
+void check_end(const SplineEnd& end, const char* which, Index channels) {
+  if (end.kind < SplineEnd::Kind::first_derivative || end.kind > SplineEnd::Kind::periodic) {
+    reject("the ", which, " end has the unknown kind ", static_cast<int>(end.kind));
+  }
+  const Index count = std::ssize(end.value.values);
+  if (count != 1 && count != channels) {
+    reject("the ", which, " end has ", count, " derivatives for ", channels, " channel(s)");
+  }
+  for (const double derivative : end.value.values) {
+    if (!is_finite(derivative)) {
+      reject("the derivative at the ", which, " end is ", derivative, "; it must be finite");
+    }
+  }
+}
+
+/// Allows for rounding, as in sin(0) and sin(2 pi), and for all that SciPy allows.
+void check_closed(const Lists& values, ElementType given, Index first, Index last) {
+  constexpr double scipy_tolerance = 1e-15;
+  const double share =
+      given == ElementType::float32 ? 4 * std::numeric_limits<float>::epsilon() : scipy_tolerance;
+  for (const std::vector<double>& y : values) {
+    const auto [low, high] = std::ranges::minmax(y);
+    if (std::abs(y[first] - y[last]) > scipy_tolerance + share * std::max(-low, high)) {
+      reject("periodic ends need equal values at the first and the last knot, but value ", first,
+             " is ", y[first], " and value ", last, " is ", y[last], ", a difference of ",
+             y[last] - y[first]);
+    }
+  }
+}
+
+std::vector<double> in_order(const std::vector<double>& list, const std::vector<int>& order) {
+  std::vector<double> sorted(list.size());
+  std::ranges::transform(order, sorted.begin(), [&](int i) { return list[i]; });
+  return sorted;
+}
+
+}  // namespace
+
+SplineSamples read_samples(const ImageView& knots, const ImageView& values, const SplineEnds& ends,
+                           ElementType type, const Context& context) {
+  const Array knot_array = input_array(knots, "knots");
+  const Array value_array = input_array(values, "values");
+  check_shapes(knots, values);
+  check_end(ends.first, "first", values.channels);
+  check_end(ends.last, "last", values.channels);
+  const bool periodic = ends.first.kind == SplineEnd::Kind::periodic;
+  if (periodic != (ends.last.kind == SplineEnd::Kind::periodic)) {
+    reject("one end is periodic, so the other must be too");
+  }
+
+  std::vector<double> x = std::move(read_channels(knot_array, context)[0]);
+  Lists y = read_channels(value_array, context);
+  const auto rounded = [&](double v) {
+    return type == ElementType::float32 ? static_cast<float>(v) : v;
+  };
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (!is_finite(rounded(x[i]))) {
+      reject("knot ", i, " is ", x[i], "; knots must be finite in ", name(type));
+    }
+    x[i] = rounded(x[i]);
+    for (const std::vector<double>& channel : y) {
+      if (!is_finite(rounded(channel[i]))) {
+        reject("value ", i, " is ", channel[i], "; values must be finite in ", name(type));
+      }
+    }
+  }
+
+  std::vector<int> order(x.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::ranges::is_sorted(x)) {
+    std::ranges::stable_sort(order, {}, [&](int i) { return x[i]; });
+  }
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    if (x[order[i]] == x[order[i - 1]]) {
+      reject("knot ", order[i], " repeats knot ", order[i - 1], ": both are ", x[order[i]], " in ",
+             name(type));
+    }
+  }
+  if (!is_finite(rounded(x[order.back()] - x[order.front()]))) {
+    reject("the distance from knot ", order.front(), " to knot ", order.back(), " overflows ",
+           name(type));
+  }
+  if (periodic) {
+    check_closed(y, values.type, order.front(), order.back());
+  }
+  for (std::vector<double>& channel : y) {
+    channel = in_order(channel, order);
+  }
+  return {in_order(x, order), std::move(y)};
+}
+
+}  // namespace texwarp::detail

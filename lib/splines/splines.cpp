@@ -1,0 +1,175 @@
+#include "splines/splines.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <unordered_map>
+
+#include "api/call.hpp"
+#include "api/placement.hpp"
+#include "splines/overrides.hpp"
+
+namespace texwarp::detail {
+namespace {
+
+constexpr double cpu_seconds_an_output = 4e-9;
+constexpr Index most_columns = std::numeric_limits<int>::max();
+
+using Members = std::vector<SplineSet::Member>;
+
+void check_outside(std::optional<SplineOutside> outside) {
+  if (outside && (*outside < SplineOutside::extrapolate || *outside > SplineOutside::periodic)) {
+    reject("outside has the unknown value ", static_cast<int>(*outside));
+  }
+}
+
+Options placement_of(const SplineOptions& options) {
+  check_outside(options.outside);
+  Options placement{.device = options.device, .threads = options.threads, .stream = options.stream};
+  // A device that is not there is reported now, and not by the first call.
+  choose_backend(placement, {}, {});
+  return placement;
+}
+
+ElementType type_for(const Members& members, const SplineOptions& options) {
+  if (members.empty()) {
+    reject("a SplineSet needs at least one spline");
+  }
+  const bool single = std::ranges::all_of(members, [](const SplineSet::Member& member) {
+    return member.knots.type == ElementType::float32 && member.values.type == ElementType::float32;
+  });
+  const ElementType type =
+      options.type.value_or(single ? ElementType::float32 : ElementType::float64);
+  if (type != ElementType::float32 && type != ElementType::float64) {
+    reject("type is ", name(type), "; a spline is float32 or float64");
+  }
+  return type;
+}
+
+void check_targets(const std::vector<Index>& targets, std::size_t splines) {
+  if (!targets.empty() && targets.size() != splines) {
+    reject("there are ", targets.size(), " targets for ", splines, " spline(s)");
+  }
+  std::unordered_map<Index, std::size_t> writers;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (targets[i] < 0 || targets[i] >= most_columns) {
+      reject("target ", i, " is ", targets[i], "; it must be from 0 to ", most_columns - 1);
+    }
+    if (const auto [writer, first] = writers.emplace(targets[i], i); !first) {
+      reject("target ", i, " repeats target ", writer->second, ": both are column ", targets[i]);
+    }
+  }
+}
+
+}  // namespace
+
+SplineOverrides& spline_overrides() {
+  thread_local SplineOverrides forced;
+  return forced;
+}
+
+Splines::Splines(const ImageView& knots, const ImageView& values, const SplineOptions& options)
+    : placement_(placement_of(options)),
+      table_(type_for({{knots, values}}, options), 1),
+      is_set_(false),
+      channels_(values.channels),
+      columns_(values.channels) {
+  table_.add(read_samples(knots, values, options.ends, table_.type(), make_context(placement_)),
+             options.ends, 0, options);
+}
+
+Splines::Splines(const Members& members, const std::vector<Index>& targets,
+                 const SplineOptions& options)
+    : placement_(placement_of(options)),
+      table_(type_for(members, options), std::ssize(members)),
+      is_set_(true) {
+  check_targets(targets, members.size());
+  const Context context = make_context(placement_);
+  for (Index i = 0; i < std::ssize(members); ++i) {
+    const SplineSet::Member& member = members[i];
+    const SplineEnds& ends = member.ends ? *member.ends : options.ends;
+    const Index target = targets.empty() ? i : targets[i];
+    try {
+      if (member.values.channels != 1) {
+        reject("values have ", member.values.channels, " channels; in a set they must have one");
+      }
+      table_.add(read_samples(member.knots, member.values, ends, table_.type(), context), ends,
+                 target, options);
+    } catch (const Error& error) {
+      fail(error.code(), "spline ", i, ": ", error.what());
+    }
+    columns_ = std::max(columns_, target + 1);
+    in_order_ = in_order_ && target == i;
+  }
+}
+
+void Splines::check_arrays(const ImageView& queries, const ImageView& values,
+                           const SplineBatch& batch) const {
+  if (values.size() != queries.size()) {
+    reject("values have size ", values.size(), ", but the queries have size ", queries.size());
+  }
+  if (queries.channels != 1 && queries.channels != table_.size()) {
+    reject("queries have ", queries.channels, " channels for ", table_.size(),
+           " spline(s); they must have one, or one for each spline");
+  }
+  if (is_set_ ? values.channels < columns_ : values.channels != columns_) {
+    reject("values have ", values.channels, " channel(s), but must have ",
+           is_set_ ? "at least " : "", columns_);
+  }
+  if (overlap(batch.queries, batch.values) &&
+      !(in_order_ && same_array(batch.queries, batch.values))) {
+    reject("values overlap the queries, other than by each value replacing its own query");
+  }
+}
+
+void Splines::sample(const ImageView& queries, const ImageView& values,
+                     const SplineCall& call) const {
+  if (call.derivative < 0) {
+    reject("derivative is ", call.derivative, "; it must be 0 or more");
+  }
+  check_outside(call.outside);
+  const SplineBatch batch{.table = table_.bytes().data(),
+                          .table_bytes = std::ssize(table_.bytes()),
+                          .type = table_.type(),
+                          .splines = static_cast<int>(table_.size()),
+                          .channels = static_cast<int>(channels_),
+                          .queries = input_array(queries, "queries"),
+                          .values = output_array(values, "values"),
+                          .derivative = call.derivative,
+                          .overrides_outside = call.outside.has_value(),
+                          .outside = call.outside.value_or(SplineOutside::extrapolate)};
+  check_arrays(queries, values, batch);
+
+  const Index written = table_.size() * channels_;
+  const auto outputs = static_cast<double>(batch.queries.pixels() * written);
+  const Array arrays[] = {batch.queries, batch.values};
+  const Device device =
+      choose_backend(placement_, {outputs * cpu_seconds_an_output}, arrays).device();
+  const Context context = make_context(placement_, call.stream);
+  std::string ran = "table of guesses";
+  if (outputs == 0) {
+    ran = "nothing to do";
+  } else if (device.kind == Device::Kind::cpu) {
+    cpu::sample_splines(batch, context.threads);
+  } else {
+    ran = copies_->sample(batch, written < values.channels ? Outside::keep : Outside::extend,
+                          device.ordinal, context);
+  }
+  record_path(device, (is_set_ ? "spline set, " : "cubic spline, ") + ran);
+}
+
+const char* Splines::lend(ElementType type) const {
+  if (type != table_.type()) {
+    reject("a sampler of ", name(type), " does not fit a spline of ", name(table_.type()));
+  }
+  if (placement_.device.kind == Device::Kind::cpu) {
+    refuse("a sampler is for CUDA kernels, but the spline's device is cpu");
+  }
+  Options on_gpu = placement_;
+  if (choose_backend(on_gpu, {}, {}).device().kind == Device::Kind::cpu) {
+    on_gpu.device = Device::cuda();
+  }
+  const int ordinal = choose_backend(on_gpu, {}, {}).device().ordinal;
+  return copies_->lend(ordinal, make_context(placement_));
+}
+
+}  // namespace texwarp::detail

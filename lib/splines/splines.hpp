@@ -1,0 +1,40 @@
+// What a `CubicSpline` and a `SplineSet` both are: a table, its copies on GPUs, and options.
+#pragma once
+
+#include <texwarp/spline_set.hpp>
+
+#include "splines/gpu.hpp"
+#include "splines/table.hpp"
+
+namespace texwarp::detail {
+
+class Splines {
+ public:
+  Splines(const ImageView& knots, const ImageView& values, const SplineOptions& options);
+  Splines(const std::vector<SplineSet::Member>& members, const std::vector<Index>& targets,
+          const SplineOptions& options);
+
+  void sample(const ImageView& queries, const ImageView& values, const SplineCall& call) const;
+  /// The table in device memory, for a sampler of `type`.
+  [[nodiscard]] const char* lend(ElementType type) const;
+
+  [[nodiscard]] const SplineTable& table() const { return table_; }
+  [[nodiscard]] Index columns() const { return columns_; }
+
+ private:
+  void check_arrays(const ImageView& queries, const ImageView& values,
+                    const SplineBatch& batch) const;
+
+  /// The device, the threads and the stream.
+  Options placement_;
+  SplineTable table_;
+  bool is_set_;
+  /// Of each spline.
+  Index channels_ = 1;
+  Index columns_ = 0;
+  /// Each spline writes the column of its own number.
+  bool in_order_ = true;
+  std::unique_ptr<cuda::SplineCopies> copies_ = cuda::make_spline_copies(table_.bytes());
+};
+
+}  // namespace texwarp::detail
