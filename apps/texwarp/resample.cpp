@@ -136,6 +136,11 @@ class Resampler {
         job.options.precision != Precision::hardware &&
         meets_samples(samples, {job.transform, header.placement()}, grid)) {
       job.options.kernel = Kernel::nearest();
+      // Nothing lies outside a reordered copy, so any fill that the scaling can store will do.
+      if (!a_.transform.degrees && !a_.transform.reads_files() && a_.sampling.fill.empty() &&
+          !header.scaling.is_identity() && !a_.type && grid.size.count() == samples.size.count()) {
+        job.options.fill = header.scaling.intercept;
+      }
     }
     const double open_ms = stopwatch.lap();
 

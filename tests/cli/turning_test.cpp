@@ -142,6 +142,17 @@ TEST_P(Turning, AHomographyTakesInputPixelsToOutputPixels) {
 
 TEXWARP_ON_EACH_DEVICE(Turning);
 
+TEST_F(TurningUsage, OrientKeepsAScalingThatCannotStoreZeroWithoutAWord) {
+  NiftiFile in = NiftiFile::make({4, 3, 2}, DT_UINT8);
+  in.header.scl_slope = 0.5;
+  in.header.scl_inter = 300;
+  in.save("in.nii");
+  ASSERT_TRUE(succeeds("resample -i in.nii -o out.nii --orient LPI"));
+  const NiftiFile out = NiftiFile::load("out.nii");
+  EXPECT_EQ(out.header.scl_inter, 300);
+  EXPECT_EQ(out.values, std::vector(in.values.rbegin(), in.values.rend()));
+}
+
 TEST_F(TurningUsage, WhatMakesNoSenseIsRefused) {
   NiftiFile::make({4, 4, 4}).save("in.nii");
   save_coordinates("in.png");
