@@ -1,6 +1,6 @@
 #include <cstring>
 #include <mutex>
-#include <texwarp/interpolant.hpp>
+#include <texwarp/texwarp.hpp>
 
 #include "api/call.hpp"
 #include "api/jobs.hpp"

@@ -24,13 +24,33 @@ thread_local std::chrono::steady_clock::duration load_time{};
 
 /// An image and the job to do on it, both checked.
 struct Call {
-  Call(const ImageView& image, const ImageView& output, const Options& options, Use use)
+  Call(const ImageView& image, const ImageView& output, const Options& options, Use use,
+       const Conventions& conventions)
       : source{input_array(image, "image"), {}},
         spec(make_spec(
             {image.size(), image.channels, image.type, {}},
             output.type == ElementType::float64 ? output.type : compute_type_for(image.type),
             options, use)),
-        to_index(point_to_index(image.geometry, "image")) {}
+        to_index(point_to_index(image.geometry, "image")) {
+    spec.area = conventions.area;
+    spec.domain.always_a_sample = conventions.always_a_sample;
+    for (int a = 0; conventions.inside && a < image.rank(); ++a) {
+      spec.domain.inside[a] = (*conventions.inside)[a];
+    }
+  }
+
+  void take(Job checked, const Conventions& conventions) {
+    job = std::move(checked);
+    if (conventions.repeats) {
+      MapStep step{.kind = MapStep::Kind::repeat, .after = identity_map};
+      for (int a = 0; a < max_rank; ++a) {
+        step.numbers[a] = static_cast<double>(spec.domain.axis[a].size - 1);
+      }
+      job.steps.push_back(step);
+      ++job.mapping.step_count;
+      job.separable.reset();
+    }
+  }
 
   Source source;
   Spec spec;
@@ -39,13 +59,8 @@ struct Call {
 };
 
 Call frame_call(const Frame& frame, const Options& options, const Conventions& conventions) {
-  Call call(frame.image, frame.output, options, Use::one_grid);
-  call.spec.area = conventions.area;
-  call.spec.domain.always_a_sample = conventions.always_a_sample;
-  for (int a = 0; conventions.inside && a < frame.image.rank(); ++a) {
-    call.spec.domain.inside[a] = (*conventions.inside)[a];
-  }
-  call.job = grid_job(call.spec, call.to_index, frame.transform, frame.output);
+  Call call(frame.image, frame.output, options, Use::one_grid, conventions);
+  call.take(grid_job(call.spec, call.to_index, frame.transform, frame.output), conventions);
   return call;
 }
 
@@ -118,6 +133,15 @@ void resample_frames(std::span<const Frame> frames, const Options& options,
   });
 }
 
+void sample_points(const ImageView& image, const Points& points, const ImageView& values,
+                   const Options& options, const Conventions& conventions) {
+  guarded([&] {
+    Call call(image, values, options, Use::one_batch, conventions);
+    call.take(batch_job(call.spec, call.to_index, points, {values}), conventions);
+    run_calls({&call, 1}, options);
+  });
+}
+
 Device device_for_many(const Frame& frame, const Options& options) {
   return guarded([&] {
     const Call call = frame_call(frame, options, {});
@@ -154,11 +178,7 @@ void resample(const ImageView& image, const Transform& transform, const ImageVie
 
 void sample(const ImageView& image, const Points& points, const ImageView& values,
             const Options& options) {
-  detail::guarded([&] {
-    detail::Call call(image, values, options, detail::Use::one_batch);
-    call.job = detail::batch_job(call.spec, call.to_index, points, {values});
-    detail::run_calls({&call, 1}, options);
-  });
+  detail::sample_points(image, points, values, options);
 }
 
 void transform_points(const Transform& transform, const Points& points, const ImageView& moved,

@@ -6,6 +6,7 @@
 #include <span>
 #include <texwarp/math/boundary.hpp>
 #include <texwarp/options.hpp>
+#include <texwarp/points.hpp>
 #include <texwarp/transform.hpp>
 
 namespace texwarp::detail {
@@ -19,6 +20,8 @@ struct Conventions {
   bool area = false;
   /// With `Outside::nearest`, a position that is not finite gives a sample too, not the fill value.
   bool always_a_sample = false;
+  /// An index outside [0, n - 1] first moves into it by a multiple of n - 1. Not with antialias.
+  bool repeats = false;
 };
 
 struct Frame {
@@ -32,6 +35,10 @@ struct Frame {
 /// go in one launch, unless the kernel is prefiltered or antialiased, or the data is in double.
 TEXWARP_API void resample_frames(std::span<const Frame> frames, const Options& options,
                                  const Conventions& conventions = {});
+
+/// As `sample`.
+void sample_points(const ImageView& image, const Points& points, const ImageView& values,
+                   const Options& options, const Conventions& conventions = {});
 
 /// A copy of an array that later jobs on `device` read without a transfer. It is complete when the
 /// constructor returns; the destructor waits for the device.

@@ -6,4 +6,6 @@ target_sources(texwarp PRIVATE
   cv_polar.cpp
   cv_resize.cpp
   cv_sampling.cpp
-  cv_standing_warp.cpp)
+  cv_standing_warp.cpp
+  scipy_any_rank.cpp
+  scipy_wrap.cpp)

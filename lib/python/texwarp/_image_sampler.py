@@ -6,7 +6,13 @@ from ._device_value import Call, DeviceValue
 
 
 def image_sampler(
-    data: bytes, ctype: str, owner: object, *, rank: int, channels: bool, result: np.dtype[np.generic]
+    data: bytes,
+    ctype: str,
+    owner: object,
+    *,
+    rank: int,
+    channels: bool,
+    result: np.dtype[np.generic],
 ) -> DeviceValue:
     """With `channels`, the functions for Numba take the channel's number after the position."""
     arguments = ("float64",) * rank + ("int32",) * channels

@@ -1,0 +1,29 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(texwarp_python STABLE_ABI NB_SUPPRESS_WARNINGS
+  module/jobs.cpp
+  module/module.cpp
+  module/peers.cpp)
+target_link_libraries(texwarp_python PRIVATE texwarp::texwarp)
+texwarp_set_warnings(texwarp_python)
+
+set(package ${PROJECT_BINARY_DIR}/python/texwarp)
+set_target_properties(texwarp_python PROPERTIES
+  OUTPUT_NAME _core
+  LIBRARY_OUTPUT_DIRECTORY ${package}
+  INSTALL_RPATH $ORIGIN)
+
+# With links to the sources, the build folder's python/ can go on PYTHONPATH.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/texwarp texwarp/*.py)
+file(MAKE_DIRECTORY ${package})
+foreach(source IN LISTS sources)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/texwarp/${source} ${package}/${source} SYMBOLIC)
+endforeach()
+
+# What a wheel holds besides the sources. It cannot hold links, so the library goes by its soname.
+install(TARGETS texwarp_python LIBRARY DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
+install(PROGRAMS $<TARGET_FILE:texwarp> RENAME $<TARGET_SONAME_FILE_NAME:texwarp>
+        DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,0 +1,163 @@
+// Transforms, the one-call functions and the Interpolant.
+#include <algorithm>
+#include <texwarp/detail/scipy_modes.hpp>
+
+#include "module.hpp"
+
+namespace texwarp::python {
+namespace {
+
+/// Reverses the axes of a homogeneous matrix; its last row and column stay last.
+Matrix reversed(Rows rows) {
+  std::reverse(rows.begin(), rows.end() - (rows.empty() ? 0 : 1));
+  for (std::vector<double>& row : rows) {
+    std::reverse(row.begin(), row.end() - (row.empty() ? 0 : 1));
+  }
+  return rows;
+}
+
+/// The components of a vector are its channels, so they are reversed too.
+ImageView with_x_first(ImageView vectors) {
+  const Index last = vectors.size().count() > 0 ? vectors.channels - 1 : 0;
+  vectors.data = static_cast<std::byte*>(vectors.data) +
+                 last * vectors.channel_stride * static_cast<Index>(size_of(vectors.type));
+  vectors.channel_stride = -vectors.channel_stride;
+  return vectors;
+}
+
+/// `table` has one axis, and a channel for each coordinate.
+Points points_of(const ImageView& table, bool indices) {
+  const ImageView vectors = with_x_first(table);
+  Points points;
+  points.type = vectors.type;
+  points.rank = static_cast<int>(vectors.channels);
+  points.count = vectors.size()[0];
+  points.stride = vectors.strides[0];
+  points.indices = indices;
+  for (int a = 0; a < points.rank && a < max_rank && points.count > 0; ++a) {
+    points.axes[a] = static_cast<const std::byte*>(vectors.data) +
+                     a * vectors.channel_stride * static_cast<Index>(size_of(vectors.type));
+  }
+  return points;
+}
+
+Options on_stream(Options options, Address stream) {
+  options.stream = pointer_at<Stream>(stream);
+  return options;
+}
+
+template <auto Resample>
+void on_grid(const ImageView& image, const Transform& chain, const ImageView& output,
+             const Options& options, Address stream) {
+  Resample(image, chain, output, on_stream(options, stream));
+}
+
+template <auto Sample>
+void at_points(const ImageView& image, const ImageView& table, const ImageView& values,
+               const Options& options, Address stream) {
+  Sample(image, points_of(table, false), values, on_stream(options, stream));
+}
+
+template <class Field>
+void add_field(Transform& chain, const ImageView& field) {
+  chain.append(Field{with_x_first(field)});
+}
+
+void bind_chain(nb::module_& module) {
+  nb::class_<Transform>(module, "Chain")
+      .def(nb::init<>())
+      .def("add_affine",
+           [](Transform& chain, const Rows& rows) { chain.append(Affine(reversed(rows))); })
+      .def("add_projective",
+           [](Transform& chain, const Rows& rows) { chain.append(Projective{reversed(rows)}); })
+      .def("add_displacements", add_field<DisplacementField>)
+      .def("add_control_points", add_field<BSplineDeformation>)
+      .def("add_coordinates", add_field<CoordinateMap>)
+      .def("add_slices", [](Transform& chain, const std::vector<double>& positions) {
+        chain.append(SlicePositions{positions});
+      });
+}
+
+/// `grid` gives only its size and geometry.
+Interpolant from_coefficients(const ImageView& values, const ImageView& grid,
+                              const Options& options, Address stream) {
+  Coefficients coefficients{values,           {},          grid.geometry, options.kernel,
+                            options.boundary, options.fill};
+  for (int a = 0; a < max_rank; ++a) {
+    coefficients.halo[a] = (values.size()[a] - grid.size()[a]) / 2;
+  }
+  return Interpolant(coefficients, on_stream(options, stream));
+}
+
+/// `outputs` has the values, and then as many derivatives as are wanted.
+void sample_interpolant(const Interpolant& f, const ImageView& table, bool indices,
+                        const std::vector<ImageView>& outputs, Address stream) {
+  const Points points = points_of(table, indices);
+  auto* const on = pointer_at<Stream>(stream);
+  if (outputs.size() == 3) {
+    f.hessian(points, outputs[0], outputs[1], outputs[2], on);
+  } else if (outputs.size() == 2) {
+    f.gradient(points, outputs[0], outputs[1], on);
+  } else {
+    f.sample(points, outputs.at(0), on);
+  }
+}
+
+void bind_interpolant(nb::module_& module) {
+  nb::class_<Interpolant>(module, "Interpolant")
+      .def_static(
+          "from_image",
+          [](const ImageView& image, const Options& options, Address stream) {
+            return Interpolant(image, on_stream(options, stream));
+          },
+          WithoutGil())
+      .def_static("from_coefficients", from_coefficients, WithoutGil())
+      .def("sample", sample_interpolant, WithoutGil())
+      .def(
+          "resample",
+          [](const Interpolant& f, const Transform& chain, const ImageView& output,
+             Address stream) { f.resample(chain, output, pointer_at<Stream>(stream)); },
+          WithoutGil())
+      .def(
+          "update",
+          [](Interpolant& f, const ImageView& image, Address stream) {
+            f.update(image, pointer_at<Stream>(stream));
+          },
+          WithoutGil())
+      .def("device", [](const Interpolant& f) { return f.device().name(); })
+      .def("path", &Interpolant::path);
+}
+
+}  // namespace
+
+void bind_jobs(nb::module_& module) {
+  bind_chain(module);
+  bind_interpolant(module);
+  module.def("resample", on_grid<resample>, WithoutGil());
+  module.def("resample_repeating", on_grid<detail::compat::resample_repeating>, WithoutGil());
+  module.def("sample", at_points<sample>, WithoutGil());
+  module.def("sample_repeating", at_points<detail::compat::sample_repeating>, WithoutGil());
+  module.def(
+      "transform_points",
+      [](const Transform& chain, const ImageView& table, const ImageView& moved,
+         const Options& options, Address stream) {
+        transform_points(chain, points_of(table, false), moved, on_stream(options, stream));
+      },
+      WithoutGil());
+  module.def(
+      "prefilter",
+      [](const ImageView& image, const ImageView& storage, const Options& options, Address stream) {
+        prefilter(image, storage, on_stream(options, stream));
+      },
+      WithoutGil());
+  module.def("coefficient_shape", [](const ImageView& image, int type, const Options& options) {
+    const Size size = coefficient_size(image.size(), static_cast<ElementType>(type), options);
+    std::vector<Index> shape;
+    for (int a = size.rank() - 1; a >= 0; --a) {
+      shape.push_back(size[a]);
+    }
+    return shape;
+  });
+}
+
+}  // namespace texwarp::python

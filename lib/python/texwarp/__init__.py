@@ -1,0 +1,60 @@
+"""Resamples images and volumes on the GPU or the CPU, for NumPy, CuPy, PyTorch and Numba.
+
+`Interpolant`, `resample` and `resize` are texwarp's own interface. `ndimage`, `cv` and `sitk` have
+the functions of SciPy, OpenCV and SimpleITK under their names.
+"""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from . import _core, ndimage
+from ._affine import Affine
+from ._coefficients import Coefficients, prefilter
+from ._devices import DeviceInfo, devices, path, release_cached_memory, why_no_gpu
+from ._errors import Error
+from ._geometry import Geometry
+from ._interpolant import Interpolant
+from ._one_call import resample, resize, transform_points
+from ._transforms import (
+    BSplineDeformation,
+    CoordinateMap,
+    DisplacementField,
+    Projective,
+    SlicePositions,
+)
+
+__version__: str = _core.version
+__all__ = [
+    "Affine",
+    "BSplineDeformation",
+    "Coefficients",
+    "CoordinateMap",
+    "DeviceInfo",
+    "DisplacementField",
+    "Error",
+    "Geometry",
+    "Interpolant",
+    "Projective",
+    "SlicePositions",
+    "devices",
+    "ndimage",
+    "path",
+    "prefilter",
+    "release_cached_memory",
+    "resample",
+    "resize",
+    "transform_points",
+    "why_no_gpu",
+]
+
+if TYPE_CHECKING:
+    from . import cv as cv
+    from . import sitk as sitk
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        """Imports a drop-in module, and the package that it needs, on first use."""
+        if name in ("cv", "sitk"):
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

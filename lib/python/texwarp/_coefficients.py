@@ -1,0 +1,78 @@
+"""The B-spline prefilter on its own."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from . import _core
+from ._errors import ArgumentTypeError
+from ._geometry import Geometry
+from ._options import PerAxis, Settings
+from ._places import dtype_of, view_of
+from ._results import Result
+from ._transfer import run
+from ._view import COMPLEX_PARTS, ELEMENT_TYPES, FLOAT32, FLOAT64, Array, compute_type
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """B-spline coefficients, with all that an `Interpolant` needs to know about them.
+
+    `geometry` is the image's. Under `clamp` and `constant`, `values` reaches past it by the same
+    number of samples at both ends of an axis.
+    """
+
+    values: Array
+    geometry: Geometry
+    kernel: PerAxis = "bspline3"
+    boundary: PerAxis = "mirror"
+    fill: Array = 0.0
+    channel_axis: int | None = None
+
+
+def prefilter(
+    array: Array,
+    *,
+    kernel: PerAxis = "bspline3",
+    boundary: PerAxis = "mirror",
+    fill: Array = 0.0,
+    device: Any = "auto",
+    channel_axis: int | None = None,
+    extent: Array = None,
+    geometry: Geometry | None = None,
+    threads: int = 0,
+    dtype: Any = None,
+) -> Coefficients:
+    """Computes the coefficients that make a B-spline meet the samples, as an array of your kind.
+
+    >>> coefficients = prefilter([0.0, 6.0, 0.0])
+    >>> coefficients.values.round(9)
+    array([-6., 12., -6.])
+    >>> texwarp.Interpolant(coefficients)([[1.0]]).round(9)
+    array([6.])
+    """
+    settings = Settings(
+        kernel,
+        boundary,
+        fill=fill,
+        device=device,
+        channel_axis=channel_axis,
+        extent=extent,
+        geometry=geometry,
+        threads=threads,
+    )
+    source = view_of(array, "array")
+    layout = settings.layout(source)
+    options = settings.for_parts(source, len(layout.shape))
+    default = source.dtype if source.is_complex else compute_type(source.dtype)
+    wanted = default if dtype is None else dtype_of(dtype, "dtype")
+    real = COMPLEX_PARTS.get(wanted, wanted)
+    if real not in (FLOAT32, FLOAT64):
+        raise ArgumentTypeError(f"dtype is {wanted}; coefficients are float32 or float64")
+    images = [layout.image(part) for part in source.parts()]
+    shape = _core.coefficient_shape(images[0], ELEMENT_TYPES[real], options[0])
+    stored = replace(layout, shape=tuple(shape), geometry=None)
+    result: Result = settings.result(source.place, stored.array_shape, default, None, wanted)
+    for image, into, each in zip(images, result.view.parts(), options, strict=True):
+        run(_core.prefilter, (image, stored.image(into), each), into, source)
+    grid = layout.geometry or Geometry(layout.shape)
+    return Coefficients(result.finish(), grid, kernel, boundary, fill, layout.channel_axis)

@@ -1,0 +1,116 @@
+"""What every call of `texwarp.cv` does: read its arguments, size the output, and run a plan."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+from . import _core
+from ._errors import ArgumentError, ArgumentTypeError
+from ._options import Settings
+from ._places import view_of
+from ._results import Result, place_for
+from ._transfer import apart_from, dense_copy, fill, numbers, run
+from ._view import FLOAT32, FLOAT64, Array, View
+
+
+class Extras(TypedDict, total=False):
+    """What cv2's signatures cannot say. `kernel` replaces the one that the flags name."""
+
+    kernel: str | None
+    antialias: bool
+    precision: str
+    device: Any
+    threads: int
+
+
+def sampling_of(flags: int, border: int, value: Array, extras: Extras) -> _core.Sampling:
+    for name in extras.keys() - Extras.__optional_keys__:
+        raise ArgumentTypeError(f"unexpected keyword argument '{name}'")
+    values = [] if value is None else numbers(value, "borderValue").ravel().tolist()
+    if len(values) > 4:
+        raise ArgumentError(f"borderValue has {len(values)} numbers; it takes at most 4")
+    settings = Settings(
+        antialias=extras.get("antialias", False),
+        precision=extras.get("precision", "exact"),
+        device=extras.get("device", "auto"),
+        threads=extras.get("threads", 0),
+    )
+    flags, border = whole_number(flags, "flags"), whole_number(border, "borderMode")
+    padded = [*values, 0.0, 0.0, 0.0, 0.0][:4]
+    return _core.Sampling(flags, border, padded, extras.get("kernel"), settings.native(2))
+
+
+def whole_number(value: Any, name: str) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise ArgumentTypeError(f"{name} has {value!r} where it needs an integer") from None
+    if abs(number) >= 2**31:
+        raise ArgumentError(f"{name} has {number}, which is past 2^31 - 1")
+    return number
+
+
+def size_of(dsize: Sequence[int] | None) -> tuple[int, int]:
+    if dsize is None:
+        return 0, 0
+    if not hasattr(dsize, "__len__") or len(dsize) != 2:
+        raise ArgumentError(f"dsize is {dsize!r}; it must be (width, height)")
+    return whole_number(dsize[0], "dsize"), whole_number(dsize[1], "dsize")
+
+
+def rows_of(matrix: Array, name: str) -> list[list[float]]:
+    """None is the empty matrix."""
+    values = numbers([] if matrix is None else matrix, name)
+    if values.ndim > 2:
+        raise ArgumentError(f"{name} has the shape {values.shape}; it must be a matrix")
+    return (
+        values.reshape(len(values) if values.ndim == 2 else 1, -1).tolist() if values.size else []
+    )
+
+
+def picture_of(array: Array, name: str) -> View:
+    view = view_of(array, name)
+    if view.is_complex:
+        raise ArgumentTypeError(f"{name} is complex; view it as two channels")
+    if view.ndim not in (1, 2, 3) or view.size == 0:
+        raise ArgumentError(
+            f"{name} has the shape {view.shape}; it must be (rows, columns) or "
+            "(rows, columns, channels), and not empty"
+        )
+    # As in cv2, a vector is a row.
+    return view.with_ndim(2) if view.ndim == 1 else view
+
+
+def maps_of(map1: Array, map2: Array) -> list[View]:
+    maps = [picture_of(map1, "map1")]
+    if map2 is not None and view_of(map2, "map2").size:
+        maps.append(picture_of(map2, "map2"))
+    return [dense_copy(view, FLOAT32) if view.dtype == FLOAT64 else view for view in maps]
+
+
+def maps_apart_from(maps: list[View], dst: Array) -> list[View]:
+    return maps if dst is None else [apart_from(view, view_of(dst, "dst")) for view in maps]
+
+
+def output_for(plan: _core.Plan, dst: Array, source: View, *maps: View) -> Result:
+    """As in cv2, a `dst` of another size or type is left alone, and a new array takes its place."""
+    width, height = plan.size
+    channels = source.shape[2:] if source.shape[2:] != (1,) else ()
+    shape = (height, width, *channels)
+    if dst is not None:
+        given = view_of(dst, "dst")
+        if given.nominal == source.nominal and given.shape in (
+            shape,
+            (*shape[:2], *(channels or [1])),
+        ):
+            return Result.given(dst, "dst")
+    result = Result.new(place_for(source, *maps), shape, source.nominal)
+    if plan.transparent:
+        fill(result.view, 0)
+    return result
+
+
+def run_plan(plan: _core.Plan, dst: Array, source: View, *maps: View) -> Array:
+    result = output_for(plan, dst, source, *maps)
+    run(_core.run_plans, ([plan], [result.view.image(2)]), result.view, source, *maps)
+    return result.finish()

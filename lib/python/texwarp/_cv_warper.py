@@ -1,0 +1,180 @@
+"""One warp for many frames."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple, Unpack
+
+from . import _core
+from ._cv_calls import (
+    Extras,
+    maps_of,
+    output_for,
+    picture_of,
+    rows_of,
+    run_plan,
+    sampling_of,
+    size_of,
+)
+from ._errors import ArgumentError
+from ._results import Result
+from ._transfer import apart_from, run
+from ._view import Array, View
+
+LINEAR, CONSTANT = 1, 0  # cv2's INTER_LINEAR and BORDER_CONSTANT
+Size = Sequence[int] | None
+
+
+def warp_many(
+    srcs: Sequence[Array],
+    dsts: Sequence[Array] | None,
+    matrices: Sequence[Array] | None,
+    plan_of: Callable[[_core.Image, list[list[float]]], _core.Plan],
+) -> list[Array]:
+    sources = [picture_of(src, "src") for src in srcs]
+    rows = [[]] * len(sources) if matrices is None else [rows_of(m, "M") for m in matrices]
+    outputs = [None] * len(rows) if dsts is None else list(dsts)
+    if len(sources) == 1:
+        for dst in outputs:
+            if dst is not None and len(rows) > 1:
+                sources[0] = apart_from(sources[0], picture_of(dst, "dst"))
+        sources *= len(rows)
+    if not len(sources) == len(rows) == len(outputs):
+        raise ArgumentError(
+            f"there are {len(sources)} frames, {len(rows)} matrices and {len(outputs)} outputs"
+        )
+    plans = [plan_of(source.image(2), each) for source, each in zip(sources, rows, strict=True)]
+    results = [output_for(*each) for each in zip(plans, outputs, sources, strict=True)]
+    views = [result.view for result in results]
+    run(_core.run_plans, (plans, [view.image(2) for view in views]), *views, *sources)
+    return [result.finish() for result in results]
+
+
+class Pending(NamedTuple):
+    # None if the frame is on a GPU's stream.
+    frame: _core.Frame | None
+    source: View
+    result: Result
+    process: int
+
+
+class Warper:
+    """One warp for many frames, made by `fromMatrix`, `fromMaps` or `fromCamera`.
+
+    A frame may bring a 2 x 3 or 3 x 3 matrix `M`, which moves the result further within the same
+    interpolation. No `dsize` is the size of each frame. The `apply` methods are thread-safe.
+
+    >>> warper = Warper.fromMatrix([[1, 0, 1], [0, 1, 0]])
+    >>> warper.apply(np.uint8([[5, 6, 7]]))
+    array([[0, 5, 6]], dtype=uint8)
+    """
+
+    # With this many frames pending, uploads, kernels and downloads all overlap.
+    depth: ClassVar[int] = _core.frames_at_once
+
+    def __init__(self, warp: _core.StandingWarp) -> None:
+        self._warp = warp
+        self._queue = _core.FrameQueue()
+        self._pending: deque[Pending] = deque()
+
+    def __del__(self) -> None:
+        # Finishes the frames in flight while their pixels are still held.
+        self.__dict__.pop("_queue", None)
+
+    @classmethod
+    def fromMatrix(
+        cls,
+        M: Array,
+        dsize: Size = None,
+        flags: int = LINEAR,
+        borderMode: int = CONSTANT,
+        borderValue: Array = 0,
+        **extras: Unpack[Extras],
+    ) -> Warper:
+        """As `warpAffine` for a 2 x 3 matrix, and as `warpPerspective` for a 3 x 3 one."""
+        sampling = sampling_of(flags, borderMode, borderValue, extras)
+        return cls(_core.StandingWarp.from_matrix(rows_of(M, "M"), size_of(dsize), sampling))
+
+    @classmethod
+    def fromMaps(
+        cls,
+        map1: Array,
+        map2: Array = None,
+        flags: int = LINEAR,
+        borderMode: int = CONSTANT,
+        borderValue: Array = 0,
+        **extras: Unpack[Extras],
+    ) -> Warper:
+        """As `remap`. The maps are copied, and stay on the GPU between frames."""
+        sampling, maps = sampling_of(flags, borderMode, borderValue, extras), maps_of(map1, map2)
+        images = [view.image(2) for view in maps]
+        return cls(run(_core.StandingWarp.from_maps, (images, sampling), *maps))
+
+    @classmethod
+    def fromCamera(
+        cls,
+        cameraMatrix: Array,
+        distCoeffs: Array,
+        dsize: Size = None,
+        flags: int = LINEAR,
+        borderMode: int = CONSTANT,
+        borderValue: Array = 0,
+        *,
+        R: Array = None,
+        newCameraMatrix: Array = None,
+        fisheye: bool = False,
+        **extras: Unpack[Extras],
+    ) -> Warper:
+        """As `initUndistortRectifyMap` and `remap`, but the lens is evaluated in the kernel."""
+        camera = _core.Camera(
+            rows_of(cameraMatrix, "cameraMatrix"),
+            rows_of(distCoeffs, "distCoeffs"),
+            bool(fisheye),
+            rows_of(R, "R"),
+            rows_of(newCameraMatrix, "newCameraMatrix"),
+        )
+        sampling = sampling_of(flags, borderMode, borderValue, extras)
+        return cls(_core.StandingWarp.from_camera(camera, size_of(dsize), sampling))
+
+    def apply(self, src: Array, dst: Array = None, M: Array = None) -> Array:
+        """Warps one frame."""
+        source = picture_of(src, "src")
+        return run_plan(self._warp.plan(source.image(2), rows_of(M, "M")), dst, source)
+
+    def applyBatch(
+        self,
+        srcs: Sequence[Array],
+        dsts: Sequence[Array] | None = None,
+        matrices: Sequence[Array] | None = None,
+    ) -> list[Array]:
+        """A matrix a frame, or none, or one frame with many. On a GPU, frames share a launch."""
+        return warp_many(srcs, dsts, matrices, self._warp.plan)
+
+    def submit(self, src: Array, dst: Array = None, M: Array = None) -> None:
+        """Starts a frame. Leave the pixels of `src` and `dst` alone until `wait` has returned it."""
+        source = picture_of(src, "src")
+        plan = self._warp.plan(source.image(2), rows_of(M, "M"))
+        result = output_for(plan, dst, source)
+        output, frame = result.view.image(2), None
+        if source.stream is None and result.view.stream is None:
+            frame = self._queue.submit(plan, output)
+        else:
+            run(_core.run_plans, ([plan], [output]), result.view, source)
+        self._pending.append(Pending(frame, source, result, os.getpid()))
+
+    def wait(self) -> Array:
+        """Returns the result of the oldest pending frame, or raises its error."""
+        if not self._pending:
+            raise ArgumentError("no frame is pending")
+        oldest = self._pending.popleft()
+        if oldest.process != os.getpid():
+            raise ArgumentError("this frame was submitted before the process was forked")
+        if oldest.frame is not None:
+            oldest.frame.wait()
+        return oldest.result.finish()
+
+    def pending(self) -> int:
+        """The number of frames that have been submitted and not yet waited for."""
+        return len(self._pending)

@@ -1,0 +1,41 @@
+"""Where jobs can run, and where the latest did."""
+
+from dataclasses import dataclass
+
+from . import _core
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    """May be passed as the `device` of a job."""
+
+    name: str
+    description: str
+    memory_bytes: int
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def devices() -> list[DeviceInfo]:
+    """The CPU, then each usable GPU.
+
+    >>> devices()[0].name
+    'cpu'
+    """
+    return [DeviceInfo(*fields) for fields in _core.devices()]
+
+
+def why_no_gpu() -> str:
+    """Why `devices()` lists no GPU; empty if it lists one."""
+    return _core.why_no_gpu()
+
+
+def path() -> str:
+    """What this thread's latest job ran, as text for people. It starts with the device's name."""
+    return _core.path()
+
+
+def release_cached_memory() -> None:
+    """Gives back the device and pinned memory that the library keeps between calls."""
+    _core.release_cached_memory()

@@ -1,0 +1,45 @@
+"""One exception type, whose instances are also the built-in that fits their cause."""
+
+from typing import ClassVar
+
+
+class Error(Exception):
+    """A call that texwarp refused or could not finish. The message names the argument.
+
+    Each is also a `ValueError`, `TypeError`, `RuntimeError` or `MemoryError`. `code` is
+    "invalid_argument", "unsupported", "no_device", "out_of_memory" or "device_failure".
+    """
+
+    code: ClassVar[str]
+
+
+class ArgumentError(Error, ValueError):
+    code = "invalid_argument"
+
+
+class ArgumentTypeError(Error, TypeError):
+    code = "invalid_argument"
+
+
+class ScipyError(ArgumentError, RuntimeError):
+    """For the arguments that SciPy refuses with a RuntimeError."""
+
+
+class UnsupportedError(Error, ValueError):
+    code = "unsupported"
+
+
+class NoDeviceError(Error, RuntimeError):
+    code = "no_device"
+
+
+class OutOfMemoryError(Error, MemoryError):
+    code = "out_of_memory"
+
+
+class DeviceError(Error, RuntimeError):
+    code = "device_failure"
+
+
+# In the order of texwarp::ErrorCode.
+BY_CODE = (ArgumentError, UnsupportedError, NoDeviceError, OutOfMemoryError, DeviceError)

@@ -1,0 +1,232 @@
+"""A continuous function made from an array."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._coefficients import Coefficients
+from ._errors import ArgumentError
+from ._geometry import Geometry
+from ._images import Layout
+from ._options import Grid, PerAxis, Settings
+from ._places import view_of
+from ._results import Result, place_for
+from ._transfer import fill as fill_view
+from ._transfer import real_view, run, table_of
+from ._transforms import Chain, Transform
+from ._view import Array, Shape, View, compute_type
+
+
+class Interpolant:
+    """A continuous function made from an array of 1 to 3 axes: prefilter once, sample many times.
+
+    It owns its coefficients, so `array` may change or go. All methods but `update` are thread-safe.
+
+    Args:
+        array: An array of NumPy, CuPy, PyTorch or Numba, nested lists, or `Coefficients`, which
+            bring their own kernel, boundary, fill, channel axis and geometry.
+        kernel: One name, or one an axis: "nearest", "linear", "bspline2" to "bspline5", "keys",
+            "keys(-0.6)", "catmull-rom", "mitchell", "lanczos2" to "lanczos5", "label" and more.
+        boundary: How the samples continue, for all axes or for each: "mirror", "reflect",
+            "clamp", "wrap" or "constant".
+        outside: What a point outside gives: "extend", "fill", "fill-centres", "nearest" or "keep".
+        fill: One value, or one a channel.
+        precision: "exact", "hardware" (the texture unit's linear filter) or "fast".
+        device: "auto", "cpu", "cuda" or "cuda:N".
+        channel_axis: An axis that is carried along and not interpolated.
+        extent: The coordinates of the first and the last sample of each axis.
+        geometry: Places the array in space. With neither of the two, a point is its index.
+        antialias: Low-passes the axes that an affine transform shrinks.
+        clip: Keeps results within the range of the samples.
+        argmax: Gives the number of the largest channel in place of the channels.
+        prefilter: False takes the samples as ready-made B-spline coefficients.
+        rounding: To integers: "nearest" or "truncate". Both saturate.
+        threads: The most CPU threads to use; 0 is all.
+
+    >>> f = Interpolant([[0.0, 1.0], [10.0, 11.0]], kernel="linear")
+    >>> f([[0.5, 0.25]])
+    array([5.25])
+    >>> f.gradient([0.5, 0.25])
+    array([10.,  1.])
+    """
+
+    def __init__(
+        self,
+        array: Array,
+        *,
+        kernel: PerAxis = "bspline3",
+        boundary: PerAxis = "mirror",
+        outside: str = "extend",
+        fill: Array = 0.0,
+        precision: str = "exact",
+        device: Any = "auto",
+        channel_axis: int | None = None,
+        extent: Array = None,
+        geometry: Geometry | None = None,
+        antialias: bool = False,
+        clip: bool = False,
+        argmax: bool = False,
+        prefilter: bool = True,
+        rounding: str = "nearest",
+        threads: int = 0,
+    ) -> None:
+        settings = Settings(
+            *(kernel, boundary, outside, fill, precision, device, channel_axis, extent, geometry),
+            *(antialias, clip, argmax, prefilter, rounding, threads),
+        )
+        if isinstance(array, Coefficients):
+            source = self._load_coefficients(array, settings)
+        else:
+            source = self._load(array, settings)
+        self._place, self._nominal = source.place, source.nominal
+        self._real = source.dtype if source.is_complex else compute_type(source.dtype)
+        self._grid_type = self._settings.result_type(source.nominal, self._layout.channels)
+        keeps_type = argmax or source.dtype.kind in "fc" or self._settings.carries_values(self.ndim)
+        self._point_type = self._grid_type if keeps_type else self._real
+        has_channels = self._layout.channel_axis is not None and not argmax
+        self._channels: Shape = (self._layout.channels,) if has_channels else ()
+
+    def _load(self, array: Array, settings: Settings) -> View:
+        source = view_of(array, "array")
+        self._settings, self._layout = settings, settings.layout(source)
+        # One for a real array; for a complex one, one for each part.
+        self._natives = [
+            run(_core.Interpolant.from_image, (self._layout.image(part), options), part)
+            for part, options in zip(
+                source.parts(), settings.for_parts(source, self.ndim), strict=True
+            )
+        ]
+        return source
+
+    def _load_coefficients(self, given: Coefficients, settings: Settings) -> View:
+        source = view_of(given.values, "values")
+        stored = Layout.of(source, "values", given.channel_axis)
+        grid = source.parts()[0].laid_out(given.geometry.shape, (0,) * len(given.geometry.shape))
+        placed = Layout.of(grid, "values", geometry=given.geometry)
+        self._layout = replace(stored, shape=placed.shape, geometry=given.geometry)
+        settings = replace(settings, kernel=given.kernel, boundary=given.boundary, fill=given.fill)
+        self._settings = settings
+        load = _core.Interpolant.from_coefficients
+        self._natives = [
+            run(load, (stored.image(part), placed.image(grid), options), part)
+            for part, options in zip(
+                source.parts(), settings.for_parts(source, self.ndim), strict=True
+            )
+        ]
+        return source
+
+    @property
+    def ndim(self) -> int:
+        """The number of coordinates of a point."""
+        return len(self._layout.shape)
+
+    @property
+    def geometry(self) -> Geometry:
+        return self._layout.geometry or Geometry(self._layout.shape)
+
+    @property
+    def device(self) -> str:
+        """Where the coefficients are: "cpu" or "cuda:N"."""
+        return self._natives[0].device()
+
+    def path(self) -> str:
+        """What the latest call on this object ran, as text for people."""
+        return self._natives[0].path()
+
+    def __call__(
+        self, points: Array, out: Array = None, dtype: Any = None, *, indices: bool = False
+    ) -> Array:
+        """The values at `points`, of the shape (..., ndim), as (...) or (..., channels).
+
+        Integer samples give floating-point values, except under "nearest" and "label". With
+        `indices`, the geometry is ignored.
+        """
+        return self._sample(points, 0, indices, out, dtype)[0]
+
+    def gradient(self, points: Array, *, indices: bool = False) -> Array:
+        """The derivatives along each coordinate, as (..., ndim) or (..., channels, ndim)."""
+        return self._sample(points, 1, indices)[1]
+
+    def hessian(self, points: Array, *, indices: bool = False) -> Array:
+        """The second derivatives, with one more axis of length ndim. For B-splines from order 2."""
+        return self._sample(points, 2, indices)[2]
+
+    def derivatives(
+        self, points: Array, order: int = 1, *, indices: bool = False
+    ) -> tuple[Array, ...]:
+        """In one pass: the values, the gradients and, for `order` 2, the Hessians."""
+        if order not in (1, 2):
+            raise ArgumentError(f"order is {order!r}; it must be 1 or 2")
+        return tuple(self._sample(points, order, indices))
+
+    def _sample(
+        self, points: Array, order: int, indices: bool, out: Array = None, dtype: Any = None
+    ) -> list[Array]:
+        given, rank = real_view(points, "points"), self.ndim
+        if given.shape[-1:] != (rank,):
+            raise ArgumentError(f"points has the shape {given.shape}; it must be (..., {rank})")
+        table = table_of(given)
+        place = self._place if isinstance(points, list | tuple) else given.place
+        shape = given.shape[:-1] + self._channels
+        if order == 0:
+            results = [self._settings.result(place, shape, self._point_type, out, dtype)]
+        else:
+            results = [Result.new(place, shape + (rank,) * n, self._real) for n in range(order + 1)]
+        tables = [self._table_of(result, n) for n, result in enumerate(results)]
+        for number, native in enumerate(self._natives):
+            outputs = [each.parts()[number] for each in tables]
+            if order > 0 and self._settings.outside == "keep":
+                for output in outputs:
+                    fill_view(output, np.nan)
+            images = [output.image(1 + n) for n, output in enumerate(outputs)]
+            run(native.sample, (table.image(1), bool(indices), images), *outputs, table)
+        return [result.finish() for result in results]
+
+    def _table_of(self, result: Result, order: int) -> View:
+        """(points, coordinates..., channels), with x as the first coordinate."""
+        table = result.flat(len(self._channels) + order)
+        if order > 0 and self._channels:
+            table = table.with_last(1)
+        for axis in range(order):
+            table = table.flipped(1 + axis)
+        return table
+
+    def resample(
+        self,
+        transform: Transform,
+        shape_or_geometry: Grid = None,
+        *,
+        out: Array = None,
+        dtype: Any = None,
+    ) -> Array:
+        """As `texwarp.resample`. The grid may have fewer axes than the array, as a slice does."""
+        chain = Chain(transform)
+        target = self._settings.output_layout(self._layout, shape_or_geometry)
+        follows_fields = not self._place.on_gpu and any(v.place.on_gpu for v in chain.views)
+        place = place_for(*chain.views) if follows_fields else self._place
+        result = self._settings.result(place, target.array_shape, self._grid_type, out, dtype)
+        for native, into in zip(self._natives, result.view.parts(), strict=True):
+            run(native.resample, (chain.native, target.image(into)), into, *chain.views)
+        return result.finish()
+
+    def update(self, array: Array, *, geometry: Geometry | None = None) -> None:
+        """Takes new samples of the same shape and type into the same storage.
+
+        The geometry stays, unless another is given.
+        """
+        source, old = view_of(array, "array"), self._layout
+        if source.shape != old.array_shape or source.nominal != self._nominal:
+            raise ArgumentError(
+                f"array has the shape {source.shape} and the type {source.nominal}, "
+                f"but must keep {old.array_shape} and {self._nominal}"
+            )
+        layout = Layout.of(source, "array", old.channel_axis, geometry or old.geometry)
+        for native, part in zip(self._natives, source.parts(), strict=True):
+            run(native.update, (layout.image(part),), part)
+        self._layout = layout
+
+    def __repr__(self) -> str:
+        kernel = self._settings.kernel
+        return f"<Interpolant of {self._layout.array_shape}, {kernel}, on {self.device}>"

@@ -1,0 +1,133 @@
+"""The functions that do one job each, and keep nothing."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+from . import _core
+from ._affine import Affine
+from ._errors import ArgumentError
+from ._geometry import shape_of
+from ._images import Layout
+from ._options import Grid, Options, PerAxis, Settings
+from ._places import view_of
+from ._results import Result, place_for
+from ._transfer import apart_from, real_view, run, table_of
+from ._transforms import Chain, Transform
+from ._view import MAX_RANK, Array, View
+
+
+def resample(
+    array: Array,
+    transform: Transform,
+    shape_or_geometry: Grid = None,
+    *,
+    out: Array = None,
+    dtype: Any = None,
+    **options: Unpack[Options],
+) -> Array:
+    """Gives each point of a grid the value of `array` at `transform` of that point.
+
+    The grid is a shape, whose points are its indices, or a `Geometry`; by default it is that of
+    `array`. The options are those of `Interpolant`. The result has the type of `array`, unless
+    `dtype` or `out` has another.
+
+    >>> resample([0.0, 10.0, 40.0], texwarp.Affine.scaling([0.5]), (5,), kernel="linear")
+    array([ 0.,  5., 10., 25., 40.])
+    """
+    settings = Settings.of(options)
+    source = view_of(array, "array")
+    layout = settings.layout(source)
+    return resample_view(source, layout, Chain(transform), shape_or_geometry, settings, out, dtype)
+
+
+def resample_view(
+    source: View,
+    layout: Layout,
+    chain: Chain,
+    grid: Grid,
+    settings: Settings,
+    out: Array,
+    dtype: Any,
+) -> Array:
+    parts_options = settings.for_parts(source, len(layout.shape))
+    target = settings.output_layout(layout, grid)
+    default = settings.result_type(source.nominal, layout.channels)
+    place = place_for(source, *chain.views)
+    result = settings.result(place, target.array_shape, default, out, dtype)
+    if source.is_complex:
+        source = apart_from(source, result.view)
+    for part, into, options in zip(source.parts(), result.view.parts(), parts_options, strict=True):
+        arguments = layout.image(part), chain.native, target.image(into), options
+        run(_core.resample, arguments, into, part, *chain.views)
+    return result.finish()
+
+
+def resize(
+    array: Array,
+    shape: Sequence[int],
+    kernel: PerAxis = "bspline3",
+    antialias: bool = False,
+    clip: bool = False,
+    channel_axis: int | None = None,
+    argmax: bool = False,
+    *,
+    boundary: PerAxis = "clamp",
+    fill: Array = 0.0,
+    precision: str = "exact",
+    device: Any = "auto",
+    threads: int = 0,
+    out: Array = None,
+    dtype: Any = None,
+) -> Array:
+    """Resamples to `shape`, which leaves the channels out, and keeps the field of view.
+
+    `kernel` is one name or one an axis. With `argmax` the result is the number of the largest
+    channel, and the resized channels are never stored.
+
+    >>> resize([[0.0, 4.0]], (2, 4), kernel=("nearest", "linear"))
+    array([[0., 1., 3., 4.],
+           [0., 1., 3., 4.]])
+    >>> resize([[0.9, 0.2], [0.1, 0.8]], (4,), "linear", channel_axis=0, argmax=True)
+    array([0, 0, 1, 1], dtype=uint8)
+    """
+    settings = Settings(
+        kernel,
+        boundary,
+        fill=fill,
+        precision=precision,
+        device=device,
+        channel_axis=channel_axis,
+        antialias=antialias,
+        clip=clip,
+        argmax=argmax,
+        threads=threads,
+    )
+    source = view_of(array, "array")
+    layout = settings.layout(source)
+    lengths = shape_of(shape, "shape")
+    if len(lengths) != len(layout.shape):
+        raise ArgumentError(f"shape is {lengths}, but the array's grid is {layout.shape}")
+    steps = [old / max(new, 1) for old, new in zip(layout.shape, lengths, strict=True)]
+    chain = Chain(Affine.scaling(steps, [(step - 1) / 2 for step in steps]))
+    return resample_view(source, layout, chain, lengths, settings, out, dtype)
+
+
+def transform_points(
+    transform: Transform, points: Array, *, device: Any = "auto", threads: int = 0
+) -> Array:
+    """Pushes points of the shape (..., ndim) through a transform or a chain.
+
+    >>> transform_points(texwarp.Affine.translation([1, 2]), [[0, 0], [5, 5]])
+    array([[1., 2.],
+           [6., 7.]])
+    """
+    chain = Chain(transform)
+    given = real_view(points, "points")
+    if given.ndim == 0 or not 1 <= given.shape[-1] <= MAX_RANK:
+        raise ArgumentError(f"points has the shape {given.shape}; its last length must be 1 to 3")
+    result = Result.new(place_for(given, *chain.views), given.shape, given.dtype)
+    table, moved = table_of(given), result.flat(1).flipped(1)
+    options = Settings(device=device, threads=threads).native(1)
+    arguments = chain.native, table.image(1), moved.image(2), options
+    run(_core.transform_points, arguments, moved, table, *chain.views)
+    return result.finish()

@@ -1,0 +1,299 @@
+"""A place is an array library and a device: it describes its arrays and makes new ones.
+
+No library is imported unless the caller has passed one of its arrays.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import importlib.util
+import sys
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._errors import ArgumentError, ArgumentTypeError, UnsupportedError
+from ._view import COMPLEX_PARTS, ELEMENT_TYPES, UINT8, Array, DType, Shape, View, dense_strides
+
+BOOL = np.dtype(bool)
+# The types that are read where they lie, and as what.
+READ_AS: dict[DType, DType] = {t: t for t in (*ELEMENT_TYPES, *COMPLEX_PARTS)} | {BOOL: UINT8}
+
+
+def not_numbers(name: str, dtype: object) -> ArgumentTypeError:
+    return ArgumentTypeError(f"{name} has the element type {dtype}, which texwarp cannot take")
+
+
+def canonical_stream(handle: int | None) -> int:
+    """CUDA's legacy default stream is both 0 and 1."""
+    return 0 if handle is None or handle == 1 else handle
+
+
+class Place(ABC):
+    on_gpu = False
+    # Whether the library keeps freed memory from other use until its stream has got that far.
+    frees_in_order = True
+
+    @abstractmethod
+    def view(self, array: Array, name: str) -> View:
+        """`name` is the argument's, for errors."""
+
+    @abstractmethod
+    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+        """An array that is not initialised, and its view."""
+
+    def assign(self, array: Array, stand_in: View) -> bool:
+        """Casts the view's values into the array that it came from. False if it cannot."""
+        return False
+
+    def hand_over(self, array: Array) -> Array:
+        """Makes a finished array from `new` one of the caller's kind."""
+        return array
+
+    def _view(self, name: str, address: int, dtype: DType, **rest: Any) -> View:
+        read_as = READ_AS.get(dtype)
+        if read_as is None:
+            raise not_numbers(name, dtype)
+        view = View(address, read_as, place=self, nominal=dtype, **rest)
+        unit = COMPLEX_PARTS.get(read_as, read_as).itemsize
+        if any(stride % unit for stride in view.strides):
+            raise ArgumentError(f"{name} has the strides {view.strides}, which split its elements")
+        return view
+
+
+class NumPy(Place):
+    def __init__(self, namespace: Any = None) -> None:
+        self._namespace = namespace
+
+    def view(self, array: Array, name: str) -> View:
+        dtype = READ_AS.get(array.dtype)
+        nominal, flags = array.dtype, array.flags
+        if dtype is None or not flags.aligned:
+            if nominal.kind not in "biufc":
+                raise not_numbers(name, nominal)
+            nominal = nominal.newbyteorder("=")
+            dtype = READ_AS.get(nominal, np.dtype("c16" if nominal.kind == "c" else "f8"))
+            with np.errstate(all="ignore"):
+                array = array.astype(dtype)
+        address, shape, strides = array.ctypes.data, array.shape, array.strides
+        return View(address, dtype, shape, strides, self, array, nominal, None, flags.writeable)
+
+    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+        array = np.empty(shape, dtype)
+        return array, self.view(array, "the output")
+
+    def assign(self, array: Array, stand_in: View) -> bool:
+        np.asarray(array)[...] = stand_in.numpy().astype(stand_in.nominal)
+        return True
+
+    def hand_over(self, array: Array) -> Array:
+        return array if self._namespace is None else self._namespace.from_dlpack(array)
+
+
+HOST = NumPy()
+
+
+@functools.cache
+class CuPy(Place):
+    on_gpu = True
+
+    def __init__(self, ordinal: int | None) -> None:
+        self._cupy = importlib.import_module("cupy")
+        self._ordinal = ordinal
+
+    def view(self, array: Array, name: str) -> View:
+        nominal, memory = array.dtype, array.data
+        dtype = READ_AS.get(nominal)
+        if dtype is None:
+            raise not_numbers(name, nominal)
+        stream = canonical_stream(self._cupy.cuda.get_current_stream(memory.device_id).ptr)
+        return View(memory.ptr, dtype, array.shape, array.strides, self, array, nominal, stream)
+
+    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+        if self._ordinal in (None, self._cupy.cuda.runtime.getDevice()):
+            array = self._cupy.empty(shape, dtype)
+        else:
+            with self._cupy.cuda.Device(self._ordinal):
+                array = self._cupy.empty(shape, dtype)
+        return array, self.view(array, "the output")
+
+    def assign(self, array: Array, stand_in: View) -> bool:
+        with array.device:
+            array[...] = array.view(UINT8) != 0
+        return True
+
+
+@functools.cache
+def torch_types() -> dict[Any, DType]:
+    torch = importlib.import_module("torch")
+    return {getattr(torch, t.name): t for t in READ_AS if hasattr(torch, t.name)}
+
+
+@functools.cache
+class Torch(Place):
+    def __init__(self, device: Any) -> None:
+        self._torch = importlib.import_module("torch")
+        self._device = self._torch.device(device)
+        self.on_gpu = self._device.type == "cuda"
+
+    def view(self, array: Array, name: str) -> View:
+        torch = self._torch
+        if array.requires_grad and torch.is_grad_enabled():
+            raise UnsupportedError(
+                f"{name} requires gradients, which texwarp does not compute; "
+                f"pass {name}.detach(), or call under torch.no_grad()"
+            )
+        if array.layout != torch.strided or not (self.on_gpu or self._device.type == "cpu"):
+            raise UnsupportedError(
+                f"{name} is a {array.layout} tensor on {self._device}; "
+                "it must be dense, and on the CPU or a CUDA device"
+            )
+        array = array.resolve_conj().resolve_neg()
+        nominal: Any = torch_types().get(array.dtype)
+        if array.dtype == torch.bfloat16:
+            array, nominal = array.float(), array.dtype
+        elif nominal is None:
+            raise not_numbers(name, array.dtype)
+        dtype = READ_AS[torch_types()[array.dtype]]
+        strides = tuple([stride * dtype.itemsize for stride in array.stride()])
+        view = View(array.data_ptr(), dtype, tuple(array.shape), strides, self, array, nominal)
+        if self.on_gpu:
+            view.stream = canonical_stream(torch.cuda.current_stream(self._device).cuda_stream)
+        return view
+
+    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+        if isinstance(dtype, np.dtype):
+            if dtype not in torch_types().values():
+                raise not_numbers("the output", dtype)
+            dtype = getattr(self._torch, dtype.name)
+        array = self._torch.empty(shape, dtype=dtype, device=self._device)
+        return array, self.view(array, "the output")
+
+    def assign(self, array: Array, stand_in: View) -> bool:
+        is_bool = array.dtype == self._torch.bool
+        array.copy_(array.view(self._torch.uint8) != 0 if is_bool else stand_in.owner)
+        return True
+
+
+class Foreign(Place):
+    """GPU arrays known only by `__cuda_array_interface__` or DLPack. Results are made by the first
+    of CuPy, PyTorch and Numba that is installed."""
+
+    on_gpu = True
+    frees_in_order = False
+
+    def __init__(self, namespace: Any = None, ordinal: int | None = None) -> None:
+        self._namespace = namespace
+        self._ordinal = ordinal
+
+    def view(self, array: Array, name: str) -> View:
+        interface = getattr(array, "__cuda_array_interface__", None)
+        if interface is None:
+            return self._view_by_dlpack(array, name)
+        if interface.get("mask") is not None:
+            raise UnsupportedError(f"{name} has a mask, which texwarp cannot take")
+        dtype, shape = np.dtype(interface["typestr"]), tuple(interface["shape"])
+        address, read_only = interface["data"]
+        return self._view(
+            name,
+            address or 0,
+            dtype,
+            shape=shape,
+            strides=tuple(interface.get("strides") or dense_strides(shape, dtype.itemsize)),
+            owner=array,
+            stream=canonical_stream(interface.get("stream")),
+            writable=not read_only,
+        )
+
+    def _view_by_dlpack(self, array: Array, name: str) -> View:
+        # The producer orders its pending work before the stream that is named.
+        tensor = _core.Tensor(array.__dlpack__(stream=1))
+        address, code, bits, shape, steps = tensor.describe()
+        kind = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}.get(code)
+        dtype = next((t for t in READ_AS if (t.kind, 8 * t.itemsize) == (kind, bits)), None)
+        if dtype is None:
+            raise not_numbers(name, f"with DLPack's code {code} and {bits} bits")
+        strides = tuple(step * dtype.itemsize for step in steps)
+        return self._view(
+            name, address, dtype, shape=tuple(shape), strides=strides, owner=tensor, stream=0
+        )
+
+    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+        def installed(name: str) -> bool:
+            return sys.modules.get(name) is not None or importlib.util.find_spec(name) is not None
+
+        if installed("cupy"):
+            return CuPy(self._ordinal).new(shape, dtype)
+        if installed("torch"):
+            device = "cuda" if self._ordinal is None else f"cuda:{self._ordinal}"
+            return Torch(device).new(shape, dtype)
+        if installed("numba"):
+            return Numba(0).new(shape, dtype)
+        raise UnsupportedError(
+            "a GPU array of this kind needs CuPy, PyTorch or Numba to allocate its result; "
+            "install one of them, or pass the output array"
+        )
+
+    def hand_over(self, array: Array) -> Array:
+        return array if self._namespace is None else self._namespace.from_dlpack(array)
+
+
+class Numba(Foreign):
+    """Numba has no current stream: each array has one, which its results inherit."""
+
+    frees_in_order = True
+
+    def __init__(self, stream: Any) -> None:
+        super().__init__()
+        self._stream = stream
+
+    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+        cuda = importlib.import_module("numba.cuda")
+        array = cuda.device_array(shape, dtype, stream=self._stream)
+        return array, self.view(array, "the output")
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    kind = getattr(sys.modules.get(module), name, None)
+    return kind is not None and isinstance(value, kind)
+
+
+def is_array(value: object) -> bool:
+    protocols = ("__array__", "__cuda_array_interface__", "__dlpack__")
+    return not isinstance(value, type) and any(hasattr(value, name) for name in protocols)
+
+
+def view_of(array: Array, name: str) -> View:
+    if isinstance(array, np.ndarray):
+        return HOST.view(np.asarray(array), name)
+    if is_instance(array, "cupy", "ndarray"):
+        return CuPy(array.data.device_id).view(array, name)
+    if is_instance(array, "torch", "Tensor"):
+        return Torch(array.device).view(array, name)
+    if getattr(array, "__cuda_ndarray__", False):
+        return Numba(array.stream).view(array, name)
+    by_dlpack = hasattr(array, "__dlpack__") and hasattr(array, "__dlpack_device__")
+    namespace = getattr(array, "__array_namespace__", lambda: None)() if by_dlpack else None
+    kind, ordinal = array.__dlpack_device__() if by_dlpack else (None, None)
+    # DLPack's numbers for the device memory and the managed memory of CUDA.
+    if kind in (2, 13) or hasattr(array, "__cuda_array_interface__"):
+        return Foreign(namespace, ordinal).view(array, name)
+    try:
+        host = np.from_dlpack(array) if by_dlpack and not hasattr(array, "__array__") else array
+        host = np.asarray(host)
+    except (ValueError, BufferError, RuntimeError) as error:
+        raise ArgumentError(f"{name} is not an array: {error}") from error
+    return NumPy(namespace).view(host, name)
+
+
+def dtype_of(dtype: Any, name: str) -> Any:
+    """A NumPy dtype, or one of PyTorch's that has no such counterpart."""
+    if is_instance(dtype, "torch", "dtype"):
+        return torch_types().get(dtype, dtype)
+    try:
+        return np.dtype(dtype)
+    except TypeError as error:
+        raise ArgumentTypeError(f"{name} is {dtype!r}, which is no element type") from error

@@ -1,0 +1,68 @@
+"""The array that a call returns, and the view through which the library fills it."""
+
+from typing import Any
+
+import numpy as np
+
+from ._errors import ArgumentError, ArgumentTypeError
+from ._places import BOOL, Place, is_array, view_of
+from ._transfer import copy, dense_copy, to_host
+from ._view import UINT8, Array, Shape, View
+
+
+def place_for(*views: View) -> Place:
+    """That of the first view on a GPU, or else that of the first."""
+    for view in views:
+        if view.stream is not None:
+            return view.place
+    return views[0].place
+
+
+class Result:
+    __slots__ = ("_array", "_flat", "_maker", "view")
+
+    def __init__(self, array: Array, view: View, maker: Place | None = None) -> None:
+        self._array = array
+        self._maker = maker
+        self._flat: View | None = None
+        self.view = view
+
+    @classmethod
+    def new(cls, place: Place, shape: Shape, dtype: Any) -> "Result":
+        array, view = place.new(shape, dtype)
+        return cls(array, view, place)
+
+    @classmethod
+    def given(cls, array: Array, name: str) -> "Result":
+        if not is_array(array) or isinstance(array, np.generic):
+            raise ArgumentTypeError(f"{name} is a {type(array).__name__}; it must be an array")
+        view = view_of(array, name)
+        if not view.writable:
+            raise ArgumentError(f"{name} is read-only")
+        if view.stream is None and not hasattr(array, "__setitem__"):
+            raise ArgumentError(f"{name} is a {type(array).__name__}, which cannot be written to")
+        layout = zip(view.shape, view.strides, strict=True)
+        if view.size and any(length > 1 and stride == 0 for length, stride in layout):
+            raise ArgumentError(f"{name} is broadcast, so its elements overlap")
+        return cls(array, view)
+
+    def flat(self, kept: int = 0) -> View:
+        """One axis for all but the last `kept`. It may be a copy, which `finish` puts back."""
+        flat = self.view.flattened(kept)
+        if flat is None:
+            self._flat = dense_copy(self.view)
+            flat = self._flat.flattened(kept)
+            assert flat is not None
+        return flat
+
+    def finish(self) -> Array:
+        view, array = self.view, self._array
+        if self._flat is not None:
+            copy(self._flat, view)
+        # The library wrote bytes in place of booleans, or wrote to a copy of another type.
+        if view.nominal is not view.dtype and view.nominal == BOOL:
+            if not view.place.assign(array, view):
+                copy(view_of(to_host(view, UINT8) != 0, "the output"), view)
+        elif view.owner is not array:
+            view.place.assign(array, view)
+        return array if self._maker is None else self._maker.hand_over(array)

@@ -1,0 +1,135 @@
+"""Samples a real view as scipy.ndimage does, at given points or on an affine grid."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import _core
+from ._geometry import Floats
+from ._scipy_any_rank import on_grid_of_any_rank, sample_any_rank
+from ._scipy_spline import TIE_TOLERANCE, Spline, options_of, padded_coefficients, placed
+from ._transfer import apart_from, copy, fill, run
+from ._view import MAX_RANK, View, merge_last, paired_planes
+
+
+def prepared(
+    source: View, target: View, spline: Spline, active: tuple[bool, ...]
+) -> tuple[View, _core.Image, _core.Options]:
+    """What to sample, and how."""
+    if not spline.needs_padding(source, target):
+        return source, source.image(len(active)), options_of(spline, active)
+    padded, starts = padded_coefficients(source, target, spline, active)
+    options = options_of(spline._replace(prefilter=False), active)
+    return padded, placed(padded, [-start for start in starts]), options
+
+
+def at_points(source: View, table: View, values: View, spline: Spline) -> None:
+    """`table` is (count, source.ndim), and `values` is (count,)."""
+    if 0 in source.shape or 0 in values.shape:
+        fill(values, spline.cval, spline.rounding)
+    elif len(source.shape) > MAX_RANK:
+        sample_any_rank(source, table, values, spline)
+    else:
+        source, image, options = prepared(source, values, spline, (True,) * len(source.shape))
+        sample = _core.sample_repeating if spline.mode.repeats else _core.sample
+        run(sample, (image, table.image(1), values.image(1), options), values, source, table)
+
+
+def carried_axes(source: View, matrix: Floats, target: View) -> list[int]:
+    """Those that `matrix`, whose last column is the offset, leaves as they are."""
+    if source.ndim != target.ndim:
+        return []
+    same = matrix == np.eye(*matrix.shape)
+    lone = same.all(axis=1) & same.all(axis=0)[:-1]
+    return [a for a in range(source.ndim) if lone[a] and source.shape[a] == target.shape[a]]
+
+
+def on_grid(
+    source: View, matrix: Floats, target: View, spline: Spline, carried: Sequence[int] = ()
+) -> None:
+    """`matrix` takes an index of `target`, and then 1, to one of `source`. The `carried` axes are
+    not interpolated even where that would smooth them."""
+    if source.size == 0 or target.size == 0:
+        fill(target, spline.cval, spline.rounding)
+        return
+    if spline.meets_samples:
+        carried = carried_axes(source, matrix, target)
+    rows = [a for a in range(source.ndim) if a not in carried]
+    columns = [a for a in range(target.ndim) if a not in carried]
+    if not rows:
+        copy(source, target, spline.rounding)
+        return
+    if carried:
+        matrix = matrix[np.ix_(rows, [*columns, -1])]
+        source, target = merge_last(
+            source.transposed([*rows, *carried]),
+            target.transposed([*columns, *carried]),
+            len(carried),
+        )
+    rank = max(len(rows), len(columns))
+    extra = source.ndim - len(rows)
+    # One carried axis becomes the channels, and next to a single active axis one more joins it.
+    native = 0 if rank > MAX_RANK else min(extra, 2 if rank == 1 else 1)
+    if extra > native:
+        source = apart_from(source, target)
+    for image, output in paired_planes(source, target, rank, extra - native):
+        if rank > MAX_RANK:
+            on_grid_of_any_rank(image, matrix, output, spline)
+        else:
+            resample(image, matrix, output, spline)
+
+
+def resample(source: View, matrix: Floats, target: View, spline: Spline) -> None:
+    """Axes that `matrix` has no rows and columns for are carried."""
+    rows, columns = len(matrix), matrix.shape[1] - 1
+    rank = max(rows, columns)
+    active = (False,) * (rank - rows) + (True,) * rows
+    square = np.zeros((rank, rank + 1))
+    square[rank - rows :, rank - columns :] = matrix
+    source = source.with_ndim(source.ndim + rank - rows)
+    target = target.with_ndim(target.ndim + rank - columns)
+    if rank == 1 and source.ndim > 1:
+        # Lines are slow as channels, so they become the rows or the columns of an image.
+        scale, offset = square[0]
+        square, active = np.array([[scale, 0, offset], [0, 1, 0]]), (True, False)
+        if abs(target.strides[0]) < abs(target.strides[1]):
+            axes = [1, 0, *range(2, source.ndim)]
+            source, target = source.transposed(axes), target.transposed(axes)
+            square, active = np.array([[1, 0, 0], [0, scale, offset]]), (False, True)
+    repeats = spline.mode.repeats and leaves_image(source, square, target)
+    source, image, options = prepared(source, target, spline, active)
+    chain = _core.Chain()
+    chain.add_affine([*square.tolist(), [0] * len(active) + [1]])
+    job = _core.resample_repeating if repeats else _core.resample
+    run(job, (image, chain, target.image(len(active)), options), target, source)
+
+
+def leaves_image(source: View, matrix: Floats, target: View) -> bool:
+    rank = len(matrix)
+    corners = np.array(list(itertools.product(*((0, n - 1) for n in target.shape[:rank]), [1])))
+    points = corners @ matrix.T
+    last = np.subtract(source.shape[:rank], 1)
+    return bool((points < -TIE_TOLERANCE).any() or (points > last + TIE_TOLERANCE).any())
+
+
+def zoom_nearest(
+    source: View, matrix: Floats, target: View, spline: Spline, positions: Sequence[Floats]
+) -> None:
+    """`positions` are SciPy's for each axis. Where one falls short of a tie by rounding, SciPy
+    takes the lower sample and the library the upper, so that axis goes first and is mended."""
+    matrix = matrix.copy()
+    for axis, x in enumerate(positions):
+        theirs = np.floor(x + 0.5)
+        wrong = np.flatnonzero(theirs != np.floor(x + (0.5 + TIE_TOLERANCE)))
+        if len(wrong) == 0 or source.size == 0 or target.size == 0:
+            continue
+        shape = (*source.shape[:axis], len(x), *source.shape[axis + 1 :])
+        zoomed = target.place.new(shape, target.dtype)[1]
+        alone = np.eye(*matrix.shape)
+        alone[axis], matrix[axis] = matrix[axis], alone[axis].copy()
+        on_grid(source, alone, zoomed, spline)
+        for k in wrong.tolist():
+            copy(source.plane(axis, int(theirs[k])), zoomed.plane(axis, k), spline.rounding)
+        source = zoomed
+    on_grid(source, matrix, target, spline)

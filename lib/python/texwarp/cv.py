@@ -1,0 +1,196 @@
+"""The geometric transforms of `cv2`, with its signatures, constants and results. It needs no cv2.
+
+Images and maps may be arrays of NumPy, CuPy, PyTorch or Numba, with their channels last. Each
+function also takes the keywords `kernel`, `antialias`, `precision`, `device` and `threads` of
+`texwarp.Interpolant`. `hint` is accepted and has no effect.
+"""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from . import _core
+from . import _cv_calls as calls
+from ._cv_calls import Extras
+from ._cv_warper import Warper as Warper
+from ._cv_warper import warp_many
+from ._geometry import vector_of
+from ._view import Array
+
+INTER_NEAREST = 0
+INTER_LINEAR = 1
+INTER_CUBIC = 2
+INTER_AREA = 3
+INTER_LANCZOS4 = 4
+INTER_LINEAR_EXACT = 5
+INTER_NEAREST_EXACT = 6
+
+WARP_FILL_OUTLIERS = 8
+WARP_INVERSE_MAP = 16
+WARP_RELATIVE_MAP = 32
+WARP_POLAR_LINEAR = 0
+WARP_POLAR_LOG = 256
+
+BORDER_CONSTANT = 0
+BORDER_REPLICATE = 1
+BORDER_REFLECT = 2
+BORDER_WRAP = 3
+BORDER_REFLECT_101 = BORDER_REFLECT101 = BORDER_DEFAULT = 4
+BORDER_TRANSPARENT = 5
+
+ALGO_HINT_DEFAULT = 0
+ALGO_HINT_ACCURATE = 1
+ALGO_HINT_APPROX = 2
+
+
+def remap(
+    src: Array,
+    map1: Array,
+    map2: Array,
+    interpolation: int,
+    dst: Array = None,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Array = 0,
+    hint: int = ALGO_HINT_DEFAULT,
+    **extras: Unpack[Extras],
+) -> Array:
+    """Gives each pixel the value of `src` at the x and y that the maps hold for it.
+
+    >>> x, y = np.float32([[0.25, 1]]), np.float32([[0, 0]])
+    >>> remap(np.float32([[0, 100]]), x, y, INTER_LINEAR)
+    array([[ 25., 100.]], dtype=float32)
+    """
+    source = calls.picture_of(src, "src")
+    maps = calls.maps_apart_from(calls.maps_of(map1, map2), dst)
+    sampling = calls.sampling_of(interpolation, borderMode, borderValue, extras)
+    plan = _core.plan_remap(source.image(2), [view.image(2) for view in maps], sampling)
+    return calls.run_plan(plan, dst, source, *maps)
+
+
+def warpAffine(
+    src: Array,
+    M: Array,
+    dsize: Sequence[int] | None,
+    dst: Array = None,
+    flags: int = INTER_LINEAR,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Array = 0,
+    hint: int = ALGO_HINT_DEFAULT,
+    **extras: Unpack[Extras],
+) -> Array:
+    """Moves `src` by the 2 x 3 matrix `M`, which acts on (x, y, 1). `dsize` is (width, height).
+
+    >>> warpAffine(np.uint8([[5, 6, 7]]), [[1, 0, 1], [0, 1, 0]], (4, 1))
+    array([[0, 5, 6, 7]], dtype=uint8)
+    """
+    sampling = calls.sampling_of(flags, borderMode, borderValue, extras)
+    return _warp(src, M, _core.MatrixShape.affine, dsize, dst, sampling)
+
+
+def warpPerspective(
+    src: Array,
+    M: Array,
+    dsize: Sequence[int] | None,
+    dst: Array = None,
+    flags: int = INTER_LINEAR,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Array = 0,
+    hint: int = ALGO_HINT_DEFAULT,
+    **extras: Unpack[Extras],
+) -> Array:
+    """As `warpAffine`, for a 3 x 3 homography."""
+    sampling = calls.sampling_of(flags, borderMode, borderValue, extras)
+    return _warp(src, M, _core.MatrixShape.perspective, dsize, dst, sampling)
+
+
+def _warp(
+    src: Array,
+    matrix: Array,
+    shape: _core.MatrixShape,
+    dsize: Sequence[int] | None,
+    dst: Array,
+    sampling: _core.Sampling,
+) -> Array:
+    source, rows = calls.picture_of(src, "src"), calls.rows_of(matrix, "M")
+    plan = _core.plan_warp(source.image(2), rows, shape, calls.size_of(dsize), sampling)
+    return calls.run_plan(plan, dst, source)
+
+
+def warpBatch(
+    srcs: Sequence[Array],
+    matrices: Sequence[Array],
+    dsize: Sequence[int] | None,
+    dsts: Sequence[Array] | None = None,
+    flags: int = INTER_LINEAR,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Array = 0,
+    **extras: Unpack[Extras],
+) -> list[Array]:
+    """Warps each frame by its own 2 x 3 or 3 x 3 matrix, or one frame by each of them.
+
+    On a GPU, frames of one type share a launch.
+    """
+    sampling = calls.sampling_of(flags, borderMode, borderValue, extras)
+    size, either = calls.size_of(dsize), _core.MatrixShape.either
+    return warp_many(
+        srcs, dsts, matrices, lambda image, m: _core.plan_warp(image, m, either, size, sampling)
+    )
+
+
+def resize(
+    src: Array,
+    dsize: Sequence[int] | None,
+    dst: Array = None,
+    fx: float = 0,
+    fy: float = 0,
+    interpolation: int = INTER_LINEAR,
+    **extras: Unpack[Extras],
+) -> Array:
+    """Scales `src` to `dsize`, which is (width, height), or without one by `fx` and `fy`.
+
+    >>> resize(np.uint8([[0, 40]]), (4, 1))
+    array([[ 0, 10, 30, 40]], dtype=uint8)
+    """
+    source = calls.picture_of(src, "src")
+    sampling = calls.sampling_of(interpolation, BORDER_REPLICATE, None, extras)
+    factors = float(fx or 0), float(fy or 0)
+    plan = _core.plan_resize(source.image(2), calls.size_of(dsize), factors, sampling)
+    return calls.run_plan(plan, dst, source)
+
+
+def warpPolar(
+    src: Array,
+    dsize: Sequence[int] | None,
+    center: Sequence[float],
+    maxRadius: float,
+    flags: int,
+    dst: Array = None,
+    **extras: Unpack[Extras],
+) -> Array:
+    """To polar coordinates, with an angle a row; with WARP_INVERSE_MAP, back from them."""
+    source = calls.picture_of(src, "src")
+    sampling = calls.sampling_of(flags, BORDER_CONSTANT, None, extras)
+    x, y = vector_of(center, 2, "center").tolist()
+    size = calls.size_of(dsize)
+    plan = _core.plan_polar(source.image(2), size, (x, y), float(maxRadius), sampling)
+    return calls.run_plan(plan, dst, source)
+
+
+def undistort(
+    src: Array,
+    cameraMatrix: Array,
+    distCoeffs: Array,
+    dst: Array = None,
+    newCameraMatrix: Array = None,
+    **extras: Unpack[Extras],
+) -> Array:
+    """Removes a lens's distortion. For many frames, see `Warper.fromCamera`."""
+    source = calls.picture_of(src, "src")
+    camera = _core.Camera(
+        calls.rows_of(cameraMatrix, "cameraMatrix"),
+        calls.rows_of(distCoeffs, "distCoeffs"),
+        False,
+        [],
+        calls.rows_of(newCameraMatrix, "newCameraMatrix"),
+    )
+    sampling = calls.sampling_of(INTER_LINEAR, BORDER_CONSTANT, None, extras)
+    return calls.run_plan(_core.plan_undistort(source.image(2), camera, sampling), dst, source)

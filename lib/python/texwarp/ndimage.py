@@ -1,0 +1,279 @@
+"""The interpolation functions of `scipy.ndimage`, with its signatures, defaults and results.
+
+They take arrays of NumPy, CuPy, PyTorch or Numba and return one of the same kind, on the same
+device. The environment variable TEXWARP_DEVICE says where host arrays are processed.
+
+`order` is 0 to 5. `mode` is "constant", "grid-constant", "nearest", "mirror", "reflect",
+"grid-mirror", "wrap" or "grid-wrap". `output` is an array to fill, or an element type.
+"""
+
+import math
+import operator
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from . import _scipy_arguments as arguments
+from ._errors import ArgumentError, ScipyError
+from ._geometry import Floats
+from ._places import is_array, view_of
+from ._results import place_for
+from ._scipy_sampling import at_points, on_grid, zoom_nearest
+from ._scipy_spline import filter_axes
+from ._transfer import copy, finite_numbers, real_view, table_of
+from ._view import Array
+
+__all__ = [
+    "affine_transform",
+    "map_coordinates",
+    "rotate",
+    "shift",
+    "spline_filter",
+    "spline_filter1d",
+    "zoom",
+]
+
+
+def spline_filter1d(
+    input: Array, order: int = 3, axis: int = -1, output: Any = np.float64, mode: str = "mirror"
+) -> Array:
+    """The B-spline coefficients along one axis.
+
+    >>> spline_filter1d([0, 6, 0]).round(9)
+    array([-6., 12., -6.])
+    """
+    order, ends = arguments.order_of(order), arguments.mode_of(mode).ends
+    source = view_of(input, "input")
+    axes = (np.lib.array_utils.normalize_axis_index(axis, source.ndim),) if order > 1 else ()
+    result = arguments.result_of(output, source, source.shape, source.place)
+    for part, into in arguments.paired_parts(source, result.view):
+        filter_axes(part, into, order, ends, axes)
+    return result.finish()
+
+
+def spline_filter(
+    input: Array, order: int = 3, output: Any = np.float64, mode: str = "mirror"
+) -> Array:
+    """The B-spline coefficients along all axes, for use with `prefilter=False`.
+
+    >>> coefficients = spline_filter([[1, 4], [2, 8]])
+    >>> map_coordinates(coefficients, [[0], [1]], prefilter=False).round(9)
+    array([4.])
+    """
+    order, ends = arguments.order_of(order, lowest=2), arguments.mode_of(mode).ends
+    source = view_of(input, "input")
+    result = arguments.result_of(output, source, source.shape, source.place)
+    for part, into in arguments.paired_parts(source, result.view):
+        filter_axes(part, into, order, ends, tuple(range(source.ndim)))
+    return result.finish()
+
+
+def map_coordinates(
+    input: Array,
+    coordinates: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """The values of `input` at `coordinates`, whose first axis runs over the axes of `input`.
+
+    >>> map_coordinates(np.arange(12.0).reshape(4, 3), [[0.5, 2], [0.5, 1]], order=1)
+    array([2., 7.])
+    """
+    spline = arguments.spline_of(order, mode, prefilter)
+    source, points = view_of(input, "input"), real_view(coordinates, "coordinates")
+    shape = points.shape[1:]
+    arguments.check_ranks(source, shape)
+    if points.shape[0] != len(source.shape):
+        raise ScipyError(
+            f"invalid shape for coordinate array: it is {points.shape}, "
+            f"but the input has {source.ndim} axes"
+        )
+    result = arguments.result_of(output, source, shape, place_for(source, points))
+    table = table_of(
+        points.laid_out((*shape, points.shape[0]), (*points.strides[1:], points.strides[0]))
+    )
+    for part, into, each in arguments.jobs(source, result.flat(), spline, cval):
+        at_points(part, table, into, each)
+    return result.finish()
+
+
+def _affine_matrix(matrix: Array, offset: Array, rows: int, columns: int) -> Floats:
+    """With the offset as its last column."""
+    linear = finite_numbers(matrix, "matrix")
+    if linear.ndim not in (1, 2) or len(linear) < 1:
+        raise ScipyError(f"no proper affine matrix provided: its shape is {linear.shape}")
+    if linear.shape in ((rows, rows + 1), (rows + 1, rows + 1)):
+        if len(linear) > rows and (linear[rows] != np.eye(rows + 1)[rows]).any():
+            raise ArgumentError(
+                f"matrix is homogeneous, so its bottom row must be {[0] * rows + [1]}, "
+                f"not {linear[rows].tolist()}"
+            )
+        linear, offset = linear[:rows, :rows], linear[:rows, rows]
+    linear = np.diag(linear) if linear.ndim == 1 else linear
+    if len(linear) != rows:
+        raise ScipyError(f"affine matrix has wrong number of rows: {len(linear)}, not {rows}")
+    if linear.shape[1] != columns:
+        raise ScipyError(
+            f"affine matrix has wrong number of columns: {linear.shape[1]}, not {columns}"
+        )
+    return np.column_stack([linear, arguments.per_axis(offset, rows, "offset")])
+
+
+def affine_transform(
+    input: Array,
+    matrix: Array,
+    offset: Array = 0.0,
+    output_shape: Sequence[int] | None = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Gives output index `o` the value of `input` at `matrix @ o + offset`.
+
+    `matrix` may also be a diagonal, or hold the offset as a last column.
+
+    >>> affine_transform([0.0, 10.0, 20.0], [0.5], 1, output_shape=(4,), order=1)
+    array([10., 15., 20.,  0.])
+    """
+    spline = arguments.spline_of(order, mode, prefilter)
+    source = view_of(input, "input")
+    if output_shape is None:
+        output_shape = view_of(output, "output").shape if is_array(output) else source.shape
+    shape = tuple(map(operator.index, output_shape))
+    arguments.check_ranks(source, shape)
+    affine = _affine_matrix(matrix, offset, source.ndim, len(shape))
+    result = arguments.result_of(output, source, shape, source.place)
+    for part, into, each in arguments.jobs(source, result.view, spline, cval):
+        on_grid(part, affine, into, each)
+    return result.finish()
+
+
+def shift(
+    input: Array,
+    shift: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Moves the contents of `input` by `shift` samples: one number, or one an axis.
+
+    >>> shift([0.0, 10.0, 20.0], 0.5, order=1, mode="nearest")
+    array([ 0.,  5., 15.])
+    """
+    spline = arguments.spline_of(order, mode, prefilter)
+    source = view_of(input, "input")
+    arguments.check_ranks(source, source.shape)
+    matrix = np.eye(source.ndim, source.ndim + 1)
+    matrix[:, -1] = -arguments.per_axis(shift, source.ndim, "shift")
+    result = arguments.result_of(output, source, source.shape, source.place)
+    for part, into, each in arguments.jobs(source, result.view, spline, cval):
+        on_grid(part, matrix, into, each)
+    return result.finish()
+
+
+def zoom(
+    input: Array,
+    zoom: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+    *,
+    grid_mode: bool = False,
+) -> Array:
+    """Scales the lengths of `input` by `zoom`: one number, or one an axis.
+
+    The first and last samples stay in place; with `grid_mode`, the outer voxel faces do.
+
+    >>> zoom([0.0, 30.0], 2, order=1)
+    array([ 0., 10., 20., 30.])
+    """
+    spline = arguments.spline_of(order, mode, prefilter)
+    source = view_of(input, "input")
+    arguments.check_ranks(source, source.shape)
+    factors = arguments.per_axis(zoom, source.ndim, "zoom").tolist()
+    shape = tuple(round(n * factor) for n, factor in zip(source.shape, factors, strict=True))
+    if min(shape) < 0:
+        raise ArgumentError(f"zoom is {factors}; it must not be negative")
+    result = arguments.result_of(output, source, shape, source.place)
+    if prefilter and all(factor == 1 for factor in factors):
+        for part, into in arguments.paired_parts(source, result.view):
+            copy(part, into, _core.Rounding.truncate)
+        return result.finish()
+    if grid_mode and mode in ("constant", "wrap"):
+        advice = f"It is recommended to use mode = grid-{mode} instead of {mode}"
+        warnings.warn(f"{advice} when grid_mode is True.", stacklevel=2)
+    trim, half = (0, 0.5) if grid_mode else (1, 0.0)
+    steps = [
+        (old - trim) / (new - trim) if new != trim else 1.0
+        for old, new in zip(source.shape, shape, strict=True)
+    ]
+    matrix = np.column_stack([np.diag(steps), [half * step - half for step in steps]])
+    for part, into, each in arguments.jobs(source, result.view, spline, cval):
+        if spline.order > 0:
+            on_grid(part, matrix, into, each)
+        else:
+            x = [(np.arange(n) + half) * step - half for n, step in zip(shape, steps, strict=True)]
+            zoom_nearest(part, matrix, into, each, x)
+    return result.finish()
+
+
+def _cos_sin(degrees: float) -> tuple[float, float]:
+    """Exact at multiples of 90."""
+    quarters, rest = divmod(math.fmod(degrees, 360) + 45, 90)
+    cos, sin = math.cos(math.radians(rest - 45)), math.sin(math.radians(rest - 45))
+    return [(cos, sin), (-sin, cos), (-cos, -sin), (sin, -cos)][int(quarters) % 4]
+
+
+def rotate(
+    input: Array,
+    angle: float,
+    axes: Sequence[int] = (1, 0),
+    reshape: bool = True,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Turns each plane of the two `axes` by `angle` degrees about its centre.
+
+    With `reshape` the output is large enough to hold all of the input.
+
+    >>> rotate([[1, 2, 3], [4, 5, 6]], 90)
+    array([[3, 6],
+           [2, 5],
+           [1, 4]])
+    """
+    spline = arguments.spline_of(order, mode, prefilter)
+    source = view_of(input, "input")
+    ndim = source.ndim
+    if ndim < 2:
+        raise ArgumentError(f"input array should be at least 2D, but its shape is {source.shape}")
+    plane = sorted({int(a) % ndim for a in axes if a == int(a) and -ndim <= a < ndim})
+    if len(plane) != 2 or len(axes) != 2:
+        raise ArgumentError(f"axes is {axes}; it must be two different axes of the input's {ndim}")
+    cos, sin = _cos_sin(finite_numbers(angle, "angle").item())
+    turn = np.array([[cos, sin], [-sin, cos]])
+    shape = np.array(source.shape)
+    old = shape[plane]
+    new = (abs(turn) @ old + 0.5).astype(int) if reshape else old
+    shape[plane] = new
+    matrix = np.eye(ndim, ndim + 1)
+    matrix[np.ix_(plane, plane)] = turn
+    matrix[plane, -1] = (old - 1) / 2 - turn @ ((new - 1) / 2)
+    result = arguments.result_of(output, source, tuple(shape.tolist()), source.place)
+    for part, into, each in arguments.jobs(source, result.view, spline, cval):
+        on_grid(part, matrix, into, each, [a for a in range(ndim) if a not in plane])
+    return result.finish()

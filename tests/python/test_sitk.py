@@ -1,0 +1,129 @@
+"""texwarp.sitk.Resample beside SimpleITK's."""
+
+import numpy as np
+import pytest
+from backends import need_gpu
+from comparing import assert_agree, noise
+
+import texwarp
+
+sitk = pytest.importorskip("SimpleITK")
+
+SMOOTH = "Linear BSpline BSpline2 BSpline5 BSplineResampler Gaussian".split()
+SINCS = [f"{name}WindowedSinc" for name in ("Hamming", "Cosine", "Welch", "Lanczos", "Blackman")]
+
+
+@pytest.fixture(autouse=True, params=["cpu", "cuda"])
+def device(request, monkeypatch):
+    if request.param == "cuda":
+        need_gpu()
+    monkeypatch.setenv("TEXWARP_DEVICE", request.param)
+
+
+def image_of(array, vector=False, turn=0.2, spacing=(0.9, 1.1, 1.7)):
+    image = sitk.GetImageFromArray(array, isVector=vector)
+    rank = image.GetDimension()
+    image.SetSpacing(spacing[:rank])
+    image.SetOrigin((-5.03, -6.01, -7.02)[:rank])
+    image.SetDirection(rigid(rank, turn).GetMatrix())
+    return image
+
+
+def rigid(rank=3, turn=0.3):
+    if rank == 2:
+        return sitk.Euler2DTransform((1, 2), turn, (0.31, -0.72))
+    return sitk.Euler3DTransform((1, 2, 0), turn, -turn / 2, turn / 3, (0.31, -0.72, 0.53))
+
+
+def warp(interpolator=sitk.sitkLinear):
+    field = image_of(noise((6, 7, 8, 3)) / 80, True, -0.1, (1.6, 1.7, 2.3))
+    transform = sitk.DisplacementFieldTransform(field)
+    transform.SetInterpolator(interpolator)
+    return transform
+
+
+def bspline(order):
+    transform = sitk.BSplineTransformInitializer(SCAN, (2, 3, 2), order)
+    transform.SetParameters((noise((transform.GetNumberOfParameters(),)) / 50).tolist())
+    return transform
+
+
+SCAN = image_of(noise((9, 11, 13), "f4"))
+
+
+def compare(image, *arguments, exact=False, **options):
+    ours = texwarp.sitk.Resample(image, *arguments, **options)
+    theirs = sitk.Resample(image, *arguments, **options)
+    for getter in ("GetPixelID", "GetSize", "GetOrigin", "GetSpacing", "GetDirection"):
+        assert getattr(ours, getter)() == getattr(theirs, getter)()
+    arrays = [sitk.GetArrayFromImage(each) for each in (ours, theirs, image)]
+    assert np.ptp(arrays[1].real.astype(float)) > 0
+    assert_agree(*arrays, exact=exact)
+
+
+@pytest.mark.parametrize("name", SMOOTH + SINCS)
+def test_interpolators(name):
+    interpolator = getattr(sitk, f"sitk{name}")
+    compare(SCAN, rigid(), interpolator, -7.5)
+    compare(image_of(noise((12, 15), "i2")), rigid(2), interpolator, -7.5)
+
+
+@pytest.mark.parametrize("name", ["NearestNeighbor", "LabelLinear", "LabelGaussian"])
+def test_labels(name):
+    labels = image_of(noise((9, 11, 13), "u1") // 64 * 3)
+    compare(labels, rigid(), getattr(sitk, f"sitk{name}"), exact=True)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        sitk.Transform,
+        lambda: sitk.ScaleTransform(3, (1.13, 0.91, 1.07)),
+        lambda: sitk.TranslationTransform(3, (0.1, 0.2, 0.3)),
+        warp,
+        lambda: warp(sitk.sitkNearestNeighbor),
+        lambda: bspline(3),
+        lambda: bspline(2),
+        lambda: sitk.CompositeTransform([rigid(), warp()]),
+        lambda: sitk.Transform(sitk.CompositeTransform([bspline(3), rigid(), warp()])),
+        lambda: sitk.CompositeTransform([rigid(), bspline(1)]),
+    ],
+)
+def test_transforms(make):
+    reference = image_of(np.zeros((8, 9, 10), "u1"), turn=-0.15, spacing=(1.2, 1.3, 1.4))
+    compare(SCAN, reference, make(), sitk.sitkBSpline)
+
+
+def test_a_registration_result_read_from_a_file(tmp_path):
+    path = str(tmp_path / "result.h5")
+    sitk.WriteTransform(sitk.CompositeTransform([rigid(), warp()]), path)
+    compare(SCAN, SCAN, sitk.ReadTransform(path))
+
+
+def test_the_forms_of_the_call():
+    compare(SCAN)
+    compare(SCAN, (7, 8, 9), rigid(), sitk.sitkLinear, (-3, -4, -5), (1, 2, 1), SCAN.GetDirection())
+    compare(SCAN, size=[7, 8, 9], outputOrigin=(-3, -4, -5), defaultPixelValue=3)
+    compare(SCAN, referenceImage=SCAN[::2, 1:], transform=rigid(), outputPixelType=sitk.sitkInt8)
+    compare(SCAN, rigid(), useNearestNeighborExtrapolator=True)
+    compare(SCAN[:, :, 3], (6, 5))
+
+
+def test_pixel_types():
+    for components in (1, 3):
+        colours = image_of(noise((9, 11, components), "u1"), True)
+        compare(colours, rigid(2), sitk.sitkBSpline, 9)
+        compare(colours, rigid(2), outputPixelType=sitk.sitkVectorFloat32)
+    compare(image_of(noise((9, 11), "c8")), rigid(2), defaultPixelValue=2)
+    compare(image_of(noise((9, 11), "f8")), rigid(2), sitk.sitkBSpline)
+
+
+def test_bad_arguments_are_named():
+    for arguments, message in [
+        ((np.ones((3, 3)),), "not a SimpleITK image"),
+        ((SCAN, rigid(2)), "transform has 2 dimensions"),
+        ((SCAN, SCAN[:, :, 0]), "output has 2 dimensions"),
+        ((SCAN, rigid(), 99), "interpolator is 99"),
+    ]:
+        with pytest.raises(texwarp.Error, match=message):
+            texwarp.sitk.Resample(*arguments)
