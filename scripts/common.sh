@@ -1,4 +1,4 @@
-# Sourced by the other scripts: installs missing Debian packages, and configures the build.
+# Sourced by the other scripts: installs missing packages, and configures the build.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -6,7 +6,8 @@ build=${TEXWARP_BUILD_DIR:-build}
 
 packages_to_build=(g++ cmake ninja-build libhwy-dev libcli11-dev libinsighttoolkit5-dev libnifti2-dev
   libisal-dev libpng-dev nlohmann-json3-dev zlib1g-dev)
-packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev libopencv-dev opencv-doc mricron-data)
+packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev libopencv-dev opencv-doc mricron-data
+  python3-dev python3-venv)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then
@@ -24,6 +25,19 @@ install_missing() {
   ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# install_python_packages FILE: into the build folder's own environment, which goes on the PATH.
+install_python_packages() {
+  local environment=$build/venv
+  local record=$environment/$(basename "$1")
+  if ! cmp -s "$1" "$record"; then
+    echo "Installing into $environment: $(xargs <"$1")"
+    [[ -x $environment/bin/pip ]] || python3 -m venv "$environment"
+    "$environment/bin/pip" install --quiet --disable-pip-version-check --requirement "$1"
+    cp "$1" "$record"
+  fi
+  PATH=$(realpath "$environment/bin"):$PATH
 }
 
 # NVIDIA's installer leaves nvcc off the PATH.

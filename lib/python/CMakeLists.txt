@@ -22,8 +22,11 @@ file(MAKE_DIRECTORY ${package})
 foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/texwarp/${source} ${package}/${source} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lib/include ${package}/include SYMBOLIC)
 
 # What a wheel holds besides the sources. It cannot hold links, so the library goes by its soname.
 install(TARGETS texwarp_python LIBRARY DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
 install(PROGRAMS $<TARGET_FILE:texwarp> RENAME $<TARGET_SONAME_FILE_NAME:texwarp>
         DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY ../include DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL
+        REGEX "include/texwarp/(itk|opencv)" EXCLUDE)

@@ -1,0 +1,4 @@
+add_test(NAME pytest COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(pytest PROPERTIES
+  ENVIRONMENT_MODIFICATION "PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python")
