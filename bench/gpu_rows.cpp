@@ -1,13 +1,9 @@
 // The GPU rows, on device memory. A bare name is the library's own choice; `paths/...` rows force
 // each alternative, and are the measurements behind that choice.
-#include <cuda_runtime_api.h>
-
 #include <algorithm>
-#include <memory>
-#include <stdexcept>
 
 #include "core/overrides.hpp"
-#include "workloads.hpp"
+#include "on_device.hpp"
 
 namespace texwarp::bench {
 namespace {
@@ -16,57 +12,6 @@ using detail::Binning;
 using detail::Overrides;
 using detail::Sampler;
 using detail::Storage;
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(cudaGetErrorString(status));
-  }
-}
-
-template <class T>
-class OnDevice {
- public:
-  /// All bits set, which is NaN in a float, so that an element left unwritten fails its probe.
-  explicit OnDevice(Index count) {
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, count * sizeof(T)));
-    memory_.reset(static_cast<T*>(memory), cudaFree);
-    check(cudaMemset(memory, 0xff, count * sizeof(T)));
-  }
-  explicit OnDevice(const std::vector<T>& values) : OnDevice(std::ssize(values)) {
-    check(cudaMemcpy(data(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
-  }
-
-  [[nodiscard]] T* data() const { return memory_.get(); }
-  T operator[](Index i) const {
-    T value{};
-    check(cudaMemcpy(&value, data() + i, sizeof(T), cudaMemcpyDeviceToHost));
-    return value;
-  }
-
- private:
-  std::shared_ptr<T> memory_;
-};
-
-/// By events, on the default stream. They take in the host's part of the call too.
-void time_on_device(benchmark::State& state, const std::function<void()>& job) {
-  const auto make_event = [] {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event));
-    return std::shared_ptr<CUevent_st>(event, cudaEventDestroy);
-  };
-  const auto start = make_event();
-  const auto stop = make_event();
-  report_median(state, 11, [&] {
-    check(cudaEventRecord(start.get()));
-    job();
-    check(cudaEventRecord(stop.get()));
-    check(cudaDeviceSynchronize());
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
-    return milliseconds;
-  });
-}
 
 struct Noise {
   explicit Noise(const Size& size, Index channels = 1)

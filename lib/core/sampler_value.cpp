@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <span>
 
 #include "core/fail.hpp"
@@ -29,8 +30,7 @@ float rounded_toward(double x, float toward) {
 
 template <class Object>
 void append(std::vector<std::byte>& bytes, std::span<Object> objects) {
-  const auto added = std::as_bytes(objects);
-  bytes.insert(bytes.end(), added.begin(), added.end());
+  std::ranges::copy(std::as_bytes(objects), std::back_inserter(bytes));
 }
 
 template <class T>
