@@ -1,4 +1,8 @@
-find_package(hwy 1.0 REQUIRED)
+find_package(hwy 1.0 CONFIG QUIET)
+if(NOT hwy_FOUND)
+  message(FATAL_ERROR "texwarp needs Highway 1.0 or later to build. Install libhwy-dev (Debian, "
+    "Ubuntu), highway-devel (Fedora) or libhwy (conda-forge), or add its prefix to CMAKE_PREFIX_PATH.")
+endif()
 find_package(Threads REQUIRED)
 
 add_library(texwarp SHARED

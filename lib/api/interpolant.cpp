@@ -159,7 +159,9 @@ void Interpolant::update(const ImageView& image, std::optional<Stream> stream) {
 detail::SamplerValue detail::sampler_of(const Interpolant& interpolant) {
   const Interpolant::State& s = interpolant.state();
   return guarded([&] {
-    return SamplerValue{sampler_type_for(s.spec), s.store->sampler(make_context(s.options))};
+    // On the default stream: the one that the Interpolant was made on may be gone by now.
+    const Context context = make_context(s.options, Stream{});
+    return SamplerValue{sampler_type_for(s.spec), s.store->sampler(context)};
   });
 }
 

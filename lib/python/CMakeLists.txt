@@ -6,7 +6,8 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(texwarp_python STABLE_ABI NB_SUPPRESS_WARNINGS
   module/jobs.cpp
   module/module.cpp
-  module/peers.cpp)
+  module/peers.cpp
+  module/splines.cpp)
 target_link_libraries(texwarp_python PRIVATE texwarp::texwarp)
 texwarp_set_warnings(texwarp_python)
 
@@ -30,3 +31,18 @@ install(PROGRAMS $<TARGET_FILE:texwarp> RENAME $<TARGET_SONAME_FILE_NAME:texwarp
         DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY ../include DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL
         REGEX "include/texwarp/(itk|opencv)" EXCLUDE)
+
+# A wheel brings its own Highway, so that it also works where that is not installed.
+get_target_property(highway_kind hwy::hwy TYPE)
+if(SKBUILD AND highway_kind STREQUAL "SHARED_LIBRARY")
+  set_target_properties(texwarp PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+  install(PROGRAMS $<TARGET_FILE:hwy::hwy> RENAME $<TARGET_SONAME_FILE_NAME:hwy::hwy>
+          DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
+  find_file(HIGHWAY_LICENCE NAMES copyright LICENSE PATHS ${CMAKE_PREFIX_PATH} /usr/local /usr
+            PATH_SUFFIXES share/doc/libhwy-dev share/licenses/highway NO_DEFAULT_PATH)
+  if(HIGHWAY_LICENCE)
+    file(REAL_PATH ${HIGHWAY_LICENCE} licence)
+    install(FILES ${licence} RENAME libhwy-licence.txt
+            DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
+  endif()
+endif()

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# check.sh STEP SOURCE BUILD: uses an installed texwarp from outside the checkout, as a user would.
+# check.sh STEP SOURCE BUILD [PYTHON]: uses an installed texwarp from outside the checkout, as a
+# user would.
 set -euo pipefail
-step=$1 source=$2 build=$3
+step=$1 source=$2 build=$3 python=${4:-}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -20,10 +21,24 @@ run_consumer() {
   consumer/quick_start | grep '^20.50 31.25 on '
 }
 
+# From the sdist to a wheel, which is installed in site/. The library's build is left in $build.
+install_with_pip() {
+  (cd "$source" && "$python" -c "import scikit_build_core.build as b; b.build_sdist('$work')") >log
+  mkdir sdist
+  tar xzf texwarp-*.tar.gz -C sdist --strip-components 1
+  quietly "$python" -m pip wheel ./sdist --no-deps --no-index --no-build-isolation \
+    -Cbuild-dir="$build" -Ccmake.define.TEXWARP_{CUDA=OFF,WARNINGS_AS_ERRORS=ON}
+  quietly "$python" -m pip install texwarp-*.whl --no-deps --no-index --target site
+}
+
 if [[ $step == without_cuda ]]; then
-  build=library
-  build_project "$source" $build -DTEXWARP_CUDA=OFF -DTEXWARP_WARNINGS_AS_ERRORS=ON \
-    -DTEXWARP_BUILD_{APPS,TESTS,SAMPLES}=OFF
+  build=$work/sdist/build
+  if [[ -n $python ]]; then
+    install_with_pip
+  else
+    build_project "$source" "$build" -DTEXWARP_CUDA=OFF -DTEXWARP_WARNINGS_AS_ERRORS=ON \
+      -DTEXWARP_BUILD_{APPS,TESTS,SAMPLES}=OFF
+  fi
 fi
 quietly cmake --install "$build" --prefix prefix
 
@@ -32,6 +47,10 @@ case $step in
   without_cuda)
     run_consumer
     { TEXWARP_DEVICE=cuda consumer/quick_start 2>&1 || true; } | grep 'made without CUDA'
+    if [[ -n $python ]]; then
+      rm -r sdist prefix
+      PYTHONPATH=site "$python" "$source/tests/install/use_wheel.py"
+    fi
     ;;
   command)
     prefix/bin/texwarp info | grep cpu

@@ -105,7 +105,7 @@ def numba_on(own_stream, monkeypatch):
         return host
 
     yield Backend(
-        lambda a: cuda.to_device(np.array(a), stream=stream),
+        lambda a: cuda.to_device(np.array(a, order="C"), stream=stream),
         fetch,
         lambda a: getattr(a, "__cuda_ndarray__", False) and a.stream == stream,
     )

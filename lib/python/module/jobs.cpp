@@ -1,5 +1,6 @@
 // Transforms, the one-call functions and the Interpolant.
 #include <algorithm>
+#include <texwarp/detail/sampler_value.hpp>
 #include <texwarp/detail/scipy_modes.hpp>
 
 #include "module.hpp"
@@ -124,6 +125,11 @@ void bind_interpolant(nb::module_& module) {
             f.update(image, pointer_at<Stream>(stream));
           },
           WithoutGil())
+      .def("sampler",
+           [](const Interpolant& f) {
+             const detail::SamplerValue value = without_gil([&] { return detail::sampler_of(f); });
+             return nb::make_tuple(bytes_of(value.bytes), value.type);
+           })
       .def("device", [](const Interpolant& f) { return f.device().name(); })
       .def("path", &Interpolant::path);
 }

@@ -129,6 +129,7 @@ void bind_module(nb::module_& module) {
   bind_options(module);
   bind_jobs(module);
   bind_peers(module);
+  bind_splines(module);
 }
 
 }  // namespace

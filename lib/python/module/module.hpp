@@ -24,7 +24,19 @@ Pointer pointer_at(Address address) {
   return reinterpret_cast<Pointer>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+template <class Work>
+auto without_gil(const Work& work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+template <class Objects>
+nb::bytes bytes_of(const Objects& objects) {
+  return nb::bytes(objects.data(), objects.size() * sizeof(*objects.data()));
+}
+
 void bind_jobs(nb::module_& module);
 void bind_peers(nb::module_& module);
+void bind_splines(nb::module_& module);
 
 }  // namespace texwarp::python

@@ -1,7 +1,8 @@
 """Resamples images and volumes on the GPU or the CPU, for NumPy, CuPy, PyTorch and Numba.
 
 `Interpolant`, `resample` and `resize` are texwarp's own interface. `ndimage`, `cv` and `sitk` have
-the functions of SciPy, OpenCV and SimpleITK under their names.
+the functions of SciPy, OpenCV and SimpleITK under their names. `CubicSpline` and `SplineSet` are
+for curves on uneven knots.
 """
 
 import importlib
@@ -11,11 +12,15 @@ from typing import TYPE_CHECKING
 from . import _core, ndimage
 from ._affine import Affine
 from ._coefficients import Coefficients, prefilter
+from ._cubic_spline import CubicSpline
+from ._device_value import DeviceValue
 from ._devices import DeviceInfo, devices, path, release_cached_memory, why_no_gpu
 from ._errors import Error
 from ._geometry import Geometry
+from ._headers import get_include
 from ._interpolant import Interpolant
 from ._one_call import resample, resize, transform_points
+from ._spline_set import SplineSet
 from ._transforms import (
     BSplineDeformation,
     CoordinateMap,
@@ -30,14 +35,18 @@ __all__ = [
     "BSplineDeformation",
     "Coefficients",
     "CoordinateMap",
+    "CubicSpline",
     "DeviceInfo",
+    "DeviceValue",
     "DisplacementField",
     "Error",
     "Geometry",
     "Interpolant",
     "Projective",
     "SlicePositions",
+    "SplineSet",
     "devices",
+    "get_include",
     "ndimage",
     "path",
     "prefilter",

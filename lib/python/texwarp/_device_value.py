@@ -10,7 +10,7 @@ import numpy as np
 from ._errors import ArgumentError
 from ._headers import device_source
 
-_CPP_TYPES = {
+CPP_TYPES = {
     "uint8": "unsigned char",
     "int8": "signed char",
     "uint16": "unsigned short",
@@ -73,12 +73,12 @@ class DeviceValue(np.ndarray[Any, Any]):
         """A device function that Numba CUDA kernels can call, and that keeps the owner alive.
 
         `name` chooses what it gives: "value", or for example "gradient". The kernel is compiled
-        for this very value.
+        for this very value, and Numba keeps it, and so the owner, until the process ends.
         """
-        from numba import cuda, types
-
         if name not in self._calls:
             raise ArgumentError(f"name is {name!r}; this sampler has {', '.join(self._calls)}")
+        from numba import cuda, types
+
         call = self._calls[name]
         symbol = f"texwarp_{name}_{next(_serial_numbers)}"
         result = getattr(types, call.result)
@@ -91,11 +91,11 @@ class DeviceValue(np.ndarray[Any, Any]):
     def _numba_source(self, symbol: str, call: Call) -> str:
         """In Numba's convention: the result goes through a pointer, and 0 is success."""
         words = self.view(np.ndarray)["words"]
-        parameters = "".join(f", {_CPP_TYPES[t]} a{i}" for i, t in enumerate(call.arguments))
+        parameters = "".join(f", {CPP_TYPES[t]} a{i}" for i, t in enumerate(call.arguments))
         members = [f"r.{field}" for field in call.fields] or ["r"]
         stores = "".join(f"result[{i}] = {member}; " for i, member in enumerate(members))
         return f"""{device_source()}
-            extern "C" __device__ int {symbol}({_CPP_TYPES[call.result]}* result{parameters}) {{
+            extern "C" __device__ int {symbol}({CPP_TYPES[call.result]}* result{parameters}) {{
               const unsigned words[] = {{{", ".join(f"{word}U" for word in words)}}};
               const auto s = __builtin_bit_cast({self.ctype}, words);
               const auto r = {call.expression};

@@ -7,8 +7,10 @@ import numpy as np
 
 from . import _core
 from ._coefficients import Coefficients
-from ._errors import ArgumentError
+from ._device_value import DeviceValue
+from ._errors import ArgumentError, UnsupportedError
 from ._geometry import Geometry
+from ._image_sampler import image_sampler
 from ._images import Layout
 from ._options import Grid, PerAxis, Settings
 from ._places import view_of
@@ -226,6 +228,17 @@ class Interpolant:
         for native, part in zip(self._natives, source.parts(), strict=True):
             run(native.update, (layout.image(part),), part)
         self._layout = layout
+
+    def sampler(self) -> DeviceValue:
+        """An argument for your own CUDA kernel, which keeps the coefficients alive.
+
+        In the kernel, `s(x, y)` is `array[y, x]`, whatever the geometry. `ctype` is its C++ type,
+        and `to_numba()` makes a device function of it. It stays valid through `update`.
+        """
+        if len(self._natives) > 1:
+            raise UnsupportedError("a sampler is real; give the array's two parts as channels")
+        native = self._natives[0]
+        return image_sampler(*native.sampler(), native, self.ndim, channels=self._channels != ())
 
     def __repr__(self) -> str:
         kernel = self._settings.kernel
