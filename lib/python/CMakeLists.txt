@@ -33,6 +33,7 @@ install(DIRECTORY ../include DESTINATION texwarp COMPONENT python EXCLUDE_FROM_A
         REGEX "include/texwarp/(itk|opencv)" EXCLUDE)
 
 # A wheel brings its own Highway, so that it also works where that is not installed.
+find_package(hwy CONFIG REQUIRED)
 get_target_property(highway_kind hwy::hwy TYPE)
 if(SKBUILD AND highway_kind STREQUAL "SHARED_LIBRARY")
   set_target_properties(texwarp PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
