@@ -133,6 +133,12 @@ def test_cupy_gets_its_kind_on_its_current_stream_and_does_not_wait(jobs, monkey
     assert_agree(ndimage.shift(MockCuPyArray(IMAGE), 0.3).host, SHIFTED)
     assert jobs.streams == [9000]
 
+    points, sample = noise((2, 7)) / 10, _core.sample
+    monkeypatch.setattr(_core, "sample", lambda *a: (jobs.streams.append(a[-1]), sample(*a)))
+    ours = ndimage.map_coordinates(MockCuPyArray(IMAGE), MockCuPyArray(points), cval=3)
+    assert_agree(ours.host, peer.map_coordinates(IMAGE, points, cval=3), IMAGE)
+    assert jobs.streams == [9000, 9000]
+
 
 @pytest.fixture(params=["cpu", "cuda"])
 def tensor(request):

@@ -1,4 +1,4 @@
-"""texwarp.cv beside cv2. OpenCV rounds some positions to 1/32 pixel, so these are multiples of it."""
+"""texwarp.cv beside cv2. OpenCV rounds some positions to 1/32 pixel, so ours are multiples."""
 
 import cv2
 import numpy as np
@@ -54,11 +54,20 @@ def test_remap(backend, kernel):
             assert_agree(backend.get(ours), theirs, picture)
 
 
-@pytest.mark.parametrize("kernel", [*KERNELS, cv.INTER_AREA, cv.INTER_NEAREST_EXACT])
+@pytest.mark.parametrize("kernel", [*KERNELS, cv.INTER_AREA])
 def test_resize(backend, kernel):
     for picture in PICTURES:
         compare(backend, "resize", picture, (37, 31), interpolation=kernel)
         compare(backend, "resize", picture, None, fx=0.375, fy=0.75, interpolation=kernel)
+
+
+def test_exact_nearest(backend):
+    """At these sizes no centre is a tie, which cv2 decides by rounding noise. Ours go up."""
+    for size in ((16, 28), (32, 8)):
+        compare(backend, "resize", PICTURES[1], size, interpolation=cv.INTER_NEAREST_EXACT)
+    row = backend.put(np.arange(24, dtype="u1")[np.newaxis])
+    ours = backend.get(cv.resize(row, (9, 1), interpolation=cv.INTER_NEAREST_EXACT))
+    assert ours[0].tolist() == [(2 * i + 1) * 24 // 18 for i in range(9)]
 
 
 def test_polar_and_undistort(backend):

@@ -103,6 +103,11 @@ def test_outputs_of_other_types(backend):
         assert_agree(backend.get(output), theirs, image)
 
 
+def test_a_tiny_host_job_has_scipys_precision():
+    image = noise((8, 9), "f4")
+    np.testing.assert_array_max_ulp(ndimage.shift(image, 0.3), peer.shift(image, 0.3))
+
+
 def test_empty_arrays():
     assert ndimage.map_coordinates(np.ones((3, 3)), np.ones((2, 0, 4))).shape == (0, 4)
     assert ndimage.zoom(np.ones((3, 3)), (0.01, 2), order=0).shape == (0, 6)

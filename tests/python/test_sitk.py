@@ -9,7 +9,7 @@ import texwarp
 
 sitk = pytest.importorskip("SimpleITK")
 
-SMOOTH = "Linear BSpline BSpline2 BSpline5 BSplineResampler Gaussian".split()
+SMOOTH = ["Linear", "BSpline", "BSpline2", "BSpline5", "BSplineResampler", "Gaussian"]
 SINCS = [f"{name}WindowedSinc" for name in ("Hamming", "Cosine", "Welch", "Lanczos", "Blackman")]
 
 
@@ -114,8 +114,15 @@ def test_pixel_types():
         colours = image_of(noise((9, 11, components), "u1"), True)
         compare(colours, rigid(2), sitk.sitkBSpline, 9)
         compare(colours, rigid(2), outputPixelType=sitk.sitkVectorFloat32)
-    compare(image_of(noise((9, 11), "c8")), rigid(2), defaultPixelValue=2)
     compare(image_of(noise((9, 11), "f8")), rigid(2), sitk.sitkBSpline)
+
+
+def test_complex_pixels_which_simpleitk_takes_only_part_by_part():
+    waves = noise((9, 11), "c8")
+    ours = sitk.GetArrayFromImage(texwarp.sitk.Resample(image_of(waves), rigid(2)))
+    for part in (np.real, np.imag):
+        theirs = sitk.GetArrayFromImage(sitk.Resample(image_of(part(waves)), rigid(2)))
+        assert_agree(part(ours), theirs, waves)
 
 
 def test_bad_arguments_are_named():

@@ -153,7 +153,7 @@ class Warper:
         return warp_many(srcs, dsts, matrices, self._warp.plan)
 
     def submit(self, src: Array, dst: Array = None, M: Array = None) -> None:
-        """Starts a frame. Leave the pixels of `src` and `dst` alone until `wait` has returned it."""
+        """Starts a frame. Leave `src` and `dst` alone until `wait` has returned it."""
         source = picture_of(src, "src")
         plan = self._warp.plan(source.image(2), rows_of(M, "M"))
         result = output_for(plan, dst, source)

@@ -1,4 +1,4 @@
-"""The arguments that the functions of scipy.ndimage share. Faults raise the types that SciPy's do."""
+"""The arguments that scipy.ndimage's functions share. Faults raise the types that SciPy's do."""
 
 import operator
 import warnings
@@ -32,8 +32,8 @@ def mode_of(mode: str) -> Mode:
     return MODES[mode]
 
 
-def spline_of(order: int, mode: str, prefilter: bool) -> Spline:
-    return Spline(order_of(order), mode_of(mode), 0.0, bool(prefilter))
+def spline_of(order: int, mode: str, prefilter: bool, cval: float = 0.0) -> Spline:
+    return Spline(order_of(order), mode_of(mode), cval, bool(prefilter))
 
 
 def check_ranks(source: View, shape: Shape) -> None:

@@ -9,14 +9,21 @@ from . import _core
 from ._geometry import Floats
 from ._scipy_any_rank import on_grid_of_any_rank, sample_any_rank
 from ._scipy_spline import TIE_TOLERANCE, Spline, options_of, padded_coefficients, placed
-from ._transfer import apart_from, copy, fill, run
-from ._view import MAX_RANK, View, merge_last, paired_planes
+from ._transfer import apart_from, copy, dense_copy, fill, run
+from ._view import ELEMENT_TYPES, FLOAT64, MAX_RANK, Array, View, merge_last, paired_planes
+
+# A host job with no more samples and outputs than this takes as long in double as in float, so it
+# gets SciPy's precision.
+MOST_ALWAYS_IN_DOUBLE = 256
 
 
 def prepared(
     source: View, target: View, spline: Spline, active: tuple[bool, ...]
 ) -> tuple[View, _core.Image, _core.Options]:
     """What to sample, and how."""
+    on_host = source.stream is None and target.stream is None
+    if on_host and spline.order >= 2 and source.size + target.size <= MOST_ALWAYS_IN_DOUBLE:
+        source = dense_copy(source, FLOAT64)
     if not spline.needs_padding(source, target):
         return source, source.image(len(active)), options_of(spline, active)
     padded, starts = padded_coefficients(source, target, spline, active)
@@ -34,6 +41,31 @@ def at_points(source: View, table: View, values: View, spline: Spline) -> None:
         source, image, options = prepared(source, values, spline, (True,) * len(source.shape))
         sample = _core.sample_repeating if spline.mode.repeats else _core.sample
         run(sample, (image, table.image(1), values.image(1), options), values, source, table)
+
+
+def at_gpu_points(source: View, points: View, spline: Spline) -> Array | None:
+    """The usual call of `map_coordinates` on a GPU, whose time is mostly Python's, in few steps.
+
+    None if the call is any other. `points` is (source.ndim, count).
+    """
+    rank, stream, place = len(source.shape), source.stream, source.place
+    if (
+        stream is None
+        or points.stream != stream
+        or not (place.frees_in_order and points.place.frees_in_order)
+        or source.nominal not in ELEMENT_TYPES
+        or len(points.shape) != 2
+        or not 0 < points.shape[0] == rank <= MAX_RANK
+        or 0 in source.shape
+        or spline.needs_padding(source, source)
+    ):
+        return None
+    array, values = place.new(points.shape[1:], source.dtype)
+    layout = points.shape[::-1], points.strides[::-1]
+    table = _core.Image(points.address, ELEMENT_TYPES[points.dtype], *layout, 1)
+    sample = _core.sample_repeating if spline.mode.repeats else _core.sample
+    sample(source.image(rank), table, values.image(1), options_of(spline, (True,) * rank), stream)
+    return place.hand_over(array)
 
 
 def carried_axes(source: View, matrix: Floats, target: View) -> list[int]:

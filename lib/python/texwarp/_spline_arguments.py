@@ -64,7 +64,7 @@ def ends_of(bc_type: Ends, shape: Shape = ()) -> list[End]:
 def end_of(end: Any, shape: Shape) -> End:
     if isinstance(end, str) and end in NAMED_ENDS:
         return NAMED_ENDS[end], np.zeros(1)
-    if not (is_pair(end) and np.isscalar(end[0]) and end[0] in END_DERIVATIVES):
+    if not (is_pair(end) and isinstance(end[0], int | np.integer) and end[0] in END_DERIVATIVES):
         raise ArgumentError(
             f"bc_type has {end!r}; an end is {', '.join(map(repr, NAMED_ENDS))}, "
             "(1, first derivative) or (2, second derivative)"
@@ -74,7 +74,7 @@ def end_of(end: Any, shape: Shape) -> End:
         raise ArgumentError(
             f"the derivative in bc_type has the shape {derivative.shape}, but a value has {shape}"
         )
-    return END_DERIVATIVES[end[0]], derivative.ravel()
+    return END_DERIVATIVES[int(end[0])], derivative.ravel()
 
 
 def native_ends(ends: list[End], part: str = "real") -> _core.SplineEnds:

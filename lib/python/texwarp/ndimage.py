@@ -21,7 +21,7 @@ from ._errors import ArgumentError, ScipyError
 from ._geometry import Floats
 from ._places import is_array, view_of
 from ._results import place_for
-from ._scipy_sampling import at_points, on_grid, zoom_nearest
+from ._scipy_sampling import at_gpu_points, at_points, on_grid, zoom_nearest
 from ._scipy_spline import filter_axes
 from ._transfer import copy, finite_numbers, real_view, table_of
 from ._view import Array
@@ -85,8 +85,11 @@ def map_coordinates(
     >>> map_coordinates(np.arange(12.0).reshape(4, 3), [[0.5, 2], [0.5, 1]], order=1)
     array([2., 7.])
     """
-    spline = arguments.spline_of(order, mode, prefilter)
+    is_plain = output is None and type(cval) in (float, int)
+    spline = arguments.spline_of(order, mode, prefilter, float(cval) if is_plain else 0.0)
     source, points = view_of(input, "input"), real_view(coordinates, "coordinates")
+    if is_plain and (values := at_gpu_points(source, points, spline)) is not None:
+        return values
     shape = points.shape[1:]
     arguments.check_ranks(source, shape)
     if points.shape[0] != len(source.shape):

@@ -70,7 +70,7 @@ def Resample(
     if args and isinstance(args[0], _sitk.Image):
         referenceImage, args = args[0], args[1:]
     elif args and not isinstance(args[0], _sitk.Transform) and np.iterable(args[0]):
-        size, args, referenceImage = args[0], args[1:], None
+        size, args, referenceImage = tuple(args[0]), args[1:], None
     if referenceImage is None and size is not None:
         return _to_size(image1, options, size, *args, **kwargs)
     grid = geometry_of(image1 if referenceImage is None else referenceImage)
