@@ -134,6 +134,11 @@ def test_many_crops_of_one_frame(backend):
         assert_agree(backend.get(crop), picture[2 * n : 2 * n + 6, n : n + 8], exact=True)
 
 
+def test_none_is_the_default(backend):
+    options = {"flags": None, "borderMode": None, "borderValue": None}
+    compare(backend, "warpAffine", RAMP, np.float32([[1, 0, 0.5], [0, 1, 2]]), None, **options)
+
+
 def test_another_kernel():
     ours = cv.resize(RAMP, (11, 9), kernel="lanczos3", antialias=True)
     assert_agree(ours, texwarp.resize(RAMP, (9, 11), "lanczos3", antialias=True))

@@ -15,16 +15,8 @@ from texwarp import ndimage
 
 pytestmark = pytest.mark.filterwarnings("ignore:It is recommended to use mode")
 
-MODES = [
-    "constant",
-    "grid-constant",
-    "nearest",
-    "mirror",
-    "reflect",
-    "grid-mirror",
-    "wrap",
-    "grid-wrap",
-]
+MODES = ["constant", "nearest", "mirror", "reflect", "wrap"]
+MODES += ["grid-constant", "grid-mirror", "grid-wrap"]
 TYPES = ["f4", "f8", "f4", "f8", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "c8", "c16"]
 
 

@@ -12,6 +12,8 @@ from ._results import Result, place_for
 from ._transfer import apart_from, dense_copy, fill, numbers, run
 from ._view import FLOAT32, FLOAT64, Array, View
 
+LINEAR, CONSTANT = 1, 0  # cv2's INTER_LINEAR and BORDER_CONSTANT
+
 
 class Extras(TypedDict, total=False):
     """What cv2's signatures cannot say. `kernel` replaces the one that the flags name."""
@@ -23,7 +25,10 @@ class Extras(TypedDict, total=False):
     threads: int
 
 
-def sampling_of(flags: int, border: int, value: Array, extras: Extras) -> _core.Sampling:
+def sampling_of(
+    flags: int | None, border: int | None, value: Array, extras: Extras
+) -> _core.Sampling:
+    """As in cv2, None is the default."""
     for name in extras.keys() - Extras.__optional_keys__:
         raise ArgumentTypeError(f"unexpected keyword argument '{name}'")
     values = [] if value is None else numbers(value, "borderValue").ravel().tolist()
@@ -35,7 +40,8 @@ def sampling_of(flags: int, border: int, value: Array, extras: Extras) -> _core.
         device=extras.get("device", "auto"),
         threads=extras.get("threads", 0),
     )
-    flags, border = whole_number(flags, "flags"), whole_number(border, "borderMode")
+    flags = whole_number(LINEAR if flags is None else flags, "flags")
+    border = whole_number(CONSTANT if border is None else border, "borderMode")
     padded = [*values, 0.0, 0.0, 0.0, 0.0][:4]
     return _core.Sampling(flags, border, padded, extras.get("kernel"), settings.native(2))
 

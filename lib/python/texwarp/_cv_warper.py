@@ -9,6 +9,8 @@ from typing import ClassVar, NamedTuple, Unpack
 
 from . import _core
 from ._cv_calls import (
+    CONSTANT,
+    LINEAR,
     Extras,
     maps_of,
     output_for,
@@ -23,7 +25,6 @@ from ._results import Result
 from ._transfer import apart_from, run
 from ._view import Array, View
 
-LINEAR, CONSTANT = 1, 0  # cv2's INTER_LINEAR and BORDER_CONSTANT
 Size = Sequence[int] | None
 
 
