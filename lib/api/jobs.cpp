@@ -51,7 +51,27 @@ Array real_output(const ImageView& view, const Size& size, Index channels, std::
   return array;
 }
 
-Index output_channels(const Spec& spec) { return spec.argmax ? 1 : spec.domain.channels; }
+/// The largest of the whole numbers from 0 up that the type holds without a gap.
+double largest_count(ElementType type) {
+  return with_element(type, []<class Traits>(Traits) {
+    if constexpr (Traits::is_integer) {
+      return static_cast<double>(Traits::highest);
+    } else {
+      return sizeof(typename Traits::Type) == 2
+                 ? 0x1p11
+                 : (sizeof(typename Traits::Type) == 4 ? 0x1p24 : 0x1p53);
+    }
+  });
+}
+
+Index output_channels(const Spec& spec, const ImageView& output) {
+  const Index channels = spec.domain.channels;
+  if (spec.argmax && static_cast<double>(channels - 1) > largest_count(output.type)) {
+    reject("argmax over ", channels, " channels needs an output type that holds ", channels - 1,
+           ", which ", name(output.type), " does not");
+  }
+  return spec.argmax ? 1 : channels;
+}
 
 /// Points and fields are read while outputs are written.
 void check_apart(const Job& job) {
@@ -96,7 +116,7 @@ Job grid_job(const Spec& spec, const AffineMap& to_index, const Transform& trans
              const ImageView& output) {
   const int rank = spec.domain.rank;
   Job job;
-  job.output = shaped_output(output, output.size(), output_channels(spec), "output");
+  job.output = shaped_output(output, output.size(), output_channels(spec, output), "output");
   if (output.rank() > rank) {
     reject("output has rank ", output.rank(), ", more than the image's rank of ", rank);
   }
@@ -124,7 +144,7 @@ Job grid_job(const Spec& spec, const AffineMap& to_index, const Transform& trans
 Job batch_job(const Spec& spec, const AffineMap& to_index, const Points& points,
               const BatchOutputs& outputs) {
   const int rank = spec.domain.rank;
-  const Index channels = output_channels(spec);
+  const Index channels = output_channels(spec, outputs.values);
   Job job;
   take_points(job, points);
   if (points.rank != rank) {

@@ -94,6 +94,15 @@ Affine Affine::scaling(const Vector& factors, const Vector& offset) {
   return affine;
 }
 
+Affine Affine::scaling(std::initializer_list<double> factors, const Vector& offset) {
+  if (factors.size() > max_rank) {
+    reject("a scaling has ", factors.size(), " factors; it takes at most ", max_rank);
+  }
+  Vector all{1, 1, 1};
+  std::ranges::copy(factors, all.begin());
+  return scaling(all, offset);
+}
+
 Affine Affine::rotation(double radians, const Vector& centre) {
   const double c = std::cos(radians);
   const double s = std::sin(radians);

@@ -34,14 +34,15 @@ bool size_pass(Pass& pass, double taps) {
 }
 
 /// For each input axis, the one output axis that moves it.
-std::optional<Triple<int>> match_axes(const AffineMap& affine, const Triple<Index>& size) {
+std::optional<Triple<int>> match_axes(const AffineMap& affine, const Triple<Index>& size,
+                                      double most_drift) {
   Triple<int> order{{0, 1, 2}};
   do {
     bool aligned = true;
     for (int r = 0; r < max_rank; ++r) {
       for (int c = 0; c < max_rank; ++c) {
         const double drift = std::abs(affine.m[r][c]) * static_cast<double>(size[c]);
-        aligned = aligned && (c == order[r] || drift <= negligible_drift);
+        aligned = aligned && (c == order[r] || drift <= most_drift);
       }
     }
     if (aligned) {
@@ -80,7 +81,9 @@ void Separable::align(Task& task) const {
 
 std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affine,
                                         const Triple<Index>& output_size) {
-  const auto order = match_axes(affine, output_size);
+  // Where the passes give a result of their own, rounding in the matrix must not rule them out.
+  const bool filters = spec.antialias || spec.area;
+  const auto order = match_axes(affine, output_size, filters ? tie_tolerance : negligible_drift);
   if (!order) {
     return std::nullopt;
   }

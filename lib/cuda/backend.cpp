@@ -120,6 +120,20 @@ struct Census {
   std::string why_none;
 };
 
+/// Empty if the GPU can run the library's kernels.
+std::string why_too_old(int ordinal) {
+  int major = 0;
+  int minor = 0;
+  ignore(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal));
+  ignore(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal));
+  const std::string own = std::to_string(10 * major + minor);
+  return 10 * major + minor >= oldest_architecture()
+             ? ""
+             : "the GPU's architecture is " + own + ", but texwarp was built for " +
+                   std::to_string(oldest_architecture()) +
+                   " and later; build it with CUDAARCHS=" + own;
+}
+
 Census take_census() {
   Census census;
   int driver = 0;
@@ -129,6 +143,8 @@ Census take_census() {
   if (status != cudaSuccess || census.devices == 0) {
     return {0, driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)};
   }
+  // The first GPU is the one that `auto` takes.
+  census.why_none = why_too_old(0);
   return census;
 }
 
@@ -150,6 +166,10 @@ const CudaBackend& find_backend(int ordinal) {
   }
   const std::scoped_lock lock(registry().mutex);
   const auto backend_in = [&](const GpuContext& context) {
+    if (!registry().backends.contains(context.id()) && !why_too_old(ordinal).empty()) {
+      fail(ErrorCode::no_device, "device cuda:", ordinal,
+           " is not available: ", why_too_old(ordinal));
+    }
     return &registry().backends.try_emplace(context.id(), ordinal, context).first->second;
   };
   if (const auto context = GpuContext::current_on(ordinal)) {

@@ -56,16 +56,26 @@ std::string run_binned(void (*run)(const Sampling<T>&, const Gate&, const Queue&
   const bool wanted = forced == Binning::automatic
                           ? binning_pays(sampling.task, sampling.task.width)
                           : forced == Binning::always;
-  if (!job.is_batch() || !wanted || job.output.size[0] > std::numeric_limits<int>::max()) {
+  std::optional<BinnedBatch> batch;
+  try {
+    if (job.is_batch() && wanted && job.output.size[0] <= std::numeric_limits<int>::max()) {
+      batch.emplace(sampling.task, forced == Binning::always ? BinWhen::always : BinWhen::scattered,
+                    queue);
+    }
+  } catch (const Error& error) {
+    // The sorted copy only saves time.
+    if (error.code() != ErrorCode::out_of_memory) {
+      throw;
+    }
+  }
+  if (!batch) {
     run(sampling, {}, queue);
     return "";
   }
-  const BinnedBatch batch(sampling.task,
-                          forced == Binning::always ? BinWhen::always : BinWhen::scattered, queue);
-  run(sampling, batch.if_in_order(), queue);
-  batch.aim_at_sorted(sampling.task);
-  run(sampling, batch.if_sorted(), queue);
-  batch.put_back();
+  run(sampling, batch->if_in_order(), queue);
+  batch->aim_at_sorted(sampling.task);
+  run(sampling, batch->if_sorted(), queue);
+  batch->put_back();
   return ", binned if scattered";
 }
 

@@ -65,6 +65,8 @@ __global__ void pack_elements(Array array, const __grid_constant__ Runs runs, vo
 
 }  // namespace
 
+int oldest_architecture() { return std::min({__CUDA_ARCH_LIST__}) / 10; }
+
 void find_range(const Array& array, const Range& start, Range* range, const Queue& queue) {
   const int blocks = blocks_for(array);
   const Buffer shares(blocks * sizeof(Range), queue);

@@ -17,8 +17,8 @@ std::string why_not_filtered(const Spec& spec) {
     return "the filter works in float, but this job (" + std::string(name(spec.image_type)) +
            " input) is computed in double";
   }
-  if (spec.antialias) {
-    return "antialias has no hardware path";
+  if (spec.antialias || spec.area) {
+    return std::string(spec.area ? "area resampling" : "antialias") + " has no hardware path";
   }
   if (std::ranges::count(spec.kernel, Kernel::mitchell()) > 0) {
     return "the outer taps of kernel mitchell change sign, so they cannot be merged";

@@ -13,6 +13,9 @@
 
 namespace texwarp::detail::cuda {
 
+/// The lowest compute capability that the kernels were compiled for, as 10 * major + minor.
+int oldest_architecture();
+
 /// Where the prefilter writes: a texture's surface if there is one, and otherwise `array`.
 struct Sink {
   Array array;

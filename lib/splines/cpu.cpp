@@ -1,4 +1,6 @@
 // Splines on the CPU.
+#include <texwarp/math/writer.hpp>
+
 #include "core/thread_pool.hpp"
 #include "splines/batch.hpp"
 #include "splines/table.hpp"
@@ -32,7 +34,7 @@ void sample_rows(const SplineBatch& batch, int spline, Index begin, Index end) {
       if (native) {
         static_cast<T*>(values.data)[to] = value;
       } else {
-        values.store(to, value);
+        Writer{values}.write(to, value, Finish<T>{});
       }
     }
   }

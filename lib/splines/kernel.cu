@@ -2,6 +2,7 @@
 // that its curve stays in registers, and strides down the rows.
 #include <algorithm>
 #include <cstdlib>
+#include <texwarp/math/writer.hpp>
 
 #include "splines/kernel.hpp"
 #include "splines/overrides.hpp"
@@ -38,7 +39,7 @@ __device__ __forceinline__ void write(const Array& array, Index at, T value) {
   if constexpr (Native) {
     __stcs(static_cast<T*>(array.data) + at, value);
   } else {
-    array.store(at, value);
+    Writer{array}.write(at, value, Finish<T>{});
   }
 }
 

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <texwarp/resample.hpp>
 
+#include <texwarp/resample.hpp>
+
 #include "conformance/harness/fixtures.hpp"
 
 namespace texwarp::test {
@@ -66,13 +68,33 @@ TEST_P(EveryRoute, PositionsFarIntoALongAxis) {
 TEST_P(EveryRoute, ALongOutputAxis) {
   const int rank = std::max(route().ranks().front(), 2);
   Job job = draw({.size = cube(rank, 9), .kernel = Kernel::catmull_rom(), .channels = 1});
-  // More than the 65535 blocks that a CUDA grid has in y and z.
   std::array<Index, max_rank> lengths{1, 1, 1};
   lengths[rank - 1] = effort() == Effort::quick ? 4001 : 70001;
   Vector factors{1, 1, 1};
   factors[rank - 1] = 9 * 0x1p-16;
   cases.through(job, Affine::scaling(factors, {2.25, 0.125, 0.125}), Size::of_rank(rank, lengths));
   check(job);
+}
+
+// A CUDA grid has at most 65535 blocks in y and z, and a block takes up to 64 outputs.
+TEST_P(EveryRoute, AnOutputThatTakesSeveralLaunches) {
+  const Index length = route().is_gpu() && effort() != Effort::quick ? 65535 * 64 + 777 : 777;
+  const std::vector<float> ramp{0, 1};
+  std::vector<float> output(length);
+  for (const int rank : route().ranks()) {
+    std::array<Index, max_rank> from{1, 1, 1};
+    std::array<Index, max_rank> to{1, 1, 1};
+    Vector factors{1, 1, 1};
+    from[rank - 1] = 2;
+    to[rank - 1] = length;
+    factors[rank - 1] = 1 / static_cast<double>(length);
+    resample({ramp, Size::of_rank(rank, from)}, Affine::scaling(factors),
+             {output, Size::of_rank(rank, to)},
+             {.kernel = Kernel::linear(), .device = route().device});
+    for (Index i = 0; i < length; ++i) {
+      ASSERT_NEAR(output[i], static_cast<double>(i) * factors[rank - 1], float_tolerance) << i;
+    }
+  }
 }
 
 TEST_P(EveryRoute, MoreThan2048Layers) {

@@ -197,7 +197,7 @@ TEST_P(EveryDevice, UnevenSlicesWhoseValueIsTheirPositionGiveThePosition) {
   job.output_type = ElementType::float32;
   job.entry = Entry::one_call;
   job.points.reset();
-  job.grid = Size{3, 2, 60};
+  job.grid = Geometry{{3, 2, 60}};
   job.transform = {Affine::scaling({1, 1, 0.25}, {0, 0, -1}), SlicePositions{positions}};
   const Array values = run(job).values;
   for (Index k = 0; k < 60; ++k) {

@@ -143,6 +143,14 @@ TEST(Nvrtc, CompilesTheHeadersWithNoOthers) {
   const std::string cubic = kernel_for("texwarp::Cubic2D").ptx();
   EXPECT_THAT(cubic, HasSubstr("tld4.r.a2d"));
   EXPECT_THAT(cubic, HasSubstr("tex.a2d"));
+  EXPECT_THAT(kernel_for("texwarp::Linear3D").ptx(), HasSubstr("tex.3d"));
+  EXPECT_THAT(RuntimeKernel(R"(#include <texwarp/device.cuh>
+    extern "C" __global__ void kernel(texwarp::SplineSampler<double> one,
+                                      texwarp::SplineSetSampler<float> set, double* x) {
+      *x = one(*x) + one.derivative(*x) + set(set.target(0), *x) + set.second_derivative(1, *x);
+    })")
+                  .ptx(),
+              HasSubstr(".entry kernel"));
   for (const char* type : {"texwarp::SincSampler<1, 3, double>", "texwarp::LabelSampler<3, short>",
                            "texwarp::GaussianSampler<2, texwarp::Half>"}) {
     EXPECT_THAT(kernel_for(type).ptx(), HasSubstr(".entry kernel"));
@@ -199,10 +207,11 @@ TEST_P(InAKernel, GaussianAndMultiLabelMatchTheHostCall) {
 
 TEST_P(InAKernel, AKernelAnAxisAndANaN) {
   Job job = draw_batch({.size = Size{9, 8, 7}, .type = float32, .kernel = Kernel::bspline(3)});
-  job.image.set({4, 4, 3}, std::nan(""));
-  check_in_kernel(job);
-  job.image.set({4, 4, 3}, 0);
   job.options.kernel = {Kernel::bspline(3), Kernel::nearest(), Kernel::linear()};
+  check_in_kernel(job);
+  // With no prefilter, nothing stands in for the NaN.
+  job.options.kernel = Kernel::catmull_rom();
+  job.image.set({4, 4, 3}, std::nan(""));
   check_in_kernel(job);
 }
 

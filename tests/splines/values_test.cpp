@@ -217,6 +217,16 @@ TEST_P(Spline, ConvertsOtherTypesAndWorksInPlace) {
   EXPECT_TRUE(agree(both, oracle(queries)));
 }
 
+TEST_P(Spline, RoundsIntegerOutputs) {
+  const List knots{0, 1};
+  const List heights{0, 10};
+  const CubicSpline line(knots, heights, on_route());
+  std::vector<short> values(3);
+  with_memory<double, short>({0.29, -0.29, 1e6}, values,
+                             [&](const double* q, short* v) { line.sample({q, {3}}, {v, {3}}); });
+  EXPECT_EQ(values, (std::vector<short>{3, -3, 32767}));
+}
+
 TEST(SplineExport, IsInTheLayoutOfPPoly) {
   // x^3 - 2 x and 5 - x^2, which not-a-knot ends reproduce.
   const List x{0, 1, 3, 4};

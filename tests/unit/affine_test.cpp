@@ -32,6 +32,7 @@ TEST(Affine, SomeSuitAnyRank) {
   EXPECT_EQ(Affine().rank(), 0);
   EXPECT_EQ(Affine()({1, 2, 3}), (Vector{1, 2, 3}));
   EXPECT_EQ(Affine::translation({1, 2}).rank(), 0);
+  EXPECT_EQ(Affine::scaling({2, 4}).inverse()({1, 1, 1}), (Vector{0.5, 0.25, 1}));
   EXPECT_EQ(Affine::scaling({2, 3, 4}, {1, 1, 1})({1, 1, 1}), (Vector{3, 4, 5}));
   EXPECT_EQ(Affine::translation({1, 2}).then(Affine::rotation(1)).rank(), 2);
 }

@@ -64,6 +64,18 @@ class Validation : public testing::Test {
   }
 };
 
+TEST_F(Validation, ArgmaxNeedsATypeThatHoldsEveryChannelNumber) {
+  const auto spoil = [&] {
+    j.image = {samples.data(), {1, 1}, 129};
+    j.options.argmax = true;
+    j.output.type = j.values.type = ElementType::int8;
+  };
+  spoil();
+  EXPECT_TRUE(grid_refused(invalid, {"argmax", "128", "int8"}));
+  spoil();
+  EXPECT_TRUE(batch_refused(invalid, {"argmax", "128", "int8"}));
+}
+
 TEST_F(Validation, TheGoodJobsRun) {
   resample(j.image, j.transform, j.output, j.options);
   EXPECT_FLOAT_EQ(written[11], 1);

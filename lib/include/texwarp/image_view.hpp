@@ -47,6 +47,8 @@ struct ImageView {
   /// A vector alone is a 1-D array, such as the values of a batch.
   template <class T>
   ImageView(std::vector<T>& elements) : ImageView(elements, Size{elements.size()}) {}
+  template <class T>
+  ImageView(const std::vector<T>& elements) : ImageView(elements, Size{elements.size()}) {}
 
   [[nodiscard]] const Size& size() const { return geometry.size; }
   [[nodiscard]] int rank() const { return geometry.size.rank(); }

@@ -24,9 +24,11 @@ class TEXWARP_API Affine {
   /// `linear` is R x R, and acts about `centre`: p -> linear * (p - centre) + centre + offset.
   static Affine from_linear(const Matrix& linear, const Vector& offset = {},
                             const Vector& centre = {});
-  /// These two suit any rank.
+  /// These suit any rank.
   static Affine translation(const Vector& offset);
   static Affine scaling(const Vector& factors, const Vector& offset = {});
+  /// The factors that are left out are 1.
+  static Affine scaling(std::initializer_list<double> factors, const Vector& offset = {});
   /// In 2-D, from x toward y.
   static Affine rotation(double radians, const Vector& centre = {});
   /// In 3-D, right-handed about `axis`.

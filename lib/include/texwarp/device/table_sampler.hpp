@@ -81,7 +81,7 @@ class TableSampler {
   __device__ __forceinline__ T operator()(Coordinates... position) const {
     const auto p = point_of<Rank>(position...);
     const State state = state_.get();
-    const Cells<T, Rank> cells = locate(state.head, p);
+    const Cells<T, Rank> cells = locate<Past::fold>(state.head, p);
     if (cells.found) {
       const T value = sum(state.head, footprint(state, cells));
       if (is_finite(value)) {
@@ -97,7 +97,8 @@ class TableSampler {
     const auto p = point_of<Rank>(position...);
     const State state = state_.get();
     const SplineHead& head = state.head;
-    const Cells<T, Rank> cells = locate(head, p);
+    // Folding a coordinate may turn its axis round, and with it the sign of the derivative.
+    const Cells<T, Rank> cells = locate<Past::give_up>(head, p);
     // The linear filter's 8-bit weights would drown a derivative, so it is not used for one.
     if (cells.found && !is_filtered(head)) {
       Gradient<T> result{};
@@ -141,7 +142,10 @@ class TableSampler {
                      : value;
   }
 
-  template <class C>
+  /// What to do with a position past the quick range.
+  enum class Past { fold, give_up };
+
+  template <Past Rule, class C>
   __device__ __forceinline__ static Cells<T, Rank> locate(const SplineHead& head,
                                                           const Triple<C>& p) {
     Cells<T, Rank> cells{{}, head.one_kernel};
@@ -156,7 +160,8 @@ class TableSampler {
       cells.at[a] = {static_cast<int>(cell) + head.to_first[a] + (carries ? 1 : 0),
                      carries ? shifted - 1 : shifted};
     }
-    return quick || !head.one_kernel
+    cells.found &= quick;
+    return quick || !head.one_kernel || Rule == Past::give_up
                ? cells
                : folded_cells<T, Rank>(&resident(head)->task, p[0], p[1], p[2]);
   }
@@ -201,8 +206,8 @@ class TableSampler {
     if constexpr (has_textures) {
       if (is_filtered(head)) {
         const TextureTexels& texels = head.texels.texture;
-        return FilterStencil < Rank, Width,
-               Sinc && Width % 4 == 2 > (taps, texels)(texels, head.channel);
+        constexpr bool split = Sinc && Width % 4 == 2;
+        return FilterStencil<Rank, Width, split>(taps, texels)(texels, head.channel);
       }
     }
     T value = 0;
