@@ -12,7 +12,7 @@ from scipy import ndimage as peer
 import texwarp
 from texwarp import _core, _places, ndimage
 
-IMAGE = noise((10, 10), "f4")
+IMAGE = noise((10, 15), "f4")
 SHIFTED = peer.shift(IMAGE, 0.3)
 
 
@@ -41,7 +41,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("dtype", ["f4", "i2", "c16"])
 def test_a_layout_acts_as_a_native_copy(layout, dtype):
-    image = noise((10, 10), dtype)
+    image = noise((10, 15), dtype)
     given, output = LAYOUTS[layout](image.copy()), LAYOUTS[layout](np.zeros_like(image))
     given.flags.writeable = False
     native = ndimage.shift(image, 0.3)
@@ -53,7 +53,7 @@ def test_a_layout_acts_as_a_native_copy(layout, dtype):
 
 def test_lists_broadcasts_and_rare_types():
     assert_agree(ndimage.shift(IMAGE.tolist(), 0.3), peer.shift(IMAGE.tolist(), 0.3))
-    rows = np.broadcast_to(IMAGE[0], (10, 10))
+    rows = np.broadcast_to(IMAGE[0], IMAGE.shape)
     assert_agree(ndimage.shift(rows, 0.3), peer.shift(rows, 0.3))
     halves = IMAGE.astype("f2")
     assert_agree(ndimage.shift(halves, 0.3), peer.shift(halves.astype("f4"), 0.3).astype("f2"))
