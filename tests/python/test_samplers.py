@@ -140,14 +140,14 @@ def check_derivatives(ours, x, y, share):
 def test_a_spline(in_kernel, dtype, shape, share):
     y = noise(shape)
     columns = derivatives_at("p[0], 2" if y.ndim > 1 else "p[0]")
-    ours = in_kernel(CubicSpline(KNOTS, y, dtype=dtype).sampler(), QUERIES[:, None], columns)
+    ours = in_kernel(CubicSpline(KNOTS, y, dtype=dtype).sampler(), QUERIES.reshape(-1, 1), columns)
     check_derivatives(ours, KNOTS, y[:, 2] if y.ndim > 1 else y, share)
 
 
 def test_a_set_of_splines(in_kernel):
     curves = [(KNOTS[:5], noise((5,))), (KNOTS, noise((20,)))]
     columns = [*derivatives_at("1, p[0]"), Column("s.target(1)", "target(1)")]
-    ours = in_kernel(SplineSet(curves, [0, 6]).sampler(), QUERIES[:, None], columns)
+    ours = in_kernel(SplineSet(curves, [0, 6]).sampler(), QUERIES.reshape(-1, 1), columns)
     check_derivatives(ours, *curves[1], 1e-12)
     assert (ours[:, 3] == 6).all()
 

@@ -94,10 +94,14 @@ class DeviceValue(np.ndarray[Any, Any]):
         parameters = "".join(f", {CPP_TYPES[t]} a{i}" for i, t in enumerate(call.arguments))
         members = [f"r.{field}" for field in call.fields] or ["r"]
         stores = "".join(f"result[{i}] = {member}; " for i, member in enumerate(members))
-        return f"""{device_source()}
+        # Pasted in, the headers' unused constants would draw NVRTC's warning 177.
+        return f"""#pragma nv_diag_suppress 177
+            {device_source()}
             extern "C" __device__ int {symbol}({CPP_TYPES[call.result]}* result{parameters}) {{
               const unsigned words[] = {{{", ".join(f"{word}U" for word in words)}}};
-              const auto s = __builtin_bit_cast({self.ctype}, words);
+              {self.ctype} s;
+              static_assert(sizeof s == sizeof words, "these headers are of another texwarp");
+              memcpy(&s, words, sizeof s);
               const auto r = {call.expression};
               {stores}
               return 0;
