@@ -1,254 +1,227 @@
-// Warps an interleaved 2-D frame where it lies. Each pixel first blends its rows of taps, all
-// channels and columns at once, and then blends the columns.
+// Warps an interleaved 2-D frame where it lies, a run of pixels at a time.
 #include <algorithm>
-#include <bit>
+#include <array>
+#include <cstring>
 
 #include "cpu/blocks.hpp"
-#include "cpu/rows.hpp"
 #include "cpu/samplers.hpp"
 
 #define HWY_TARGET_INCLUDE "cpu/frames.cpp"
 #include "cpu/each_target.hpp"
+#include "cpu/frame_copier-inl.hpp"
 #include "cpu/run_weights-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Doubles = hn::CappedTag<double, 8>;
-using Floats = hn::CappedTag<float, 16>;
-
-/// The pixels of one run along x.
-struct Pixels {
-  int x;
-  int y;
-  int count;
-  /// A bit a pixel: the outside rule has settled it; it must be summed tap by tap.
-  std::uint64_t settled = 0;
-  std::uint64_t at_edge = 0;
-  HWY_ALIGN_MAX double position[2][run_length];
-  HWY_ALIGN_MAX std::int32_t first[2][run_length];
-  HWY_ALIGN_MAX float fraction[2][run_length];
-
-  [[nodiscard]] int padded() const { return static_cast<int>(round_up(count, 16)); }
-  void set(int i, const FrameCell& cell) {
-    first[0][i] = cell.x;
-    first[1][i] = cell.y;
-    fraction[0][i] = cell.fraction_x;
-    fraction[1][i] = cell.fraction_y;
-  }
-};
-
-void find_positions(const FrameTask& task, const FramePair& frame, Pixels& run) {
-  if (task.map[0].data != nullptr || task.step_count > 0) {
-    for (int i = 0; i < run.padded(); ++i) {
-      const Position p = task.position(frame, run.x + std::min(i, run.count - 1), run.y);
-      run.position[0][i] = p.x;
-      run.position[1][i] = p.y;
-    }
-    return;
-  }
-  const Doubles d;
-  const auto& m = frame.matrix;
-  const double starts[] = {m[0][1] * run.y + m[0][2], m[1][1] * run.y + m[1][2],
-                           m[2][1] * run.y + m[2][2]};
-  for (int i = 0; i < run.padded(); i += hn::Lanes(d)) {
-    const auto x = hn::Iota(d, run.x + i);
-    auto scale = hn::Set(d, 1);
-    if (frame.projective) {
-      scale = hn::Div(scale, hn::MulAdd(hn::Set(d, m[2][0]), x, hn::Set(d, starts[2])));
-    }
-    for (int a = 0; a < 2; ++a) {
-      const auto row = hn::MulAdd(hn::Set(d, m[a][0]), x, hn::Set(d, starts[a]));
-      hn::Store(hn::Mul(row, scale), d, run.position[a] + i);
-    }
-  }
-}
-
-/// `last` is the last tap to start from on each axis.
-void locate(const FrameTask& task, const FramePair& frame, const int (&last)[2], Pixels& run) {
-  const Doubles d;
-  const hn::Rebind<float, Doubles> df;
-  const hn::Rebind<std::int32_t, Doubles> di;
-  std::uint64_t outliers = 0;
-  for (int a = 0; a < 2; ++a) {
-    for (int i = 0; i < run.padded(); i += hn::Lanes(d)) {
-      const auto x = hn::Load(d, run.position[a] + i);
-      const auto shifted = hn::Add(x, hn::Set(d, task.shift[a]));
-      const auto cell = hn::Floor(shifted);
-      const auto first = hn::Sub(cell, hn::Set(d, lead_of(task.width)));
-      const auto within =
-          hn::And(hn::And(hn::Ge(x, hn::Set(d, frame.quick[a].low)),
-                          hn::Lt(x, hn::Set(d, frame.quick[a].high))),
-                  hn::And(hn::Ge(first, hn::Zero(d)), hn::Le(first, hn::Set(d, last[a]))));
-      hn::Store(hn::DemoteTo(di, hn::IfThenElseZero(within, first)), di, run.first[a] + i);
-      hn::Store(hn::DemoteTo(df, hn::Sub(shifted, cell)), df, run.fraction[a] + i);
-      std::uint8_t bits[8] = {};
-      hn::StoreMaskBits(d, hn::Not(within), bits);
-      outliers |= std::uint64_t{bits[0]} << i;
-    }
-  }
-  for (; outliers != 0 && std::countr_zero(outliers) < run.count; outliers &= outliers - 1) {
-    const int i = std::countr_zero(outliers);
-    const FrameCell cell = place_in_frame(task, frame, run.position[0][i], run.position[1][i]);
-    run.set(i, cell);
-    if (cell.verdict == Verdict::fill) {
-      fill_pixel(task, frame, frame.output.offset({{run.x + i, run.y, 0}}));
-    }
-    if (cell.verdict == Verdict::fill || cell.verdict == Verdict::keep) {
-      run.settled |= std::uint64_t{1} << i;
-    } else if (cell.x < 0 || cell.y < 0 || cell.x > last[0] || cell.y > last[1]) {
-      run.at_edge |= std::uint64_t{1} << i;
-    }
-  }
-}
-
 template <class E>
-hn::Vec<Floats> load_floats(const E* from) {
-  if constexpr (is_same<E, float>) {
-    return hn::LoadU(Floats(), from);
-  } else {
-    const auto narrow = hn::LoadU(hn::Rebind<E, Floats>(), from);
-    return hn::ConvertTo(Floats(), hn::PromoteTo(hn::RebindToSigned<Floats>(), narrow));
-  }
+HWY_NOINLINE void store_values(const float* values, Index count, E* out) {
+  cover_with_vectors<float>(
+      count, [&](auto d, Index i) { store_lanes(hn::LoadU(d, values + i), d, out + i); });
 }
 
 template <class E, int Width>
-class RunWarp {
+class BlendedRun {
  public:
-  RunWarp(const FrameTask& task, const FramePair& frame)
-      : task_(task),
-        frame_(frame),
-        channels_(static_cast<int>(frame.image.channels)),
-        loaded_(static_cast<int>(round_up(Width * channels_, hn::Lanes(Floats())))) {}
+  using RowTag = hn::CappedTag<float, (Width > 2 ? 16 : 8)>;
 
-  void operator()(const Triple<Index>& at, int count) {
-    run_.x = static_cast<int>(at[0]);
-    run_.y = static_cast<int>(at[1]);
-    run_.count = count;
-    find_positions(task_, frame_, run_);
-    const Array& image = frame_.image;
-    locate(task_, frame_,
-           {static_cast<int>(image.size[0]) - Width, static_cast<int>(image.size[1]) - Width},
-           run_);
-    if (std::popcount(run_.settled) == count) {
-      return;
+  /// With one channel and few taps, a row of taps would leave most of a vector empty.
+  static constexpr bool has_pixel_a_lane(int channels) { return Width <= 4 && channels == 1; }
+
+  static void warp(const FrameTask& task, const FramePair& frame, int threads) {
+    const auto channels = static_cast<int>(frame.image.channels);
+    const auto in_vectors = static_cast<int>(round_up(Width * channels, hn::Lanes(RowTag())));
+    const Warp<E> warp(task, frame, Width, has_pixel_a_lane(channels) ? Width : in_vectors);
+    warp.cover(threads, [](const Warp<E>& shared, const Triple<Index>& at, int count) {
+      BlendedRun(shared).run(at, count);
+    });
+  }
+
+ private:
+  explicit BlendedRun(const Warp<E>& warp) : warp_(warp), channels_(warp.channels) {}
+
+  void run(const Triple<Index>& at, int count) {
+    E* out = warp_.place(at, count, run_);
+    for (int a = 0; a < 2 && (run_.within | run_.at_edge()) != 0; ++a) {
+      weigh_run(warp_.task.kernel[a], run_.fraction[a], run_.padded(), weight_[a]);
     }
-    for (int a = 0; a < 2; ++a) {
-      weigh_run(task_.kernel[a], run_.fraction[a], run_.padded(), weight_[a]);
+    if (run_.within != 0) {
+      blend();
     }
-    blend_rows();
-    blend_columns();
-    for (std::uint64_t rest = run_.at_edge; rest != 0; rest &= rest - 1) {
-      sum_tap_by_tap(std::countr_zero(rest));
+    for_each_in(run_.at_edge(), [&](int i) {
+      if (!warp_.locator.is_near(run_, i) || !blend_at_edge(i)) {
+        settle(i);
+      }
+    });
+    for_each_in(run_.filled, [&](int i) { set_value(i, warp_.fill); });
+    for_each_stretch(run_.all() & ~run_.kept, [&](int begin, int length) {
+      store_values(values_ + begin * channels_, length * channels_, out + begin * channels_);
+    });
+  }
+
+  /// Pixels that are not `within` get values that mean nothing.
+  void blend() {
+    if (!has_pixel_a_lane(channels_)) {
+      blend_rows();
+      blend_columns();
+    } else if constexpr (has_pixel_a_lane(1)) {
+      blend_lanes();
     }
-    for (int begin = 0, end = 0; begin < count; begin = std::max(end, begin + 1)) {
-      end = begin + std::min(std::countr_zero(run_.settled >> begin), count - begin);
-      if (end > begin) {
-        write_run(
-            values_ + begin * channels_, Finish<float>{}, frame_.output,
-            {frame_.output.offset({{run_.x + begin, run_.y, 0}}), 1, (end - begin) * channels_});
+    if constexpr (is_same<E, float>) {
+      bool finite = true;
+      cover_with_vectors<float>(run_.count * channels_, [&](auto d, Index i) {
+        finite = hn::AllTrue(d, hn::IsFinite(hn::LoadU(d, values_ + i))) && finite;
+      });
+      for_each_in(finite ? 0 : run_.within, [&](int i) {
+        if (!std::all_of(values_ + i * channels_, values_ + (i + 1) * channels_,
+                         [](float value) { return is_finite(value); })) {
+          settle(i);
+        }
+      });
+    }
+  }
+
+  void blend_lanes() {
+    const int count = run_.padded();
+    std::fill_n(values_, run_length, 0.0F);
+    HWY_ALIGN_MAX E taps[run_length][Width] = {};
+    TEXWARP_NO_UNROLL
+    for (int j = 0; j < Width; ++j) {
+      const E* row = warp_.image() + j * warp_.frame.image.stride[1];
+      for (int i = 0; i < count; ++i) {
+        std::memcpy(taps[i], row + run_.offset[i], sizeof taps[i]);
+      }
+      for (int i = 0; i < count; ++i) {
+        float sum = 0;
+        for (int k = 0; k < Width; ++k) {
+          sum += weight_[0][k][i] * static_cast<float>(taps[i][k]);
+        }
+        values_[i] += weight_[1][j][i] * sum;
       }
     }
   }
 
- private:
-  static constexpr int most_loaded = round_up(Width * most_frame_channels, 16);
-
+  /// Each pixel blends its rows of taps, all channels and columns at once.
   void blend_rows() {
-    const Floats d;
-    const Array& image = frame_.image;
-    const Index pitch = image.stride[1];
-    // A load may run past its taps, but not past the image.
-    const Index last = (image.size[1] - Width) * pitch + image.size[0] * channels_ - loaded_;
-    const std::uint64_t skipped = run_.settled | run_.at_edge;
-    for (int i = 0; i < run_.count; ++i) {
-      const Index offset = run_.first[1][i] * pitch + run_.first[0][i] * channels_;
-      if ((skipped >> i & 1U) != 0 || offset > last) {
-        run_.at_edge |= (std::uint64_t{1} << i) & ~run_.settled;
-        continue;
-      }
-      for (int lane = 0; lane < loaded_; lane += hn::Lanes(d)) {
-        const E* tap = static_cast<const E*>(image.data) + offset + lane;
-        auto sum = hn::Mul(load_floats(tap), hn::Set(d, weight_[1][0][i]));
+    const RowTag d;
+    const Index pitch = warp_.frame.image.stride[1];
+    const int loaded = warp_.loaded;
+    const int count = run_.count;
+    for (int lane = 0; lane < loaded; lane += hn::Lanes(d)) {
+      const E* image = warp_.image() + lane;
+      for (int i = 0; i < count; ++i) {
+        const E* tap = image + run_.offset[i];
+        auto sum = hn::Mul(load_lanes(d, tap), hn::Set(d, weight_[1][0][i]));
         for (int j = 1; j < Width; ++j) {
-          sum = hn::MulAdd(load_floats(tap + j * pitch), hn::Set(d, weight_[1][j][i]), sum);
+          sum = hn::MulAdd(load_lanes(d, tap + j * pitch), hn::Set(d, weight_[1][j][i]), sum);
         }
         hn::Store(sum, d, rows_[i] + lane);
       }
-      // With fewer than 4 channels, the last column's vector reaches past what was loaded.
-      std::fill_n(rows_[i] + loaded_, most_frame_channels, 0.0F);
+    }
+    // With fewer than 4 channels, the last column's vector may reach past what was loaded.
+    for (int i = 0; (Width - 1) * channels_ + most_frame_channels > loaded && i < count; ++i) {
+      std::fill_n(rows_[i] + loaded, most_frame_channels, 0.0F);
     }
   }
 
   /// Each pixel stores a whole vector, whose spare lanes the next pixel overwrites.
   void blend_columns() {
     const hn::CappedTag<float, most_frame_channels> d;
-    const std::uint64_t skipped = run_.settled | run_.at_edge;
-    for (int i = 0; i < run_.count; ++i) {
-      for (int c = 0; (skipped >> i & 1U) == 0 && c < channels_; c += hn::Lanes(d)) {
-        auto sum = hn::Mul(hn::LoadU(d, rows_[i] + c), hn::Set(d, weight_[0][0][i]));
+    const Index channels = channels_;
+    const int count = run_.count;
+    for (int c = 0; c < channels; c += hn::Lanes(d)) {
+      for (int i = 0; i < count; ++i) {
+        const float* column = rows_[i] + c;
+        auto sum = hn::Mul(hn::LoadU(d, column), hn::Set(d, weight_[0][0][i]));
         for (int k = 1; k < Width; ++k) {
-          sum = hn::MulAdd(hn::LoadU(d, rows_[i] + k * channels_ + c), hn::Set(d, weight_[0][k][i]),
-                           sum);
+          sum = hn::MulAdd(hn::LoadU(d, column + k * channels), hn::Set(d, weight_[0][k][i]), sum);
         }
-        hn::StoreU(sum, d, values_ + i * channels_ + c);
-        if constexpr (is_same<E, float>) {
-          if (!hn::AllFalse(d, hn::And(hn::Not(hn::IsFinite(sum)), hn::FirstN(d, channels_ - c)))) {
-            run_.set(i, place_in_frame(task_, frame_, run_.position[0][i], run_.position[1][i]));
-            run_.at_edge |= std::uint64_t{1} << i;
-          }
-        }
+        hn::StoreU(sum, d, values_ + i * channels + c);
       }
     }
   }
 
-  void sum_tap_by_tap(int i) {
-    const FrameCell cell{Verdict::sample, run_.first[0][i], run_.first[1][i], run_.fraction[0][i],
-                         run_.fraction[1][i]};
+  /// Folds the taps one by one. Returns whether the sums are finite.
+  bool blend_at_edge(int i) {
+    const Array& image = warp_.frame.image;
+    Index offset[2][Width];
     float weight[2][Width];
-    weigh(task_.kernel, {cell.fraction_x, cell.fraction_y}, weight);
-    float sum[most_frame_channels] = {};
-    sum_frame_taps<E>(task_, frame_, cell, weight, sum);
-    std::copy_n(sum, channels_, values_ + i * channels_);
+    // The weights of the taps that read a sample, and of those that read the fill value.
+    float on_samples[2] = {};
+    float on_fill[2] = {};
+    for (int a = 0; a < 2; ++a) {
+      const Axis axis = warp_.task.axis(warp_.frame, a);
+      const Index first = warp_.locator.first_tap(run_, a, i);
+      TEXWARP_NO_UNROLL
+      for (int k = 0; k < Width; ++k) {
+        const Index sample = axis.sample_at(first + k);
+        offset[a][k] = max_of<Index>(sample, 0) * image.stride[a];
+        weight[a][k] = sample < 0 ? 0 : weight_[a][k][i];
+        on_samples[a] += weight[a][k];
+        on_fill[a] += weight_[a][k][i] - weight[a][k];
+      }
+    }
+    const float filled = on_fill[0] * (on_samples[1] + on_fill[1]) + on_samples[0] * on_fill[1];
+    bool finite = true;
+    for (int c = 0; c < channels_; ++c) {
+      float sum = filled != 0 ? filled * warp_.task.fill[c] : 0;
+      TEXWARP_NO_UNROLL
+      for (int j = 0; j < Width; ++j) {
+        const E* row = warp_.image() + offset[1][j] + c;
+        float across = 0;
+        for (int k = 0; k < Width; ++k) {
+          across += weight[0][k] * static_cast<float>(row[offset[0][k]]);
+        }
+        sum += weight[1][j] * across;
+      }
+      values_[i * channels_ + c] = sum;
+      finite = finite && is_finite(sum) && is_finite(warp_.task.fill[c]);
+    }
+    return finite;
   }
 
-  const FrameTask& task_;
-  const FramePair& frame_;
+  /// For any position. It leaves out the samples that are not finite and have no weight.
+  HWY_NOINLINE void settle(int i) {
+    const FrameCell cell =
+        place_in_frame(warp_.task, warp_.frame, run_.position[0][i], run_.position[1][i]);
+    if (cell.verdict == Verdict::fill) {
+      set_value(i, warp_.fill);
+      return;
+    }
+    float weight[2][Width];
+    weigh(warp_.task.kernel, {cell.fraction_x, cell.fraction_y}, weight);
+    float sum[most_frame_channels] = {};
+    sum_frame_taps<E>(warp_.task, warp_.frame, cell, weight, sum);
+    for (float& value : sum) {
+      value = Element<E>::is_integer && is_nan(value) ? 0 : value;
+    }
+    set_value(i, sum);
+  }
+
+  template <class T>
+  void set_value(int i, const T (&pixel)[most_frame_channels]) {
+    for (int c = 0; c < most_frame_channels && c < channels_; ++c) {
+      values_[i * channels_ + c] = pixel[c];
+    }
+  }
+
+  const Warp<E>& warp_;
   const int channels_;
-  const int loaded_;
   Pixels run_;
   HWY_ALIGN_MAX float weight_[2][Width][run_length];
-  HWY_ALIGN_MAX float rows_[run_length][most_loaded + 16];
+  HWY_ALIGN_MAX float rows_[run_length][round_up(Width * most_frame_channels + 4, 16)];
   HWY_ALIGN_MAX float values_[(run_length + 1) * most_frame_channels];
 };
 
-template <class E, int Width>
-void warp_run(const FrameTask& task, const FramePair& frame, const Triple<Index>& at, int count) {
-  RunWarp<E, Width>(task, frame)(at, count);
-}
-
-template <class E>
-void warp_as(const FrameTask& task, const FramePair& frame, int threads) {
-  constexpr decltype(&warp_run<E, 2>) by_width[] = {&warp_run<E, 2>, &warp_run<E, 4>,
-                                                    &warp_run<E, 6>, &warp_run<E, 8>};
-  const auto warp = by_width[task.width / 2 - 1];
-  for_each_run(frame.output.size, threads,
-               [&](const Triple<Index>& at, int count) { warp(task, frame, at, count); });
-}
-
 void warp_any_frame(const FrameTask& task, const FramePair& frame, int threads) {
-  switch (frame.image.type) {
-    case ElementType::uint8:
-      return warp_as<std::uint8_t>(task, frame, threads);
-    case ElementType::uint16:
-      return warp_as<std::uint16_t>(task, frame, threads);
-    case ElementType::int16:
-      return warp_as<std::int16_t>(task, frame, threads);
-    default:
-      return warp_as<float>(task, frame, threads);
-  }
+  with_lane_element(frame.image.type, [&](auto element) {
+    using E = typename decltype(element)::Type;
+    constexpr std::array by_width{&BlendedRun<E, 2>::warp, &BlendedRun<E, 4>::warp,
+                                  &BlendedRun<E, 6>::warp, &BlendedRun<E, 8>::warp};
+    return task.kernel[0].is_nearest() && task.kernel[1].is_nearest()
+               ? &Copier<E>::warp
+               : by_width[task.width / 2 - 1];
+  })(task, frame, threads);
 }
 
 }  // namespace texwarp::detail::cpu::HWY_NAMESPACE
@@ -261,7 +234,7 @@ HWY_EXPORT(warp_any_frame);
 
 bool can_warp_frame(const Array& image, const Array& output) {
   return image.is_interleaved() && output.is_interleaved() && image.stride[1] >= 0 &&
-         image.type != ElementType::int8 && image.type != ElementType::float16;
+         has_lanes(image.type);
 }
 
 void warp_frame(const FrameTask& task, const FramePair& frame, int threads) {

@@ -1,5 +1,6 @@
 // Separable jobs. A band of output rows goes through all three passes while it is in cache.
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "core/thread_pool.hpp"
@@ -8,95 +9,11 @@
 
 #define HWY_TARGET_INCLUDE "cpu/passes.cpp"
 #include "cpu/each_target.hpp"
+#include "cpu/halving-inl.hpp"
+#include "cpu/pass_taps-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace texwarp::detail::cpu::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-template <class T>
-struct Taps {
-  Pass pass;
-  std::vector<int> index;
-  std::vector<T> weight;
-  /// The outputs that are inside, which are consecutive.
-  Index begin = 0;
-  Index end = 0;
-
-  Taps(const Spec& spec, const Separable& plan, const Domain& domain, int a)
-      : pass(plan.pass[a]), index(pass.taps * pass.outputs), weight(index.size()) {
-    const AxisKernel<T> kernel = pass_kernel<T>(spec, plan, a);
-    for (Index o = 0; o < pass.outputs; ++o) {
-      place_taps(pass, kernel, spec.width, o, {index.data(), weight.data()});
-      if (domain.inside[a].holds(pass.position(o))) {
-        begin = end == 0 ? o : begin;
-        end = o + 1;
-      }
-    }
-  }
-  /// Makes each channel of an interleaved row an output of its own.
-  void spread_over(int channels) {
-    std::vector<int> indices(index.size() * channels);
-    std::vector<T> weights(indices.size());
-    for (std::size_t i = 0, to = 0; i < index.size(); ++i) {
-      for (int c = 0; c < channels; ++c, ++to) {
-        indices[to] = index[i] * channels + c;
-        weights[to] = weight[i];
-      }
-    }
-    index.swap(indices);
-    weight.swap(weights);
-    for (Index* count : {&pass.outputs, &pass.begin, &pass.count, &begin, &end}) {
-      *count *= channels;
-    }
-  }
-  [[nodiscard]] bool holds(Index o) const { return o >= begin && o < end; }
-};
-
-/// `out` = the weighted sum of the rows that output `o` of `taps` reads.
-template <class T, class RowAt>
-void blend_rows(const Taps<T>& taps, Index o, const RowAt& row_at, Index length,
-                T* __restrict out) {
-  std::fill_n(out, length, T{0});
-  for (Index k = o; k < std::ssize(taps.index); k += taps.pass.outputs) {
-    const T weight = taps.weight[k];
-    const T* __restrict row = row_at(taps.index[k]);
-    for (Index i = 0; weight != 0 && i < length; ++i) {
-      out[i] += weight * row[i];
-    }
-  }
-}
-
-template <class D, class T>
-void resample_lanes(D d, const Taps<T>& taps, const T* row, Index o, T* out) {
-  const hn::Rebind<std::int32_t, D> di;
-  auto sum = hn::Zero(d);
-  for (Index k = o; k < std::ssize(taps.index); k += taps.pass.outputs) {
-    const auto weight = hn::LoadU(d, taps.weight.data() + k);
-    auto value = weight;
-    if constexpr (sizeof(T) == sizeof(float)) {
-      value = hn::GatherIndex(d, row, hn::LoadU(di, taps.index.data() + k));
-    } else {
-      value = hn::GatherIndex(
-          d, row, hn::PromoteTo(hn::RebindToSigned<D>(), hn::LoadU(di, taps.index.data() + k)));
-    }
-    sum = hn::MulAdd(weight, hn::IfThenZeroElse(hn::Eq(weight, hn::Zero(d)), value), sum);
-  }
-  hn::StoreU(sum, d, out + o);
-}
-
-template <class T>
-void resample_row(const Taps<T>& taps, const T* row, T* out) {
-  const hn::ScalableTag<T> d;
-  const auto lanes = static_cast<Index>(hn::Lanes(d));
-  Index o = taps.begin;
-  for (; o + lanes <= taps.end; o += lanes) {
-    resample_lanes(d, taps, row, o, out);
-  }
-  for (; o < taps.end; ++o) {
-    resample_lanes(hn::CappedTag<T, 1>(), taps, row, o, out);
-  }
-}
 
 template <class T>
 class Passes {
@@ -115,6 +32,7 @@ class Passes {
     if (image != nullptr) {
       x_.spread_over(static_cast<int>(image->channels));
     }
+    x_.find_windows();
   }
 
   void run() const {
@@ -145,6 +63,7 @@ class Passes {
     std::vector<T> line;
     std::vector<T> values;
     std::vector<BestChannel<T>> best;
+    std::vector<WeightedRow<T>> blended;
   };
 
   void band(Index y_begin, Index y_end, Index z, Scratch& scratch) const {
@@ -159,20 +78,24 @@ class Passes {
       return;
     }
     scratch.needed.clear();
-    for (Index k = 0; k < y_.pass.taps; ++k) {
+    for (Index k = 0; k < y_.pass.taps && !blends_image(); ++k) {
       const auto first = y_.index.begin() + k * y_.pass.outputs;
       scratch.needed.insert(scratch.needed.end(), first + y_begin, first + y_end);
     }
     std::ranges::sort(scratch.needed);
     scratch.needed.erase(std::ranges::unique(scratch.needed).begin(), scratch.needed.end());
     scratch.rows.resize(scratch.needed.size() * row_length());
-    scratch.line.resize(x_.pass.count);
+    scratch.line.resize(x_.pass.count + Taps<T>::overrun);
     scratch.values.resize(x_.pass.outputs);
     scratch.best.assign(writer_.argmax ? (y_end - y_begin) * x_.pass.outputs : 0, {});
 
     for (Index channel = 0; channel < sampling_.task.domain.channels; ++channel) {
       prepare_rows(z, channel, scratch);
       for (Index y = y_begin; y < y_end; ++y) {
+        if (image_ != nullptr) {
+          finish_image_row(y, scratch);
+          continue;
+        }
         finish_row(y, scratch);
         if (writer_.argmax) {
           offer(scratch.values.data(), channel, &scratch.best[(y - y_begin) * x_.pass.outputs]);
@@ -193,6 +116,9 @@ class Passes {
 
   [[nodiscard]] Index row_length() const { return x_first_ ? x_.pass.outputs : x_.pass.count; }
 
+  /// Whether the y pass reads the image itself, so that no rows are prepared.
+  [[nodiscard]] bool blends_image() const { return image_ != nullptr && !x_first_; }
+
   [[nodiscard]] Run run_of(Index y, Index z, Index channel) const {
     const Array& output = writer_.array;
     return {output.offset({{x_.begin, y, z}}) + channel * output.channel_stride, output.stride[0],
@@ -211,23 +137,50 @@ class Passes {
         read_run(*image_,
                  {(y_.pass.begin + y) * image_->stride[1] + x_.pass.begin, 1, x_.pass.count}, line);
       } else {
-        blend_rows(z_, z, in_plane, x_.pass.count, line);
+        blend_rows<T>(z_.rows_of(z, in_plane, scratch.blended), x_.pass.count, line);
       }
       if (x_first_) {
-        resample_row(x_, scratch.line.data(), row);
+        x_.resample(scratch.line.data(), row);
       }
       row += row_length();
     }
   }
 
-  void finish_row(Index y, Scratch& scratch) const {
+  std::span<const WeightedRow<T>> prepared_rows(Index y, Scratch& scratch) const {
     const auto prepared = [&](int row) {
       const auto slot = std::ranges::lower_bound(scratch.needed, row) - scratch.needed.begin();
       return &scratch.rows[slot * row_length()];
     };
-    blend_rows(y_, y, prepared, row_length(), (x_first_ ? scratch.values : scratch.line).data());
+    return y_.rows_of(y, prepared, scratch.blended);
+  }
+
+  void finish_row(Index y, Scratch& scratch) const {
+    blend_rows<T>(prepared_rows(y, scratch), row_length(),
+                  (x_first_ ? scratch.values : scratch.line).data());
     if (!x_first_) {
-      resample_row(x_, scratch.line.data(), scratch.values.data());
+      x_.resample(scratch.line.data(), scratch.values.data());
+    }
+  }
+
+  /// The y pass converts elements as it reads or writes them.
+  void finish_image_row(Index y, Scratch& scratch) const {
+    if constexpr (is_same<T, float>) {
+      with_lane_element(image_->type, [&](auto element) {
+        using E = typename decltype(element)::Type;
+        E* out = static_cast<E*>(writer_.array.data) + run_of(y, 0, 0).offset;
+        if (x_first_) {
+          blend_rows<T>(prepared_rows(y, scratch), row_length(), out);
+          return;
+        }
+        const E* image = static_cast<const E*>(image_->data) + x_.pass.begin;
+        const auto row_at = [&](int row) {
+          return image + (y_.pass.begin + row) * image_->stride[1];
+        };
+        blend_rows<E>(y_.rows_of(y, row_at, scratch.blended), row_length(), scratch.line.data());
+        x_.resample(scratch.line.data(), scratch.values.data());
+        const WeightedRow<T> only{scratch.values.data(), 1};
+        blend_rows<T>(std::span(&only, 1), x_.pass.outputs, out);
+      });
     }
   }
 
@@ -263,6 +216,10 @@ void pass_floats(const Sampling<float>& sampling, const Spec& spec, const Separa
 }
 void pass_in_place(const Spec& spec, const Array& image, const Job& job, int threads) {
   Separable plan = *job.separable;
+  if (is_halving(spec, plan)) {
+    halve(image, job.output, threads);
+    return;
+  }
   for (int a = 0; a < 2; ++a) {
     Pass& pass = plan.pass[a];
     pass.axis = {pass.axis.size, pass.axis.boundary, 0, pass.axis.size};
@@ -289,7 +246,8 @@ HWY_EXPORT(pass_doubles);
 HWY_EXPORT(pass_in_place);
 
 bool can_pass_in_place(const Spec& spec, const Array& image, const Job& job) {
-  if (!job.separable || !image.is_interleaved() || !job.output.is_interleaved()) {
+  if (!job.separable || !image.is_interleaved() || !job.output.is_interleaved() ||
+      !has_lanes(image.type)) {
     return false;
   }
   bool can = true;
