@@ -55,6 +55,11 @@ struct ResizedAxis {
     return true;
   }
 
+  /// Whether `two_pixel_mean` is the true mean.
+  [[nodiscard]] bool two_pixels_hold_each_cell() const {
+    return factor >= 1 && corners_are_linear();
+  }
+
   /// Once an axis grows, INTER_AREA gives the next pixel the share of the output's cell that lies
   /// past the first one. That is a linear interpolation, at this coordinate.
   [[nodiscard]] double two_pixel_mean(Index i) const {
@@ -106,8 +111,13 @@ Plan plan_resize(const ImageView& image, Extent size, std::array<double, 2> fact
   const ResizedAxis x = axis_of(from.width, size.width, factors[0], "fx");
   const ResizedAxis y = axis_of(from.height, size.height, factors[1], "fy");
   Plan plan = plan_with_kernel(image, {x.to, y.to}, sampling);
+  const bool hardware = sampling.extras.precision == Precision::hardware;
   if (plan.size == image.size()) {
     // OpenCV copies, whatever the factors.
+    if (!sampling.extras.kernel && !hardware) {
+      plan.options.kernel = Kernel::nearest();
+      plan.options.antialias = false;
+    }
     return plan;
   }
   plan.transform = along(x.centres(), y.centres());
@@ -123,7 +133,12 @@ Plan plan_resize(const ImageView& image, Extent size, std::array<double, 2> fact
   } else if (interpolation == inter_area) {
     // The mean over each cell is a low-pass filter already.
     plan.options.antialias = false;
-    plan.area = sampling.extras.antialias || (x.factor <= 1 && y.factor <= 1);
+    const bool averages = sampling.extras.antialias || (x.factor <= 1 && y.factor <= 1);
+    if (averages && hardware) {
+      refuse("precision hardware cannot take the mean over a cell, as INTER_AREA does here");
+    }
+    plan.area =
+        averages || (!hardware && x.two_pixels_hold_each_cell() && y.two_pixels_hold_each_cell());
     if (!plan.area) {
       tabulate(plan, x, y, &ResizedAxis::two_pixel_mean);
     }

@@ -6,7 +6,9 @@
 #include <limits>
 
 #include "api/one_call.hpp"
+#include "core/arrays.hpp"
 #include "core/fail.hpp"
+#include "cuda/backend.hpp"
 
 namespace texwarp::detail::compat {
 namespace {
@@ -184,7 +186,13 @@ Plan plan_sampling(const ImageView& image, Transform transform, Extent size,
 }
 
 void run(const Plan& plan, const ImageView& output) {
-  const Frame frame = frame_of(plan, output);
+  Frame frame = frame_of(plan, output);
+  // Like OpenCV, a call in place reads a copy. That keeps it on the library's quickest path.
+  std::optional<ResidentCopy> copy;
+  if (overlap(input_array(frame.image, "src"), input_array(output, "dst")) &&
+      cuda::memory_of(output.data).device < 0) {
+    frame.image = copy.emplace(frame.image, Device::cpu()).view();
+  }
   resample_frames({&frame, 1}, plan.options, conventions_of(plan));
 }
 

@@ -8,6 +8,16 @@
 #include "core/fail.hpp"
 
 namespace texwarp::detail::compat {
+namespace {
+
+/// The transform does not count: a map is uploaded only once.
+Device lasting_device(const Plan& plan) {
+  // The output does not exist yet, and only its size is looked at.
+  const ImageView output(plan.image.data, plan.image.type, plan.size, plan.image.channels);
+  return device_for_many({plan.image, {}, output}, plan.options);
+}
+
+}  // namespace
 
 /// An output pixel goes through the frame's own matrix, and then through the map, or else through
 /// `head` and `tail`.
@@ -77,14 +87,12 @@ Plan StandingWarp::plan(const ImageView& image, const Numbers& matrix) const {
   if (!state_) {
     reject("this Warper has been moved from");
   }
-  Plan plan = state_->plan(image, matrix, Device::cpu());
-  // The output does not exist yet, and only its size counts here.
-  const ImageView output(static_cast<void*>(nullptr), image.type, plan.size, image.channels);
-  const Device device = device_for_many({image, plan.transform, output}, plan.options);
-  if (!state_->points.empty() && device.kind == Device::Kind::cuda) {
-    plan = state_->plan(image, matrix, device);
+  const Device device = lasting_device(plan_with_kernel(image, state_->size, state_->sampling));
+  Plan plan = state_->plan(image, matrix, device);
+  // Otherwise the choice stays open, since the output may turn out to be on a GPU.
+  if (device.kind == Device::Kind::cuda) {
+    plan.options.device = device;
   }
-  plan.options.device = device;
   plan.storage = state_;
   return plan;
 }

@@ -147,6 +147,11 @@ TEST(Errors, AreOpenCVsAndNameTheCause) {
   expect_error([&] { opencv::undistort(src, dst, eye * 0, {}); }, "singular");
   expect_error([&] { opencv::remap(src, dst, map, map, 1, 0, {}, {.antialias = true}); },
                "antialias", cv::Error::StsNotImplemented);
+  expect_error(
+      [&] {
+        opencv::resize(src, dst, {3, 3}, 0, 0, cv::INTER_AREA, {.precision = Precision::hardware});
+      },
+      "INTER_AREA", cv::Error::StsNotImplemented);
   expect_error([&] { opencv::Warper::fromMatrix(shift, {}, 1, 9); }, "borderMode 9");
   expect_error([&] { opencv::Warper::fromMatrix(shift, {}).wait(); }, "no frame is pending");
   std::vector<cv::Mat> results;

@@ -153,7 +153,11 @@ TEST_P(EdgeCases, InPlaceIsAsOutOfPlace) {
         };
         const auto both = put(image);
         warp(both, both);
-        EXPECT_EQ(largest_difference(get(both), result_of(image, image, warp)), 0) << kernel;
+        // A GpuMat that is overwritten goes through coefficients, whose sums round differently.
+        const bool same_sums = !both.isGpuMat() || kernel == cv::INTER_NEAREST;
+        EXPECT_LE(largest_difference(get(both), result_of(image, image, warp)),
+                  same_sums ? 0 : same_position_bound(type))
+            << kernel;
       }
     }
   }

@@ -128,8 +128,10 @@ ErrorSums judge(const Warp& warp, const cv::Mat& before, const cv::Mat& ours, co
       const cv::Point2d p = warp.position(cv::Point(x, y));
       const double clearance = clearance_of(warp, p);
       const bool kept = warp.border == cv::BORDER_TRANSPARENT && depth_inside(warp, p) < 0;
-      const bool at_seam =
-          warp.rows_wrap && reach > 1 && (p.y < reach || p.y > warp.src.rows - reach);
+      // OpenCV wraps one row at each end, and fills those beyond.
+      const double slack = warp.peer_position_error;
+      const bool at_seam = warp.rows_wrap && reach > 1 &&
+                           (p.y - slack < reach - 2 || p.y + slack >= warp.src.rows + 1 - reach);
       const bool peer_counts = !peer.empty() && clearance > warp.peer_position_error && !at_seam;
       const auto values = function.at({p.x, p.y, 0}).values;
       compared += static_cast<std::size_t>(peer.empty() ? clearance > own_error : peer_counts);

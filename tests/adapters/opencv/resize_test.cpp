@@ -24,7 +24,9 @@ const Resizing resizings[] = {
     {{17, 11}, {1, 1}},         {{2, 3}, {98, 147}},
     {{23, 19}, {}, 0.5, 0.5},   {{23, 20}, {}, 1 / 3., 1 / 3.},
     {{21, 17}, {}, 0.37, 0.61}, {{11, 9}, {}, 1.7, 2.3},
-    {{11, 9}, {}, 1.02, 1.03},  {{20, 9}, {}, 0.4, 1.5},
+    {{1030, 18}, {515, 9}},     {{97, 70}, {131, 90}},
+    {{150, 110}, {107, 77}},    {{11, 9}, {}, 1.02, 1.03},
+    {{20, 9}, {}, 0.4, 1.5},
 };
 
 double bound_of(int interpolation, int type, cv::Size from) {
@@ -73,6 +75,19 @@ TEST_P(Resize, PicksOpenCVsPixelsForEveryPairOfLengths) {
             << from << " to " << to << ", interpolation " << flag;
       }
     }
+  }
+}
+
+TEST_P(Resize, HalvingRoundsTheMeanAsOtherWarpsDo) {
+  for (const int type : {CV_8UC1, CV_8UC2, CV_8UC3, CV_8UC4, CV_16UC3, CV_16SC1}) {
+    const cv::Mat image = noise({1030, 18}, type);
+    cv::Mat wanted;
+    reference_of(image, image.size() / 2, {2, 0, 0.5, 0, 2, 0.5}, {.kernel = Kernel::linear()})
+        .convertTo(wanted, image.depth());
+    const cv::Mat ours = result_of(image, wanted * 0, [&](auto src, auto dst) {
+      opencv::resize(src, dst, wanted.size(), 0, 0, cv::INTER_AREA, extras());
+    });
+    EXPECT_EQ(largest_difference(ours, wanted), 0) << cv::typeToString(type);
   }
 }
 

@@ -155,6 +155,16 @@ TEST_P(Video, SubmittedFramesEqualAppliedOnes) {
   }
 }
 
+TEST_P(Video, AutoFollowsAnOutputThatIsOnTheGpu) {
+  const Warp warp{noise(frame_size, CV_8UC3), through(shake.inv())};
+  opencv::Extras automatic = extras();
+  automatic.device = GetParam() == Place::cuda_gpumat ? Device{} : automatic.device;
+  const auto dst = put(warp.src);
+  Warper::fromMatrix(shake, {}, warp.interpolation, warp.border, warp.value, automatic)
+      .apply(warp.src, dst);
+  judge(warp, warp.src, get(dst), {});
+}
+
 TEST_P(Video, AFramesErrorSparesTheOthers) {
   opencv::Extras smooth = extras();
   smooth.antialias = true;
@@ -218,6 +228,9 @@ TEST_P(Video, EachFrameOfABatchHasItsOwnMatrix) {
       } else {
         run(mats_of<cv::Mat>(sources), mats_of<cv::Mat>(results));
       }
+      if (GetParam() != Place::cpu && (kind == Kind::crops || border != cv::BORDER_TRANSPARENT)) {
+        EXPECT_TRUE(path().ends_with("7 frames in one launch")) << path();
+      }
       for (std::size_t i = 0; i < warps.size(); ++i) {
         SCOPED_TRACE(
             cv::format("kind %d, border %d, frame %zu", static_cast<int>(kind), border, i));
@@ -230,13 +243,17 @@ TEST_P(Video, EachFrameOfABatchHasItsOwnMatrix) {
 TEST(Batches, MayReplaceTheirSourcesOrBeEmpty) {
   const cv::Mat image = noise(frame_size, CV_8UC1);
   const std::vector matrices{cv::Matx23d(1, 0, 2, 0, 1, 0), cv::Matx23d(1, 0, 0, 0, 1, 3)};
-  std::vector frames{image.clone()};
-  opencv::warpBatch(frames, frames, matrices, {});
-  ASSERT_EQ(frames.size(), 2);
-  for (int i = 0; i < 2; ++i) {
-    cv::Mat peer;
-    cv::warpAffine(image, peer, matrices[i], {});
-    EXPECT_EQ(largest_difference(frames[i], peer), 0);
+  std::vector<cv::Mat> frames;
+  // One frame, and two headers on the same pixels.
+  for (const int count : {1, 2}) {
+    frames.assign(count, image.clone());
+    opencv::warpBatch(frames, frames, matrices, {});
+    ASSERT_EQ(frames.size(), 2);
+    for (int i = 0; i < 2; ++i) {
+      cv::Mat peer;
+      cv::warpAffine(image, peer, matrices[i], {});
+      EXPECT_EQ(largest_difference(frames[i], peer), 0) << count;
+    }
   }
   opencv::warpBatch(std::vector{image}, frames, std::vector<cv::Mat>{}, {});
   EXPECT_TRUE(frames.empty());

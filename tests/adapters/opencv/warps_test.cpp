@@ -109,7 +109,11 @@ TEST_P(Warps, EveryMapFormatAgreesToOneLevelOnMultiplesOfOne32nd) {
     }
     for (const auto& maps : formats) {
       cv::Mat peer = before.clone();
-      cv::remap(warp.src, peer, maps[0], maps[1], warp.interpolation, warp.border, warp.value);
+      // Except for nearest, OpenCV reads whole numbers without fractions as if they were floats.
+      const bool misread =
+          maps[0].type() == CV_16SC2 && maps[1].empty() && warp.interpolation != cv::INTER_NEAREST;
+      cv::remap(warp.src, peer, maps[0], misread ? flat(output_size, CV_16U, 0) : maps[1],
+                warp.interpolation, warp.border, warp.value);
       const cv::Mat ours = result_of(warp.src, before, [&](auto src, auto dst) {
         opencv::remap(src, dst, put(maps[0]), put(maps[1]), warp.interpolation, warp.border,
                       warp.value, extras());

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <texwarp/opencv/arrays.hpp>
 
 namespace texwarp::detail::cv_bridge {
@@ -91,7 +92,9 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
     };
     std::vector<compat::Plan> plans;
     plans.reserve(count);
+    std::map<const void*, std::size_t> last_reader;
     for (std::size_t i = 0; i < count; ++i) {
+      last_reader[source_of(i).view().data] = i;
       plans.push_back(make_plan(source_of(i).view(), matrices.empty()
                                                          ? compat::Numbers{}
                                                          : numbers_of(matrices[i], "M")));
@@ -103,8 +106,9 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
     std::vector<ImageView> outputs;
     outputs.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
-      if (count > sources.size() && results[i].data == source_of(i).view().data) {
-        // The other crops still read these pixels.
+      if (const auto reader = last_reader.find(results[i].data);
+          reader != last_reader.end() && reader->second > i) {
+        // A later frame still reads these pixels.
         results[i] = Result();
       }
       destinations.emplace_back(results[i], plans[i], source_of(i).type()).commit();
