@@ -100,6 +100,15 @@ TEST_P(Values, NearestTruncatesFloatsWithoutSnappingThem) {
   EXPECT_TRUE(peers.agree_within(0));
 }
 
+// The range of what is read sets how near an integer a value is snapped to it.
+TEST_P(Values, SamplesOutOfReachAreNotRead) {
+  std::vector<float> samples(20, 2.75F);
+  samples.front() = samples.back() = 1e9F;
+  Peers<Floats, Shorts> peers(device(), row_of<Floats>(samples));
+  sample_row(peers, 9, 0.5, 3);
+  EXPECT_THAT(our_output(peers), ElementsAre(2, 2, 2));
+}
+
 TEST_P(Values, TheLowerFaceIsInsideTheUpperIsNotAndTiesGoUp) {
   Peers<Floats> peers(device(), row_of<Floats>({10, 20, 40}));
   peers.set_default(-1);

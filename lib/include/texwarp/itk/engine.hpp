@@ -95,6 +95,23 @@ class Engine {
     }
   }
 
+  Outcome resample(Job& job) {
+    // The buffer may hold far more than was requested, and all that is passed on is converted.
+    job.input =
+        part_of(job.input, needed_samples(job.plan, job.input.geometry, job.output.geometry));
+    try {
+      return resampler_.run(job);
+    } catch (const Error& error) {
+      // Nobody asked for a GPU, so one that is full must not stop the program.
+      if (error.code() != ErrorCode::out_of_memory || job.device != Device{} ||
+          precision == Precision::hardware) {
+        throw;
+      }
+    }
+    job.device = Device::cpu();
+    return resampler_.run(job);
+  }
+
   /// Sets the plan's route to `ITK` if the library refuses the job.
   void accelerate(itk::ProcessObject& filter, Job& job) {
     const Index given = job.default_pixel.size().count();
@@ -114,7 +131,7 @@ class Engine {
     job.report = [&filter](float done) { report(filter, done); };
     report(filter, 0);
     try {
-      const Outcome outcome = job.output.size().count() == 0 ? Outcome{} : resampler_.run(job);
+      const Outcome outcome = job.output.size().count() == 0 ? Outcome{} : resample(job);
       report(filter, 1);
       record_.outcome = outcome;
     } catch (const Error& error) {

@@ -22,7 +22,7 @@ namespace texwarp::detail::itk_bridge {
 struct Job {
   Plan plan;
   ImageView input;
-  /// Dense, like the input.
+  /// Dense.
   ImageView output;
   /// The components of the default pixel, in the output's type; none stands for zeros.
   ImageView default_pixel;
@@ -38,7 +38,7 @@ struct Job {
   bool progress_is_observed = false;
 };
 
-/// The elements of a dense `image`, in `storage`.
+/// The elements of `image`, in `storage`.
 inline ImageView copy_as_doubles(const ImageView& image, std::vector<double>& storage) {
   storage.resize(static_cast<std::size_t>(image.size().count() * image.channels));
   const ImageView copy(storage, image.size(), image.channels);
@@ -84,7 +84,10 @@ inline Options options_for(const Job& job) {
   options.kernel = job.plan.interpolation.kernel;
   options.boundary = job.plan.interpolation.boundary;
   options.outside = job.plan.outside;
-  options.rounding = Rounding::truncate;
+  // Truncation costs a pass over the input, to find its range.
+  const bool is_real =
+      job.output.type == ElementType::float32 || job.output.type == ElementType::float64;
+  options.rounding = is_real ? Rounding::nearest : Rounding::truncate;
   options.device = job.device;
   options.precision = job.precision;
   options.threads = job.threads;

@@ -77,10 +77,14 @@ Plan make_plan(const ConvertedInterpolator& interpolator, const itk::Object* ext
 /// The first and last index on each axis.
 using IndexBox = std::array<std::array<Index, 2>, max_rank>;
 
+inline IndexBox whole_of(const Size& size) {
+  return {{{0, size[0] - 1}, {0, size[1] - 1}, {0, size[2] - 1}}};
+}
+
 /// The samples of `input` that `output` reads: all of them, unless the transform is affine and the
 /// kernel local. Never empty, since the nearest extrapolator reads the edge from any distance.
 inline IndexBox needed_samples(const Plan& plan, const Geometry& input, const Geometry& output) {
-  IndexBox box{{{0, input.size[0] - 1}, {0, input.size[1] - 1}, {0, input.size[2] - 1}}};
+  IndexBox box = whole_of(input.size);
   const auto& steps = plan.transform.steps();
   const auto is_affine = [](const Transform::Step& s) { return std::holds_alternative<Affine>(s); };
   if (plan.route != itk::TexwarpRoute::Texwarp || plan.interpolation.prefiltered() ||

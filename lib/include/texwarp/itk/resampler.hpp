@@ -48,18 +48,27 @@ inline Index slab_thickness(const Job& job, const Device& device) {
   return std::min(thickness, layers);
 }
 
-inline ImageView slab_of(const ImageView& image, Index first, Index thickness) {
-  const int axis = image.rank() - 1;
-  std::array<Index, max_rank> lengths{image.size()[0], image.size()[1], image.size()[2]};
-  lengths[axis] = thickness;
+inline ImageView part_of(const ImageView& image, const IndexBox& box) {
+  std::array<Index, max_rank> lengths{1, 1, 1};
   Vector start{};
-  start[axis] = static_cast<double>(first);
-  ImageView slab = image;
-  slab.data = static_cast<std::byte*>(image.data) +
-              first * image.strides[axis] * static_cast<Index>(size_of(image.type));
-  slab.geometry.size = Size::of_rank(image.rank(), lengths);
-  slab.geometry.origin = image.geometry.point_at(start);
-  return slab;
+  Index offset = 0;
+  for (int axis = 0; axis < image.rank(); ++axis) {
+    lengths[axis] = box[axis][1] - box[axis][0] + 1;
+    start[axis] = static_cast<double>(box[axis][0]);
+    offset += box[axis][0] * image.strides[axis];
+  }
+  ImageView part = image;
+  part.data =
+      static_cast<std::byte*>(image.data) + offset * static_cast<Index>(size_of(image.type));
+  part.geometry.size = Size::of_rank(image.rank(), lengths);
+  part.geometry.origin = image.geometry.point_at(start);
+  return part;
+}
+
+inline ImageView slab_of(const ImageView& image, Index first, Index thickness) {
+  IndexBox box = whole_of(image.size());
+  box[image.rank() - 1] = {first, first + thickness - 1};
+  return part_of(image, box);
 }
 
 struct Outcome {
