@@ -17,10 +17,11 @@ texwarp_add_unit(texwarp_command common
   sampling_flags.cpp stored_fill.cpp transform_flags.cpp words.cpp
   picture/canvas.cpp picture/font.cpp picture/preview.cpp)
 texwarp_add_unit(texwarp_command files
-  dicom/reader.cpp dicom/series.cpp dicom/slice.cpp dicom/stack.cpp
+  dicom/reader.cpp dicom/series.cpp dicom/slice.cpp dicom/stack.cpp dicom/tags.cpp
   io/file.cpp io/format.cpp io/gzip.cpp io/header_integrity.cpp io/image_file.cpp
   io/image_header.cpp io/matrix_file.cpp io/nifti.cpp io/nifti_header.cpp io/nifti_space.cpp
-  io/picture_integrity.cpp io/staging.cpp io/transform_chain.cpp io/transform_record.cpp)
+  io/picture_integrity.cpp io/staging.cpp io/text_file.cpp io/transform_chain.cpp
+  io/transform_record.cpp)
 texwarp_add_unit(texwarp_command itk
   io/itk_call.cpp io/itk_header.cpp io/itk_image.cpp io/itk_transform_file.cpp
   ants/transform_writer.cpp)
@@ -29,7 +30,7 @@ texwarp_add_unit(texwarp_command planes
   reslice/plane.cpp reslice/reslice.cpp reslice/slab.cpp)
 texwarp_add_unit(texwarp_command points
   sample/csv.cpp sample/csv_layout.cpp sample/decimals.cpp sample/markups.cpp sample/point_csv.cpp
-  sample/point_table.cpp sample/probe.cpp sample/sample.cpp sample/text_file.cpp)
+  sample/point_table.cpp sample/probe.cpp sample/sample.cpp)
 texwarp_add_unit(texwarp_command ants
   ants/ants.cpp ants/arguments.cpp ants/grammar.cpp ants/image_output.cpp ants/interpolator.cpp
   ants/reading.cpp ants/reorientation.cpp ants/resampling.cpp ants/transform_outputs.cpp

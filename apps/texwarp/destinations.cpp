@@ -3,6 +3,7 @@
 #include <map>
 
 #include "io/format.hpp"
+#include "io/image_file.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli {
@@ -28,7 +29,9 @@ Destinations::Destinations(const std::vector<fs::path>& inputs, const fs::path& 
                            const std::optional<fs::path>& reference) {
   if (!output.string().ends_with('/') && (!is_directory(output) || format_by_extension(output))) {
     if (inputs.size() > 1) {
-      throw UsageError(text("--output: ", inputs.size(), " inputs need a folder, ending in /"));
+      const bool slices = !is_directory(inputs[0]) && is_dicom(inputs[0]);
+      throw UsageError(text("--output: ", inputs.size(), " inputs need a folder, ending in /",
+                            slices ? "; to stack DICOM slices, give -i their folder" : ""));
     }
     format_to_write(output);
     paths_ = {output};

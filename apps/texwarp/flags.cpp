@@ -13,7 +13,11 @@ std::vector<double> parse_numbers(const std::string& list) {
   for (const std::string_view word : split(list, ',')) {
     const std::optional<double> number = to_number(word);
     if (!number) {
-      throw UsageError(text("'", word, "' is not a number"));
+      throw UsageError(
+          text("'", word, "' is not a number",
+               words(word).size() > 1 || word.find_first_of("x;") != std::string_view::npos
+                   ? "; a list has commas between"
+                   : ""));
     }
     numbers.push_back(*number);
   }

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "messages.hpp"
+#include "vectors.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -71,8 +72,25 @@ void set_axis(Geometry& grid, int axis, const Vector& along) {
   }
 }
 
-Vector cross_product(const Vector& a, const Vector& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+Vector centre_of(const Geometry& grid) {
+  Vector index{};
+  for (int axis = 0; axis < grid.size.rank(); ++axis) {
+    index[axis] = static_cast<double>(grid.size[axis] - 1) / 2;
+  }
+  return grid.point_at(index);
+}
+
+std::vector<Vector> grid_points(const Geometry& grid, Index first, Index count) {
+  std::vector<Vector> points;
+  points.reserve(count);
+  for (Index sample = first; sample < first + count; ++sample) {
+    const Index row = sample / grid.size[0];
+    const Index slice = row / grid.size[1];
+    points.push_back(
+        grid.point_at({static_cast<double>(sample % grid.size[0]),
+                       static_cast<double>(row % grid.size[1]), static_cast<double>(slice)}));
+  }
+  return points;
 }
 
 Affine index_to_point(const Geometry& grid) {
@@ -119,9 +137,7 @@ bool is_singular(const std::array<Vector, max_rank>& matrix, int rank) {
   for (int row = 0; row < rank; ++row) {
     std::copy_n(matrix[row].begin(), rank, m[row].begin());
   }
-  double volume = m[0][0] * (m[1][1] * m[2][2] - m[1][2] * m[2][1]) -
-                  m[0][1] * (m[1][0] * m[2][2] - m[1][2] * m[2][0]) +
-                  m[0][2] * (m[1][0] * m[2][1] - m[1][1] * m[2][0]);
+  double volume = dot(m[0], cross(m[1], m[2]));
   for (int axis = 0; axis < max_rank; ++axis) {
     volume /= std::hypot(m[0][axis], m[1][axis], m[2][axis]);
   }
@@ -130,12 +146,7 @@ bool is_singular(const std::array<Vector, max_rank>& matrix, int rank) {
 
 bool is_sheared(const Geometry& grid) {
   for (int a = 0; a < max_rank; ++a) {
-    const int b = (a + 1) % max_rank;
-    double cosine = 0;
-    for (const Vector& row : grid.direction) {
-      cosine += row[a] * row[b];
-    }
-    if (std::abs(cosine) > shear_tolerance) {
+    if (std::abs(dot(axis_of(grid, a), axis_of(grid, (a + 1) % max_rank))) > shear_tolerance) {
       return true;
     }
   }

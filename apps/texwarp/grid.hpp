@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <texwarp/transform.hpp>
+#include <vector>
 
 namespace texwarp::cli {
 
@@ -22,7 +23,11 @@ Geometry with_rank(Geometry grid, int rank);
 Vector axis_of(const Geometry& grid, int axis);
 /// `along` may have any length.
 void set_axis(Geometry& grid, int axis, const Vector& along);
-Vector cross_product(const Vector& a, const Vector& b);
+
+/// The point midway between the first sample and the last.
+Vector centre_of(const Geometry& grid);
+/// The points of `count` samples from number `first` on, counted with x fastest.
+std::vector<Vector> grid_points(const Geometry& grid, Index first, Index count);
 
 Affine index_to_point(const Geometry& grid);
 /// Empty unless every step is affine.

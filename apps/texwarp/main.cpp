@@ -89,20 +89,21 @@ int main(int argc, char** argv) {
   namespace cli = texwarp::cli;
   // A write past `ulimit -f` then fails like one to a full disk, and is cleaned up after.
   std::signal(SIGXFSZ, SIG_IGN);
+  int status = cli::job_failed;
   try {
     cli::run(argc, argv);
     if (!std::cout.flush()) {
       throw std::runtime_error("cannot write to standard output");
     }
-    return 0;
+    status = 0;
   } catch (const cli::UsageError& error) {
     std::cerr << cli::error_line(error.what());
-    return cli::bad_usage;
+    status = cli::bad_usage;
   } catch (const std::bad_alloc&) {
     std::cerr << cli::error_line("out of memory");
   } catch (const std::exception& error) {
     std::cerr << cli::error_line(error.what());
   }
-  // After a damaged file, HDF5's exit handler prints complaints of its own.
-  std::_Exit(cli::job_failed);
+  // Exit handlers only free memory, and after a damaged file HDF5's prints complaints of its own.
+  std::_Exit(status);
 }

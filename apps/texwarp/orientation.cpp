@@ -36,11 +36,7 @@ Geometry oriented(const Geometry& grid, const std::vector<Heading>& wanted) {
     throw UsageError(text("--orient: ", wanted.size(), " letters for a ", rank, "-D image"));
   }
   const std::array<Heading, max_rank> old = headings(grid);
-  Vector middle{};
-  for (int axis = 0; axis < rank; ++axis) {
-    middle[axis] = static_cast<double>(grid.size[axis] - 1) / 2;
-  }
-  const Vector centre = grid.point_at(middle);
+  const Vector centre = centre_of(grid);
 
   Geometry result = grid;
   std::array<Index, max_rank> lengths{1, 1, 1};

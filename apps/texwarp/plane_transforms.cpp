@@ -9,6 +9,7 @@
 #include "io/matrix_file.hpp"
 #include "messages.hpp"
 #include "transform_flags.hpp"
+#include "vectors.hpp"
 #include "words.hpp"
 
 namespace texwarp::cli {
@@ -18,14 +19,6 @@ namespace {
 constexpr double length_tolerance = 1e-6;
 
 double to_radians(double degrees) { return std::fmod(degrees, 360) * std::numbers::pi / 180; }
-
-Vector centre_of(const Geometry& grid) {
-  Vector index{};
-  for (int axis = 0; axis < grid.size.rank(); ++axis) {
-    index[axis] = static_cast<double>(grid.size[axis] - 1) / 2;
-  }
-  return grid.point_at(index);
-}
 
 std::vector<double> nine_numbers(const TransformPath& source) {
   const std::string typed = source.path.string();
@@ -50,13 +43,11 @@ Affine rotation_between(const Geometry& output, const Geometry& input, double de
     throw std::runtime_error("--rotate needs an image with two or three axes");
   }
   const Vector centre = centre_of(input);
-  Vector shift{};
-  std::ranges::transform(centre, centre_of(output), shift.begin(), std::minus{});
-  const Vector normal = cross_product(axis_of(input, 0), axis_of(input, 1));
+  const Vector normal = cross(axis_of(input, 0), axis_of(input, 1));
   const double radians = to_radians(degrees);
-  return Affine::translation(shift).then(
-      input.size.rank() == 2 ? Affine::rotation(normal[2] < 0 ? -radians : radians, centre)
-                             : Affine::rotation(normal, radians, centre));
+  return Affine::translation(centre - centre_of(output))
+      .then(input.size.rank() == 2 ? Affine::rotation(normal[2] < 0 ? -radians : radians, centre)
+                                   : Affine::rotation(normal, radians, centre));
 }
 
 Geometry expanded_for_rotation(const Geometry& grid, double degrees) {
@@ -87,9 +78,9 @@ Transform homography_between(const Geometry& output, const Geometry& input,
   const std::vector<double> h = nine_numbers(source);
   std::array<Vector, max_rank> rows{{{h[0], h[1], h[2]}, {h[3], h[4], h[5]}, {h[6], h[7], h[8]}}};
   // The inverse is the adjugate over the determinant; its columns are cross products of rows.
-  const std::array columns{cross_product(rows[1], rows[2]), cross_product(rows[2], rows[0]),
-                           cross_product(rows[0], rows[1])};
-  const double determinant = h[0] * columns[0][0] + h[1] * columns[0][1] + h[2] * columns[0][2];
+  const std::array columns{cross(rows[1], rows[2]), cross(rows[2], rows[0]),
+                           cross(rows[0], rows[1])};
+  const double determinant = dot(rows[0], columns[0]);
   if (!std::isnormal(determinant) || is_singular(rows, max_rank)) {
     throw std::runtime_error("--homography: the matrix is singular or not finite");
   }

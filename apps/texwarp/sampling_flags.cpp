@@ -37,7 +37,7 @@ FlagGroup sampling_flags(SamplingArguments& arguments) {
         "lanczosR, hammingR, cosineR, welchR, blackmanR",
         [&arguments](const std::string& value) {
           for (const std::string_view word : split(value, ',')) {
-            arguments.kernels.push_back(Kernel::named(word));
+            arguments.kernels.push_back(Kernel::named(lower_case(word)));
           }
         }},
        {"--boundary", "NAME[,...]",
@@ -78,6 +78,10 @@ Options options_for(const SamplingArguments& arguments, const ImageHeader& image
   expect_per_axis("--kernel", arguments.kernels.size(), image.rank());
   expect_per_axis("--boundary", arguments.boundaries.size(), image.rank());
   Options options = arguments.options;
+  if (options.antialias && !image.slice_positions.empty()) {
+    throw std::runtime_error(
+        "--antialias needs even slices; first resample with no grid flag, then shrink the result");
+  }
   const bool labels = image.content == Content::labels && !options.argmax;
   for (int axis = 0; axis < max_rank; ++axis) {
     Kernel kernel = for_axis(arguments.kernels, axis, labels ? Kernel::label() : Kernel{});

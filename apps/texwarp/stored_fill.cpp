@@ -42,8 +42,8 @@ Fill stored_fill(Fill fill, const ImageHeader& output) {
       continue;
     }
     if (real != 0 && (scaling.is_identity() || std::isnan(real))) {
-      throw std::runtime_error(
-          text("the fill value ", real, " does not fit ", name(output.type), "; use -u float32"));
+      throw std::runtime_error(text("the fill value ", real, " does not fit ", name(output.type),
+                                    "; use -u float32, or another -f"));
     }
     print_warning(text("the fill value ", real, " is stored as ",
                        scaling.slope * stored + scaling.intercept,

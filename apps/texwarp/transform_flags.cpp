@@ -11,6 +11,7 @@
 #include "io/matrix_file.hpp"
 #include "messages.hpp"
 #include "plane_transforms.hpp"
+#include "vectors.hpp"
 #include "words.hpp"
 
 namespace texwarp::cli {
@@ -20,11 +21,10 @@ namespace fs = std::filesystem;
 
 /// FSL counts millimetres from the first voxel, but from the other end of x in a right-handed grid.
 Affine to_fsl(const Geometry& grid) {
-  const Vector normal = cross_product(axis_of(grid, 0), axis_of(grid, 1));
-  const Vector third = axis_of(grid, 2);
+  const Vector normal = cross(axis_of(grid, 0), axis_of(grid, 1));
   Vector factors = grid.spacing;
   Vector offset{};
-  if (normal[0] * third[0] + normal[1] * third[1] + normal[2] * third[2] > 0) {
+  if (dot(normal, axis_of(grid, 2)) > 0) {
     offset[0] = static_cast<double>(grid.size[0] - 1) * factors[0];
     factors[0] = -factors[0];
   }

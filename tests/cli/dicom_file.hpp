@@ -23,12 +23,15 @@ struct DicomFile {
   std::string modality = "CT";
   std::string image_type = "ORIGINAL\\PRIMARY\\AXIAL";
   int series = 1;
+  bool has_uid = true;
   std::vector<short> values = std::vector<short>(12);
 
   /// Takes the geometry, scaling and pixels from a file with explicit value representations.
   static DicomFile load(const std::string& path);
   /// Creates the folder too.
   void save(const std::string& path) const;
+  /// As one enhanced file, in which all share the first one's orientation, spacing and other tags.
+  static void save_enhanced(const std::vector<DicomFile>& frames, const std::string& path);
 
   /// The standard's equation C.7.6.2.1-1.
   [[nodiscard]] Point point_at(double column, double row) const;

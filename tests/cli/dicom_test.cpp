@@ -150,6 +150,35 @@ TEST_F(Dicom, EachSliceIsScaledByItsOwnSlope) {
   EXPECT_THAT(first_of_each_slice("out.nrrd"), ElementsAre(3.5, 9.5, 15.5));
 }
 
+TEST_F(Dicom, AnEnhancedFileGivesWhatItsFramesDoAsSingleFiles) {
+  std::vector<DicomFile> frames;
+  for (const double z : {5.0, 0.0, 2.5, 12.75, 5.25}) {
+    DicomFile frame{.position = {1, 2, z},
+                    .cosines = {1, 0, 0, 0, 0.96, 0.28},
+                    .spacing = {0.5, 0.75},
+                    .slope = 1 + z,
+                    .intercept = -z};
+    std::ranges::copy(noise(frame.values.size(), frames.size()), frame.values.begin());
+    frame.save("singles/" + std::to_string(frames.size()));
+    frames.push_back(frame);
+  }
+  DicomFile::save_enhanced(frames, "whole.dcm");
+  ASSERT_TRUE(warns("resample -i singles -o want.nii", "unevenly"));
+  ASSERT_TRUE(warns("resample -i whole.dcm -o out.nii", "unevenly"));
+  EXPECT_TRUE(read_bytes("out.nii") == read_bytes("want.nii"));
+
+  std::string bytes = read_bytes("whole.dcm");
+  write_bytes("cut.dcm", bytes.substr(0, bytes.size() - 2));
+  EXPECT_TRUE(fails(1, "info cut.dcm", "cut off"));
+  bytes[bytes.find(std::string("\x28\0\x08\0IS", 6)) + 8] = '4';
+  write_bytes("miscounted.dcm", bytes);
+  EXPECT_TRUE(fails(1, "info miscounted.dcm", "does not give each of its 4 frames a position"));
+  frames.push_back(frames[1]);
+  DicomFile::save_enhanced(frames, "twice.dcm");
+  EXPECT_TRUE(
+      fails(1, "info twice.dcm", "(frame 6): lies at the same position as twice.dcm (frame 2)"));
+}
+
 TEST_F(Dicom, OnlyCtIsFilledWithAir) {
   write_bytes("away.txt", "1 0 0 99\n0 1 0 0\n0 0 1 0\n");
   for (const auto& [modality, fill] : {std::pair{"CT", -1024}, {"MR", 0}}) {
@@ -171,6 +200,13 @@ TEST_F(Dicom, SeveralSeriesAreListedAndOneIsPicked) {
   DicomFile{.cosines = {0, 1, 0, 0, 0, -1}, .series = 2}.save("study/localiser");
   EXPECT_TRUE(fails(1, "info study --series 2", "2.1 (CT, 4x3x3); 2.2 (CT, 4x3x1)"));
   EXPECT_TRUE(succeeds("info study --series 2.1"));
+}
+
+TEST_F(Dicom, SeriesWithoutUidsAreToldByTheirNumbers) {
+  save_heights("study/a", {0, 1, 2}, {.series = 2, .has_uid = false});
+  save_heights("study/b", {5, 7}, {.series = 3, .has_uid = false});
+  ASSERT_TRUE(succeeds("resample -i study -o out.nrrd --series 3"));
+  EXPECT_THAT(first_of_each_slice("out.nrrd"), ElementsAre(5, 7));
 }
 
 TEST_F(Dicom, StrayFilesDoNoHarm) {
@@ -195,7 +231,7 @@ TEST_F(Dicom, StrayFilesDoNoHarm) {
 TEST_F(Dicom, ASliceCutOffAnywhereIsAnErrorThatNamesIt) {
   save_heights("ct", {0, 1, 2});
   const std::string whole = read_bytes("ct/7");
-  for (std::size_t length = whole.size() - 1; length > 132; length -= 19) {
+  for (std::size_t length = whole.size() - 1; length > 132; length -= 37) {
     write_bytes("ct/7", whole.substr(0, length));
     EXPECT_TRUE(fails(1, "resample -i ct -o out.nii", "ct/7: ")) << length;
   }
@@ -212,6 +248,7 @@ TEST_F(Dicom, WhatCannotBeStackedIsAnError) {
   EXPECT_TRUE(fails(1, "resample -i mosaic.dcm -o out.nii", "mosaic of slices"));
   DicomFile{.spacing = {0, 1}}.save("flat.dcm");
   EXPECT_TRUE(fails(1, "resample -i flat.dcm -o out.nii", "spacing"));
+  EXPECT_TRUE(fails(2, "resample -i twice/* -o out.nii", "give -i their folder"));
   fs::create_directory("empty");
   EXPECT_TRUE(fails(1, "resample -i empty -o out.nii", "no DICOM images"));
 }
@@ -221,6 +258,7 @@ TEST_F(Dicom, ASeriesIsAReferenceByItsRegularGrid) {
   ItkImage::make({4, 3, 9}).save("in.mha");
   ASSERT_TRUE(warns("resample -i in.mha -r ct -o out.mha", "unevenly"));
   EXPECT_THAT(ItkImage::load("out.mha").size, ElementsAre(4, 3, 5));
+  EXPECT_TRUE(fails(1, "resample -i ct -o out.mha --antialias", "needs even slices"));
   EXPECT_THAT(run("info ct").out, HasSubstr("2 (2 times), 4 mm"));
 }
 

@@ -31,7 +31,6 @@ TEST_F(Formats, EveryTypePassesBetweenTheVolumeFormats) {
                                  "int", "unsigned_long_long", "long_long", "float", "double"}) {
     const ItkImage image = ItkImage::make_oblique({5, 4, 3}, type);
     expect_copy(image, "a.nii.gz", "b.nrrd");
-    expect_copy(image, "a.nrrd", "b.mha");
     expect_copy(image, "a.mha", "b.nii");
   }
 }

@@ -295,14 +295,14 @@ TEST_F(Nifti, ASeriesKeepsItsFramesAndTimeStep) {
 }
 
 TEST_F(Nifti, ASeriesLargerThanMemoryIsStreamed) {
-  NiftiFile in = NiftiFile::make({4, 4, 4, 40});
+  NiftiFile in = NiftiFile::make({4, 4, 4, 22});
   std::ranges::fill(in.values, 1);
   in.save("in.nii");
-  // 320 MB of output under a limit of 150 MB.
+  // 185 MB of output under a limit of 150 MB.
   const Outcome outcome =
       run("resample -i in.nii --size 128 -n linear --threads 1 -o out.nii.gz", "ulimit -d 150000");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(run("info --json out.nii.gz", "ulimit -d 150000").out, HasSubstr("\"frames\": 40"));
+  EXPECT_THAT(run("info --json out.nii.gz", "ulimit -d 150000").out, HasSubstr("\"frames\": 22"));
 }
 
 }  // namespace

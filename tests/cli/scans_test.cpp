@@ -7,29 +7,13 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "cli/itk_files.hpp"
+#include "cli/itk_volume.hpp"
 #include "support/environment.hpp"
 
 namespace texwarp::test {
 namespace {
 
-using Volume = itk::Image<double, 3>;
 using ItkAffine = itk::AffineTransform<double, 3>;
-
-Volume::Pointer to_volume(const ItkImage& image) {
-  const Volume::Pointer volume = Volume::New();
-  volume->SetRegions(Volume::SizeType{{image.size[0], image.size[1], image.size[2]}});
-  volume->SetSpacing(image.spacing.data());
-  volume->SetOrigin(image.origin.data());
-  Volume::DirectionType direction;
-  for (unsigned i = 0; i < 9; ++i) {
-    direction(i % 3, i / 3) = image.axes[i];
-  }
-  volume->SetDirection(direction);
-  volume->Allocate();
-  std::ranges::copy(image.values, volume->GetBufferPointer());
-  return volume;
-}
 
 std::vector<double> itk_bspline(const ItkImage& input, const ItkAffine& transform,
                                 const ItkImage& grid, double fill) {
@@ -55,12 +39,12 @@ std::vector<double> centre_of(const ItkImage& image) {
 
 /// An oblique grid about the scan's centre, large enough to cross all of its faces.
 ItkImage grid_around(const ItkImage& scan) {
-  ItkImage grid = ItkImage::make_oblique({101, 90, 77}, "unsigned_char");
+  ItkImage grid = ItkImage::make_oblique({61, 54, 47}, "unsigned_char");
   double longest = 0;
   for (int axis = 0; axis < 3; ++axis) {
     longest = std::max(longest, scan.spacing[axis] * static_cast<double>(scan.size[axis]));
   }
-  grid.spacing = {longest / 95, longest / 88, longest / 71};
+  grid.spacing = {longest / 57, longest / 53, longest / 43};
   const std::vector<double> from = centre_of(grid);
   for (int axis = 0; axis < 3; ++axis) {
     grid.origin[axis] += centre_of(scan)[axis] - from[axis];

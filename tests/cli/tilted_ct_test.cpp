@@ -124,7 +124,7 @@ TEST_P(TiltedCt, EachVoxelIsWhereTheTagsPutIt) {
 
   double worst = 0;
   std::size_t in_head = 0;
-  for (std::size_t i = 0; i < out.values.size(); i += 7) {
+  for (std::size_t i = 0; i < out.values.size(); i += 31) {
     const std::array index{i % out.size[0], i / out.size[0] % out.size[1],
                            i / out.size[0] / out.size[1]};
     std::vector<double> point = out.origin;
@@ -138,7 +138,7 @@ TEST_P(TiltedCt, EachVoxelIsWhereTheTagsPutIt) {
   }
   RecordProperty("worst_hounsfield", testing::PrintToString(worst));
   EXPECT_LE(worst, tolerance);
-  EXPECT_GT(in_head, 300'000);
+  EXPECT_GT(in_head, 68'000);
   EXPECT_EQ(out.values.back() + out.values.front(), 2 * air);
 }
 

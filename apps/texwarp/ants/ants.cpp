@@ -41,7 +41,8 @@ void print_report(const Arguments& a, const Report& report) {
   }
   std::cout << timing_line("read", report.read_ms, files);
   if (!report.path.empty()) {
-    std::cout << timing_line("resample", report.compute_ms, report.path);
+    std::cout << timing_line("prefilter", report.prefilter_ms, "")
+              << timing_line("sample", report.compute_ms - report.prefilter_ms, report.path);
   }
   std::cout << timing_line("write", report.write_ms, text(a.output.string(), ", ", report.written));
 }

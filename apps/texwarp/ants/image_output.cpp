@@ -113,7 +113,7 @@ Report output_image(const Arguments& a) {
       report.blended_labels = a.interpolator.blends() && looks_like_labels(file, frames);
     }
     progress.show(static_cast<double>(first) / static_cast<double>(output.frames()), "sampling");
-    frames = resampling.run(std::move(frames), report.path);
+    frames = resampling.run(std::move(frames), report);
     report.compute_ms += stopwatch.lap();
     writer->write(std::move(frames));
     report.write_ms += stopwatch.lap();

@@ -10,6 +10,8 @@ namespace texwarp::cli::ants {
 struct Report {
   double read_ms = 0;
   double compute_ms = 0;
+  /// A part of `compute_ms`.
+  double prefilter_ms = 0;
   double write_ms = 0;
   /// What the library ran, if anything.
   std::string path;

@@ -8,7 +8,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ants/grid_points.hpp"
+#include "ants/moved_points.hpp"
+#include "grid.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli::ants {

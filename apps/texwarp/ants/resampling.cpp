@@ -62,7 +62,7 @@ Index Resampling::frames_per_batch() const {
   return std::max<Index>(1, static_cast<Index>(batch_bytes / bytes));
 }
 
-Buffer Resampling::run(Buffer frames, std::string& path) const {
+Buffer Resampling::run(Buffer frames, Report& report) const {
   if (file_.type != source_.type || !file_.scaling.is_identity()) {
     frames = real_values(frames, file_.type, file_.scaling, source_.type);
   }
@@ -75,7 +75,8 @@ Buffer Resampling::run(Buffer frames, std::string& path) const {
   }
   Buffer result(result_.bytes(source.channels / source_.channels));
   resample(source, transform_, result_.view(result), prepare(result));
-  path = texwarp::path();
+  report.path = path();
+  report.prefilter_ms += detail::latest_load_ms();
   return arguments_.holds_vectors() ? reoriented(result) : std::move(result);
 }
 

@@ -4,6 +4,7 @@
 #include <texwarp/transform.hpp>
 
 #include "ants/arguments.hpp"
+#include "ants/outputs.hpp"
 
 namespace texwarp::cli::ants {
 
@@ -18,8 +19,8 @@ class Resampling {
   [[nodiscard]] const ImageHeader& frame() const { return result_; }
   [[nodiscard]] Index frames_per_batch() const;
 
-  /// `path` gets what the library ran.
-  Buffer run(Buffer frames, std::string& path) const;
+  /// `report` gets what the library ran, and the time of its prefilter.
+  Buffer run(Buffer frames, Report& report) const;
 
  private:
   /// The options for this output, which may be filled beforehand.

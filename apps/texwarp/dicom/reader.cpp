@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "dicom/series.hpp"
 #include "dicom/stack.hpp"
@@ -21,8 +22,9 @@ void for_each_value(const DicomSlice& slice, const StoredPixels& pixels, double 
   const auto [low, high] = slice.padding.value_or(std::pair{1.0, 0.0});
   const Scaling scaling = slice.scaling;
   visit_type(pixels.type, [&]<class T>(T) {
-    const T* values = pixels.values.as<T>();
-    for (std::size_t i = 0, count = pixels.values.size() / sizeof(T); i < count; ++i) {
+    const auto count = static_cast<std::size_t>(slice.plane.size.count());
+    const T* values = pixels.values.as<T>() + slice.frame * count;
+    for (std::size_t i = 0; i < count; ++i) {
       const auto stored = static_cast<double>(values[i]);
       take(i, low <= stored && stored <= high ? fill : scaling.slope * stored + scaling.intercept);
     }
@@ -39,7 +41,11 @@ class DicomReader final : public ImageReader {
     fill_ = choices.padding.value_or(header_.default_fill);
     header_.type = ElementType::float32;
     expect_room(path, header_, 1);
-    std::ranges::transform(slices_, std::back_inserter(pixels_), read_dicom_pixels);
+    for (const DicomSlice& slice : slices_) {
+      if (!pixels_.contains(slice.path)) {
+        pixels_.emplace(slice.path, read_dicom_pixels(slice));
+      }
+    }
     header_.type = narrowest_type();
   }
 
@@ -64,10 +70,13 @@ class DicomReader final : public ImageReader {
   void scale_into(T* volume) {
     for (std::size_t k = 0; k < slices_.size(); ++k) {
       T* slice = volume + static_cast<Index>(k) * slices_[k].plane.size.count();
-      for_each_value(slices_[k], pixels_[k], fill_,
+      for_each_value(slices_[k], pixels_.at(slices_[k].path), fill_,
                      [=](std::size_t i, double value) { slice[i] = static_cast<T>(value); });
-      pixels_[k] = {};
+      if (slices_[k].frames_in_file == 1) {
+        pixels_.erase(slices_[k].path);
+      }
     }
+    pixels_.clear();
   }
 
   [[nodiscard]] ElementType narrowest_type() const {
@@ -78,10 +87,11 @@ class DicomReader final : public ImageReader {
       if (!is_whole(fill_) || !is_whole(scaling.slope) || !is_whole(scaling.intercept)) {
         return ElementType::float32;
       }
-      for_each_value(slices_[k], pixels_[k], fill_, [&](std::size_t, double value) {
-        low = std::min(low, value);
-        high = std::max(high, value);
-      });
+      for_each_value(slices_[k], pixels_.at(slices_[k].path), fill_,
+                     [&](std::size_t, double value) {
+                       low = std::min(low, value);
+                       high = std::max(high, value);
+                     });
     }
     const auto fits = [&]<class T>(T) {
       return low >= std::numeric_limits<T>::min() && high <= std::numeric_limits<T>::max();
@@ -97,7 +107,7 @@ class DicomReader final : public ImageReader {
   }
 
   std::vector<DicomSlice> slices_;
-  std::vector<StoredPixels> pixels_;
+  std::map<std::filesystem::path, StoredPixels> pixels_;
   ImageHeader header_;
   double fill_ = 0;
 };

@@ -35,11 +35,17 @@ std::vector<fs::path> dicom_files(const fs::path& path) {
   return files;
 }
 
+// Some anonymisers remove the UID.
+bool same_series(const DicomSlice& a, const DicomSlice& b) {
+  return a.series_uid == b.series_uid &&
+         (!a.series_uid.empty() || a.series_number == b.series_number);
+}
+
 // A scanner may put a localiser, or several stacks, under one UID.
 bool stacks_with(const DicomSlice& a, const DicomSlice& b) {
   Geometry moved = b.plane;
   moved.origin = a.plane.origin;
-  return a.series_uid == b.series_uid && a.placed == b.placed && a.plane.size == b.plane.size &&
+  return same_series(a, b) && a.placed == b.placed && a.plane.size == b.plane.size &&
          corner_distance(a.plane, moved) <= parallel_tolerance * std::abs(a.plane.spacing[0]);
 }
 
@@ -58,17 +64,15 @@ void give_labels(std::vector<Series>& all) {
 std::vector<Series> all_series(const fs::path& path) {
   std::vector<Series> all;
   for (const fs::path& file : dicom_files(path)) {
-    std::optional<DicomSlice> slice = read_dicom_tags(file);
-    if (!slice) {
-      continue;
+    for (DicomSlice& slice : read_dicom_tags(file)) {
+      // Damage may have changed the very tags by which it would join its series.
+      const auto home = std::ranges::find_if(all, [&](const Series& series) {
+        const DicomSlice& first = series.slices[0];
+        return stacks_with(first, slice) ||
+               (same_series(first, slice) && (first.damaged || slice.damaged));
+      });
+      (home != all.end() ? *home : all.emplace_back()).slices.push_back(std::move(slice));
     }
-    // Damage may have changed the very tags by which it would join its series.
-    const auto home = std::ranges::find_if(all, [&](const Series& series) {
-      const DicomSlice& first = series.slices[0];
-      return stacks_with(first, *slice) ||
-             (first.series_uid == slice->series_uid && (first.damaged || slice->damaged));
-    });
-    (home != all.end() ? *home : all.emplace_back()).slices.push_back(std::move(*slice));
   }
   give_labels(all);
   return all;

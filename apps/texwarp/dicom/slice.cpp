@@ -1,16 +1,17 @@
 #include "dicom/slice.hpp"
 
-#include <gdcmImageReader.h>
 #include <gdcmMediaStorage.h>
+#include <gdcmPixmapReader.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
+#include "dicom/tags.hpp"
 #include "grid.hpp"
 #include "io/file.hpp"
 #include "io/itk_call.hpp"
 #include "messages.hpp"
+#include "vectors.hpp"
 #include "words.hpp"
 
 namespace texwarp::cli {
@@ -18,88 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
-
-/// The group in the upper half, the element in the lower.
-enum class Tag : std::uint32_t {
-  image_type = 0x0008'0008,
-  modality = 0x0008'0060,
-  series_description = 0x0008'103e,
-  slice_thickness = 0x0018'0050,
-  series_uid = 0x0020'000e,
-  series_number = 0x0020'0011,
-  position = 0x0020'0032,
-  orientation = 0x0020'0037,
-  photometric_interpretation = 0x0028'0004,
-  frames = 0x0028'0008,
-  rows = 0x0028'0010,
-  columns = 0x0028'0011,
-  pixel_spacing = 0x0028'0030,
-  bits_allocated = 0x0028'0100,
-  pixel_representation = 0x0028'0103,
-  padding_value = 0x0028'0120,
-  padding_limit = 0x0028'0121,
-  rescale_intercept = 0x0028'1052,
-  rescale_slope = 0x0028'1053,
-  modality_lut = 0x0028'3000,
-  pixel_data = 0x7fe0'0010,
-};
-
-gdcm::Tag to_gdcm(Tag tag) { return {static_cast<std::uint32_t>(tag)}; }
-
-class Tags {
- public:
-  Tags(const fs::path& path, const gdcm::DataSet& data) : path_(path), data_(data) {}
-
-  [[nodiscard]] bool has(Tag tag) const { return data_.FindDataElement(to_gdcm(tag)); }
-
-  [[nodiscard]] std::string word(Tag tag) const {
-    const std::string_view value = bytes(tag);
-    return std::string(trimmed(value.substr(0, value.find('\0'))));
-  }
-
-  /// `count` decimal strings, or none if the tag is absent or empty.
-  [[nodiscard]] std::vector<double> numbers(Tag tag, std::size_t count) const {
-    const std::string list = word(tag);
-    std::vector<double> found;
-    if (list.empty()) {
-      return found;
-    }
-    for (const std::string_view part : split(list, '\\')) {
-      found.push_back(to_number(part).value_or(NAN));
-    }
-    if (found.size() != count ||
-        !std::ranges::all_of(found, [](double x) { return std::isfinite(x); })) {
-      throw FileError(path_, "tag ", to_gdcm(tag), " holds '", list.substr(0, 120), "', not ",
-                      count, " number(s)");
-    }
-    return found;
-  }
-
-  [[nodiscard]] double number(Tag tag, double otherwise) const {
-    const std::vector<double> found = numbers(tag, 1);
-    return found.empty() ? otherwise : found[0];
-  }
-
-  /// GDCM has already put these into this machine's byte order.
-  [[nodiscard]] std::optional<std::uint16_t> unsigned_short(Tag tag) const {
-    std::uint16_t value = 0;
-    if (bytes(tag).size() != sizeof value) {
-      return std::nullopt;
-    }
-    std::memcpy(&value, bytes(tag).data(), sizeof value);
-    return value;
-  }
-
- private:
-  [[nodiscard]] std::string_view bytes(Tag tag) const {
-    const gdcm::ByteValue* value =
-        has(tag) ? data_.GetDataElement(to_gdcm(tag)).GetByteValue() : nullptr;
-    return value != nullptr ? std::string_view(value->GetPointer(), value->GetLength()) : ""sv;
-  }
-
-  const fs::path& path_;
-  const gdcm::DataSet& data_;
-};
 
 void read_plane(const Tags& tags, DicomSlice& slice) {
   Geometry& plane = slice.plane;
@@ -124,7 +43,7 @@ void read_plane(const Tags& tags, DicomSlice& slice) {
   const Vector along_column{cosines[3], cosines[4], cosines[5]};
   set_axis(plane, 0, along_row);
   set_axis(plane, 1, along_column);
-  set_axis(plane, 2, cross_product(along_row, along_column));
+  set_axis(plane, 2, cross(along_row, along_column));
 }
 
 std::optional<std::pair<double, double>> padding_of(const Tags& tags) {
@@ -154,14 +73,16 @@ bool is_cut_off(const DicomSlice& slice, const Tags& tags, const gdcm::Reader& r
     file.seek(start);
     return file.read_up_to(file.size()).rfind(end_of_fragments) == std::string::npos;
   }
-  const Index bits =
-      slice.plane.size.count() * tags.unsigned_short(Tag::bits_allocated).value_or(0);
+  const Index bits = slice.plane.size.count() * slice.frames_in_file *
+                     tags.unsigned_short(Tag::bits_allocated).value_or(0);
   return bits == 0 || file.size() - start < static_cast<std::uint64_t>(bits / 8);
 }
 
 std::string obstacle_in(const DicomSlice& slice, const Tags& tags) {
-  if (tags.number(Tag::frames, 1) > 1) {
-    return "multi-frame DICOM is not supported; convert it to NIfTI first";
+  if (const double frames = tags.number(Tag::frames, 1);
+      std::max(frames, 1.0) != static_cast<double>(slice.frames_in_file)) {
+    return text("does not give each of its ", frames,
+                " frames a position, as enhanced DICOM does; ", "convert it to NIfTI first");
   }
   if (tags.word(Tag::image_type).find("MOSAIC") != std::string::npos) {
     return "a mosaic of slices is not supported; convert it to NIfTI first";
@@ -207,7 +128,24 @@ ElementType type_of(const fs::path& path, const gdcm::PixelFormat& format) {
   }
 }
 
+DicomSlice slice_from(const fs::path& path, const Tags& tags) {
+  DicomSlice slice{
+      .path = path,
+      .series_uid = tags.word(Tag::series_uid),
+      .series_number = tags.word(Tag::series_number),
+      .modality = tags.word(Tag::modality),
+      .description = tags.word(Tag::series_description),
+      .scaling = {tags.number(Tag::rescale_slope, 1), tags.number(Tag::rescale_intercept, 0)},
+      .padding = padding_of(tags)};
+  read_plane(tags, slice);
+  return slice;
+}
+
 }  // namespace
+
+std::string DicomSlice::name() const {
+  return frames_in_file > 1 ? text(path.string(), " (frame ", frame + 1, ")") : path.string();
+}
 
 bool is_dicom_file(const fs::path& path) {
   constexpr std::size_t preamble = 128;
@@ -222,7 +160,7 @@ bool is_dicom_file(const fs::path& path) {
   return start.ends_with("DICM") || bare;
 }
 
-std::optional<DicomSlice> read_dicom_tags(const fs::path& path) {
+std::vector<DicomSlice> read_dicom_tags(const fs::path& path) {
   const std::string failure = "the DICOM header is damaged or cut off";
   gdcm::Reader reader;
   gdcm::MediaStorage kind;
@@ -235,25 +173,31 @@ std::optional<DicomSlice> read_dicom_tags(const fs::path& path) {
   const Tags tags(path, reader.GetFile().GetDataSet());
   const bool is_image = tags.has(Tag::rows) || kind.IsUndefined() || has_pixels(kind);
   if (!is_image || (whole && !tags.has(Tag::rows) && kind.IsUndefined())) {
-    return std::nullopt;
+    return {};
   }
-  // Skipping a slice that cannot be told from its neighbours would leave a silent gap.
-  if (!whole || tags.word(Tag::series_uid).empty()) {
+  // Skipping a slice that cannot be told from its neighbours would leave a silent gap. The rows
+  // come after the UID, so a file that has them alone was anonymised and not cut.
+  if (!whole || (tags.word(Tag::series_uid).empty() && !tags.has(Tag::rows))) {
     throw FileError(path, failure);
   }
-  DicomSlice slice{
-      .path = path,
-      .series_uid = tags.word(Tag::series_uid),
-      .series_number = tags.word(Tag::series_number),
-      .modality = tags.word(Tag::modality),
-      .description = tags.word(Tag::series_description),
-      .scaling = {tags.number(Tag::rescale_slope, 1), tags.number(Tag::rescale_intercept, 0)},
-      .padding = padding_of(tags)};
-  read_plane(tags, slice);
-  slice.screenshot = !slice.placed && kind == gdcm::MediaStorage::SecondaryCaptureImageStorage;
-  slice.damaged = is_cut_off(slice, tags, reader);
-  slice.obstacle = slice.damaged ? "the file is cut off" : obstacle_in(slice, tags);
-  return slice;
+  std::vector<Tags> frames;
+  if (tags.has(Tag::per_frame_groups)) {
+    call_itk(path, failure, [&] { frames = tags.of_each_frame(); });
+  }
+  if (frames.empty()) {
+    frames.push_back(tags);
+  }
+  std::vector<DicomSlice> slices;
+  for (const Tags& own : frames) {
+    DicomSlice slice = slice_from(path, own);
+    slice.frame = std::ssize(slices);
+    slice.frames_in_file = std::ssize(frames);
+    slice.screenshot = !slice.placed && kind == gdcm::MediaStorage::SecondaryCaptureImageStorage;
+    slice.damaged = slices.empty() ? is_cut_off(slice, own, reader) : slices[0].damaged;
+    slice.obstacle = slice.damaged ? "the file is cut off" : obstacle_in(slice, own);
+    slices.push_back(std::move(slice));
+  }
+  return slices;
 }
 
 StoredPixels read_dicom_pixels(const DicomSlice& slice) {
@@ -261,12 +205,13 @@ StoredPixels read_dicom_pixels(const DicomSlice& slice) {
   StoredPixels pixels;
   bool whole = false;
   call_itk(slice.path, failure, [&] {
-    gdcm::ImageReader reader;
+    gdcm::PixmapReader reader;
     reader.SetFileName(slice.path.c_str());
     if (reader.Read()) {
-      const gdcm::Image& image = reader.GetImage();
+      const gdcm::Pixmap& image = reader.GetPixmap();
       pixels.type = type_of(slice.path, image.GetPixelFormat());
-      pixels.values = Buffer(slice.plane.size.count() * size_of(pixels.type));
+      pixels.values =
+          Buffer(slice.plane.size.count() * slice.frames_in_file * size_of(pixels.type));
       whole = image.GetBufferLength() == pixels.values.size() &&
               image.GetBuffer(pixels.values.as<char>());
     }

@@ -1,10 +1,11 @@
-// One DICOM file, through GDCM.
+// The slices of one DICOM file, through GDCM.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <texwarp/geometry.hpp>
+#include <vector>
 
 #include "elements.hpp"
 
@@ -12,6 +13,9 @@ namespace texwarp::cli {
 
 struct DicomSlice {
   std::filesystem::path path;
+  /// From 0. An enhanced file holds many slices.
+  Index frame = 0;
+  Index frames_in_file = 1;
   std::string series_uid;
   std::string series_number;
   std::string modality;
@@ -29,19 +33,23 @@ struct DicomSlice {
   std::optional<std::pair<double, double>> padding;
   /// Why the pixels cannot be used, if so. It matters only if this slice's series is chosen.
   std::string obstacle;
+
+  /// The path, and the frame if the file has several.
+  [[nodiscard]] std::string name() const;
 };
 
 /// By the first bytes, whatever the name.
 bool is_dicom_file(const std::filesystem::path& path);
 
 /// The tags alone. Empty for an object that is no image, such as a DICOMDIR or a report.
-std::optional<DicomSlice> read_dicom_tags(const std::filesystem::path& path);
+std::vector<DicomSlice> read_dicom_tags(const std::filesystem::path& path);
 
 struct StoredPixels {
   Buffer values;
   ElementType type = ElementType::int16;
 };
 
+/// Of all frames in the slice's file.
 StoredPixels read_dicom_pixels(const DicomSlice& slice);
 
 }  // namespace texwarp::cli

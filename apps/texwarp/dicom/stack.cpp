@@ -7,6 +7,7 @@
 
 #include "grid.hpp"
 #include "messages.hpp"
+#include "vectors.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -92,7 +93,7 @@ void stack_slices(std::vector<DicomSlice>& slices, ImageHeader& header) {
   for (std::size_t k = 1; k < slices.size(); ++k) {
     gaps.push_back(place(slices[k])[2] - place(slices[k - 1])[2]);
     if (gaps.back() <= tolerance_for(pixel) / 2) {
-      throw FileError(slices[k].path, "lies at the same position as ", slices[k - 1].path.string(),
+      throw FileError(slices[k].name(), "lies at the same position as ", slices[k - 1].name(),
                       "; a series with several images a position is not supported");
     }
   }
@@ -103,7 +104,8 @@ void stack_slices(std::vector<DicomSlice>& slices, ImageHeader& header) {
     const double share = at[2] / last[2];
     const double sideways = std::hypot(at[0] - share * last[0], at[1] - share * last[1]);
     if (sideways > sideways_tolerance) {
-      throw FileError(slice.path, "lies ", sideways, " pixels beside the line through its series");
+      throw FileError(slice.name(), "lies ", sideways,
+                      " pixels beside the line through its series");
     }
     const double regular = last[2] * static_cast<double>(positions.size()) / steps;
     even = even && std::abs(at[2] - regular) <= tolerance_for(last[2] / steps);
@@ -117,9 +119,7 @@ void stack_slices(std::vector<DicomSlice>& slices, ImageHeader& header) {
   const double drift = std::hypot(last[0] * plane.spacing[0], last[1] * plane.spacing[1]);
   const bool tilted = drift > 2 * tolerance_for(pixel);
   if (tilted) {
-    Vector along{};
-    std::ranges::transform(slices.back().plane.origin, plane.origin, along.begin(), std::minus{});
-    set_axis(stack, 2, along);
+    set_axis(stack, 2, slices.back().plane.origin - plane.origin);
     stack.spacing[2] = std::hypot(drift, last[2]) / steps;
     header.tilt_degrees = std::atan2(drift, last[2]) * 180 / std::numbers::pi;
   }

@@ -8,7 +8,7 @@
 #include "grid.hpp"
 #include "io/file.hpp"
 #include "io/format.hpp"
-#include "io/transform_record.hpp"
+#include "io/text_file.hpp"
 #include "messages.hpp"
 #include "sample/decimals.hpp"
 #include "words.hpp"
@@ -82,15 +82,17 @@ bool is_plain_matrix(const fs::path& path) {
   if (extension == ".tfm" || extension == ".h5" || extension == ".hdf5") {
     return false;
   }
-  const std::string start = plain_text(InputFile(path).read_up_to(4096));
-  return start.find('\0') == std::string::npos && start.find("#Insight") == std::string::npos &&
+  std::string start = InputFile(path).read_up_to(4096);
+  const bool is_text = starts_as_text(start);
+  // In UTF-16 and UTF-32, ASCII letters have zero bytes between them.
+  std::erase(start, '\0');
+  return is_text && start.find("#Insight") == std::string::npos &&
          start.find("Transform_") == std::string::npos &&
          start.find("Parameters:") == std::string::npos;
 }
 
 NumberRows read_number_rows(const fs::path& path) {
-  InputFile file(path);
-  const std::string content = plain_text(file.read_up_to(file.size()));
+  const std::string content = read_text_file(path).content;
   NumberRows rows;
   int line_number = 0;
   for (const std::string_view line : split(content, '\n')) {

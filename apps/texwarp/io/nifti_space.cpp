@@ -5,6 +5,7 @@
 #include "grid.hpp"
 #include "io/nifti_header.hpp"
 #include "messages.hpp"
+#include "vectors.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -73,10 +74,7 @@ nifti_dmat44 qform_of(const nifti_2_header& fields) {
 // When ITK 5.4 compares the forms, it is blind to which way each axis points.
 Geometry with_axes_toward(Geometry grid, const Geometry& model) {
   for (int axis = 0; axis < max_rank; ++axis) {
-    double cosine = 0;
-    for (int row = 0; row < max_rank; ++row) {
-      cosine += grid.direction[row][axis] * model.direction[row][axis];
-    }
+    const double cosine = dot(axis_of(grid, axis), axis_of(model, axis));
     for (Vector& row : grid.direction) {
       row[axis] *= cosine < 0 ? -1 : 1;
     }

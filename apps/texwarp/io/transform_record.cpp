@@ -6,6 +6,7 @@
 #include <set>
 
 #include "io/file.hpp"
+#include "io/text_file.hpp"
 #include "messages.hpp"
 #include "words.hpp"
 
@@ -89,25 +90,8 @@ class MatlabVariables {
 
 }  // namespace
 
-// All that matters in these files is ASCII, so UTF-16 needs only its zero bytes dropped.
-std::string plain_text(std::string content) {
-  if (content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff")) {
-    std::erase(content.erase(0, 2), '\0');
-  } else if (content.starts_with("\xef\xbb\xbf")) {
-    content.erase(0, 3);
-  }
-  if (content.find('\n') == std::string::npos) {
-    std::ranges::replace(content, '\r', '\n');
-  }
-  // A DOS end-of-file mark.
-  if (content.ends_with('\x1a')) {
-    content.pop_back();
-  }
-  return content;
-}
-
 std::vector<TransformRecord> read_text_transforms(const fs::path& path) {
-  const std::string content = plain_text(content_of(path));
+  const std::string content = read_text_file(path).content;
   std::vector<TransformRecord> records;
   std::set<std::string> keys_seen;
   int number = 0;

@@ -15,9 +15,6 @@ struct TransformRecord {
   std::vector<double> fixed_parameters;
 };
 
-/// Without a byte-order mark, in one byte a character, and with line feeds.
-std::string plain_text(std::string content);
-
 std::vector<TransformRecord> read_text_transforms(const std::filesystem::path& path);
 std::vector<TransformRecord> read_matlab_transforms(const std::filesystem::path& path);
 

@@ -5,7 +5,7 @@
 #include "flags.hpp"
 #include "io/format.hpp"
 #include "messages.hpp"
-#include "reslice/vectors.hpp"
+#include "reslice/directions.hpp"
 #include "words.hpp"
 
 namespace texwarp::cli {
@@ -110,7 +110,7 @@ FlagGroup grid_flags(ResliceArguments& a) {
             [&a](Word value) { a.spacing = lengths(value, 2); }},
            {"--fov", "W[,H]",
             "Width and height in millimetres (default: all that a plane cuts).\n"
-            "For a curve, the extent across the line (default 100 pixels)",
+            "For a curve, the extent across the line (default 101 pixels)",
             [&a](Word value) { a.field_of_view = lengths(value, 2); }},
            {"--size", "W[,H]", "The same in pixels",
             [&a](Word value) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "messages.hpp"
-#include "reslice/vectors.hpp"
+#include "reslice/directions.hpp"
 
 namespace texwarp::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "messages.hpp"
 #include "reslice/plane.hpp"
-#include "reslice/vectors.hpp"
+#include "vectors.hpp"
 
 namespace texwarp::cli {
 namespace {

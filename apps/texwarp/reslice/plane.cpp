@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "grid.hpp"
 #include "messages.hpp"
-#include "reslice/vectors.hpp"
+#include "reslice/directions.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -51,7 +52,7 @@ Vector normal_through(const std::vector<Vector>& points) {
 }  // namespace
 
 Plane plane_from(const ResliceArguments& a, const Geometry& box) {
-  Vector centre = 0.5 * (corner(box, 0) + corner(box, corner_count - 1));
+  Vector centre = centre_of(box);
   Vector normal = a.normal ? as_lps(*a.normal, a.axes()) : a.named_normal.value_or(Vector{});
   const std::vector<Vector> points = three_points(a);
   if (!points.empty()) {

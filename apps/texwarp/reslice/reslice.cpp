@@ -3,6 +3,7 @@
 #include <iostream>
 #include <texwarp/resample.hpp>
 
+#include "grid.hpp"
 #include "io/format.hpp"
 #include "messages.hpp"
 #include "progress.hpp"
@@ -146,18 +147,12 @@ std::unique_ptr<ImageWriter> stage_positions(const ResliceArguments& a, const Cu
   const Size& size = cut.grid.size;
   std::vector<Vector> corners;
   const Transform to_patient = cut.to_patient(0, corners);
-  std::vector<Vector> slice(size[0] * size[1]);
-  for (Index k = 0; k < size[2]; ++k) {
-    for (Index j = 0; j < size[1]; ++j) {
-      for (Index i = 0; i < size[0]; ++i) {
-        slice[j * size[0] + i] = cut.grid.point_at(
-            {static_cast<double>(i), static_cast<double>(j), static_cast<double>(k)});
-      }
-    }
-    transform_points(
-        to_patient, slice,
-        {positions.as<double>() + k * slice.size() * max_rank, {max_rank, slice.size()}},
-        {.device = Device::cpu(), .threads = threads});
+  const Index per_slice = size[0] * size[1];
+  for (Index first = 0; first < size.count(); first += per_slice) {
+    const std::vector<Vector> points = grid_points(cut.grid, first, per_slice);
+    transform_points(to_patient, points,
+                     {positions.as<double>() + first * max_rank, {max_rank, per_slice}},
+                     {.device = Device::cpu(), .threads = threads});
   }
   writer->write(std::move(positions));
   return writer;

@@ -105,6 +105,22 @@ void take_names(const CsvRow& header, CsvLayout& layout) {
   }
 }
 
+/// Joins a row such as "-,mm,mm,mm" to the header above it, if `row` is one.
+bool take_units(const CsvRow& row, CsvRow& header, const CsvLayout& layout) {
+  const auto is_unit = [&](std::size_t column) {
+    return column < row.cells.size() && ColumnName(header.cells[column]).unit.empty() &&
+           !ColumnName("x " + row.cells[column]).unit.empty() &&
+           ColumnName("x " + row.cells[column]).millimetres();
+  };
+  if (!std::ranges::all_of(layout.columns, is_unit)) {
+    return false;
+  }
+  for (const std::size_t column : layout.columns) {
+    header.cells[column] += ' ' + row.cells[column];
+  }
+  return true;
+}
+
 /// Reads Slicer's "# key = value" lines, and takes the "#" off a header that NumPy wrote.
 void take_comment(CsvRow& row, CsvLayout& layout) {
   if (!starts_comment(row.cells[0]) || (row.cells[0] == "#" && layout.separator != ' ')) {
@@ -139,8 +155,9 @@ std::optional<CsvLayout> by_header(std::string_view content, char separator, int
     }
     take_comment(*row, layout);
     if (take_header(*row, rank, options, layout)) {
+      const std::optional<CsvRow> below = reader.next();
+      layout.first_line = (below && take_units(*below, *row, layout) ? below : row)->line + 1;
       take_names(*row, layout);
-      layout.first_line = row->line + 1;
       return layout;
     }
   }

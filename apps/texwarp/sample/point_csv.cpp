@@ -4,6 +4,7 @@
 
 #include "messages.hpp"
 #include "sample/csv_layout.hpp"
+#include "words.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -27,6 +28,17 @@ bool is_comment(const CsvRow& row, const CsvLayout& layout) {
           std::ranges::none_of(layout.columns, [&](std::size_t column) {
             return column < row.cells.size() && is_number(row.cells[column]);
           }));
+}
+
+/// Its numbers would pass for a point, and bend a curve.
+void refuse_sums(const CsvRow& last) {
+  for (const std::string& cell : last.cells) {
+    const std::string word = lower_case(cell);
+    if (word == "total" || word == "totals" || word == "sum") {
+      throw std::runtime_error(
+          text("line ", last.line, ": '", cell, "' marks a row of sums, not a point; remove it"));
+    }
+  }
 }
 
 /// The rows of points, all of one length.
@@ -58,6 +70,9 @@ std::vector<CsvRow> read_rows(const std::filesystem::path& path, const std::stri
                                     " columns; a cell that holds the separator needs quotes"));
     }
     rows.push_back(std::move(*row));
+  }
+  if (rows.size() > 1) {
+    refuse_sums(rows.back());
   }
   for (CsvRow& row : rows) {
     row.cells.resize(width);
@@ -103,14 +118,18 @@ double coordinate(const CsvRow& row, std::size_t column, const CsvLayout& layout
 
 /// Other columns of numbers follow the coordinates from decimal commas to points.
 void use_decimal_points(std::vector<CsvRow>& rows, std::size_t column) {
-  const auto is_plain = [column](const CsvRow& row) {
-    const std::string& cell = row.cells[column];
-    return cell.empty() ||
-           (cell.find('.') == std::string::npos && cell_number(cell, DecimalMark::comma));
+  const auto is_numeric = [column](const CsvRow& row) {
+    return row.cells[column].empty() || cell_number(row.cells[column], DecimalMark::comma);
   };
-  if (std::ranges::all_of(rows, is_plain)) {
-    for (CsvRow& row : rows) {
-      std::ranges::replace(row.cells[column], ',', '.');
+  const auto has_comma = [column](const CsvRow& row) {
+    return row.cells[column].find(',') != std::string::npos;
+  };
+  if (!std::ranges::all_of(rows, is_numeric) || std::ranges::none_of(rows, has_comma)) {
+    return;
+  }
+  for (CsvRow& row : rows) {
+    if (const std::optional<double> value = cell_number(row.cells[column], DecimalMark::comma)) {
+      row.cells[column] = shortest_text(*value);
     }
   }
 }

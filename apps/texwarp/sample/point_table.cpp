@@ -1,10 +1,10 @@
 #include "sample/point_table.hpp"
 
 #include "flags.hpp"
+#include "io/text_file.hpp"
 #include "messages.hpp"
 #include "sample/markups.hpp"
 #include "sample/point_csv.hpp"
-#include "sample/text_file.hpp"
 #include "words.hpp"
 
 namespace texwarp::cli {

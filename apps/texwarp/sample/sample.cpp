@@ -5,12 +5,12 @@
 
 #include "flags.hpp"
 #include "io/format.hpp"
+#include "io/text_file.hpp"
 #include "messages.hpp"
 #include "progress.hpp"
 #include "sample/csv.hpp"
 #include "sample/point_table.hpp"
 #include "sample/probe.hpp"
-#include "sample/text_file.hpp"
 #include "stopwatch.hpp"
 
 namespace texwarp::cli {

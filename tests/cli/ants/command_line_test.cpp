@@ -45,7 +45,8 @@ TEST_F(CommandLine, ABitAloneIsOneAndTheLastValueCounts) {
   EXPECT_TRUE(warns("ants -i absent.mha in.mha -r ref.mha -o out.mha", "only the last counts"));
   EXPECT_EQ(run("ants -i in.mha -r ref.mha -o out.mha -v 0").out, "");
   EXPECT_THAT(run("ants -v -i in.mha -r ref.mha -o out.mha -t [ rigid.txt,1 ]").out,
-              testing::ContainsRegex("read .*inverse of rigid.txt\nresample .*cpu.*\nwrite .*out"));
+              testing::ContainsRegex(
+                  "read .*inverse of rigid.txt\nprefilter .*\nsample .*cpu.*\nwrite .*out"));
 }
 
 TEST_F(CommandLine, ALinkNamedAntsApplyTransformsIsThisCommand) {

@@ -13,27 +13,13 @@
 #include <map>
 #include <set>
 
+#include "cli/itk_volume.hpp"
+
 namespace texwarp::test {
 namespace {
 
-using Volume = itk::Image<double, 3>;
 using Interpolator = itk::InterpolateImageFunction<Volume>::Pointer;
 using Numbers = std::vector<double>;
-
-Volume::Pointer to_itk(const ItkImage& image) {
-  const auto volume = Volume::New();
-  volume->SetRegions(Volume::SizeType{{image.size[0], image.size[1], image.size[2]}});
-  volume->SetSpacing(image.spacing.data());
-  volume->SetOrigin(image.origin.data());
-  Volume::DirectionType direction;
-  for (unsigned i = 0; i < 9; ++i) {
-    direction(i % 3, i / 3) = image.axes[i];
-  }
-  volume->SetDirection(direction);
-  volume->Allocate();
-  std::ranges::copy(image.values, volume->GetBufferPointer());
-  return volume;
-}
 
 template <template <unsigned, class, class> class Window>
 Interpolator sinc() {
@@ -96,7 +82,7 @@ Numbers itk_values(const ItkImage& image, const Numbers& points,
     return generic_label(image, points, outside);
   }
   const Interpolator function = make(interpolator, image);
-  function->SetInputImage(to_itk(image));
+  function->SetInputImage(to_volume(image));
   Numbers values;
   for (std::size_t i = 0; i < points.size(); i += 3) {
     const Volume::PointType point(&points[i]);

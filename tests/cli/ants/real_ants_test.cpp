@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <iostream>
 #include <sstream>
 
 #include "cli/ants/itk_peer.hpp"
 #include "cli/ants/scene.hpp"
 #include "cli/nifti_file.hpp"
+#include "support/environment.hpp"
 
 namespace texwarp::test {
 namespace {
@@ -63,6 +65,7 @@ class RealAnts : public CommandTest {
 
   void SetUp() override {
     folder_ = ants_folder();
+    scans_ = absolute(data_folder());
     CommandTest::SetUp();
     if (folder_.empty()) {
       GTEST_SKIP() << "ANTs is neither in ANTSPATH nor on the PATH (see docs/ants.md)";
@@ -96,17 +99,21 @@ class RealAnts : public CommandTest {
     EXPECT_EQ(outcome.status, 0) << flags << '\n' << outcome.err;
   }
 
-  void expect_same(const std::string& flags, const std::string& output = "FILE") {
+  /// Returns the largest difference, as a share of the range of ANTs' result.
+  double expect_same(const std::string& flags, const std::string& output = "FILE") {
     SCOPED_TRACE(flags + " -o " + output);
     run_both(flags, output, ".nii.gz");
     const ItkImage theirs = ItkImage::load("theirs.nii.gz");
     const ItkImage ours = ItkImage::load("ours.nii.gz");
     EXPECT_EQ(ours.type, theirs.type);
     EXPECT_EQ(ours.channels, theirs.channels);
-    ASSERT_EQ(ours.size, theirs.size);
+    EXPECT_EQ(ours.size, theirs.size);
     EXPECT_LE(largest_difference(ours.points(), theirs.points()), nifti_position_tolerance);
-    EXPECT_GT(std::ranges::max(theirs.values), std::ranges::min(theirs.values));
-    EXPECT_LE(largest_difference(ours.values, theirs.values), nifti_value_tolerance);
+    const auto [low, high] = std::ranges::minmax(theirs.values);
+    const double difference = largest_difference(ours.values, theirs.values);
+    EXPECT_GT(high, low);
+    EXPECT_LE(difference, nifti_value_tolerance);
+    return difference / (high - low);
   }
 
   void expect_same_transform(const std::string& flags, const std::string& output,
@@ -119,27 +126,63 @@ class RealAnts : public CommandTest {
         << flags << output << suffix;
   }
 
+  /// In bands of `width`, as NAME_labels.nii.gz.
+  static void save_labels(const std::string& name, double width) {
+    ItkImage labels = ItkImage::load(name + ".nii.gz");
+    labels.type = "unsigned_char";
+    for (double& value : labels.values) {
+      value = std::max(0.0, value / width);
+    }
+    labels.save(name + "_labels.nii.gz");
+  }
+
+  /// Returns the larger of the two differences, as a share of the range of ANTs' result.
+  double expect_same_both_ways(const std::string& interpolator) {
+    const std::string rest = (interpolator.find("Label") != std::string::npos ? "_labels" : "") +
+                             (".nii.gz -f -3 -n " + interpolator);
+    return std::max(expect_same(forward + ("-i moving" + rest)),
+                    expect_same(inverse + ("-i fixed" + rest)));
+  }
+
+  fs::path scans_;
+
  private:
   fs::path folder_;
 };
 
 TEST_F(RealAnts, EveryInterpolatorForwardAndInverse) {
   register_images();
-  for (const std::string name : {"fixed", "moving"}) {
-    ItkImage labels = ItkImage::load(name + ".nii.gz");
-    labels.type = "unsigned_char";
-    std::ranges::transform(labels.values, labels.values.begin(), [](double x) { return x / 12; });
-    labels.save(name + "_labels.nii.gz");
-  }
+  save_labels("fixed", 12);
+  save_labels("moving", 12);
   for (const std::string name :
        {"Linear", "NearestNeighbor", "BSpline", "BSpline[ 1 ]", "BSpline[ 5 ]", "Gaussian",
         "Gaussian[ 1.2x0.8x1,2.5 ]", "CosineWindowedSinc", "WelchWindowedSinc",
         "HammingWindowedSinc", "LanczosWindowedSinc", "BlackmanWindowedSinc", "GenericLabel",
         "MultiLabel", "MultiLabel[ 0.8,1 ]"}) {
-    const std::string rest =
-        (name.find("Label") != std::string::npos ? "_labels" : "") + (".nii.gz -f -3 -n " + name);
-    expect_same(forward + ("-i moving" + rest));
-    expect_same(inverse + ("-i fixed" + rest));
+    expect_same_both_ways(name);
+  }
+}
+
+TEST_F(RealAnts, TwoRealHeads) {
+  const std::string fixed = scans_ / "CT_pitch.nii.gz";
+  const std::string moving = scans_ / "ct_tilted.tar.xz";
+  if (!fs::exists(fixed) || !fs::exists(moving)) {
+    GTEST_SKIP() << "the two head CTs are not in TEXWARP_TEST_DATA";
+  }
+  const std::string coarse = "resample -u float32 --spacing 3 ";
+  ASSERT_TRUE(succeeds(coarse + "-o fixed.nii.gz -i '" + fixed + "'"));
+  ASSERT_EQ(run(coarse + "-o moving.nii.gz -i ct_tilted", "tar xf '" + moving + "'").status, 0);
+  const std::string metric = " -m MI[ fixed.nii.gz,moving.nii.gz,1,32 ] -s 1x0 -f 4x2";
+  ants(
+      "antsRegistration -d 3 -o reg_ --random-seed 1 -r [ fixed.nii.gz,moving.nii.gz,0 ]"
+      " -t Affine[ 0.1 ] -c 60x30" +
+      metric + " -t SyN[ 0.25,3,0 ] -c 20x8" + metric);
+  EXPECT_GT(std::ranges::max(ItkImage::load("reg_1Warp.nii.gz").values), 3) << "over a voxel";
+  save_labels("fixed", 40);
+  save_labels("moving", 300);
+  for (const std::string name : {"Linear", "BSpline", "LanczosWindowedSinc", "Gaussian",
+                                 "NearestNeighbor", "GenericLabel", "MultiLabel"}) {
+    std::cout << name << ": " << expect_same_both_ways(name) << " of the range\n";
   }
 }
 

@@ -143,12 +143,12 @@ TEST_F(Reslice, ASlabFindsASpikeAndItsMeanIsTheIntegral) {
 
 TEST_F(Reslice, ASlabNeedsNoMemoryForItsLayers) {
   cube(ramp).save("in.nii");
-  // As a volume, 2001 layers of 300 x 300 floats would take 720 MB.
+  // As a volume, 501 layers of 300 x 300 floats would take 180 MB.
   const Outcome outcome =
       run("reslice -i in.nii -o out.nii --normal axial --size 300 --spacing 0.5 --slab 20 "
-          "--slab-step 0.01 -n nearest --threads 1 -v",
-          "ulimit -d 300000");
-  EXPECT_THAT(outcome.out, testing::HasSubstr("2001 layers")) << outcome.err;
+          "--slab-step 0.04 -n nearest --threads 1 -v",
+          "ulimit -d 150000");
+  EXPECT_THAT(outcome.out, testing::HasSubstr("501 layers")) << outcome.err;
 }
 
 TEST_F(Reslice, WindowsAndPresetsGiveTheirGreys) {

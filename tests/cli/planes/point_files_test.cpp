@@ -55,6 +55,7 @@ TEST_F(PointFiles, ColumnsAreFoundByNameOrByBeingTheOnlyNumbers) {
            "Z,n,Y,X\n0.25,7,-2,1.5\n",
            "Pos X (mm),y_mm,z [cm]\n1.5,-2,0.025\n",
            "label,r,a,s\nF,-1.5,2,0.25\n",
+           "n,x,y,z\n-,mm,[mm],cm\nF,1.5,-2,0.025\n",
            "x,y,z,t,label\n1.5,-2,0.25,0,1\n",
        }) {
     EXPECT_THAT(table_from(content), testing::EndsWith(",116.25\n")) << content;
@@ -66,6 +67,12 @@ TEST_F(PointFiles, ColumnsAreFoundByNameOrByBeingTheOnlyNumbers) {
   }
 }
 
+TEST_F(PointFiles, MayComeThroughAPipe) {
+  EXPECT_EQ(
+      run("sample -i in.nii -n Linear --points pipe", "mkfifo pipe; echo 1.5,-2,0.25 >pipe &").out,
+      "x,y,z,value\n1.5,-2,0.25,116.25\n");
+}
+
 TEST_F(PointFiles, ThousandsAreNeverGuessed) {
   EXPECT_TRUE(refused("x\ty\tz\n1,250\t0\t0\n", "line 2: x is '1,250', where ',' may mark"));
   EXPECT_TRUE(refused("x;y;z\n1.250;0;0\n", "line 2: x is '1.250', where '.' may mark"));
@@ -73,6 +80,8 @@ TEST_F(PointFiles, ThousandsAreNeverGuessed) {
               testing::ElementsAre(1.25));
   EXPECT_THAT(column(table_from("x;y;z\n-1.250,5;0;0\n1 250;0;0\n1,250;0;0\n"), "x"),
               testing::ElementsAre(-1250.5, 1250, 1.25));
+  EXPECT_THAT(column(table_from("x;y;z;w\n0,5;0;0;0,5\n0;0;0;1.250,5\n0;0;0;1 250\n"), "w"),
+              testing::ElementsAre(0.5, 1250.5, 1250));
 }
 
 TEST_F(PointFiles, TextStaysText) {
@@ -103,6 +112,7 @@ TEST_F(PointFiles, FaultsNameLineAndCause) {
   EXPECT_TRUE(refused("7,1,2,3\n", "line 1: 4 numbers and no header"));
   EXPECT_TRUE(refused("1,2\n1,2,3\n", "line 1: this is neither a header nor a point"));
   EXPECT_TRUE(refused("x,y\n1,2\n", "no line is a header that names x, y, z"));
+  EXPECT_TRUE(refused("n,x,y,z\nA,1,2,3\nB,1,0,0\nTotal,2,2,3\n", "line 4: 'Total' marks a row"));
   EXPECT_TRUE(refused("x,y,z\n", "holds no points"));
   EXPECT_TRUE(refused("PK\x03\x04", "is a workbook"));
 }

@@ -1,9 +1,10 @@
-#include "sample/text_file.hpp"
+#include "io/text_file.hpp"
 
 #include <iconv.h>
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 
 #include "io/file.hpp"
 #include "io/staging.hpp"
@@ -14,6 +15,14 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
+
+std::string all_bytes(const fs::path& path) {
+  if (std::error_code absent; is_fifo(path, absent)) {
+    return text(std::ifstream(path, std::ios::binary).rdbuf());
+  }
+  InputFile file(path);
+  return file.read_up_to(file.size());
+}
 
 const char* wide_encoding(std::string_view bytes) {
   constexpr std::array marks{
@@ -76,9 +85,12 @@ std::string with_line_feeds(std::string_view content) {
 
 }  // namespace
 
+bool starts_as_text(std::string_view start) {
+  return wide_encoding(start) != nullptr || start.find('\0') == std::string_view::npos;
+}
+
 TextFile read_text_file(const fs::path& path) {
-  InputFile file(path);
-  std::string bytes = file.read_up_to(file.size());
+  std::string bytes = all_bytes(path);
   if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
     throw FileError(path, "is a workbook or an archive, not text; save the sheet as CSV");
   }

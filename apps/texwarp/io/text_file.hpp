@@ -16,6 +16,10 @@ struct TextFile {
   bool had_byte_order_mark = false;
 };
 
+/// Whether these first bytes of a file can be text, in any encoding.
+bool starts_as_text(std::string_view start);
+
+/// `path` may be a pipe.
 TextFile read_text_file(const std::filesystem::path& path);
 
 /// Nothing appears at the path unless all of it does.

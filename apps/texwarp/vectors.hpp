@@ -27,12 +27,4 @@ inline Vector unit(const Vector& a) { return (1 / length(a)) * a; }
 /// The part of `a` at right angles to the unit vector `axis`.
 inline Vector across(const Vector& a, const Vector& axis) { return a - dot(a, axis) * axis; }
 
-/// Directions are parallel if the sine between them is below what six typed digits resolve.
-constexpr double parallel_sine = 1e-6;
-
-/// In LPS.
-constexpr Vector left{1, 0, 0};
-constexpr Vector anterior{0, -1, 0};
-constexpr Vector superior{0, 0, 1};
-
 }  // namespace texwarp::cli
