@@ -2,8 +2,8 @@
 function(texwarp_compile_as_test name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE texwarp::texwarp GTest::gmock)
-  target_compile_definitions(${name} PRIVATE
-    TEXWARP_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+  cmake_path(SET scans NORMALIZE ${PROJECT_SOURCE_DIR}/../shared/data)
+  target_compile_definitions(${name} PRIVATE TEXWARP_DEFAULT_TEST_DATA="${scans}")
   # Test code is mostly macros, which -O3 takes twice as long to compile.
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   texwarp_set_warnings(${name})
