@@ -32,6 +32,7 @@ add_library(texwarp SHARED
   cpu/gather.cpp
   cpu/general.cpp
   cpu/host_array.cpp
+  cpu/memory.cpp
   cpu/passes.cpp
   cpu/prefilter.cpp
   cpu/rows.cpp

@@ -59,6 +59,19 @@ class Backend {
   /// The data of `packed_like(array)`, in this back end's memory. It is complete on return.
   [[nodiscard]] virtual std::shared_ptr<void> copy_to_keep(const Array& array,
                                                            const Context& context) const = 0;
+
+  /// The size of the device's memory. Asking costs nothing.
+  [[nodiscard]] virtual std::size_t total_bytes() const = 0;
+  /// How much of it a job may take now. Asking is too slow for small jobs.
+  [[nodiscard]] virtual std::size_t spare_bytes() const = 0;
+  /// False if the spec needs a texture that is past the device's limits.
+  [[nodiscard]] virtual bool can_store(const Spec& /*spec*/) const { return true; }
+  /// Frees the textures that are kept for later jobs.
+  virtual void drop_textures() const {}
+  /// A stream whose work follows what is on the context's so far. Its destructor waits for it.
+  [[nodiscard]] virtual std::shared_ptr<CUstream_st> branch(const Context& /*context*/) const {
+    return {};
+  }
 };
 
 /// The task of a job, but for what lives in the back end's memory: steps, fills and the range.

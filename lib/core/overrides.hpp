@@ -26,6 +26,8 @@ struct Overrides {
   Sampler sampler = Sampler::automatic;
   Storage storage = Storage::automatic;
   Binning binning = Binning::automatic;
+  /// The CPU counts host arrays against a memory budget, and so cuts jobs as a GPU does.
+  bool tiles_as_on_gpu = false;
 };
 
 /// Of the calling thread.

@@ -68,7 +68,7 @@ void check_options(const ImageShape& image, const Options& options) {
 }  // namespace
 
 Range Spec::range_of_fill() const {
-  Range range = Range::empty();
+  Range range = known_range;
   if (std::ranges::count(domain.axis.at, Boundary::constant, &Axis::boundary) > 0) {
     for (const double value : fill) {
       range.include(value);

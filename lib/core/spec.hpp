@@ -37,12 +37,15 @@ struct Spec {
   bool antialias;
   /// As in `Conventions`.
   bool area = false;
+  /// For the window of a tile, the range of the whole signal.
+  Range known_range = Range::empty();
 
   [[nodiscard]] bool needs_range() const {
     return method == Method::spline &&
            (clip || rounding == Rounding::truncate || precision == Precision::hardware);
   }
-  /// The range of the signal before any sample is seen: its fill values, if a boundary uses them.
+  /// The range of the signal before any sample is seen: what is known, and the fill values if a
+  /// boundary uses them.
   [[nodiscard]] Range range_of_fill() const;
   [[nodiscard]] bool is_wide() const { return compute_type == ElementType::float64; }
 };

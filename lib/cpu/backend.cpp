@@ -1,12 +1,11 @@
 // Holds coefficients in host memory, and picks the sampler for a job.
 #include "cpu/backend.hpp"
 
-#include <unistd.h>
-
 #include "core/arrays.hpp"
 #include "core/overrides.hpp"
 #include "cpu/blocks.hpp"
 #include "cpu/host_array.hpp"
+#include "cpu/memory.hpp"
 #include "cpu/prefilter.hpp"
 #include "cpu/rows.hpp"
 #include "cpu/samplers.hpp"
@@ -198,6 +197,10 @@ class CpuBackend final : public Backend {
     for_each_output({{job.output.size[1], 1, 1}}, context.threads,
                     [&](const Triple<Index>& at) { write_position(mapping, at[0], job.output); });
   }
+
+  [[nodiscard]] std::size_t total_bytes() const override { return total_memory(); }
+  /// The rest is for the output, whose pages may not exist yet.
+  [[nodiscard]] std::size_t spare_bytes() const override { return available_memory() / 2; }
 };
 
 }  // namespace
@@ -211,7 +214,7 @@ DeviceInfo describe() {
   const int threads = available_threads();
   return {Device::cpu(),
           std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") + target_name(),
-          static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
+          total_memory()};
 }
 
 }  // namespace texwarp::detail::cpu

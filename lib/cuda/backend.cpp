@@ -3,17 +3,29 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <map>
 #include <mutex>
 
 #include "core/fail.hpp"
+#include "cuda/choice.hpp"
+#include "cuda/filter_layout.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/staging.hpp"
 #include "cuda/store.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
+
+struct EndStream {
+  void operator()(cudaStream_t stream) const {
+    ignore(cudaStreamSynchronize(stream));
+    ignore(cudaStreamDestroy(stream));
+  }
+};
+using OwnedStream = std::unique_ptr<CUstream_st, EndStream>;
 
 class CudaBackend final : public Backend {
  public:
@@ -81,6 +93,52 @@ class CudaBackend final : public Backend {
     copy_packed(array, memory, queue);
     check(cudaStreamSynchronize(queue.stream), "copying to the device");
     return owner;
+  }
+
+  [[nodiscard]] std::size_t total_bytes() const override { return gpu_.properties.totalGlobalMem; }
+
+  [[nodiscard]] std::size_t spare_bytes() const override {
+    const DeviceScope scope(gpu_.context);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    const auto pooled = [&](cudaMemPoolAttr what) {
+      std::uint64_t bytes = 0;
+      check(cudaMemPoolGetAttribute(gpu_.pool, what, &bytes), "asking for the free memory");
+      return bytes;
+    };
+    const std::uint64_t used = pooled(cudaMemPoolAttrUsedMemCurrent);
+    free += std::max(pooled(cudaMemPoolAttrReservedMemCurrent), used) - used;
+    // Kernels take memory as they load, and the pool has gaps.
+    return free - free / 8;
+  }
+
+  [[nodiscard]] bool can_store(const Spec& spec) const override {
+    // Any other reason to refuse the filter is for `make_store` to give.
+    if (spec.precision != Precision::hardware || !filter_layout(spec).why_not.empty()) {
+      return true;
+    }
+    try {
+      return choose_storage(spec, gpu_).is_filtered();
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  void drop_textures() const override {
+    const DeviceScope scope(gpu_.context);
+    gpu_.textures.clear();
+  }
+
+  [[nodiscard]] std::shared_ptr<CUstream_st> branch(const Context& context) const override {
+    const DeviceScope scope(gpu_.context);
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    const std::shared_ptr<OwnedStream> owner(new OwnedStream{stream}, DeleteInContext{&gpu_});
+    const Event so_far;
+    so_far.record(context.stream);
+    so_far.precede(stream);
+    return {owner, stream};
   }
 
   [[nodiscard]] Gpu& gpu() const { return gpu_; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <initializer_list>
 #include <string_view>
 #include <texwarp/device.hpp>
@@ -63,6 +64,9 @@ struct Options {
   int threads = 0;
   /// GPU work is ordered on this stream. A call with only device memory does not wait for it.
   Stream stream = nullptr;
+  /// The most bytes that a call allocates on its device; a larger job is done in tiles. 0 follows
+  /// `TEXWARP_MEMORY_BUDGET`, and without that what is free.
+  std::size_t memory_budget = 0;
 };
 
 /// The names are those of the enumerators, with `-` for `_`.
