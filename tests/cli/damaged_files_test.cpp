@@ -1,6 +1,9 @@
 #include <cmath>
 #include <functional>
 
+#include <algorithm>
+#include <array>
+
 #include "cli/command.hpp"
 #include "cli/itk_files.hpp"
 #include "cli/nifti_file.hpp"
@@ -41,17 +44,30 @@ TEST_F(DamagedFiles, EveryFormatCutOffIsAnError) {
                                 {"a.tif", "a.tif", Packing::compressed},
                                 {"a.png", "a.png"},
                                 {"a.jpg", "a.jpg"}};
+  // Each file's name starts with its number, and one run reads them all.
+  std::string inputs;
+  int count = 0;
   for (const auto& [name, part, packing] : cases) {
     const bool flat = name == "a.png" || name == "a.jpg";
-    ItkImage::make(flat ? std::vector<std::size_t>{64, 64} : std::vector<std::size_t>{32, 32, 4},
-                   "unsigned_char")
-        .save(name, packing);
-    const std::string whole = read_bytes(part);
-    for (const std::size_t length : {std::size_t{20}, whole.size() / 2, whole.size() - 12}) {
-      write_bytes(part, whole.substr(0, length));
-      EXPECT_TRUE(refused(name, "a.")) << part << " cut to " << length << " of " << whole.size();
+    const ItkImage image = ItkImage::make(
+        flat ? std::vector<std::size_t>{64, 64} : std::vector<std::size_t>{32, 32, 4},
+        "unsigned_char");
+    for (int place = 0; place < 3; ++place) {
+      const std::string number = std::to_string(count++);
+      image.save(number + name, packing);
+      const std::string whole = read_bytes(number + part);
+      const std::array lengths{std::size_t{20}, whole.size() / 2, whole.size() - 12};
+      write_bytes(number + part, whole.substr(0, lengths.at(place)));
+      inputs.append(" ").append(number).append(name);
     }
   }
+  const Outcome outcome = run("resample -o out/ -i" + inputs);
+  EXPECT_EQ(outcome.status, 1);
+  for (int number = 0; number < count; ++number) {
+    EXPECT_THAT(outcome.err, testing::HasSubstr("error: " + std::to_string(number) + "a."));
+  }
+  EXPECT_EQ(std::ranges::count(outcome.err, '\n'), count + 1) << outcome.err;
+  EXPECT_TRUE(std::filesystem::is_empty("out"));
 }
 
 TEST_F(DamagedFiles, GzipIsCheckedToItsEnd) {

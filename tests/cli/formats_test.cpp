@@ -16,7 +16,31 @@ class Formats : public CommandTest {
                  std::to_string(image.channels) + ", rank " + std::to_string(image.size.size()));
     image.save(from, ItkImage::Packing::compressed);
     ASSERT_TRUE(succeeds("resample -n nearest -i '" + from + "' -o '" + to + "'"));
-    const ItkImage copy = ItkImage::load(to);
+    expect_file(image, to);
+  }
+
+  /// In one run: each image in each format, onto the same format.
+  void expect_copies(const std::vector<ItkImage>& images, const std::vector<std::string>& names) {
+    std::map<std::string, const ItkImage*> files;
+    std::string inputs;
+    for (const ItkImage& image : images) {
+      for (const std::string& name : names) {
+        const std::string file = std::to_string(files.size()) + name;
+        image.save(file, ItkImage::Packing::compressed);
+        files[file] = &image;
+        inputs.append(" '").append(file).append("'");
+      }
+    }
+    ASSERT_TRUE(succeeds("resample -n nearest -o copies/ -i" + inputs));
+    for (const auto& [file, image] : files) {
+      SCOPED_TRACE(file + ", " + image->type);
+      expect_file(*image, "copies/" + file);
+    }
+  }
+
+ private:
+  static void expect_file(const ItkImage& image, const std::string& path) {
+    const ItkImage copy = ItkImage::load(path);
     EXPECT_EQ(copy.size, image.size);
     EXPECT_EQ(copy.channels, image.channels);
     EXPECT_EQ(copy.values, image.values);
@@ -26,28 +50,28 @@ class Formats : public CommandTest {
   }
 };
 
-TEST_F(Formats, EveryTypePassesBetweenTheVolumeFormats) {
+TEST_F(Formats, EveryTypePassesInEachVolumeFormat) {
+  std::vector<ItkImage> images;
   for (const std::string type : {"unsigned_char", "char", "unsigned_short", "short", "unsigned_int",
                                  "int", "unsigned_long_long", "long_long", "float", "double"}) {
-    const ItkImage image = ItkImage::make_oblique({5, 4, 3}, type);
-    expect_copy(image, "a.nii.gz", "b.nrrd");
-    expect_copy(image, "a.mha", "b.nii");
+    images.push_back(ItkImage::make_oblique({5, 4, 3}, type));
   }
+  expect_copies(images, {"a.nii.gz", "a.nrrd", "a.mha"});
 }
 
 TEST_F(Formats, EveryRankAndChannelCountPasses) {
   const std::vector<std::vector<std::size_t>> sizes{{9}, {5, 4}, {5, 4, 3}, {5, 4, 3, 2}};
+  std::vector<ItkImage> images;
   for (const auto& size : sizes) {
     for (const unsigned channels : {1, 5}) {
-      const ItkImage image = ItkImage::make_oblique(size, "short", channels);
-      expect_copy(image, "a b.nhdr", "c d.mhd");
-      expect_copy(image, "e f.mhd", "g h.nhdr");
+      images.push_back(ItkImage::make_oblique(size, "short", channels));
       if (size.size() > 1) {
-        expect_copy(image, "a.nii", "b.mha");
-        expect_copy(image, "a.mha", "b.nii.gz");
+        expect_copy(images.back(), "a.nii", "b.mha");
+        expect_copy(images.back(), "a.nrrd", "b.nii.gz");
       }
     }
   }
+  expect_copies(images, {"a b.nhdr", "c d.mhd"});
 }
 
 TEST_F(Formats, PicturesPass) {
