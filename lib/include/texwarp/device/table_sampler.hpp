@@ -101,9 +101,7 @@ class TableSampler {
     const Cells<T, Rank> cells = locate<Past::give_up>(head, p);
     // The linear filter's 8-bit weights would drown a derivative, so it is not used for one.
     if (cells.found && !is_filtered(head)) {
-      Gradient<T> result{};
-      with_exact_texels(head,
-                        [&](const auto& texels) { result = differentiate(state, cells, texels); });
+      Gradient<T> result = differentiate(state, cells);
       if (is_finite(result.value)) {
         result.value = clip(head, result.value);
         return result;
@@ -190,18 +188,6 @@ class TableSampler {
     return taps;
   }
 
-  template <class Visit>
-  __device__ __forceinline__ static void with_exact_texels(const SplineHead& head,
-                                                           const Visit& visit) {
-    if constexpr (has_textures) {
-      if (head.texels.in_texture()) {
-        visit(head.texels.texture);
-        return;
-      }
-    }
-    visit(head.texels.linear);
-  }
-
   __device__ __forceinline__ static T sum(const SplineHead& head, const Taps& taps) {
     if constexpr (has_textures) {
       if (is_filtered(head)) {
@@ -209,11 +195,21 @@ class TableSampler {
         constexpr bool split = Sinc && Width % 4 == 2;
         return FilterStencil<Rank, Width, split>(taps, texels)(texels, head.channel);
       }
+      if (head.texels.in_texture()) {
+        return sum_exactly(head.texels.texture, taps, head.channel);
+      }
     }
-    T value = 0;
-    with_exact_texels(head,
-                      [&](const auto& texels) { value = sum_exactly(texels, taps, head.channel); });
-    return value;
+    return sum_exactly(head.texels.linear, taps, head.channel);
+  }
+
+  __device__ __forceinline__ static Gradient<T> differentiate(const State& state,
+                                                              const Cells<T, Rank>& cells) {
+    if constexpr (has_textures) {
+      if (state.head.texels.in_texture()) {
+        return differentiate(state, cells, state.head.texels.texture);
+      }
+    }
+    return differentiate(state, cells, state.head.texels.linear);
   }
 
   /// The three sums of a plane read the same taps, which the compiler fetches once.

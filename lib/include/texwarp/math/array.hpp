@@ -42,11 +42,21 @@ struct Array {
 
   template <class T>
   TEXWARP_INLINE void store(Index at, T value) const {
-    with_element(type, [&](auto element) {
-      using E = typename decltype(element)::Type;
-      static_cast<E*>(data)[at] = convert<E>(value);
-    });
+    with_element(type, Store<T>{data, at, value});
   }
+
+  /// NVRTC takes a generic lambda for host code, and refuses to instantiate it.
+  template <class T>
+  struct Store {
+    void* data;
+    Index at;
+    T value;
+
+    template <class E>
+    TEXWARP_INLINE void operator()(Element<E> /*element*/) const {
+      static_cast<E*>(data)[at] = convert<E>(value);
+    }
+  };
 };
 
 /// An array's elements in the order of their places in memory, as nested runs, innermost first.

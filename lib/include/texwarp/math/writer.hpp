@@ -32,6 +32,20 @@ struct Finish {
   }
 };
 
+/// Not a generic lambda, which NVRTC would refuse.
+template <class T>
+struct FinishedStore {
+  void* data;
+  Index at;
+  T value;
+  const Finish<T>& how;
+
+  template <class E>
+  TEXWARP_INLINE void operator()(Element<E> /*element*/) const {
+    static_cast<E*>(data)[at] = how.template to<E>(value);
+  }
+};
+
 struct Writer {
   Array array;
   FillValues fill;
@@ -60,10 +74,7 @@ struct Writer {
       static_cast<float*>(array.data)[at] = how.template to<float>(value);
       return;
     }
-    with_element(array.type, [&](auto element) {
-      using E = typename decltype(element)::Type;
-      static_cast<E*>(array.data)[at] = how.template to<E>(value);
-    });
+    with_element(array.type, FinishedStore<T>{array.data, at, value, how});
   }
 
   /// For a number that no arithmetic has touched: a fill value or a channel's number.
