@@ -46,10 +46,7 @@ bool can_read_in_place(const Spec& spec, const Array& image, const Job& job) {
   const auto fits = [](const Array& array) {
     return static_cast<double>(std::max(array.size[0], array.size[1])) < farthest_quick;
   };
-  // Through a float, `nearest` is bit for bit only for small integers.
-  const bool sums = spec.method == Method::spline ||
-                    (spec.method == Method::nearest && image.type != ElementType::float32 &&
-                     image.type != ElementType::float16);
+  const bool sums = spec.method == Method::spline || spec.method == Method::nearest;
   return sums && spec.domain.rank == 2 && !spec.is_wide() &&
          spec.poles[0].count + spec.poles[1].count == 0 && spec.width <= widest_frame_kernel &&
          spec.precision != Precision::hardware && !spec.needs_range() && !spec.argmax &&

@@ -166,11 +166,9 @@ class CpuBackend final : public Backend {
     const Spec& spec = *batch.spec;
     const Job& job = *batch.first_job;
     const Array& image = batch.frames[0].image;
-    // The x pass takes a channel at a time, so it beats a warp only on fewer rows or channels.
     const bool passes = job.must_be_separable() ||
                         (batch.frames.size() == 1 && can_pass_in_place(spec, image, job) &&
-                         passes_pay(spec, *job.separable) &&
-                         std::abs(job.separable->pass[1].scale) * image.channels < 1.6);
+                         passes_pay(spec, *job.separable));
     if (passes) {
       run_passes_in_place(spec, image, job, context.threads);
       return std::string("in place, separable, ") + target_name();

@@ -54,9 +54,11 @@ class CudaBackend final : public Backend {
     });
   }
 
-  [[nodiscard]] bool takes_frame(const Spec& /*spec*/, const Array& /*image*/,
+  [[nodiscard]] bool takes_frame(const Spec& spec, const Array& image,
                                  const Job& job) const override {
-    return !job.must_be_separable();
+    // Through a sum in float, `nearest` is bit for bit only for small integers.
+    const bool is_real = image.type == ElementType::float32 || image.type == ElementType::float16;
+    return !job.must_be_separable() && !(spec.method == Method::nearest && is_real);
   }
 
   [[nodiscard]] std::string warp_frames(const FrameBatch& batch,
