@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from . import _core
+
 _INCLUDE = re.compile(r"^#include <(texwarp/.+)>$", re.MULTILINE)
 
 
@@ -12,7 +14,8 @@ def get_include() -> str:
     >>> (Path(get_include()) / "texwarp/device.cuh").is_file()
     True
     """
-    return str(Path(__file__).parent / "include")
+    # Beside the compiled module, which in an editable install is apart from the sources.
+    return str(Path(_core.__file__).parent / "include")
 
 
 def device_source() -> str:
