@@ -52,15 +52,19 @@ cv::Vec3d reference_at(const FrameJob& job, cv::Point pixel) {
 
 FrameJob::FrameJob(Operation what, int flag, cv::Size size)
     : operation(what), interpolation(flag), output(size) {
-  const cv::Size third = size / zoom;
   const double scale = size.width / static_cast<double>(uhd.width);
   const double slant = what == Operation::affine ? 0 : 1e-6 / scale;
   matrix = {0.9848, -0.1736, 200 * scale, 0.1736, 0.9848, -300 * scale, slant, 2 * slant, 1};
   if (what == Operation::shrink || what == Operation::enlarge) {
-    const double step = what == Operation::shrink ? zoom : 1.0 / zoom;
+    // At a whole factor, every output of a shrink would lie on a sample and need no kernel.
+    const bool whole = what == Operation::enlarge || flag == cv::INTER_AREA;
+    const int many = whole ? zoom : 12;
+    const int few = whole ? 1 : 5;
+    const cv::Size periods = size / many;
+    size = periods * (what == Operation::shrink ? many : few);
+    output = periods * (what == Operation::shrink ? few : many);
+    const double step = static_cast<double>(size.width) / output.width;
     matrix = {step, 0, (step - 1) / 2, 0, step, (step - 1) / 2, 0, 0, 1};
-    size = what == Operation::shrink ? third * zoom : third;
-    output = what == Operation::shrink ? third : third * zoom;
   }
   src.create(size, CV_8UC3);
   cv::RNG(1).fill(src, cv::RNG::UNIFORM, 0, 256);

@@ -13,7 +13,8 @@ inline const cv::Size uhd{3840, 2160};
 
 enum class Operation { affine, perspective, remap, shrink, enlarge };
 
-/// White noise, turned by 10 degrees, shrunk to a third or enlarged from a third.
+/// White noise, turned by 10 degrees, shrunk to 5/12 (by area, to a third) or enlarged from a
+/// third.
 struct FrameJob {
   /// `size` is the larger of the two images'.
   FrameJob(Operation what, int flag, cv::Size size);
