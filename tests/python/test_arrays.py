@@ -92,7 +92,7 @@ def test_host_dlpack_is_read_in_place(jobs):
 
 
 def test_device_dlpack_is_read_in_place_on_the_default_stream(jobs):
-    given, output = OnlyDLPack(IMAGE.T, (2, 0)), np.zeros_like(IMAGE)
+    given, output = OnlyDLPack(IMAGE.T, (2, 0)), np.zeros_like(IMAGE.T)
     ndimage.shift(given, 0.3, OnlyDLPack(output, (2, 0)))
     assert_agree(output, SHIFTED.T)
     assert IMAGE.ctypes.data in jobs.addresses
