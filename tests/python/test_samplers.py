@@ -17,7 +17,7 @@ from user_kernels import TOOLKITS, Column, with_cupy
 import texwarp
 from texwarp import CubicSpline, Interpolant, SplineSet
 
-pytestmark = pytest.mark.filterwarnings("ignore:Grid size 1 will likely result")
+pytestmark = pytest.mark.filterwarnings("ignore:.*Grid size 1 will likely result")
 
 ROOT = Path(__file__).parents[2]
 # Of the range, on noise; from tests/conformance/hardware_bounds.hpp.
