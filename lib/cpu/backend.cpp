@@ -22,8 +22,7 @@ Task host_task(const Spec& spec, const Job& job) {
 }
 
 /// Passes touch every input under the output, and build tables first.
-bool passes_pay(const Spec& spec, const Separable& plan) {
-  constexpr Index least_outputs = 4096;
+bool passes_pay(const Spec& spec, const Separable& plan, Index least_outputs = 4096) {
   constexpr Index most_inputs_an_output = 16;
   const auto& pass = plan.pass;
   const Index plane = pass[0].outputs * pass[1].outputs;
@@ -166,9 +165,11 @@ class CpuBackend final : public Backend {
     const Spec& spec = *batch.spec;
     const Job& job = *batch.first_job;
     const Array& image = batch.frames[0].image;
+    // A warp is slow at the edges, which are much of a small image.
+    constexpr Index least_outputs = 512;
     const bool passes = job.must_be_separable() ||
                         (batch.frames.size() == 1 && can_pass_in_place(spec, image, job) &&
-                         passes_pay(spec, *job.separable));
+                         passes_pay(spec, *job.separable, least_outputs));
     if (passes) {
       run_passes_in_place(spec, image, job, context.threads);
       return std::string("in place, separable, ") + target_name();
