@@ -93,13 +93,6 @@ void row(const std::string& name, Index knots, int splines, const SplineOverride
   row<float>("paths/spline/float32", 1000, 1);
   row<double>("paths/spline/million_knots", 1'000'000, 1);
   row<double>("paths/spline/set_of_20", 100, 20);
-  for (const int ahead : {1, 2, 6}) {
-    row<double>("paths/spline/ahead_" + std::to_string(ahead), 1000, 1, {.ahead = ahead});
-  }
-  for (const int ahead : {2, 4}) {
-    row<double>("paths/spline/waves_4_ahead_" + std::to_string(ahead), 1000, 1,
-                {.ahead = ahead, .waves = 4});
-  }
   return true;
 }();
 

@@ -5,8 +5,10 @@ target_sources(texwarp PRIVATE
   fetches.cu
   general.cu
   discrete.cu
-  frames.cu
   tiles.cu
+  frames.cu
+  byte_frames.cu
+  class_scores.cu
   marching.cu
   passes.cu
   binning.cu

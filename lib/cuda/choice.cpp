@@ -95,6 +95,16 @@ bool passes_pay(const Spec& spec, const Separable& plan) {
          by_passes < outputs * std::pow(spec.width, spec.domain.rank);
 }
 
+/// A warp writes a row, and a thread a run along z.
+bool marching_pays(const Separable& plan) {
+  return plan.output_axis[0] == 0 && plan.pass[2].outputs >= 8;
+}
+
+bool chooses(Sampler sampler, bool pays) {
+  const Sampler forced = overrides().sampler;
+  return forced == sampler || (forced == Sampler::automatic && pays);
+}
+
 /// A tile pays if most of its block is outputs, and it is smaller than their taps by enough.
 bool tiles_pay(const Task& task, const TilePlan& plan, int width) {
   const Array& output = task.writer.array;
@@ -130,13 +140,42 @@ StoragePlan choose_storage(const Spec& spec, const Gpu& gpu) {
   return possible && wanted ? StoragePlan{shape} : StoragePlan{};
 }
 
+bool may_sample_in_place(const Spec& spec) {
+  return spec.use == Use::one_grid && spec.method == Method::spline && spec.domain.rank == 3 &&
+         !spec.is_wide() && spec.precision != Precision::hardware &&
+         spec.poles[0].count + spec.poles[1].count + spec.poles[2].count == 0 &&
+         overrides().storage == Storage::automatic;
+}
+
+std::string sample_in_place(ImageSampling sampling, const Spec& spec, const Job& job,
+                            const Queue& queue) {
+  const Array& image = sampling.texels.image;
+  if (!job.is_affine_grid() || job.smoothing || job.must_be_separable()) {
+    return "";
+  }
+  if (job.separable) {
+    if (!can_pick_classes(spec, image) ||
+        !chooses(Sampler::marching, marching_pays(*job.separable))) {
+      return "";
+    }
+    job.separable->align(sampling.task);
+    pick_classes(sampling, queue);
+    return "separable, marching, in place";
+  }
+  const auto plan = plan_tiles(sampling.task, image, queue.gpu);
+  // Each sample is loaded several times, which costs more than a copy unless rows are dense.
+  if (!plan || !chooses(Sampler::tiles, std::abs(image.stride[0]) == 1 &&
+                                            tiles_pay(sampling.task, *plan, spec.width))) {
+    return "";
+  }
+  run_tiles(sampling, *plan, queue);
+  return "tiles, in place";
+}
+
 template <class T>
 std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,
                          const Queue& queue) {
   const Sampler forced = overrides().sampler;
-  const auto chooses = [&](Sampler sampler, bool pays) {
-    return forced == sampler || (forced == Sampler::automatic && pays);
-  };
   const bool stretched = job.must_be_separable();
   if (!stretched && (job.derivatives.order > 0 || forced == Sampler::general)) {
     run_general(sampling, job.derivatives, queue);
@@ -144,8 +183,7 @@ std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,
   }
   if constexpr (is_same<T, float>) {
     if (job.separable && can_march(spec, *job.separable) &&
-        chooses(Sampler::marching,
-                job.separable->output_axis[0] == 0 && job.separable->pass[2].outputs >= 8)) {
+        chooses(Sampler::marching, marching_pays(*job.separable))) {
       job.separable->align(sampling.task);
       run_marching(sampling, queue);
       return "separable, marching";
@@ -158,7 +196,14 @@ std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,
     return "separable";
   }
   if constexpr (is_same<T, float>) {
-    const auto plan = job.is_affine_grid() ? plan_tiles(sampling.task, queue.gpu) : std::nullopt;
+    const LinearTexels& linear = sampling.texels.linear;
+    const Array source{.data = const_cast<void*>(linear.data),
+                       .type = ElementType::float32,
+                       .stride = {{1, linear.row, linear.plane}},
+                       .channels = spec.domain.channels,
+                       .channel_stride = linear.channel};
+    const auto plan =
+        job.is_affine_grid() ? plan_tiles(sampling.task, source, queue.gpu) : std::nullopt;
     if (plan && chooses(Sampler::tiles, tiles_pay(sampling.task, *plan, spec.width))) {
       run_tiles(sampling, *plan, queue);
       return "tiles";

@@ -18,6 +18,14 @@ struct StoragePlan {
 /// Throws if the spec asks for the hardware filter and cannot have it.
 StoragePlan choose_storage(const Spec& spec, const Gpu& gpu);
 
+/// Whether the store should hold the samples themselves, and make coefficients only if
+/// `sample_in_place` declines.
+bool may_sample_in_place(const Spec& spec);
+
+/// Returns the sampler's name, or with nothing done an empty string.
+std::string sample_in_place(ImageSampling sampling, const Spec& spec, const Job& job,
+                            const Queue& queue);
+
 /// Runs the job on exact coefficients, and returns the sampler's name.
 template <class T>
 std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,

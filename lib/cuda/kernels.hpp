@@ -10,6 +10,7 @@
 
 #include "core/separable.hpp"
 #include "cuda/gpu.hpp"
+#include "cuda/image_texels.hpp"
 
 namespace texwarp::detail::cuda {
 
@@ -71,6 +72,8 @@ struct TilePlan {
   /// The least and greatest position in a block, relative to that of its middle output.
   Triple<double> low;
   Triple<double> high;
+  /// Rows start on an even element, and are copied two floats at a time.
+  bool in_pairs;
 
   [[nodiscard]] std::size_t shared_bytes() const { return sizeof(float) * plane * extent[2]; }
 };
@@ -79,16 +82,21 @@ struct TilePlan {
 constexpr int most_tile_extent = 112;
 std::size_t most_tile_bytes(const Gpu& gpu);
 
-/// Nothing if tiles cannot do the job.
-std::optional<TilePlan> plan_tiles(const SplineTask<float>& task, const Gpu& gpu);
+/// Nothing if tiles cannot do the job. `source` is the memory that they load from, if any.
+std::optional<TilePlan> plan_tiles(const SplineTask<float>& task, const Array& source,
+                                   const Gpu& gpu);
+/// For volumes.
+void run_tiles(const ImageSampling& sampling, const TilePlan& plan, const Queue& queue);
 void run_tiles(const Sampling<float>& sampling, const TilePlan& plan, const Queue& queue);
 
-// For these two the task has been aligned with the plan.
+// For these three the task has been aligned with the plan.
 template <class T>
 void run_passes(const Sampling<T>& sampling, const Spec& spec, const Separable& plan,
                 const Queue& queue);
 bool can_march(const Spec& spec, const Separable& plan);
 void run_marching(const Sampling<float>& sampling, const Queue& queue);
+bool can_pick_classes(const Spec& spec, const Array& image);
+void pick_classes(const ImageSampling& sampling, const Queue& queue);
 
 /// Tiles and marching count from one position in a block, which needs its fraction to be exact.
 constexpr double farthest_block_position = 1e8;

@@ -58,8 +58,8 @@ __device__ __forceinline__ bool own_output(const Triple<Index>& origin, const Tr
 
 /// Out of line, so that the quick kernels pay nothing until they need it. An empty range of
 /// channels asks for the outside rule alone.
-template <class T>
-__device__ __noinline__ void settle_channels(const Sampling<T>& sampling, Index x, Index y, Index z,
+template <class Job>
+__device__ __noinline__ void settle_channels(const Job& sampling, Index x, Index y, Index z,
                                              Index begin, Index end) {
   const Task& task = sampling.task;
   if (begin == end && task.domain.fills()) {
@@ -71,16 +71,15 @@ __device__ __noinline__ void settle_channels(const Sampling<T>& sampling, Index 
 }
 
 /// Hands channels [begin, end) of an output to the general sampler.
-template <class T>
-__device__ __forceinline__ void settle(const Sampling<T>& sampling, const Triple<Index>& at,
-                                       Index begin, Index end) {
+template <class Job>
+__device__ __forceinline__ void settle(const Job& sampling, const Triple<Index>& at, Index begin,
+                                       Index end) {
   settle_channels(sampling, at[0], at[1], at[2], begin, end);
 }
 
 /// For an output whose position the domain does not hold.
-template <class T>
-__device__ __forceinline__ void settle_outside(const Sampling<T>& sampling,
-                                               const Triple<Index>& at) {
+template <class Job>
+__device__ __forceinline__ void settle_outside(const Job& sampling, const Triple<Index>& at) {
   settle_channels(sampling, at[0], at[1], at[2], 0, 0);
 }
 
@@ -99,6 +98,14 @@ __device__ __forceinline__ const Storage& texels_as(const Texels& texels) {
     return texels.texture;
   }
 }
+template <class Storage>
+__device__ __forceinline__ const ImageTexels& texels_as(const ImageTexels& texels) {
+  return texels;
+}
+
+/// The element types that are computed in float.
+template <class E>
+constexpr bool fits_a_float = sizeof(E) <= 2 || is_same<E, float>;
 
 /// Calls `visit(std::integral_constant<int, value>)`, for a value that is one of `Values`.
 template <int... Values, class Visit>

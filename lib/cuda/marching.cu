@@ -5,6 +5,7 @@
 #include <texwarp/device/stencils.hpp>
 
 #include "cuda/launch.cuh"
+#include "cuda/quick_store.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -81,7 +82,7 @@ struct Depths {
 template <int Width, class Storage, bool Argmax>
 __global__ void __launch_bounds__(threads_a_block, Argmax ? 3 : 4)
     march(const __grid_constant__ Sampling<float> sampling,
-          const __grid_constant__ Triple<QuickAxis> quick, Triple<Index> origin) {
+          const __grid_constant__ Triple<QuickAxis> quick, QuickStore store, Triple<Index> origin) {
   extern __shared__ float columns[];
   __shared__ Depths<Width> depths;
   const SplineTask<float>& task = sampling.task;
@@ -137,10 +138,8 @@ __global__ void __launch_bounds__(threads_a_block, Argmax ? 3 : 4)
         }
       }
     } else {
-      const Finish<float> finish = task.writer.finish<float>();
       Index offset = pixel + channel * output.channel_stride;
-      if (output.type == ElementType::float32 && !finish.clip &&
-          inside == (1U << run_outputs) - 1) {
+      if (store.takes_floats() && inside == (1U << run_outputs) - 1) {
 #pragma unroll
         for (int i = 0; i < run_outputs; ++i, offset += output.stride[2]) {
           static_cast<float*>(output.data)[offset] = depths.blend(column, i);
@@ -150,7 +149,7 @@ __global__ void __launch_bounds__(threads_a_block, Argmax ? 3 : 4)
 #pragma unroll 1
       for (int i = 0; i < outputs; ++i, offset += output.stride[2]) {
         if ((inside >> i & 1U) != 0) {
-          task.writer.write(offset, depths.blend(column, i), finish);
+          store(task.writer, offset, depths.blend(column, i));
         }
       }
     }
@@ -164,8 +163,7 @@ __global__ void __launch_bounds__(threads_a_block, Argmax ? 3 : 4)
 #pragma unroll 1
     for (int i = 0; i < outputs; ++i) {
       if ((inside >> i & 1U) != 0) {
-        task.writer.write_plain(pixel + i * output.stride[2],
-                                __float_as_int(column[i * threads_a_block]));
+        output.store(pixel + i * output.stride[2], __float_as_int(column[i * threads_a_block]));
       }
     }
   }
@@ -187,7 +185,7 @@ void launch(const Sampling<float>& sampling, const Queue& queue) {
   cover(task.writer.array.size, {{block_width, block_height, run_outputs}},
         [&](const Triple<Index>& origin, dim3 grid) {
           kernel<<<grid, dim3(block_width, block_height), sizeof(float) * planes * threads_a_block,
-                   queue.stream>>>(sampling, quick_axes(task), origin);
+                   queue.stream>>>(sampling, quick_axes(task), QuickStore(task.writer), origin);
         });
 }
 

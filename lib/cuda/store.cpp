@@ -37,10 +37,21 @@ TextureCache::Lease take_texture(const TextureShape& shape, const Queue& queue) 
   return queue.gpu.textures.take(shape, queue.stream);
 }
 
+DeviceArray linear_storage(const Spec& spec, const Queue& queue) {
+  // Rows start on sectors.
+  Triple<Index> size = spec.domain.stored_size();
+  size[0] = round_up(size[0], 8);
+  return {planar_array(spec.compute_type, size, spec.domain.channels), queue};
+}
+
 class GpuStore final : public Store {
  public:
   GpuStore(const Spec& spec, const Queue& queue)
-      : spec_(spec), gpu_(queue.gpu), plan_(choose_storage(spec, gpu_)), fill_(spec, queue) {
+      : spec_(spec),
+        gpu_(queue.gpu),
+        holds_samples_(spec.method != Method::spline || may_sample_in_place(spec)),
+        plan_(choose_storage(spec, gpu_)),
+        fill_(spec, queue) {
     if (spec.needs_range()) {
       range_ = Buffer(sizeof(Range), queue);
     }
@@ -49,11 +60,8 @@ class GpuStore final : public Store {
       texels_.texture = {texture_->texture(), static_cast<int>(spec.domain.axis[2].count),
                          plan_.texture->volume, plan_.alternating,
                          plan_.is_filtered() ? range_.get<Range>() : nullptr};
-    } else if (spec.method == Method::spline) {
-      // Rows start on sectors.
-      Triple<Index> size = spec.domain.stored_size();
-      size[0] = round_up(size[0], 8);
-      linear_ = {planar_array(spec.compute_type, size, spec.domain.channels), queue};
+    } else if (!holds_samples_) {
+      linear_ = linear_storage(spec, queue);
       texels_.linear = LinearTexels::of(linear_.array);
     }
     // The store of a single call lives and dies on that call's stream.
@@ -87,10 +95,11 @@ class GpuStore final : public Store {
     }
     then_always(
         [&] {
-          if (spec_.method == Method::spline) {
-            load_coefficients(source, queue);
-          } else {
+          if (holds_samples_) {
             load_samples(source.array, hold, queue);
+            measure(linear_.array, queue);
+          } else {
+            load_coefficients(source, queue);
           }
         },
         [&] {
@@ -129,7 +138,8 @@ class GpuStore final : public Store {
 
   [[nodiscard]] std::vector<std::byte> sampler(const Context& context) const override {
     const DeviceScope scope(gpu_.context);
-    const Queue queue{gpu_, context.stream, context.threads};
+    // The stream that the coefficients were made on may have gone.
+    const Queue queue{gpu_, gpu_.cleanup, context.threads};
     const std::scoped_lock lock(resident_mutex_);
     if (resident_.get() == nullptr) {
       const Task task = task_of({});
@@ -157,12 +167,16 @@ class GpuStore final : public Store {
     return task;
   }
 
+  void measure(const Array& image, const Queue& queue) const {
+    if (spec_.needs_range()) {
+      find_range(image, spec_.range_of_fill(), range_.get<Range>(), queue);
+    }
+  }
+
   void load_coefficients(const Source& source, const Queue& queue) const {
     Staging staging(queue);
     const Source staged{staging.input(source.array), source.halo};
-    if (spec_.needs_range()) {
-      find_range(staged.array, spec_.range_of_fill(), range_.get<Range>(), queue);
-    }
+    measure(staged.array, queue);
     const Sink sink = texture_ ? Sink{{}, texture_->surface(), texels_.texture, plan_.texture->half}
                                : Sink{linear_.array};
     prefilter(spec_, staged, fill_.values(), sink, queue);
@@ -209,6 +223,19 @@ class GpuStore final : public Store {
   template <class T>
   std::string sample_as(const Task& task, const Job& job, const Queue& queue) const {
     Sampling<T> sampling = sampling_of<T>(task);
+    DeviceArray coefficients;
+    if constexpr (is_same<T, float>) {
+      if (holds_samples_) {
+        const ImageTexels samples{linear_.array, spec_.domain.axis, fill_.values()};
+        if (std::string path = sample_in_place({sampling.task, samples}, spec_, job, queue);
+            !path.empty()) {
+          return path;
+        }
+        coefficients = linear_storage(spec_, queue);
+        prefilter(spec_, {linear_.array}, fill_.values(), {coefficients.array}, queue);
+        sampling.texels = {LinearTexels::of(coefficients.array)};
+      }
+    }
     DeviceArray smoothed;
     if (job.smoothing) {
       smoothed = {job.smoothing->shape(spec_), queue};
@@ -224,11 +251,12 @@ class GpuStore final : public Store {
 
   Spec spec_;
   Gpu& gpu_;
+  bool holds_samples_;
   StoragePlan plan_;
   DeviceFill fill_;
   Buffer range_;
   TextureCache::Lease texture_;
-  /// Coefficients that are not in a texture, or for `nearest` and `label` the samples.
+  /// Coefficients that are not in a texture, or the samples.
   DeviceArray linear_;
   Texels texels_{};
   std::unique_ptr<Timeline> timeline_;

@@ -1,6 +1,7 @@
 // Sizes the blocks and tiles of tiles.cu.
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <span>
 
 #include "cuda/kernels.hpp"
@@ -24,8 +25,17 @@ int pitch_for(int least, int width, int banks) {
   return pitch;
 }
 
-std::optional<TilePlan> plan_block(const SplineTask<float>& task, const Triple<int>& block) {
-  TilePlan plan{block, {{1, 1, 1}}};
+bool has_aligned_pairs(const Array& source) {
+  return source.data != nullptr && source.type == ElementType::float32 && source.stride[0] == 1 &&
+         reinterpret_cast<std::uintptr_t>(source.data) % (2 * sizeof(float)) == 0 &&
+         (source.stride[1] | source.stride[2] | (source.channels > 1 ? source.channel_stride : 0)) %
+                 2 ==
+             0;
+}
+
+std::optional<TilePlan> plan_block(const SplineTask<float>& task, const Triple<int>& block,
+                                   bool in_pairs) {
+  TilePlan plan{.block = block, .extent = {{1, 1, 1}}, .in_pairs = in_pairs};
   for (int a = 0; a < task.domain.rank; ++a) {
     plan.low[a] = -slack;
     plan.high[a] = slack;
@@ -36,7 +46,8 @@ std::optional<TilePlan> plan_block(const SplineTask<float>& task, const Triple<i
       plan.low[a] += std::min(before, after);
       plan.high[a] += std::max(before, after);
     }
-    const double extent = std::floor(plan.high[a] - plan.low[a]) + 1 + task.width;
+    const double extent =
+        std::floor(plan.high[a] - plan.low[a]) + 1 + task.width + (a == 0 && in_pairs ? 1 : 0);
     if (extent > most_tile_extent) {
       return std::nullopt;
     }
@@ -50,7 +61,8 @@ std::optional<TilePlan> plan_block(const SplineTask<float>& task, const Triple<i
 
 }  // namespace
 
-std::optional<TilePlan> plan_tiles(const SplineTask<float>& task, const Gpu& gpu) {
+std::optional<TilePlan> plan_tiles(const SplineTask<float>& task, const Array& source,
+                                   const Gpu& gpu) {
   const int rank = task.domain.rank;
   if (rank == 1 || task.width > 8 || task.writer.argmax) {
     return std::nullopt;
@@ -68,9 +80,12 @@ std::optional<TilePlan> plan_tiles(const SplineTask<float>& task, const Gpu& gpu
   }
   using Blocks = std::span<const Triple<int>>;
   for (const Triple<int>& block : rank == 3 ? Blocks(volume_blocks) : Blocks(image_blocks)) {
-    const auto plan = plan_block(task, block);
-    if (plan && plan->shared_bytes() <= most_tile_bytes(gpu)) {
-      return plan;
+    // A width of 8 has odd pitches.
+    for (const bool in_pairs : {task.width != 8 && has_aligned_pairs(source), false}) {
+      const auto plan = plan_block(task, block, in_pairs);
+      if (plan && plan->shared_bytes() <= most_tile_bytes(gpu)) {
+        return plan;
+      }
     }
   }
   return std::nullopt;

@@ -1,29 +1,69 @@
-// Affine grids through shared memory. A block loads the part of the endless lattice that its
-// outputs read, boundary and all, so that sampling has no boundary code. Positions within the tile
-// are 8.24 fixed point.
-#include <cuda_pipeline_primitives.h>
-
+// Affine grids through shared memory: a block loads a tile, and samples its outputs from that.
+// Positions within the tile are 8.24 fixed point.
+#include <bit>
 #include <cmath>
 
-#include "cuda/launch.cuh"
+#include "cuda/quick_store.cuh"
+#include "cuda/tile_loads.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
 
-constexpr int tile_threads = 512;
 constexpr int fraction_bits = 24;
 constexpr double fixed_one = 1 << fraction_bits;
 
-struct Tiling : TilePlan {
+/// The outputs of one thread are a line along the last axis. A warp is 8 x 2 x 2 outputs, or 8 x 4.
+struct Tiling : TileLayout {
+  Tiling(const SplineTask<float>& task, const TilePlan& plan)
+      : TileLayout(plan),
+        store(task.writer),
+        blocks_a_channel(divide_up(task.writer.array.size[2], plan.block[2])) {
+    const bool volume = task.domain.rank == 3;
+    const int along = task.domain.rank - 1;
+    // Blocks are powers of two.
+    x_bits = std::countr_zero(static_cast<unsigned>(block[0] / 8));
+    y_bits = volume ? std::countr_zero(static_cast<unsigned>(block[1] / 2)) : 0;
+    line_step = (tile_threads / 32 >> (x_bits + y_bits)) * (volume ? 2 : 4);
+    output_step = line_step * task.writer.array.stride[along];
+    for (int a = 0; a < max_rank; ++a) {
+      for (int c = 0; c < max_rank; ++c) {
+        step[a][c] = static_cast<int>(std::lround(task.mapping.affine.m[a][c] * fixed_one));
+      }
+      advance[a] = static_cast<unsigned>(step[a][along]) * line_step;
+      low_degree = low_degree && task.kernel[a].degree < task.width;
+    }
+  }
+
+  /// In the block.
+  template <int Rank>
+  [[nodiscard]] __device__ __forceinline__ Triple<int> first_output() const {
+    const auto lane = static_cast<int>(threadIdx.x % 32);
+    const auto warp = static_cast<int>(threadIdx.x / 32);
+    const int rest = warp >> x_bits;
+    const int x = (warp - (rest << x_bits)) * 8 + lane % 8;
+    if constexpr (Rank == 2) {
+      return {{x, rest * 4 + lane / 8, 0}};
+    } else {
+      return {
+          {x, (rest & ((1 << y_bits) - 1)) * 2 + lane / 8 % 2, (rest >> y_bits) * 2 + lane / 16}};
+    }
+  }
+
+  QuickStore store;
+  Index blocks_a_channel;
   /// The matrix, in fixed point.
   int step[max_rank][max_rank];
-  Index blocks_a_channel;
+  int x_bits;
+  int y_bits;
+  /// From one output of a thread to its next: in outputs, in elements and in the tile.
+  int line_step;
+  Index output_step;
+  unsigned advance[max_rank];
+  bool low_degree = true;
 };
 
 /// What the threads of a block share besides the tile.
-struct Frame {
-  /// The stored entry for each tile index, times the stride in linear memory.
-  Index stored[max_rank][most_tile_extent];
+struct Frame : TileSources {
   /// Of the block's middle output, from the first cell of the tile.
   int middle[max_rank];
   bool inside[max_rank];
@@ -32,125 +72,30 @@ struct Frame {
 
 /// A warp an axis.
 template <class Storage>
-__device__ __forceinline__ void set_frame(const Sampling<float>& sampling, const Tiling& tiling,
-                                          const Triple<Index>& corner, Frame& frame) {
+__device__ __forceinline__ void set_frame(const SplineTask<float>& task, const Storage& texels,
+                                          const Tiling& tiling, const Triple<Index>& corner,
+                                          Frame& frame) {
   const auto a = static_cast<int>(threadIdx.x / 32);
-  const SplineTask<float>& task = sampling.task;
   const auto middle = [&](int c) { return static_cast<double>(corner[c] + tiling.block[c] / 2); };
   const double x = task.mapping.affine.row(a, {{middle(0), middle(1), middle(2)}});
   const double shifted = x + task.kernel[a].shift;
-  const double cell = floor(shifted + tiling.low[a]);
-  const LinearTexels& linear = sampling.texels.linear;
-  const Index stride =
-      !is_same<Storage, LinearTexels> || a == 0 ? 1 : (a == 1 ? linear.row : linear.plane);
   const Axis& axis = task.domain.axis[a];
-  const Index first = static_cast<Index>(cell) - lead_of(task.width);
+  const Axis straight = straight_part<Storage>(axis);
+  const bool flat = a >= task.domain.rank;
+  const int lead = flat ? 0 : lead_of(task.width);
+  Index first = static_cast<Index>(floor(shifted + tiling.low[a])) - lead;
+  first -= a == 0 && tiling.in_pairs ? (first - straight.first) & 1 : 0;
   for (auto i = static_cast<int>(threadIdx.x % 32); i < tiling.extent[a]; i += 32) {
-    // Folding all the way into the image keeps neighbours on the lattice neighbours in storage.
-    const Index lattice = is_periodic(axis.boundary) ? axis.sample_at(first + i) : first + i;
-    frame.stored[a][i] = axis.stored_at(lattice) * stride;
+    frame.at[a][i] = source_of(texels, axis, a, first + i);
   }
   if (threadIdx.x % 32 == 0) {
     const Interval& inside = task.domain.inside[a];
-    const bool flat = a >= task.domain.rank;
-    frame.middle[a] = __double2int_rn((shifted - cell) * fixed_one);
+    frame.straight[a] =
+        first >= straight.first && first + tiling.extent[a] <= straight.first + straight.count;
+    frame.middle[a] = __double2int_rn((shifted - static_cast<double>(first + lead)) * fixed_one);
     frame.inside[a] = flat || (inside.holds(x + tiling.low[a]) && inside.holds(x + tiling.high[a]));
     frame.outside[a] =
         !flat && (x + tiling.high[a] < inside.low || x + tiling.low[a] >= inside.high);
-  }
-}
-
-template <int Width>
-__device__ __forceinline__ void load_tile(const LinearTexels& texels, Index channel,
-                                          const Tiling& tiling, const Frame& frame, float* tile) {
-  const int width = tiling.extent[0];
-  for (auto i = static_cast<int>(threadIdx.x); i < width * tiling.extent[1]; i += tile_threads) {
-    const int x = i % width;
-    const int y = i / width;
-    const float* from =
-        texels.address<float>({{frame.stored[0][x] + frame.stored[1][y], 0, 0}}, channel);
-    float* to = tile + y * tiling.row + x;
-#pragma unroll 4
-    for (int z = 0; z < tiling.extent[2]; ++z, to += tiling.plane) {
-      __pipeline_memcpy_async(to, from + frame.stored[2][z], sizeof(float));
-    }
-  }
-  __pipeline_commit();
-  __pipeline_wait_prior(0);
-}
-
-/// Two neighbours on the lattice, as a choice from two neighbours in storage.
-struct Pair {
-  float first;
-  bool takes_second[2];
-
-  __device__ Pair(const Index* stored) {
-    const auto a = static_cast<int>(stored[0]);
-    const auto b = static_cast<int>(stored[1]);
-    // Only `wrap` jumps, from the last sample to the first, which the halo repeats after the last.
-    const bool jumps = abs(a - b) > 1;
-    first = static_cast<float>(jumps ? a : min(a, b));
-    takes_second[0] = !jumps && a > b;
-    takes_second[1] = jumps || b > a;
-  }
-  [[nodiscard]] __device__ bool is_plain() const { return !takes_second[0] && takes_second[1]; }
-};
-
-template <int Width>
-__device__ __forceinline__ void store_pair(const float (&pair)[2], float* to) {
-  // Only a width of 8 has odd pitches.
-  if constexpr (Width == 8) {
-    to[0] = pair[0];
-    to[1] = pair[1];
-  } else {
-    *reinterpret_cast<float2*>(to) = {pair[0], pair[1]};
-  }
-}
-
-template <int Width>
-__device__ __forceinline__ void load_tile(const TextureTexels& texels, Index channel,
-                                          const Tiling& tiling, const Frame& frame, float* tile) {
-  const int across = tiling.extent[0] / 2;
-  const int quads = across * (tiling.extent[1] / 2);
-  // Threads that one plane leaves over take other planes.
-  const int teams = clamp_to(tile_threads / quads, 1, tiling.extent[2]);
-  for (auto i = static_cast<int>(threadIdx.x); i < quads * teams; i += tile_threads) {
-    const int x = i % across * 2;
-    const int y = i % quads / across * 2;
-    const Pair columns(frame.stored[0] + x);
-    const Pair rows(frame.stored[1] + y);
-    // A batch of gathers is in flight before the first is used.
-    constexpr int batch = 7;
-    const int last = tiling.extent[2] - 1;
-    for (int z = i / quads; z <= last; z += batch * teams) {
-      TextureTexels::Quad quad[batch];
-#pragma unroll
-      for (int b = 0; b < batch; ++b) {
-        const auto plane = static_cast<int>(frame.stored[2][min(z + b * teams, last)]);
-        quad[b] = texels.gather(columns.first, rows.first, texels.layer(plane, channel));
-      }
-      if (!columns.is_plain() || !rows.is_plain()) {
-#pragma unroll
-        for (TextureTexels::Quad& q : quad) {
-          const TextureTexels::Quad fetched = q;
-#pragma unroll
-          for (int j = 0; j < 2; ++j) {
-            const float left = rows.takes_second[j] ? fetched.at[1][0] : fetched.at[0][0];
-            const float right = rows.takes_second[j] ? fetched.at[1][1] : fetched.at[0][1];
-            q.at[j][0] = columns.takes_second[0] ? right : left;
-            q.at[j][1] = columns.takes_second[1] ? right : left;
-          }
-        }
-      }
-#pragma unroll
-      for (int b = 0; b < batch; ++b) {
-        if (z + b * teams <= last) {
-          float* to = tile + (z + b * teams) * tiling.plane + y * tiling.row + x;
-          store_pair<Width>(quad[b].at[0], to);
-          store_pair<Width>(quad[b].at[1], to + tiling.row);
-        }
-      }
-    }
   }
 }
 
@@ -204,7 +149,18 @@ __device__ __forceinline__ float sum_tile(const float* tile, const Tiling& tilin
     fraction[a] = fraction_of(position[a]);
   }
   float weight[Rank][Width];
-  weigh(kernel.at, fraction, weight);
+  // As `weigh`, with its test made once on the host.
+  if (Width == 2 || (Width <= 6 && tiling.low_degree)) {
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      kernel[a].template horner<Width - 1>(fraction[a], weight[a]);
+    }
+  } else {
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      kernel[a].template horner<max_degree<float>>(fraction[a], weight[a]);
+    }
+  }
   const int column = (position[0] >> fraction_bits) * bytes;
   const Rotated<Width> rows(weight[1], position[1], tiling.row * bytes, column);
   const auto plane = [&](int offset) {
@@ -235,55 +191,39 @@ __device__ __forceinline__ float sum_tile(const float* tile, const Tiling& tilin
   }
 }
 
-/// The outputs of one thread: a line along the last axis. A warp is 8 x 2 x 2 outputs, or 8 x 4.
-template <int Rank>
-struct Line {
-  /// In the block.
-  int first[max_rank];
-  int step;
-
-  __device__ __forceinline__ explicit Line(const Triple<int>& block) {
-    const auto lane = static_cast<int>(threadIdx.x % 32);
-    const auto warp = static_cast<int>(threadIdx.x / 32);
-    // Blocks are powers of two.
-    const int x_bits = __ffs(block[0]) - 4;
-    const int y_bits = Rank == 3 ? __ffs(block[1]) - 2 : 0;
-    const int rest = warp >> x_bits;
-    first[0] = (warp - (rest << x_bits)) * 8 + lane % 8;
-    first[1] = Rank == 3 ? (rest & ((1 << y_bits) - 1)) * 2 + lane / 8 % 2 : rest * 4 + lane / 8;
-    first[2] = Rank == 3 ? (rest >> y_bits) * 2 + lane / 16 : 0;
-    step = (tile_threads / 32 >> (x_bits + y_bits)) * (Rank == 3 ? 2 : 4);
-  }
-};
-
-template <int Rank, int Width, class Storage>
-__global__ void __launch_bounds__(tile_threads, 2)
-    sample_tiles(const __grid_constant__ Sampling<float> sampling,
-                 const __grid_constant__ Tiling tiling, Triple<Index> origin) {
+template <int Rank, int Width, class Storage, class Job>
+__global__ void __launch_bounds__(tile_threads, Width == 2 ? 3 : 2)
+    sample_tiles(const __grid_constant__ Job sampling, const __grid_constant__ Tiling tiling,
+                 Triple<Index> origin) {
   extern __shared__ float2 tile_memory[];
   __shared__ Frame frame;
   auto* tile = reinterpret_cast<float*>(tile_memory);
   const SplineTask<float>& task = sampling.task;
+  const Storage& texels = texels_as<Storage>(sampling.texels);
   const Array& output = task.writer.array;
   Triple<Index> corner{{origin[0] + Index{blockIdx.x} * tiling.block[0],
                         origin[1] + blockIdx.y * tiling.block[1], origin[2] + blockIdx.z}};
   const Index channel = task.domain.channels > 1 ? corner[2] / tiling.blocks_a_channel : 0;
   corner[2] = (corner[2] - channel * tiling.blocks_a_channel) * tiling.block[2];
   if (threadIdx.x < max_rank * 32) {
-    set_frame<Storage>(sampling, tiling, corner, frame);
+    set_frame(task, texels, tiling, corner, frame);
   }
   __syncthreads();
   const bool all_inside = frame.inside[0] && frame.inside[1] && frame.inside[2];
   const bool all_outside = frame.outside[0] || frame.outside[1] || frame.outside[2];
   if (!all_outside) {
-    load_tile<Width>(texels_as<Storage>(sampling.texels), channel, tiling, frame, tile);
+    load_tile<Width>(texels, channel, tiling, frame, tile);
   }
   __syncthreads();
 
   constexpr int along = Rank - 1;
-  const Line<Rank> line(tiling.block);
-  Triple<Index> at{
-      {corner[0] + line.first[0], corner[1] + line.first[1], corner[2] + line.first[2]}};
+  const Triple<int> first = tiling.first_output<Rank>();
+  const auto output_at = [&](int i) {
+    Triple<Index> at{{corner[0] + first[0], corner[1] + first[1], corner[2] + first[2]}};
+    at[along] = corner[along] + i;
+    return at;
+  };
+  const Triple<Index> at = output_at(first[along]);
   if (at[0] >= output.size[0] || at[1] >= output.size[1]) {
     return;
   }
@@ -293,61 +233,62 @@ __global__ void __launch_bounds__(tile_threads, 2)
     position[a] = frame.middle[a];
 #pragma unroll
     for (int c = 0; c < Rank; ++c) {
-      position[a] += tiling.step[a][c] * (line.first[c] - tiling.block[c] / 2);
+      position[a] += tiling.step[a][c] * (first[c] - tiling.block[c] / 2);
     }
   }
   const auto end =
       static_cast<int>(min_of<Index>(output.size[along] - corner[along], tiling.block[along]));
-  const auto output_at = [&](int i) {
-    Triple<Index> moved = at;
-    moved[along] += i - line.first[along];
-    return moved;
-  };
 
   // The loop that does the work makes no calls: it leaves a bit for each output that needs one.
   unsigned outside = all_outside ? ~0U : 0;
   unsigned spoiled = 0;
   unsigned bit = 1;
-  for (int i = line.first[along]; !all_inside && !all_outside && i < end;
-       i += line.step, bit *= 2) {
+  for (int i = first[along]; !all_inside && !all_outside && i < end;
+       i += tiling.line_step, bit *= 2) {
     const Triple<double> p = task.mapping.affine(to_double(output_at(i)));
     outside |= task.domain.template holds<Rank>(p) ? 0 : bit;
   }
-  const Finish<float> finish = task.writer.finish<float>();
-  const bool plain = output.type == ElementType::float32 && !finish.clip;
+  const bool fills_floats = tiling.store.takes_floats() && task.domain.fills();
   Index offset = output.offset(at) + channel * output.channel_stride;
   bit = 1;
 #pragma unroll 1
-  for (int i = line.first[along]; i < end; i += line.step, bit *= 2) {
+  for (int left = end - first[along]; left > 0; left -= tiling.line_step, bit *= 2) {
     if ((outside & bit) == 0) {
       const float value = sum_tile<Rank, Width>(tile, tiling, task.kernel, position);
       spoiled |= is_finite(value) ? 0 : bit;
-      if (plain) {
-        static_cast<float*>(output.data)[offset] = value;
-      } else {
-        task.writer.write(offset, value, finish);
-      }
+      tiling.store(task.writer, offset, value);
+    } else if (fills_floats) {
+      static_cast<float*>(output.data)[offset] = static_cast<float>(task.writer.fill[channel]);
     } else if (task.domain.fills()) {
       task.writer.write_plain(offset, task.writer.fill[channel]);
     }
-    offset += line.step * output.stride[along];
+    offset += tiling.output_step;
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      position[a] =
-          static_cast<int>(position[a] + static_cast<unsigned>(tiling.step[a][along]) * line.step);
+      position[a] = static_cast<int>(position[a] + tiling.advance[a]);
     }
   }
   spoiled |= task.domain.outside == Outside::nearest ? outside : 0;
-  for (int i = line.first[along]; spoiled != 0 && i < end; i += line.step, spoiled /= 2) {
+  for (int i = first[along]; spoiled != 0 && i < end; i += tiling.line_step, spoiled /= 2) {
     if (spoiled % 2 != 0) {
       settle(sampling, output_at(i), channel, channel + 1);
     }
   }
 }
 
-template <int Rank, int Width, class Storage>
-void launch(const Sampling<float>& sampling, const Tiling& tiling, const Queue& queue) {
-  const auto kernel = sample_tiles<Rank, Width, Storage>;
+template <class Storage, class Job>
+void launch(const Job& sampling, const TilePlan& plan, const Queue& queue) {
+  const Tiling tiling(sampling.task, plan);
+  void (*kernel)(Job, Tiling, Triple<Index>) = nullptr;
+  with_constant<2, 3>(sampling.task.domain.rank, [&](auto rank) {
+    constexpr int Rank = decltype(rank)::value;
+    with_constant<2, 4, 6, 8>(sampling.task.width, [&](auto width) {
+      // Frames are read in place by kernels of their own.
+      if constexpr (Rank == 3 || !is_same<Storage, ImageTexels>) {
+        kernel = sample_tiles<Rank, decltype(width)::value, Storage, Job>;
+      }
+    });
+  });
   // The same for every job, since other threads may be launching this kernel.
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(most_tile_bytes(queue.gpu))),
@@ -369,22 +310,15 @@ std::size_t most_tile_bytes(const Gpu& gpu) {
 }
 
 void run_tiles(const Sampling<float>& sampling, const TilePlan& plan, const Queue& queue) {
-  Tiling tiling{plan, {}, divide_up(sampling.task.writer.array.size[2], plan.block[2])};
-  for (int a = 0; a < max_rank; ++a) {
-    for (int c = 0; c < max_rank; ++c) {
-      tiling.step[a][c] =
-          static_cast<int>(std::lround(sampling.task.mapping.affine.m[a][c] * fixed_one));
-    }
+  if (sampling.texels.in_texture()) {
+    launch<TextureTexels>(sampling, plan, queue);
+  } else {
+    launch<LinearTexels>(sampling, plan, queue);
   }
-  with_constant<2, 3>(sampling.task.domain.rank, [&](auto rank) {
-    with_constant<2, 4, 6, 8>(sampling.task.width, [&](auto width) {
-      constexpr int Rank = decltype(rank)::value;
-      constexpr int Width = decltype(width)::value;
-      const auto chosen = sampling.texels.in_texture() ? launch<Rank, Width, TextureTexels>
-                                                       : launch<Rank, Width, LinearTexels>;
-      chosen(sampling, tiling, queue);
-    });
-  });
+}
+
+void run_tiles(const ImageSampling& sampling, const TilePlan& plan, const Queue& queue) {
+  launch<ImageTexels>(sampling, plan, queue);
 }
 
 }  // namespace texwarp::detail::cuda

@@ -104,19 +104,7 @@ using Kernel = void (*)(SplineBatch, Walk);
 
 template <class T, bool Shared>
 Kernel kernel_for(const SplineBatch& line) {
-  if constexpr (Shared && sizeof(T) == sizeof(double)) {
-    switch (line.is_native() ? spline_overrides().ahead : 0) {
-      case 1:
-        return sample_splines<T, true, true, 1>;
-      case 2:
-        return sample_splines<T, true, true, 2>;
-      case 6:
-        return sample_splines<T, true, true, 6>;
-      default:
-        break;
-    }
-  }
-  return line.is_native() ? sample_splines<T, true, Shared, 4>
+  return line.is_native() ? sample_splines<T, true, Shared, 16 / sizeof(T)>
                           : sample_splines<T, false, Shared, 1>;
 }
 
@@ -140,8 +128,7 @@ bool launch_splines(const SplineBatch& line, const Queue& queue) {
   const Index rows = line.queries.size[0];
   const Index columns = static_cast<Index>(line.splines) * line.channels;
   const bool shared = shares_table(line, rows * columns, device);
-  const Index threads =
-      Index{device.multiProcessorCount} * resident_threads * spline_overrides().waves;
+  const Index threads = Index{device.multiProcessorCount} * resident_threads;
   // Neighbouring threads write neighbouring elements, whichever way the output lies.
   const bool planar = std::abs(line.values.stride[0]) < std::abs(line.values.channel_stride);
   const Index run = planar && rows >= warp_size && columns <= (1 << 24) ? warp_size : 1;

@@ -10,10 +10,6 @@ enum class TableMemory { automatic, shared, global };
 
 struct SplineOverrides {
   TableMemory memory = TableMemory::automatic;
-  /// Queries that a thread loads ahead, for float64 from shared memory: 1, 2, 4 or 6.
-  int ahead = 4;
-  /// Blocks, as a multiple of those that the GPU runs at once.
-  int waves = 1;
 };
 
 /// Of the calling thread.

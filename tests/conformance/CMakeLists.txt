@@ -8,7 +8,7 @@ if(TEXWARP_HAS_CUDA)
   set_source_files_properties(harness/gpu.cpp PROPERTIES COMPILE_DEFINITIONS TEXWARP_TEST_CUDA)
 endif()
 
-texwarp_add_test(conformance_test
+texwarp_add_test(conformance_test suites.cpp
   antialias_test.cpp derivatives_test.cpp edge_cases_test.cpp gaussian_test.cpp hardware_test.cpp
   non_finite_test.cpp paths_test.cpp positions_test.cpp prefilter_test.cpp properties_test.cpp
   sizes_test.cpp streams_test.cpp sweep_test.cpp threads_test.cpp transforms_test.cpp)

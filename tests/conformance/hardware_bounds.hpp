@@ -1,6 +1,7 @@
 // The largest error that Precision::hardware may make, as a share of the range of the data.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -14,6 +15,9 @@ struct HardwareBound {
   std::string_view kernel;
   double noise;
   double smooth;
+  double plateaus = 0;
+
+  [[nodiscard]] constexpr double any() const { return std::max({noise, smooth, plateaus}); }
 };
 
 inline constexpr std::array<HardwareBound, 15> hardware_bounds{{

@@ -26,7 +26,7 @@ Job draw_hardware(Cases& cases, const HardwareBound& bound, Recipe recipe = {}) 
       recipe.type.value_or(cases.any_of(std::array{uint8, int8, uint16, int16, float16, float32}));
   Job job = cases.draw(recipe);
   job.options.precision = Precision::hardware;
-  job.tolerance = bound.noise;
+  job.tolerance = bound.any();
   return job;
 }
 
@@ -41,7 +41,15 @@ class HardwareError : public Conformance {
     Job job = draw_hardware(
         cases, bound, {.size = size, .type = type, .boundary = Boundary::mirror, .channels = 1});
     cases.fill_with_noise(job, 0, 255);
-    if (data == "smooth") {
+    job.tolerance = bound.noise;
+    if (data == "plateaus") {
+      // A mask. The edge under `clamp` or `constant` is flat in the same way.
+      job.image.generate([](const Vector& p, Index) {
+        return 255 *
+               std::fmod(std::floor(p[0] / 11) + std::floor(p[1] / 9) + std::floor(p[2] / 10), 2);
+      });
+      job.tolerance = bound.plateaus;
+    } else if (data == "smooth") {
       // Waves of 13 to 21 samples, about the finest detail of a scan.
       job.image.generate([](const Vector& p, Index) {
         return 127.5 * (1 + std::sin(0.48 * p[0]) * std::cos(0.37 * p[1]) * std::cos(0.3 * p[2]));
@@ -68,6 +76,7 @@ class HardwareError : public Conformance {
       measure(bound, rank, type, "noise");
       if (effort() != Effort::quick) {
         measure(bound, rank, type, "smooth");
+        measure(bound, rank, type, "plateaus");
       }
     }
   }
@@ -204,7 +213,7 @@ TEST_P(EveryDevice, FastNeverFailsAndIsNoWorseThanHardware) {
     job.options.precision = Precision::fast;
     job.options.antialias = offered && !job.points && cases.one_in(4);
     if (route().is_gpu() && offered && job.rank() > 1 && !job.computes_in_double()) {
-      job.tolerance = bound.noise;
+      job.tolerance = bound.any();
     }
     check(job);
   }

@@ -1,6 +1,7 @@
 // The tuned paths are the ones that the library chooses for the jobs that they were made for.
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <texwarp/texwarp.hpp>
 
 #include "api/one_call.hpp"
@@ -19,6 +20,60 @@ TEST_P(EveryDevice, AColourFrameIsReadWhereItLies) {
   const Array output({48, 40}, ElementType::uint8, 3);
   resample(image.view, turn, output.view, {.kernel = Kernel::keys(), .device = route().device});
   EXPECT_THAT(path(), HasSubstr(route().is_gpu() ? "in place, packed bytes" : "in place"));
+}
+
+TEST_P(EveryDevice, ByteFramesOfSeveralBlocks) {
+  const std::array kernels{Kernel::nearest(), Kernel::linear(), Kernel::keys(), Kernel::lanczos(4)};
+  for (int i = 0; i < repeats(36); ++i) {
+    Job job = draw({.size = cases.size(2, 20, 70),
+                    .type = ElementType::uint8,
+                    .kernel = kernels[i % 4],
+                    .channels = std::array{1, 3, 4}[i % 3],
+                    .layout = Layout::interleaved});
+    const double scale = cases.one_in(4) ? 6 : cases.uniform(0.5, 1.5);
+    cases.through(
+        job, Affine::rotation(cases.uniform(0, 7), {25, 25}).then(Affine::scaling({scale, scale})),
+        {70, 41});
+    if (cases.one_in(2)) {
+      job.transform.append(
+          Projective{{{1, 0, 0}, {0, 1, 0}, {cases.uniform(-0.02, 0.02), 0.013, 1}}});
+    }
+    job.entry = Entry::one_call;
+    job.output_type = ElementType::uint8;
+    job.output_layout = Layout::interleaved;
+    job.options.outside = cases.any_of(all_outside_rules);
+    check(job);
+  }
+}
+
+TEST_P(Gpu, AVolumeThatNeedsNoPrefilterIsReadWhereItLies) {
+  for (int i = 0; i < repeats(60); ++i) {
+    const bool picks = i % 2 == 0;
+    const std::array kernels{Kernel::linear(), Kernel::catmull_rom(), Kernel::lanczos(3),
+                             Kernel::lanczos(4)};
+    const std::array types{ElementType::float32, ElementType::float16, ElementType::int16};
+    Job job = draw({.size = cases.size(3, 1, i % 5 == 0 ? 50 : 12),
+                    .type = types[cases.integer(0, picks ? 1 : 2)],
+                    .kernel = picks ? kernels[0] : cases.any_of(kernels),
+                    .channels = picks ? cases.integer(2, 9) : cases.integer(1, 2),
+                    .layout = Layout::planar});
+    for (int a = 0; picks && a < max_rank; ++a) {
+      job.options.boundary[a] = all_boundaries[cases.integer(0, 3)];
+    }
+    if (cases.one_in(4) && job.image.view.type != ElementType::int16) {
+      job.image.set({0, 0, 0}, std::nan(""));
+    }
+    const Affine zoom = Affine::scaling({0.4, 0.7, cases.uniform(-1.5, 1.5)}, {-1.3, -0.6, 2.1});
+    cases.through(job, picks ? zoom : Affine::rotation({1, 2, 3}, 0.4, {4, 3, 2}),
+                  picks ? Size{35, 9, 19} : Size{32, 16, 16});
+    job.entry = Entry::one_call;
+    job.output_type = ElementType::float32;
+    job.options.fill = 3;
+    job.options.argmax = picks;
+    job.options.outside = cases.any_of(all_outside_rules);
+    check(job);
+    ASSERT_THAT(path(), HasSubstr("in place")) << describe(job);
+  }
 }
 
 TEST_P(Gpu, BytesGoThroughTheFilterAsHalfFloats) {

@@ -16,34 +16,7 @@ bool is_set(const char* variable) {
   return value != nullptr && std::string_view(value) == "1";
 }
 
-auto routes_where(bool (*wanted)(const Route&)) {
-  std::vector<Route> routes = all_routes();
-  std::erase_if(routes, [&](const Route& route) { return !wanted(route); });
-  return testing::ValuesIn(routes);
-}
-
-bool takes_batches(const Route& route) { return route.takes(Pattern::batch); }
-bool takes_warps(const Route& route) {
-  return route.takes(Pattern::batch) && route.takes(Pattern::oblique);
-}
-bool antialiases(const Route& route) {
-  return route.takes(Pattern::aligned) && route.overrides.sampler != detail::Sampler::marching;
-}
-bool is_automatic(const Route& route) { return route.is_automatic(); }
-bool is_cpu(const Route& route) { return route.is_automatic() && !route.is_gpu(); }
-bool is_gpu(const Route& route) { return route.is_automatic() && route.is_gpu(); }
-
-const testing::PrintToStringParamName by_name;
-
 }  // namespace
-
-INSTANTIATE_TEST_SUITE_P(, EveryRoute, testing::ValuesIn(all_routes()), by_name);
-INSTANTIATE_TEST_SUITE_P(, Batches, routes_where(takes_batches), by_name);
-INSTANTIATE_TEST_SUITE_P(, Warps, routes_where(takes_warps), by_name);
-INSTANTIATE_TEST_SUITE_P(, Shrinking, routes_where(antialiases), by_name);
-INSTANTIATE_TEST_SUITE_P(, EveryDevice, routes_where(is_automatic), by_name);
-INSTANTIATE_TEST_SUITE_P(, Cpu, routes_where(is_cpu), by_name);
-INSTANTIATE_TEST_SUITE_P(, Gpu, routes_where(is_gpu), by_name);
 
 Effort effort() {
   if (is_set("TEXWARP_TEST_QUICK")) {

@@ -128,8 +128,8 @@ std::vector<Kernel> Route::smooth_kernels() const {
 std::vector<std::string> Route::path_words(const Job& job) const {
   std::vector<std::string> words{is_gpu() ? "cuda" : "cpu"};
   if (reference::is_discrete(job.options, job.rank())) {
-    // Under argmax no value is carried, so any sampler will do.
-    if (!job.options.argmax) {
+    // Under argmax no value is carried, so any sampler will do. One call may read a frame in place.
+    if (!job.options.argmax && (job.uses_interpolant() || job.rank() != 2)) {
       words.emplace_back("discrete");
     }
     return words;

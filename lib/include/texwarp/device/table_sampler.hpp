@@ -153,7 +153,7 @@ class TableSampler {
       quick &= (p[a] >= head.low[a]) & (p[a] < head.high[a]);
       // The shift comes after the floor, where adding it loses no bits.
       const C cell = floor(p[a]);
-      const T shifted = static_cast<T>(p[a] - cell) + head.shift;
+      const T shifted = static_cast<T>(p[a] - static_cast<decltype(cell + T{})>(cell)) + head.shift;
       const bool carries = head.shift != 0 && shifted >= 1;
       cells.at[a] = {static_cast<int>(cell) + head.to_first[a] + (carries ? 1 : 0),
                      carries ? shifted - 1 : shifted};
