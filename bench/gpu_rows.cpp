@@ -82,19 +82,38 @@ Workload grid(const Size& from, const Size& to, const Affine& transform, Calls c
   };
 }
 
-void batch(benchmark::State& state, const Options& options) {
-  constexpr Index count = 10'485'760;
+constexpr Index batch_points = 10'485'760;
+
+template <class Call>
+void time_batch(benchmark::State& state, const Options& options, const Call& call) {
+  constexpr Index count = batch_points;
   const Noise image(cube);
   const std::vector<float> points = scattered_points(count, cube[0]);
   const OnDevice<float> device_points(points);
   const OnDevice<float> values(count);
   const Interpolant f(image.device, options);
   time_on_device(state,
-                 [&] { f.sample({device_points.data(), count, 3}, {values.data(), {count}}); });
+                 [&] { call(f, {device_points.data(), count, 3}, {values.data(), {count}}); });
   check_probes(state, count, options.precision, [&](Index i) {
     return values[i] - reference_at(image.host, options,
                                     {points[3 * i], points[3 * i + 1], points[3 * i + 2]})[0];
   });
+}
+
+void batch(benchmark::State& state, const Options& options) {
+  time_batch(state, options,
+             [](const Interpolant& f, const Points& points, const ImageView& values) {
+               f.sample(points, values);
+             });
+}
+
+/// The probes check the values that come with the gradients.
+void batch_with_gradients(benchmark::State& state, const Options& options) {
+  const OnDevice<float> gradients(3 * batch_points);
+  time_batch(state, options,
+             [&](const Interpolant& f, const Points& points, const ImageView& values) {
+               f.gradient(points, values, {gradients.data(), {3, batch_points}});
+             });
 }
 
 /// The error is how far the chosen channel's score is from the best.
@@ -117,11 +136,7 @@ void class_scores(benchmark::State& state, const Options& options) {
 
 void row(const std::string& name, const Workload& workload, const Options& options = {},
          const Overrides& overrides = {}) {
-  add_row(name, [=](benchmark::State& state) {
-    if (!why_no_gpu().empty()) {
-      state.SkipWithError(("skipped: " + why_no_gpu()).c_str());
-      return;
-    }
+  add_gpu_row(name, [=](benchmark::State& state) {
     const detail::ScopedOverrides forced(overrides);
     workload(state, options);
   });
@@ -176,6 +191,8 @@ void row(const std::string& name, const Workload& workload, const Options& optio
     path("zoom/tiles", doubling, {}, Sampler::tiles);
     path("argmax/marching", class_scores, scores, Sampler::marching);
   }
+  row("paths/gradients/binned", batch_with_gradients);
+  row("paths/gradients/unbinned", batch_with_gradients, {}, {.binning = Binning::never});
   row("paths/oblique_linear/hardware", resident, hardware(linear));
   row("paths/frame/hardware", turned_frame, hardware({}));
   row("paths/oblique_nearest", one_call, {.kernel = Kernel::nearest()});

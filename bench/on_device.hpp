@@ -61,4 +61,16 @@ inline void time_on_device(benchmark::State& state, const std::function<void()>&
   });
 }
 
+/// As `add_row`, skipped without a GPU.
+inline void add_gpu_row(const std::string& name,
+                        const std::function<void(benchmark::State&)>& body) {
+  add_row(name, [=](benchmark::State& state) {
+    if (why_no_gpu().empty()) {
+      body(state);
+    } else {
+      state.SkipWithError(("skipped: " + why_no_gpu()).c_str());
+    }
+  });
+}
+
 }  // namespace texwarp::bench

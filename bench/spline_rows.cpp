@@ -76,11 +76,7 @@ void spline_batch(benchmark::State& state, Index knots, int splines) {
 
 template <class T>
 void row(const std::string& name, Index knots, int splines, const SplineOverrides& forced = {}) {
-  add_row(name, [=](benchmark::State& state) {
-    if (!why_no_gpu().empty()) {
-      state.SkipWithError(("skipped: " + why_no_gpu()).c_str());
-      return;
-    }
+  add_gpu_row(name, [=](benchmark::State& state) {
     detail::spline_overrides() = forced;
     spline_batch<T>(state, knots, splines);
     detail::spline_overrides() = {};

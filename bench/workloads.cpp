@@ -5,7 +5,7 @@
 #include <map>
 #include <random>
 
-#include "reference/function.hpp"
+#include "support/large_volumes.hpp"
 
 namespace texwarp::bench {
 
@@ -53,22 +53,7 @@ Vector position_of(Index i, const Size& grid, const Affine& transform) {
 }
 
 std::vector<double> reference_at(const ImageView& image, const Options& options, Vector position) {
-  // A cut this far off changes a prefiltered value by less than 1e-7.
-  const Index reach = options.kernel[0].taps() > 2 ? 24 : 2;
-  const auto* first = static_cast<const float*>(image.data);
-  std::array<Index, max_rank> lengths{};
-  for (int a = 0; a < image.rank(); ++a) {
-    const Index last = image.size()[a] - 1;
-    position[a] = std::abs(std::remainder(position[a], 2 * static_cast<double>(last)));
-    const Index begin = std::max<Index>(std::llround(position[a]) - reach, 0);
-    lengths[a] = std::min(std::llround(position[a]) + reach, last) - begin + 1;
-    first += begin * image.strides[a];
-    position[a] -= static_cast<double>(begin);
-  }
-  const ImageView part = ImageView(first, Size::of_rank(image.rank(), lengths), image.channels)
-                             .with_strides(image.strides, image.channel_stride);
-  const auto values = reference::Function(part, options).at(position).values;
-  return {values.begin(), values.end()};
+  return test::values_near(image, options, position);
 }
 
 void check_probes(benchmark::State& state, Index count, Precision precision,

@@ -83,6 +83,12 @@ __global__ void __launch_bounds__(threads_a_block)
   });
 }
 
+__global__ void __launch_bounds__(threads_a_block) list_points(Sort sort, unsigned* numbers) {
+  for_each_point(sort, [&](Index i) {
+    numbers[sort.starts[sort.brick[i]] + sort.place[i]] = static_cast<unsigned>(i);
+  });
+}
+
 enum class Direction { to_sorted, from_sorted };
 
 __global__ void __launch_bounds__(threads_a_block)
@@ -111,26 +117,39 @@ unsigned blocks_for(const Sort& sort, const Queue& queue) {
 
 }  // namespace
 
-BinnedBatch::BinnedBatch(const Task& task, BinWhen when, const Queue& queue)
+Binner::Binner(const Task& task, BinWhen when, const Queue& queue)
     : queue_(queue),
-      given_(task.writer.array),
-      sort_{Bricks::covering(task.domain, most_bricks), given_.size[0]},
+      sort_{Bricks::covering(task.domain, most_bricks), task.writer.array.size[0]},
       keys_((most_bricks + sort_.points + 1) * sizeof(unsigned) + sort_.points * sizeof(short),
-            queue),
-      points_(sort_.points * padded_rank * size_of(task.mapping.points[0].type), queue),
-      values_(bytes_of(given_), queue) {
+            queue) {
   sort_.starts = keys_.get<unsigned>();
   sort_.place = sort_.starts + most_bricks;
   sort_.binned = reinterpret_cast<int*>(sort_.place + sort_.points);
   sort_.brick = reinterpret_cast<unsigned short*>(sort_.binned + 1);
 
-  const unsigned blocks = blocks_for(sort_, queue);
   cudaStream_t stream = queue.stream;
   check(cudaMemsetAsync(sort_.starts, 0, most_bricks * sizeof(unsigned), stream),
         "binning the points");
   probe<<<1, scatter_probes, 0, stream>>>(task, sort_, when);
-  count_points<<<blocks, threads_a_block, 0, stream>>>(task, sort_);
+  count_points<<<blocks_for(sort_, queue), threads_a_block, 0, stream>>>(task, sort_);
   find_starts<<<1, scan_threads, 0, stream>>>(sort_);
+  check_launch("binning the points");
+}
+
+BinnedOrder::BinnedOrder(const Task& task, BinWhen when, const Queue& queue)
+    : Binner(task, when, queue), numbers_(sort_.points * sizeof(unsigned), queue) {
+  list_points<<<blocks_for(sort_, queue), threads_a_block, 0, queue.stream>>>(
+      sort_, numbers_.get<unsigned>());
+  check_launch("binning the points");
+}
+
+BinnedBatch::BinnedBatch(const Task& task, BinWhen when, const Queue& queue)
+    : Binner(task, when, queue),
+      given_(task.writer.array),
+      points_(sort_.points * padded_rank * size_of(task.mapping.points[0].type), queue),
+      values_(bytes_of(given_), queue) {
+  const unsigned blocks = blocks_for(sort_, queue);
+  cudaStream_t stream = queue.stream;
   if (task.mapping.points[0].type == ElementType::float32) {
     place_points<<<blocks, threads_a_block, 0, stream>>>(task.mapping, sort_, points_.get<float>());
   } else {

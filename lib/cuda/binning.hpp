@@ -19,24 +19,46 @@ struct Sort {
   unsigned short* brick;
 };
 
-/// A batch whose points have been sorted by brick, if the device finds that they need it.
-class BinnedBatch {
+/// The place of each point of a batch when sorted by brick, if the device finds that they need it.
+class Binner {
+ public:
+  Binner(const Task& task, BinWhen when, const Queue& queue);
+
+  [[nodiscard]] Gate if_in_order() const { return {sort_.binned, 0}; }
+  [[nodiscard]] Gate if_sorted() const { return {sort_.binned, 1}; }
+
+ protected:
+  const Queue& queue_;
+  Sort sort_;
+
+ private:
+  Buffer keys_;
+};
+
+/// A sorted copy of the points, with room for their values. Launch the sampler behind both gates:
+/// with the task as given, and aimed at the copy.
+class BinnedBatch : public Binner {
  public:
   BinnedBatch(const Task& task, BinWhen when, const Queue& queue);
 
-  /// Launch the sampler behind both gates: with the task as given, and aimed at the sorted copy.
-  [[nodiscard]] Gate if_in_order() const { return {sort_.binned, 0}; }
-  [[nodiscard]] Gate if_sorted() const { return {sort_.binned, 1}; }
   void aim_at_sorted(Task& task) const;
   void put_back() const;
 
  private:
-  const Queue& queue_;
   Array given_;
-  Sort sort_;
-  Buffer keys_;
   Buffer points_;
   Buffer values_;
+};
+
+/// The numbers of the points in sorted order, for a sampler that has several outputs to write.
+class BinnedOrder : public Binner {
+ public:
+  BinnedOrder(const Task& task, BinWhen when, const Queue& queue);
+
+  [[nodiscard]] Order order() const { return {numbers_.get<unsigned>(), if_sorted()}; }
+
+ private:
+  Buffer numbers_;
 };
 
 }  // namespace texwarp::detail::cuda

@@ -1,12 +1,11 @@
 // Warps frames of interleaved bytes. A block first does the pixels that are well inside or far
-// outside, in float and 32-bit integers, and then shares out the few that are left.
+// outside, in float and 32-bit integers, and then shares out those that are left.
 #include <cmath>
-#include <cstdint>
 #include <vector>
 
 #include "cuda/frames.cuh"
-#include "cuda/quick_store.cuh"
 #include "cuda/staging.hpp"
+#include "cuda/word_reader.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -46,6 +45,10 @@ struct ByteFrame {
   Cells near[2];
   bool fills_far;
   unsigned char fill[most_frame_channels];
+
+  [[nodiscard]] __device__ bool reads_words(const FrameCell& cell) const {
+    return within[0].holds(cell.x) & within[1].holds(cell.y);
+  }
 };
 
 ByteFrame byte_frame(const FrameTask& task, const FramePair& pair) {
@@ -76,159 +79,136 @@ ByteFrame byte_frame(const FrameTask& task, const FramePair& pair) {
   return frame;
 }
 
-/// A byte in the low bits of a float is a subnormal, 2^-149 times its value, and multiplies at full
-/// speed. So the x weights take the first of these factors, the sum the second, and no conversion
-/// is needed.
-constexpr float weight_scale = 0x1p100F;
-constexpr float sum_scale = 0x1p49F;
-
-/// Loads each row of taps as the aligned words that hold it.
-template <int Channels, int Width>
-class WordReader {
- public:
-  __device__ __forceinline__ explicit WordReader(const Array& image)
-      : skew_(static_cast<int>(reinterpret_cast<std::uintptr_t>(image.data) % 4)),
-        pitch_(static_cast<int>(image.stride[1])),
-        words_(reinterpret_cast<const unsigned*>(static_cast<const char*>(image.data) - skew_)) {}
-
-  __device__ __forceinline__ void warp(const FrameTask& task, const FrameCell& cell,
-                                       unsigned char* pixel) const {
-    constexpr int count = (Channels * Width + 3) / 4;
-    // The last word is needed only if the taps can reach it.
-    constexpr int loads = (Channels * Width + 6) / 4;
-    float weight[2][Width];
-    weigh(task.kernel, {cell.fraction_x, cell.fraction_y}, weight);
-    float sum[Channels] = {};
-    int offset = skew_ + cell.y * pitch_ + cell.x * Channels;
-#pragma unroll
-    for (int j = 0; j < Width; ++j, offset += pitch_) {
-      unsigned word[count + 1] = {};
-#pragma unroll
-      for (int w = 0; w < loads; ++w) {
-        word[w] = __ldg(words_ + (offset >> 2) + w);
-      }
-#pragma unroll
-      for (int w = 0; w < count; ++w) {
-        asm("prmt.b32.f4e %0, %0, %1, %2;" : "+r"(word[w]) : "r"(word[w + 1]), "r"(offset));
-      }
-#pragma unroll
-      for (int c = 0; c < Channels; ++c) {
-        const auto term = [&](int i) {
-          const int byte = i * Channels + c;
-          return weight[0][i] * weight_scale *
-                 __uint_as_float(__byte_perm(word[byte / 4], 0, 0x4440 + byte % 4));
-        };
-        float row = term(0);
-#pragma unroll
-        for (int i = 1; i < Width; ++i) {
-          row += term(i);
-        }
-        sum[c] += weight[1][j] * row;
-      }
-    }
-#pragma unroll
-    for (int c = 0; c < Channels; ++c) {
-      pixel[c] = to_byte(sum[c] * sum_scale);
-    }
-  }
-
- private:
-  int skew_;
-  int pitch_;
-  const unsigned* words_;
-};
-
-/// Splits `x` plus the whole number in `base`, which has had `rounder_bits` taken off.
-__device__ __forceinline__ void split(float x, unsigned base, int& cell, float& fraction) {
-  const float rounded = __fadd_rd(x, rounder);
-  cell = static_cast<int>(__float_as_uint(rounded) + base);
-  fraction = x - (rounded - rounder);
+/// What `split` needs for the cell of the first tap, when a position counts from sample `whole`.
+template <int Width>
+__device__ __forceinline__ unsigned base_at(int whole) {
+  return static_cast<unsigned>(whole - lead_of(Width)) - rounder_bits;
 }
 
-/// The positions of a thread's pixels. Through a homography, the pixel `t` rows from the middle one
-/// lies at that one's position plus slope * t / (1 + slant * t), which a float holds well.
+/// A position that is not finite, or far away, gives a cell that is far away.
+__device__ __forceinline__ FrameCell split(float x, float y, const unsigned (&base)[2]) {
+  const float across = __fadd_rd(x, rounder);
+  const float down = __fadd_rd(y, rounder);
+  return {Verdict::sample, static_cast<int>(__float_as_uint(across) + base[0]),
+          static_cast<int>(__float_as_uint(down) + base[1]), x - (across - rounder),
+          y - (down - rounder)};
+}
+
+/// The cells of a thread's pixels through a homography. The pixel `t` rows from the middle one lies
+/// at that one's position plus slope * t / (1 + slant * t), which a float holds well.
 template <int Width>
-class Column {
+class SlopedColumn {
  public:
-  __device__ __forceinline__ Column(const FrameTask& task, const FramePair& frame, int x,
-                                    int middle) {
-    base_[0] = base_[1] = -lead_of(Width) - rounder_bits;
-    // Nearest needs its ties decided in double.
-    const bool unshifted = task.shift[0] == 0 && task.shift[1] == 0;
-    if (!unshifted || task.step_count > 0 || task.map[0].data != nullptr) {
-      from_ = unshifted && task.step_count == 0 ? From::map : From::chain;
-      return;
-    }
+  __device__ __forceinline__ SlopedColumn(const FramePair& frame, int x, int first) {
     const auto& m = frame.matrix;
-    const auto row = [&](int r) { return m[r][0] * x + (m[r][1] * middle + m[r][2]); };
+    const auto row = [&](int r) { return m[r][0] * x + (m[r][1] * (first + to_middle) + m[r][2]); };
     const double scale = frame.projective ? 1 / row(2) : 1;
-    slant_ = frame.projective ? static_cast<float>(m[2][1] * scale) : 0;
-    bool modest = fabsf(slant_) < 0x1p-5F;
+    slant_ = static_cast<float>(m[2][1] * scale);
+    modest_ = fabsf(slant_) < 0x1p-5F;
 #pragma unroll
     for (int a = 0; a < 2; ++a) {
       const double p = row(a) * scale;
       const Cell<float> cell = quick_cell<float>(p, {});
-      base_[a] += static_cast<unsigned>(cell.first);
+      base_[a] = base_at<Width>(static_cast<int>(cell.first));
       start_[a] = cell.fraction;
       slope_[a] = static_cast<float>((m[a][1] - p * m[2][1]) * scale);
-      modest &= (fabs(p) < farthest) & (fabsf(slope_[a]) <= 4);
+      modest_ &= (fabs(p) < farthest) & (fabsf(slope_[a]) <= 4);
     }
-    from_ = modest ? From::slopes : From::chain;
   }
 
-  /// A position that is not finite, or far away, gives a cell that is far away.
-  [[nodiscard]] __device__ __forceinline__ FrameCell at(const FrameTask& task,
-                                                        const FramePair& frame, int x, int y,
-                                                        float t) const {
-    float p[2];
-    if (from_ == From::slopes) {
-      t = __fdividef(t, 1 + slant_ * t);
-      p[0] = start_[0] + slope_[0] * t;
-      p[1] = start_[1] + slope_[1] * t;
-    } else if (from_ == From::map) {
-#pragma unroll
-      for (int a = 0; a < 2; ++a) {
-        const Array& map = task.map[a];
-        p[a] = __ldg(static_cast<const float*>(map.data) + (x * map.stride[0] + y * map.stride[1]));
-      }
-    } else {
-      const Position q = task.position(frame, x, y);
-      return fabs(q.x) < farthest && fabs(q.y) < farthest
-                 ? plain_cell<Width>(task, q)
-                 : FrameCell{Verdict::sample, 2 * farthest, 2 * farthest};
-    }
-    FrameCell cell{};
-    split(p[0], base_[0], cell.x, cell.fraction_x);
-    split(p[1], base_[1], cell.y, cell.fraction_y);
-    return cell;
+  /// Otherwise a float would lose too much.
+  [[nodiscard]] __device__ bool is_modest() const { return modest_; }
+
+  __device__ __forceinline__ FrameCell next() {
+    float inverse = 0;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(1 + slant_ * rows_));
+    const float t = rows_ * inverse;
+    rows_ += row_step;
+    return split(start_[0] + slope_[0] * t, start_[1] + slope_[1] * t, base_);
   }
 
  private:
-  enum class From { slopes, map, chain };
-  From from_;
+  static constexpr int to_middle = pixels_a_thread * row_step / 2;
+
   unsigned base_[2];
   float start_[2];
   float slope_[2];
   float slant_;
+  float rows_ = -to_middle;
+  bool modest_;
 };
 
+/// The same from a pixel map.
+template <int Width>
+class MappedColumn {
+ public:
+  __device__ __forceinline__ MappedColumn(const FrameTask& task, int x, int first)
+      : map_(task.map) {
+#pragma unroll
+    for (int a = 0; a < 2; ++a) {
+      entry_[a] = static_cast<const float*>(map_[a].data) + map_[a].offset({{x, first, 0}});
+    }
+  }
+
+  __device__ __forceinline__ FrameCell next() {
+    const FrameCell cell =
+        split(__ldg(entry_[0]), __ldg(entry_[1]), {base_at<Width>(0), base_at<Width>(0)});
+    entry_[0] += row_step * map_[0].stride[1];
+    entry_[1] += row_step * map_[1].stride[1];
+    return cell;
+  }
+
+ private:
+  const Array* map_;
+  const float* entry_[2];
+};
+
+/// Through any chain, in double.
 template <int Channels, int Width>
-__device__ __noinline__ void warp_hard_pixel(const FrameTask& task, const ByteFrame& frame, int x,
-                                             int y) {
+__device__ __noinline__ void warp_any_pixel(const FrameTask& task, const ByteFrame& frame, int x,
+                                            int y) {
   const FramePair& pair = frame.pair;
   const Position p = task.position(pair, x, y);
-  const FrameCell cell = place_in_frame(task, pair, p.x, p.y);
+  FrameCell cell = plain_cell<Width>(task, p);
+  if (!(pair.quick[0].holds(p.x) & pair.quick[1].holds(p.y) & frame.reads_words(cell))) {
+    cell = place_in_frame(task, pair, p.x, p.y);
+  }
   const Index offset = pair.output.offset({{x, y, 0}});
   unsigned char* pixel = static_cast<unsigned char*>(pair.output.data) + offset;
   if (cell.verdict == Verdict::fill) {
     __builtin_memcpy(pixel, frame.fill, Channels);
   } else if (cell.verdict == Verdict::keep) {
     return;
-  } else if (frame.within[0].holds(cell.x) && frame.within[1].holds(cell.y)) {
+  } else if (frame.reads_words(cell)) {
     WordReader<Channels, Width>(pair.image).warp(task, cell, pixel);
   } else {
     warp_tap_by_tap<unsigned char, Width>(task, pair, cell, offset);
   }
+}
+
+/// Does the easy ones of `count` pixels from (x, first) down, and returns a bit for each other.
+template <int Channels, int Width, class Column>
+__device__ __forceinline__ unsigned warp_column(const FrameTask& task, const ByteFrame& frame,
+                                                Column column, int x, int first, int count) {
+  const Array& output = frame.pair.output;
+  const WordReader<Channels, Width> reader(frame.pair.image);
+  const Cells quick_x = frame.quick[0];
+  const Cells quick_y = frame.quick[1];
+  const Index pixel_step = row_step * output.stride[1];
+  auto* pixel = static_cast<unsigned char*>(output.data) + output.offset({{x, first, 0}});
+  unsigned left = 0;
+#pragma unroll 1
+  for (int i = 0; i < count; ++i, pixel += pixel_step) {
+    const FrameCell cell = column.next();
+    if (quick_x.holds(cell.x) & quick_y.holds(cell.y)) {
+      reader.warp(task, cell, pixel);
+    } else if (frame.fills_far && !(frame.near[0].holds(cell.x) && frame.near[1].holds(cell.y))) {
+      __builtin_memcpy(pixel, frame.fill, Channels);
+    } else {
+      left |= 1U << i;
+    }
+  }
+  return left;
 }
 
 template <int Channels, int Width>
@@ -248,32 +228,32 @@ __global__ void __launch_bounds__(block_threads, Width > 4 ? 6 : 8)
   const auto thread = static_cast<int>(threadIdx.x);
   const int x = left + thread % 16 + thread / 32 % 2 * 16;
   const int first = top + thread / 16 % 2 + thread / 64 * 16;
-  const int end = x < pair.output.size[0] ? min(first + pixels_a_thread * row_step,
-                                                static_cast<int>(pair.output.size[1]))
-                                          : 0;
-  constexpr int to_middle = pixels_a_thread * row_step / 2;
-  const Column<Width> column(task, pair, x, first + to_middle);
-  const WordReader<Channels, Width> reader(pair.image);
-  const Cells quick_x = frame.quick[0];
-  const Cells quick_y = frame.quick[1];
-  const Index pixel_step = row_step * pair.output.stride[1];
-  auto* pixel = static_cast<unsigned char*>(pair.output.data) + pair.output.offset({{x, first, 0}});
-  __builtin_assume(__isGlobal(pixel));
-  float t = -to_middle;
-#pragma unroll 1
-  for (int y = first; y < end; y += row_step, t += row_step, pixel += pixel_step) {
-    const FrameCell cell = column.at(task, pair, x, y, t);
-    if (quick_x.holds(cell.x) & quick_y.holds(cell.y)) {
-      reader.warp(task, cell, pixel);
-    } else if (frame.fills_far && !(frame.near[0].holds(cell.x) && frame.near[1].holds(cell.y))) {
-      __builtin_memcpy(pixel, frame.fill, Channels);
-    } else {
-      hard[atomicAdd(&hard_count, 1)] = static_cast<unsigned short>((y - top) * side + x - left);
+  const int rows = x < pair.output.size[0] ? static_cast<int>(pair.output.size[1]) - first : 0;
+  const int count = clamp_to((rows + row_step - 1) / row_step, 0, pixels_a_thread);
+
+  unsigned to_do = (1U << count) - 1;
+  // Nearest needs its ties decided in double.
+  if (task.step_count == 0 && task.shift[0] == 0 && task.shift[1] == 0) {
+    if (task.map[0].data != nullptr) {
+      to_do = warp_column<Channels, Width>(task, frame, MappedColumn<Width>(task, x, first), x,
+                                           first, count);
+    } else if (const SlopedColumn<Width> column(pair, x, first); column.is_modest()) {
+      to_do = warp_column<Channels, Width>(task, frame, column, x, first, count);
+    }
+  }
+  // A warp lists a row at a time, which keeps neighbours together.
+  const unsigned lanes_before = (1U << thread % 32) - 1;
+  for (int y = first - top; __any_sync(~0U, to_do != 0); y += row_step, to_do /= 2) {
+    const unsigned lanes = __ballot_sync(~0U, to_do % 2 != 0);
+    const int start =
+        __shfl_sync(~0U, thread % 32 == 0 ? atomicAdd(&hard_count, __popc(lanes)) : 0, 0);
+    if (to_do % 2 != 0) {
+      hard[start + __popc(lanes & lanes_before)] = static_cast<unsigned short>(y * side + x - left);
     }
   }
   __syncthreads();
   for (int i = thread; i < hard_count; i += block_threads) {
-    warp_hard_pixel<Channels, Width>(task, frame, left + hard[i] % side, top + hard[i] / side);
+    warp_any_pixel<Channels, Width>(task, frame, left + hard[i] % side, top + hard[i] / side);
   }
 }
 

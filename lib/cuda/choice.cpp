@@ -48,26 +48,30 @@ bool binning_pays(const Task& task, int width) {
          rows >= 8;
 }
 
-/// Runs a sampler that has a thread an output, on a sorted copy of a batch that needs one.
-template <class T>
-std::string run_binned(void (*run)(const Sampling<T>&, const Gate&, const Queue&),
-                       Sampling<T> sampling, const Job& job, const Queue& queue) {
+/// Nothing for a job that is not to be binned.
+template <class Binned, class T>
+std::optional<Binned> bin(const SplineTask<T>& task, const Job& job, const Queue& queue) {
   const Binning forced = overrides().binning;
-  const bool wanted = forced == Binning::automatic
-                          ? binning_pays(sampling.task, sampling.task.width)
-                          : forced == Binning::always;
-  std::optional<BinnedBatch> batch;
+  const bool wanted =
+      forced == Binning::automatic ? binning_pays(task, task.width) : forced == Binning::always;
   try {
     if (job.is_batch() && wanted && job.output.size[0] <= std::numeric_limits<int>::max()) {
-      batch.emplace(sampling.task, forced == Binning::always ? BinWhen::always : BinWhen::scattered,
-                    queue);
+      return Binned(task, forced == Binning::always ? BinWhen::always : BinWhen::scattered, queue);
     }
   } catch (const Error& error) {
-    // The sorted copy only saves time.
+    // Binning only saves time.
     if (error.code() != ErrorCode::out_of_memory) {
       throw;
     }
   }
+  return std::nullopt;
+}
+
+/// Runs a sampler that has a thread an output, on a sorted copy of a batch that needs one.
+template <class T>
+std::string run_binned(void (*run)(const Sampling<T>&, const Gate&, const Queue&),
+                       Sampling<T> sampling, const Job& job, const Queue& queue) {
+  const auto batch = bin<BinnedBatch>(sampling.task, job, queue);
   if (!batch) {
     run(sampling, {}, queue);
     return "";
@@ -178,8 +182,9 @@ std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,
   const Sampler forced = overrides().sampler;
   const bool stretched = job.must_be_separable();
   if (!stretched && (job.derivatives.order > 0 || forced == Sampler::general)) {
-    run_general(sampling, job.derivatives, queue);
-    return "general";
+    const auto binned = bin<BinnedOrder>(sampling.task, job, queue);
+    run_general(sampling, job.derivatives, binned ? binned->order() : Order{}, queue);
+    return binned ? "general, binned if scattered" : "general";
   }
   if constexpr (is_same<T, float>) {
     if (job.separable && can_march(spec, *job.separable) &&

@@ -4,13 +4,16 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-template <int Order, class T>
+template <int Derivative, class T>
 __global__ void __launch_bounds__(threads_a_block)
     sample_any(const __grid_constant__ Sampling<T> sampling,
-               const __grid_constant__ Derivatives derivatives, Triple<Index> origin) {
+               const __grid_constant__ Derivatives derivatives, Order order, Triple<Index> origin) {
   if (Triple<Index> at; own_output(origin, sampling.task.writer.array.size, at)) {
-    sample_general<Order>(sampling.task, sampling.texels, at, 0, sampling.task.domain.channels,
-                          &derivatives);
+    if (order.numbers != nullptr && *order.gate.flag == order.gate.open_at) {
+      at[0] = order.numbers[at[0]];
+    }
+    sample_general<Derivative>(sampling.task, sampling.texels, at, 0, sampling.task.domain.channels,
+                               &derivatives);
   }
 }
 
@@ -24,16 +27,17 @@ __global__ void __launch_bounds__(threads_a_block)
 }  // namespace
 
 template <class T>
-void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Queue& queue) {
+void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Order& order,
+                 const Queue& queue) {
   const Triple<Index>& size = sampling.task.writer.array.size;
-  with_constant<0, 1, 2>(derivatives.order, [&](auto order) {
-    launch_each(sample_any<decltype(order)::value, T>, size, compact_block(size), queue, sampling,
-                derivatives);
+  with_constant<0, 1, 2>(derivatives.order, [&](auto highest) {
+    launch_each(sample_any<decltype(highest)::value, T>, size, compact_block(size), queue, sampling,
+                derivatives, order);
   });
 }
 
-template void run_general(const Sampling<float>&, const Derivatives&, const Queue&);
-template void run_general(const Sampling<double>&, const Derivatives&, const Queue&);
+template void run_general(const Sampling<float>&, const Derivatives&, const Order&, const Queue&);
+template void run_general(const Sampling<double>&, const Derivatives&, const Order&, const Queue&);
 
 void transform_points(const Mapping& mapping, const Array& moved, const Queue& queue) {
   launch_each(move_points, {{moved.size[1], 1, 1}}, {{threads_a_block, 1, 1}}, queue, mapping,

@@ -43,15 +43,22 @@ std::string warp_frames(const FrameTask& task, std::span<const FramePair> frames
 
 void run_discrete(const DiscreteTask& task, const Queue& queue);
 
-template <class T>
-void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Queue& queue);
-
 /// Lets the device decide whether a launch does anything.
 struct Gate {
   /// Null for a launch that always does.
   const int* flag;
   int open_at;
 };
+
+/// The order to take the points of a batch in, if there is one and its gate is open.
+struct Order {
+  const unsigned* numbers;
+  Gate gate;
+};
+
+template <class T>
+void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Order& order,
+                 const Queue& queue);
 
 /// Exact, from linear memory.
 template <class T>

@@ -141,7 +141,7 @@ std::vector<std::string> Route::path_words(const Job& job) const {
   if (sampler_applies(overrides.sampler, job)) {
     words.push_back(name_of(overrides.sampler));
   }
-  if (overrides.binning == Binning::always && job.points && job.derivatives == 0 &&
+  if (overrides.binning == Binning::always && job.points && (job.derivatives == 0 || is_gpu()) &&
       job.rank() > 1) {
     words.emplace_back("binned");
   }
