@@ -1,64 +1,103 @@
 #!/usr/bin/env python3
-"""Times texwarp and each peer that is present in one run, and prints the ratios as Markdown."""
+"""Times texwarp and each peer that is present in one run, and prints the table as Markdown."""
 
 import argparse
+import dataclasses
+import importlib
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-Row = dict[str, Any]
+import copies
+from results import Result, Timing, as_json, as_markdown, draw_chart, from_json
+from targets import TARGETS
+
+PROGRAMS = ["bench_rows", "bench_npp", "bench_opencv", "bench_itk"]
+MAIN_ROWS = r"^(beside_itk/)?(G[0-9]|C[0-9]|affine_and_field)"
 
 
-def run_rows(program: Path, pattern: str) -> dict[str, Row]:
-    """The rows of a Google Benchmark program that match, by name."""
+def result_of(row: dict[str, Any]) -> Result:
+    """From Google Benchmark's JSON. A program that times a peer names it first in the label."""
+    result = Result(row["name"].split("/iterations")[0].removeprefix("beside_itk/"))
+    if message := row.get("error_message"):
+        skipped = message.startswith("skipped")
+        return dataclasses.replace(result, **{"skipped" if skipped else "fault": message})
+    peer, _, result.path = row.get("label", "").rpartition(" | ")
+    result.ours = Timing("texwarp", row["real_time"], row.get("spread"), row["error"])
+    if "peer_ms" in row:
+        result.peer = Timing(peer, row["peer_ms"], row.get("peer_spread"), row.get("peer_error"))
+    return result
+
+
+def run_program(program: Path, pattern: str) -> list[Result]:
     if not program.exists():
         print(f"{program} has not been built, so its rows are left out", file=sys.stderr)
-        return {}
+        return []
     command = [str(program), f"--benchmark_filter={pattern}", "--benchmark_format=json"]
-    report = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     rows = json.loads(report)["benchmarks"] if report.lstrip().startswith("{") else []
-    return {row["name"].split("/iterations")[0].removeprefix("beside_itk/"): row for row in rows}
+    return [result_of(row) for row in rows]
 
 
-def time_peers() -> dict[str, tuple[str, float]]:
+def load(name: str) -> ModuleType | None:
     try:
-        import peers
+        return importlib.import_module(name)
     except ImportError as error:
-        print(f"the GPU peers are absent: {error}", file=sys.stderr)
-        return {}
-    return peers.measure()
+        print(f"{name} is left out: {error}", file=sys.stderr)
+        return None
 
 
-def describe(name: str, row: Row, peer: tuple[str, float] | None) -> str:
-    if row.get("error_occurred"):
-        return f"| {name} | {row['error_message']} | | | | | |"
-    ours = row["real_time"]
-    beside = f"{peer[0]} | {peer[1]:.2f} | {peer[1] / ours:.1f}x" if peer else "none | |"
-    return f"| {name} | {ours:.3f} | {beside} | {row['error']:.1e} | {row.get('label', '')} |"
+def measure(programs: Path, pattern: str) -> list[Result]:
+    results = {r.row: r for name in PROGRAMS for r in run_program(programs / name, pattern)}
+    on_gpu = [row for row, result in results.items() if result.path.startswith("cuda")]
+    if on_gpu and (peers := load("peers")):
+        for row, timing in peers.measure(on_gpu):
+            # Of two peers, the quicker counts.
+            other = results[row].peer
+            results[row].peer = timing if other is None or timing.ms < other.ms else other
+    if python_rows := load("python_rows"):
+        results |= {r.row: r for r in python_rows.measure(lambda row: re.search(pattern, row))}
+    if re.search(pattern, "C4") and (command := load("command")):
+        results["C4"] = command.measure(programs / "texwarp")
+
+    rates = {memory: copies.rate(memory) for memory in copies.memories(with_gpu=bool(on_gpu))}
+    for row, target in TARGETS.items():
+        if re.search(pattern, row):
+            result = results.setdefault(row, Result(row, skipped="did not run"))
+            result.what, result.target = target.what, target.ratio
+            if target.beside in results and (exact := results[target.beside].ours):
+                result.peer = dataclasses.replace(exact, name="texwarp, exact")
+            if result.ours and target.moved and target.memory in rates:
+                result.copy_share = target.moved / rates[target.memory] / result.ours.ms
+    order = {row: place for place, row in enumerate(TARGETS)}
+    return sorted(results.values(), key=lambda result: order.get(result.row, len(order)))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path(__file__).parents[1] / "build/bin")
-    parser.add_argument("--rows", default="^G|^beside_itk", help="a regular expression")
+    parser.add_argument(
+        "--rows", default=MAIN_ROWS, help="a regular expression, such as ^sweep or ^paths"
+    )
+    parser.add_argument("--json", type=Path, help="also write the table here")
+    parser.add_argument("--chart", type=Path, help="draw the ratios here, with matplotlib")
+    parser.add_argument("--show", type=Path, nargs="+", help="earlier JSON, in place of a run")
     arguments = parser.parse_args()
 
-    rows = run_rows(arguments.programs / "bench_rows", arguments.rows)
-    on_gpu = any(n.startswith("G") and "cuda" in r.get("label", "") for n, r in rows.items())
-    beside = time_peers() if on_gpu else {}
-    for name, row in run_rows(arguments.programs / "bench_itk", arguments.rows).items():
-        rows[name] = row
-        if "itk_ms" in row:
-            beside[name] = (f"ITK, {row['threads']:.0f} threads", row["itk_ms"])
-
-    print("| Row | texwarp, ms | Peer | Peer, ms | Ratio | Error | Path |")
-    print("|---|---|---|---|---|---|---|")
-    for name, row in rows.items():
-        print(describe(name, row, beside.get(name) or beside.get(name.split("_")[0])))
-    failures = [row["error_message"] for row in rows.values() if row.get("error_occurred")]
-    return int(any(not message.startswith("skipped") for message in failures))
+    if arguments.show:
+        results = [result for path in arguments.show for result in from_json(path.read_text())]
+    else:
+        results = measure(arguments.programs, arguments.rows)
+    print(as_markdown(results))
+    if arguments.json:
+        arguments.json.write_text(as_json(results))
+    if arguments.chart:
+        draw_chart(results, arguments.chart)
+    return int(any(result.fault for result in results))
 
 
 if __name__ == "__main__":

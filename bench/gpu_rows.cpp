@@ -158,7 +158,6 @@ void row(const std::string& name, const Workload& workload, const Options& optio
   };
 
   row("G1", prefilter_alone);
-  row("G1_into_texture", prefilter_into_interpolant);
   row("G2", resident);
   row("G3", one_call);
   row("G4", batch);
@@ -166,9 +165,9 @@ void row(const std::string& name, const Workload& workload, const Options& optio
   row("G6", doubling);
   row("G13", one_call, linear);
   row("G14", class_scores, scores);
-  row("G2_hardware", resident, hardware({}));
-  row("G4_hardware", batch, hardware({}));
-  row("G5_hardware", batch, hardware(lanczos));
+  row("G15/G2", resident, hardware({}));
+  row("G15/G4", batch, hardware({}));
+  row("paths/batch_lanczos3/hardware", batch, hardware(lanczos));
 
   for (const Storage storage : {Storage::texture, Storage::linear}) {
     const auto path = [&](const std::string& name, const Workload& workload, const Options& options,

@@ -41,8 +41,9 @@ class OnDevice {
   std::shared_ptr<T> memory_;
 };
 
-/// By events, on the default stream. They take in the host's part of the call too.
-inline void time_on_device(benchmark::State& state, const std::function<void()>& job) {
+/// Runs `job` and gives its milliseconds, by events on the default stream. They take in the host's
+/// part of the call too.
+inline std::function<double()> device_timer(const std::function<void()>& job) {
   const auto make_event = [] {
     cudaEvent_t event = nullptr;
     check(cudaEventCreate(&event));
@@ -50,7 +51,7 @@ inline void time_on_device(benchmark::State& state, const std::function<void()>&
   };
   const auto start = make_event();
   const auto stop = make_event();
-  report_median(state, 11, [&] {
+  return [=] {
     check(cudaEventRecord(start.get()));
     job();
     check(cudaEventRecord(stop.get()));
@@ -58,7 +59,11 @@ inline void time_on_device(benchmark::State& state, const std::function<void()>&
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
     return milliseconds;
-  });
+  };
+}
+
+inline void time_on_device(benchmark::State& state, const std::function<void()>& job) {
+  report_median(state, 11, device_timer(job));
 }
 
 /// As `add_row`, skipped without a GPU.

@@ -158,11 +158,14 @@ void beside_itk(benchmark::State& state, const Workload& workload) {
     itk_seconds = std::min(itk_seconds, seconds_to_update(*stock));
   }
   const double error = largest_difference(*ours->GetOutput(), *stock->GetOutput());
-  state.counters["itk_ms"] = 1e3 * itk_seconds;
+  state.counters["peer_ms"] = 1e3 * itk_seconds;
   state.counters["ratio"] = itk_seconds / median(seconds);
   state.counters["error"] = error;
-  state.counters["threads"] = stock->GetMultiThreader()->GetMaximumNumberOfThreads();
-  state.SetLabel(ours->GetPath());
+  state.counters["spread"] =
+      (std::ranges::max(seconds) - std::ranges::min(seconds)) / median(seconds);
+  state.SetLabel("ITK " ITK_VERSION_STRING ", " +
+                 std::to_string(stock->GetMultiThreader()->GetMaximumNumberOfThreads()) +
+                 " threads | " + ours->GetPath());
   if (ours->GetRoute() != itk::TexwarpRoute::Texwarp ||
       dynamic_cast<Ours*>(stock.GetPointer()) != nullptr) {
     state.SkipWithError(("not texwarp beside ITK: " + ours->GetRouteReason()).c_str());

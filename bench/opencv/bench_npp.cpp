@@ -7,16 +7,11 @@
 #include <memory>
 #include <stdexcept>
 
+#include "../on_device.hpp"
 #include "frames.hpp"
 
 namespace texwarp::bench {
 namespace {
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(cudaGetErrorString(status));
-  }
-}
 
 /// Dense, and owned here since OpenCV may have been built without CUDA.
 class DeviceImage {
@@ -89,26 +84,6 @@ void run_npp(const FrameJob& job, const DeviceImage& src, const DeviceImage& dst
   }
 }
 
-/// By events, on the default stream. They take in the host's part of the call too.
-double median_on_device(const std::function<void()>& call) {
-  const auto make_event = [] {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event));
-    return std::shared_ptr<CUevent_st>(event, cudaEventDestroy);
-  };
-  const auto start = make_event();
-  const auto stop = make_event();
-  return median_of([&] {
-    check(cudaEventRecord(start.get()));
-    call();
-    check(cudaEventRecord(stop.get()));
-    check(cudaDeviceSynchronize());
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
-    return milliseconds;
-  });
-}
-
 void add(const std::string& name, Operation operation, int interpolation,
          Precision precision = Precision::exact) {
   add_frame_row(name, Device::cuda(), [=](benchmark::State& state) {
@@ -119,9 +94,9 @@ void add(const std::string& name, Operation operation, int interpolation,
     const DeviceImage y(job.maps[1]);
     const DeviceImage theirs(blank);
     DeviceImage ours(blank);
-    const double peer_ms = median_on_device([&] { run_npp(job, src, theirs, x, y); });
-    const double ours_ms = median_on_device(
-        [&] { job.run(src.mat, ours.mat, x.mat, y.mat, {.precision = precision}); });
+    const Median peer_ms = median_of(device_timer([&] { run_npp(job, src, theirs, x, y); }));
+    const Median ours_ms = median_of(
+        device_timer([&] { job.run(src.mat, ours.mat, x.mat, y.mat, {.precision = precision}); }));
     const cv::Mat result = ours.download();
     const cv::Rect middle(cv::Point(job.output / 4), job.output / 2);
     state.counters["peer_difference"] =

@@ -11,7 +11,7 @@ namespace {
 /// whose neighbours differ by 85 levels on average; and both results are rounded.
 constexpr double mean_difference_bound = 2 * 85.0 / 128 + 0.5;
 
-double median_ms(const std::function<void()>& call) {
+Median median_ms(const std::function<void()>& call) {
   return median_of([&] {
     const auto start = std::chrono::steady_clock::now();
     call();
@@ -37,7 +37,7 @@ struct TimedPeer {
   Workload workload;
   FrameJob job;
   cv::Mat result;
-  double milliseconds;
+  Median milliseconds;
 };
 
 /// Neighbouring rows share one.
@@ -49,7 +49,7 @@ const TimedPeer& peer_for(const Workload& workload) {
   return *latest;
 }
 
-void report_beside(benchmark::State& state, const TimedPeer& peer, double milliseconds,
+void report_beside(benchmark::State& state, const TimedPeer& peer, const Median& milliseconds,
                    const cv::Mat& result) {
   const std::string name = cv::format("OpenCV %s, %d threads", CV_VERSION, cv::getNumThreads());
   report(state, {milliseconds, peer.milliseconds, name}, peer.job, result);
@@ -65,7 +65,7 @@ void add(const std::string& name, const Workload& workload, const Device& device
     const TimedPeer& peer = peer_for(workload);
     const FrameJob& job = peer.job;
     cv::Mat result;
-    const double milliseconds =
+    const Median milliseconds =
         median_ms([&] { job.run(job.src, result, job.maps[0], job.maps[1], {.device = device}); });
     report_beside(state, peer, milliseconds, result);
   });
@@ -83,7 +83,7 @@ void add_video(const std::string& name, const Workload& workload) {
     std::array<cv::Mat, opencv::Warper::depth> results;
     cv::Mat applied;
     warper.apply(job.src, applied);  // for path()
-    const double milliseconds = median_ms([&] {
+    const Median milliseconds = median_ms([&] {
       for (int i = 0; i < frames; ++i) {
         if (warper.pending() == results.size()) {
           warper.wait();
@@ -94,7 +94,7 @@ void add_video(const std::string& name, const Workload& workload) {
         warper.wait();
       }
     });
-    report_beside(state, peer, milliseconds / frames, results.back());
+    report_beside(state, peer, {milliseconds.ms / frames, milliseconds.spread}, results.back());
   });
 }
 

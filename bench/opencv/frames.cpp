@@ -109,20 +109,21 @@ void FrameJob::run_opencv(cv::Mat& to) const {
   }
 }
 
-double median_of(const std::function<double()>& timed) {
+Median median_of(const std::function<double()>& timed) {
   timed();
   std::vector<double> times;
   for (double total = 0; times.size() < 3 || (total < 100 && times.size() < 201);) {
     total += times.emplace_back(timed());
   }
   std::ranges::sort(times);
-  return times[times.size() / 2];
+  const double median = times[times.size() / 2];
+  return {median, (times.back() - times.front()) / median};
 }
 
 void report(benchmark::State& state, const Timing& timing, const FrameJob& job,
             const cv::Mat& result, Precision precision) {
   for ([[maybe_unused]] auto iteration : state) {
-    state.SetIterationTime(timing.ours_ms / 1e3);
+    state.SetIterationTime(timing.ours.ms / 1e3);
   }
   cv::RNG random(3);
   double largest = 0;
@@ -133,10 +134,12 @@ void report(benchmark::State& state, const Timing& timing, const FrameJob& job,
     const cv::Vec3d found = result.at<cv::Vec3b>(pixel);
     largest = std::max(largest, cv::norm(found - reference_at(job, pixel), cv::NORM_INF));
   }
-  state.counters["peer_ms"] = timing.peer_ms;
-  state.counters["ratio"] = timing.peer_ms / timing.ours_ms;
+  state.counters["peer_ms"] = timing.peer.ms;
+  state.counters["spread"] = timing.ours.spread;
+  state.counters["peer_spread"] = timing.peer.spread;
+  state.counters["ratio"] = timing.peer.ms / timing.ours.ms;
   state.counters["error"] = largest / 255;
-  state.SetLabel(timing.peer + " | " + path());
+  state.SetLabel(timing.peer_name + " | " + path());
   if (largest > (precision == Precision::exact ? exact_bound : hardware_bound)) {
     state.SkipWithError(("the result is off by " + std::to_string(largest) + " levels").c_str());
   }

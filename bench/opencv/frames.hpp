@@ -34,13 +34,19 @@ struct FrameJob {
   cv::Mat maps[2];
 };
 
-/// In milliseconds, of what `timed` returns once warm, over about a tenth of a second.
-double median_of(const std::function<double()>& timed);
+struct Median {
+  double ms;
+  /// (slowest - quickest) / median
+  double spread;
+};
+
+/// Of the milliseconds that `timed` returns once warm, over about a tenth of a second.
+Median median_of(const std::function<double()>& timed);
 
 struct Timing {
-  double ours_ms;
-  double peer_ms;
-  std::string peer;
+  Median ours;
+  Median peer;
+  std::string peer_name;
 };
 
 /// Sets the row's time, counters and label. `error` is the largest at some outputs, from the double
