@@ -55,8 +55,8 @@ def _cells(timing: Timing | None) -> list[str]:
 
 def as_markdown(results: list[Result]) -> str:
     lines = [
-        "| Row | Job | ms (spread) | Error | Peer | ms (spread) | Error | Ratio | Target | Of a copy"
-        " | Path |",
+        "| Row | Job | ms (spread) | Error | Peer | ms (spread) | Error | Ratio | Target"
+        " | Of a copy | Path |",
         "|---" * 11 + "|",
     ]
     for r in results:
