@@ -8,7 +8,7 @@ target_include_directories(bench_rows PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(bench_rows PRIVATE texwarp_reference benchmark::benchmark_main)
 texwarp_set_warnings(bench_rows)
 if(TEXWARP_HAS_CUDA)
-  target_sources(bench_rows PRIVATE gpu_rows.cpp spline_rows.cpp sweep_rows.cpp
+  target_sources(bench_rows PRIVATE gpu_rows.cpp scale_rows.cpp spline_rows.cpp sweep_rows.cpp
                  ${PROJECT_SOURCE_DIR}/tests/splines/oracle.cpp)
   target_link_libraries(bench_rows PRIVATE CUDA::cudart_static)
 endif()

@@ -12,9 +12,19 @@ add_library(texwarp SHARED
   api/jobs.cpp
   api/one_call.cpp
   api/placement.cpp
+  api/region.cpp
+  api/tiling/copies.cpp
+  api/tiling/footprint.cpp
+  api/tiling/reach.cpp
+  api/tiling/scattered.cpp
+  api/tiling/sizing.cpp
+  api/tiling/tiles.cpp
+  api/tiling/tiling.cpp
+  api/tiling/window.cpp
   core/affine.cpp
   core/affine_map.cpp
   core/arrays.cpp
+  core/bulk_copy.cpp
   core/frames.cpp
   core/geometry.cpp
   core/kernel.cpp

@@ -22,11 +22,4 @@ auto guarded(Work work) {
 /// Makes `what` this thread's `path()`, and returns that.
 const std::string& record_path(const Device& device, const std::string& what);
 
-/// Runs a job unless it is empty, and records its path.
-inline const std::string& run_job(const Backend& backend, const Spec& spec, const Store* store,
-                                  const Job& job, const Context& context) {
-  const std::string ran = job.output.elements() > 0 ? store->run(job, context) : "nothing to do";
-  return record_path(backend.device(), kernel_names(spec) + ", " + ran);
-}
-
 }  // namespace texwarp::detail

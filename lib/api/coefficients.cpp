@@ -3,6 +3,7 @@
 
 #include "api/call.hpp"
 #include "api/placement.hpp"
+#include "api/tiling/footprint.hpp"
 #include "core/arrays.hpp"
 
 namespace texwarp {
@@ -62,9 +63,13 @@ Coefficients prefilter(const ImageView& image, const ImageView& storage, const O
       spec.domain.axis[a].first = -result.halo[a];
       spec.domain.axis[a].count = storage.size()[a];
     }
-    const auto& backend = detail::choose_backend(relevant, detail::workload_of(spec, 0), arrays);
-    backend.prefilter(spec, {arrays[0], {}}, arrays[1], context);
-    detail::record_path(backend.device(), detail::kernel_names(spec) + ", prefilter");
+    const auto& chosen = detail::choose_backend(relevant, detail::workload_of(spec, 0), arrays);
+    detail::with_cpu_in_reserve(relevant, chosen, arrays, [&](const detail::Backend& backend) {
+      detail::check_budget(backend, options,
+                           detail::bytes_to_load(spec, arrays[0], {backend, context}), "prefilter");
+      backend.prefilter(spec, {arrays[0], {}}, arrays[1], context);
+      detail::record_path(backend.device(), detail::kernel_names(spec) + ", prefilter");
+    });
     return result;
   });
 }

@@ -5,6 +5,7 @@
 #include "api/call.hpp"
 #include "api/jobs.hpp"
 #include "api/placement.hpp"
+#include "api/tiling/tiling.hpp"
 #include "core/affine_map.hpp"
 #include "core/arrays.hpp"
 #include "core/sampler_value.hpp"
@@ -32,9 +33,15 @@ struct Interpolant::State {
                                detail::Use::many_calls)),
         to_index(detail::point_to_index(geometry, "image")) {
     const detail::Context context = detail::make_context(options);
-    backend = &detail::choose_backend(options, detail::workload_of(spec, 0), {&source.array, 1});
-    store = backend->make_store(spec, context);
-    load(source, context);
+    const std::span arrays(&source.array, 1);
+    const auto& preferred = detail::choose_backend(options, detail::workload_of(spec, 0), arrays);
+    detail::with_cpu_in_reserve(options, preferred, arrays, [&](const detail::Backend& on) {
+      detail::check_budget(on, options, detail::bytes_to_load(spec, source.array, {on, context}),
+                           "an Interpolant of this image");
+      backend = &on;
+      store = on.make_store(spec, context);
+      load(source, context);
+    });
   }
 
   void load(const detail::Source& source, const detail::Context& context) {
@@ -44,8 +51,9 @@ struct Interpolant::State {
 
   void run(const detail::Job& job, std::optional<Stream> stream) {
     detail::check_reachable(backend->device(), detail::arrays_of(job));
+    const detail::Place place{*backend, detail::make_context(options, stream)};
     const std::string& ran =
-        detail::run_job(*backend, spec, store.get(), job, detail::make_context(options, stream));
+        detail::run_within_memory({spec, job, nullptr, store.get()}, options, place);
     const std::scoped_lock lock(path_mutex);
     path = ran;
   }

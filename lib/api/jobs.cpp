@@ -114,22 +114,31 @@ void check_differentiable(const Spec& spec, int order) {
 
 Job grid_job(const Spec& spec, const AffineMap& to_index, const Transform& transform,
              const ImageView& output) {
+  const Array array = shaped_output(output, output.size(), output_channels(spec, output), "output");
+  Job job = grid_plan(spec, to_index, transform, output.geometry);
+  job.output = array;
+  check_apart(job);
+  return job;
+}
+
+Job grid_plan(const Spec& spec, const AffineMap& to_index, const Transform& transform,
+              const Geometry& output) {
   const int rank = spec.domain.rank;
+  const Size& size = output.size;
   Job job;
-  job.output = shaped_output(output, output.size(), output_channels(spec, output), "output");
-  if (output.rank() > rank) {
-    reject("output has rank ", output.rank(), ", more than the image's rank of ", rank);
+  job.output.size = {{size[0], size[1], size[2]}};
+  if (size.rank() > rank) {
+    reject("output has rank ", size.rank(), ", more than the image's rank of ", rank);
   }
-  AffineMap to_point = index_to_point(output.geometry, rank, "output");
+  AffineMap to_point = index_to_point(output, rank, "output");
   for (auto& row : to_point.m) {
-    std::fill(row + output.rank(), row + max_rank, 0.0);
+    std::fill(row + size.rank(), row + max_rank, 0.0);
   }
   lower_chain(to_point, transform, to_index, rank, job);
-  check_apart(job);
   if (spec.antialias && !job.steps.empty()) {
     refuse("antialias needs an affine transform, not a ", name_of(job.steps.front().kind));
   }
-  if (spec.method == Method::spline && job.steps.empty() && job.output.elements() > 0) {
+  if (spec.method == Method::spline && job.steps.empty() && job.output.pixels() > 0) {
     job.separable = plan_separable(spec, job.mapping.affine, job.output.size);
     if (spec.area && !job.separable) {
       refuse("area resampling needs an axis-aligned grid");

@@ -13,6 +13,10 @@ namespace texwarp::detail {
 Job grid_job(const Spec& spec, const AffineMap& to_index, const Transform& transform,
              const ImageView& output);
 
+/// The same for a grid with no array: the job's output has only its size.
+Job grid_plan(const Spec& spec, const AffineMap& to_index, const Transform& transform,
+              const Geometry& output);
+
 struct BatchOutputs {
   const ImageView& values;
   const ImageView* gradients = nullptr;

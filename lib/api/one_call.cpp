@@ -1,6 +1,7 @@
 // The free functions, which do one job each.
 #include "api/one_call.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <texwarp/resample.hpp>
@@ -8,6 +9,7 @@
 #include "api/call.hpp"
 #include "api/jobs.hpp"
 #include "api/placement.hpp"
+#include "api/tiling/tiling.hpp"
 #include "core/affine_map.hpp"
 #include "core/arrays.hpp"
 
@@ -42,13 +44,7 @@ struct Call {
   void take(Job checked, const Conventions& conventions) {
     job = std::move(checked);
     if (conventions.repeats) {
-      MapStep step{.kind = MapStep::Kind::repeat, .after = identity_map};
-      for (int a = 0; a < max_rank; ++a) {
-        step.numbers[a] = static_cast<double>(spec.domain.axis[a].size - 1);
-      }
-      job.steps.push_back(step);
-      ++job.mapping.step_count;
-      job.separable.reset();
+      make_repeat(job, spec.domain);
     }
   }
 
@@ -75,42 +71,80 @@ const Backend& backend_for(std::span<const Call> calls, const Options& options, 
   return choose_backend(options, workload, arrays);
 }
 
-void run_through_store(const Backend& backend, const Call& call, const Context& context) {
-  std::shared_ptr<Store> store;
-  if (call.job.output.elements() > 0) {
-    const auto start = std::chrono::steady_clock::now();
-    store = backend.make_store(call.spec, context);
-    const bool shared = overlap(call.source.array, call.job.output);
-    store->load(call.source, shared ? Store::Hold::copy : Store::Hold::borrow, context);
-    load_time += std::chrono::steady_clock::now() - start;
-  }
-  run_job(backend, call.spec, store.get(), call.job, context);
+void run_through_store(const Call& call, const Options& options, const Place& place) {
+  run_within_memory({call.spec, call.job, &call.source.array, nullptr}, options, place, &load_time);
 }
+
+/// Runs calls in turn, those that can read their images in place as batches.
+class Calls {
+ public:
+  Calls(const Options& options, const Place& place)
+      : options_(options), place_(place), budget_(memory_budget(options)) {}
+
+  /// Each call follows the last in one array.
+  void take(const Call& call) {
+    const Array& image = call.source.array;
+    if (!can_read_in_place(call.spec, image, call.job) ||
+        !place_.backend.takes_frame(call.spec, image, call.job)) {
+      flush();
+      run_through_store(call, options_, place_);
+      return;
+    }
+    const double image_bytes = staged_bytes(image, place_);
+    const double output_bytes = staged_bytes(call.job.output, place_);
+    // The frames of a batch share their maps, and often their image.
+    const bool again = !batch_.frames.empty() && same_array(image, batch_.frames.back().image);
+    bytes_ += output_bytes + (again ? 0 : image_bytes);
+    const double most = std::min(budget_, static_cast<double>(place_.backend.total_bytes()) / 8);
+    if (!batch_.frames.empty() && bytes_ <= most && batch_.add(call.spec, image, call.job)) {
+      return;
+    }
+    flush();
+    bytes_ = image_bytes + output_bytes + staged_field_bytes(call.job, place_);
+    if (bytes_ <= allowance(place_.backend, budget_, bytes_)) {
+      first_ = &call;
+      batch_.add(call.spec, image, call.job);
+    } else {
+      run_through_store(call, options_, place_);
+    }
+  }
+
+  void flush() {
+    if (batch_.frames.empty()) {
+      return;
+    }
+    try {
+      const std::string ran = place_.backend.warp_frames(batch_, place_.context);
+      record_path(place_.backend.device(), kernel_names(*batch_.spec) + ", " + ran);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::out_of_memory) {
+        throw;
+      }
+      for (const Call& call : std::span(first_, batch_.frames.size())) {
+        run_through_store(call, options_, place_);
+      }
+    }
+    batch_ = {};
+  }
+
+ private:
+  const Options& options_;
+  Place place_;
+  double budget_;
+  FrameBatch batch_;
+  /// The call of the batch's first frame, and what the batch takes of the device.
+  const Call* first_ = nullptr;
+  double bytes_ = 0;
+};
 
 void run_calls(std::span<const Call> calls, const Options& options) {
   const Context context = make_context(options);
-  const Backend& backend = backend_for(calls, options, {});
+  Calls queue(options, {backend_for(calls, options, {}), context});
   load_time = {};
-  FrameBatch batch;
-  const auto flush = [&] {
-    if (!batch.frames.empty()) {
-      const std::string ran = backend.warp_frames(batch, context);
-      record_path(backend.device(), kernel_names(*batch.spec) + ", " + ran);
-      batch = {};
-    }
-  };
   for (const Call& call : calls) {
-    const Array& image = call.source.array;
-    if (!can_read_in_place(call.spec, image, call.job) ||
-        !backend.takes_frame(call.spec, image, call.job)) {
-      flush();
-      run_through_store(backend, call, context);
-    } else if (!batch.add(call.spec, image, call.job)) {
-      flush();
-      batch.add(call.spec, image, call.job);
-    }
+    queue.take(call);
   }
-  flush();
+  queue.flush();
 }
 
 }  // namespace
@@ -188,13 +222,20 @@ void transform_points(const Transform& transform, const Points& points, const Im
     const detail::Context context = detail::make_context(options);
     const detail::Job job = detail::transform_job(transform, points, moved);
     const double steps = static_cast<double>(points.count) * static_cast<double>(job.steps.size());
-    const detail::Backend& backend =
-        detail::choose_backend({.device = options.device, .threads = options.threads},
-                               {steps * cpu_seconds_a_step}, detail::arrays_of(job));
-    if (points.count > 0) {
-      backend.transform_points(job, context);
-    }
-    detail::record_path(backend.device(), "transform of points");
+    const Options relevant{.device = options.device, .threads = options.threads};
+    const std::vector<detail::Array> arrays = detail::arrays_of(job);
+    const auto& chosen = detail::choose_backend(relevant, {steps * cpu_seconds_a_step}, arrays);
+    detail::with_cpu_in_reserve(relevant, chosen, arrays, [&](const detail::Backend& backend) {
+      double bytes = 0;
+      for (const detail::Array& array : arrays) {
+        bytes += detail::staged_bytes(array, {backend, context});
+      }
+      detail::check_budget(backend, options, bytes, "transform_points");
+      if (points.count > 0) {
+        backend.transform_points(job, context);
+      }
+      detail::record_path(backend.device(), "transform of points");
+    });
   });
 }
 

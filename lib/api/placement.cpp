@@ -1,5 +1,6 @@
 #include "api/placement.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
@@ -45,6 +46,13 @@ bool repays_gpu(const Workload& workload, int threads, std::span<const Array> ar
   return workload.cpu_seconds > seconds && workload.cpu_seconds / thread_count(threads) > seconds;
 }
 
+bool cpu_may_step_in(const Error& error, const Options& options, std::span<const Array> arrays) {
+  return error.code() == ErrorCode::out_of_memory && options.precision != Precision::hardware &&
+         requested_device(options.device).kind == Device::Kind::automatic &&
+         std::ranges::none_of(
+             arrays, [](const Array& array) { return cuda::memory_of(array.data).device >= 0; });
+}
+
 }  // namespace
 
 Workload workload_of(const Spec& spec, Index outputs) {
@@ -79,11 +87,25 @@ const Backend& choose_backend(const Options& options, const Workload& workload,
   if (device.kind == Device::Kind::cpu && hardware) {
     refuse("precision hardware needs a GPU's texture unit, but the device is cpu");
   }
-  const Backend& backend = device.kind == Device::Kind::cpu
-                               ? cpu::backend()
-                               : cuda::backend(device.ordinal >= 0 ? device.ordinal : holder);
-  check_reachable(backend.device(), arrays);
-  return backend;
+  const Backend* backend = &cpu::backend();
+  try {
+    if (device.kind == Device::Kind::cuda) {
+      backend = &cuda::backend(device.ordinal >= 0 ? device.ordinal : holder);
+    }
+  } catch (const Error& error) {
+    // A full GPU has no room even for a context.
+    if (!cpu_may_step_in(error, options, arrays)) {
+      throw;
+    }
+  }
+  check_reachable(backend->device(), arrays);
+  return *backend;
+}
+
+const Backend* reserve_for(const Error& error, const Options& options, const Backend& backend,
+                           std::span<const Array> arrays) {
+  const bool on_gpu = backend.device().kind == Device::Kind::cuda;
+  return on_gpu && cpu_may_step_in(error, options, arrays) ? &cpu::backend() : nullptr;
 }
 
 void check_reachable(const Device& device, std::span<const Array> arrays) {

@@ -33,8 +33,11 @@ PinnedCache::Lease::Lease(PinnedCache& cache, std::size_t bytes) : cache_(cache)
 }
 
 PinnedCache::Lease::~Lease() {
+  // A large slot that is free already must not wait its turn behind those still on the bus.
+  constexpr std::size_t large = std::size_t{1} << 20U;
+  const bool free = held_.front().capacity >= large && held_.front().copied.is_done();
   const std::scoped_lock lock(cache_.mutex_);
-  cache_.idle_.splice(cache_.idle_.end(), held_);
+  cache_.idle_.splice(free ? cache_.idle_.begin() : cache_.idle_.end(), held_);
 }
 
 void PinnedCache::clear() {

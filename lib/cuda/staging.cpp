@@ -1,10 +1,14 @@
-// The bus moves pageable memory at a fraction of its rate. So threads copy through pinned chunks,
-// each while the one before it is on the bus.
+// The bus moves pageable memory at a fraction of its rate. So threads copy through small pinned
+// chunks, while other chunks are on the bus. Only the caller's thread talks to CUDA, since a stream
+// may belong to it.
 #include "cuda/staging.hpp"
 
+#include <array>
+#include <atomic>
 #include <deque>
+#include <optional>
 
-#include "core/arrays.hpp"
+#include "core/bulk_copy.hpp"
 #include "core/thread_pool.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/kernels.hpp"
@@ -12,52 +16,141 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-constexpr Index chunk_bytes = Index{16} << 20;
-constexpr Index bytes_a_thread = Index{512} << 10;
-constexpr std::size_t downloads_in_flight = 3;
+constexpr Index chunk_bytes = Index{2} << 20;
+/// What a thread copies at a time.
+constexpr Index piece_bytes = Index{256} << 10;
+/// Waking the threads takes about as long as a chunk on the bus, so they get several at once.
+constexpr Index chunks_a_round = 8;
 
-/// Calls `copy(first element, end, address in the chunk)` for shares of a chunk, on many threads.
-template <class Copy>
-void share_chunk(const Array& host, Index begin, Index bytes, std::byte* chunk, int threads,
-                 const Copy& copy) {
-  const auto size = static_cast<Index>(size_of(host.type));
-  parallel_for(divide_up(bytes, bytes_a_thread), threads, [&](Index item, int /*worker*/) {
-    const Index from = item * bytes_a_thread;
-    const Index to = min_of(from + bytes_a_thread, bytes);
-    copy((begin + from) / size, (begin + to) / size, chunk + from);
-  });
+/// An array on the host, as the bytes of its packed form.
+struct Chunks {
+  const Array& host;
+  Index total = static_cast<Index>(bytes_of(host));
+
+  [[nodiscard]] Index count() const { return divide_up(total, chunk_bytes); }
+  [[nodiscard]] Index bytes(Index chunk) const {
+    return min_of(chunk_bytes, total - chunk * chunk_bytes);
+  }
+
+  /// Calls `copy(chunk, offset in it, first element, end, worker)` for the pieces of some chunks.
+  template <class Copy>
+  void share(Index begin, Index end, int threads, const Copy& copy) const {
+    const auto size = static_cast<Index>(size_of(host.type));
+    const Index last = min_of(end * chunk_bytes, total);
+    parallel_for(divide_up(last - begin * chunk_bytes, piece_bytes), threads,
+                 [&](Index piece, int worker) {
+                   const Index from = begin * chunk_bytes + piece * piece_bytes;
+                   copy(from / chunk_bytes, from % chunk_bytes, from / size,
+                        min_of(from + piece_bytes, last) / size, worker);
+                 });
+  }
+};
+
+/// Whether the bus can take the array where it lies, and it is large enough to be worth asking.
+bool is_pinned_block(const Array& host) {
+  const auto is_pinned = [](const void* address) {
+    cudaPointerAttributes attributes{};
+    ignore(cudaPointerGetAttributes(&attributes, address));
+    return attributes.type == cudaMemoryTypeHost;
+  };
+  const Runs runs = runs_of(host);
+  return static_cast<Index>(bytes_of(host)) >= piece_bytes && runs.stride[0] == 1 &&
+         runs.size[0] == host.elements() && is_pinned(host.data) &&
+         is_pinned(address_of(host, host.elements() - 1));
+}
+
+bool is_idle(cudaStream_t stream) {
+  const cudaError_t status = cudaStreamQuery(stream);
+  ignore(status);
+  return status == cudaSuccess;
+}
+
+/// False if CUDA will not have it, as when the memory was pinned in several parts.
+bool copy_and_wait(void* to, const void* from, std::size_t bytes, const Queue& queue) {
+  const cudaError_t status = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue.stream);
+  ignore(status);
+  if (status == cudaSuccess) {
+    check(cudaStreamSynchronize(queue.stream), "running the job");
+  }
+  return status == cudaSuccess;
 }
 
 void download(const void* device, const Array& host, const Queue& queue) {
-  const auto total = static_cast<Index>(bytes_of(host));
-  const auto bytes_at = [&](Index begin) { return min_of(chunk_bytes, total - begin); };
-  std::deque<PinnedCache::Lease> slots;
-  for (Index done = 0, queued = 0; done < total; done += chunk_bytes) {
-    for (; queued < total && slots.size() < downloads_in_flight; queued += chunk_bytes) {
-      const auto& slot = slots.emplace_back(queue.gpu.pinned, bytes_at(0));
-      check(cudaMemcpyAsync(slot->bytes.get(), static_cast<const std::byte*>(device) + queued,
-                            bytes_at(queued), cudaMemcpyDeviceToHost, queue.stream),
+  if (is_pinned_block(host) && copy_and_wait(host.data, device, bytes_of(host), queue)) {
+    return;
+  }
+  const Chunks chunks{host};
+  // All are taken first, so that a lack of memory leaves the output untouched.
+  std::deque<PinnedCache::Lease> ring;
+  while (std::ssize(ring) < min_of(chunks.count(), 2 * chunks_a_round)) {
+    ring.emplace_back(queue.gpu.pinned, chunks.bytes(0));
+  }
+  const auto slot = [&](Index chunk) -> const auto& { return ring[chunk % ring.size()]; };
+  for (Index done = 0, queued = 0; done < chunks.count();) {
+    for (; queued < min_of<Index>(chunks.count(), done + std::ssize(ring)); ++queued) {
+      check(cudaMemcpyAsync(slot(queued)->bytes.get(),
+                            static_cast<const std::byte*>(device) + queued * chunk_bytes,
+                            chunks.bytes(queued), cudaMemcpyDeviceToHost, queue.stream),
             "copying from the device");
-      slot->copied.record(queue.stream);
+      slot(queued)->copied.record(queue.stream);
     }
-    slots.front()->copied.wait();
-    share_chunk(host, done, bytes_at(done), slots.front()->bytes.get(), queue.threads,
-                [&](Index begin, Index end, std::byte* from) { unpack(from, begin, end, host); });
-    slots.pop_front();
+    // A round takes what has arrived, so the slower the threads, the larger the rounds.
+    Index arrived = done + 1;
+    slot(done)->copied.wait();
+    while (arrived < min_of(queued, done + chunks_a_round) && slot(arrived)->copied.is_done()) {
+      ++arrived;
+    }
+    // `is_done` is also true after a fault, which this reports.
+    slot(arrived - 1)->copied.wait();
+    chunks.share(done, arrived, queue.threads,
+                 [&](Index chunk, Index offset, Index begin, Index end, int /*worker*/) {
+                   unpack_in_bulk(slot(chunk)->bytes.get() + offset, begin, end, host);
+                 });
+    done = arrived;
   }
 }
 
+/// The caller sends each chunk as soon as it is full, between its own pieces.
+void upload_round(const Chunks& chunks, Index first, void* device, const Queue& queue) {
+  const Index count = min_of(chunks_a_round, chunks.count() - first);
+  std::array<std::optional<PinnedCache::Lease>, chunks_a_round> slots;
+  std::array<std::atomic<Index>, chunks_a_round> packed{};
+  for (Index i = 0; i < count; ++i) {
+    slots[i].emplace(queue.gpu.pinned, chunks.bytes(0));
+  }
+  Index sent = 0;
+  const auto send_full_chunks = [&] {
+    for (; sent < count && packed[sent] == divide_up(chunks.bytes(first + sent), piece_bytes);
+         ++sent) {
+      check(cudaMemcpyAsync(static_cast<std::byte*>(device) + (first + sent) * chunk_bytes,
+                            (*slots[sent])->bytes.get(), chunks.bytes(first + sent),
+                            cudaMemcpyHostToDevice, queue.stream),
+            "copying to the device");
+      (*slots[sent])->copied.record(queue.stream);
+      slots[sent].reset();
+    }
+  };
+  chunks.share(first, first + count, queue.threads,
+               [&](Index chunk, Index offset, Index begin, Index end, int worker) {
+                 pack_in_bulk(chunks.host, begin, end,
+                              (*slots[chunk - first])->bytes.get() + offset);
+                 ++packed[chunk - first];
+                 if (worker == 0) {
+                   send_full_chunks();
+                 }
+               });
+  send_full_chunks();
+}
+
 void upload(const Array& host, void* device, const Queue& queue) {
-  const auto total = static_cast<Index>(bytes_of(host));
-  for (Index done = 0; done < total; done += chunk_bytes) {
-    const Index bytes = min_of(chunk_bytes, total - done);
-    const PinnedCache::Lease slot(queue.gpu.pinned, min_of(chunk_bytes, total));
-    share_chunk(host, done, bytes, slot->bytes.get(), queue.threads,
-                [&](Index begin, Index end, std::byte* to) { pack(host, begin, end, to); });
-    check(cudaMemcpyAsync(static_cast<std::byte*>(device) + done, slot->bytes.get(), bytes,
-                          cudaMemcpyHostToDevice, queue.stream),
-          "copying to the device");
-    slot->copied.record(queue.stream);
+  // The array may change once the call returns, and the call must not wait for earlier work.
+  if (is_pinned_block(host) && is_idle(queue.stream) &&
+      copy_and_wait(device, host.data, bytes_of(host), queue)) {
+    return;
+  }
+  const Chunks chunks{host};
+  for (Index first = 0; first < chunks.count(); first += chunks_a_round) {
+    upload_round(chunks, first, device, queue);
   }
 }
 

@@ -45,7 +45,7 @@ void print(std::ostream& out, const Options& options, int rank) {
       << (options.antialias ? " antialias" : "") << (options.clip ? " clip" : "")
       << (options.argmax ? " argmax" : "") << (options.prefilter ? "" : " no-prefilter")
       << (options.rounding == Rounding::truncate ? " truncate" : "") << " threads "
-      << options.threads;
+      << options.threads << " budget " << options.memory_budget;
 }
 
 void print(std::ostream& out, const Transform& transform, int rank) {

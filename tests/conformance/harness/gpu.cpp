@@ -47,6 +47,13 @@ std::shared_ptr<unsigned char> allocate_on_device(std::size_t bytes) {
           [](unsigned char* owned) { TEXWARP_CUDA_RELEASE(cudaFree(owned)); }};
 }
 
+std::shared_ptr<unsigned char> allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  TEXWARP_CUDA_CALL(cudaMallocHost(&memory, bytes));
+  return {static_cast<unsigned char*>(memory),
+          [](unsigned char* owned) { TEXWARP_CUDA_RELEASE(cudaFreeHost(owned)); }};
+}
+
 void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream) {
   TEXWARP_CUDA_CALL(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
 }

@@ -18,6 +18,7 @@ void synchronize(Stream stream);
 std::size_t free_device_bytes();
 
 std::shared_ptr<unsigned char> allocate_on_device(std::size_t bytes);
+std::shared_ptr<unsigned char> allocate_pinned(std::size_t bytes);
 /// Between any two kinds of memory. Both are ordered on `stream`, and neither waits for it.
 void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream);
 void set_bytes(void* device, unsigned char value, std::size_t bytes, Stream stream);

@@ -3,6 +3,7 @@
 
 #include <texwarp/options.hpp>
 #include <texwarp/points.hpp>
+#include <texwarp/region.hpp>
 #include <texwarp/transform.hpp>
 #include <vector>
 
@@ -14,6 +15,10 @@ TEXWARP_API void resample_repeating(const ImageView& image, const Transform& tra
                                     const ImageView& output, const Options& options);
 TEXWARP_API void sample_repeating(const ImageView& image, const Points& points,
                                   const ImageView& values, const Options& options);
+/// As `input_region`, likewise.
+TEXWARP_API Region input_region_repeating(const Geometry& image, const Transform& transform,
+                                          const Geometry& output, const Options& options,
+                                          ElementType computed_in);
 
 /// A B-spline of more axes than the back ends take. It is sampled on the CPU, in double.
 struct AnyRankSpline {

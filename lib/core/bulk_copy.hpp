@@ -1,0 +1,13 @@
+// `pack` and `unpack`, for copies that will not be read from the cache. For a large array they
+// write past it, which saves reading the destination first.
+#pragma once
+
+#include "core/arrays.hpp"
+
+namespace texwarp::detail {
+
+TEXWARP_API void pack_in_bulk(const Array& array, Index begin, Index end, std::byte* packed);
+TEXWARP_API void unpack_in_bulk(const std::byte* packed, Index begin, Index end,
+                                const Array& array);
+
+}  // namespace texwarp::detail
