@@ -1,6 +1,7 @@
 #include "api/placement.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdlib>
 
@@ -39,11 +40,18 @@ bool repays_gpu(const Workload& workload, int threads, std::span<const Array> ar
   if (started && workload.lasting) {
     return true;
   }
-  double seconds = started || workload.ignores_start ? seconds_a_gpu_call : seconds_to_start_cuda;
+  double seconds = seconds_a_gpu_call;
   for (const Array& array : arrays) {
     seconds += static_cast<double>(bytes_of(array)) / bus_bytes_a_second;
   }
-  return workload.cpu_seconds > seconds && workload.cpu_seconds / thread_count(threads) > seconds;
+  if (workload.cpu_seconds <= seconds) {
+    return false;
+  }
+  const double saved = workload.cpu_seconds / thread_count(threads) - seconds;
+  // A loop of jobs repays the start together, although none of them does alone.
+  static std::atomic<double> forgone{0};
+  return saved > 0 &&
+         (started || workload.ignores_start || (forgone += saved) > seconds_to_start_cuda);
 }
 
 bool cpu_may_step_in(const Error& error, const Options& options, std::span<const Array> arrays) {

@@ -191,8 +191,20 @@ Array Staging::input(const Array& array) {
       return copy;
     }
   }
-  const Array packed = allocate(array);
-  upload(array, packed.data, queue_);
+  // An axis with a stride of 0 repeats its elements, and goes on doing so on the device.
+  Array distinct = array;
+  for (int a = 0; a < max_rank; ++a) {
+    distinct.size[a] = array.stride[a] == 0 ? 1 : array.size[a];
+  }
+  distinct.channels = array.channel_stride == 0 ? 1 : array.channels;
+  Array packed = allocate(distinct);
+  upload(distinct, packed.data, queue_);
+  for (int a = 0; a < max_rank; ++a) {
+    packed.stride[a] = distinct.size[a] < array.size[a] ? 0 : packed.stride[a];
+  }
+  packed.channel_stride = distinct.channels < array.channels ? 0 : packed.channel_stride;
+  packed.size = array.size;
+  packed.channels = array.channels;
   return inputs_.emplace_back(array, packed).second;
 }
 

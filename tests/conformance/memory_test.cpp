@@ -15,6 +15,7 @@
 #include "conformance/harness/gpu.hpp"
 #include "core/bulk_copy.hpp"
 #include "reference/function.hpp"
+#include "support/environment.hpp"
 #include "support/large_volumes.hpp"
 #include "support/refusal.hpp"
 
@@ -125,6 +126,40 @@ TEST(HostMemory, BulkCopiesOfRowsAtAnyAlignment) {
     ASSERT_EQ(target[i], copied ? source[i] : 0) << i;
     ASSERT_TRUE(!copied || packed[element - begin] == std::byte{source[i]}) << i;
   }
+}
+
+TEST_P(EveryDevice, AxesWithAStrideOfZero) {
+  const std::vector<float> row{3, 1, 4, 1, 5};
+  std::vector<float> output(5 * 4 * 3 * 2);
+  resample(ImageView(row.data(), {4, 5, 3}, 2).with_strides({0, 1, 0}, 0), {},
+           {output, {4, 5, 3}, 2}, {.device = route().device});
+  for (std::size_t i = 0; i < output.size(); ++i) {
+    EXPECT_NEAR(output[i], row[i / 8 % 5], 5 * float_tolerance) << i;
+  }
+}
+
+/// In a process that has not started CUDA. 0 if there is no GPU.
+int calls_until_auto_takes_the_gpu() {
+  setenv("TEXWARP_DEVICE", "auto", 1);
+  Ramp ramp({1000, 1000});
+  for (int call = 1; call < 200; ++call) {
+    ramp.shift({.kernel = Kernel::lanczos(4), .threads = 1});
+    if (path().starts_with("cuda")) {
+      return call;
+    }
+  }
+  return 0;
+}
+
+TEST(AutoDevice, ALoopOfJobsStartsTheGpuAlthoughOneWouldNot) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  // The child runs this test from its start, and asking for a GPU would start CUDA there.
+  if (std::getenv("TEXWARP_TEST_IN_CHILD") == nullptr) {
+    TEXWARP_NEED_GPU();
+  }
+  const ScopedVariable child("TEXWARP_TEST_IN_CHILD", "1");
+  EXPECT_EXIT(std::_Exit(calls_until_auto_takes_the_gpu() > 1 ? 0 : 1), testing::ExitedWithCode(0),
+              "");
 }
 
 TEST_P(Gpu, AnInterpolantPastTheBudgetTakesTheCpuIfItMay) {

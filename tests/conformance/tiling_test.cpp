@@ -7,7 +7,7 @@
 
 #include "api/one_call.hpp"
 #include "conformance/harness/fixtures.hpp"
-#include "reference/function.hpp"
+#include "support/large_volumes.hpp"
 
 namespace texwarp::test {
 namespace {
@@ -396,6 +396,26 @@ TEST_P(Tiling, UnevenSlicesAndRepeatingCoordinates) {
                                        Affine::scaling({4.75, 2.5, 1.625}, {-38, -1, -78}), output,
                                        options(budget));
   });
+}
+
+TEST_P(Tiling, AJobThatReadsLittleOfALargeImageLoadsOnlyThat) {
+  const Size size{300, 280, 260};
+  const auto voxels = large_noise<std::uint8_t>(size.count());
+  const ImageView image{voxels.get(), size};
+  const Options options{.device = route().device, .threads = 2};
+  const Affine turn = Affine::rotation({1, 2, 3}, 0.5, {}).then(Affine::translation({99, -9, 240}));
+  std::vector<float> plane(60 * 50);
+  resample(image, turn, {plane, {60, 50}}, options);
+  EXPECT_NE(path().find("tile"), std::string::npos) << path();
+  const std::vector points{turn({0, 0}), turn({59, 49})};
+  std::vector<float> values(2);
+  sample(image, points, values, options);
+  EXPECT_NE(path().find("brick"), std::string::npos) << path();
+  for (const int i : {0, 1}) {
+    const double expected = values_near(image, options, points[i])[0];
+    EXPECT_NEAR(i == 0 ? plane.front() : plane.back(), expected, 255 * float_tolerance);
+    EXPECT_NEAR(values[i], expected, 255 * float_tolerance);
+  }
 }
 
 TEST(InputRegion, HasTheHaloAndTheEdgesThatThePositionsReach) {

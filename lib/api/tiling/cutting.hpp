@@ -1,6 +1,7 @@
 // One job that is being done in parts, and the ways to size and run them.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <span>
 
@@ -42,16 +43,23 @@ class Sizing {
   /// Whether there is room for tiles that are not mostly halo.
   [[nodiscard]] bool is_roomy(double limit) const;
 
-  /// The size of tile that fits and moves the least data. `readable` is the job, for the host.
-  [[nodiscard]] Triple<Index> best_tile(const Job& readable, double limit) const;
-  /// Likewise the side of the bricks that so many scattered points are sorted into.
-  [[nodiscard]] Index best_brick(Index points, double limit) const;
+  struct Choice {
+    Triple<Index> size{{1, 1, 1}};
+    /// Of the whole job.
+    double cost = HUGE_VAL;
+  };
+  /// The tiles that fit and move the least data. `readable` is the job, for the host.
+  [[nodiscard]] Choice best_tile(const Job& readable, double limit) const;
+  /// Likewise the bricks that so many scattered points are sorted into.
+  [[nodiscard]] Choice best_brick(Index points, double limit) const;
 
  private:
   const Work& work_;
   const Place& place_;
   Footprint footprint_;
   Triple<Index> halo_;
+  /// What could be loaded in the time that it takes to start on a part.
+  double bytes_a_part_;
 };
 
 /// Does the outputs that can be done as tiles, and returns the others.

@@ -58,7 +58,7 @@ class Bricks {
     const Index most_points = Index{1} << 24;
     launch_ = static_cast<Index>(std::clamp<double>(share, 256, most_points));
     round_ = place.backend.device().kind == Device::Kind::cuda ? most_points : launch_;
-    side_ = Sizing(work, place).best_brick(min_of(points, round_), limit * 3 / 4);
+    side_ = Sizing(work, place).best_brick(min_of(points, round_), limit * 3 / 4).size[0];
   }
 
   void take(const Box& box) {

@@ -60,13 +60,21 @@ double cost_to_copy(const Array& array, const Triple<Index>& size) {
          static_cast<double>(size[(along + 2) % max_rank]);
 }
 
+double overhead_of(const Work& work, const Place& place) {
+  if (place.backend.device().kind == Device::Kind::cpu) {
+    return 1e5 * place.context.threads;
+  }
+  return work.image != nullptr && place.holds_on_gpu(*work.image) ? 5e7 : 2e6;
+}
+
 }  // namespace
 
 Sizing::Sizing(const Work& work, const Place& place)
     : work_(work),
       place_(place),
       footprint_(work.spec, work.image, work.job, place),
-      halo_(halo_of(work.spec, work.job)) {}
+      halo_(halo_of(work.spec, work.job)),
+      bytes_a_part_(overhead_of(work, place)) {}
 
 Triple<Index> Sizing::window(const Triple<double>& span) const {
   Triple<Index> size = footprint_.whole_image();
@@ -84,8 +92,7 @@ bool Sizing::fits(const Triple<Index>& window, const Triple<Index>& outputs, dou
 }
 
 double Sizing::cost(const Triple<Index>& window, const Triple<Index>& outputs) const {
-  const double bytes_a_part = place_.backend.device().kind == Device::Kind::cuda ? 2e6 : 5e4;
-  return bytes_a_part + cost_to_copy(work_.job.output, outputs) +
+  return bytes_a_part_ + cost_to_copy(work_.job.output, outputs) +
          (work_.image != nullptr ? cost_to_copy(*work_.image, window) : 0);
 }
 
@@ -99,15 +106,14 @@ bool Sizing::is_roomy(double limit) const {
   return fits(window(to_double({{6 * halo_[0], 6 * halo_[1], 6 * halo_[2]}})), outputs, 0, limit);
 }
 
-Triple<Index> Sizing::best_tile(const Job& readable, double limit) const {
+Sizing::Choice Sizing::best_tile(const Job& readable, double limit) const {
   const Array& output = readable.output;
   const AffineMap slopes = slopes_of(readable);
   const double field_bytes =
       staged_field_bytes(work_.job, place_) / static_cast<double>(output.pixels());
   // A chain bends, and a tile that turns out too large is scanned again in halves.
   limit *= readable.steps.empty() ? 1 : 0.6;
-  Triple<Index> best{{1, 1, 1}};
-  double least_cost = HUGE_VAL;
+  Choice best;
   const auto offer = [&](const Triple<Index>& tile) {
     Triple<double> span{};
     for (int r = 0; r < max_rank; ++r) {
@@ -118,12 +124,20 @@ Triple<Index> Sizing::best_tile(const Job& readable, double limit) const {
     const Triple<Index> size = window(span);
     const double total =
         static_cast<double>(Boxes{{{}, output.size}, tile}.count()) * cost(size, tile);
-    if (total < least_cost &&
+    if (total < best.cost &&
         fits(size, tile, field_bytes * static_cast<double>(product(tile)), limit)) {
-      best = tile;
-      least_cost = total;
+      best = {tile, total};
     }
   };
+  offer(output.size);
+  if (best.cost < HUGE_VAL) {
+    // Tiles can only save the empty corners of a window, so cubes will do.
+    for (Index side = std::ranges::max(output.size.at) / 2; side > 0; side /= 2) {
+      const auto on = [&](int a) { return min_of(side, output.size[a]); };
+      offer({{on(0), on(1), on(2)}});
+    }
+    return best;
+  }
   const std::vector<Index> across = lengths_for(output.size[0]);
   const std::vector<Index> down = lengths_for(output.size[1]);
   for (const Index z : lengths_for(output.size[2])) {
@@ -136,18 +150,18 @@ Triple<Index> Sizing::best_tile(const Job& readable, double limit) const {
   return best;
 }
 
-Index Sizing::best_brick(Index points, double limit) const {
+Sizing::Choice Sizing::best_brick(Index points, double limit) const {
   const Triple<Index> image = footprint_.whole_image();
-  Index best = 1;
-  double least_cost = HUGE_VAL;
+  constexpr double bytes_a_point = 1000;
+  Choice best;
   for (const Index side : lengths_for(std::ranges::max(image.at))) {
     // A folded position may be up to a sample past the end.
     const Triple<Index> size = window(to_double({{side + 1, side + 1, side + 1}}));
     const Index bricks = min_of(points, Boxes{{{}, image}, {{side, side, side}}}.count());
-    const double total = static_cast<double>(bricks) * cost(size, {{1, 1, 1}});
-    if (total < least_cost && fits(size, {{1, 1, 1}}, 0, limit)) {
-      best = side;
-      least_cost = total;
+    const double total = static_cast<double>(bricks) * cost(size, {{1, 1, 1}}) +
+                         static_cast<double>(points) * bytes_a_point;
+    if (total < best.cost && fits(size, {{1, 1, 1}}, 0, limit)) {
+      best = {{{side, side, side}}, total};
     }
   }
   return best;

@@ -106,7 +106,7 @@ std::vector<Box> run_tiles(const Work& work, const Job& readable, double limit, 
   const int lanes = lanes_for(work, sizing, limit, place);
   limit /= lanes;
   const bool ample = limit > most_useful_bytes && sizing.is_roomy(most_useful_bytes);
-  const Boxes boxes{whole, sizing.best_tile(readable, ample ? most_useful_bytes : limit)};
+  const Boxes boxes{whole, sizing.best_tile(readable, ample ? most_useful_bytes : limit).size};
 
   std::vector<std::shared_ptr<CUstream_st>> streams;
   for (int lane = 0; lanes > 1 && lane < lanes; ++lane) {

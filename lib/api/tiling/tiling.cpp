@@ -111,6 +111,33 @@ Tally run_cut(const Work& work, double limit, const Place& place) {
   return tally;
 }
 
+/// Whether the job reads so little of a large image that parts are quicker, although all would fit.
+bool reads_little(const Work& work, const Place& place) {
+  constexpr Index least_samples = Index{1} << 21;
+  const Spec& spec = work.spec;
+  const Job& job = work.job;
+  if (work.image == nullptr ||
+      work.image->pixels() < max_of(least_samples, 4 * job.output.pixels()) || !job.steps.empty() ||
+      spec.precision == Precision::hardware || overlap(*work.image, job.output)) {
+    return false;
+  }
+  const auto on_gpu = [&](const Array& array) { return place.holds_on_gpu(array); };
+  if (on_gpu(*work.image)) {
+    // Only the prefilter can be saved, and the host must not be made to wait.
+    const bool wraps = std::ranges::count(spec.domain.axis.at, Boundary::wrap, &Axis::boundary) > 0;
+    if (spec.poles[0].count == 0 || wraps || spec.needs_range() || job.is_batch()) {
+      return false;
+    }
+  } else if (std::ranges::any_of(arrays_of(job), on_gpu) ||
+             (spec.method != Method::spline && !place.stages(*work.image))) {
+    return false;
+  }
+  const Sizing sizing(work, place);
+  const Sizing::Choice parts = job.is_batch() ? sizing.best_brick(job.output.size[0], HUGE_VAL)
+                                              : sizing.best_tile(job, HUGE_VAL);
+  return parts.cost < sizing.cost(work.image->size, job.output.size) / 2;
+}
+
 /// Starts again with smaller tiles whenever the device runs out.
 const std::string& run_shrinking(const Work& work, double limit, const Place& place) {
   for (;; limit /= 2) {
@@ -167,6 +194,9 @@ const std::string& run_within_memory(const Work& work, const Options& options, c
   const double budget = memory_budget(options);
   const double needed = Footprint(work.spec, work.image, work.job, place).of_whole_job();
   double limit = allowance(backend, budget, needed);
+  if (needed <= limit && reads_little(work, place)) {
+    return run_in_parts(work, needed, options, place);
+  }
   if (needed <= limit && (work.store != nullptr || backend.can_store(work.spec))) {
     try {
       const auto start = Clock::now();
