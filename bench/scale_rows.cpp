@@ -77,8 +77,8 @@ void stream_volume(benchmark::State& state, const Affine& transform) {
       {"tilt_3_degrees", oblique(volume, 0.052)},
       {"oblique", oblique(volume)}};
   for (const auto& [name, transform] : transforms) {
-    add_row(std::string("scale/16GB_") + name,
-            [map = transform](benchmark::State& state) { stream_volume(state, map); });
+    add_gpu_row(std::string("scale/16GB_") + name,
+                [map = transform](benchmark::State& state) { stream_volume(state, map); });
   }
   return true;
 }();

@@ -121,22 +121,23 @@ Triple<double> Footprint::stored(const Triple<Index>& window) const {
   return to_double(size);
 }
 
-bool Footprint::is_gathered(const Triple<Index>& window) const {
+/// A store may sample them where they lie, unless they need a prefilter.
+bool Footprint::keeps_samples(const Triple<Index>& window) const {
   bool gathered = false;
   for (int a = 0; a < spec_.domain.rank; ++a) {
     const Axis& axis = spec_.domain.axis[a];
     gathered =
         gathered || (window[a] < axis.size && (axis.boundary == Boundary::wrap || repeats(job_)));
   }
-  return gathered;
+  const auto& poles = spec_.poles;
+  return gathered || (stages_image_ && poles[0].count + poles[1].count + poles[2].count == 0);
 }
 
 double Footprint::kept(const Triple<Index>& window) const {
   const bool spline = spec_.method == Method::spline;
-  const bool keeps_samples = is_gathered(window) || (stages_image_ && !spline);
   return !loads_ ? 0
                  : (spline ? volume(stored(window)) * coefficient_bytes_ : 0) +
-                       (keeps_samples ? volume(to_double(window)) * sample_bytes_ : 0);
+                       (keeps_samples(window) ? volume(to_double(window)) * sample_bytes_ : 0);
 }
 
 double Footprint::loaded(const Triple<Index>& window) const {
@@ -145,7 +146,8 @@ double Footprint::loaded(const Triple<Index>& window) const {
   }
   const Triple<double> size = to_double(window);
   const bool filters_z = on_gpu_ && spec_.poles[2].count > 0;
-  return kept(window) + (stages_image_ && !is_gathered(window) ? volume(size) * sample_bytes_ : 0) +
+  return kept(window) +
+         (stages_image_ && !keeps_samples(window) ? volume(size) * sample_bytes_ : 0) +
          (filters_z ? size[0] * size[1] * stored(window)[2] * coefficient_bytes_ : 0);
 }
 

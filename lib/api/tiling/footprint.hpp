@@ -41,7 +41,7 @@ class Footprint {
 
  private:
   [[nodiscard]] Triple<double> stored(const Triple<Index>& window) const;
-  [[nodiscard]] bool is_gathered(const Triple<Index>& window) const;
+  [[nodiscard]] bool keeps_samples(const Triple<Index>& window) const;
   [[nodiscard]] double of_passes(const Separable& plan, Triple<double> from,
                                  const Triple<double>& to) const;
 
