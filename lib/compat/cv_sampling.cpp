@@ -86,6 +86,12 @@ void keep_border(Plan& plan, int release) {
                  static_cast<double>(plan.image.size()[1]) - margin};
 }
 
+/// For a transform that can send a pixel anywhere, or nowhere.
+void bound_positions(Plan& plan) {
+  plan.options.outside = Outside::nearest;
+  plan.inside = {-farthest, farthest, -farthest, farthest};
+}
+
 void continue_border(Plan& plan, int border) {
   constexpr Boundary boundaries[] = {Boundary::constant, Boundary::clamp, Boundary::reflect,
                                      Boundary::wrap, Boundary::mirror};
@@ -94,8 +100,7 @@ void continue_border(Plan& plan, int border) {
     return std::holds_alternative<Affine>(step);
   };
   if (!std::ranges::all_of(plan.transform.steps(), is_affine)) {
-    plan.options.outside = Outside::nearest;
-    plan.inside = {-farthest, farthest, -farthest, farthest};
+    bound_positions(plan);
   }
 }
 
@@ -196,9 +201,15 @@ void run(const Plan& plan, const ImageView& output) {
   resample_frames({&frame, 1}, plan.options, conventions_of(plan));
 }
 
-void run(const std::vector<Plan>& plans, const std::vector<ImageView>& outputs) {
-  if (plans.size() != outputs.size()) {
-    reject("a batch of ", plans.size(), " frames has ", outputs.size(), " outputs");
+void run(const std::vector<Plan>& batch, const std::vector<ImageView>& outputs) {
+  if (batch.size() != outputs.size()) {
+    reject("a batch of ", batch.size(), " frames has ", outputs.size(), " outputs");
+  }
+  // Affine frames can share a launch with perspective ones only under the same outside rule.
+  std::vector<Plan> plans = batch;
+  const auto rule = [](const Plan& plan) { return plan.options.outside; };
+  if (std::ranges::count(plans, Outside::nearest, rule) > 0) {
+    std::ranges::for_each(plans, bound_positions);
   }
   std::vector<Frame> frames;
   frames.reserve(plans.size());

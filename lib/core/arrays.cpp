@@ -37,11 +37,6 @@ Dimensions in_memory_order(const Array& array) {
   return order;
 }
 
-struct Span {
-  std::uintptr_t begin;
-  std::uintptr_t end;
-};
-
 /// Of the dimensions before `count`.
 Span span_of(const Array& array, const Dimensions& order, std::size_t count) {
   const auto bytes = static_cast<Index>(size_of(array.type));
@@ -171,6 +166,8 @@ bool same_array(const Array& a, const Array& b) {
          std::ranges::equal(a.stride.at, b.stride.at);
 }
 
+Span span_of(const Array& array) { return span_of(array, in_memory_order(array), max_rank + 1); }
+
 bool overlap(const Array& a, const Array& b) {
   if (a.elements() == 0 || b.elements() == 0) {
     return false;
@@ -179,7 +176,7 @@ bool overlap(const Array& a, const Array& b) {
   const Dimensions order_b = in_memory_order(b);
   const Span whole_a = span_of(a, order_a, order_a.size());
   const Span whole_b = span_of(b, order_b, order_b.size());
-  if (whole_a.end <= whole_b.begin || whole_b.end <= whole_a.begin) {
+  if (!whole_a.meets(whole_b)) {
     return false;
   }
   // Columns of one table: each repeats a short span with the same period.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <texwarp/image_view.hpp>
 #include <texwarp/math/array.hpp>
@@ -29,6 +30,19 @@ std::byte* address_of(const Array& array, Index offset);
 
 /// The same elements of the same memory.
 bool same_array(const Array& a, const Array& b);
+
+/// Addresses [begin, end).
+struct Span {
+  std::uintptr_t begin;
+  std::uintptr_t end;
+
+  [[nodiscard]] bool meets(const Span& other) const {
+    return begin < other.end && other.begin < end;
+  }
+};
+
+/// From the array's lowest address to its highest.
+Span span_of(const Array& array);
 
 /// Whether the arrays may share an element. Interleaved arrays with equal strides that take turns
 /// in the same memory do not.

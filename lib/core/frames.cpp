@@ -34,11 +34,6 @@ bool same_step(const MapStep& a, const MapStep& b) {
          std::ranges::equal(a.arrays.at, b.arrays.at, same_array);
 }
 
-/// Frames run at once, so none may write what another reads or writes.
-bool conflict(const FramePair& a, const FramePair& b) {
-  return overlap(a.output, b.output) || overlap(a.output, b.image) || overlap(a.image, b.output);
-}
-
 }  // namespace
 
 bool can_read_in_place(const Spec& spec, const Array& image, const Job& job) {
@@ -55,6 +50,18 @@ bool can_read_in_place(const Spec& spec, const Array& image, const Job& job) {
          job.output.elements() > 0 && fits(image) && fits(job.output) &&
          forced.sampler == Sampler::automatic && forced.storage == Storage::automatic &&
          !overlap(image, job.output);
+}
+
+bool FrameBatch::conflicts(const FramePair& frame, const Spans& own) const {
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const FramePair& other = frames[i];
+    if ((own.output.meets(spans[i].output) && overlap(frame.output, other.output)) ||
+        (own.output.meets(spans[i].image) && overlap(frame.output, other.image)) ||
+        (own.image.meets(spans[i].output) && overlap(frame.image, other.output))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool FrameBatch::add(const Spec& frame_spec, const Array& image, const Job& job) {
@@ -76,6 +83,7 @@ bool FrameBatch::add(const Spec& frame_spec, const Array& image, const Job& job)
     append(frame.matrix, rest->after, no_divisor);
     frame.projective = true;
   }
+  const Spans own{span_of(image), span_of(job.output)};
   if (frames.empty()) {
     spec = &frame_spec;
     first_job = &job;
@@ -84,11 +92,11 @@ bool FrameBatch::add(const Spec& frame_spec, const Array& image, const Job& job)
              image.channels != spec->domain.channels || first_job->must_be_separable() ||
              job.must_be_separable() ||
              !std::equal(rest, job.steps.end(), steps.begin(), steps.end(), same_step) ||
-             std::ranges::any_of(frames,
-                                 [&](const FramePair& other) { return conflict(frame, other); })) {
+             conflicts(frame, own)) {
     return false;
   }
   frames.push_back(frame);
+  spans.push_back(own);
   return true;
 }
 

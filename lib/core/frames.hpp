@@ -22,6 +22,15 @@ struct FrameBatch {
   /// What follows each frame's own homography.
   std::vector<MapStep> steps;
   std::vector<FramePair> frames;
+  struct Spans {
+    Span image;
+    Span output;
+  };
+  /// Of each frame.
+  std::vector<Spans> spans;
+
+  /// Frames run at once, so none may write what another reads or writes.
+  [[nodiscard]] bool conflicts(const FramePair& frame, const Spans& own) const;
 
   /// False, with nothing added, if the frame cannot run together with those so far.
   bool add(const Spec& frame_spec, const Array& image, const Job& job);

@@ -109,7 +109,7 @@ bool chooses(Sampler sampler, bool pays) {
   return forced == sampler || (forced == Sampler::automatic && pays);
 }
 
-/// A tile pays if most of its block is outputs, and it is smaller than their taps by enough.
+/// A tile pays if it has fewer texels than its outputs have taps.
 bool tiles_pay(const Task& task, const TilePlan& plan, int width) {
   const Array& output = task.writer.array;
   double outputs = 1;
@@ -118,11 +118,10 @@ bool tiles_pay(const Task& task, const TilePlan& plan, int width) {
                static_cast<double>(divide_up(output.size[a], plan.block[a]));
   }
   const double texels = plan.extent[0] * plan.extent[1] * plan.extent[2];
-  // Interleaved channels are better written together, as the gather sampler does.
-  const bool interleaved =
-      output.channels > 1 && std::abs(output.channel_stride) < std::abs(output.stride[0]);
-  return !(interleaved && task.domain.rank == 2) &&
-         texels < outputs * std::max(std::pow(width, task.domain.rank) / 4, 6.0);
+  // The gather sampler writes the channels of a pixel together. The layout must not decide, since
+  // the two samplers round differently.
+  return !(output.channels > 1 && task.domain.rank == 2) &&
+         texels < outputs * 0.75 * std::max(std::pow(width, task.domain.rank), 8.0);
 }
 
 }  // namespace
@@ -168,7 +167,7 @@ std::string sample_in_place(ImageSampling sampling, const Spec& spec, const Job&
   }
   const auto plan = plan_tiles(sampling.task, image, queue.gpu);
   // Each sample is loaded several times, which costs more than a copy unless rows are dense.
-  if (!plan || !chooses(Sampler::tiles, std::abs(image.stride[0]) == 1 &&
+  if (!plan || !chooses(Sampler::tiles, std::abs(image.stride[0]) <= 1 &&
                                             tiles_pay(sampling.task, *plan, spec.width))) {
     return "";
   }

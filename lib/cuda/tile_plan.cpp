@@ -64,7 +64,7 @@ std::optional<TilePlan> plan_block(const SplineTask<float>& task, const Triple<i
 std::optional<TilePlan> plan_tiles(const SplineTask<float>& task, const Array& source,
                                    const Gpu& gpu) {
   const int rank = task.domain.rank;
-  if (rank == 1 || task.width > 8 || task.writer.argmax) {
+  if (rank == 1 || task.writer.argmax) {
     return std::nullopt;
   }
   for (int a = 0; a < rank; ++a) {

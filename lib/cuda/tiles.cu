@@ -2,6 +2,7 @@
 // Positions within the tile are 8.24 fixed point.
 #include <bit>
 #include <cmath>
+#include <texwarp/device/stencils.hpp>
 
 #include "cuda/quick_store.cuh"
 #include "cuda/tile_loads.cuh"
@@ -182,12 +183,7 @@ __device__ __forceinline__ float sum_tile(const float* tile, const Tiling& tilin
     return plane(0);
   } else {
     const Rotated<Width> planes(weight[2], position[2], tiling.plane * bytes, 0);
-    float sum = 0;
-#pragma unroll
-    for (int k = 0; k < Width; ++k) {
-      sum += weight[2][k] * plane(planes.offset[k]);
-    }
-    return sum;
+    return sum_planes(weight[2], [&](int k) { return plane(select(planes.offset, k)); });
   }
 }
 
@@ -282,7 +278,7 @@ void launch(const Job& sampling, const TilePlan& plan, const Queue& queue) {
   void (*kernel)(Job, Tiling, Triple<Index>) = nullptr;
   with_constant<2, 3>(sampling.task.domain.rank, [&](auto rank) {
     constexpr int Rank = decltype(rank)::value;
-    with_constant<2, 4, 6, 8>(sampling.task.width, [&](auto width) {
+    with_constant<2, 4, 6, 8, 10>(sampling.task.width, [&](auto width) {
       // Frames are read in place by kernels of their own.
       if constexpr (Rank == 3 || !is_same<Storage, ImageTexels>) {
         kernel = sample_tiles<Rank, decltype(width)::value, Storage, Job>;

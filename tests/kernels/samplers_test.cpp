@@ -24,30 +24,35 @@ static_assert(alignof(Cubic3D) == 4, "PyCUDA puts no padding before a struct");
 std::string source_for(const std::string& type) {
   return "extern \"C\" {\n#include <texwarp/device.cuh>\n}\nusing Sampler = " + type + ";" + R"(
     constexpr int rank = Sampler::form.rank;
-    template <class C, class Call>
-    __device__ auto at(const double* p, Call call) {
-      if constexpr (rank == 1) return call(C(p[0]));
-      else if constexpr (rank == 2) return call(C(p[0]), C(p[1]));
-      else return call(C(p[0]), C(p[1]), C(p[2]));
-    }
-    template <class C, class S, class V>
-    __device__ void evaluate(S s, const double* p, V* value, V* gradient, int channels) {
+    template <class S, class V, class... C>
+    __device__ void evaluate_at(S s, V* value, V* gradient, int channels, C... x) {
       if (gradient == nullptr) {
-        *value = at<C>(p, [&] __device__(auto... x) { return s(x...); });
+        *value = s(x...);
       } else if constexpr (S::form.width > 0) {
-        const auto g = at<C>(p, [&] __device__(auto... x) { return s.gradient(x...); });
+        const auto g = s.gradient(x...);
         const V slopes[] = {g.dx, g.dy, g.dz};
         *value = g.value;
         for (int a = 0; a < rank; ++a) gradient[a * channels] = slopes[a];
       }
+    }
+    template <class C, class S, class V>
+    __device__ void evaluate(S s, const double* p, V* value, V* gradient, int n) {
+      if constexpr (S::form.rank == 1) evaluate_at(s, value, gradient, n, C(p[0]));
+      else if constexpr (S::form.rank == 2) evaluate_at(s, value, gradient, n, C(p[0]), C(p[1]));
+      else evaluate_at(s, value, gradient, n, C(p[0]), C(p[1]), C(p[2]));
+    }
+    template <class S>
+    __device__ auto any_value(S s) {
+      if constexpr (S::form.rank == 1) return s(0);
+      else if constexpr (S::form.rank == 2) return s(0, 0);
+      else return s(0, 0, 0);
     }
     extern "C" __global__ void kernel(int count, Sampler s, int channels, const double* points,
                                       void* values, void* gradients) {
       const int i = blockIdx.x * blockDim.x + threadIdx.x;
       const double* p = points + i * rank;
       for (int c = 0; i < count && c < channels; ++c) {
-        const auto one = [&] __device__(auto... x) { return s(x...); };
-        using V = decltype(at<float>(p, one));
+        using V = decltype(any_value(s));
         V* value = static_cast<V*>(values) + i * channels + c;
         V* gradient = gradients ? static_cast<V*>(gradients) + i * rank * channels + c : nullptr;
         if (i % 2 == 1 && float(p[0]) == p[0] && float(p[rank / 2]) == p[rank / 2] &&

@@ -20,8 +20,7 @@ std::string name_of(Sampler sampler) {
 }
 
 bool takes_taps(Sampler sampler, int taps) {
-  return sampler == Sampler::tiles ? taps >= 3 && taps <= 8
-                                   : sampler != Sampler::marching || taps <= 4;
+  return sampler == Sampler::tiles ? taps >= 2 : sampler != Sampler::marching || taps <= 4;
 }
 
 /// Whether a sampler for affine grids has no excuse to leave `job` to another.
