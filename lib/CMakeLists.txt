@@ -42,8 +42,11 @@ add_library(texwarp SHARED
   cpu/gather.cpp
   cpu/general.cpp
   cpu/host_array.cpp
+  cpu/host_memory.cpp
+  cpu/locate.cpp
   cpu/memory.cpp
   cpu/passes.cpp
+  cpu/positions.cpp
   cpu/prefilter.cpp
   cpu/rows.cpp
   cpu/targets.cpp

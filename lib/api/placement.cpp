@@ -9,6 +9,7 @@
 #include "core/fail.hpp"
 #include "core/thread_pool.hpp"
 #include "cpu/backend.hpp"
+#include "cpu/host_memory.hpp"
 #include "cuda/backend.hpp"
 
 namespace texwarp {
@@ -143,6 +144,9 @@ std::vector<DeviceInfo> devices() {
 
 std::string why_no_gpu() { return detail::cuda::why_absent(); }
 
-void release_cached_memory() { detail::cuda::release_cached_memory(); }
+void release_cached_memory() {
+  detail::cpu::release_cached_memory();
+  detail::cuda::release_cached_memory();
+}
 
 }  // namespace texwarp

@@ -1,6 +1,9 @@
 // Holds coefficients in host memory, and picks the sampler for a job.
 #include "cpu/backend.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "core/arrays.hpp"
 #include "core/overrides.hpp"
 #include "cpu/blocks.hpp"
@@ -45,14 +48,38 @@ Sampler choose_sampler(const Spec& spec, const Job& job) {
              : Sampler::gather;
 }
 
+/// Stores a few more entries of a volume's lattice if its rows or planes would otherwise fall into
+/// the same few sets of a cache.
+Spec with_spread_pitches(Spec spec) {
+  constexpr Index way = 4096;
+  constexpr Index least_shift = 32;
+  constexpr Index least_count = 64;
+  constexpr int most_added = 8;
+  const auto collides = [](Index pitch) {
+    return std::ranges::any_of(std::array{1, 2, 3, 4}, [&](Index apart) {
+      return (pitch * apart + least_shift - 1) % way < 2 * least_shift - 1;
+    });
+  };
+  auto pitch = static_cast<Index>(size_of(spec.compute_type));
+  for (int a = 0; spec.domain.rank == 3 && a < 2; ++a) {
+    Index& count = spec.domain.axis[a].count;
+    for (int added = 0; added < most_added && count >= least_count && collides(pitch * count);
+         ++added) {
+      ++count;
+    }
+    pitch *= count;
+  }
+  return spec;
+}
+
 template <class T>
 class SplineStore final : public Store {
  public:
   explicit SplineStore(const Spec& spec)
-      : spec_(spec),
+      : spec_(with_spread_pitches(spec)),
         kernels_(polynomials_of<T>(spec)),
         coefficients_(
-            planar_array(spec.compute_type, spec.domain.stored_size(), spec.domain.channels)) {}
+            planar_array(spec.compute_type, spec_.domain.stored_size(), spec.domain.channels)) {}
 
   void load(const Source& source, Hold /*hold*/, const Context& context) override {
     if (spec_.needs_range()) {
@@ -84,10 +111,6 @@ class SplineStore final : public Store {
 
   std::string sample(Sampling<T>& sampling, const Job& job) const {
     const Sampler sampler = choose_sampler(spec_, job);
-    if (sampler == Sampler::general) {
-      run_general(sampling, job.derivatives);
-      return "general";
-    }
     if (sampler == Sampler::separable && job.separable) {
       job.separable->align(sampling.task);
       run_passes(sampling, spec_, *job.separable);
@@ -97,8 +120,14 @@ class SplineStore final : public Store {
         job.is_batch()
             ? bin_points(sampling.task, bytes_of(coefficients_.array()), sampling.threads)
             : std::vector<std::uint32_t>();
-    run_gather(sampling, order.empty() ? nullptr : order.data());
-    return order.empty() ? "gather" : "gather, binned";
+    const std::uint32_t* listed = order.empty() ? nullptr : order.data();
+    const std::string binned = order.empty() ? "" : ", binned";
+    if (sampler == Sampler::general) {
+      run_general(sampling, job.derivatives, listed);
+      return "general" + binned;
+    }
+    run_gather(sampling, listed);
+    return "gather" + binned;
   }
 
   Spec spec_;

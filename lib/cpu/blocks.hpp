@@ -19,6 +19,11 @@ void for_each_run(const Triple<Index>& size, int threads, const Body& body) {
   block[2] = std::min<Index>(size[2], 8);
   block[1] = std::min<Index>(size[1], size[2] > 1 ? 16 : 64);
   block[0] = round_up(outputs_a_block / (block[1] * block[2]), run_length);
+  // A plane of a block reads much of what the one before did, so a large volume has deep blocks.
+  if (size[2] > 1 && size[0] * size[1] * size[2] >= outputs_a_block * 64 * threads) {
+    block[0] = std::max<Index>(block[0], 2 * run_length);
+    block[2] = std::min<Index>(size[2], 32);
+  }
   const Index across = divide_up(size[0], block[0]);
   const Index down = divide_up(size[1], block[1]);
   parallel_for(across * down * divide_up(size[2], block[2]), threads, [&](Index i, int /*worker*/) {

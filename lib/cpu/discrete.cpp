@@ -1,16 +1,60 @@
-#include "cpu/blocks.hpp"
-#include "cpu/samplers.hpp"
+// The kernels that read the samples themselves. Nearest copies a run of them at a time.
+#include <cstring>
+
+#include "core/arrays.hpp"
+#include "cpu/locate.hpp"
+#include "cpu/look_ahead.hpp"
+#include "cpu/rows.hpp"
 
 namespace texwarp::detail::cpu {
 namespace {
 
 template <class E, Method Kind>
-void sample_run(const DiscreteTask& shared, Triple<Index> at, int count) {
+void sample_run(const DiscreteTask& shared, Index /*ahead*/, const OutputRun& run) {
   // A copy, because a store of bytes might otherwise change the task, for all the compiler knows.
   const DiscreteTask task = shared;
-  for (int i = 0; i < count; ++i, ++at[0]) {
-    sample_discrete<E, Kind>(task, at, task.mapping(at));
+  Positions positions;
+  find_positions(task.mapping, run, positions);
+  for (int i = 0; i < run.count; ++i) {
+    sample_discrete<E, Kind>(task, run.at(i), positions.get(i));
   }
+}
+
+template <Index Bytes>
+void copy_samples(const std::byte* image, const std::int64_t* offsets, int count, std::byte* to,
+                  Index stride) {
+  for (int i = 0; i < count; ++i) {
+    std::memcpy(to + i * stride * Bytes, image + offsets[i] * Bytes, Bytes);
+  }
+}
+
+/// An output of another type gets its values by way of double.
+template <Index Bytes>
+void copy_run(const DiscreteTask& task, Index ahead, const OutputRun& run) {
+  const Array& output = task.writer.array;
+  prefetch_output(output, run);
+  Offsets samples;
+  locate_nearest(task, run, samples);
+  for_each_stretch(run, run.all() & ~samples.settled, [&](int first, int count) {
+    for (Index channel = 0; channel < task.domain.channels; ++channel) {
+      const std::byte* image = address_of(task.image, channel * task.image.channel_stride);
+      for (int i = first; ahead != 0 && i < first + count; i += 2) {
+        __builtin_prefetch(image + (samples.offset[i] + ahead) * Bytes, 0, 2);
+      }
+      const Run to{output.offset(run.at(first)) + channel * output.channel_stride, output.stride[0],
+                   count};
+      if (output.type == task.image.type) {
+        copy_samples<Bytes>(image, samples.offset + first, count, address_of(output, to.offset),
+                            to.stride);
+        continue;
+      }
+      alignas(double) std::byte packed[run_length * Bytes];
+      double values[run_length];
+      copy_samples<Bytes>(image, samples.offset + first, count, packed, 1);
+      read_run({.data = packed, .type = task.image.type}, {0, 1, count}, values);
+      write_run(values, Finish<double>{false, task.writer.rounding, 0, 0, 0}, output, to);
+    }
+  });
 }
 
 }  // namespace
@@ -18,14 +62,21 @@ void sample_run(const DiscreteTask& shared, Triple<Index> at, int count) {
 void run_discrete(const DiscreteTask& task, int threads) {
   const auto sample = with_element(task.image.type, [&](auto element) {
     using E = typename decltype(element)::Type;
-    if (task.method == Method::nearest) {
-      return &sample_run<E, Method::nearest>;
+    if (task.method != Method::nearest) {
+      return task.method == Method::label ? &sample_run<E, Method::label>
+                                          : &sample_run<E, Method::gaussian>;
     }
-    return task.method == Method::label ? &sample_run<E, Method::label>
-                                        : &sample_run<E, Method::gaussian>;
+    if constexpr (Element<E>::is_integer && sizeof(E) == sizeof(double)) {
+      // A double would round these.
+      if (task.writer.array.type != task.image.type) {
+        return &sample_run<E, Method::nearest>;
+      }
+    }
+    return &copy_run<sizeof(E)>;
   });
+  const Index ahead = offset_ahead(task, 1, task.image.stride);
   for_each_run(task.writer.array.size, threads,
-               [&](const Triple<Index>& at, int count) { sample(task, at, count); });
+               [&](const Triple<Index>& first, int count) { sample(task, ahead, {first, count}); });
 }
 
 }  // namespace texwarp::detail::cpu

@@ -11,9 +11,11 @@ void settle(const Sampling<T>& sampling, const Triple<Index>& at) {
 }
 
 template <class T>
-void run_general(const Sampling<T>& sampling, const Derivatives& derivatives) {
+void run_general(const Sampling<T>& sampling, const Derivatives& derivatives,
+                 const std::uint32_t* order) {
   const SplineTask<T>& task = sampling.task;
-  for_each_output(task.writer.array.size, sampling.threads, [&](const Triple<Index>& at) {
+  for_each_output(task.writer.array.size, sampling.threads, [&](Triple<Index> at) {
+    at[0] = order != nullptr ? order[at[0]] : at[0];
     if (derivatives.order == 0) {
       settle(sampling, at);
     } else if (derivatives.order == 1) {
@@ -26,7 +28,7 @@ void run_general(const Sampling<T>& sampling, const Derivatives& derivatives) {
 
 template void settle(const Sampling<float>&, const Triple<Index>&);
 template void settle(const Sampling<double>&, const Triple<Index>&);
-template void run_general(const Sampling<float>&, const Derivatives&);
-template void run_general(const Sampling<double>&, const Derivatives&);
+template void run_general(const Sampling<float>&, const Derivatives&, const std::uint32_t*);
+template void run_general(const Sampling<double>&, const Derivatives&, const std::uint32_t*);
 
 }  // namespace texwarp::detail::cpu

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdlib>
-#include <memory>
 #include <texwarp/math/array.hpp>
+
+#include "cpu/host_memory.hpp"
 
 namespace texwarp::detail::cpu {
 
@@ -21,10 +21,7 @@ class HostArray {
   }
 
  private:
-  struct Free {
-    void operator()(void* memory) const { std::free(memory); }
-  };
-  std::unique_ptr<void, Free> memory_;
+  HostMemory memory_;
   Array array_{};
 };
 

@@ -2,8 +2,10 @@
 #include "cpu/prefilter.hpp"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
+#include "core/arrays.hpp"
 #include "core/thread_pool.hpp"
 #include "cpu/rows.hpp"
 
@@ -21,9 +23,19 @@ struct Lanes {
   static constexpr int count = Vectors * vector_bytes / sizeof(T);
   // NOLINTNEXTLINE(modernize-use-using): g++ drops the attribute from an alias in a template
   typedef T Native __attribute__((vector_size(vector_bytes), may_alias, aligned(sizeof(T))));
-  Native v[Vectors];
+  alignas(vector_bytes) Native v[Vectors];
 
   T* values() { return reinterpret_cast<T*>(v); }
+  void load(const T* from) {
+    for (int i = 0; i < Vectors; ++i) {
+      v[i] = reinterpret_cast<const Native*>(from)[i];
+    }
+  }
+  void store(T* to) const {
+    for (int i = 0; i < Vectors; ++i) {
+      reinterpret_cast<Native*>(to)[i] = v[i];
+    }
+  }
   Lanes operator*(T factor) const {
     Lanes product;
     for (int i = 0; i < Vectors; ++i) {
@@ -40,8 +52,48 @@ struct Lanes {
   }
 };
 
+/// Element c of row r of `from` becomes element r of row c of `to`. Both counts are multiples of 4.
+/// Memory is idle meanwhile, so as many bytes are prefetched from `wanted` on.
+template <class T>
+void transpose(const T* from, Index from_pitch, Index rows, Index columns, T* to, Index to_pitch,
+               const void* wanted) {
+#if HWY_TARGET == HWY_SCALAR
+  constexpr Index side = 1;
+#else
+  namespace hn = hwy::HWY_NAMESPACE;
+  constexpr Index side = 16 / sizeof(T);
+  const hn::CappedTag<T, side> d;
+#endif
+  for (Index r = 0; r < rows; r += side) {
+    for (Index c = 0; c < columns; c += side) {
+      __builtin_prefetch(static_cast<const T*>(wanted) + r * columns + c * side, 0, 2);
+      const T* in = from + r * from_pitch + c;
+      T* out = to + c * to_pitch + r;
+#if HWY_TARGET == HWY_SCALAR
+      *out = *in;
+#else
+      const auto load = [&](Index row) { return hn::LoadU(d, in + row * from_pitch); };
+      const auto store_pair = [&](auto even, auto odd, Index row) {
+        hn::StoreU(hn::InterleaveLower(d, even, odd), d, out + row * to_pitch);
+        hn::StoreU(hn::InterleaveUpper(d, even, odd), d, out + (row + 1) * to_pitch);
+      };
+      const auto first = load(0);
+      const auto second = load(1);
+      if constexpr (side == 2) {
+        store_pair(first, second, 0);
+      } else {
+        const auto third = load(2);
+        const auto fourth = load(3);
+        store_pair(hn::InterleaveLower(d, first, third), hn::InterleaveLower(d, second, fourth), 0);
+        store_pair(hn::InterleaveUpper(d, first, third), hn::InterleaveUpper(d, second, fourth), 2);
+      }
+#endif
+    }
+  }
+}
+
 template <class T, int Vectors>
-__attribute__((flatten)) void filter_bundle(std::vector<Lanes<T, Vectors>>& lines,
+__attribute__((flatten)) void filter_bundle(std::span<Lanes<T, Vectors>> lines,
                                             const Poles& poles) {
   using Bundle = Lanes<T, Vectors>;
   const auto length = static_cast<int>(lines.size());
@@ -81,14 +133,21 @@ class Prefilter {
 
   void run(int threads) const {
     threads = to_.elements() < least_for_threads ? 1 : threads;
-    const Index pieces =
-        divide_up(axis_[0].count, piece_length) * from_.size[1] * from_.size[2] * from_.channels;
-    parallel_for(divide_up(pieces, pieces_an_item), threads, [&](Index item, int /*worker*/) {
-      along_x(item * pieces_an_item, std::min(pieces, (item + 1) * pieces_an_item));
+    const int rank = spec_.domain.rank;
+    const Index planes = from_.size[2] * from_.channels;
+    const Index pieces = divide_up(axis_[0].count, piece_length) * from_.size[1];
+    const Index strips = divide_up(axis_[0].count, strip_width);
+    // With enough planes to share out, y follows x while a plane is still in cache.
+    const bool by_planes = rank > 1 && pieces >= pieces_an_item && planes >= Index{4} * threads;
+    const Index share = by_planes ? pieces : pieces_an_item;
+    parallel_for(divide_up(pieces * planes, share), threads, [&](Index item, int /*worker*/) {
+      along_x(item * share, std::min(pieces * planes, (item + 1) * share));
+      for (Index strip = 0; by_planes && strip < strips; ++strip) {
+        across_rows(1, strip * strip_width, item % from_.size[2], item / from_.size[2]);
+      }
     });
-    for (int a = 1; a < spec_.domain.rank; ++a) {
+    for (int a = by_planes ? 2 : 1; a < rank; ++a) {
       const Index slices = a == 1 ? from_.size[2] : axis_[1].count;
-      const Index strips = divide_up(axis_[0].count, strip_width);
       parallel_for(slices * strips * to_.channels, threads, [&](Index item, int /*worker*/) {
         across_rows(a, item % strips * strip_width, item / strips % slices, item / strips / slices);
       });
@@ -114,45 +173,57 @@ class Prefilter {
       read_run(from_, {offset + (first + begin) * from_.stride[0], from_.stride[0], end - begin},
                line + begin);
     }
+    const Axis axis = axis_[0];
     for (Index i = begin > 0 ? 0 : end; i < length; i = i + 1 == begin ? end : i + 1) {
-      const Index sample = axis_[0].sample_at(first + i);
-      line[i] = sample < 0 ? fill(channel) : from_.load<T>(offset + sample * from_.stride[0]);
+      const Index sample = axis.sample_at(first + i);
+      if (sample >= first + begin && sample < first + end) {
+        line[i] = line[sample - first];
+      } else {
+        line[i] = sample < 0 ? fill(channel) : from_.load<T>(offset + sample * from_.stride[0]);
+      }
     }
   }
 
   void along_x(Index begin, Index end) const {
-    using Bundle = Lanes<T, 1>;
+    using Bundle = Lanes<T, std::max<int>(1, 4 * sizeof(T) / vector_bytes)>;
     const Poles& poles = spec_.poles[0];
     const Index pieces_a_row = divide_up(axis_[0].count, piece_length);
     const Index length = divide_up(axis_[0].count, pieces_a_row);
     const Index window = length + 2 * poles.horizon;
-    std::vector<T> line(window);
-    std::vector<Bundle> lines(poles.count > 0 ? window : 0);
+    const Index pitch = round_up(window, 4);
+    std::vector<T> rows(poles.count > 0 ? pitch * Bundle::count : window);
+    std::vector<Bundle> lines(poles.count > 0 ? pitch : 0);
     for (Index group = begin; group < end; group += Bundle::count) {
       const auto lanes = static_cast<int>(std::min<Index>(Bundle::count, end - group));
       Run runs[Bundle::count];
+      Index next_row = 0;
       for (int lane = 0; lane < lanes; ++lane) {
         const Index x = (group + lane) % pieces_a_row * length;
         const Index row = (group + lane) / pieces_a_row;
         const Index y = row % from_.size[1];
         const Index z = row / from_.size[1] % from_.size[2];
         const Index c = row / from_.size[1] / from_.size[2];
-        read_row(from_.offset({{0, y, z}}) + c * from_.channel_stride, c,
-                 axis_[0].first + x - poles.horizon, window, line.data());
+        T* line = rows.data() + (poles.count > 0 ? lane * pitch : 0);
+        const Index offset = from_.offset({{0, y, z}}) + c * from_.channel_stride;
+        next_row = offset + from_.stride[1];
+        read_row(offset, c, axis_[0].first + x - poles.horizon, window, line);
         runs[lane] = {
             to_.offset({{x, y - axis_[1].first, z - axis_[2].first}}) + c * to_.channel_stride,
             to_.stride[0], std::clamp<Index>(axis_[0].count - x, 0, length)};
         if (poles.count == 0) {
-          write_run(line.data(), Finish<T>{}, to_, runs[lane]);
-        } else {
-          copy_line(line.data(), 1, lines[0].values() + lane, Bundle::count, window);
+          copy_line(line, 1, out_ + runs[lane].offset, runs[lane].stride, runs[lane].count);
         }
       }
       if (poles.count > 0) {
-        filter_bundle(lines, poles);
+        const Index used = round_up(lanes, 4);
+        transpose(rows.data(), pitch, used, pitch, lines[0].values(), Bundle::count,
+                  out_ + runs[0].offset);
+        filter_bundle(std::span(lines).first(window), poles);
+        transpose(lines[poles.horizon].values(), Bundle::count, round_up(length, 4), used,
+                  rows.data(), pitch, address_of(from_, next_row));
         for (int lane = 0; lane < lanes; ++lane) {
-          copy_line(lines[poles.horizon].values() + lane, Bundle::count, out_ + runs[lane].offset,
-                    runs[lane].stride, runs[lane].count);
+          copy_line(&rows[lane * pitch], 1, out_ + runs[lane].offset, runs[lane].stride,
+                    runs[lane].count);
         }
       }
     }
@@ -187,12 +258,26 @@ class Prefilter {
     std::vector<Bundle> lines(axis.count + 2 * poles.horizon);
     for (Index x = x_begin; x < x_end; x += Bundle::count) {
       const Index lanes = std::min<Index>(Bundle::count, x_end - x);
+      const bool whole = lanes == Bundle::count && step == 1;
       for (Index i = 0; i < std::ssize(lines); ++i) {
-        fetch(axis.first - poles.horizon + i, x, lines[i].values(), 1, lanes);
+        const Index lattice = axis.first - poles.horizon + i;
+        if (whole && lattice >= 0 && lattice < axis.size) {
+          lines[i].load(row(lattice, x));
+          // Planes lie too far apart for the processor to see what comes next.
+          for (int ahead = 0; a == 2 && ahead < Bundle::count; ahead += 64 / sizeof(T)) {
+            __builtin_prefetch(row(lattice, x) + Bundle::count + ahead, 0, 2);
+          }
+        } else {
+          fetch(lattice, x, lines[i].values(), 1, lanes);
+        }
       }
-      filter_bundle(lines, poles);
+      filter_bundle(std::span(lines), poles);
       for (Index i = 0; i < axis.count; ++i) {
-        copy_line(lines[poles.horizon + i].values(), 1, row(axis.first + i, x), step, lanes);
+        if (whole) {
+          lines[poles.horizon + i].store(row(axis.first + i, x));
+        } else {
+          copy_line(lines[poles.horizon + i].values(), 1, row(axis.first + i, x), step, lanes);
+        }
       }
     }
   }

@@ -21,10 +21,11 @@ struct Sampling {
 template <class T>
 void settle(const Sampling<T>& sampling, const Triple<Index>& at);
 
-template <class T>
-void run_general(const Sampling<T>& sampling, const Derivatives& derivatives);
-
 /// `order` lists the points of a batch in the order to take them; it may be null.
+template <class T>
+void run_general(const Sampling<T>& sampling, const Derivatives& derivatives,
+                 const std::uint32_t* order);
+
 void run_gather(const Sampling<float>& sampling, const std::uint32_t* order);
 void run_gather(const Sampling<double>& sampling, const std::uint32_t* order);
 

@@ -140,8 +140,7 @@ std::vector<std::string> Route::path_words(const Job& job) const {
   if (sampler_applies(overrides.sampler, job)) {
     words.push_back(name_of(overrides.sampler));
   }
-  if (overrides.binning == Binning::always && job.points && (job.derivatives == 0 || is_gpu()) &&
-      job.rank() > 1) {
+  if (overrides.binning == Binning::always && job.points && job.rank() > 1) {
     words.emplace_back("binned");
   }
   // One call may read the image where it lies, and antialiasing may make a copy of its own.

@@ -1,0 +1,21 @@
+// Host memory for coefficients. The latest large block that was freed is kept for the next call,
+// because faulting in new pages takes as long as the prefilter.
+#pragma once
+
+#include <memory>
+
+namespace texwarp::detail::cpu {
+
+struct GiveBack {
+  std::size_t bytes;
+  void operator()(void* memory) const noexcept;
+};
+
+using HostMemory = std::unique_ptr<void, GiveBack>;
+
+/// Aligned for any vector, and not initialised.
+HostMemory allocate_on_host(std::size_t bytes);
+
+void release_cached_memory();
+
+}  // namespace texwarp::detail::cpu

@@ -1,0 +1,50 @@
+// Prefetches for a grid. A block is taken plane by plane, in short runs that the processor's own
+// prefetchers cannot follow.
+#pragma once
+
+#include <cmath>
+#include <texwarp/math/task.hpp>
+
+#include "core/arrays.hpp"
+#include "cpu/positions.hpp"
+
+namespace texwarp::detail::cpu {
+
+/// The offset from an output's first tap to a tap that the next plane of outputs is the first to
+/// read, as it is in the middle of the grid.
+inline Index offset_ahead(const Task& task, int width, const Triple<Index>& strides) {
+  const Triple<Index>& size = task.writer.array.size;
+  if (size[2] == 1) {
+    return 0;
+  }
+  const Triple<double> from = task.mapping({{size[0] / 2, size[1] / 2, size[2] / 2 - 1}});
+  const Triple<double> to = task.mapping({{size[0] / 2, size[1] / 2, size[2] / 2}});
+  const double step = std::hypot(to[0] - from[0], to[1] - from[1], to[2] - from[2]);
+  Index offset = 0;
+  for (int a = 0; a < task.domain.rank && step > 1e-3 && step < 1e3; ++a) {
+    const double along = (to[a] - from[a]) * (1 + width / (2 * step));
+    offset += std::llround(along + (width - 1) / 2.0) * strides[a];
+  }
+  return offset;
+}
+
+/// Asks for the outputs behind `run`, in the next plane. Always inlined, or g++ finds that it has
+/// no effect and drops the call.
+[[gnu::always_inline]] inline void prefetch_output(const Array& output, const OutputRun& run) {
+  constexpr Index line = 64;
+  const auto element = static_cast<Index>(size_of(output.type));
+  const Index pixel = output.stride[0] * element;
+  if (run.first[2] + 1 >= output.size[2] || pixel > line) {
+    return;
+  }
+  const Index planes = output.is_interleaved() ? 1 : output.channels;
+  for (Index channel = 0; channel < planes; ++channel) {
+    const Index first =
+        output.offset(run.first) + output.stride[2] + channel * output.channel_stride;
+    for (Index byte = 0; byte < run.count * pixel; byte += line) {
+      __builtin_prefetch(static_cast<std::byte*>(output.data) + first * element + byte, 1, 2);
+    }
+  }
+}
+
+}  // namespace texwarp::detail::cpu
