@@ -8,8 +8,9 @@ std::string why_absent() { return "this build of texwarp was made without CUDA";
 
 std::vector<DeviceInfo> describe() { return {}; }
 
-const Backend& backend(int /*ordinal*/) {
-  fail(ErrorCode::no_device, "device cuda is not available: ", why_absent());
+const Backend& backend(int ordinal) {
+  fail(ErrorCode::no_device, "device ", Device::cuda(ordinal).name(),
+       " is not available: ", why_absent());
 }
 
 void release_cached_memory() {}

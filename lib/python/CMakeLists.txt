@@ -7,6 +7,7 @@ nanobind_add_module(texwarp_python STABLE_ABI NB_SUPPRESS_WARNINGS
   module/jobs.cpp
   module/module.cpp
   module/peers.cpp
+  module/regions.cpp
   module/splines.cpp)
 target_link_libraries(texwarp_python PRIVATE texwarp::texwarp)
 texwarp_set_warnings(texwarp_python)

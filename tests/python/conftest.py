@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from backends import BACKENDS
 from hypothesis import HealthCheck, settings
@@ -18,3 +20,8 @@ settings.load_profile("everyday")
 def backend(request, monkeypatch):
     """Each kind of array, on each device, and on a stream of its own."""
     yield from BACKENDS[request.param](monkeypatch)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and os.environ.get("TEXWARP_SLOW_TESTS") != "1":
+        pytest.skip("slow: set TEXWARP_SLOW_TESTS=1")

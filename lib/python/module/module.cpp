@@ -79,6 +79,7 @@ void bind_options(nb::module_& module) {
       .def_rw("argmax", &Options::argmax)
       .def_rw("prefilter", &Options::prefilter)
       .def_rw("rounding", &Options::rounding)
+      .def_rw("memory_budget", &Options::memory_budget)
       .def_rw("threads", &Options::threads);
   module.def("kernel_name", [](const std::string& name) { return Kernel::named(name).name(); });
 }
@@ -129,6 +130,7 @@ void bind_module(nb::module_& module) {
   bind_options(module);
   bind_jobs(module);
   bind_peers(module);
+  bind_regions(module);
   bind_splines(module);
 }
 

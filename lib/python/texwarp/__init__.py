@@ -2,7 +2,7 @@
 
 `Interpolant`, `resample` and `resize` are texwarp's own interface. `ndimage`, `cv` and `sitk` have
 the functions of SciPy, OpenCV and SimpleITK under their names. `CubicSpline` and `SplineSet` are
-for curves on uneven knots.
+for curves on uneven knots. `dask` has lazy versions of `ndimage`.
 """
 
 import importlib
@@ -59,11 +59,12 @@ __all__ = [
 
 if TYPE_CHECKING:
     from . import cv as cv
+    from . import dask as dask
     from . import sitk as sitk
 else:
 
     def __getattr__(name: str) -> ModuleType:
         """Imports a drop-in module, and the package that it needs, on first use."""
-        if name in ("cv", "sitk"):
+        if name in ("cv", "dask", "sitk"):
             return importlib.import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

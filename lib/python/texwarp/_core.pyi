@@ -46,6 +46,7 @@ class Options:
     prefilter: bool
     rounding: Rounding
     threads: int
+    memory_budget: int
     def name(
         self,
         kernels: list[str],
@@ -85,7 +86,11 @@ def transform_points(
 ) -> None: ...
 def prefilter(image: Image, storage: Image, options: Options, stream: int, /) -> None: ...
 def coefficient_shape(image: Image, type: int, options: Options, /) -> list[int]: ...
+def input_region(
+    image: Sequence[int], chain: Chain, output: Sequence[int], options: Options, type: int, /
+) -> list[tuple[int, list[tuple[int, int, bool]]]]: ...
 
+input_region_repeating = input_region
 resample_repeating = resample
 sample_repeating = sample
 

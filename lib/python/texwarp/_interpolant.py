@@ -46,6 +46,8 @@ class Interpolant:
         prefilter: False takes the samples as ready-made B-spline coefficients.
         rounding: To integers: "nearest" or "truncate". Both saturate.
         threads: The most CPU threads to use; 0 is all.
+        memory_budget: The most bytes that a call allocates on its device; a larger job is done in
+            tiles. 0 follows TEXWARP_MEMORY_BUDGET, and without that what is free.
 
     >>> f = Interpolant([[0.0, 1.0], [10.0, 11.0]], kernel="linear")
     >>> f([[0.5, 0.25]])
@@ -73,10 +75,11 @@ class Interpolant:
         prefilter: bool = True,
         rounding: str = "nearest",
         threads: int = 0,
+        memory_budget: int = 0,
     ) -> None:
         settings = Settings(
             *(kernel, boundary, outside, fill, precision, device, channel_axis, extent, geometry),
-            *(antialias, clip, argmax, prefilter, rounding, threads),
+            *(antialias, clip, argmax, prefilter, rounding, threads, memory_budget),
         )
         if isinstance(array, Coefficients):
             source = self._load_coefficients(array, settings)

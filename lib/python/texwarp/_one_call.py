@@ -76,6 +76,7 @@ def resize(
     precision: str = "exact",
     device: Any = "auto",
     threads: int = 0,
+    memory_budget: int = 0,
     out: Array = None,
     dtype: Any = None,
 ) -> Array:
@@ -101,6 +102,7 @@ def resize(
         clip=clip,
         argmax=argmax,
         threads=threads,
+        memory_budget=memory_budget,
     )
     source = view_of(array, "array")
     layout = settings.layout(source)

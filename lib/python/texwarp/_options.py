@@ -1,5 +1,6 @@
 """The options of a job, and the type and the shape of its result."""
 
+import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,6 +39,7 @@ class Options(TypedDict, total=False):
     prefilter: bool
     rounding: str
     threads: int
+    memory_budget: int
 
 
 def name_of(value: object, name: str) -> str:
@@ -70,6 +72,7 @@ class Settings:
     prefilter: bool = True
     rounding: str = "nearest"
     threads: int = 0
+    memory_budget: int = 0
 
     @classmethod
     def of(cls, options: Options) -> "Settings":
@@ -97,6 +100,11 @@ class Settings:
         options.antialias, options.clip = bool(self.antialias), bool(self.clip)
         options.argmax, options.prefilter = bool(self.argmax), bool(self.prefilter)
         options.threads = min(max(operator.index(self.threads), -(2**31)), 2**31 - 1)
+        if not 0 <= self.memory_budget < 2**63:
+            raise ArgumentError(
+                f"memory_budget is {self.memory_budget}; it must be 0 or more bytes"
+            )
+        options.memory_budget = math.ceil(self.memory_budget)
         return options
 
     def for_parts(self, view: View, rank: int) -> list[_core.Options]:

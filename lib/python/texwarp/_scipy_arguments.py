@@ -3,12 +3,12 @@
 import operator
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _core
-from ._errors import ArgumentTypeError, ScipyError
+from ._errors import ArgumentError, ArgumentTypeError, ScipyError
 from ._geometry import Floats
 from ._places import BOOL, Place, dtype_of, is_array
 from ._results import Result
@@ -51,6 +51,75 @@ def per_axis(value: Array, ndim: int, name: str) -> Floats:
     return np.full(ndim, values)
 
 
+def affine_matrix(matrix: Array, offset: Array, rows: int, columns: int) -> Floats:
+    """With the offset as its last column."""
+    linear = finite_numbers(matrix, "matrix")
+    if linear.ndim not in (1, 2) or len(linear) < 1:
+        raise ScipyError(f"no proper affine matrix provided: its shape is {linear.shape}")
+    if linear.shape in ((rows, rows + 1), (rows + 1, rows + 1)):
+        if len(linear) > rows and (linear[rows] != np.eye(rows + 1)[rows]).any():
+            raise ArgumentError(
+                f"matrix is homogeneous, so its bottom row must be {[0] * rows + [1]}, "
+                f"not {linear[rows].tolist()}"
+            )
+        linear, offset = linear[:rows, :rows], linear[:rows, rows]
+    linear = np.diag(linear) if linear.ndim == 1 else linear
+    if len(linear) != rows:
+        raise ScipyError(f"affine matrix has wrong number of rows: {len(linear)}, not {rows}")
+    if linear.shape[1] != columns:
+        raise ScipyError(
+            f"affine matrix has wrong number of columns: {linear.shape[1]}, not {columns}"
+        )
+    return np.column_stack([linear, per_axis(offset, rows, "offset")])
+
+
+def carried_axes(source: Shape, matrix: Floats, target: Shape) -> list[int]:
+    """Those that `matrix`, whose last column is the offset, leaves as they are."""
+    if len(source) != len(target):
+        return []
+    same = matrix == np.eye(*matrix.shape)
+    lone = same.all(axis=1) & same.all(axis=0)[:-1]
+    return [a for a in range(len(source)) if lone[a] and source[a] == target[a]]
+
+
+class Zoom(NamedTuple):
+    """The grid of `zoom`."""
+
+    shape: Shape
+    steps: list[float]
+    # 0.5 if the outer voxel faces stay in place, and 0 if the end samples do.
+    half: float
+    is_identity: bool
+
+    @classmethod
+    def of(cls, source: Shape, zoom: Array, grid_mode: bool) -> "Zoom":
+        factors = per_axis(zoom, len(source), "zoom").tolist()
+        shape = tuple(round(n * factor) for n, factor in zip(source, factors, strict=True))
+        if min(shape) < 0:
+            raise ArgumentError(f"zoom is {factors}; it must not be negative")
+        trim, half = (0, 0.5) if grid_mode else (1, 0.0)
+        steps = [
+            (old - trim) / (new - trim) if new != trim else 1.0
+            for old, new in zip(source, shape, strict=True)
+        ]
+        return cls(shape, steps, half, all(factor == 1 for factor in factors))
+
+    def advise(self, mode: str) -> None:
+        if self.half and mode in ("constant", "wrap"):
+            advice = f"It is recommended to use mode = grid-{mode} instead of {mode}"
+            warnings.warn(f"{advice} when grid_mode is True.", stacklevel=3)
+
+    def matrix(self) -> Floats:
+        return np.column_stack(
+            [np.diag(self.steps), [self.half * s - self.half for s in self.steps]]
+        )
+
+    def positions(self) -> list[Floats]:
+        """On each axis, rounded as SciPy's are."""
+        axes = zip(self.shape, self.steps, strict=True)
+        return [(np.arange(n) + self.half) * step - self.half for n, step in axes]
+
+
 def result_of(output: Any, source: View, shape: Shape, place: Place) -> Result:
     """`output` is None, an element type or an array."""
     if output is None:
@@ -84,18 +153,23 @@ def paired_parts(source: View, target: View) -> Iterator[tuple[View, View]]:
         fill(target.parts()[1], 0)
 
 
-def jobs(
-    source: View, target: View, spline: Spline, cval: Any
-) -> Iterator[tuple[View, View, Spline]]:
-    """As `paired_parts`, each with its part of `cval`."""
+def cval_of(cval: Any, source: View) -> Any:
     if not isinstance(cval, float | int | complex | np.number):
         cval = complex(cval) if source.is_complex else numbers(cval, "cval").item()
     if cval.imag and not source.is_complex:
         raise ArgumentTypeError(f"cval is {cval}, but the input is real")
-    order, mode, _, prefilter, rounding = spline
+    return cval
+
+
+def jobs(
+    source: View, target: View, spline: Spline, cval: Any
+) -> Iterator[tuple[View, View, Spline]]:
+    """As `paired_parts`, each with its part of `cval`."""
+    cval = cval_of(cval, source)
+    order, mode, _, prefilter, rounding, device = spline
     if target.nominal is not target.dtype and target.nominal == BOOL:
         rounding = _core.Rounding.truncate
     for (part, into), value in zip(
         paired_parts(source, target), (cval.real, cval.imag), strict=False
     ):
-        yield part, into, Spline(order, mode, float(value), prefilter, rounding)
+        yield part, into, Spline(order, mode, float(value), prefilter, rounding, device)

@@ -8,6 +8,7 @@ import numpy as np
 from . import _core
 from ._geometry import Floats
 from ._scipy_any_rank import on_grid_of_any_rank, sample_any_rank
+from ._scipy_arguments import carried_axes
 from ._scipy_spline import TIE_TOLERANCE, Spline, options_of, padded_coefficients, placed
 from ._transfer import apart_from, copy, dense_copy, fill, run
 from ._view import ELEMENT_TYPES, FLOAT64, MAX_RANK, Array, View, merge_last, paired_planes
@@ -68,15 +69,6 @@ def at_gpu_points(source: View, points: View, spline: Spline) -> Array | None:
     return place.hand_over(array)
 
 
-def carried_axes(source: View, matrix: Floats, target: View) -> list[int]:
-    """Those that `matrix`, whose last column is the offset, leaves as they are."""
-    if source.ndim != target.ndim:
-        return []
-    same = matrix == np.eye(*matrix.shape)
-    lone = same.all(axis=1) & same.all(axis=0)[:-1]
-    return [a for a in range(source.ndim) if lone[a] and source.shape[a] == target.shape[a]]
-
-
 def on_grid(
     source: View, matrix: Floats, target: View, spline: Spline, carried: Sequence[int] = ()
 ) -> None:
@@ -86,7 +78,7 @@ def on_grid(
         fill(target, spline.cval, spline.rounding)
         return
     if spline.meets_samples:
-        carried = carried_axes(source, matrix, target)
+        carried = carried_axes(source.shape, matrix, target.shape)
     rows = [a for a in range(source.ndim) if a not in carried]
     columns = [a for a in range(target.ndim) if a not in carried]
     if not rows:

@@ -44,6 +44,7 @@ class Spline(NamedTuple):
     prefilter: bool
     # SciPy rounds to integers, but casts to booleans.
     rounding: _core.Rounding = _core.Rounding.half_away
+    device: str = "auto"
 
     @property
     def meets_samples(self) -> bool:
@@ -67,7 +68,7 @@ def options_of(spline: Spline, active: tuple[bool, ...]) -> _core.Options:
         [spline.mode.taps if each else "mirror" for each in active],
         spline.mode.outside,
         "exact",
-        "auto",
+        spline.device,
     )
     options.fill = [spline.cval]
     options.prefilter = spline.prefilter

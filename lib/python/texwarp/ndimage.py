@@ -9,7 +9,6 @@ device. The environment variable TEXWARP_DEVICE says where host arrays are proce
 
 import math
 import operator
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,7 +17,6 @@ import numpy as np
 from . import _core
 from . import _scipy_arguments as arguments
 from ._errors import ArgumentError, ScipyError
-from ._geometry import Floats
 from ._places import is_array, view_of
 from ._results import place_for
 from ._scipy_sampling import at_gpu_points, at_points, on_grid, zoom_nearest
@@ -106,28 +104,6 @@ def map_coordinates(
     return result.finish()
 
 
-def _affine_matrix(matrix: Array, offset: Array, rows: int, columns: int) -> Floats:
-    """With the offset as its last column."""
-    linear = finite_numbers(matrix, "matrix")
-    if linear.ndim not in (1, 2) or len(linear) < 1:
-        raise ScipyError(f"no proper affine matrix provided: its shape is {linear.shape}")
-    if linear.shape in ((rows, rows + 1), (rows + 1, rows + 1)):
-        if len(linear) > rows and (linear[rows] != np.eye(rows + 1)[rows]).any():
-            raise ArgumentError(
-                f"matrix is homogeneous, so its bottom row must be {[0] * rows + [1]}, "
-                f"not {linear[rows].tolist()}"
-            )
-        linear, offset = linear[:rows, :rows], linear[:rows, rows]
-    linear = np.diag(linear) if linear.ndim == 1 else linear
-    if len(linear) != rows:
-        raise ScipyError(f"affine matrix has wrong number of rows: {len(linear)}, not {rows}")
-    if linear.shape[1] != columns:
-        raise ScipyError(
-            f"affine matrix has wrong number of columns: {linear.shape[1]}, not {columns}"
-        )
-    return np.column_stack([linear, arguments.per_axis(offset, rows, "offset")])
-
-
 def affine_transform(
     input: Array,
     matrix: Array,
@@ -152,7 +128,7 @@ def affine_transform(
         output_shape = view_of(output, "output").shape if is_array(output) else source.shape
     shape = tuple(map(operator.index, output_shape))
     arguments.check_ranks(source, shape)
-    affine = _affine_matrix(matrix, offset, source.ndim, len(shape))
+    affine = arguments.affine_matrix(matrix, offset, source.ndim, len(shape))
     result = arguments.result_of(output, source, shape, source.place)
     for part, into, each in arguments.jobs(source, result.view, spline, cval):
         on_grid(part, affine, into, each)
@@ -205,30 +181,18 @@ def zoom(
     spline = arguments.spline_of(order, mode, prefilter)
     source = view_of(input, "input")
     arguments.check_ranks(source, source.shape)
-    factors = arguments.per_axis(zoom, source.ndim, "zoom").tolist()
-    shape = tuple(round(n * factor) for n, factor in zip(source.shape, factors, strict=True))
-    if min(shape) < 0:
-        raise ArgumentError(f"zoom is {factors}; it must not be negative")
-    result = arguments.result_of(output, source, shape, source.place)
-    if prefilter and all(factor == 1 for factor in factors):
+    grid = arguments.Zoom.of(source.shape, zoom, grid_mode)
+    result = arguments.result_of(output, source, grid.shape, source.place)
+    if prefilter and grid.is_identity:
         for part, into in arguments.paired_parts(source, result.view):
             copy(part, into, _core.Rounding.truncate)
         return result.finish()
-    if grid_mode and mode in ("constant", "wrap"):
-        advice = f"It is recommended to use mode = grid-{mode} instead of {mode}"
-        warnings.warn(f"{advice} when grid_mode is True.", stacklevel=2)
-    trim, half = (0, 0.5) if grid_mode else (1, 0.0)
-    steps = [
-        (old - trim) / (new - trim) if new != trim else 1.0
-        for old, new in zip(source.shape, shape, strict=True)
-    ]
-    matrix = np.column_stack([np.diag(steps), [half * step - half for step in steps]])
+    grid.advise(mode)
     for part, into, each in arguments.jobs(source, result.view, spline, cval):
         if spline.order > 0:
-            on_grid(part, matrix, into, each)
+            on_grid(part, grid.matrix(), into, each)
         else:
-            x = [(np.arange(n) + half) * step - half for n, step in zip(shape, steps, strict=True)]
-            zoom_nearest(part, matrix, into, each, x)
+            zoom_nearest(part, grid.matrix(), into, each, grid.positions())
     return result.finish()
 
 

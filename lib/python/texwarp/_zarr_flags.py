@@ -1,0 +1,132 @@
+"""The command line of `python -m texwarp.zarr`."""
+
+import argparse
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from . import _core
+from ._errors import Error
+from ._view import ELEMENT_TYPES
+
+DESCRIPTION = """Resamples a Zarr array or an OME-Zarr image of any size. Lists of numbers are for
+the axes in space, in the store's order (z,y,x), and in its units. After an interruption, the same
+command goes on where it stopped."""
+
+
+def numbers(kind: type, above: float = -math.inf) -> Callable[[str], list[Any]]:
+    def parse(text: str) -> list[Any]:
+        try:
+            values = [kind(word) for word in text.replace(",", " ").split()]
+        except ValueError:
+            values = []
+        if not values or not all(above < value < math.inf for value in values):
+            what = "whole numbers" if kind is int else "finite numbers"
+            bound = f" above {above:g}" if above > -math.inf else ""
+            raise argparse.ArgumentTypeError(f"expected {what}{bound}, not '{text}'")
+        return values
+
+    return parse
+
+
+def number(kind: type, above: float, below: float = math.inf) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        values = numbers(kind, above)(text)
+        if len(values) > 1 or values[0] >= below:
+            bound = f" below {below:g}" if below < math.inf else ""
+            raise argparse.ArgumentTypeError(f"expected one number{bound}, not '{text}'")
+        return values[0]
+
+    return parse
+
+
+def checked(check: Callable[[str], object]) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        try:
+            check(text)
+        except Error as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+        return text
+
+    return parse
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    words = list(arguments)
+    # argparse would take a matrix that starts with a minus sign for a flag.
+    if "--affine" in words[:-1]:
+        at = words.index("--affine")
+        words[at : at + 2] = [f"--affine={words[at + 1]}"]
+    return parser().parse_args(words)
+
+
+def parser() -> argparse.ArgumentParser:
+    flags = argparse.ArgumentParser(prog="python -m texwarp.zarr", description=DESCRIPTION)
+    flags.add_argument("input", metavar="IN", help="a path or a URL")
+    flags.add_argument("output", metavar="OUT", help="a path, which all workers must see")
+
+    add = flags.add_argument_group("grid").add_argument
+    lengths = numbers(float, above=0)
+    add("--spacing", type=lengths, metavar="S[,S,S]", help="of the output; keeps the centre")
+    add("--input-spacing", type=lengths, metavar="S[,S,S]", help="in place of what IN says")
+    add(
+        "--affine",
+        type=numbers(float),
+        metavar="M",
+        help="the rows of the matrix from output points to input points, each with its offset last",
+    )
+    add("--fit", action="store_true", help="make the output hold all of the moved input")
+    add(
+        "--deskew",
+        type=number(float, 0, 180),
+        metavar="DEGREES",
+        help="the angle between the planes and the stage's travel; the z spacing of IN is its step",
+    )
+    add("--deskew-axis", choices=["y", "x"], default="y", help="along which the planes slide (y)")
+
+    add = flags.add_argument_group("values").add_argument
+    add(
+        "-n",
+        "--kernel",
+        type=checked(_core.kernel_name),
+        help="bspline3, or label if IN says that it holds labels",
+    )
+    add("--antialias", action="store_true", help="low-pass the axes that shrink")
+    add("-f", "--fill", type=float, default=0.0, help="the value outside the input (0)")
+    add(
+        "-u",
+        "--type",
+        choices=[each.name for each in ELEMENT_TYPES],
+        metavar="TYPE",
+        help="of the output, such as float32; by default the input's",
+    )
+
+    add = flags.add_argument_group("store").add_argument
+    add("--chunks", type=numbers(int, 0), metavar="N[,N,N]", help="by default the input's")
+    add(
+        "--pyramid",
+        type=number(int, 0),
+        nargs="?",
+        const=0,
+        metavar="LEVELS",
+        help="write antialiased levels too; by default until one fits a chunk",
+    )
+    add("--overwrite", action="store_true", help="replace OUT, or an unfinished run of another job")
+
+    add = flags.add_argument_group("work").add_argument
+    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster; by default local threads work")
+    add("--threads", type=number(int, -1), default=0, help="the most local threads; 0 is all")
+    add(
+        "--device",
+        type=checked(lambda name: _core.Options().name([], [], "fill", "exact", name)),
+        default="auto",
+        help="auto, cpu or cuda[:N]",
+    )
+    add(
+        "--task-memory",
+        type=number(float, 0),
+        metavar="MB",
+        help="roughly what a block may take; by default a share of each worker's memory",
+    )
+    add("-q", "--quiet", action="store_true", help="show no progress")
+    return flags

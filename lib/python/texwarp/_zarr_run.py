@@ -1,0 +1,82 @@
+"""Hands the blocks of a stage to local threads or to a Dask cluster."""
+
+import contextlib
+import functools
+import itertools
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+from ._devices import devices
+from ._zarr_draft import Record
+from ._zarr_stage import Stage
+
+# Each block takes memory, and the library's own threads can use the other cores.
+MOST_LOCAL_BLOCKS = 8
+# Larger blocks share few chunks with their neighbours already.
+MOST_TASK_BYTES = 4e9
+
+
+@dataclass
+class Workers:
+    executor: Executor
+    # How many blocks to hand out at a time. A cluster may grow.
+    appetite: Callable[[], int]
+    # What they can spare for each.
+    task_bytes: float
+
+    def run(self, stage: Stage, record: Record, advance: Callable[[], object]) -> None:
+        numbers = iter(record.left)
+        running: dict[Future[None], int] = {}
+        try:
+            while True:
+                for number in itertools.islice(numbers, max(self.appetite() - len(running), 0)):
+                    running[self.executor.submit(stage.write, number)] = number
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    future.result()
+                    record.mark(running.pop(future))
+                    advance()
+        finally:
+            # What has been started need not be done again.
+            for future in [future for future in running if not future.cancel()]:
+                if future.exception() is None:
+                    record.mark(running[future])
+
+
+def local_blocks(threads: int) -> int:
+    return min(threads or len(os.sched_getaffinity(0)), MOST_LOCAL_BLOCKS)
+
+
+@contextlib.contextmanager
+def workers_at(scheduler: str | None, threads: int) -> Iterator[Workers]:
+    if scheduler is None:
+        with ThreadPoolExecutor(local_blocks(threads)) as executor:
+            share = devices()[0].memory_bytes / 4 / local_blocks(threads)
+            yield Workers(executor, lambda: 2 * local_blocks(threads), min(share, MOST_TASK_BYTES))
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ImportError("--scheduler needs Dask: pip install 'texwarp[dask]'") from error
+    with Client(scheduler, set_as_default=False) as client:
+
+        @functools.lru_cache(1)
+        def threads_at(_second: int) -> int:
+            return sum(client.nthreads().values())
+
+        def appetite() -> int:
+            return 2 * max(threads_at(int(time.monotonic())), 8)
+
+        if not client.nthreads():
+            print(f"waiting for a worker to join {scheduler}", file=sys.stderr)
+            client.wait_for_workers(1)
+        shares = [
+            (worker["memory_limit"] or MOST_TASK_BYTES) / 3 / worker["nthreads"]
+            for worker in client.scheduler_info()["workers"].values()
+        ]
+        yield Workers(client.get_executor(pure=False), appetite, min([*shares, MOST_TASK_BYTES]))

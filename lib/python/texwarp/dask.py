@@ -1,0 +1,259 @@
+"""Lazy versions of `texwarp.ndimage`'s functions, for Dask arrays. It needs `texwarp[dask]`.
+
+The arguments and the results are those of `texwarp.ndimage`, except that `output` can only be an
+element type. An input may also be a NumPy or Zarr array. Each task reads the chunks that its block
+of output needs, and uses its worker's GPU if there is one.
+"""
+
+import itertools
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+try:
+    import dask.array as da
+    from dask.base import compute, tokenize
+    from dask.delayed import delayed
+    from dask.highlevelgraph import HighLevelGraph
+    from dask.task_spec import DataNode, Task, TaskRef
+except ImportError as error:
+    raise ImportError("texwarp.dask needs Dask: pip install 'texwarp[dask]'") from error
+
+from . import _dask_blocks as blocks
+from . import _scipy_arguments as arguments
+from . import ndimage
+from ._dask_sources import Chunks, Graph, Source, as_dask, edges_of
+from ._errors import ArgumentError, ArgumentTypeError, ScipyError
+from ._geometry import Floats
+from ._places import is_array, view_of
+from ._regions import AxisRegion, from_block, into_region
+from ._view import Array, Shape
+
+__all__ = ["affine_transform", "map_coordinates", "warp", "zoom"]
+
+
+def _sampling(
+    source: Source, output: Any, order: int, mode: str, cval: Any, prefilter: bool
+) -> blocks.Sampling:
+    spline = arguments.spline_of(order, mode, prefilter)
+    if source.array.ndim == 0:
+        raise ScipyError("input and output rank must be > 0, but the input has no axes")
+    if is_array(output):
+        raise ArgumentTypeError("output is an array, but a lazy result takes only an element type")
+    empty = view_of(np.empty(0, source.array.dtype), "input")
+    dtype = arguments.result_of(output, empty, (0,), empty.place).finish().dtype
+    form = source.array.shape, source.array.dtype, dtype
+    return blocks.Sampling(
+        *form, spline.order, mode, arguments.cval_of(cval, empty), spline.prefilter
+    )
+
+
+def _blocks(chunks: Chunks) -> Iterator[tuple[Shape, Shape, Shape]]:
+    """The number, the start and the shape of each."""
+    axes = [
+        zip(itertools.count(), e, c, strict=False)
+        for e, c in zip(edges_of(chunks), chunks, strict=True)
+    ]
+    for block in itertools.product(*axes):
+        index, start, shape = zip(*block, strict=True)
+        yield index, start, shape
+
+
+def _array(
+    name: str, graph: Graph, chunks: Chunks, sampling: blocks.Sampling, inputs: list[da.Array]
+) -> da.Array:
+    layers = HighLevelGraph.from_collections(name, graph, inputs)
+    return da.Array(layers, name, chunks, meta=np.empty((0,) * len(chunks), sampling.output))
+
+
+def _output_chunks(source: Source, matrix: Floats, shape: Shape, chunks: Any) -> Chunks:
+    if chunks is None:
+        # A block is no larger than a chunk of the input, and crosses no more than one.
+        sizes = np.maximum(source.array.chunksize, 1)
+        steps = abs(matrix[:, :-1])
+        along = steps.argmax(axis=0)
+        lengths = sizes[along] / np.maximum(steps.max(axis=0), 1)
+        chunks = tuple(max(round(n), 1) for n in lengths)
+    return tuple(da.core.normalize_chunks(chunks, shape, dtype=source.array.dtype))
+
+
+def _on_grid(
+    source: Source,
+    matrix: Floats,
+    shape: Shape,
+    sampling: blocks.Sampling,
+    output_chunks: Any,
+    zoomed: list[Floats] | None = None,
+) -> da.Array:
+    chunks = _output_chunks(source, matrix, shape, output_chunks)
+    name = f"affine_transform-{tokenize(source.array, matrix, chunks, sampling, zoomed is None)}"
+    linear = matrix[:, :-1]
+    meets_samples = sampling.spline.meets_samples
+    carried = arguments.carried_axes(sampling.shape, matrix, shape) if meets_samples else []
+    graph: Graph = {}
+    for index, start, size in _blocks(chunks):
+        moved = from_block(matrix, start)
+        spans = linear * np.subtract(size, 1)
+        low, high = (moved[:, -1] + f(spans, 0).sum(axis=1) for f in (np.minimum, np.maximum))
+        region = sampling.region(low, high) if math.prod(size) else None
+        positions = None
+        if region is not None:
+            region = tuple(
+                AxisRegion.of(start[a], start[a] + size[a]) if a in carried else axis
+                for a, axis in enumerate(region)
+            )
+            moved = into_region(moved, region)
+            if zoomed is not None:
+                parts = zip(zoomed, start, size, region, strict=True)
+                positions = [x[i : i + n] - axis.origin for x, i, n, axis in parts]
+        key = (name, *index)
+        samples = source.samples(region, graph)
+        graph[key] = Task(
+            key, blocks.affine_block, sampling, moved, size, DataNode(None, positions), samples
+        )
+    return _array(name, graph, chunks, sampling, source.dependencies)
+
+
+def affine_transform(
+    input: Array,
+    matrix: Array,
+    offset: Array = 0.0,
+    output_shape: Sequence[int] | None = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+    *,
+    output_chunks: Any = None,
+) -> da.Array:
+    """Gives output index `o` the value of `input` at `matrix @ o + offset`.
+
+    By default the output's chunks are as long as the input's, or shorter where it shrinks.
+
+    >>> ramp = da.arange(4.0, chunks=2)
+    >>> affine_transform(ramp, [0.5], 1, output_shape=(6,), order=1).compute()
+    array([1. , 1.5, 2. , 2.5, 3. , 0. ])
+    """
+    source = Source(input)
+    sampling = _sampling(source, output, order, mode, cval, prefilter)
+    shape = sampling.shape if output_shape is None else tuple(map(operator.index, output_shape))
+    if not shape or min(shape) < 0:
+        raise ScipyError(f"output_shape is {shape}; its rank must be > 0 and no length negative")
+    affine = arguments.affine_matrix(matrix, offset, len(sampling.shape), len(shape))
+    return _on_grid(source, affine, shape, sampling, output_chunks)
+
+
+def zoom(
+    input: Array,
+    zoom: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+    *,
+    grid_mode: bool = False,
+    output_chunks: Any = None,
+) -> da.Array:
+    """Scales the lengths of `input` by `zoom`: one number, or one an axis.
+
+    >>> zoom(da.from_array(np.array([0.0, 30.0]), 1), 2, order=1).compute()
+    array([ 0., 10., 20., 30.])
+    """
+    source = Source(input)
+    sampling = _sampling(source, output, order, mode, cval, prefilter)
+    grid = arguments.Zoom.of(sampling.shape, zoom, grid_mode)
+    if prefilter and grid.is_identity:
+        whole = source.array if output_chunks is None else source.array.rechunk(output_chunks)
+        meta = np.empty((0,) * whole.ndim, sampling.output)
+        copied: da.Array = whole.map_blocks(ndimage.zoom, 1, sampling.output, meta=meta)
+        return copied
+    grid.advise(mode)
+    zoomed = grid.positions() if sampling.order == 0 else None
+    return _on_grid(source, grid.matrix(), grid.shape, sampling, output_chunks, zoomed)
+
+
+def _at_coordinates(
+    source: Source, given: Array, name: str, sampling: blocks.Sampling, relative: bool
+) -> da.Array:
+    vectors = as_dask(given, name)
+    if vectors.ndim < 2 or vectors.shape[0] != len(sampling.shape):
+        raise ScipyError(
+            f"invalid shape for {name}: it is {vectors.shape}, but needs a first axis of length "
+            f"{len(sampling.shape)}, as the input has that many axes, and at least one more"
+        )
+    if vectors.dtype.kind not in "biuf":
+        raise ArgumentTypeError(f"{name} has the type {vectors.dtype}; it must be real")
+    if relative and vectors.ndim != len(sampling.shape) + 1:
+        raise ArgumentError(
+            f"{name} has the shape {vectors.shape}, but the input has {len(sampling.shape)} axes"
+        )
+    vectors = vectors.rechunk({0: -1})
+    chunks = vectors.chunks[1:]
+    layer = f"map_coordinates-{tokenize(source.array, vectors, sampling, relative)}"
+    listed = [(index, start if relative else None) for index, start, _ in _blocks(chunks)]
+    graph: Graph = {}
+    if source.is_on_cluster:
+        parts = vectors.to_delayed()[0]
+        bounds = compute(*(delayed(blocks.block_bounds)(parts[i], start) for i, start in listed))
+        regions = [sampling.region(*each) for each in bounds]
+        rest: list[tuple[Any, ...]] = [
+            (blocks.planned_block, r, source.samples(r, graph)) for r in regions
+        ]
+    else:
+        rest = [(blocks.fetching_block, source.reader(graph), source.array.chunksize)] * len(listed)
+    for (index, start), (function, *others) in zip(listed, rest, strict=True):
+        key = (layer, *index)
+        graph[key] = Task(
+            key, function, sampling, TaskRef((vectors.name, 0, *index)), start, *others
+        )
+    return _array(layer, graph, chunks, sampling, [vectors, *source.dependencies])
+
+
+def map_coordinates(
+    input: Array,
+    coordinates: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> da.Array:
+    """The values of `input` at `coordinates`, whose first axis runs over the axes of `input`.
+
+    The result is chunked as the coordinates are. Each task computes for itself the chunks of
+    `input` that it needs, so store or persist an input that is costly. For a persisted one, this
+    call computes the bounds of each block of coordinates at once.
+
+    >>> image = da.arange(12.0).reshape(4, 3).rechunk(2)
+    >>> map_coordinates(image, [[0.5, 2], [0.5, 1]], order=1).compute()
+    array([2., 7.])
+    """
+    source = Source(input)
+    sampling = _sampling(source, output, order, mode, cval, prefilter)
+    return _at_coordinates(source, coordinates, "coordinates", sampling, relative=False)
+
+
+def warp(
+    input: Array,
+    displacements: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> da.Array:
+    """Gives output index `o` the value of `input` at `o + displacements[:, *o]`, in samples.
+
+    It is `map_coordinates` without an array of coordinates, whose sums are taken in double.
+
+    >>> warp(da.arange(4.0, chunks=2), da.full((1, 4), 0.5), order=1, mode="nearest").compute()
+    array([0.5, 1.5, 2.5, 3. ])
+    """
+    source = Source(input)
+    sampling = _sampling(source, output, order, mode, cval, prefilter)
+    return _at_coordinates(source, displacements, "displacements", sampling, relative=True)

@@ -1,0 +1,264 @@
+"""`python -m texwarp.zarr`, against SciPy on the whole array and OME-Zarr's own rules."""
+
+import numpy as np
+import pytest
+import scipy.ndimage
+import yaozarrs
+import zarr
+from comparing import assert_agree, noise
+
+import texwarp
+from texwarp._zarr_draft import Draft
+from texwarp._zarr_stage import Stage
+from texwarp.zarr import main
+
+AXES = [{"name": "c", "type": "channel"}] + [
+    {"name": name, "type": "space", "unit": "micrometer"} for name in "zyx"
+]
+# So little that each chunk is a block.
+IN_BLOCKS = "--task-memory", 0.1
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*flags, source="in.zarr"):
+    return main([source, "out.zarr", "-q", *map(str, flags)])
+
+
+def write_plain(data, chunks=20, **options):
+    return zarr.create_array("in.zarr", data=data, chunks=(chunks,) * data.ndim, **options)
+
+
+def write_ome(data, scale, zarr_format=3, **more):
+    group = zarr.open_group("in.zarr", mode="w", zarr_format=zarr_format)
+    group.create_array("s0", data=data, chunks=(1, 12, 24, 24))
+    steps = [
+        {"type": "scale", "scale": [1, *np.divide(scale, 2)]},
+        {"type": "translation", "translation": [0, 5, 10, 15]},
+    ]
+    multiscale = {
+        "axes": AXES,
+        "datasets": [{"path": "s0", "coordinateTransformations": steps}],
+        "coordinateTransformations": [{"type": "scale", "scale": [1, 2, 2, 2]}],
+    }
+    ome = {"multiscales": [multiscale], **more}
+    group.attrs.update({"ome": ome | {"version": "0.5"}} if zarr_format == 3 else ome)
+
+
+def read_ome():
+    """The array, the spacing and the origin of each level."""
+    group = zarr.open_group("out.zarr", mode="r")
+    yaozarrs.validate_ome_object(dict(group.attrs))
+    multiscale = group.attrs.get("ome", group.attrs)["multiscales"][0]
+    assert multiscale["axes"] == AXES
+    return [
+        (
+            group[level["path"]][:],
+            *(np.array(s[s["type"]][1:]) for s in level["coordinateTransformations"]),
+        )
+        for level in multiscale["datasets"]
+    ]
+
+
+@pytest.mark.parametrize("zarr_format", [2, 3])
+def test_spacing_keeps_the_centre_and_each_point_its_value(zarr_format):
+    data, scale = noise((2, 20, 50, 45), "f4"), np.array([2, 0.5, 0.5])
+    write_ome(data, scale, zarr_format)
+    assert run("--spacing", "1.5,0.7,0.9", *IN_BLOCKS) == 0
+    [(ours, spacing, origin)] = read_ome()
+    assert ours.shape == (2, 27, 36, 25) and spacing.tolist() == [1.5, 0.7, 0.9]
+    centre = (10, 20, 30) + scale * np.subtract(data.shape[1:], 1) / 2
+    assert origin + spacing * np.subtract(ours.shape[1:], 1) / 2 == pytest.approx(centre)
+    offset = (origin - (10, 20, 30)) / scale
+    for channel in range(2):
+        theirs = scipy.ndimage.affine_transform(
+            data[channel], spacing / scale, offset, ours.shape[1:], mode="mirror"
+        )
+        assert_agree(ours[channel], theirs, data)
+    assert zarr.open_group("out.zarr").metadata.zarr_format == zarr_format
+
+
+@pytest.mark.parametrize("antialias", [False, True])
+@pytest.mark.parametrize("kernel", ["bspline3", "lanczos3"])
+def test_blocks_give_the_whole_arrays_result(kernel, antialias):
+    data = noise((150, 140), "i2")
+    write_plain(data, 30, shards=(60, 60) if antialias else None)
+    matrix = [[1.9, 0.6, -30], [-0.5, 2.2, 20]]
+    flags = ["--affine", "1.9 0.6 -30 -0.5 2.2 20", "-n", kernel, "-f", 77, "-u", "float32"]
+    assert run(*flags, *["--antialias"][:antialias], "--task-memory", 0.05) == 0
+    boundary = "mirror" if kernel == "bspline3" else "clamp"
+    options = {"kernel": kernel, "boundary": boundary, "antialias": antialias, "fill": 77}
+    whole = texwarp.resample(data, texwarp.Affine(matrix), outside="fill", dtype="f4", **options)
+    assert_agree(zarr.open_array("out.zarr")[:], whole, data)
+
+
+def test_fit_holds_a_turned_image():
+    data = noise((30, 50), "u1")
+    write_plain(data, attributes={"spacing": [2, 2], "origin": [1, 3]})
+    assert run("--affine", "-0,1,0,-1,0,0", "--fit", "--chunks", "16,8") == 0
+    out = zarr.open_array("out.zarr")
+    assert_agree(out[:], np.rot90(data), exact=True)
+    assert (out.chunks, dict(out.attrs)) == ((16, 8), {"spacing": [2, 2], "origin": [-101, 1]})
+
+
+@pytest.mark.parametrize(("degrees", "axis"), [(31.8, "y"), (135, "x")])
+def test_deskew_makes_a_sphere_round_again(degrees, axis):
+    def blob(z, y, x):
+        return np.exp(-((z - 10) ** 2 + (y - middle[0]) ** 2 + (x - middle[1]) ** 2) / 8)
+
+    sin, cos = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
+    slide = np.array([axis == "y", axis == "x"]) * cos
+    middle = 20 + slide * 10 / sin
+    k, j, i = np.indices((64, 80, 80)) * np.reshape([0.6, 0.5, 0.5], (3, 1, 1, 1))
+    write_plain(blob(k * sin, j + k * slide[0], i + k * slide[1]), 40)
+    assert run("--deskew", degrees, "--deskew-axis", axis, "--input-spacing", "0.6,0.5,0.5") == 0
+    out = zarr.open_array("out.zarr")
+    assert out.attrs["spacing"] == pytest.approx([0.6 * sin, 0.5, 0.5])
+    assert out.shape == (64, *(80 + np.ceil(63 * 0.6 * abs(slide) / 0.5)))
+    points = (np.indices(out.shape).T * out.attrs["spacing"] + out.attrs["origin"]).T
+    # The cubic's error on a Gaussian of four samples' sigma.
+    np.testing.assert_allclose(out[:], blob(*points), atol=1e-4)
+
+
+def test_a_pyramid_is_antialiased_and_stays_in_place():
+    z, y, x = np.indices((12, 64, 50))
+    stripes = 100 * np.cos(0.9 * np.pi * (x + 0.5))
+    write_ome(np.stack([2.0 * z + y * 0.5, stripes]).astype("f4"), [2, 0.5, 0.5])
+    assert run("--pyramid", 4, *IN_BLOCKS) == 0
+    levels = read_ome()
+    assert [each[0].shape[1:] for each in levels] == [
+        (12, 64, 50),
+        (12, 32, 25),
+        (12, 16, 13),
+        (6, 8, 7),
+    ]
+    for data, spacing, origin in levels[1:]:
+        points = (np.indices(data.shape[1:]).T * spacing + origin).T
+        inner = np.s_[1:-1, 1:-1, 1:-1]
+        np.testing.assert_allclose(data[0][inner], (points[0] + points[1] - 30)[inner], atol=1e-3)
+        # Means of pairs would leave 15.6, and the kernel (1 3 3 1) / 8 leaves 0.38.
+        assert abs(data[1][inner]).max() < 0.39
+
+
+def test_labels_get_no_new_ids():
+    ids = np.array([0, 7, 2**40], "u8")[np.random.default_rng(0).integers(0, 3, (1, 9, 30, 30))]
+    write_ome(ids, [1, 1, 1], **{"image-label": {"colors": [{"label-value": 7}]}})
+    assert run("--spacing", 0.7, "--pyramid") == 0
+    levels = read_ome()
+    assert len(levels) == 2
+    assert all(np.unique(data).tolist() == [0, 7, 2**40] for data, _, _ in levels)
+
+
+def test_a_chunk_of_a_strong_shrink_is_read_in_parts(monkeypatch):
+    data = noise((900, 800), "f4")
+    write_plain(data, 300)
+    sizes = []
+    read = texwarp._zarr_stage.read_region
+    monkeypatch.setattr(
+        texwarp._zarr_stage, "read_region", lambda *a: sizes.append((r := read(*a)).nbytes) or r
+    )
+    assert run("--spacing", 10, "--task-memory", 1) == 0
+    assert max(sizes) < 1e6 / 3
+    assert_agree(
+        zarr.open_array("out.zarr")[:], texwarp.resize(data, (90, 80), boundary="mirror"), data
+    )
+
+
+@pytest.mark.parametrize(("stop", "status"), [(KeyboardInterrupt, 130), (OSError("disk full"), 1)])
+def test_an_interrupted_job_leaves_no_store_and_resumes(
+    stop, status, monkeypatch, capsys, tmp_path
+):
+    data = noise((70, 60), "f4")
+    write_plain(data)
+    write, written = Stage.write, []
+
+    def write_until_stopped(stage, number):
+        if len(written) == 5 and not resumed:
+            raise stop
+        write(stage, number)
+        written.append((stage.target.shape, number))
+
+    monkeypatch.setattr(Stage, "write", write_until_stopped)
+    flags = "--spacing", 0.9, "--pyramid", 2, "--task-memory", 0.001
+    resumed = False
+    assert run(*flags, "--threads", 1) == status
+    for path in ("out.zarr", "out.zarr.partial"):
+        assert run(source=path) == 1
+
+    resumed = True
+    assert run(*flags, "-n", "linear") == 1
+    assert "other options" in capsys.readouterr().err
+    assert main(["in.zarr", "out.zarr", *map(str, flags)]) == 0
+    assert "5/16" in capsys.readouterr().err
+    assert len(written) == len(set(written)) == 16 + 4
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.zarr", "out.zarr"]
+    theirs = scipy.ndimage.affine_transform(
+        data, [0.9, 0.9], (-0.15, -0.2), (78, 67), mode="mirror"
+    )
+    assert_agree(zarr.open_array("out.zarr/0")[:], theirs, data)
+
+
+def test_only_a_store_is_replaced_and_only_on_request(tmp_path, capsys):
+    write_plain(noise((8, 8)))
+    (tmp_path / "out.zarr").mkdir()
+    assert run("--overwrite") == 1 and "no Zarr store" in capsys.readouterr().err
+    (tmp_path / "out.zarr").rmdir()
+    assert run() == 0
+    assert run("--spacing", 2) == 1 and "--overwrite" in capsys.readouterr().err
+    other = Draft(tmp_path / "out.zarr", {}, overwrite=True)
+    assert run("--overwrite") == 1 and "another run" in capsys.readouterr().err
+    other.close()
+    assert run("--spacing", 2, "--overwrite") == 0
+    assert zarr.open_array("out.zarr").shape == (4, 4)
+    assert (
+        run("--overwrite", source="out.zarr") == 1 and "holds the input" in capsys.readouterr().err
+    )
+
+
+def test_a_damaged_chunk_is_an_error(tmp_path):
+    write_plain(noise((40, 40)))
+    (tmp_path / "in.zarr/c/1/1").write_bytes(b"cut short")
+    assert run() == 1 and not (tmp_path / "out.zarr").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "words"),
+    [
+        ("--spacing 0", 2, "above 0"),
+        ("--spacing nan", 2, "finite"),
+        ("--deskew 180", 2, "below 180"),
+        ("-n sharp", 2, "sharp"),
+        ("--device tpu", 2, "tpu"),
+        ("--spacing 1,2,3", 1, "2 axes"),
+        ("--deskew 30", 1, "3 axes"),
+        ("--affine 1,0,0,1", 1, "need 6"),
+        ("--affine 1,1,0,1,1,0 --fit", 1, "singular"),
+        ("-n label --antialias", 1, "antialias"),
+    ],
+)
+def test_faults_are_named_before_anything_is_written(flags, status, words, tmp_path, capsys):
+    write_plain(noise((8, 8)))
+    try:
+        assert run(*flags.split()) == status
+    except SystemExit as stop:
+        assert stop.code == status
+    assert words in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["in.zarr"]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "words"),
+    [
+        ({}, "members (a)"),
+        ({"multiscales": []}, "faulty"),
+        ({"multiscales": [{"datasets": [{"path": "b"}]}]}, "faulty"),
+        ({"multiscales": [{"axes": ["x", "c"], "datasets": [{"path": "a"}]}]}, "axes"),
+        ({"ome": {"version": "0.6", "multiscales": []}}, "0.6"),
+    ],
+)
+def test_metadata_that_cannot_be_followed(attributes, words, capsys):
+    zarr.create_group("in.zarr", attributes=attributes).create_array("a", data=np.ones((3, 3)))
+    assert run() == 1 and words in capsys.readouterr().err
