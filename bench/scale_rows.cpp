@@ -35,6 +35,21 @@ double bus_rate(cudaMemcpyKind kind) {
   return copies * bytes / seconds_of(copy);
 }
 
+/// In bytes a second, on all cores. The job copies each byte once on its way up and once down.
+double host_copy_rate(const float* from, float* to) {
+  const Index shares = std::thread::hardware_concurrency();
+  const Index length = volume.count() / shares;
+  const double seconds = seconds_of([&] {
+    std::vector<std::jthread> threads;
+    threads.reserve(shares);
+    for (Index share = 0; share < shares; ++share) {
+      threads.emplace_back(
+          [=] { std::copy_n(from + share * length, length, to + share * length); });
+    }
+  });
+  return static_cast<double>(shares * length * sizeof(float)) / seconds;
+}
+
 double free_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
@@ -48,6 +63,7 @@ void stream_volume(benchmark::State& state, const Affine& transform) {
   static const auto output = test::large_noise<float>(volume.count());
   static const double up = bus_rate(cudaMemcpyHostToDevice);
   static const double down = bus_rate(cudaMemcpyDeviceToHost);
+  static const double on_host = host_copy_rate(voxels.get(), output.get());
   const ImageView image{voxels.get(), volume};
   const Options options{.device = Device::cuda(), .memory_budget = budget};
 
@@ -66,6 +82,7 @@ void stream_volume(benchmark::State& state, const Affine& transform) {
   state.counters["volume_GB/s"] = bytes / seconds / 1e9;
   state.counters["bus_up_GB/s"] = up / 1e9;
   state.counters["bus_down_GB/s"] = down / 1e9;
+  state.counters["host_copy_GB/s"] = on_host / 1e9;
   // 1 if the job takes as long as a pinned copy of the volume up and then down.
   state.counters["of_round_trip"] = (bytes / up + bytes / down) / seconds;
   state.counters["device_GB"] = (free_bytes() - free_while_held) / 1e9;

@@ -12,12 +12,18 @@ namespace {
 
 constexpr Index line_bytes = 64;
 
-void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {
+/// How far ahead reads are started. A processor's own prefetcher stops at each page and each row.
+constexpr Index lead_bytes = 4096;
+
+/// Also prefetches as many bytes from `later`.
+void stream_bytes(std::byte* to, const std::byte* from, Index bytes,
+                  [[maybe_unused]] const std::byte* later) {
   Index done = 0;
 #if defined(__SSE2__)
   done = min_of(static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line_bytes), bytes);
   std::memcpy(to, from, done);
   for (; done + line_bytes <= bytes; done += line_bytes) {
+    __builtin_prefetch(later + done, 0, 2);
     for (int part = 0; part < 4; ++part) {
       _mm_stream_si128(reinterpret_cast<__m128i*>(to + done) + part,
                        _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done) + part));
@@ -27,8 +33,8 @@ void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {
   std::memcpy(to + done, from + done, bytes - done);
 }
 
-/// Calls `copy(address in the array, bytes done, bytes)` for each run. False, with nothing done,
-/// unless the array is large and its runs are long.
+/// Calls `copy(address in the array, bytes done, bytes, an address to come)` for each run. False,
+/// with nothing done, unless the array is large and its runs are long.
 template <class Copy>
 bool stream_runs(const Array& array, Index begin, Index end, const Copy& copy) {
   constexpr std::size_t least_bytes = std::size_t{32} << 20U;
@@ -38,9 +44,13 @@ bool stream_runs(const Array& array, Index begin, Index end, const Copy& copy) {
       runs.size[0] * size < 8 * line_bytes) {
     return false;
   }
+  const Index row = runs.size[0];
+  const Index lead =
+      row * size > 4 * lead_bytes ? lead_bytes / size : round_up(lead_bytes / size, row);
   for (Index i = begin, length = 0; i < end; i += length) {
-    length = min_of(end - i, runs.size[0] - i % runs.size[0]);
-    copy(address_of(array, runs.offset_of(i)), (i - begin) * size, length * size);
+    length = min_of(end - i, row - i % row);
+    copy(address_of(array, runs.offset_of(i)), (i - begin) * size, length * size,
+         address_of(array, runs.offset_of(min_of(i + lead, array.elements() - 1))));
   }
 #if defined(__SSE2__)
   _mm_sfence();
@@ -51,17 +61,21 @@ bool stream_runs(const Array& array, Index begin, Index end, const Copy& copy) {
 }  // namespace
 
 void pack_in_bulk(const Array& array, Index begin, Index end, std::byte* packed) {
-  if (!stream_runs(array, begin, end, [&](const std::byte* run, Index done, Index bytes) {
-        stream_bytes(packed + done, run, bytes);
-      })) {
+  if (!stream_runs(array, begin, end,
+                   [&](const std::byte* run, Index done, Index bytes, const std::byte* later) {
+                     stream_bytes(packed + done, run, bytes, later);
+                   })) {
     pack(array, begin, end, packed);
   }
 }
 
 void unpack_in_bulk(const std::byte* packed, Index begin, Index end, const Array& array) {
-  if (!stream_runs(array, begin, end, [&](std::byte* run, Index done, Index bytes) {
-        stream_bytes(run, packed + done, bytes);
-      })) {
+  if (!stream_runs(array, begin, end,
+                   [&](std::byte* run, Index done, Index bytes, const std::byte* later) {
+                     // It finds the page, and the line that the row starts in.
+                     __builtin_prefetch(later, 1, 2);
+                     stream_bytes(run, packed + done, bytes, packed + done + lead_bytes);
+                   })) {
     unpack(packed, begin, end, array);
   }
 }

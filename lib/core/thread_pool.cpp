@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -12,19 +13,48 @@
 #include <thread>
 #include <vector>
 
+#include "core/awake.hpp"
+
 namespace texwarp::detail {
 namespace {
 
 constexpr int most_threads = 1024;
+
+std::atomic<int> keepers_awake{0};
+
+/// Spins for a moment until `done`, if threads are being kept awake. Returns whether it is.
+template <class Done>
+bool spin_until(const Done& done) {
+  using Clock = std::chrono::steady_clock;
+  if (keepers_awake == 0) {
+    return false;
+  }
+  const auto end = Clock::now() + std::chrono::microseconds(400);
+  while (!done()) {
+    if (keepers_awake == 0 || Clock::now() > end) {
+      return false;
+    }
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+  }
+  return true;
+}
+
+void acquire(std::unique_lock<std::mutex>& lock) {
+  if (!spin_until([&] { return lock.try_lock(); })) {
+    lock.lock();
+  }
+}
 
 struct Loop {
   const std::function<void(Index, int)>& body;
   Index items;
   int seats;
   std::atomic<Index> next{0};
-  // The pool's mutex guards the rest.
+  // The pool's mutex guards changes to the rest.
   int seated = 1;
-  int helping = 0;
+  std::atomic<int> helping{0};
   std::exception_ptr failure{};
 };
 
@@ -32,13 +62,22 @@ struct Loop {
 class Pool {
  public:
   void run(Loop& loop) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock(mutex_, std::defer_lock);
+    acquire(lock);
     grow(loop.seats - 1);
     open_.push_back(&loop);
-    for (int seat = 1; seat < loop.seats; ++seat) {
+    has_work_ = true;
+    const int sleepers_wanted = loop.seats - 1 - spinning_;
+    lock.unlock();
+    for (int seat = 0; seat < sleepers_wanted; ++seat) {
       work_.notify_one();
     }
     work_on(loop, 0, lock);
+    if (loop.helping > 0 && keepers_awake > 0) {
+      lock.unlock();
+      spin_until([&] { return loop.helping == 0; });
+      acquire(lock);
+    }
     finished_.wait(lock, [&] { return loop.helping == 0; });
   }
 
@@ -53,8 +92,8 @@ class Pool {
     }
   }
 
+  /// Takes the lock at the end.
   void work_on(Loop& loop, int worker, std::unique_lock<std::mutex>& lock) {
-    lock.unlock();
     std::exception_ptr failure;
     try {
       for (Index item = loop.next++; item < loop.items; item = loop.next++) {
@@ -64,23 +103,40 @@ class Pool {
       failure = std::current_exception();
       loop.next = loop.items;
     }
-    lock.lock();
-    std::erase(open_, &loop);
+    acquire(lock);
+    close(loop);
     if (!loop.failure) {
       loop.failure = failure;
+    }
+  }
+
+  void close(Loop& loop) {
+    std::erase(open_, &loop);
+    has_work_ = !open_.empty();
+  }
+
+  void linger(std::unique_lock<std::mutex>& lock) {
+    for (bool hopeful = keepers_awake > 0; hopeful && open_.empty();) {
+      ++spinning_;
+      lock.unlock();
+      hopeful = spin_until([&] { return has_work_.load(); });
+      acquire(lock);
+      --spinning_;
     }
   }
 
   [[noreturn]] void serve() {
     std::unique_lock lock(mutex_);
     while (true) {
+      linger(lock);
       work_.wait(lock, [&] { return !open_.empty(); });
       Loop& loop = *open_.front();
       const int worker = loop.seated++;
       if (loop.seated == loop.seats) {
-        open_.erase(open_.begin());
+        close(loop);
       }
       ++loop.helping;
+      lock.unlock();
       work_on(loop, worker, lock);
       if (--loop.helping == 0) {
         finished_.notify_all();
@@ -92,18 +148,26 @@ class Pool {
   std::condition_variable work_;
   std::condition_variable finished_;
   std::vector<Loop*> open_;
+  std::atomic<bool> has_work_{false};
   int threads_ = 0;
+  int spinning_ = 0;
 };
 
 Pool& pool() {
   static Pool* current = [] {
-    pthread_atfork(nullptr, nullptr, [] { current = new Pool; });
+    pthread_atfork(nullptr, nullptr, [] {
+      current = new Pool;
+      keepers_awake = 0;
+    });
     return new Pool;
   }();
   return *current;
 }
 
 }  // namespace
+
+KeepThreadsAwake::KeepThreadsAwake() { ++keepers_awake; }
+KeepThreadsAwake::~KeepThreadsAwake() { --keepers_awake; }
 
 int available_threads() {
 #if defined(__linux__)

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "api/tiling/cutting.hpp"
+#include "core/awake.hpp"
 #include "core/overrides.hpp"
 #include "core/thread_pool.hpp"
 
@@ -116,6 +117,11 @@ std::vector<Box> run_tiles(const Work& work, const Job& readable, double limit, 
   const int threads =
       place.context.threads / (place.context.threads < available_threads() ? lanes : 1);
   const Overrides forced = overrides();
+  // Between one lane's copies and another's.
+  std::optional<KeepThreadsAwake> awake;
+  if (lanes > 1) {
+    awake.emplace();
+  }
   Tiles tiles(work, readable, sizing, limit, tally);
   parallel_for(boxes.count(), lanes, [&](Index number, int lane) {
     const ScopedOverrides as_the_caller(forced);
