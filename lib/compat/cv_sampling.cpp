@@ -201,27 +201,27 @@ void run(const Plan& plan, const ImageView& output) {
   resample_frames({&frame, 1}, plan.options, conventions_of(plan));
 }
 
-void run(const std::vector<Plan>& batch, const std::vector<ImageView>& outputs) {
-  if (batch.size() != outputs.size()) {
-    reject("a batch of ", batch.size(), " frames has ", outputs.size(), " outputs");
+void run(const std::vector<Plan>& plans, const std::vector<ImageView>& outputs) {
+  if (plans.size() != outputs.size()) {
+    reject("a batch of ", plans.size(), " frames has ", outputs.size(), " outputs");
   }
   // Affine frames can share a launch with perspective ones only under the same outside rule.
-  std::vector<Plan> plans = batch;
+  std::vector<Plan> alike = plans;
   const auto rule = [](const Plan& plan) { return plan.options.outside; };
-  if (std::ranges::count(plans, Outside::nearest, rule) > 0) {
-    std::ranges::for_each(plans, bound_positions);
+  if (std::ranges::count(alike, Outside::nearest, rule) > 0) {
+    std::ranges::for_each(alike, bound_positions);
   }
   std::vector<Frame> frames;
-  frames.reserve(plans.size());
-  for (std::size_t i = 0; i < plans.size(); ++i) {
-    frames.push_back(frame_of(plans[i], outputs[i]));
+  frames.reserve(alike.size());
+  for (std::size_t i = 0; i < alike.size(); ++i) {
+    frames.push_back(frame_of(alike[i], outputs[i]));
   }
-  for (std::size_t first = 0, end = 0; first < plans.size(); first = end) {
+  for (std::size_t first = 0, end = 0; first < alike.size(); first = end) {
     do {
       ++end;
-    } while (end < plans.size() && share_options(plans[first], plans[end]));
-    resample_frames(std::span(frames).subspan(first, end - first), plans[first].options,
-                    conventions_of(plans[first]));
+    } while (end < alike.size() && share_options(alike[first], alike[end]));
+    resample_frames(std::span(frames).subspan(first, end - first), alike[first].options,
+                    conventions_of(alike[first]));
   }
 }
 

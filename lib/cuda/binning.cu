@@ -11,6 +11,8 @@ namespace texwarp::detail::cuda {
 namespace {
 
 constexpr int most_bricks = 1 << 16;
+/// So that little is launched for a batch that is in order.
+constexpr int points_a_block = 4 * threads_a_block;
 constexpr int scan_threads = 1024;
 constexpr int counts_a_load = 4;
 /// A sorted point is padded to this many coordinates, so that it is written in whole vectors.
@@ -24,31 +26,33 @@ __global__ void probe(const __grid_constant__ Task task, Sort sort, BinWhen when
   }
 }
 
-/// A few blocks loop over the points, so that little is launched for a batch that is in order.
 template <class Visit>
 __device__ __forceinline__ void for_each_point(const Sort& sort, const Visit& visit) {
   if (*sort.binned != 0) {
-    const Index step = Index{gridDim.x} * threads_a_block;
-    for (Index i = blockIdx.x * threads_a_block + threadIdx.x; i < sort.points; i += step) {
+    const Index first = Index{blockIdx.x} * points_a_block;
+    const Index end = min_of(first + points_a_block, sort.points);
+    for (Index i = first + threadIdx.x; i < end; i += threads_a_block) {
       visit(i);
     }
   }
 }
 
+/// Both passes find the brick through this, so that they agree.
+__device__ __forceinline__ unsigned* counter_of(const Task& task, const Sort& sort,
+                                                const Triple<double>& point) {
+  return sort.next + sort.bricks.number(sort.bricks.of(task.domain, task.mapping.affine(point)));
+}
+
 __global__ void __launch_bounds__(threads_a_block, 8)
     count_points(const __grid_constant__ Task task, Sort sort) {
-  for_each_point(sort, [&](Index i) {
-    const Triple<double> p = task.mapping.affine(task.mapping.point(i));
-    const int brick = sort.bricks.number(sort.bricks.of(task.domain, p));
-    sort.brick[i] = static_cast<unsigned short>(brick);
-    sort.place[i] = atomicAdd(sort.starts + brick, 1U);
-  });
+  for_each_point(sort,
+                 [&](Index i) { atomicAdd(counter_of(task, sort, task.mapping.point(i)), 1U); });
 }
 
 __global__ void __launch_bounds__(scan_threads) find_starts(Sort sort) {
   using Scan = cub::BlockScan<unsigned, scan_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage storage;
-  auto* quads = reinterpret_cast<uint4*>(sort.starts) + threadIdx.x;
+  auto* quads = reinterpret_cast<uint4*>(sort.next) + threadIdx.x;
   unsigned before = 0;
   for (int done = 0; *sort.binned != 0 && done < sort.bricks.total();
        done += scan_threads * counts_a_load, quads += scan_threads) {
@@ -64,40 +68,37 @@ __global__ void __launch_bounds__(scan_threads) find_starts(Sort sort) {
 }
 
 template <class E>
-__global__ void __launch_bounds__(threads_a_block)
-    place_points(const __grid_constant__ Mapping mapping, Sort sort, E* sorted) {
+__global__ void __launch_bounds__(threads_a_block, 8)
+    place_points(const __grid_constant__ Task task, Sort sort, unsigned* places, E* sorted) {
   struct alignas(16) Point {
     E at[padded_rank];
   };
   for_each_point(sort, [&](Index i) {
-    const unsigned place = __ldg(sort.starts + __ldcs(sort.brick + i)) + __ldcs(sort.place + i);
-    __stcs(sort.place + i, place);
-    Point point{};
-#pragma unroll
-    for (int a = 0; a < max_rank; ++a) {
-      const Array& axis = mapping.points[a];
-      point.at[a] =
-          a < mapping.point_rank ? static_cast<const E*>(axis.data)[i * axis.stride[0]] : 0;
-    }
-    reinterpret_cast<Point*>(sorted)[place] = point;
+    const Triple<double> p = task.mapping.point(i);
+    const unsigned place = atomicAdd(counter_of(task, sort, p), 1U);
+    __stcs(places + i, place);
+    reinterpret_cast<Point*>(sorted)[place] = {
+        {static_cast<E>(p[0]), static_cast<E>(p[1]), static_cast<E>(p[2])}};
   });
 }
 
-__global__ void __launch_bounds__(threads_a_block) list_points(Sort sort, unsigned* numbers) {
+__global__ void __launch_bounds__(threads_a_block, 8)
+    list_points(const __grid_constant__ Task task, Sort sort, unsigned* numbers) {
   for_each_point(sort, [&](Index i) {
-    numbers[sort.starts[sort.brick[i]] + sort.place[i]] = static_cast<unsigned>(i);
+    numbers[atomicAdd(counter_of(task, sort, task.mapping.point(i)), 1U)] =
+        static_cast<unsigned>(i);
   });
 }
 
 enum class Direction { to_sorted, from_sorted };
 
 __global__ void __launch_bounds__(threads_a_block)
-    move_values(Array given, void* sorted, Direction direction, Sort sort) {
+    move_values(Array given, void* sorted, Direction direction, Sort sort, const unsigned* places) {
   with_element(given.type, [&](auto element) {
     using E = typename decltype(element)::Type;
     for_each_point(sort, [&](Index i) {
       E* own = static_cast<E*>(given.data) + i * given.stride[0];
-      E* other = static_cast<E*>(sorted) + __ldcs(sort.place + i) * given.channels;
+      E* other = static_cast<E*>(sorted) + __ldcs(places + i) * given.channels;
 #pragma unroll 1
       for (Index c = 0; c < given.channels; ++c, own += given.channel_stride, ++other) {
         if (direction == Direction::to_sorted) {
@@ -110,9 +111,8 @@ __global__ void __launch_bounds__(threads_a_block)
   });
 }
 
-unsigned blocks_for(const Sort& sort, const Queue& queue) {
-  return static_cast<unsigned>(std::min<Index>(divide_up(sort.points, threads_a_block),
-                                               8 * queue.gpu.properties.multiProcessorCount));
+unsigned blocks_for(const Sort& sort) {
+  return static_cast<unsigned>(divide_up(sort.points, points_a_block));
 }
 
 }  // namespace
@@ -120,45 +120,42 @@ unsigned blocks_for(const Sort& sort, const Queue& queue) {
 Binner::Binner(const Task& task, BinWhen when, const Queue& queue)
     : queue_(queue),
       sort_{Bricks::covering(task.domain, most_bricks), task.writer.array.size[0]},
-      keys_((most_bricks + sort_.points + 1) * sizeof(unsigned) + sort_.points * sizeof(short),
-            queue) {
-  sort_.starts = keys_.get<unsigned>();
-  sort_.place = sort_.starts + most_bricks;
-  sort_.binned = reinterpret_cast<int*>(sort_.place + sort_.points);
-  sort_.brick = reinterpret_cast<unsigned short*>(sort_.binned + 1);
-
-  cudaStream_t stream = queue.stream;
-  check(cudaMemsetAsync(sort_.starts, 0, most_bricks * sizeof(unsigned), stream),
+      counts_((most_bricks + 1) * sizeof(unsigned), queue) {
+  sort_.next = counts_.get<unsigned>();
+  sort_.binned = counts_.get<int>() + most_bricks;
+  check(cudaMemsetAsync(sort_.next, 0, most_bricks * sizeof(unsigned), queue.stream),
         "binning the points");
-  probe<<<1, scatter_probes, 0, stream>>>(task, sort_, when);
-  count_points<<<blocks_for(sort_, queue), threads_a_block, 0, stream>>>(task, sort_);
-  find_starts<<<1, scan_threads, 0, stream>>>(sort_);
+  probe<<<1, scatter_probes, 0, queue.stream>>>(task, sort_, when);
+  count_points<<<blocks_for(sort_), threads_a_block, 0, queue.stream>>>(task, sort_);
+  find_starts<<<1, scan_threads, 0, queue.stream>>>(sort_);
   check_launch("binning the points");
 }
 
 BinnedOrder::BinnedOrder(const Task& task, BinWhen when, const Queue& queue)
     : Binner(task, when, queue), numbers_(sort_.points * sizeof(unsigned), queue) {
-  list_points<<<blocks_for(sort_, queue), threads_a_block, 0, queue.stream>>>(
-      sort_, numbers_.get<unsigned>());
+  list_points<<<blocks_for(sort_), threads_a_block, 0, queue.stream>>>(task, sort_,
+                                                                       numbers_.get<unsigned>());
   check_launch("binning the points");
 }
 
 BinnedBatch::BinnedBatch(const Task& task, BinWhen when, const Queue& queue)
     : Binner(task, when, queue),
       given_(task.writer.array),
+      places_(sort_.points * sizeof(unsigned), queue),
       points_(sort_.points * padded_rank * size_of(task.mapping.points[0].type), queue),
       values_(bytes_of(given_), queue) {
-  const unsigned blocks = blocks_for(sort_, queue);
-  cudaStream_t stream = queue.stream;
+  const unsigned blocks = blocks_for(sort_);
+  auto* places = places_.get<unsigned>();
   if (task.mapping.points[0].type == ElementType::float32) {
-    place_points<<<blocks, threads_a_block, 0, stream>>>(task.mapping, sort_, points_.get<float>());
+    place_points<<<blocks, threads_a_block, 0, queue.stream>>>(task, sort_, places,
+                                                               points_.get<float>());
   } else {
-    place_points<<<blocks, threads_a_block, 0, stream>>>(task.mapping, sort_,
-                                                         points_.get<double>());
+    place_points<<<blocks, threads_a_block, 0, queue.stream>>>(task, sort_, places,
+                                                               points_.get<double>());
   }
   if (task.domain.outside == Outside::keep) {
-    move_values<<<blocks, threads_a_block, 0, stream>>>(given_, values_.get(), Direction::to_sorted,
-                                                        sort_);
+    move_values<<<blocks, threads_a_block, 0, queue.stream>>>(given_, values_.get(),
+                                                              Direction::to_sorted, sort_, places);
   }
   check_launch("binning the points");
 }
@@ -176,8 +173,8 @@ void BinnedBatch::aim_at_sorted(Task& task) const {
 }
 
 void BinnedBatch::put_back() const {
-  move_values<<<blocks_for(sort_, queue_), threads_a_block, 0, queue_.stream>>>(
-      given_, values_.get(), Direction::from_sorted, sort_);
+  move_values<<<blocks_for(sort_), threads_a_block, 0, queue_.stream>>>(
+      given_, values_.get(), Direction::from_sorted, sort_, places_.get<unsigned>());
   check_launch("putting binned values back");
 }
 

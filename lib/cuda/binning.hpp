@@ -11,15 +11,12 @@ enum class BinWhen { scattered, always };
 struct Sort {
   Bricks bricks;
   Index points;
-  /// Of each brick: first its count of points, then where they start.
-  unsigned* starts;
-  /// Of each point: first its place in its brick, then in the sorted batch.
-  unsigned* place;
+  /// Of each brick: first its count of points, then the place of its next one.
+  unsigned* next;
   int* binned;
-  unsigned short* brick;
 };
 
-/// The place of each point of a batch when sorted by brick, if the device finds that they need it.
+/// Where each brick starts when a batch is sorted, if the device finds that they need it.
 class Binner {
  public:
   Binner(const Task& task, BinWhen when, const Queue& queue);
@@ -32,7 +29,7 @@ class Binner {
   Sort sort_;
 
  private:
-  Buffer keys_;
+  Buffer counts_;
 };
 
 /// A sorted copy of the points, with room for their values. Launch the sampler behind both gates:
@@ -46,16 +43,18 @@ class BinnedBatch : public Binner {
 
  private:
   Array given_;
+  /// Of each point, in the sorted batch.
+  Buffer places_;
   Buffer points_;
   Buffer values_;
 };
 
-/// The numbers of the points in sorted order, for a sampler that has several outputs to write.
+/// The numbers of the points in sorted order, for a sampler that reads and writes them at random.
 class BinnedOrder : public Binner {
  public:
   BinnedOrder(const Task& task, BinWhen when, const Queue& queue);
 
-  [[nodiscard]] Order order() const { return {numbers_.get<unsigned>(), if_sorted()}; }
+  [[nodiscard]] Gate gate() const { return {sort_.binned, 1, numbers_.get<unsigned>()}; }
 
  private:
   Buffer numbers_;

@@ -142,35 +142,51 @@ class SlopedColumn {
 template <int Width>
 class MappedColumn {
  public:
-  __device__ __forceinline__ MappedColumn(const FrameTask& task, int x, int first)
-      : map_(task.map) {
+  __device__ __forceinline__ MappedColumn(const FrameTask& task, int x, int first, int count)
+      : map_(task.map), left_(count) {
 #pragma unroll
     for (int a = 0; a < 2; ++a) {
       entry_[a] = static_cast<const float*>(map_[a].data) + map_[a].offset({{x, first, 0}});
     }
+    fetch();
   }
 
   __device__ __forceinline__ FrameCell next() {
-    const FrameCell cell =
-        split(__ldg(entry_[0]), __ldg(entry_[1]), {base_at<Width>(0), base_at<Width>(0)});
-    entry_[0] += row_step * map_[0].stride[1];
-    entry_[1] += row_step * map_[1].stride[1];
+    const FrameCell cell = split(coming_[0], coming_[1], {base_at<Width>(0), base_at<Width>(0)});
+    fetch();
     return cell;
   }
 
  private:
+  /// A pixel ahead, so that the wait for memory passes in its taps.
+  __device__ __forceinline__ void fetch() {
+    if (left_-- > 0) {
+#pragma unroll
+      for (int a = 0; a < 2; ++a) {
+        coming_[a] = __ldcs(entry_[a]);
+        entry_[a] += row_step * map_[a].stride[1];
+      }
+    }
+  }
+
   const Array* map_;
+  int left_;
   const float* entry_[2];
+  float coming_[2] = {};
 };
 
 /// Through any chain, in double.
 template <int Channels, int Width>
-__device__ __noinline__ void warp_any_pixel(const FrameTask& task, const ByteFrame& frame, int x,
-                                            int y) {
+__device__ __forceinline__ void warp_any_pixel(const FrameTask& task, const ByteFrame& frame, int x,
+                                               int y) {
   const FramePair& pair = frame.pair;
   const Position p = task.position(pair, x, y);
   FrameCell cell = plain_cell<Width>(task, p);
-  if (!(pair.quick[0].holds(p.x) & pair.quick[1].holds(p.y) & frame.reads_words(cell))) {
+  const auto is_near = [&](int a, double at) {
+    return pair.inside[a].holds(at) && at > -Width &&
+           at < static_cast<double>(pair.image.size[a] + Width);
+  };
+  if (!is_near(0, p.x) || !is_near(1, p.y)) {
     cell = place_in_frame(task, pair, p.x, p.y);
   }
   const Index offset = pair.output.offset({{x, y, 0}});
@@ -212,7 +228,7 @@ __device__ __forceinline__ unsigned warp_column(const FrameTask& task, const Byt
 }
 
 template <int Channels, int Width>
-__global__ void __launch_bounds__(block_threads, Width > 4 ? 6 : 8)
+__global__ void __launch_bounds__(block_threads, Width > 4 ? 5 : 8)
     warp_words(const __grid_constant__ FrameTask task, const __grid_constant__ ByteFrame only,
                const ByteFrame* frames, Triple<Index> origin) {
   __shared__ ByteFrame frame;
@@ -235,8 +251,8 @@ __global__ void __launch_bounds__(block_threads, Width > 4 ? 6 : 8)
   // Nearest needs its ties decided in double.
   if (task.step_count == 0 && task.shift[0] == 0 && task.shift[1] == 0) {
     if (task.map[0].data != nullptr) {
-      to_do = warp_column<Channels, Width>(task, frame, MappedColumn<Width>(task, x, first), x,
-                                           first, count);
+      to_do = warp_column<Channels, Width>(task, frame, MappedColumn<Width>(task, x, first, count),
+                                           x, first, count);
     } else if (const SlopedColumn<Width> column(pair, x, first); column.is_modest()) {
       to_do = warp_column<Channels, Width>(task, frame, column, x, first, count);
     }

@@ -71,6 +71,12 @@ std::optional<Binned> bin(const SplineTask<T>& task, const Job& job, const Queue
 template <class T>
 std::string run_binned(void (*run)(const Sampling<T>&, const Gate&, const Queue&),
                        Sampling<T> sampling, const Job& job, const Queue& queue) {
+  // A slow sampler hides the random reads and writes, which spares it the copy.
+  if (sampling.task.domain.rank == 3 && sampling.task.width >= 6) {
+    const auto binned = bin<BinnedOrder>(sampling.task, job, queue);
+    run(sampling, binned ? binned->gate() : Gate{}, queue);
+    return binned ? ", binned if scattered" : "";
+  }
   const auto batch = bin<BinnedBatch>(sampling.task, job, queue);
   if (!batch) {
     run(sampling, {}, queue);
@@ -167,7 +173,7 @@ std::string sample_in_place(ImageSampling sampling, const Spec& spec, const Job&
   }
   const auto plan = plan_tiles(sampling.task, image, queue.gpu);
   // Each sample is loaded several times, which costs more than a copy unless rows are dense.
-  if (!plan || !chooses(Sampler::tiles, std::abs(image.stride[0]) <= 1 &&
+  if (!plan || !chooses(Sampler::tiles, (image.size[0] == 1 || std::abs(image.stride[0]) == 1) &&
                                             tiles_pay(sampling.task, *plan, spec.width))) {
     return "";
   }
@@ -182,7 +188,7 @@ std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,
   const bool stretched = job.must_be_separable();
   if (!stretched && (job.derivatives.order > 0 || forced == Sampler::general)) {
     const auto binned = bin<BinnedOrder>(sampling.task, job, queue);
-    run_general(sampling, job.derivatives, binned ? binned->order() : Order{}, queue);
+    run_general(sampling, job.derivatives, binned ? binned->gate() : Gate{}, queue);
     return binned ? "general, binned if scattered" : "general";
   }
   if constexpr (is_same<T, float>) {

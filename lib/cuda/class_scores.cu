@@ -48,14 +48,22 @@ struct Corners {
   }
 
   /// `probe` stays 0 while every result is finite.
-  __device__ __forceinline__ void blend(const E* const (&channel)[group], int plane,
+  __device__ __forceinline__ void blend(const E* image, const int (&channel)[group], int plane,
                                         float (&value)[group], float& probe) const {
+    const E* corner[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      corner[i] = image + (plane + offset[i]);
+      // Hides the sum, so that each load takes one more addition and not several.
+      asm("" : "+l"(corner[i]));
+      __builtin_assume(__isGlobal(corner[i]));
+    }
 #pragma unroll
     for (int c = 0; c < group; ++c) {
-      value[c] = weight[0] * convert<float>(channel[c][plane + offset[0]]);
+      value[c] = weight[0] * convert<float>(corner[0][channel[c]]);
 #pragma unroll
       for (int i = 1; i < 4; ++i) {
-        value[c] += weight[i] * convert<float>(channel[c][plane + offset[i]]);
+        value[c] += weight[i] * convert<float>(corner[i][channel[c]]);
       }
       probe += value[c] * 0;
     }
@@ -68,7 +76,7 @@ struct alignas(8) Best {
 };
 
 template <class E>
-__global__ void __launch_bounds__(threads_a_block, 5)
+__global__ void __launch_bounds__(threads_a_block, 4)
     best_class(const __grid_constant__ ImageSampling sampling, Triple<Index> origin) {
   constexpr int lengths[] = {block_width, block_height, run_outputs};
   __shared__ Span spans[max_rank][block_width];
@@ -90,7 +98,8 @@ __global__ void __launch_bounds__(threads_a_block, 5)
   if (at[0] >= writer.array.size[0] || at[1] >= writer.array.size[1]) {
     return;
   }
-  const unsigned thread = threadIdx.y * block_width + threadIdx.x;
+  unsigned thread = threadIdx.y * block_width + threadIdx.x;
+  asm("" : "+r"(thread));
   const auto outputs = static_cast<int>(min_of<Index>(writer.array.size[2] - at[2], run_outputs));
   const Corners<E> corners(spans[0][threadIdx.x], spans[1][threadIdx.y]);
   const auto channels = static_cast<int>(image.channels);
@@ -99,12 +108,14 @@ __global__ void __launch_bounds__(threads_a_block, 5)
     best[i][thread] = {-HUGE_VALF, 0};
   }
   for (int first = 0; first < channels; first += group) {
-    const E* channel[group];
+    const E* data = static_cast<const E*>(image.data) + first * image.channel_stride;
+    int channel[group];
 #pragma unroll
     for (int c = 0; c < group; ++c) {
       // The last channel fills up the last group, and cannot beat itself.
-      channel[c] =
-          static_cast<const E*>(image.data) + min(first + c, channels - 1) * image.channel_stride;
+      channel[c] = min(c, channels - 1 - first) * static_cast<int>(image.channel_stride);
+      // This is 0. It keeps the offset out of the uniform registers, which cost an addition a load.
+      channel[c] += static_cast<int>(threadIdx.z);
     }
     float low[group];
     float high[group] = {};
@@ -114,10 +125,10 @@ __global__ void __launch_bounds__(threads_a_block, 5)
       const Span z = spans[2][i];
       if (z.offset[0] != held[0] || z.offset[1] != held[1]) {
         if (z.offset[0] != held[1]) {
-          corners.blend(channel, z.offset[0], high, probe);
+          corners.blend(data, channel, z.offset[0], high, probe);
         }
         __builtin_memcpy(low, high, sizeof low);
-        corners.blend(channel, z.offset[1], high, probe);
+        corners.blend(data, channel, z.offset[1], high, probe);
         held[0] = z.offset[0];
         held[1] = z.offset[1];
       }
@@ -155,7 +166,8 @@ bool can_pick_classes(const Spec& spec, const Array& image) {
     }
     reach += std::abs(image.stride[a]) * (image.size[a] - 1);
   }
-  return spec.argmax && reach < INT_MAX && image.channels < INT_MAX - group &&
+  return spec.argmax && reach < INT_MAX && std::abs(image.channel_stride) < INT_MAX / group &&
+         image.channels < INT_MAX - group &&
          (image.type == ElementType::float32 || image.type == ElementType::float16);
 }
 

@@ -7,11 +7,8 @@ namespace {
 template <int Derivative, class T>
 __global__ void __launch_bounds__(threads_a_block)
     sample_any(const __grid_constant__ Sampling<T> sampling,
-               const __grid_constant__ Derivatives derivatives, Order order, Triple<Index> origin) {
-  if (Triple<Index> at; own_output(origin, sampling.task.writer.array.size, at)) {
-    if (order.numbers != nullptr && *order.gate.flag == order.gate.open_at) {
-      at[0] = order.numbers[at[0]];
-    }
+               const __grid_constant__ Derivatives derivatives, Gate gate, Triple<Index> origin) {
+  if (Triple<Index> at; own_output(gate, origin, sampling.task.writer.array.size, at)) {
     sample_general<Derivative>(sampling.task, sampling.texels, at, 0, sampling.task.domain.channels,
                                &derivatives);
   }
@@ -27,17 +24,17 @@ __global__ void __launch_bounds__(threads_a_block)
 }  // namespace
 
 template <class T>
-void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Order& order,
+void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Gate& gate,
                  const Queue& queue) {
   const Triple<Index>& size = sampling.task.writer.array.size;
   with_constant<0, 1, 2>(derivatives.order, [&](auto highest) {
     launch_each(sample_any<decltype(highest)::value, T>, size, compact_block(size), queue, sampling,
-                derivatives, order);
+                derivatives, gate);
   });
 }
 
-template void run_general(const Sampling<float>&, const Derivatives&, const Order&, const Queue&);
-template void run_general(const Sampling<double>&, const Derivatives&, const Order&, const Queue&);
+template void run_general(const Sampling<float>&, const Derivatives&, const Gate&, const Queue&);
+template void run_general(const Sampling<double>&, const Derivatives&, const Gate&, const Queue&);
 
 void transform_points(const Mapping& mapping, const Array& moved, const Queue& queue) {
   launch_each(move_points, {{moved.size[1], 1, 1}}, {{threads_a_block, 1, 1}}, queue, mapping,

@@ -43,21 +43,17 @@ std::string warp_frames(const FrameTask& task, std::span<const FramePair> frames
 
 void run_discrete(const DiscreteTask& task, const Queue& queue);
 
-/// Lets the device decide whether a launch does anything.
+/// Lets the device decide whether a launch does anything, and in which order it takes a batch.
 struct Gate {
-  /// Null for a launch that always does.
+  /// Null for a launch that does all its outputs in their own order.
   const int* flag;
   int open_at;
-};
-
-/// The order to take the points of a batch in, if there is one and its gate is open.
-struct Order {
-  const unsigned* numbers;
-  Gate gate;
+  /// If set, the launch always runs, and while the gate is open takes the points that this lists.
+  const unsigned* order;
 };
 
 template <class T>
-void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Order& order,
+void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Gate& gate,
                  const Queue& queue);
 
 /// Exact, from linear memory.

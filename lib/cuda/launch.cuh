@@ -56,6 +56,19 @@ __device__ __forceinline__ bool own_output(const Triple<Index>& origin, const Tr
   return at[0] < size[0] && at[1] < size[1] && at[2] < size[2];
 }
 
+/// The same behind a gate.
+__device__ __forceinline__ bool own_output(const Gate& gate, const Triple<Index>& origin,
+                                           const Triple<Index>& size, Triple<Index>& at) {
+  const bool open = gate.flag == nullptr || *gate.flag == gate.open_at;
+  if ((!open && gate.order == nullptr) || !own_output(origin, size, at)) {
+    return false;
+  }
+  if (open && gate.order != nullptr) {
+    at[0] = __ldcs(gate.order + at[0]);
+  }
+  return true;
+}
+
 /// Out of line, so that the quick kernels pay nothing until they need it. An empty range of
 /// channels asks for the outside rule alone.
 template <class Job>

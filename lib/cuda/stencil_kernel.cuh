@@ -14,8 +14,7 @@ __global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 
                    Triple<Index> origin) {
   const SplineTask<T>& task = sampling.task;
   Triple<Index> at;
-  if ((gate.flag != nullptr && *gate.flag != gate.open_at) ||
-      !own_output(origin, task.writer.array.size, at)) {
+  if (!own_output(gate, origin, task.writer.array.size, at)) {
     return;
   }
   const Triple<double> p = task.mapping(at);

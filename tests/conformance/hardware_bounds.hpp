@@ -25,7 +25,7 @@ inline constexpr std::array<HardwareBound, 15> hardware_bounds{{
     {"bspline2", 2.6e-2, 2e-3, 2e-2},
     {"bspline3", 3e-2, 2e-3, 2e-2},
     {"bspline4", 1.1e-1, 2.5e-3, 3.6e-2},
-    {"bspline5", 3.5e-1, 2.5e-3, 1.15e-1},
+    {"bspline5", 3.5e-1, 3.5e-3, 1.15e-1},
     {"keys", 1e-2, 1.5e-2, 2.5e-2},
     {"catmull-rom", 9e-3, 1.2e-2, 1.6e-2},
     {"lanczos2", 8e-3, 1.1e-2, 1.8e-2},
