@@ -59,8 +59,8 @@ def measure(programs: Path, pattern: str) -> list[Result]:
             # Of two peers, the quicker counts.
             other = results[row].peer
             results[row].peer = timing if other is None or timing.ms < other.ms else other
-    if python_rows := load("python_rows"):
-        results |= {r.row: r for r in python_rows.measure(lambda row: re.search(pattern, row))}
+    for module in filter(None, map(load, ["python_rows", "devices"])):
+        results |= {r.row: r for r in module.measure(lambda row: re.search(pattern, row))}
     if re.search(pattern, "C4") and (command := load("command")):
         results["C4"] = command.measure(programs / "texwarp")
 
@@ -81,7 +81,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path(__file__).parents[1] / "build/bin")
     parser.add_argument(
-        "--rows", default=MAIN_ROWS, help="a regular expression, such as ^sweep or ^paths"
+        "--rows", default=MAIN_ROWS, help="a regular expression, such as ^sweep, ^paths or ^auto"
     )
     parser.add_argument("--json", type=Path, help="also write the table here")
     parser.add_argument("--chart", type=Path, help="draw the ratios here, with matplotlib")

@@ -116,6 +116,7 @@ __global__ void __launch_bounds__(threads_a_block, 4)
       channel[c] = min(c, channels - 1 - first) * static_cast<int>(image.channel_stride);
       // This is 0. It keeps the offset out of the uniform registers, which cost an addition a load.
       channel[c] += static_cast<int>(threadIdx.z);
+      asm("" : "+r"(channel[c]));
     }
     float low[group];
     float high[group] = {};

@@ -10,12 +10,12 @@ endif()
 
 texwarp_add_test(conformance_test suites.cpp
   antialias_test.cpp derivatives_test.cpp edge_cases_test.cpp gaussian_test.cpp hardware_test.cpp
-  memory_test.cpp non_finite_test.cpp paths_test.cpp positions_test.cpp prefilter_test.cpp properties_test.cpp
-  runs_test.cpp sizes_test.cpp streams_test.cpp sweep_test.cpp threads_test.cpp tiling_test.cpp
-  transforms_test.cpp)
+  memory_test.cpp non_finite_test.cpp paths_test.cpp positions_test.cpp prefilter_test.cpp
+  properties_test.cpp runs_test.cpp sizes_test.cpp streams_test.cpp sweep_test.cpp threads_test.cpp
+  tiling_test.cpp transforms_test.cpp)
 target_link_libraries(conformance_test PRIVATE conformance_harness)
 
-# This one fills the GPU, so no other test may run beside it.
-set_tests_properties(conformance_test PROPERTIES ENVIRONMENT GTEST_FILTER=-*ANearlyFullDevice*)
-add_test(NAME full_device_test COMMAND conformance_test --gtest_filter=*ANearlyFullDevice*)
+# These fill or measure the GPU's memory, so no other test may run beside them.
+set_tests_properties(conformance_test PROPERTIES ENVIRONMENT GTEST_FILTER=-Gpu.Alone*)
+add_test(NAME full_device_test COMMAND conformance_test --gtest_filter=Gpu.Alone*)
 set_tests_properties(full_device_test PROPERTIES RUN_SERIAL ON)

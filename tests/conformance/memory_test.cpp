@@ -173,7 +173,7 @@ TEST_P(Gpu, AnInterpolantPastTheBudgetTakesTheCpuIfItMay) {
   EXPECT_EQ(Interpolant(image, {.memory_budget = 9999}).device(), Device::cpu());
 }
 
-TEST_P(Gpu, ANearlyFullDevice) {
+TEST_P(Gpu, AloneANearlyFullDevice) {
   if (effort() == Effort::quick) {
     GTEST_SKIP() << "too large for a quick run";
   }
@@ -193,6 +193,24 @@ TEST_P(Gpu, ANearlyFullDevice) {
   EXPECT_EQ(Interpolant(image).device(), Device::cpu());
   EXPECT_TRUE(refuses([&] { Interpolant(image, {.device = Device::cuda()}); },
                       ErrorCode::out_of_memory, {"bytes"}));
+}
+
+TEST_P(Gpu, AloneACubicResampleTakesTwoAndAHalfCopiesAtMost) {
+  const Size size{400, 400, 400};
+  const auto bytes = static_cast<std::size_t>(size.count()) * sizeof(float);
+  const auto image = allocate_on_device(bytes);
+  const auto output = allocate_on_device(bytes);
+  const auto turn = [&] {
+    resample({image.get(), float32, size}, Affine::rotation({1, 2, 3}, 0.5, middle_of(size)),
+             {output.get(), float32, size});
+  };
+  // Kernels are loaded when they first run, and the pool keeps all that it has held.
+  turn();
+  release_cached_memory();
+  const std::size_t before = free_device_bytes();
+  turn();
+  EXPECT_GT(before - free_device_bytes(), bytes);
+  EXPECT_LE(before - free_device_bytes(), bytes * 5 / 2);
 }
 
 TEST_P(Gpu, HardwarePastTheLimitsOfATexture) {
