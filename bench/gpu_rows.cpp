@@ -183,8 +183,11 @@ void row(const std::string& name, const Workload& workload, const Options& optio
     path("oblique_linear/gather", resident, linear, Sampler::gather);
     path("frame/tiles", turned_frame, {}, Sampler::tiles);
     path("frame/gather", turned_frame, {}, Sampler::gather);
-    path("batch/binned", batch, {}, Sampler::automatic, Binning::always);
-    path("batch/unbinned", batch, {}, Sampler::automatic, Binning::never);
+    path("batch/bricks", batch, {}, Sampler::tiles);
+    path("batch/binned", batch, {}, Sampler::gather);
+    path("batch/unbinned", batch, {}, Sampler::gather, Binning::never);
+    path("batch_lanczos3/bricks", batch, lanczos, Sampler::tiles);
+    path("batch_lanczos3/binned", batch, lanczos, Sampler::gather);
     path("zoom/marching", doubling, {}, Sampler::marching);
     path("zoom/passes", doubling, {}, Sampler::separable);
     path("zoom/tiles", doubling, {}, Sampler::tiles);

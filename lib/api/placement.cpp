@@ -16,11 +16,14 @@ namespace texwarp {
 namespace detail {
 namespace {
 
-// Rough costs, good to a factor of two or so.
-constexpr double seconds_to_start_cuda = 0.4;
-constexpr double seconds_a_gpu_call = 1e-4;
-constexpr double bus_bytes_a_second = 15e9;
-constexpr double cpu_seconds_a_coefficient = 3e-9;
+// Fitted to the rows auto/ of bench/compare.
+constexpr double seconds_to_start_cuda = 0.2;
+constexpr double seconds_a_gpu_call = 6e-5;
+constexpr double bus_bytes_a_second = 25e9;
+/// With n threads a job is n to this power times as quick, but not quicker than they wake.
+constexpr double thread_exponent = 0.75;
+constexpr double seconds_to_wake_threads = 2e-4;
+constexpr double cpu_seconds_a_coefficient = 2e-9;
 constexpr double cpu_seconds_an_output = 3e-9;
 constexpr double cpu_seconds_a_row_of_taps = 0.4e-9;
 
@@ -48,7 +51,8 @@ bool repays_gpu(const Workload& workload, int threads, std::span<const Array> ar
   if (workload.cpu_seconds <= seconds) {
     return false;
   }
-  const double saved = workload.cpu_seconds / thread_count(threads) - seconds;
+  const double shared = workload.cpu_seconds / std::pow(thread_count(threads), thread_exponent);
+  const double saved = std::min(shared + seconds_to_wake_threads, workload.cpu_seconds) - seconds;
   // A loop of jobs repays the start together, although none of them does alone.
   static std::atomic<double> forgone{0};
   return saved > 0 &&
@@ -72,7 +76,11 @@ Workload workload_of(const Spec& spec, Index outputs) {
   const bool lasting = spec.use == Use::many_calls;
   const double sampled = lasting ? expected_passes * samples : static_cast<double>(outputs);
   const double rows = std::pow(spec.width, spec.domain.rank - 1);
-  const double seconds = (spec.method == Method::spline ? samples * cpu_seconds_a_coefficient : 0) +
+  double filtered = spec.method == Method::spline ? 1 : 0;
+  for (int a = 0; a < max_rank; ++a) {
+    filtered *= static_cast<double>(axis[a].count + 2 * spec.poles[a].horizon);
+  }
+  const double seconds = filtered * cpu_seconds_a_coefficient +
                          sampled * (cpu_seconds_an_output + rows * cpu_seconds_a_row_of_taps);
   return {seconds * static_cast<double>(spec.domain.channels), lasting};
 }

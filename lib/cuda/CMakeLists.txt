@@ -9,6 +9,7 @@ target_sources(texwarp PRIVATE
   frames.cu
   byte_frames.cu
   class_scores.cu
+  bricks.cu
   marching.cu
   passes.cu
   binning.cu

@@ -15,7 +15,7 @@ struct Memory {
   bool managed = false;
 };
 
-// These two do not start CUDA, which takes some 0.4 s.
+// These two do not start CUDA, which takes a fifth of a second or more.
 bool is_started();
 Memory memory_of(const void* pointer);
 

@@ -10,7 +10,6 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-constexpr int most_bricks = 1 << 16;
 /// So that little is launched for a batch that is in order.
 constexpr int points_a_block = 4 * threads_a_block;
 constexpr int scan_threads = 1024;
@@ -111,19 +110,23 @@ __global__ void __launch_bounds__(threads_a_block)
   });
 }
 
+Index padded_count(const Bricks& bricks) {
+  return round_up(bricks.total(), scan_threads * counts_a_load);
+}
+
 unsigned blocks_for(const Sort& sort) {
   return static_cast<unsigned>(divide_up(sort.points, points_a_block));
 }
 
 }  // namespace
 
-Binner::Binner(const Task& task, BinWhen when, const Queue& queue)
+Binner::Binner(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue)
     : queue_(queue),
-      sort_{Bricks::covering(task.domain, most_bricks), task.writer.array.size[0]},
-      counts_((most_bricks + 1) * sizeof(unsigned), queue) {
+      sort_{bricks, task.writer.array.size[0]},
+      counts_((padded_count(bricks) + 1) * sizeof(unsigned), queue) {
   sort_.next = counts_.get<unsigned>();
-  sort_.binned = counts_.get<int>() + most_bricks;
-  check(cudaMemsetAsync(sort_.next, 0, most_bricks * sizeof(unsigned), queue.stream),
+  sort_.binned = counts_.get<int>() + padded_count(bricks);
+  check(cudaMemsetAsync(sort_.next, 0, padded_count(bricks) * sizeof(unsigned), queue.stream),
         "binning the points");
   probe<<<1, scatter_probes, 0, queue.stream>>>(task, sort_, when);
   count_points<<<blocks_for(sort_), threads_a_block, 0, queue.stream>>>(task, sort_);
@@ -131,15 +134,15 @@ Binner::Binner(const Task& task, BinWhen when, const Queue& queue)
   check_launch("binning the points");
 }
 
-BinnedOrder::BinnedOrder(const Task& task, BinWhen when, const Queue& queue)
-    : Binner(task, when, queue), numbers_(sort_.points * sizeof(unsigned), queue) {
+BinnedOrder::BinnedOrder(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue)
+    : Binner(task, bricks, when, queue), numbers_(sort_.points * sizeof(unsigned), queue) {
   list_points<<<blocks_for(sort_), threads_a_block, 0, queue.stream>>>(task, sort_,
                                                                        numbers_.get<unsigned>());
   check_launch("binning the points");
 }
 
-BinnedBatch::BinnedBatch(const Task& task, BinWhen when, const Queue& queue)
-    : Binner(task, when, queue),
+BinnedBatch::BinnedBatch(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue)
+    : Binner(task, bricks, when, queue),
       given_(task.writer.array),
       places_(sort_.points * sizeof(unsigned), queue),
       points_(sort_.points * padded_rank * size_of(task.mapping.points[0].type), queue),

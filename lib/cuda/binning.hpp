@@ -19,10 +19,11 @@ struct Sort {
 /// Where each brick starts when a batch is sorted, if the device finds that they need it.
 class Binner {
  public:
-  Binner(const Task& task, BinWhen when, const Queue& queue);
+  Binner(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue);
 
   [[nodiscard]] Gate if_in_order() const { return {sort_.binned, 0}; }
   [[nodiscard]] Gate if_sorted() const { return {sort_.binned, 1}; }
+  [[nodiscard]] const Sort& sort() const { return sort_; }
 
  protected:
   const Queue& queue_;
@@ -36,7 +37,7 @@ class Binner {
 /// with the task as given, and aimed at the copy.
 class BinnedBatch : public Binner {
  public:
-  BinnedBatch(const Task& task, BinWhen when, const Queue& queue);
+  BinnedBatch(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue);
 
   void aim_at_sorted(Task& task) const;
   void put_back() const;
@@ -52,12 +53,26 @@ class BinnedBatch : public Binner {
 /// The numbers of the points in sorted order, for a sampler that reads and writes them at random.
 class BinnedOrder : public Binner {
  public:
-  BinnedOrder(const Task& task, BinWhen when, const Queue& queue);
+  BinnedOrder(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue);
 
   [[nodiscard]] Gate gate() const { return {sort_.binned, 1, numbers_.get<unsigned>()}; }
 
  private:
   Buffer numbers_;
 };
+
+/// How a dense batch goes through shared memory.
+struct BrickPlan {
+  Bricks bricks;
+  TilePlan tile;
+};
+
+/// Nothing if bricks cannot do the job.
+std::optional<BrickPlan> plan_bricks(const SplineTask<float>& task, const Gpu& gpu);
+bool bricks_pay(const BrickPlan& plan, Index points);
+
+/// The task has been aimed at the sorted copy. It does nothing unless the batch was sorted.
+void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sort& sort,
+                const Queue& queue);
 
 }  // namespace texwarp::detail::cuda

@@ -50,13 +50,16 @@ bool binning_pays(const Task& task, int width) {
 
 /// Nothing for a job that is not to be binned.
 template <class Binned, class T>
-std::optional<Binned> bin(const SplineTask<T>& task, const Job& job, const Queue& queue) {
+std::optional<Binned> bin(const SplineTask<T>& task, const Job& job, const Queue& queue,
+                          const Bricks* bricks = nullptr) {
+  constexpr int most_bricks = 1 << 16;
   const Binning forced = overrides().binning;
   const bool wanted =
       forced == Binning::automatic ? binning_pays(task, task.width) : forced == Binning::always;
   try {
     if (job.is_batch() && wanted && job.output.size[0] <= std::numeric_limits<int>::max()) {
-      return Binned(task, forced == Binning::always ? BinWhen::always : BinWhen::scattered, queue);
+      return Binned(task, bricks != nullptr ? *bricks : Bricks::covering(task.domain, most_bricks),
+                    forced == Binning::always ? BinWhen::always : BinWhen::scattered, queue);
     }
   } catch (const Error& error) {
     // Binning only saves time.
@@ -70,20 +73,22 @@ std::optional<Binned> bin(const SplineTask<T>& task, const Job& job, const Queue
 /// Runs a sampler that has a thread an output, on a sorted copy of a batch that needs one.
 template <class T>
 std::string run_binned(void (*run)(const Sampling<T>&, const Gate&, const Queue&),
-                       Sampling<T> sampling, const Job& job, const Queue& queue) {
-  // A slow sampler hides the random reads and writes, which spares it the copy.
-  if (sampling.task.domain.rank == 3 && sampling.task.width >= 6) {
-    const auto binned = bin<BinnedOrder>(sampling.task, job, queue);
-    run(sampling, binned ? binned->gate() : Gate{}, queue);
-    return binned ? ", binned if scattered" : "";
-  }
-  const auto batch = bin<BinnedBatch>(sampling.task, job, queue);
+                       Sampling<T> sampling, const Job& job, const Queue& queue,
+                       const std::optional<BrickPlan>& plan = std::nullopt) {
+  const auto batch = bin<BinnedBatch>(sampling.task, job, queue, plan ? &plan->bricks : nullptr);
   if (!batch) {
     run(sampling, {}, queue);
     return "";
   }
   run(sampling, batch->if_in_order(), queue);
   batch->aim_at_sorted(sampling.task);
+  if constexpr (is_same<T, float>) {
+    if (plan) {
+      run_bricks(sampling, plan->tile, batch->sort(), queue);
+      batch->put_back();
+      return ", binned into tiles if scattered";
+    }
+  }
   run(sampling, batch->if_sorted(), queue);
   batch->put_back();
   return ", binned if scattered";
@@ -220,11 +225,15 @@ std::string sample_exact(Sampling<T> sampling, const Spec& spec, const Job& job,
     }
   }
   if constexpr (is_same<T, float>) {
-    if (sampling.texels.in_texture()) {
-      return "gather" + run_binned(run_gathers, sampling, job, queue);
+    auto plan = job.is_batch() ? plan_bricks(sampling.task, queue.gpu) : std::nullopt;
+    if (plan && !chooses(Sampler::tiles, bricks_pay(*plan, job.output.size[0]))) {
+      plan.reset();
     }
+    const auto run = sampling.texels.in_texture() ? run_gathers : run_loads<float>;
+    return "gather" + run_binned(run, sampling, job, queue, plan);
+  } else {
+    return "gather" + run_binned(run_loads<T>, sampling, job, queue);
   }
-  return "gather" + run_binned(run_loads<T>, sampling, job, queue);
 }
 
 template std::string sample_exact(Sampling<float>, const Spec&, const Job&, const Queue&);

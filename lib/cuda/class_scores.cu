@@ -11,8 +11,6 @@ namespace {
 constexpr int block_width = 32;
 constexpr int block_height = threads_a_block / block_width;
 constexpr int run_outputs = 16;
-/// The channels whose loads are in flight at once.
-constexpr int group = 4;
 
 /// The two samples on an axis that an output blends.
 struct alignas(16) Span {
@@ -48,8 +46,9 @@ struct Corners {
   }
 
   /// `probe` stays 0 while every result is finite.
-  __device__ __forceinline__ void blend(const E* image, const int (&channel)[group], int plane,
-                                        float (&value)[group], float& probe) const {
+  template <int Group>
+  __device__ __forceinline__ void blend(const E* image, const int (&channel)[Group], int plane,
+                                        float (&value)[Group], float& probe) const {
     const E* corner[4];
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
@@ -59,7 +58,7 @@ struct Corners {
       __builtin_assume(__isGlobal(corner[i]));
     }
 #pragma unroll
-    for (int c = 0; c < group; ++c) {
+    for (int c = 0; c < Group; ++c) {
       value[c] = weight[0] * convert<float>(corner[0][channel[c]]);
 #pragma unroll
       for (int i = 1; i < 4; ++i) {
@@ -75,7 +74,8 @@ struct alignas(8) Best {
   int channel;
 };
 
-template <class E>
+/// `Group` is the number of channels whose loads are in flight at once.
+template <class E, int Group>
 __global__ void __launch_bounds__(threads_a_block, 4)
     best_class(const __grid_constant__ ImageSampling sampling, Triple<Index> origin) {
   constexpr int lengths[] = {block_width, block_height, run_outputs};
@@ -107,19 +107,19 @@ __global__ void __launch_bounds__(threads_a_block, 4)
   for (int i = 0; i < outputs; ++i) {
     best[i][thread] = {-HUGE_VALF, 0};
   }
-  for (int first = 0; first < channels; first += group) {
+  for (int first = 0; first < channels; first += Group) {
     const E* data = static_cast<const E*>(image.data) + first * image.channel_stride;
-    int channel[group];
+    int channel[Group];
 #pragma unroll
-    for (int c = 0; c < group; ++c) {
+    for (int c = 0; c < Group; ++c) {
       // The last channel fills up the last group, and cannot beat itself.
       channel[c] = min(c, channels - 1 - first) * static_cast<int>(image.channel_stride);
       // This is 0. It keeps the offset out of the uniform registers, which cost an addition a load.
       channel[c] += static_cast<int>(threadIdx.z);
       asm("" : "+r"(channel[c]));
     }
-    float low[group];
-    float high[group] = {};
+    float low[Group];
+    float high[Group] = {};
     int held[2] = {INT_MIN, INT_MIN};
 #pragma unroll 1
     for (int i = 0; i < outputs; ++i) {
@@ -135,7 +135,7 @@ __global__ void __launch_bounds__(threads_a_block, 4)
       }
       Best so_far = best[i][thread];
 #pragma unroll
-      for (int c = 0; c < group; ++c) {
+      for (int c = 0; c < Group; ++c) {
         const float value = (1 - z.fraction) * low[c] + z.fraction * high[c];
         so_far = value > so_far.value ? Best{value, first + c} : so_far;
       }
@@ -167,14 +167,17 @@ bool can_pick_classes(const Spec& spec, const Array& image) {
     }
     reach += std::abs(image.stride[a]) * (image.size[a] - 1);
   }
-  return spec.argmax && reach < INT_MAX && std::abs(image.channel_stride) < INT_MAX / group &&
-         image.channels < INT_MAX - group &&
+  return spec.argmax && reach < INT_MAX && std::abs(image.channel_stride) < INT_MAX / 8 &&
+         image.channels < INT_MAX - 8 &&
          (image.type == ElementType::float32 || image.type == ElementType::float16);
 }
 
 void pick_classes(const ImageSampling& sampling, const Queue& queue) {
-  const auto kernel =
-      sampling.texels.image.type == ElementType::float32 ? best_class<float> : best_class<Half>;
+  const Array& image = sampling.texels.image;
+  const bool fives = round_up(image.channels, 5) <= round_up(image.channels, 4);
+  const auto of_floats = fives ? best_class<float, 5> : best_class<float, 4>;
+  const auto of_halves = fives ? best_class<Half, 5> : best_class<Half, 4>;
+  const auto kernel = image.type == ElementType::float32 ? of_floats : of_halves;
   cover(sampling.task.writer.array.size, {{block_width, block_height, run_outputs}},
         [&](const Triple<Index>& origin, dim3 grid) {
           kernel<<<grid, dim3(block_width, block_height), 0, queue.stream>>>(sampling, origin);

@@ -7,16 +7,11 @@
 
 namespace texwarp::detail::cuda {
 
-template <class Stencil, class T = typename Stencil::Value>
-__global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 4 : 2)
-    sample_stencil(const __grid_constant__ Sampling<T> sampling,
-                   const __grid_constant__ Triple<QuickAxis> quick, Gate gate,
-                   Triple<Index> origin) {
+template <class Stencil, class T>
+__device__ __forceinline__ void sample_output(const Sampling<T>& sampling,
+                                              const Triple<QuickAxis>& quick,
+                                              const Triple<Index>& at) {
   const SplineTask<T>& task = sampling.task;
-  Triple<Index> at;
-  if (!own_output(gate, origin, task.writer.array.size, at)) {
-    return;
-  }
   const Triple<double> p = task.mapping(at);
   const Locator<T> locator{task.domain, task.kernel, quick};
   if (!locator.template is_quick<Stencil::rank>(p) &&
@@ -37,6 +32,16 @@ __global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 
     pixel.put(channel, value);
   }
   pixel.close();
+}
+
+template <class Stencil, class T = typename Stencil::Value>
+__global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 4 : 2)
+    sample_stencil(const __grid_constant__ Sampling<T> sampling,
+                   const __grid_constant__ Triple<QuickAxis> quick, Gate gate,
+                   Triple<Index> origin) {
+  if (Triple<Index> at; own_output(gate, origin, sampling.task.writer.array.size, at)) {
+    sample_output<Stencil>(sampling, quick, at);
+  }
 }
 
 template <class Stencil, class T>

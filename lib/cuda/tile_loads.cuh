@@ -72,6 +72,21 @@ __device__ __forceinline__ Axis straight_part(const Axis& axis) {
   return is_same<Storage, ImageTexels> ? Axis{axis.size, axis.boundary, 0, axis.size} : axis;
 }
 
+/// By one warp, for a tile that starts at lattice index `first` of axis `a`.
+template <class Storage>
+__device__ __forceinline__ void find_sources(const Storage& texels, const Axis& axis, int a,
+                                             Index first, const TileLayout& layout,
+                                             TileSources& sources) {
+  for (auto i = static_cast<int>(threadIdx.x % 32); i < layout.extent[a]; i += 32) {
+    sources.at[a][i] = source_of(texels, axis, a, first + i);
+  }
+  if (threadIdx.x % 32 == 0) {
+    const Axis straight = straight_part<Storage>(axis);
+    sources.straight[a] =
+        first >= straight.first && first + layout.extent[a] <= straight.first + straight.count;
+  }
+}
+
 /// Calls `visit(offset in memory, place in the tile)` for the first plane's runs of `Run` texels.
 template <int Run, class Visit>
 __device__ __forceinline__ void for_each_column(const TileLayout& layout,

@@ -81,18 +81,13 @@ __device__ __forceinline__ void set_frame(const SplineTask<float>& task, const S
   const double x = task.mapping.affine.row(a, {{middle(0), middle(1), middle(2)}});
   const double shifted = x + task.kernel[a].shift;
   const Axis& axis = task.domain.axis[a];
-  const Axis straight = straight_part<Storage>(axis);
   const bool flat = a >= task.domain.rank;
   const int lead = flat ? 0 : lead_of(task.width);
   Index first = static_cast<Index>(floor(shifted + tiling.low[a])) - lead;
-  first -= a == 0 && tiling.in_pairs ? (first - straight.first) & 1 : 0;
-  for (auto i = static_cast<int>(threadIdx.x % 32); i < tiling.extent[a]; i += 32) {
-    frame.at[a][i] = source_of(texels, axis, a, first + i);
-  }
+  first -= a == 0 && tiling.in_pairs ? (first - straight_part<Storage>(axis).first) & 1 : 0;
+  find_sources(texels, axis, a, first, tiling, frame);
   if (threadIdx.x % 32 == 0) {
     const Interval& inside = task.domain.inside[a];
-    frame.straight[a] =
-        first >= straight.first && first + tiling.extent[a] <= straight.first + straight.count;
     frame.middle[a] = __double2int_rn((shifted - static_cast<double>(first + lead)) * fixed_one);
     frame.inside[a] = flat || (inside.holds(x + tiling.low[a]) && inside.holds(x + tiling.high[a]));
     frame.outside[a] =

@@ -76,6 +76,37 @@ TEST_P(Gpu, AVolumeThatNeedsNoPrefilterIsReadWhereItLies) {
   }
 }
 
+// Crowded bricks, sparse ones, points on one cell and points outside.
+TEST_P(Gpu, ADenseBatchGoesThroughTiles) {
+  const std::array kernels{Kernel::bspline(2), Kernel::bspline(3), Kernel::lanczos(3),
+                           Kernel::lanczos(4)};
+  for (int i = 0; i < (effort() == Effort::quick ? 3 : 16); ++i) {
+    Job job = draw({.size = Size{70, 35, 19},
+                    .type = ElementType::float32,
+                    .kernel = kernels[i % 4],
+                    .channels = 1});
+    std::vector<Vector> points(i % 3 == 0 ? 9000 : 2500);
+    for (Vector& p : points) {
+      const Index kind = cases.integer(0, 9);
+      const double reach = kind < 6 ? 0.4 : 1.2;
+      p = {cases.uniform(-3, 70 * reach), cases.uniform(-3, 35 * reach),
+           cases.uniform(-3, 19 * reach)};
+      p = kind == 0 ? Vector{33.25, 17.5, 3} : p;
+    }
+    points[5][1] = std::nan("");
+    cases.at_points(job, points, i % 2 == 0 ? ElementType::float32 : ElementType::float64);
+    job.options.outside = cases.any_of(all_outside_rules);
+    if (i % 4 == 2) {
+      job.image.set({9, 9, 4}, std::nan(""));
+    }
+    const detail::ScopedOverrides forced(
+        {detail::Sampler::tiles, i % 8 < 4 ? detail::Storage::texture : detail::Storage::linear,
+         detail::Binning::always});
+    check(job);
+    ASSERT_THAT(path(), HasSubstr("into tiles"));
+  }
+}
+
 TEST_P(Gpu, BytesGoThroughTheFilterAsHalfFloats) {
   const Array image({48, 40}, ElementType::uint8, 1);
   const Array output({48, 40}, ElementType::uint8, 1);

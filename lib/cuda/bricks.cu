@@ -1,0 +1,252 @@
+// Samples a dense, sorted batch through shared memory, a brick to a block. All taps of a point lie
+// at fixed offsets from its first, so a warp whose points start in different banks meets no
+// conflict. The block deals its points to warps so that they do.
+#include "cuda/binning.hpp"
+#include "cuda/stencil_kernel.cuh"
+#include "cuda/tile_loads.cuh"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+constexpr int banks = 32;
+constexpr int points_a_thread = 2;
+constexpr int points_at_once = points_a_thread * tile_threads;
+/// Fewer points do not repay the load of their brick.
+constexpr int least_points = 128;
+/// A crowded brick is shared out, in stretches of the sorted batch.
+constexpr unsigned stretch = 2048;
+
+/// Points [begin, end) of the sorted batch, all in one brick.
+struct Share {
+  int brick;
+  unsigned begin;
+  unsigned end;
+
+  /// There is a block for each brick, which takes its points in their first two stretches, and then
+  /// one for each stretch.
+  __device__ __forceinline__ static Share of_block(const Sort& sort) {
+    const int bricks = sort.bricks.total();
+    const auto start_of = [&](int brick) { return brick > 0 ? sort.next[brick - 1] : 0; };
+    const auto limit_of = [&](int brick) { return (start_of(brick) / stretch + 2) * stretch; };
+    if (const auto brick = static_cast<int>(blockIdx.x); brick < bricks) {
+      return {brick, start_of(brick), min(sort.next[brick], limit_of(brick))};
+    }
+    const unsigned begin = (blockIdx.x - bricks) * stretch;
+    int brick = 0;
+    for (int last = bricks - 1; brick < last;) {
+      if (const int middle = (brick + last) / 2; sort.next[middle] > begin) {
+        last = middle;
+      } else {
+        brick = middle + 1;
+      }
+    }
+    return {brick, begin, begin < limit_of(brick) ? begin : min(sort.next[brick], begin + stretch)};
+  }
+};
+
+template <int Width, class Storage>
+__device__ __noinline__ void sample_directly(const Sampling<float>& sampling,
+                                             const Triple<QuickAxis>& quick, Index point) {
+  sample_output<ExactStencil<float, 3, Width, Storage>>(sampling, quick, {{point, 0, 0}});
+}
+
+/// Of the first tap, in a tile that starts at the stored entry `corner`; -1 if a tap lies past it.
+template <int Width>
+__device__ __forceinline__ int offset_in_tile(const Footprint<float, 3, Width>& taps,
+                                              const TileLayout& layout, const int* corner) {
+  int at[max_rank];
+  bool held = true;
+#pragma unroll
+  for (int a = 0; a < max_rank; ++a) {
+    at[a] = static_cast<int>(taps.first[a]) - corner[a];
+    held &= at[a] >= 0 && at[a] <= layout.extent[a] - Width;
+  }
+  return held ? at[0] + at[1] * layout.row + at[2] * layout.plane : -1;
+}
+
+template <int Width>
+__device__ __forceinline__ float sum_taps(const float* first, const TileLayout& layout,
+                                          const float (&weight)[max_rank][Width]) {
+  return sum_planes(weight[2], [&](int k) {
+    float plane = 0;
+#pragma unroll
+    for (int j = 0; j < Width; ++j) {
+      const float* tap = first + (k * layout.plane + j * layout.row);
+      float row = weight[0][0] * tap[0];
+#pragma unroll
+      for (int i = 1; i < Width; ++i) {
+        row += weight[0][i] * tap[i];
+      }
+      plane += weight[1][j] * row;
+    }
+    return plane;
+  });
+}
+
+/// A counting sort of a block's points by bank. Round r of R then takes every R-th from r, so that
+/// a bank with at most R points comes up once at most.
+struct Deal {
+  int counts[banks];
+  unsigned short sorted[points_at_once];
+
+  struct Rounds {
+    int count;
+    int points;
+  };
+
+  /// By all threads, with `counts` at 0. `bank` is -1 for a point that is left out.
+  __device__ __forceinline__ Rounds sort(const int (&bank)[points_a_thread]) {
+    int rank[points_a_thread];
+#pragma unroll
+    for (int k = 0; k < points_a_thread; ++k) {
+      rank[k] = bank[k] >= 0 ? atomicAdd(counts + bank[k], 1) : 0;
+    }
+    __syncthreads();
+    const auto lane = static_cast<int>(threadIdx.x % banks);
+    const int own = counts[lane];
+    int through = own;
+    int most = own;
+#pragma unroll
+    for (int step = 1; step < banks; step *= 2) {
+      const int before = __shfl_up_sync(~0U, through, step);
+      through += lane >= step ? before : 0;
+      most = max(most, __shfl_xor_sync(~0U, most, step));
+    }
+#pragma unroll
+    for (int k = 0; k < points_a_thread; ++k) {
+      const int start = __shfl_sync(~0U, through - own, max(bank[k], 0));
+      if (bank[k] >= 0) {
+        sorted[start + rank[k]] = static_cast<unsigned short>(k * tile_threads + threadIdx.x);
+      }
+    }
+    __syncthreads();
+    // Past half as many rounds again, idle lanes cost more than conflicts.
+    const int points = __shfl_sync(~0U, through, banks - 1);
+    return {min(most, (3 * points / 2 + banks - 1) / banks), points};
+  }
+};
+
+template <int Width, class Storage>
+__global__ void __launch_bounds__(tile_threads, 2)
+    sample_bricks(const __grid_constant__ Sampling<float> sampling,
+                  const __grid_constant__ Triple<QuickAxis> quick,
+                  const __grid_constant__ TileLayout layout, const __grid_constant__ Sort sort) {
+  extern __shared__ float2 tile_memory[];
+  __shared__ TileSources sources;
+  __shared__ Deal deal;
+  __shared__ int corner[max_rank];
+  if (*sort.binned == 0) {
+    return;
+  }
+  const Share share = Share::of_block(sort);
+  if (share.end - share.begin < least_points) {
+    if (share.begin + threadIdx.x < share.end) {
+      sample_directly<Width, Storage>(sampling, quick, share.begin + threadIdx.x);
+    }
+    return;
+  }
+  auto* tile = reinterpret_cast<float*>(tile_memory);
+  const SplineTask<float>& task = sampling.task;
+  const Storage& texels = texels_as<Storage>(sampling.texels);
+  if (const auto a = static_cast<int>(threadIdx.x / 32); a < max_rank) {
+    const Triple<int>& count = sort.bricks.count;
+    const int along = share.brick / (a == 0 ? 1 : count[0] * (a == 1 ? 1 : count[1])) % count[a];
+    const Index first = (Index{along} << sort.bricks.shift[a]) - lead_of(Width);
+    find_sources(texels, task.domain.axis[a], a, first, layout, sources);
+    if (threadIdx.x % 32 == 0) {
+      corner[a] = static_cast<int>(first - task.domain.axis[a].first);
+    }
+  }
+  __syncthreads();
+  load_tile<Width>(texels, 0, layout, sources, tile);
+
+  const Locator<float> locator{task.domain, task.kernel, quick};
+  const auto position_of = [&](Index point) {
+    return task.mapping.affine(task.mapping.point(point));
+  };
+  for (unsigned begin = share.begin; begin < share.end; begin += points_at_once) {
+    if (threadIdx.x < banks) {
+      deal.counts[threadIdx.x] = 0;
+    }
+    int bank[points_a_thread];
+#pragma unroll
+    for (int k = 0; k < points_a_thread; ++k) {
+      bank[k] = -1;
+      if (const Index point = begin + k * tile_threads + threadIdx.x; point < share.end) {
+        const Triple<double> p = position_of(point);
+        const int offset = task.domain.holds(p)
+                               ? offset_in_tile(locator.footprint<3, Width>(p), layout, corner)
+                               : -1;
+        if (offset < 0) {
+          sample_directly<Width, Storage>(sampling, quick, point);
+        } else {
+          bank[k] = offset % banks;
+        }
+      }
+    }
+    __syncthreads();
+    const Deal::Rounds rounds = deal.sort(bank);
+#pragma unroll 1
+    for (auto r = static_cast<int>(threadIdx.x / 32); r < rounds.count; r += tile_threads / 32) {
+      if (const auto slot = static_cast<int>(threadIdx.x % 32) * rounds.count + r;
+          slot < rounds.points) {
+        const Index point = begin + deal.sorted[slot];
+        const auto taps = locator.footprint<3, Width>(position_of(point));
+        const float value =
+            sum_taps(tile + offset_in_tile(taps, layout, corner), layout, taps.weight);
+        if (is_finite(value)) {
+          task.writer.write(point, value, task.writer.finish<float>());
+        } else {
+          settle(sampling, {{point, 0, 0}}, 0, 1);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<BrickPlan> plan_bricks(const SplineTask<float>& task, const Gpu& gpu) {
+  if (task.domain.rank != 3 || task.domain.channels != 1 || task.writer.argmax || task.width < 4 ||
+      task.width > 8) {
+    return std::nullopt;
+  }
+  BrickPlan plan{{.shift = {{5, 4, 4}}}};
+  Index bricks = 1;
+  for (int a = 0; a < max_rank; ++a) {
+    const int length = 1 << plan.bricks.shift[a];
+    const Index count = divide_up(task.domain.axis[a].size, length);
+    bricks *= count;
+    plan.bricks.count[a] = static_cast<int>(count);
+    // A shifted kernel reaches a cell further. Gathers fill x and y in pairs.
+    const int extent = length + task.width - (task.kernel[a].shift == 0 ? 1 : 0);
+    plan.tile.extent[a] = static_cast<int>(round_up(extent, a < 2 ? 2 : 1));
+  }
+  plan.tile.row = plan.tile.extent[0];
+  plan.tile.plane = plan.tile.row * plan.tile.extent[1];
+  const bool fits = plan.tile.shared_bytes() + sizeof(Deal) <= most_tile_bytes(gpu);
+  return fits && bricks <= 1 << 20 ? std::optional(plan) : std::nullopt;
+}
+
+bool bricks_pay(const BrickPlan& plan, Index points) {
+  return points >= Index{2} * least_points * plan.bricks.total();
+}
+
+void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sort& sort,
+                const Queue& queue) {
+  with_constant<4, 6, 8>(sampling.task.width, [&](auto width) {
+    constexpr int Width = decltype(width)::value;
+    const auto kernel = sampling.texels.in_texture() ? sample_bricks<Width, TextureTexels>
+                                                     : sample_bricks<Width, LinearTexels>;
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(most_tile_bytes(queue.gpu))),
+          "reserving shared memory");
+    const auto blocks =
+        static_cast<unsigned>(sort.bricks.total() + divide_up(sort.points, stretch));
+    kernel<<<blocks, tile_threads, tile.shared_bytes(), queue.stream>>>(
+        sampling, quick_axes(sampling.task), TileLayout(tile), sort);
+  });
+  check_launch("launching a sampler");
+}
+
+}  // namespace texwarp::detail::cuda
