@@ -38,7 +38,7 @@ def timing(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--length", type=int, default=512)
+    parser.add_argument("--length", type=int, default=384)
     parser.add_argument("--chunk", type=int, default=128)
     parser.add_argument("--workers", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--repeats", type=int, default=3)
@@ -53,7 +53,8 @@ def main() -> None:
         Client(cluster),
     ):
         shape = (flags.length,) * 3
-        volume = da.random.default_rng(0).random(shape, np.float32, flags.chunk).persist()
+        volume = da.random.default_rng(0).random(shape, np.float32, chunks=flags.chunk).persist()
+        wait(volume)
         # Across the seams in the middle, from samples that reach past the prefilter's horizon.
         middle = flags.length // 2
         probes, near = (slice(middle - 6, middle + 6),) * 3, (slice(middle - 32, middle + 32),) * 3

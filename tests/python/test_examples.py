@@ -28,8 +28,9 @@ def test_docstrings():
     assert sum(r.failed for r in results) == 0 and sum(r.attempted for r in results) > 25
 
 
-def test_the_manual():
-    result = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)
+@pytest.mark.parametrize("page", ["python.md", "scale.md"])
+def test_the_manual(page):
+    result = doctest.testfile(str(ROOT / "docs" / page), module_relative=False)
     assert result.failed == 0 < result.attempted
 
 

@@ -25,7 +25,7 @@ Chunks: TypeAlias = tuple[tuple[int, ...], ...]
 
 # A small part of a larger chunk is cut out by a task of its own, so that the rest stays put.
 LEAST_BYTES_TO_CUT = 1 << 20
-MOST_SHARE_TO_CUT = 1 / 4
+MOST_SHARE_TO_CUT = 1 / 8
 
 
 def as_dask(array: Array, name: str) -> da.Array:
