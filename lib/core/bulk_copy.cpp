@@ -34,10 +34,10 @@ void stream_bytes(std::byte* to, const std::byte* from, Index bytes,
 }
 
 /// Calls `copy(address in the array, bytes done, bytes, an address to come)` for each run. False,
-/// with nothing done, unless the array is large and its runs are long.
+/// with nothing done, unless the array has `least_bytes` and its runs are long.
 template <class Copy>
-bool stream_runs(const Array& array, Index begin, Index end, const Copy& copy) {
-  constexpr std::size_t least_bytes = std::size_t{32} << 20U;
+bool stream_runs(const Array& array, std::size_t least_bytes, Index begin, Index end,
+                 const Copy& copy) {
   const Runs runs = runs_of(array);
   const auto size = static_cast<Index>(size_of(array.type));
   if (bytes_of(array) < least_bytes || runs.stride[0] != 1 ||
@@ -61,7 +61,9 @@ bool stream_runs(const Array& array, Index begin, Index end, const Copy& copy) {
 }  // namespace
 
 void pack_in_bulk(const Array& array, Index begin, Index end, std::byte* packed) {
-  if (!stream_runs(array, begin, end,
+  // Only the bus reads this copy, and it would have to fetch each line from a core's cache.
+  constexpr std::size_t least_bytes = std::size_t{2} << 20U;
+  if (!stream_runs(array, least_bytes, begin, end,
                    [&](const std::byte* run, Index done, Index bytes, const std::byte* later) {
                      stream_bytes(packed + done, run, bytes, later);
                    })) {
@@ -70,7 +72,9 @@ void pack_in_bulk(const Array& array, Index begin, Index end, std::byte* packed)
 }
 
 void unpack_in_bulk(const std::byte* packed, Index begin, Index end, const Array& array) {
-  if (!stream_runs(array, begin, end,
+  // The caller may yet find a smaller result in the cache.
+  constexpr std::size_t least_bytes = std::size_t{32} << 20U;
+  if (!stream_runs(array, least_bytes, begin, end,
                    [&](std::byte* run, Index done, Index bytes, const std::byte* later) {
                      // It finds the page, and the line that the row starts in.
                      __builtin_prefetch(later, 1, 2);
