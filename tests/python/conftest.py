@@ -1,3 +1,4 @@
+import importlib.util
 import os
 
 import pytest
@@ -20,6 +21,20 @@ settings.load_profile("everyday")
 def backend(request, monkeypatch):
     """Each kind of array, on each device, and on a stream of its own."""
     yield from BACKENDS[request.param](monkeypatch)
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    """Skips the tests of Dask and Zarr, visibly, where those are not installed."""
+    if module_path.stem in ("test_cluster", "test_dask", "test_zarr"):
+        for name in ("distributed", "tqdm", "yaozarrs", "zarr"):
+            if importlib.util.find_spec(name) is None:
+                return MissingPackage.from_parent(parent, path=module_path)
+    return None
+
+
+class MissingPackage(pytest.Module):
+    def collect(self):
+        pytest.skip("needs the packages of scripts/test-requirements.txt", allow_module_level=True)
 
 
 def pytest_runtest_setup(item):

@@ -22,7 +22,8 @@ def on_the_cpu(monkeypatch):
 
 
 def test_docstrings():
-    pytest.importorskip("SimpleITK")
+    for package in ("SimpleITK", "dask", "tqdm", "zarr"):
+        pytest.importorskip(package)
     names = [f"texwarp.{each.name}" for each in pkgutil.iter_modules(texwarp.__path__)]
     results = [doctest.testmod(importlib.import_module(n), extraglobs=NAMES) for n in names]
     assert sum(r.failed for r in results) == 0 and sum(r.attempted for r in results) > 25
@@ -30,6 +31,8 @@ def test_docstrings():
 
 @pytest.mark.parametrize("page", ["python.md", "scale.md"])
 def test_the_manual(page):
+    if page == "scale.md":
+        pytest.importorskip("dask")
     result = doctest.testfile(str(ROOT / "docs" / page), module_relative=False)
     assert result.failed == 0 < result.attempted
 
