@@ -183,7 +183,6 @@ void row(const std::string& name, const Workload& workload, const Options& optio
     path("oblique_linear/gather", resident, linear, Sampler::gather);
     path("frame/tiles", turned_frame, {}, Sampler::tiles);
     path("frame/gather", turned_frame, {}, Sampler::gather);
-    path("batch/bricks", batch, {}, Sampler::tiles);
     path("batch/binned", batch, {}, Sampler::gather);
     path("batch/unbinned", batch, {}, Sampler::gather, Binning::never);
     path("batch_lanczos3/bricks", batch, lanczos, Sampler::tiles);

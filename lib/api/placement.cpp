@@ -17,9 +17,12 @@ namespace detail {
 namespace {
 
 // Fitted to the rows auto/ of bench/compare.
-constexpr double seconds_to_start_cuda = 0.2;
+constexpr double seconds_to_start_cuda = 0.15;
 constexpr double seconds_a_gpu_call = 6e-5;
-constexpr double bus_bytes_a_second = 25e9;
+constexpr double bus_bytes_a_second = 28e9;
+/// The first megabytes take this much longer, until copies and transfers overlap.
+constexpr double seconds_an_early_byte = 1.4e-10;
+constexpr double early_bytes = 8e6;
 /// With n threads a job is n to this power times as quick, but not quicker than they wake.
 constexpr double thread_exponent = 0.75;
 constexpr double seconds_to_wake_threads = 2e-4;
@@ -44,10 +47,12 @@ bool repays_gpu(const Workload& workload, int threads, std::span<const Array> ar
   if (started && workload.lasting) {
     return true;
   }
-  double seconds = seconds_a_gpu_call;
+  double bytes = 0;
   for (const Array& array : arrays) {
-    seconds += static_cast<double>(bytes_of(array)) / bus_bytes_a_second;
+    bytes += static_cast<double>(bytes_of(array));
   }
+  const double seconds = seconds_a_gpu_call + bytes / bus_bytes_a_second +
+                         std::min(bytes, early_bytes) * seconds_an_early_byte;
   if (workload.cpu_seconds <= seconds) {
     return false;
   }
@@ -76,13 +81,16 @@ Workload workload_of(const Spec& spec, Index outputs) {
   const bool lasting = spec.use == Use::many_calls;
   const double sampled = lasting ? expected_passes * samples : static_cast<double>(outputs);
   const double rows = std::pow(spec.width, spec.domain.rank - 1);
-  double filtered = spec.method == Method::spline ? 1 : 0;
+  // A frame is read where it lies, and its channels share a vector.
+  const bool frame = spec.use == Use::one_grid && spec.domain.rank == 2 &&
+                     spec.poles[0].count == 0 && !spec.antialias;
+  double filtered = spec.method == Method::spline && !frame ? 1 : 0;
   for (int a = 0; a < max_rank; ++a) {
     filtered *= static_cast<double>(axis[a].count + 2 * spec.poles[a].horizon);
   }
   const double seconds = filtered * cpu_seconds_a_coefficient +
                          sampled * (cpu_seconds_an_output + rows * cpu_seconds_a_row_of_taps);
-  return {seconds * static_cast<double>(spec.domain.channels), lasting};
+  return {seconds * static_cast<double>(spec.domain.channels) / (frame ? 2 : 1), lasting};
 }
 
 const Backend& choose_backend(const Options& options, const Workload& workload,

@@ -14,8 +14,6 @@ namespace {
 constexpr int points_a_block = 4 * threads_a_block;
 constexpr int scan_threads = 1024;
 constexpr int counts_a_load = 4;
-/// A sorted point is padded to this many coordinates, so that it is written in whole vectors.
-constexpr int padded_rank = 4;
 
 __global__ void probe(const __grid_constant__ Task task, Sort sort, BinWhen when) {
   const int apart = __syncthreads_count(

@@ -6,6 +6,9 @@
 
 namespace texwarp::detail::cuda {
 
+/// A sorted point is padded to this many coordinates, so that it is written in whole vectors.
+constexpr int padded_rank = 4;
+
 enum class BinWhen { scattered, always };
 
 struct Sort {

@@ -50,18 +50,40 @@ __device__ __noinline__ void sample_directly(const Sampling<float>& sampling,
   sample_output<ExactStencil<float, 3, Width, Storage>>(sampling, quick, {{point, 0, 0}});
 }
 
-/// Of the first tap, in a tile that starts at the stored entry `corner`; -1 if a tap lies past it.
+/// A point in a tile.
+struct alignas(16) Placed {
+  float fraction[max_rank];
+  /// Of the first tap; -1 if the tile does not serve.
+  int offset;
+};
+
+/// `corner` is the stored entry at the start of the tile.
 template <int Width>
-__device__ __forceinline__ int offset_in_tile(const Footprint<float, 3, Width>& taps,
-                                              const TileLayout& layout, const int* corner) {
-  int at[max_rank];
+__device__ __forceinline__ Placed place(const SplineTask<float>& task,
+                                        const Triple<QuickAxis>& quick, const TileLayout& layout,
+                                        const int* corner, Index point) {
+  // The sorted copy has a row for each point.
+  const Array& rows = task.mapping.points[0];
+  const auto coordinate = [&](int a) { return real_at(rows, point * padded_rank + a); };
+  const Triple<double> p = task.mapping.affine({{coordinate(0), coordinate(1), coordinate(2)}});
+  const bool is_quick = Locator<float>{task.domain, task.kernel, quick}.is_quick<3>(p);
+  if (!is_quick && !task.domain.holds(p)) {
+    return {{}, -1};
+  }
+  Placed placed{};
   bool held = true;
 #pragma unroll
   for (int a = 0; a < max_rank; ++a) {
-    at[a] = static_cast<int>(taps.first[a]) - corner[a];
-    held &= at[a] >= 0 && at[a] <= layout.extent[a] - Width;
+    const Cell<float> cell = is_quick
+                                 ? quick_cell<float>(p[a], quick[a])
+                                 : folded_cell(p[a], &task.domain.axis[a], &task.kernel[a], Width);
+    const int at = static_cast<int>(cell.first) - corner[a];
+    held &= at >= 0 && at <= layout.extent[a] - Width;
+    placed.offset += at * (a == 0 ? 1 : (a == 1 ? layout.row : layout.plane));
+    placed.fraction[a] = cell.fraction;
   }
-  return held ? at[0] + at[1] * layout.row + at[2] * layout.plane : -1;
+  placed.offset = held ? placed.offset : -1;
+  return placed;
 }
 
 template <int Width>
@@ -87,25 +109,29 @@ __device__ __forceinline__ float sum_taps(const float* first, const TileLayout& 
 /// a bank with at most R points comes up once at most.
 struct Deal {
   int counts[banks];
-  unsigned short sorted[points_at_once];
+  Placed sorted[points_at_once];
+  /// Of each, among the block's points.
+  unsigned short number[points_at_once];
 
   struct Rounds {
     int count;
     int points;
   };
 
-  /// By all threads, with `counts` at 0. `bank` is -1 for a point that is left out.
-  __device__ __forceinline__ Rounds sort(const int (&bank)[points_a_thread]) {
+  /// By all threads, with `counts` at 0. Points that the tile does not serve are left out.
+  __device__ __forceinline__ Rounds sort(const Placed (&own)[points_a_thread]) {
+    int bank[points_a_thread];
     int rank[points_a_thread];
 #pragma unroll
     for (int k = 0; k < points_a_thread; ++k) {
+      bank[k] = own[k].offset % banks;
       rank[k] = bank[k] >= 0 ? atomicAdd(counts + bank[k], 1) : 0;
     }
     __syncthreads();
     const auto lane = static_cast<int>(threadIdx.x % banks);
-    const int own = counts[lane];
-    int through = own;
-    int most = own;
+    const int count = counts[lane];
+    int through = count;
+    int most = count;
 #pragma unroll
     for (int step = 1; step < banks; step *= 2) {
       const int before = __shfl_up_sync(~0U, through, step);
@@ -114,15 +140,17 @@ struct Deal {
     }
 #pragma unroll
     for (int k = 0; k < points_a_thread; ++k) {
-      const int start = __shfl_sync(~0U, through - own, max(bank[k], 0));
+      const int start = __shfl_sync(~0U, through - count, max(bank[k], 0));
       if (bank[k] >= 0) {
-        sorted[start + rank[k]] = static_cast<unsigned short>(k * tile_threads + threadIdx.x);
+        sorted[start + rank[k]] = own[k];
+        number[start + rank[k]] = static_cast<unsigned short>(k * tile_threads + threadIdx.x);
       }
     }
     __syncthreads();
     // Past half as many rounds again, idle lanes cost more than conflicts.
     const int points = __shfl_sync(~0U, through, banks - 1);
-    return {min(most, (3 * points / 2 + banks - 1) / banks), points};
+    // An odd count keeps the lanes' own entries of `sorted` in different banks.
+    return {min(most, (3 * points / 2 + banks - 1) / banks) | 1, points};
   }
 };
 
@@ -160,40 +188,32 @@ __global__ void __launch_bounds__(tile_threads, 2)
   __syncthreads();
   load_tile<Width>(texels, 0, layout, sources, tile);
 
-  const Locator<float> locator{task.domain, task.kernel, quick};
-  const auto position_of = [&](Index point) {
-    return task.mapping.affine(task.mapping.point(point));
-  };
   for (unsigned begin = share.begin; begin < share.end; begin += points_at_once) {
     if (threadIdx.x < banks) {
       deal.counts[threadIdx.x] = 0;
     }
-    int bank[points_a_thread];
+    Placed own[points_a_thread];
 #pragma unroll
     for (int k = 0; k < points_a_thread; ++k) {
-      bank[k] = -1;
+      own[k].offset = -1;
       if (const Index point = begin + k * tile_threads + threadIdx.x; point < share.end) {
-        const Triple<double> p = position_of(point);
-        const int offset = task.domain.holds(p)
-                               ? offset_in_tile(locator.footprint<3, Width>(p), layout, corner)
-                               : -1;
-        if (offset < 0) {
+        own[k] = place<Width>(task, quick, layout, corner, point);
+        if (own[k].offset < 0) {
           sample_directly<Width, Storage>(sampling, quick, point);
-        } else {
-          bank[k] = offset % banks;
         }
       }
     }
     __syncthreads();
-    const Deal::Rounds rounds = deal.sort(bank);
+    const Deal::Rounds rounds = deal.sort(own);
 #pragma unroll 1
     for (auto r = static_cast<int>(threadIdx.x / 32); r < rounds.count; r += tile_threads / 32) {
       if (const auto slot = static_cast<int>(threadIdx.x % 32) * rounds.count + r;
           slot < rounds.points) {
-        const Index point = begin + deal.sorted[slot];
-        const auto taps = locator.footprint<3, Width>(position_of(point));
-        const float value =
-            sum_taps(tile + offset_in_tile(taps, layout, corner), layout, taps.weight);
+        const Index point = begin + deal.number[slot];
+        const Placed placed = deal.sorted[slot];
+        float weight[max_rank][Width];
+        weigh(task.kernel.at, placed.fraction, weight);
+        const float value = sum_taps(tile + placed.offset, layout, weight);
         if (is_finite(value)) {
           task.writer.write(point, value, task.writer.finish<float>());
         } else {
@@ -207,7 +227,8 @@ __global__ void __launch_bounds__(tile_threads, 2)
 }  // namespace
 
 std::optional<BrickPlan> plan_bricks(const SplineTask<float>& task, const Gpu& gpu) {
-  if (task.domain.rank != 3 || task.domain.channels != 1 || task.writer.argmax || task.width < 4 ||
+  // Fewer taps are as quick from the texture, and more do not fit.
+  if (task.domain.rank != 3 || task.domain.channels != 1 || task.writer.argmax || task.width < 6 ||
       task.width > 8) {
     return std::nullopt;
   }
@@ -234,7 +255,7 @@ bool bricks_pay(const BrickPlan& plan, Index points) {
 
 void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sort& sort,
                 const Queue& queue) {
-  with_constant<4, 6, 8>(sampling.task.width, [&](auto width) {
+  with_constant<6, 8>(sampling.task.width, [&](auto width) {
     constexpr int Width = decltype(width)::value;
     const auto kernel = sampling.texels.in_texture() ? sample_bricks<Width, TextureTexels>
                                                      : sample_bricks<Width, LinearTexels>;

@@ -78,7 +78,7 @@ TEST_P(Gpu, AVolumeThatNeedsNoPrefilterIsReadWhereItLies) {
 
 // Crowded bricks, sparse ones, points on one cell and points outside.
 TEST_P(Gpu, ADenseBatchGoesThroughTiles) {
-  const std::array kernels{Kernel::bspline(2), Kernel::bspline(3), Kernel::lanczos(3),
+  const std::array kernels{Kernel::bspline(4), Kernel::bspline(5), Kernel::lanczos(3),
                            Kernel::lanczos(4)};
   for (int i = 0; i < (effort() == Effort::quick ? 3 : 16); ++i) {
     Job job = draw({.size = Size{70, 35, 19},
