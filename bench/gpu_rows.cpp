@@ -82,6 +82,25 @@ Workload grid(const Size& from, const Size& to, const Affine& transform, Calls c
   };
 }
 
+/// One call through a displacement field on the output's own grid, as a registration gives.
+void deformed(benchmark::State& state, const Options& options) {
+  const Size size{256, 256, 256};
+  const Noise image(size);
+  const Noise field(size, 3);
+  const OnDevice<float> output(size.count());
+  time_on_device(state, [&] {
+    resample(image.device, {DisplacementField{field.device}, oblique(size)}, {output.data(), size},
+             options);
+  });
+  check_probes(state, size.count(), options.precision, [&](Index i) {
+    Vector moved = position_of(i, size, {});
+    for (int a = 0; a < max_rank; ++a) {
+      moved[a] += field.values[i + a * size.count()];
+    }
+    return output[i] - reference_at(image.host, options, oblique(size)(moved))[0];
+  });
+}
+
 constexpr Index batch_points = 10'485'760;
 
 template <class Call>
@@ -192,6 +211,8 @@ void row(const std::string& name, const Workload& workload, const Options& optio
     path("zoom/tiles", doubling, {}, Sampler::tiles);
     path("argmax/marching", class_scores, scores, Sampler::marching);
   }
+  row("paths/field/exact", deformed);
+  row("paths/field/fast", deformed, {.precision = Precision::fast});
   row("paths/gradients/binned", batch_with_gradients);
   row("paths/gradients/unbinned", batch_with_gradients, {}, {.binning = Binning::never});
   row("paths/oblique_linear/hardware", resident, hardware(linear));

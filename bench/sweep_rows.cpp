@@ -93,6 +93,7 @@ void crops(benchmark::State& state) {
   const OnDevice<std::uint8_t> output(count * to.count() * 3);
   const auto turn = [&](Index n) { return transform_of({from, to, static_cast<double>(n)}); };
   std::vector<detail::Frame> frames;
+  frames.reserve(count);
   for (Index n = 0; n < count; ++n) {
     frames.push_back({{input.data() + n * from.count() * 3, from, 3},
                       turn(n),

@@ -76,8 +76,8 @@ FrameJob::FrameJob(Operation what, int flag, cv::Size size)
       entry = static_cast<float>(std::clamp(std::abs(p.x), 4.0, size.width - 6.0));
       y(at[0], at[1]) = static_cast<float>(std::clamp(std::abs(p.y), 4.0, size.height - 6.0));
     });
-    maps[0] = x;
-    maps[1] = y;
+    maps[0] = std::move(x);
+    maps[1] = std::move(y);
   }
 }
 

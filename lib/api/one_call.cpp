@@ -72,7 +72,12 @@ const Backend& backend_for(std::span<const Call> calls, const Options& options, 
 }
 
 void run_through_store(const Call& call, const Options& options, const Place& place) {
-  run_within_memory({call.spec, call.job, &call.source.array, nullptr}, options, place, &load_time);
+  Spec spec = call.spec;
+  if (spec.precision == Precision::fast && place.backend.filter_is_quicker(spec, call.job)) {
+    spec.precision = Precision::hardware;
+    spec.precision = place.backend.can_store(spec) ? Precision::hardware : Precision::fast;
+  }
+  run_within_memory({spec, call.job, &call.source.array, nullptr}, options, place, &load_time);
 }
 
 /// Runs calls in turn, those that can read their images in place as batches.

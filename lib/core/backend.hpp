@@ -66,6 +66,10 @@ class Backend {
   [[nodiscard]] virtual std::size_t spare_bytes() const = 0;
   /// False if the spec needs a texture that is past the device's limits.
   [[nodiscard]] virtual bool can_store(const Spec& /*spec*/) const { return true; }
+  /// For `Precision::fast`: whether one call of this job is quicker through the hardware filter.
+  [[nodiscard]] virtual bool filter_is_quicker(const Spec& /*spec*/, const Job& /*job*/) const {
+    return false;
+  }
   /// Frees the textures that are kept for later jobs.
   virtual void drop_textures() const {}
   /// A stream whose work follows what is on the context's so far. Its destructor waits for it.

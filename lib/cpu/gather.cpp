@@ -1,6 +1,7 @@
 // The CPU's quick sampler. It takes a run of outputs through each stage in turn: cells, weights,
 // sums of taps, and the write.
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "core/arrays.hpp"
@@ -59,8 +60,8 @@ void sample_run(const Sampling<T>& sampling, const Pitches& pitches, const Outpu
   using Sums = TapSums<T, Width>;
   const Sums sums(task, run, cells);
   const int rank = task.domain.rank;
-  const auto sum = rank == 3 ? &Sums::template sum<3>
-                             : (rank == 2 ? &Sums::template sum<2> : &Sums::template sum<1>);
+  const std::array by_rank{&Sums::template sum<1>, &Sums::template sum<2>, &Sums::template sum<3>};
+  const auto sum = by_rank[rank - 1];
   HWY_ALIGN_MAX T values[run_length];
   if (open != ~RunMask{0}) {
     std::fill_n(values, run_length, 0);

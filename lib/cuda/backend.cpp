@@ -127,6 +127,10 @@ class CudaBackend final : public Backend {
     }
   }
 
+  [[nodiscard]] bool filter_is_quicker(const Spec& spec, const Job& job) const override {
+    return cuda::filter_is_quicker(spec, job);
+  }
+
   void drop_textures() const override {
     const DeviceScope scope(gpu_.context);
     gpu_.textures.clear();

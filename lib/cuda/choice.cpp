@@ -154,6 +154,14 @@ StoragePlan choose_storage(const Spec& spec, const Gpu& gpu) {
   return possible && wanted ? StoragePlan{shape} : StoragePlan{};
 }
 
+bool filter_is_quicker(const Spec& spec, const Job& job) {
+  // Tiles beat it on affine grids, and on batches it does not repay the pass that finds the range.
+  constexpr Index least_outputs = Index{1} << 20;
+  return spec.domain.rank == 3 && spec.width == 4 && !job.is_batch() && !job.steps.empty() &&
+         job.output.elements() >= std::max(least_outputs, stored_texels(spec.domain) / 2) &&
+         filter_layout(spec).why_not.empty();
+}
+
 bool may_sample_in_place(const Spec& spec) {
   return spec.use == Use::one_grid && spec.method == Method::spline && spec.domain.rank == 3 &&
          !spec.is_wide() && spec.precision != Precision::hardware &&

@@ -18,6 +18,8 @@ struct StoragePlan {
 /// Throws if the spec asks for the hardware filter and cannot have it.
 StoragePlan choose_storage(const Spec& spec, const Gpu& gpu);
 
+bool filter_is_quicker(const Spec& spec, const Job& job);
+
 /// Whether the store should hold the samples themselves, and make coefficients only if
 /// `sample_in_place` declines.
 bool may_sample_in_place(const Spec& spec);

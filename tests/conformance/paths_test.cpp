@@ -114,6 +114,18 @@ TEST_P(Gpu, BytesGoThroughTheFilterAsHalfFloats) {
   EXPECT_THAT(path(), HasSubstr("hardware, half-float"));
 }
 
+TEST_P(EveryDevice, FastTakesTheFilterOnlyForAVolumeThatTilesCannotDo) {
+  const Size size{104, 104, 104};
+  const std::vector<float> image(size.count(), 5);
+  std::vector<float> output(size.count());
+  const Options fast{.precision = Precision::fast, .device = route().device};
+  resample({image, size}, Affine::rotation({1, 2, 3}, 0.5, {}), {output, size}, fast);
+  EXPECT_THAT(path(), testing::Not(HasSubstr("hardware")));
+  resample({image, size}, SlicePositions{{0, 1, 2.5}}, {output, size}, fast);
+  EXPECT_EQ(path().find("hardware") != std::string::npos, route().is_gpu()) << path();
+  EXPECT_THAT(output, testing::Each(testing::FloatNear(5, 5 * float_tolerance)));
+}
+
 TEST_P(Gpu, HardwareRefusesAreas) {
   const Array image({48, 40}, ElementType::uint8, 1);
   const Array output({12, 10}, ElementType::uint8, 1);

@@ -19,6 +19,7 @@ std::unique_ptr<T[]> large_noise(Index count) {
   auto values = std::make_unique_for_overwrite<T[]>(count);
   const Index shares = std::max(1U, std::thread::hardware_concurrency());
   std::vector<std::jthread> threads;
+  threads.reserve(shares);
   for (Index share = 0; share < shares; ++share) {
     threads.emplace_back([=, data = values.get()] {
       std::uint64_t state = share;

@@ -124,7 +124,7 @@ void stack_slices(std::vector<DicomSlice>& slices, ImageHeader& header) {
     header.tilt_degrees = std::atan2(drift, last[2]) * 180 / std::numbers::pi;
   }
   if (!even) {
-    header.slice_positions = positions;
+    header.slice_positions = std::move(positions);
     header.warnings.push_back(text("the slices are unevenly spaced, with gaps of ", name_gaps(gaps),
                                    " mm; each is used at its own position"));
   }

@@ -28,6 +28,7 @@ Vector nearest_view(const Vector& normal) {
 
 std::vector<Vector> three_points(const ResliceArguments& a) {
   std::vector<Vector> points;
+  points.reserve(a.points.size());
   for (const Vector& point : a.points) {
     points.push_back(as_lps(point, a.axes()));
   }

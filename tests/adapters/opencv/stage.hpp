@@ -56,7 +56,9 @@ double largest_difference(const cv::Mat& a, const cv::Mat& b);
 
 }  // namespace texwarp::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define TEXWARP_ON_EVERY_STAGE(Suite) \
   using Suite = Stage;                \
   INSTANTIATE_TEST_SUITE_P(           \
       OpenCV, Suite, testing::Values(Place::cpu, Place::cuda, Place::cuda_gpumat), name_of_place)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -202,7 +202,8 @@ TEST_P(Video, EachFrameOfABatchHasItsOwnMatrix) {
       std::vector<cv::_InputOutputArray> sources;
       std::vector<cv::_InputOutputArray> results;
       for (int i = 0; i < 7; ++i) {
-        const cv::Matx33d matrix{0.8, 0.11 * i, -3.1 * i, -0.1, 0.7, -i * 1.3, i / 5 * 1e-3, 0, 1};
+        const cv::Matx33d matrix{0.8,      0.11 * i,         -3.1 * i, -0.1, 0.7,
+                                 -i * 1.3, i < 5 ? 0 : 1e-3, 0,        1};
         matrices.push_back(cv::Mat(matrix).rowRange(0, i < 4 ? 2 : 3));
         const int j = kind == Kind::crops ? 0 : i;
         warps.push_back({noise({61 - j / 3 * 9, 43}, CV_8UC3, j + 1),

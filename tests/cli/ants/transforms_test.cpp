@@ -39,7 +39,7 @@ TEST_F(Transforms, ACompositeKeepsItsMembersAndTheirOrder) {
   ASSERT_TRUE(succeeds("ants -t [ affine.txt,1 ] -o Linear[ inverse.mat ]"));
   const std::string list = " -t warp.mha [ inverse.mat,1 ] identity rigid.txt";
   for (const std::string file : {"all.h5", "all.txt"}) {
-    ASSERT_TRUE(succeeds("ants -o CompositeTransform[ " + file + " ]" + list));
+    ASSERT_TRUE(succeeds(("ants -o CompositeTransform[ " + file).append(" ]").append(list)));
     EXPECT_LE(miss(file, moved), position_tolerance) << file;
     EXPECT_THAT(read_bytes(file), testing::HasSubstr("Euler3DTransform_double_3_3"));
     EXPECT_EQ(result("-i in.mha -t " + file).values, result("-i in.mha" + list).values) << file;

@@ -112,6 +112,7 @@ class Warper {
   /// The frames that have been submitted and not yet waited for.
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
 
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque may allocate
   Warper(Warper&&) = default;
   Warper& operator=(Warper&& other) noexcept {
     // Frames in flight finish while their pixels are still held.
