@@ -64,8 +64,9 @@ ByteFrame byte_frame(const FrameTask& task, const FramePair& pair) {
     const double low = margin(3);
     const double high = size - task.width - margin(7);
     frame.within[a] = Cells::between(low, high);
-    frame.quick[a] = Cells::between(std::clamp(std::ceil(pair.inside[a].low) + 1 - lead, low, size),
-                                    std::min(high, std::floor(pair.inside[a].high) - 2 - lead));
+    frame.quick[a] =
+        Cells::between(std::max(std::min(std::ceil(pair.inside[a].low) + 1 - lead, size), low),
+                       std::min(high, std::floor(pair.inside[a].high) - 2 - lead));
     const bool blends = task.boundary[a] == Boundary::constant && task.blends_to_fill;
     const double reach = task.width + 2;
     const double first = std::max(pair.inside[a].low, blends ? 0 : -HUGE_VAL) - reach;
