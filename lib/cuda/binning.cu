@@ -34,16 +34,11 @@ __device__ __forceinline__ void for_each_point(const Sort& sort, const Visit& vi
   }
 }
 
-/// Both passes find the brick through this, so that they agree.
-__device__ __forceinline__ unsigned* counter_of(const Task& task, const Sort& sort,
-                                                const Triple<double>& point) {
-  return sort.next + sort.bricks.number(sort.bricks.of(task.domain, task.mapping.affine(point)));
-}
-
 __global__ void __launch_bounds__(threads_a_block, 8)
     count_points(const __grid_constant__ Task task, Sort sort) {
-  for_each_point(sort,
-                 [&](Index i) { atomicAdd(counter_of(task, sort, task.mapping.point(i)), 1U); });
+  for_each_point(sort, [&](Index i) {
+    atomicAdd(sort.next + sort.brick_of(task, task.mapping.point(i)), 1U);
+  });
 }
 
 __global__ void __launch_bounds__(scan_threads) find_starts(Sort sort) {
@@ -72,7 +67,7 @@ __global__ void __launch_bounds__(threads_a_block, 8)
   };
   for_each_point(sort, [&](Index i) {
     const Triple<double> p = task.mapping.point(i);
-    const unsigned place = atomicAdd(counter_of(task, sort, p), 1U);
+    const unsigned place = atomicAdd(sort.next + sort.brick_of(task, p), 1U);
     __stcs(places + i, place);
     reinterpret_cast<Point*>(sorted)[place] = {
         {static_cast<E>(p[0]), static_cast<E>(p[1]), static_cast<E>(p[2])}};
@@ -82,7 +77,7 @@ __global__ void __launch_bounds__(threads_a_block, 8)
 __global__ void __launch_bounds__(threads_a_block, 8)
     list_points(const __grid_constant__ Task task, Sort sort, unsigned* numbers) {
   for_each_point(sort, [&](Index i) {
-    numbers[atomicAdd(counter_of(task, sort, task.mapping.point(i)), 1U)] =
+    numbers[atomicAdd(sort.next + sort.brick_of(task, task.mapping.point(i)), 1U)] =
         static_cast<unsigned>(i);
   });
 }

@@ -17,6 +17,11 @@ struct Sort {
   /// Of each brick: first its count of points, then the place of its next one.
   unsigned* next;
   int* binned;
+
+  /// Every pass finds the brick through this, so that all agree.
+  [[nodiscard]] TEXWARP_INLINE int brick_of(const Task& task, const Triple<double>& point) const {
+    return bricks.number(bricks.of(task.domain, task.mapping.affine(point)));
+  }
 };
 
 /// Where each brick starts when a batch is sorted, if the device finds that they need it.

@@ -24,7 +24,7 @@ struct Share {
 
   /// There is a block for each brick, which takes its points in their first two stretches, and then
   /// one for each stretch.
-  __device__ __forceinline__ static Share of_block(const Sort& sort) {
+  __device__ __forceinline__ static Share of_block(const Task& task, const Sort& sort) {
     const int bricks = sort.bricks.total();
     const auto start_of = [&](int brick) { return brick > 0 ? sort.next[brick - 1] : 0; };
     const auto limit_of = [&](int brick) { return (start_of(brick) / stretch + 2) * stretch; };
@@ -32,14 +32,7 @@ struct Share {
       return {brick, start_of(brick), min(sort.next[brick], limit_of(brick))};
     }
     const unsigned begin = (blockIdx.x - bricks) * stretch;
-    int brick = 0;
-    for (int last = bricks - 1; brick < last;) {
-      if (const int middle = (brick + last) / 2; sort.next[middle] > begin) {
-        last = middle;
-      } else {
-        brick = middle + 1;
-      }
-    }
+    const int brick = sort.brick_of(task, task.mapping.point(begin));
     return {brick, begin, begin < limit_of(brick) ? begin : min(sort.next[brick], begin + stretch)};
   }
 };
@@ -166,7 +159,7 @@ __global__ void __launch_bounds__(tile_threads, 2)
   if (*sort.binned == 0) {
     return;
   }
-  const Share share = Share::of_block(sort);
+  const Share share = Share::of_block(sampling.task, sort);
   if (share.end - share.begin < least_points) {
     if (share.begin + threadIdx.x < share.end) {
       sample_directly<Width, Storage>(sampling, quick, share.begin + threadIdx.x);

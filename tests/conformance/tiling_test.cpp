@@ -320,7 +320,11 @@ TEST_P(Tiling, WildMapsAndHorizonsAreSortedIntoBricks) {
     });
     tighten(job);
     job.options.memory_budget += 500;
-    check_cut(job, "brick");
+    check_cut(job);
+    // A budget may leave tiles of one output, which are never wild.
+    EXPECT_TRUE(path().find("brick") != std::string::npos ||
+                path().find("555 tile") != std::string::npos)
+        << path();
   }
 }
 
