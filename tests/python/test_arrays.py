@@ -1,10 +1,12 @@
 """Every layout and protocol by which an array may arrive."""
 
 import sys
+import tracemalloc
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import zarr
 from backends import MockDeviceArray, need_gpu
 from comparing import assert_agree, noise
 from scipy import ndimage as peer
@@ -179,3 +181,23 @@ def test_device_arrays_known_only_by_a_protocol():
     by_interface = SimpleNamespace(__cuda_array_interface__=image.__cuda_array_interface__)
     for given in (image, by_interface, OnlyDLPack(image.copy(), image.__dlpack_device__())):
         assert_agree(ndimage.shift(given, 0.3).get(), peer.shift(IMAGE[::-1], 0.3))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "bool"])
+def test_a_mapped_file_is_written_in_place(dtype, tmp_path):
+    out = np.memmap(tmp_path / "out", dtype, "w+", shape=(1000, 1000))
+    expected = texwarp.resize(IMAGE, out.shape, "linear", dtype=dtype)
+    tracemalloc.start()
+    try:
+        assert texwarp.resize(IMAGE, out.shape, "linear", out=out) is out
+        assert tracemalloc.get_traced_memory()[1] < out.nbytes / 4
+    finally:
+        tracemalloc.stop()
+    assert out.tobytes() == expected.tobytes()
+    assert dtype != "bool" or out.view("u1").max() == 1
+
+
+def test_an_output_that_gives_only_copies_of_itself_is_filled():
+    out = zarr.zeros(IMAGE.shape, dtype="f4")
+    ndimage.shift(IMAGE, 0.3, output=out)
+    assert_agree(out[:], SHIFTED, IMAGE)

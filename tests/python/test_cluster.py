@@ -105,7 +105,7 @@ def test_the_command_outlives_a_worker_and_resumes_after_it_is_killed_itself(cli
         return [(store / "c/{}/{}/{}".format(*each)).stat().st_mtime_ns for each in chunks]
 
     finished = np.flatnonzero(list(record.read_bytes()))
-    before = stamps(tmp_path / "out.zarr.partial/store")
+    before = stamps(next(tmp_path.glob("out.zarr.partial/store-*/c")).parent)
     assert command(tmp_path, *flags).wait() == 0
     assert stamps(tmp_path / "out.zarr") == before
     theirs = scipy.ndimage.affine_transform(volume, 0.7 * TURN, (9, 19, 14), mode="mirror")

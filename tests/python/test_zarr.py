@@ -262,3 +262,126 @@ def test_faults_are_named_before_anything_is_written(flags, status, words, tmp_p
 def test_metadata_that_cannot_be_followed(attributes, words, capsys):
     zarr.create_group("in.zarr", attributes=attributes).create_array("a", data=np.ones((3, 3)))
     assert run() == 1 and words in capsys.readouterr().err
+
+
+def interrupt(monkeypatch, arguments):
+    """The stage whose first block was being written."""
+    stages = []
+
+    def stop(stage, number):
+        stages.append(stage)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Stage, "write", stop)
+        assert main(arguments) == 130
+    return stages[0]
+
+
+def test_a_task_that_outlives_its_run_harms_no_other(monkeypatch, tmp_path):
+    data = noise((40, 40), "f4")
+    write_plain(data)
+    stale = interrupt(
+        monkeypatch, ["in.zarr", "out.zarr", "-q", "--affine", "1 0 99 0 1 0", "-f=5"]
+    )
+    finish = Draft.finish
+    with monkeypatch.context() as patch:
+        patch.setattr(Draft, "finish", lambda draft: (stale.write(0), finish(draft)))
+        assert run("--overwrite") == 0
+    assert_agree(zarr.open_array("out.zarr")[:], data, data)
+    stale.write(0)
+    assert (tmp_path / "out.zarr.partial").exists()
+    assert run("--overwrite") == 0
+    assert not (tmp_path / "out.zarr.partial").exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [
+        ("file://{}/in.zarr", "in.zarr"),
+        ("local://{}/in.zarr/0", "in.zarr"),
+        ("simplecache::file://{}/in.zarr", "in.zarr"),
+        ("in.zarr", "in.zarr/0"),
+        ("in.zarr", "in.zarr/1"),
+        ("in.zarr", "in.zarr/0/new"),
+        ("in.zarr", "link"),
+        ("link", "in.zarr/0"),
+        ("linked-level", "in.zarr"),
+        ("linked-chunks", "in.zarr"),
+        ("linked-level/0", "linked-level"),
+        ("out.partial/0", "out"),
+    ],
+)
+def test_the_input_is_never_written_over(source, output, tmp_path, capsys):
+    zarr.create_array("plain", data=noise((8, 8)))
+    assert main(["plain", "in.zarr", "-q", "--pyramid", "2"]) == 0
+    for name in ("link", "out.partial"):
+        (tmp_path / name).symlink_to("in.zarr")
+    for name, like in (("linked-level", "in.zarr"), ("linked-chunks", "in.zarr/0")):
+        (tmp_path / name).mkdir()
+        for path in (tmp_path / like).iterdir():
+            (tmp_path / name / path.name).symlink_to(path)
+    before = sorted(tmp_path.rglob("*"))
+    assert main([source.format(tmp_path), output, "--spacing", "3", "--overwrite"]) == 1
+    assert "the input" in capsys.readouterr().err
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_job_resumes_inside_the_inputs_group_unless_the_input_changed(monkeypatch, capsys):
+    data = noise((1, 4, 8, 8), "f4")
+    write_ome(data, [1, 1, 1])
+    arguments = ["in.zarr", "in.zarr/copy", "-q"]
+    interrupt(monkeypatch, arguments)
+    assert main(arguments) == 0
+    assert_agree(zarr.open_array("in.zarr/copy/0")[:], data, data)
+    arguments[1] = "in.zarr/other"
+    interrupt(monkeypatch, arguments)
+    zarr.open_group("in.zarr").attrs["edited"] = True
+    assert main(arguments) == 1 and "another input" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("naming", "kind"),
+    [
+        ({"dimension_names": ["c", "y", "x"]}, "channel"),
+        ({"dimension_names": ["Time", None, None]}, "time"),
+        ({"zarr_format": 2, "attributes": {"_ARRAY_DIMENSIONS": ["band", "y", "x"]}}, "channel"),
+    ],
+)
+def test_named_channels_and_time_are_carried(naming, kind):
+    data = noise((3, 20, 20), "f4")
+    write_plain(data, **naming)
+    assert run("--spacing", 2, "--pyramid", 2) == 0
+    group = zarr.open_group("out.zarr")
+    yaozarrs.validate_ome_object(dict(group.attrs))
+    axes = group.attrs.get("ome", group.attrs)["multiscales"][0]["axes"]
+    assert [axis["type"] for axis in axes] == [kind, "space", "space"]
+    theirs = scipy.ndimage.zoom(data, (1, 0.5, 0.5), mode="mirror", grid_mode=True)
+    assert_agree(group["0"][:], theirs, data)
+
+
+@pytest.mark.parametrize("names", ["yxc", "zcyx", "ctyx"])
+def test_named_axes_in_an_order_that_cannot_be_kept(names, capsys):
+    write_plain(noise((3,) * len(names)), dimension_names=list(names))
+    assert run("--pyramid") == 1 and str(list(names)) in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("zarr_format", [2, 3])
+def test_attributes_and_the_fill_value_are_kept(zarr_format, capsys):
+    attributes = {"units": "um", "spacing": [1, 1]}
+    write_plain(
+        noise((8, 8), "f4"), zarr_format=zarr_format, fill_value=np.nan, attributes=attributes
+    )
+    assert run("--spacing", 2) == 0
+    out = zarr.open_array("out.zarr")
+    assert dict(out.attrs) == {"units": "um", "spacing": [2, 2], "origin": [0.5, 0.5]}
+    assert np.isnan(out.fill_value)
+    assert run("--overwrite", "--pyramid", "-u", "uint8") == 0
+    out = zarr.open_array("out.zarr/0")
+    assert (dict(out.attrs), out.fill_value) == ({"units": "um"}, 0)
+    assert "fill_value nan" in capsys.readouterr().err
+
+    write_ome(noise((1, 4, 8, 8)), [1, 1, 1], zarr_format)
+    zarr.open_group("in.zarr").attrs["stain"] = "DAPI"
+    assert run("--overwrite") == 0
+    assert zarr.open_group("out.zarr").attrs["stain"] == "DAPI"

@@ -13,6 +13,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._errors import ArgumentError, ArgumentTypeError, UnsupportedError
@@ -30,6 +31,13 @@ def not_numbers(name: str, dtype: object) -> ArgumentTypeError:
 def canonical_stream(handle: int | None) -> int:
     """CUDA's legacy default stream is both 0 and 1."""
     return 0 if handle is None or handle == 1 else handle
+
+
+def on_host(array: Array) -> NDArray[Any]:
+    by_dlpack = hasattr(array, "__dlpack__") and hasattr(array, "__dlpack_device__")
+    return np.asarray(
+        np.from_dlpack(array) if by_dlpack and not hasattr(array, "__array__") else array
+    )
 
 
 class Place(ABC):
@@ -86,7 +94,16 @@ class NumPy(Place):
         return array, self.view(array, "the output")
 
     def assign(self, array: Array, stand_in: View) -> bool:
-        np.asarray(array)[...] = stand_in.numpy().astype(stand_in.nominal)
+        target, values = on_host(array), stand_in.numpy()
+        if target.ctypes.data == stand_in.address:
+            # It was written in place, as a subclass or a wrapper of an ndarray is.
+            if stand_in.nominal == BOOL:
+                np.minimum(values, 1, out=values)
+        elif np.may_share_memory(target, on_host(array)):
+            target[...] = values.astype(stand_in.nominal)
+        elif values.size:
+            # It gives out only copies of itself, as an array in a file does.
+            array[...] = values.astype(stand_in.nominal)
         return True
 
     def hand_over(self, array: Array) -> Array:
@@ -282,8 +299,7 @@ def view_of(array: Array, name: str) -> View:
     if kind in (2, 13) or hasattr(array, "__cuda_array_interface__"):
         return Foreign(namespace, ordinal).view(array, name)
     try:
-        host = np.from_dlpack(array) if by_dlpack and not hasattr(array, "__array__") else array
-        host = np.asarray(host)
+        host = on_host(array)
     except (ValueError, BufferError, RuntimeError) as error:
         raise ArgumentError(f"{name} is not an array: {error}") from error
     return NumPy(namespace).view(host, name)

@@ -1,6 +1,6 @@
 """Reads and writes what a Zarr array or an OME-Zarr image says about its grid."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,11 @@ from ._geometry import Floats
 from ._view import MAX_RANK, Array, Shape
 
 Json = dict[str, Any]
+
+# The names of axes that are not in space, and their types in OME-Zarr.
+KINDS = dict.fromkeys(["t", "time", "times", "timepoint", "timepoints"], "time") | dict.fromkeys(
+    ["c", "ch", "channel", "channels", "band", "bands"], "channel"
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,10 @@ class Image:
     translation: Floats
     # The OME metadata; empty for a plain array.
     ome: Json
+    # Of its arrays within the store, first the one that is read.
+    array_paths: list[str] = field(default_factory=lambda: [""])
+    # The attributes of its group besides the OME metadata.
+    others: Json = field(default_factory=dict)
 
     @property
     def grid(self) -> Grid:
@@ -62,10 +71,24 @@ def _vector(value: Any, length: int, what: str) -> Floats:
     return vector
 
 
+def _axis_names(array: Array) -> list[str]:
+    """Empty for an axis that has none. Format 2 has them in an attribute of xarray's."""
+    names = getattr(array.metadata, "dimension_names", None) or array.attrs.get("_ARRAY_DIMENSIONS")
+    if not isinstance(names, list | tuple) or len(names) != array.ndim:
+        return [""] * array.ndim
+    return [str(name or "") for name in names]
+
+
 def _plain_image(array: Array) -> Image:
-    rank = min(array.ndim, MAX_RANK)
-    if rank == 0:
+    if array.ndim == 0:
         raise ArgumentError("the input is an array with no axes")
+    names = [name.lower() for name in _axis_names(array)]
+    named = max((a + 1 for a, name in enumerate(names) if name in KINDS), default=0)
+    if named == array.ndim or {"x", "y", "z"} & set(names[:named]):
+        raise ArgumentError(
+            f"the input's axes are {_axis_names(array)}; time and channels must precede space"
+        )
+    rank = min(array.ndim - named, MAX_RANK)
     carried = array.ndim - rank
     spacing = _vector(array.attrs.get("spacing", [1] * rank), rank, "the attribute spacing")
     origin = _vector(array.attrs.get("origin", [0] * rank), rank, "the attribute origin")
@@ -74,9 +97,8 @@ def _plain_image(array: Array) -> Image:
 
 def _axes(multiscale: Json, ndim: int) -> list[Json]:
     """Before version 0.4 they were names, or not given."""
-    kinds = {"t": "time", "c": "channel"}
     return [
-        {"name": axis, "type": kinds.get(axis, "space")} if isinstance(axis, str) else axis
+        {"name": axis, "type": KINDS.get(axis, "space")} if isinstance(axis, str) else axis
         for axis in multiscale.get("axes", list("tczyx")[-ndim:])
     ]
 
@@ -85,6 +107,7 @@ def _ome_image(group: Any, ome: Json) -> Image:
     multiscale = ome["multiscales"][0]
     finest = multiscale["datasets"][0]
     array = group[finest["path"]]
+    paths = [level["path"].strip("/") for each in ome["multiscales"] for level in each["datasets"]]
     axes = _axes(multiscale, array.ndim)
     in_space = [axis.get("type") == "space" for axis in axes]
     rank = sum(in_space)
@@ -103,9 +126,9 @@ def _ome_image(group: Any, ome: Json) -> Image:
                 translation += _vector(step.get(kind), array.ndim, "the input's translation")
             elif kind != "identity":
                 raise ArgumentError(f"the input has a coordinate transformation of type {kind}")
-    return Image(
-        array, rank, scale, translation, ome | {"multiscales": [multiscale | {"axes": axes}]}
-    )
+    ome = ome | {"multiscales": [multiscale | {"axes": axes}]}
+    others = {key: value for key, value in group.attrs.items() if key not in ("ome", "multiscales")}
+    return Image(array, rank, scale, translation, ome, paths, others)
 
 
 def open_image(location: str) -> Image:
@@ -136,9 +159,20 @@ def plain_attributes(grid: Grid) -> Json:
 def output_axes(image: Image) -> list[Json]:
     if image.ome:
         return list(image.ome["multiscales"][0]["axes"])
-    if not 2 <= image.array.ndim <= 5:
-        raise ArgumentError(f"a pyramid is OME-Zarr, which has 2 to 5 axes, not {image.array.ndim}")
-    return _axes({}, image.array.ndim)
+    names, carried = _axis_names(image.array), image.array.ndim - image.rank
+    if image.rank < 2 or carried > 2:
+        raise ArgumentError(
+            "a pyramid is OME-Zarr, which has 2 or 3 axes in space and up to 2 others, "
+            f"not {image.rank} and {carried}"
+        )
+    usual = ["time", "channel"][2 - carried :]
+    kinds = [KINDS.get(name.lower(), kind) for name, kind in zip(names, usual, strict=False)]
+    if carried == 2 and kinds != usual:
+        raise ArgumentError(f"a pyramid is OME-Zarr, which has time before channels, not {names}")
+    if not all(names) or len(set(names)) < len(names):
+        names = [kind[0] for kind in kinds] + list("zyx")[-image.rank :]
+    kinds += ["space"] * image.rank
+    return [{"name": name, "type": kind} for name, kind in zip(names, kinds, strict=True)]
 
 
 def ome_attributes(image: Image, grids: list[Grid], method: str) -> Json:
@@ -163,14 +197,32 @@ def ome_attributes(image: Image, grids: list[Grid], method: str) -> Json:
     }
     kept: Json = {key: image.ome[key] for key in ("omero", "image-label") if key in image.ome}
     if image.array.metadata.zarr_format == 2:
-        return {"multiscales": [multiscale | {"version": "0.4"}], **kept}
-    return {"ome": {"version": "0.5", "multiscales": [multiscale], **kept}}
+        return image.others | {"multiscales": [multiscale | {"version": "0.4"}], **kept}
+    return image.others | {"ome": {"version": "0.5", "multiscales": [multiscale], **kept}}
+
+
+def can_hold(dtype: Any, fill_value: Any) -> bool:
+    """A floating-point type may round it. Format 2 allows None."""
+    if fill_value is None:
+        return True
+    value = np.asarray(fill_value)
+    with np.errstate(all="ignore"):
+        cast = (value if dtype.kind == "c" else value.real).astype(dtype)
+    if dtype.kind in "fc":
+        return bool(np.isfinite(cast) == np.isfinite(value))
+    return bool(cast == value)
 
 
 def create_like(
-    image: Image, path: str, grid: Grid, dtype: Any, chunks: Shape | None, names: list[str] | None
+    image: Image,
+    path: str,
+    grid: Grid,
+    dtype: Any,
+    fill_value: Any,
+    chunks: Shape | None,
+    names: list[str] | None,
 ) -> Array:
-    """With the input's format, compression, and unless `chunks` is given its chunks and shards."""
+    """With the input's format, compression, attributes, and by default its chunks and shards."""
     model, rank = image.array, image.rank
     shape = (*model.shape[:-rank], *grid.shape)
     layout: Json = {"chunks": (*model.chunks[:-rank], *(chunks or model.chunks[-rank:]))}
@@ -190,6 +242,7 @@ def create_like(
         dtype=dtype,
         zarr_format=model.metadata.zarr_format,
         compressors=model.compressors or None,
-        fill_value=0,
+        fill_value=None if fill_value is None else dtype.type(fill_value),
+        attributes={k: v for k, v in model.attrs.items() if k not in plain_attributes(grid)},
         **layout,
     )

@@ -17,7 +17,7 @@ except ImportError as error:
     _advice = "texwarp.zarr needs Zarr and tqdm: pip install 'texwarp[zarr]'"
     raise (SystemExit if __name__ == "__main__" else ImportError)(_advice) from error
 
-from . import _core, _zarr_flags
+from . import _core, _zarr_flags, _zarr_paths
 from . import _zarr_format as stores
 from . import _zarr_grids as grids
 from ._errors import ArgumentError, Error
@@ -87,24 +87,20 @@ def _options(image: stores.Image, flags: Namespace) -> tuple[Options, Options]:
     return first | shared, coarser | shared
 
 
-def _locate(flags: Namespace) -> tuple[str, Path, int | None]:
-    """The input, the output, and when the input's folder last changed."""
-    if "://" in flags.output:
-        raise ArgumentError(f"OUT is {flags.output}; it must be a path")
-    output = Path(flags.output).resolve()
-    if not output.parent.is_dir():
-        raise ArgumentError(f"the folder {output.parent} does not exist")
-    if "://" in flags.input:
-        return flags.input, output, None
-    source = Path(flags.input).resolve()
-    if source.is_relative_to(output):
-        raise ArgumentError(f"OUT is {output}, which holds the input")
-    return str(source), output, source.stat().st_mtime_ns if source.exists() else None
+def _open(flags: Namespace, output: Path) -> tuple[str, stores.Image, list[int]]:
+    """The input's location, the input, and when it last changed."""
+    source = _zarr_paths.local_path(flags.input)
+    location = flags.input if source is None or "::" in flags.input else str(source.resolve())
+    image = stores.open_image(location)
+    if source is None:
+        return location, image, []
+    _zarr_paths.check_apart(source, image.array_paths, output, flags.overwrite)
+    return location, image, _zarr_paths.last_changes(source, image.array_paths[0])
 
 
 def _run(flags: Namespace) -> None:
-    location, output, changed = _locate(flags)
-    image = stores.open_image(location)
+    output = _zarr_paths.output_path(flags.output)
+    location, image, changed = _open(flags, output)
     rank = image.rank
     if flags.input_spacing:
         image = image.with_spacing(
@@ -128,6 +124,12 @@ def _run(flags: Namespace) -> None:
         print(
             f"note: {location}/labels is left out; give each of its images as IN", file=sys.stderr
         )
+    fill_value = image.array.fill_value
+    if not stores.can_hold(dtype, fill_value):
+        print(
+            f"note: {dtype} cannot hold IN's fill_value {fill_value}; OUT's is 0", file=sys.stderr
+        )
+        fill_value = 0
 
     job = {key: value for key, value in vars(flags).items() if key not in _FLAGS_OF_A_RUN}
     job |= {
@@ -143,7 +145,7 @@ def _run(flags: Namespace) -> None:
         paths = [str(draft.store / str(n) if is_ome else draft.store) for n in range(len(levels))]
         if not draft.resumes:
             for path, level in zip(paths, levels, strict=True):
-                stores.create_like(image, path, level, dtype, chunks, names)
+                stores.create_like(image, path, level, dtype, fill_value, chunks, names)
             draft.begin(flags.task_memory * 1e6 if flags.task_memory else workers.task_bytes)
         source, source_grid = image.array, image.grid
         for number, (path, level) in enumerate(zip(paths, levels, strict=True)):
