@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <texwarp/resample.hpp>
 
@@ -66,7 +67,8 @@ const Backend& backend_for(std::span<const Call> calls, const Options& options, 
     const std::vector<Array> of_job = arrays_of(call.job);
     arrays.insert(arrays.end(), of_job.begin(), of_job.end());
     arrays.push_back(call.source.array);
-    workload.cpu_seconds += workload_of(call.spec, call.job.output.pixels()).cpu_seconds;
+    const double share = call.job.separable ? 0.5 : 1;
+    workload.cpu_seconds += share * workload_of(call.spec, call.job.output.pixels()).cpu_seconds;
   }
   return choose_backend(options, workload, arrays);
 }
@@ -89,7 +91,9 @@ class Calls {
   /// Each call follows the last in one array.
   void take(const Call& call) {
     const Array& image = call.source.array;
-    if (!can_read_in_place(call.spec, image, call.job) ||
+    // Only a store's texture is counted against a budget.
+    const bool uncounted = call.spec.precision == Precision::hardware && std::isfinite(budget_);
+    if (uncounted || !can_read_in_place(call.spec, image, call.job) ||
         !place_.backend.takes_frame(call.spec, image, call.job)) {
       flush();
       run_through_store(call, options_, place_);

@@ -19,13 +19,13 @@ namespace {
 // Fitted to the rows auto/ of bench/compare.
 constexpr double seconds_to_start_cuda = 0.15;
 constexpr double seconds_a_gpu_call = 6e-5;
-constexpr double bus_bytes_a_second = 28e9;
+constexpr double bus_bytes_a_second = 36e9;
 /// The first megabytes take this much longer, until copies and transfers overlap.
 constexpr double seconds_an_early_byte = 1.4e-10;
-constexpr double early_bytes = 8e6;
+constexpr double early_bytes = 2e6;
 /// With n threads a job is n to this power times as quick, but not quicker than they wake.
 constexpr double thread_exponent = 0.75;
-constexpr double seconds_to_wake_threads = 2e-4;
+constexpr double seconds_to_wake_threads = 1e-4;
 constexpr double cpu_seconds_a_coefficient = 2e-9;
 constexpr double cpu_seconds_an_output = 3e-9;
 constexpr double cpu_seconds_a_row_of_taps = 0.4e-9;

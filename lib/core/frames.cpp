@@ -44,12 +44,11 @@ bool can_read_in_place(const Spec& spec, const Array& image, const Job& job) {
   const bool sums = spec.method == Method::spline || spec.method == Method::nearest;
   return sums && spec.domain.rank == 2 && !spec.is_wide() &&
          spec.poles[0].count + spec.poles[1].count == 0 && spec.width <= widest_frame_kernel &&
-         spec.precision != Precision::hardware && !spec.needs_range() && !spec.argmax &&
-         spec.rounding == Rounding::nearest && !job.smoothing && !job.is_batch() &&
-         image.channels <= most_frame_channels && job.output.type == image.type &&
-         job.output.elements() > 0 && fits(image) && fits(job.output) &&
-         forced.sampler == Sampler::automatic && forced.storage == Storage::automatic &&
-         !overlap(image, job.output);
+         !spec.clip && !spec.argmax && spec.rounding == Rounding::nearest && !job.smoothing &&
+         !job.is_batch() && image.channels <= most_frame_channels &&
+         job.output.type == image.type && job.output.elements() > 0 && fits(image) &&
+         fits(job.output) && forced.sampler == Sampler::automatic &&
+         forced.storage == Storage::automatic && !overlap(image, job.output);
 }
 
 bool FrameBatch::conflicts(const FramePair& frame, const Spans& own) const {

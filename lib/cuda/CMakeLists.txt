@@ -8,6 +8,7 @@ target_sources(texwarp PRIVATE
   tiles.cu
   frames.cu
   byte_frames.cu
+  filtered_frames.cu
   class_scores.cu
   bricks.cu
   marching.cu

@@ -56,6 +56,9 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] bool takes_frame(const Spec& spec, const Array& image,
                                  const Job& job) const override {
+    if (spec.precision == Precision::hardware) {
+      return can_filter_frame(spec, image, job.output, gpu_);
+    }
     // Through a sum in float, `nearest` is bit for bit only for small integers.
     const bool is_real = image.type == ElementType::float32 || image.type == ElementType::float16;
     return !job.must_be_separable() && !(spec.method == Method::nearest && is_real);
@@ -63,6 +66,7 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::string warp_frames(const FrameBatch& batch,
                                         const Context& context) const override {
+    const bool filters = batch.spec->precision == Precision::hardware;
     std::string path;
     staged(context, [&](Staging& staging, const Queue& queue) {
       const std::vector<MapStep> steps = staging.fields(batch.steps);
@@ -73,9 +77,9 @@ class CudaBackend final : public Backend {
         frame.image = staging.input(frame.image);
         frame.output = staging.output(frame.output, task.outside);
       }
-      path = cuda::warp_frames(task, frames, queue);
+      path = (filters ? filter_frames : cuda::warp_frames)(task, frames, queue);
     });
-    return batch.frames.size() > 1
+    return batch.frames.size() > 1 && !filters
                ? path + ", " + std::to_string(batch.frames.size()) + " frames in one launch"
                : path;
   }

@@ -41,6 +41,11 @@ void transform_points(const Mapping& mapping, const Array& moved, const Queue& q
 std::string warp_frames(const FrameTask& task, std::span<const FramePair> frames,
                         const Queue& queue);
 
+/// The same under `Precision::hardware`, a frame at a time.
+bool can_filter_frame(const Spec& spec, const Array& image, const Array& output, const Gpu& gpu);
+std::string filter_frames(const FrameTask& task, std::span<const FramePair> frames,
+                          const Queue& queue);
+
 void run_discrete(const DiscreteTask& task, const Queue& queue);
 
 /// Lets the device decide whether a launch does anything, and in which order it takes a batch.

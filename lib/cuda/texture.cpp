@@ -17,7 +17,9 @@ bool TextureShape::fits(const cudaDeviceProp& properties) const {
 // Delegating makes the destructor run if a later step throws.
 Texture::Texture(const TextureShape& shape) : Texture() {
   shape_ = shape;
-  const cudaChannelFormatDesc format{shape.half ? 16 : 32, 0, 0, 0, cudaChannelFormatKindFloat};
+  const int bits = shape.half ? 16 : 32;
+  const int others = shape.colour ? bits : 0;
+  const cudaChannelFormatDesc format{bits, others, others, others, cudaChannelFormatKindFloat};
   check(cudaMalloc3DArray(&array_, &format, {shape.width, shape.height, shape.depth},
                           cudaArraySurfaceLoadStore | (shape.volume ? 0U : cudaArrayLayered)),
         "allocating a texture of " + std::to_string(shape.bytes()) + " bytes");

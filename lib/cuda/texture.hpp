@@ -17,9 +17,13 @@ struct TextureShape {
   bool volume;
   bool half;
   bool filtered;
+  /// Four channels a texel, and otherwise one.
+  bool colour;
 
   bool operator==(const TextureShape&) const = default;
-  [[nodiscard]] std::size_t bytes() const { return width * height * depth * (half ? 2 : 4); }
+  [[nodiscard]] std::size_t bytes() const {
+    return width * height * depth * (half ? 2 : 4) * (colour ? 4 : 1);
+  }
   [[nodiscard]] bool fits(const cudaDeviceProp& properties) const;
 };
 

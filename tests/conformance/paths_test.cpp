@@ -5,6 +5,7 @@
 #include <texwarp/texwarp.hpp>
 
 #include "api/one_call.hpp"
+#include "conformance/hardware_bounds.hpp"
 #include "conformance/harness/fixtures.hpp"
 #include "support/refusal.hpp"
 
@@ -124,6 +125,30 @@ TEST_P(EveryDevice, FastTakesTheFilterOnlyForAVolumeThatTilesCannotDo) {
   resample({image, size}, SlicePositions{{0, 1, 2.5}}, {output, size}, fast);
   EXPECT_EQ(path().find("hardware") != std::string::npos, route().is_gpu()) << path();
   EXPECT_THAT(output, testing::Each(testing::FloatNear(5, 5 * float_tolerance)));
+}
+
+TEST_P(Gpu, ColourFramesGoThroughTheFilterAsOneTexture) {
+  for (const HardwareBound& bound : hardware_bounds) {
+    const Kernel kernel = Kernel::named(bound.kernel);
+    const bool pairs_up = kernel.family() != Kernel::Family::bspline && kernel.taps() % 4 == 0;
+    for (int i = 0; pairs_up && i < repeats(6); ++i) {
+      Job job = draw({.size = cases.size(2, 30, 70),
+                      .type = ElementType::uint8,
+                      .kernel = kernel,
+                      .channels = 3,
+                      .layout = Layout::interleaved});
+      // Faint pictures too: the bound is a share of the range that they have.
+      cases.fill_with_noise(job, 0, i % 2 == 0 ? 255 : 20);
+      cases.through(job, Affine::rotation(cases.uniform(0, 7), {25, 25}), {70, 41});
+      job.entry = Entry::one_call;
+      job.output_type = ElementType::uint8;
+      job.output_layout = Layout::interleaved;
+      job.options.precision = Precision::hardware;
+      job.tolerance = bound.any();
+      check(job);
+      ASSERT_THAT(path(), HasSubstr("colour texture"));
+    }
+  }
 }
 
 TEST_P(Gpu, HardwareRefusesAreas) {

@@ -47,7 +47,7 @@ TEXWARP_API std::vector<DeviceInfo> devices();
 /// Why `devices()` lists no GPU; empty if it lists one.
 TEXWARP_API std::string why_no_gpu();
 
-/// Gives back the device and pinned memory that the library keeps between calls.
+/// Gives back the device, pinned and host memory that the library keeps between calls.
 TEXWARP_API void release_cached_memory();
 
 }  // namespace texwarp
