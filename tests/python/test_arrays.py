@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import zarr
 from backends import MockDeviceArray, need_gpu
 from comparing import assert_agree, noise
 from scipy import ndimage as peer
@@ -198,6 +197,6 @@ def test_a_mapped_file_is_written_in_place(dtype, tmp_path):
 
 
 def test_an_output_that_gives_only_copies_of_itself_is_filled():
-    out = zarr.zeros(IMAGE.shape, dtype="f4")
+    out = pytest.importorskip("zarr").zeros(IMAGE.shape, dtype="f4")
     ndimage.shift(IMAGE, 0.3, output=out)
     assert_agree(out[:], SHIFTED, IMAGE)
