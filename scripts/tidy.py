@@ -3,12 +3,19 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ITK_AS_GCC = Path(__file__).resolve().with_name("itk_as_gcc.h")
+# Sources that belong to other builds, each with one whose flags suit it.
+FLAGS_FROM = {
+    "lib/cuda/absent.cpp": "lib/cuda/pointers.cpp",
+    "lib/splines/gpu_absent.cpp": "lib/splines/cpu.cpp",
+    "samples/itk_registration/register_scans.cpp": "apps/itk_plugin/plugin.cpp",
+}
 EXTRA_ARGUMENTS = [
     # Highway otherwise includes a file again for each instruction set.
     "-DHWY_COMPILE_ONLY_STATIC",
@@ -17,17 +24,14 @@ EXTRA_ARGUMENTS = [
 ]
 
 
-def cuda_flags(build: Path) -> list[str] | None:
-    """Clang cannot take nvcc's command line, so it gets one of its own. None without CUDA."""
-    for line in (build / "CMakeCache.txt").read_text().splitlines():
-        if line.startswith("CUDAToolkit_BIN_DIR:"):
-            root = Path(line.split("=", 1)[1]).parent
-            return [
-                *("-xcuda", "-std=c++20", "--cuda-host-only", f"--cuda-path={root}", "-w"),
-                *("-D__CUDA_ARCH_LIST__=900", "-Ilib", "-Ilib/include", "-Itests"),
-                *("-isystem", str(root / "include/cccl")),
-            ]
-    return None
+def cuda_flags(command: str) -> list[str]:
+    """Clang cannot take nvcc's command line, so it gets one of its own."""
+    nvcc = next(word for word in command.split() if word.endswith("nvcc"))
+    root = Path(nvcc).resolve().parents[1]
+    return [
+        *("-xcuda", "-std=c++20", "--cuda-host-only", f"--cuda-path={root}"),
+        *("-D__CUDA_ARCH_LIST__=900", "-isystem", str(root / "include/cccl")),
+    ]
 
 
 def members_of(unit: Path) -> set[Path]:
@@ -42,18 +46,19 @@ def commands(build: Path) -> list[list[str]]:
     flags = {Path(entry["file"]).resolve(): entry["command"] for entry in database}
     units = [path for path in flags if path.parent.name == "Unity"]
     sources = {Path(name).resolve() for name in names}.difference(*map(members_of, units))
-    cuda = cuda_flags(build)
     tidy = ["clang-tidy", "--quiet", "--config-file=.clang-tidy"]
     result = []
     for path in [*units, *sorted(sources)]:
-        if path.suffix == ".cu":
-            result += [[*tidy, str(path), "--", *cuda]] if cuda else []
-        elif path in flags:
-            itk = [f"-include{ITK_AS_GCC}"] if "/ITK" in flags[path] else []
-            extra = [f"--extra-arg={argument}" for argument in EXTRA_ARGUMENTS + itk]
-            result.append([*tidy, "-p", str(build), *extra, str(path)])
+        name = os.path.relpath(path)
+        model = Path(FLAGS_FROM.get(name, name)).resolve()
+        if model in flags:
+            own = re.findall(r"(?<= )(?:-[ID]|-isystem |-std=)\S+", flags[model])
+            itk = [f"-include{ITK_AS_GCC}"] if "/ITK" in flags[model] else []
+            cuda = cuda_flags(flags[model]) if path.suffix == ".cu" else []
+            arguments = [*shlex.split(" ".join(own)), *EXTRA_ARGUMENTS, *itk, *cuda]
+            result.append([*tidy, name, "--", *arguments])
         else:
-            print(f"clang-tidy: {path.relative_to(Path.cwd())} is not part of this build")
+            print(f"clang-tidy: {name} is not part of this build")
     return result
 
 

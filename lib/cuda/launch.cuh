@@ -113,7 +113,7 @@ __device__ __forceinline__ const Storage& texels_as(const Texels& texels) {
 }
 template <class Storage>
 __device__ __forceinline__ const ImageTexels& texels_as(const ImageTexels& texels) {
-  return texels;
+  return texels;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a kernel's parameter
 }
 
 /// The element types that are computed in float.

@@ -77,6 +77,7 @@ __device__ __forceinline__ void set_frame(const SplineTask<float>& task, const S
                                           const Tiling& tiling, const Triple<Index>& corner,
                                           Frame& frame) {
   const auto a = static_cast<int>(threadIdx.x / 32);
+  // NOLINTNEXTLINE(bugprone-integer-division): the middle is an output
   const auto middle = [&](int c) { return static_cast<double>(corner[c] + tiling.block[c] / 2); };
   const double x = task.mapping.affine.row(a, {{middle(0), middle(1), middle(2)}});
   const double shifted = x + task.kernel[a].shift;

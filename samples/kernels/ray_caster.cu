@@ -31,6 +31,7 @@ int main() try {
   const auto term = [](int i) {
     return std::pow((i - 11.5) / 4.2, 4) - 5 * std::pow((i - 11.5) / 4.2, 2);
   };
+  volume.reserve(n * n * n);
   for (int i = 0; i < n * n * n; ++i) {
     volume.push_back(-11.8 - term(i % n) - term(i / n % n) - term(i / n / n));
   }
