@@ -75,7 +75,8 @@ target_link_options(texwarp PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete
 texwarp_set_warnings(texwarp)
 set_target_properties(texwarp PROPERTIES
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}
+  # Source stays compatible for good, but a minor release may add members to the options.
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   CXX_VISIBILITY_PRESET hidden
   CUDA_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)

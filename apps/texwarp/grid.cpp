@@ -107,7 +107,7 @@ Affine index_to_point(const Geometry& grid) {
 
 std::optional<Affine> as_affine(const Transform& transform) {
   Affine whole;
-  for (const Transform::Step& step : transform.steps()) {
+  for (const detail::Step& step : detail::steps_of(transform)) {
     const auto* affine = std::get_if<Affine>(&step);
     if (affine == nullptr) {
       return std::nullopt;

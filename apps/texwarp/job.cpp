@@ -1,6 +1,7 @@
 #include "job.hpp"
 
 #include <algorithm>
+#include <texwarp/detail/load_time.hpp>
 #include <texwarp/resample.hpp>
 
 #include "grid.hpp"

@@ -14,18 +14,18 @@ constexpr double level_tolerance = 1e-2;
 
 }  // namespace
 
-bool has_nan(const Fill& fill) {
+bool has_nan(const PerChannel& fill) {
   return std::ranges::any_of(fill.values, [](double x) { return std::isnan(x); });
 }
 
-ElementType type_for_fill(ElementType type, const Fill& fill) {
+ElementType type_for_fill(ElementType type, const PerChannel& fill) {
   if (!has_nan(fill) || !is_integer(type)) {
     return type;
   }
   return size_of(type) > 2 ? ElementType::float64 : ElementType::float32;
 }
 
-Fill stored_fill(Fill fill, const ImageHeader& output) {
+PerChannel stored_fill(PerChannel fill, const ImageHeader& output) {
   const Scaling& scaling = output.scaling;
   for (double& value : fill.values) {
     const double real = value;

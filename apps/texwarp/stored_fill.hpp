@@ -7,12 +7,12 @@
 
 namespace texwarp::cli {
 
-bool has_nan(const Fill& fill);
+bool has_nan(const PerChannel& fill);
 
 /// `type`, or if the fill is NaN a floating-point type that holds its values.
-ElementType type_for_fill(ElementType type, const Fill& fill);
+ElementType type_for_fill(ElementType type, const PerChannel& fill);
 
 /// In the output's stored units. Throws if it does not fit, where the library would saturate.
-Fill stored_fill(Fill fill, const ImageHeader& output);
+PerChannel stored_fill(PerChannel fill, const ImageHeader& output);
 
 }  // namespace texwarp::cli

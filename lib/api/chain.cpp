@@ -148,7 +148,7 @@ void lower_chain(const AffineMap& first, const Transform& transform, const Affin
                  int rank, Job& job) {
   job.mapping.affine = first;
   Lowering lowering(job, rank);
-  for (const Transform::Step& step : transform.steps()) {
+  for (const Step& step : steps_of(transform)) {
     std::visit(lowering, step);
   }
   lowering.append(last);

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <texwarp/detail/load_time.hpp>
 #include <texwarp/resample.hpp>
 
 #include "api/call.hpp"

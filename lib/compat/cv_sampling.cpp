@@ -96,10 +96,8 @@ void continue_border(Plan& plan, int border) {
   constexpr Boundary boundaries[] = {Boundary::constant, Boundary::clamp, Boundary::reflect,
                                      Boundary::wrap, Boundary::mirror};
   plan.options.boundary = boundaries[border];
-  const auto is_affine = [](const Transform::Step& step) {
-    return std::holds_alternative<Affine>(step);
-  };
-  if (!std::ranges::all_of(plan.transform.steps(), is_affine)) {
+  const auto is_affine = [](const Step& step) { return std::holds_alternative<Affine>(step); };
+  if (!std::ranges::all_of(steps_of(plan.transform), is_affine)) {
     bound_positions(plan);
   }
 }

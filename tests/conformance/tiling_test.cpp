@@ -206,7 +206,7 @@ TEST_P(Tiling, ChannelsWithFillsOfTheirOwnAndArgmax) {
     Job job = draw_large({.kernel = cases.any_of(route().smooth_kernels()), .channels = 5});
     job.options.outside = cases.any_of(all_outside_rules);
     job.options.argmax = i % 2 == 0;
-    job.options.fill = job.options.argmax ? Fill(3) : Fill{1, 2, 3, 4, 5};
+    job.options.fill = job.options.argmax ? PerChannel(3) : PerChannel{1, 2, 3, 4, 5};
     check_tight(job);
   }
 }

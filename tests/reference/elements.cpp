@@ -161,7 +161,7 @@ Interval interval_of(const ImageView& view) {
   return interval;
 }
 
-double range_of(const ImageView& view, const Fill& fill) {
+double range_of(const ImageView& view, const PerChannel& fill) {
   Interval interval = interval_of(view);
   for (const double value : fill.values) {
     interval.include(value);

@@ -54,6 +54,6 @@ void write(const ImageView& view, const Cell& cell, Index channel, Exact value);
 /// Of the finite samples of all channels.
 Interval interval_of(const ImageView& view);
 /// What tolerances are shares of: the larger of max - min and the largest magnitude.
-double range_of(const ImageView& view, const Fill& fill = {});
+double range_of(const ImageView& view, const PerChannel& fill = {});
 
 }  // namespace texwarp::reference

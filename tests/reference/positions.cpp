@@ -100,7 +100,7 @@ Step step_of(const Private& /*step*/, int /*rank*/) {
 }  // namespace
 
 Chain::Chain(const Transform& transform, int rank) {
-  for (const Transform::Step& step : transform.steps()) {
+  for (const detail::Step& step : detail::steps_of(transform)) {
     steps_.push_back(std::visit([&](const auto& kind) { return step_of(kind, rank); }, step));
     affine_ = affine_ && std::holds_alternative<Affine>(step);
   }

@@ -86,10 +86,10 @@ TEST(Transform, FlattensNestedChainsInOrder) {
   const Transform inner{Affine::translation({1}), Projective{{{1, 0}, {0, 1}}}};
   Transform chain{inner, Affine::translation({2})};
   chain.append(chain);
-  ASSERT_EQ(chain.steps().size(), 6);
-  EXPECT_TRUE(std::holds_alternative<Projective>(chain.steps()[4]));
-  EXPECT_EQ(std::get<Affine>(chain.steps()[5])({}), (Vector{2}));
-  EXPECT_TRUE(Transform().steps().empty());
+  ASSERT_EQ(detail::steps_of(chain).size(), 6);
+  EXPECT_TRUE(std::holds_alternative<Projective>(detail::steps_of(chain)[4]));
+  EXPECT_EQ(std::get<Affine>(detail::steps_of(chain)[5])({}), (Vector{2}));
+  EXPECT_TRUE(detail::steps_of(Transform()).empty());
 }
 
 }  // namespace

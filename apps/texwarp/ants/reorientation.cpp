@@ -92,7 +92,7 @@ Square inverse_jacobian(const ImageView& field, const Vector& point) {
 std::vector<Square> inverse_jacobians(const Transform& transform, std::vector<Vector> points,
                                       int rank) {
   std::vector<Square> products(points.size(), identity());
-  for (const Transform::Step& step : transform.steps()) {
+  for (const detail::Step& step : detail::steps_of(transform)) {
     if (const auto* affine = std::get_if<Affine>(&step)) {
       const Square inverse = vnl_inverse(square_of(affine->matrix(), rank));
       for (Square& product : products) {
@@ -123,7 +123,7 @@ void flip_x_and_y(const ImageView& vectors) {
 
 void expect_jacobians(const TransformStack& stack) {
   for (const auto& [file, transform] : stack.entries()) {
-    for (const Transform::Step& step : transform.steps()) {
+    for (const detail::Step& step : detail::steps_of(transform)) {
       if (!std::holds_alternative<Affine>(step) &&
           !std::holds_alternative<DisplacementField>(step)) {
         throw FileError(file.path, "vectors are reoriented only by linear transforms and ",

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <texwarp/detail/load_time.hpp>
 #include <texwarp/resample.hpp>
 
 #include "ants/reading.hpp"

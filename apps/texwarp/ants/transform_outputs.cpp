@@ -93,7 +93,7 @@ Report output_composite(const Arguments& a) {
   const TransformStack stack(a, one_point(a.rank));
   std::vector<TransformRecord> members;
   for (const auto& [file, transform] : stack.entries()) {
-    const Transform::Step& step = transform.steps().front();
+    const detail::Step& step = detail::steps_of(transform).front();
     if (file.inverted) {
       members.push_back(record_of(std::get<Affine>(step), a.rank));
     } else if (format_by_extension(file.path)) {

@@ -31,7 +31,8 @@ TransformStack::TransformStack(const Arguments& arguments, const Geometry& grid)
       steps = affine->inverse();
     }
     // This step is ITK's values at the points of the grid, and holds nowhere else.
-    if (std::holds_alternative<CoordinateMap>(steps.steps().front()) && !entries_.empty()) {
+    if (std::holds_alternative<CoordinateMap>(detail::steps_of(steps).front()) &&
+        !entries_.empty()) {
       throw FileError(file.path, "this kind of transform is supported only as the first of -t");
     }
     entries_.push_back({file, steps});

@@ -24,7 +24,7 @@ void check_rank(const fs::path& path, Index rank, const Geometry& grid) {
 
 // A singular matrix would smear one plane of the input through the whole output.
 void check_invertible(const fs::path& path, const Transform& transform) {
-  for (const Transform::Step& step : transform.steps()) {
+  for (const detail::Step& step : detail::steps_of(transform)) {
     if (const auto* affine = std::get_if<Affine>(&step)) {
       std::array<Vector, max_rank> linear{};
       for (int row = 0; row < max_rank; ++row) {
@@ -62,7 +62,7 @@ void TransformChain::append_itk(const fs::path& path, const ItkTransform& step) 
     return;
   }
   // ITK evaluates what the library lacks, but can do so only at the points of the grid itself.
-  if (!transform_.steps().empty()) {
+  if (!detail::steps_of(transform_).empty()) {
     throw FileError(path, converted.why_not, ", so it can only be the first step of a chain");
   }
   const auto points = std::make_shared<std::vector<double>>();

@@ -131,7 +131,7 @@ class Reslicer {
   const ImageHeader& image_;
   Cut cut_;
   ImageHeader output_;
-  Fill fill_;
+  PerChannel fill_;
   Slab slab_;
 };
 

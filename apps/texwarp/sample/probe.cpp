@@ -25,7 +25,7 @@ ElementType type_for_values(const ImageHeader& image, const Options& options) {
 }
 
 /// The chain rule, from the last step back to the first.
-Vector pulled_back(std::span<const Transform::Step> steps, Vector point, Vector gradient) {
+Vector pulled_back(std::span<const detail::Step> steps, Vector point, Vector gradient) {
   if (steps.empty()) {
     return gradient;
   }
@@ -119,7 +119,7 @@ std::string Probe::timing_lines(const std::filesystem::path& file) const {
 std::vector<Vector> placed(const ImageHeader& image, const std::vector<Vector>& points) {
   const Transform placement = image.placement();
   std::vector<Vector> moved = points;
-  if (!placement.steps().empty()) {
+  if (!detail::steps_of(placement).empty()) {
     transform_points(placement, points, {moved.front().data(), {max_rank, points.size()}},
                      {.device = Device::cpu()});
   }
@@ -140,7 +140,7 @@ std::size_t count_outside(const ImageHeader& image, const std::vector<Vector>& p
 }
 
 Vector patient_gradient(const Transform& placement, const Vector& point, const Vector& gradient) {
-  return pulled_back(placement.steps(), point, gradient);
+  return pulled_back(detail::steps_of(placement), point, gradient);
 }
 
 }  // namespace texwarp::cli

@@ -16,7 +16,7 @@ struct Coefficients {
   Geometry geometry;
   PerAxis<Kernel> kernel = Kernel{};
   PerAxis<Boundary> boundary = Boundary::mirror;
-  Fill fill{};
+  PerChannel fill{};
 };
 
 /// The size that holds all of the spline of an image of `size`, in float32 or float64. It is larger

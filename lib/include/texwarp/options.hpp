@@ -35,12 +35,12 @@ class PerAxis {
 };
 
 /// One value for all channels, or one a channel.
-struct Fill {
+struct PerChannel {
   std::vector<double> values;
 
-  Fill(double all = 0) : values{all} {}
-  Fill(std::initializer_list<double> each) : values(each) {}
-  Fill(std::vector<double> each) : values(std::move(each)) {}
+  PerChannel(double all = 0) : values{all} {}
+  PerChannel(std::initializer_list<double> each) : values(each) {}
+  PerChannel(std::vector<double> each) : values(std::move(each)) {}
 };
 
 struct Options {
@@ -48,7 +48,7 @@ struct Options {
   PerAxis<Boundary> boundary = Boundary::mirror;
   Outside outside = Outside::extend;
   /// For `Boundary::constant`, for positions outside and for positions that are not finite.
-  Fill fill{};
+  PerChannel fill{};
   Precision precision = Precision::exact;
   Device device{};
   /// Low-pass the axes that an affine transform shrinks. Other transforms and batches refuse it.

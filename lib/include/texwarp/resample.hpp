@@ -24,10 +24,4 @@ TEXWARP_API void transform_points(const Transform& transform, const Points& poin
 /// What this thread's latest job ran, as text for people. It starts with the device's name.
 TEXWARP_API std::string path();
 
-namespace detail {
-/// What this thread's latest `resample` or `sample` spent on the upload and the prefilter, as the
-/// host saw it.
-TEXWARP_API double latest_load_ms();
-}  // namespace detail
-
 }  // namespace texwarp

@@ -14,11 +14,13 @@ struct SplineEnd {
   enum class Kind { first_derivative, second_derivative, not_a_knot, periodic };
   Kind kind = Kind::second_derivative;
   /// Of the derivative: one for all channels, or one a channel.
-  Fill value{};
+  PerChannel value{};
 
   static SplineEnd natural() { return {}; }
-  static SplineEnd clamped(Fill slope = 0) { return {Kind::first_derivative, std::move(slope)}; }
-  static SplineEnd second_derivative(Fill value) {
+  static SplineEnd clamped(PerChannel slope = 0) {
+    return {Kind::first_derivative, std::move(slope)};
+  }
+  static SplineEnd second_derivative(PerChannel value) {
     return {Kind::second_derivative, std::move(value)};
   }
   /// The two intervals at the end share one polynomial. This is SciPy's default.

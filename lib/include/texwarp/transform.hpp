@@ -82,17 +82,22 @@ struct SlicePositions {
   std::vector<double> positions;
 };
 
-/// A chain of steps, applied in the order listed. The image is interpolated once, at its end.
+class Transform;
+
+namespace detail {
+using Step = std::variant<Affine, Projective, DisplacementField, BSplineDeformation, CoordinateMap,
+                          SlicePositions, PixelMap, Lens, Polar, RoundToEven>;
+inline const std::vector<Step>& steps_of(const Transform& transform);
+}  // namespace detail
+
+/// A chain of the steps above, applied in the order listed. The image is interpolated once, at its
+/// end.
 class Transform {
  public:
-  using Step = std::variant<Affine, Projective, DisplacementField, BSplineDeformation,
-                            CoordinateMap, SlicePositions, detail::PixelMap, detail::Lens,
-                            detail::Polar, detail::RoundToEven>;
-
   /// The identity.
   Transform() = default;
-  template <class S, class = std::enable_if_t<std::is_convertible_v<const S&, Step>>>
-  Transform(const S& step) : steps_{Step(step)} {}
+  template <class S, class = std::enable_if_t<std::is_convertible_v<const S&, detail::Step>>>
+  Transform(const S& step) : steps_{detail::Step(step)} {}
   Transform(std::initializer_list<Transform> chain) {
     for (const Transform& member : chain) {
       append(member);
@@ -103,10 +108,15 @@ class Transform {
     steps_.insert(steps_.end(), next.steps_.begin(), next.steps_.end());
     return *this;
   }
-  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
 
  private:
-  std::vector<Step> steps_;
+  friend const std::vector<detail::Step>& detail::steps_of(const Transform& transform);
+
+  std::vector<detail::Step> steps_;
 };
+
+inline const std::vector<detail::Step>& detail::steps_of(const Transform& transform) {
+  return transform.steps_;
+}
 
 }  // namespace texwarp

@@ -50,7 +50,7 @@ void print(std::ostream& out, const Options& options, int rank) {
 
 void print(std::ostream& out, const Transform& transform, int rank) {
   constexpr std::array kinds{"affine", "projective", "displacement", "B-spline", "map"};
-  for (const Transform::Step& step : transform.steps()) {
+  for (const detail::Step& step : detail::steps_of(transform)) {
     out << "\n  step: " << kinds.at(step.index()) << ' ';
     if (const auto* affine = std::get_if<Affine>(&step)) {
       for (int row = 0; row < rank; ++row) {

@@ -41,7 +41,7 @@ class Stage {
 
   Transform transform() {
     Transform staged;
-    for (Transform::Step step : job_.transform.steps()) {
+    for (detail::Step step : detail::steps_of(job_.transform)) {
       if (auto* displacement = std::get_if<DisplacementField>(&step)) {
         stage_field(displacement->field);
       } else if (auto* deformation = std::get_if<BSplineDeformation>(&step)) {

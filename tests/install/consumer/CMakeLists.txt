@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
-find_package(texwarp 0.1 REQUIRED)
+find_package(texwarp 1.0 REQUIRED)
 
 # In the oldest standard that the public headers promise.
 add_executable(quick_start ${SAMPLES}/quick_start.cpp)

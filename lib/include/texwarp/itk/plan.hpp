@@ -85,8 +85,8 @@ inline IndexBox whole_of(const Size& size) {
 /// kernel local. Never empty, since the nearest extrapolator reads the edge from any distance.
 inline IndexBox needed_samples(const Plan& plan, const Geometry& input, const Geometry& output) {
   IndexBox box = whole_of(input.size);
-  const auto& steps = plan.transform.steps();
-  const auto is_affine = [](const Transform::Step& s) { return std::holds_alternative<Affine>(s); };
+  const auto& steps = detail::steps_of(plan.transform);
+  const auto is_affine = [](const detail::Step& s) { return std::holds_alternative<Affine>(s); };
   if (plan.route != itk::TexwarpRoute::Texwarp || plan.interpolation.prefiltered() ||
       plan.interpolation.boundary == Boundary::wrap || input.size.count() == 0 ||
       !std::all_of(steps.begin(), steps.end(), is_affine)) {
@@ -102,7 +102,7 @@ inline IndexBox needed_samples(const Plan& plan, const Geometry& input, const Ge
       point[axis] = (corner >> axis & 1U) != 0 ? static_cast<double>(output.size[axis] - 1) : 0;
     }
     point = output.point_at(point);
-    for (const Transform::Step& step : steps) {
+    for (const detail::Step& step : steps) {
       point = std::get<Affine>(step)(point);
     }
     const Vector index = input.index_at(point);

@@ -15,7 +15,7 @@ namespace texwarp::detail::itk_bridge {
 
 inline std::size_t bytes_of_fields(const Transform& transform) {
   std::size_t bytes = 0;
-  for (const Transform::Step& step : transform.steps()) {
+  for (const detail::Step& step : detail::steps_of(transform)) {
     if (const auto* displacement = std::get_if<DisplacementField>(&step)) {
       bytes += bytes_of(displacement->field);
     } else if (const auto* spline = std::get_if<BSplineDeformation>(&step)) {
