@@ -69,11 +69,11 @@ void chain(benchmark::State& state, Step kind, bool along) {
   });
 }
 
-/// What a Julia or SciPy user would run in place of G5.
-void quadratic_batch(benchmark::State& state, detail::Binning binning) {
-  constexpr Index count = 10'485'760;
+/// At 512 a side, what a Julia or SciPy user would run in place of G5.
+void quadratic_batch(benchmark::State& state, detail::Binning binning, Index length = 512) {
+  const Index count = length * length * length * 5 / 64;
   const detail::ScopedOverrides forced({.binning = binning});
-  const Size size{512, 512, 512};
+  const Size size{length, length, length};
   const ImageView image{white_noise(size.count()), size};
   const Options options{
       .kernel = Kernel::bspline(2), .boundary = Boundary::reflect, .device = Device::cpu()};
@@ -118,6 +118,18 @@ void quadratic_batch(benchmark::State& state, detail::Binning binning) {
   add_row("G5_on_cpu", [](auto& state) { quadratic_batch(state, detail::Binning::automatic); });
   add_row("cpu_batch/unbinned",
           [](auto& state) { quadratic_batch(state, detail::Binning::never); });
+  // The second has ten times the voxels of the first.
+  for (const Index length : {256, 552}) {
+    const Size size{length, length, length};
+    const Size small{length / 2, length / 2, length / 2};
+    const std::string side = std::to_string(length);
+    add_row("cpu_growth/oblique_" + side,
+            [=](auto& state) { grid(state, size, size, oblique(size), Kernel::bspline(3)); });
+    add_row("cpu_growth/zoom_" + side,
+            [=](auto& state) { grid(state, small, size, zoom(small, size), Kernel::bspline(3)); });
+    add_row("cpu_growth/batch_" + side,
+            [=](auto& state) { quadratic_batch(state, detail::Binning::automatic, length); });
+  }
   return true;
 }();
 

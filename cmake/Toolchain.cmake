@@ -11,6 +11,12 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+if(TEXWARP_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${TEXWARP_SANITIZE};-fno-sanitize-recover=all>")
+  add_link_options($<HOST_LINK:-fsanitize=${TEXWARP_SANITIZE}>)
+endif()
+
 set(TEXWARP_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (if nvcc is found)")
 set(TEXWARP_HAS_CUDA ${TEXWARP_CUDA})
 if(TEXWARP_CUDA STREQUAL "AUTO")
@@ -29,7 +35,18 @@ if(TEXWARP_CUDA STREQUAL "AUTO")
 endif()
 
 if(TEXWARP_HAS_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  if(TEXWARP_ALL_GPUS)
+    # Turing to Blackwell, as far as this nvcc knows them. Ada runs the code for 86, and later GPUs
+    # compile the PTX of the last.
+    find_program(CMAKE_CUDA_COMPILER nvcc ENV CUDA_PATH PATH_SUFFIXES bin REQUIRED)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+    string(REGEX MATCHALL "[0-9]+" architectures "${known}")
+    list(FILTER architectures INCLUDE REGEX "^(75|80|86|90|100|120)$")
+    list(SORT architectures COMPARE NATURAL)
+    list(POP_BACK architectures newest)
+    list(TRANSFORM architectures APPEND -real)
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} ${newest})
+  elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     # The GPUs of this machine; without any, Hopper and PTX for later ones.
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                     OUTPUT_VARIABLE capabilities RESULT_VARIABLE failed ERROR_QUIET)

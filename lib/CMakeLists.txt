@@ -70,13 +70,20 @@ target_link_libraries(texwarp PRIVATE hwy::hwy Threads::Threads ${CMAKE_DL_LIBS}
 target_compile_definitions(texwarp PRIVATE TEXWARP_VERSION="${PROJECT_VERSION}")
 # Neither changes a result: they let floor and rint be inlined and vectorised.
 target_compile_options(texwarp PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno -fno-trapping-math>)
-# Keeps the static CUDA runtime to ourselves; the pool's threads outlive a dlclose.
-target_link_options(texwarp PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+# A parent project that names no build type still gets a quick library.
+target_compile_options(texwarp PRIVATE $<$<CONFIG:>:-O3>)
+if(TEXWARP_BUILD_TESTS OR TEXWARP_BUILD_BENCHMARKS)
+  target_compile_definitions(texwarp PRIVATE TEXWARP_EXPORT_TEST_API)
+endif()
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# The pool's threads outlive a dlclose.
+target_link_options(texwarp PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 texwarp_set_warnings(texwarp)
 set_target_properties(texwarp PROPERTIES
   VERSION ${PROJECT_VERSION}
   # Source stays compatible for good, but a minor release may add members to the options.
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINK_DEPENDS ${exports}
   CXX_VISIBILITY_PRESET hidden
   CUDA_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)

@@ -7,7 +7,7 @@ build=${TEXWARP_BUILD_DIR:-build}
 packages_to_build=(g++ cmake ninja-build libhwy-dev libcli11-dev libinsighttoolkit5-dev libnifti2-dev
   libisal-dev libpng-dev nlohmann-json3-dev zlib1g-dev)
 packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev libopencv-dev opencv-doc mricron-data
-  python3-dev python3-venv)
+  python3-dev python3-venv python3-clang git file dpkg-dev)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then

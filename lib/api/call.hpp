@@ -2,6 +2,7 @@
 #pragma once
 
 #include <new>
+#include <stdexcept>
 #include <string>
 
 #include "core/backend.hpp"
@@ -9,13 +10,19 @@
 
 namespace texwarp::detail {
 
+/// Made beforehand, since copying an Error allocates nothing and making one does.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+inline const Error lack_of_host_memory(ErrorCode::out_of_memory, "out of host memory");
+
 /// Runs `work`, so that only Error leaves the library.
 template <class Work>
 auto guarded(Work work) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
-    fail(ErrorCode::out_of_memory, "out of host memory");
+    throw Error(lack_of_host_memory);
+  } catch (const std::length_error&) {
+    throw Error(lack_of_host_memory);
   }
 }
 

@@ -141,7 +141,15 @@ void Interpolant::hessian(const Points& points, const ImageView& values, const I
 void Interpolant::resample(const Transform& transform, const ImageView& output,
                            std::optional<Stream> stream) const {
   State& s = state();
-  guarded([&] { s.run(detail::grid_job(s.spec, s.to_index, transform, output), stream); });
+  guarded([&] {
+    const detail::Job job = detail::grid_job(s.spec, s.to_index, transform, output);
+    if (detail::needs_double(s.spec, job) && s.spec.precision != Precision::hardware) {
+      detail::refuse("antialias by so large a factor sums more than ", detail::most_taps_in_float,
+                     " samples, too many for this Interpolant's float coefficients; use the free "
+                     "function resample, or float64 data");
+    }
+    s.run(job, stream);
+  });
 }
 
 void Interpolant::update(const ImageView& image, std::optional<Stream> stream) {

@@ -150,6 +150,14 @@ Job grid_plan(const Spec& spec, const AffineMap& to_index, const Transform& tran
   return job;
 }
 
+bool needs_double(const Spec& spec, const Job& job) {
+  const auto is_long = [](const Separable& plan) {
+    return std::ranges::max(plan.pass.at, {}, &Pass::taps).taps > most_taps_in_float;
+  };
+  return !spec.is_wide() && ((job.separable && is_long(*job.separable)) ||
+                             (job.smoothing && is_long(job.smoothing->passes)));
+}
+
 Job batch_job(const Spec& spec, const AffineMap& to_index, const Points& points,
               const BatchOutputs& outputs) {
   const int rank = spec.domain.rank;

@@ -17,6 +17,13 @@ Job grid_job(const Spec& spec, const AffineMap& to_index, const Transform& trans
 Job grid_plan(const Spec& spec, const AffineMap& to_index, const Transform& transform,
               const Geometry& output);
 
+/// The rounding error of a sum in float reaches 3e-6 of the range at this many terms, and 1e-5 at
+/// four times as many.
+constexpr int most_taps_in_float = 8192;
+
+/// Whether the spec is in float, and a pass of the job has more taps than that.
+bool needs_double(const Spec& spec, const Job& job);
+
 struct BatchOutputs {
   const ImageView& values;
   const ImageView* gradients = nullptr;

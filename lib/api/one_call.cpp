@@ -28,13 +28,13 @@ thread_local std::chrono::steady_clock::duration load_time{};
 
 /// An image and the job to do on it, both checked.
 struct Call {
-  Call(const ImageView& image, const ImageView& output, const Options& options, Use use,
+  /// With `result` float64 it is computed in double, whatever the image.
+  Call(const ImageView& image, ElementType result, const Options& options, Use use,
        const Conventions& conventions)
       : source{input_array(image, "image"), {}},
-        spec(make_spec(
-            {image.size(), image.channels, image.type, {}},
-            output.type == ElementType::float64 ? output.type : compute_type_for(image.type),
-            options, use)),
+        spec(make_spec({image.size(), image.channels, image.type, {}},
+                       result == ElementType::float64 ? result : compute_type_for(image.type),
+                       options, use)),
         to_index(point_to_index(image.geometry, "image")) {
     spec.area = conventions.area;
     spec.domain.always_a_sample = conventions.always_a_sample;
@@ -57,8 +57,15 @@ struct Call {
 };
 
 Call frame_call(const Frame& frame, const Options& options, const Conventions& conventions) {
-  Call call(frame.image, frame.output, options, Use::one_grid, conventions);
-  call.take(grid_job(call.spec, call.to_index, frame.transform, frame.output), conventions);
+  const auto call_for = [&](ElementType result) {
+    Call call(frame.image, result, options, Use::one_grid, conventions);
+    call.take(grid_job(call.spec, call.to_index, frame.transform, frame.output), conventions);
+    return call;
+  };
+  Call call = call_for(frame.output.type);
+  if (needs_double(call.spec, call.job) && options.precision != Precision::hardware) {
+    return call_for(ElementType::float64);
+  }
   return call;
 }
 
@@ -180,7 +187,7 @@ void resample_frames(std::span<const Frame> frames, const Options& options,
 void sample_points(const ImageView& image, const Points& points, const ImageView& values,
                    const Options& options, const Conventions& conventions) {
   guarded([&] {
-    Call call(image, values, options, Use::one_batch, conventions);
+    Call call(image, values.type, options, Use::one_batch, conventions);
     call.take(batch_job(call.spec, call.to_index, points, {values}), conventions);
     run_calls({&call, 1}, options);
   });

@@ -9,6 +9,8 @@
 #include <texwarp/points.hpp>
 #include <texwarp/transform.hpp>
 
+#include "core/test_api.hpp"
+
 namespace texwarp::detail {
 
 /// What `Options` cannot say.
@@ -33,8 +35,8 @@ struct Frame {
 /// As `resample`, for each frame in turn. All frames are checked before any is written. On a GPU,
 /// 2-D frames of one type and up to 4 channels whose chains differ only in their leading matrices
 /// go in one launch, unless the kernel is prefiltered or antialiased, or the data is in double.
-TEXWARP_API void resample_frames(std::span<const Frame> frames, const Options& options,
-                                 const Conventions& conventions = {});
+TEXWARP_TEST_API void resample_frames(std::span<const Frame> frames, const Options& options,
+                                      const Conventions& conventions = {});
 
 /// As `sample`.
 void sample_points(const ImageView& image, const Points& points, const ImageView& values,
@@ -42,7 +44,7 @@ void sample_points(const ImageView& image, const Points& points, const ImageView
 
 /// A copy of an array that later jobs on `device` read without a transfer. It is complete when the
 /// constructor returns; the destructor waits for the device.
-class TEXWARP_API ResidentCopy {
+class ResidentCopy {
  public:
   ResidentCopy(const ImageView& view, const Device& device);
 
@@ -54,9 +56,9 @@ class TEXWARP_API ResidentCopy {
 };
 
 /// Where a long run of jobs like `frame` is best done, start-up aside. Never `auto`.
-TEXWARP_API Device device_for_many(const Frame& frame, const Options& options);
+Device device_for_many(const Frame& frame, const Options& options);
 
 /// `cudaStreamPerThread`: a stream of its own for each host thread that uses it.
-TEXWARP_API Stream per_thread_stream();
+Stream per_thread_stream();
 
 }  // namespace texwarp::detail

@@ -123,6 +123,9 @@ Kernel Kernel::sinc(Window window, int radius, Normalisation normalisation) {
   if (static_cast<std::size_t>(window) >= window_names.size()) {
     reject("unknown window number ", static_cast<int>(window));
   }
+  if (normalisation != Normalisation::unit_sum && normalisation != Normalisation::none) {
+    reject("unknown normalisation number ", static_cast<int>(normalisation));
+  }
   if (radius < min_radius || radius > max_radius) {
     reject("windowed sinc radius is ", radius, "; it must be ", min_radius, " to ", max_radius);
   }
@@ -150,8 +153,7 @@ Kernel Kernel::named(std::string_view name) {
   reject("unknown kernel '", name,
          "'; choose from nearest, linear, bspline2 to bspline5 (cubic), keys (bicubic), keys(A), "
          "catmull-rom, mitchell, label, gaussian, multi-label, and lanczos, hamming, cosine, welch "
-         "or blackman with a "
-         "radius of 2 to 5");
+         "or blackman with a radius of 2 to 5");
 }
 
 std::string Kernel::name() const {

@@ -1,7 +1,7 @@
 // Lets tests and benchmarks force the choices that the library otherwise makes itself.
 #pragma once
 
-#include <texwarp/detail/export.hpp>
+#include "core/test_api.hpp"
 
 namespace texwarp::detail {
 
@@ -31,7 +31,7 @@ struct Overrides {
 };
 
 /// Of the calling thread.
-TEXWARP_API Overrides& overrides();
+TEXWARP_TEST_API Overrides& overrides();
 
 class ScopedOverrides {
  public:
@@ -46,6 +46,6 @@ class ScopedOverrides {
 
 /// Restricts the CPU back end to the `rank`-th best instruction set that this machine has, for the
 /// whole process. Returns false, and lifts the restriction, if there are not that many.
-TEXWARP_API bool select_cpu_target(int rank);
+TEXWARP_TEST_API bool select_cpu_target(int rank);
 
 }  // namespace texwarp::detail

@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <new>
 
 #include "core/fail.hpp"
@@ -16,48 +16,51 @@ constexpr std::size_t huge_page = std::size_t{2} << 20U;
 constexpr std::size_t least_large = 2 * huge_page;
 constexpr std::size_t most_kept = std::size_t{1} << 30U;
 
-struct Block {
-  void* memory;
+/// A kept block holds its own size, so that keeping it allocates nothing.
+struct Kept {
   std::size_t bytes;
 };
 
 /// Swapped without a lock, so that a fork at any moment leaves the child a usable one.
-std::atomic<Block*> kept{nullptr};
+std::atomic<Kept*> kept{nullptr};
 
-/// Returns what was kept, which the caller then owns.
-Block swap_kept(Block* block) {
-  const std::unique_ptr<Block> before(kept.exchange(block));
-  return before ? *before : Block{};
+std::align_val_t alignment_for(std::size_t bytes) {
+  return std::align_val_t{bytes >= least_large ? huge_page : 128};
 }
+
+void free_kept(Kept* block) { ::operator delete(block, alignment_for(least_large)); }
 
 }  // namespace
 
 void GiveBack::operator()(void* memory) const noexcept {
-  const bool keep = bytes >= least_large && bytes <= most_kept && bytes <= total_memory() / 8;
-  auto* block = keep ? new (std::nothrow) Block{memory, bytes} : nullptr;
-  if (block == nullptr) {
-    std::free(memory);
+  if (!keep) {
+    ::operator delete(memory, alignment_for(bytes));
     return;
   }
 #if defined(MADV_FREE)
-  // The system may take the pages back whenever it is short of them.
+  // The system may take the pages back whenever it is short of them, but for those written later.
   madvise(memory, bytes, MADV_FREE);
 #endif
-  std::free(swap_kept(block).memory);
+  free_kept(kept.exchange(new (memory) Kept{bytes}));
 }
 
 HostMemory allocate_on_host(std::size_t bytes) {
   const bool large = bytes >= least_large;
-  const std::size_t alignment = large ? huge_page : 128;
-  const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;
+  const std::size_t rounded = large ? (bytes + huge_page - 1) / huge_page * huge_page : bytes;
+  const bool keep = large && rounded <= std::min(most_kept, total_memory() / 8);
   if (large) {
-    const Block spare = swap_kept(nullptr);
-    if (spare.bytes >= rounded && spare.bytes <= rounded + rounded / 4) {
-      return {spare.memory, {spare.bytes}};
+    Kept* spare = kept.exchange(nullptr);
+    if (spare != nullptr && spare->bytes >= rounded && spare->bytes <= rounded + rounded / 4) {
+      return {spare, {spare->bytes, keep}};
     }
-    std::free(spare.memory);
+    free_kept(spare);
+    // Linux would grant it, and kill the process once it is used.
+    if (bytes > total_memory()) {
+      fail(ErrorCode::out_of_memory, "out of host memory: ", bytes,
+           " bytes are needed, and this process may have ", total_memory());
+    }
   }
-  HostMemory memory(std::aligned_alloc(alignment, rounded), {rounded});
+  HostMemory memory(::operator new(rounded, alignment_for(bytes), std::nothrow), {rounded, keep});
   if (!memory) {
     fail(ErrorCode::out_of_memory, "out of host memory: cannot allocate ", bytes, " bytes");
   }
@@ -70,6 +73,6 @@ HostMemory allocate_on_host(std::size_t bytes) {
   return memory;
 }
 
-void release_cached_memory() { std::free(swap_kept(nullptr).memory); }
+void release_cached_memory() { free_kept(kept.exchange(nullptr)); }
 
 }  // namespace texwarp::detail::cpu

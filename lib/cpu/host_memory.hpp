@@ -8,6 +8,7 @@ namespace texwarp::detail::cpu {
 
 struct GiveBack {
   std::size_t bytes;
+  bool keep;
   void operator()(void* memory) const noexcept;
 };
 

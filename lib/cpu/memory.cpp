@@ -4,17 +4,38 @@
 
 #include <algorithm>
 #include <fstream>
-#include <string>
+#include <limits>
 
 namespace texwarp::detail::cpu {
 
+std::size_t cgroup_limit(const std::string& membership, const std::string& root) {
+  std::size_t least = std::numeric_limits<std::size_t>::max();
+  std::ifstream groups(membership);
+  for (std::string number, controllers, group; std::getline(groups, number, ':') &&
+                                               std::getline(groups, controllers, ':') &&
+                                               std::getline(groups, group);) {
+    if (!controllers.empty() && controllers != "memory") {
+      continue;
+    }
+    const bool unified = controllers.empty();
+    // Every group above it binds too, and a container sees only the last few of them.
+    for (group += '/'; !group.empty();) {
+      const std::string file =
+          unified ? group + "memory.max" : "/memory" + group + "memory.limit_in_bytes";
+      if (std::size_t limit = 0; std::ifstream(root + file) >> limit) {
+        least = std::min(least, limit);
+      }
+      group.pop_back();
+      group.erase(group.rfind('/') + 1);
+    }
+  }
+  return least;
+}
+
 std::size_t total_memory() {
-  static const std::size_t total = [] {
-    const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-    std::size_t limit = 0;
-    return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(limit, physical)
-                                                               : physical;
-  }();
+  static const std::size_t total =
+      std::min(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+               cgroup_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
   return total;
 }
 

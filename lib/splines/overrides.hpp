@@ -1,7 +1,7 @@
 // Lets tests and benchmarks force the choices that the GPU's spline kernel otherwise makes itself.
 #pragma once
 
-#include <texwarp/detail/export.hpp>
+#include "core/test_api.hpp"
 
 namespace texwarp::detail {
 
@@ -13,6 +13,6 @@ struct SplineOverrides {
 };
 
 /// Of the calling thread.
-TEXWARP_API SplineOverrides& spline_overrides();
+TEXWARP_TEST_API SplineOverrides& spline_overrides();
 
 }  // namespace texwarp::detail

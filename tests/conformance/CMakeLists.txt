@@ -1,6 +1,6 @@
 add_library(conformance_harness OBJECT
   harness/array.cpp harness/cases.cpp harness/describe.cpp harness/fixtures.cpp harness/gpu.cpp
-  harness/job.cpp harness/route.cpp harness/verdict.cpp)
+  harness/job.cpp harness/route.cpp harness/verdict.cpp harness/wild.cpp)
 texwarp_compile_as_test(conformance_harness)
 target_link_libraries(conformance_harness PUBLIC texwarp_reference)
 if(TEXWARP_HAS_CUDA)
@@ -12,7 +12,7 @@ texwarp_add_test(conformance_test suites.cpp
   antialias_test.cpp derivatives_test.cpp edge_cases_test.cpp gaussian_test.cpp hardware_test.cpp
   memory_test.cpp non_finite_test.cpp paths_test.cpp positions_test.cpp prefilter_test.cpp
   properties_test.cpp runs_test.cpp sizes_test.cpp streams_test.cpp sweep_test.cpp threads_test.cpp
-  tiling_test.cpp transforms_test.cpp)
+  tiling_test.cpp transforms_test.cpp wild_input_test.cpp)
 target_link_libraries(conformance_test PRIVATE conformance_harness)
 
 # These fill or measure the GPU's memory, so no other test may run beside them.

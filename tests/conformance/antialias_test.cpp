@@ -4,6 +4,7 @@
 
 #include "conformance/harness/fixtures.hpp"
 #include "reference/space.hpp"
+#include "support/refusal.hpp"
 
 namespace texwarp::test {
 namespace {
@@ -84,6 +85,21 @@ TEST_P(Shrinking, MeasuresTheShrinkInIndices) {
     cases.place_in_space(job, pattern);
     check(job);
   }
+}
+
+TEST_P(EveryDevice, AShrinkByThousandsKeepsItsAccuracy) {
+  Job job = draw({.size = Size{40000},
+                  .type = ElementType::float32,
+                  .kernel = Kernel::lanczos(4),
+                  .boundary = Boundary::mirror,
+                  .channels = 1});
+  cases.fill_with_noise(job, 0, 1);
+  cases.through(job, Affine::scaling({16384}), Size{3});
+  job.options.antialias = true;
+  job.entry = Entry::one_call;
+  check(job);
+  job.entry = Entry::interpolant;
+  EXPECT_TRUE(refuses([&] { run(job); }, ErrorCode::unsupported, {"antialias", "float64"}));
 }
 
 TEST_P(EveryDevice, AntialiasingRemovesStripesThatPlainSamplingKeeps) {

@@ -101,6 +101,9 @@ int shift_within(Index bytes) {
 }
 
 TEST(HostMemory, AJobWhoseAllocationFailsIsDoneInTiles) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer cannot work under a cap on the address space";
+#endif
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(std::_Exit(shift_within(12 << 20)), testing::ExitedWithCode(0), "");
 }

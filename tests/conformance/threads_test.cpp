@@ -4,9 +4,11 @@
 
 #include <cstdlib>
 #include <future>
+#include <latch>
 #include <texwarp/texwarp.hpp>
 
 #include "conformance/harness/fixtures.hpp"
+#include "conformance/harness/gpu.hpp"
 
 namespace texwarp::test {
 namespace {
@@ -48,28 +50,40 @@ TEST_P(Cpu, ThePoolWorksOnBothSidesOfAFork) {
   EXPECT_EQ(status, 0);
 }
 
-TEST_P(EveryDevice, ThreadsShareAnInterpolant) {
+TEST_P(EveryDevice, SixteenThreadsShareAnInterpolant) {
+  constexpr int threads = 16;
   const Job job = draw({.size = Size{61, 57}, .kernel = Kernel::bspline(3), .channels = 1});
-  const auto warp = [](const Interpolant& function, int which) {
-    const std::array matrices{Affine::rotation(0.3, {30, 28}), Affine::scaling({0.6, 1.1})};
-    std::vector<float> output(std::size_t{70} * 50);
-    function.resample(matrices.at(which), ImageView(output, {70, 50}));
+  const Array points =
+      draw({.size = Size{61, 57}, .pattern = Pattern::batch}).points.value_or(Array{});
+  const auto work = [&](const Interpolant& function, int thread, Stream stream) {
+    const std::array matrices{Affine::rotation(0.1 * thread, {30, 28}),
+                              Affine::scaling({0.6, 0.1 * thread})};
+    std::vector<float> output(std::size_t{130} * 90 + points.size()[1]);
+    function.resample(matrices.at(thread % 2), ImageView(output.data(), {130, 90}), stream);
+    function.sample(points_of(points.view), {&output[std::size_t{130} * 90], {points.size()[1]}},
+                    stream);
     return output;
   };
   const Interpolant alone(job.image.view, job.options);
-  // Its first calls come from both threads at once.
+  // Its first calls come from all threads at once.
   const Interpolant shared(job.image.view, job.options);
-  const auto mismatches = [&](int which, const std::vector<float>& serial) {
+  std::latch start(threads);
+  const auto mismatches = [&](int thread, const std::vector<float>& serial) {
+    const OwnedStream stream = route().is_gpu() ? make_stream() : nullptr;
+    start.arrive_and_wait();
     int count = 0;
-    for (int i = 0; i < repeats(route().is_gpu() ? 100 : 1000); ++i) {
-      count += warp(shared, which) == serial ? 0 : 1;
+    for (int i = 0; i < repeats(50); ++i) {
+      count += work(shared, thread, stream.get()) == serial && !shared.path().empty() ? 0 : 1;
     }
     return count;
   };
-  const std::array serial{warp(alone, 0), warp(alone, 1)};
-  auto other = std::async(std::launch::async, mismatches, 0, serial[0]);
-  EXPECT_EQ(mismatches(1, serial[1]), 0);
-  EXPECT_EQ(other.get(), 0);
+  std::vector<std::future<int>> results(threads);
+  for (int thread = 0; thread < threads; ++thread) {
+    results[thread] = std::async(std::launch::async, mismatches, thread, work(alone, thread, {}));
+  }
+  for (std::future<int>& result : results) {
+    EXPECT_EQ(result.get(), 0);
+  }
 }
 
 }  // namespace

@@ -1,14 +1,17 @@
 #!/usr/bin/env bash
-# check.sh STEP SOURCE BUILD [PYTHON]: uses an installed texwarp from outside the checkout, as a
-# user would.
+# check.sh STEP SOURCE BUILD [PYTHON]: gets texwarp in one of the ways that a user would, outside
+# the checkout, and resamples with it. The steps that compile the library leave CUDA out.
 set -euo pipefail
-step=$1 source=$2 build=$3 python=${4:-}
+step=$1 source=$2 build=$3 python=${4:-python3}
+here=$source/tests/install
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 # Shows a command's output only if it fails.
 quietly() { "$@" >log 2>&1 || { cat log; exit 1; }; }
+
+install_from() { quietly cmake --install "$1" --prefix prefix; }
 
 # build_project SOURCE FOLDER [CMAKE ARGUMENTS]
 build_project() {
@@ -17,45 +20,75 @@ build_project() {
 }
 
 run_consumer() {
-  build_project "$source/tests/install/consumer" consumer -DSAMPLES="$source/samples"
+  build_project "$here/consumer" consumer -DSAMPLES="$source/samples" "$@"
   consumer/quick_start | grep '^20.50 31.25 on '
 }
 
-# From the sdist to a wheel, which is installed in site/. The library's build is left in $build.
-install_with_pip() {
-  (cd "$source" && "$python" -c "import scikit_build_core.build as b; b.build_sdist('$work')") >log
-  mkdir sdist
-  tar xzf texwarp-*.tar.gz -C sdist --strip-components 1
-  quietly "$python" -m pip wheel ./sdist --no-deps --no-index --no-build-isolation \
-    -Cbuild-dir="$build" -Ccmake.define.TEXWARP_{CUDA=OFF,WARNINGS_AS_ERRORS=ON}
-  quietly "$python" -m pip install texwarp-*.whl --no-deps --no-index --target site
+# Prints the URL of a repository that holds the sources as they are now, committed or not.
+publish() {
+  git init -q -b main repository
+  git -C repository --work-tree="$source" add --all
+  git -C repository -c user.name=test -c user.email= commit -q -m sources
+  echo "file://$work/repository"
 }
 
-if [[ $step == without_cuda ]]; then
-  build=$work/sdist/build
-  if [[ -n $python ]]; then
-    install_with_pip
-  else
-    build_project "$source" "$build" -DTEXWARP_CUDA=OFF -DTEXWARP_WARNINGS_AS_ERRORS=ON \
-      -DTEXWARP_BUILD_{APPS,TESTS,SAMPLES}=OFF
-  fi
-fi
-quietly cmake --install "$build" --prefix prefix
+# Each function that the library exports is in namespace texwarp, and in an installed header.
+check_exports() {
+  local library=$1 name
+  nm -DC --defined-only "$library" | cut -d' ' -f3- | sed -E 's/(<|\(|\[abi).*//' | sort -u >exports
+  grep -q '^texwarp::resample$' exports
+  while read -r name; do
+    [[ $name == *texwarp::* ]] && grep -rqwF -- "${name##*::}" prefix/include ||
+      { echo "$name is exported, but is not public"; exit 1; }
+  done <exports
+  readelf -d "$library" | grep -E 'SONAME.*\[libtexwarp\.so\.[0-9]+\.[0-9]+\]'
+}
 
 case $step in
-  package) run_consumer ;;
-  without_cuda)
+  find_package)
+    install_from "$build"
     run_consumer
-    { TEXWARP_DEVICE=cuda consumer/quick_start 2>&1 || true; } | grep 'made without CUDA'
-    if [[ -n $python ]]; then
-      rm -r sdist prefix
-      PYTHONPATH=site "$python" "$source/tests/install/use_wheel.py"
+    ;;
+  fetch_content)
+    run_consumer -DGIT_URL="$(publish)" -DTEXWARP_CUDA=OFF -DCMAKE_BUILD_TYPE=Debug \
+      -DCMAKE_CXX_FLAGS_DEBUG=
+    ;;
+  cpack)
+    quietly cpack --config "$build/CPackConfig.cmake" -B packages
+    mkdir prefix
+    tar xzf packages/texwarp-*.tar.gz -C prefix --strip-components 1
+    run_consumer
+    if command -v dpkg-shlibdeps >/dev/null; then
+      dpkg-deb --field packages/texwarp_*.deb Depends | grep libhwy
     fi
     ;;
+  wheel)
+    (cd "$source" && "$python" -c "import scikit_build_core.build as b; b.build_sdist('$work')") >log
+    mkdir sdist
+    tar xzf texwarp-*.tar.gz -C sdist --strip-components 1
+    quietly "$python" -m pip wheel ./sdist --no-deps --no-index --no-build-isolation \
+      -Cbuild-dir="$work/sdist/build" -Ccmake.define.TEXWARP_{CUDA=OFF,WARNINGS_AS_ERRORS=ON}
+    quietly "$python" -m pip install texwarp-*.whl --no-deps --no-index --target site
+    # That build is also one with no CUDA and no tests.
+    install_from sdist/build
+    check_exports "$(find prefix -name libtexwarp.so)"
+    run_consumer
+    { TEXWARP_DEVICE=cuda consumer/quick_start 2>&1 || true; } | grep 'made without CUDA'
+    rm -r sdist prefix
+    PYTHONPATH=site "$python" "$here/use_wheel.py"
+    ;;
+  pip_git)
+    "$python" -m venv environment
+    quietly environment/bin/pip install "git+$(publish)" \
+      -Ccmake.define.TEXWARP_CUDA=OFF -Ccmake.build-type=Debug -Ccmake.define.CMAKE_CXX_FLAGS_DEBUG=
+    environment/bin/python "$here/use_wheel.py"
+    ;;
   command)
+    install_from "$build"
     prefix/bin/texwarp info | grep cpu
     ;;
   itk_sample)
+    install_from "$build"
     scan=${TEXWARP_TEST_DATA:-$source/../shared/data}/CT_pitch.nii.gz
     build_project "$source/samples/itk_registration" sample
     [[ -f $scan ]] || { echo "skipped: $scan is absent (see docs/testing.md)"; exit 77; }

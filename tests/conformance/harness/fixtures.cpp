@@ -16,6 +16,13 @@ bool is_set(const char* variable) {
   return value != nullptr && std::string_view(value) == "1";
 }
 
+/// Each test has its own, and TEXWARP_TEST_SEED gives all of them others.
+std::string seed() {
+  const char* more = std::getenv("TEXWARP_TEST_SEED");
+  return std::string(testing::UnitTest::GetInstance()->current_test_info()->name()) +
+         (more != nullptr ? more : "");
+}
+
 }  // namespace
 
 Effort effort() {
@@ -25,9 +32,7 @@ Effort effort() {
   return is_set("TEXWARP_TEST_THOROUGH") ? Effort::thorough : Effort::everyday;
 }
 
-Conformance::Conformance()
-    : cases(route(), testing::UnitTest::GetInstance()->current_test_info()->name()),
-      overrides_(route().overrides) {}
+Conformance::Conformance() : cases(route(), seed()), overrides_(route().overrides) {}
 
 void Conformance::SetUp() {
   if (route().is_gpu()) {

@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
-find_package(texwarp 1.0 REQUIRED)
+if(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(texwarp GIT_REPOSITORY ${GIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(texwarp)
+else()
+  find_package(texwarp 1.0 REQUIRED)
+endif()
 
 # In the oldest standard that the public headers promise.
 add_executable(quick_start ${SAMPLES}/quick_start.cpp)

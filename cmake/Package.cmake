@@ -1,0 +1,18 @@
+# `cpack` makes an archive of what `cmake --install` gives, and on Debian or Ubuntu a .deb too.
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_CONTACT "The texwarp project")
+set(CPACK_PACKAGE_FILE_NAME texwarp-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_SOURCE_GENERATOR "")
+include(CPack)
+
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
