@@ -6,6 +6,7 @@
 #include "core/arrays.hpp"
 #include "cuda/binning.hpp"
 #include "cuda/launch.cuh"
+#include "cuda/occupancy.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -34,7 +35,7 @@ __device__ __forceinline__ void for_each_point(const Sort& sort, const Visit& vi
   }
 }
 
-__global__ void __launch_bounds__(threads_a_block, 8)
+__global__ void __launch_bounds__(threads_a_block, resident_blocks(threads_a_block, 8))
     count_points(const __grid_constant__ Task task, Sort sort) {
   for_each_point(sort, [&](Index i) {
     atomicAdd(sort.next + sort.brick_of(task, task.mapping.point(i)), 1U);
@@ -60,7 +61,7 @@ __global__ void __launch_bounds__(scan_threads) find_starts(Sort sort) {
 }
 
 template <class E>
-__global__ void __launch_bounds__(threads_a_block, 8)
+__global__ void __launch_bounds__(threads_a_block, resident_blocks(threads_a_block, 8))
     place_points(const __grid_constant__ Task task, Sort sort, unsigned* places, E* sorted) {
   struct alignas(16) Point {
     E at[padded_rank];
@@ -74,7 +75,7 @@ __global__ void __launch_bounds__(threads_a_block, 8)
   });
 }
 
-__global__ void __launch_bounds__(threads_a_block, 8)
+__global__ void __launch_bounds__(threads_a_block, resident_blocks(threads_a_block, 8))
     list_points(const __grid_constant__ Task task, Sort sort, unsigned* numbers) {
   for_each_point(sort, [&](Index i) {
     numbers[atomicAdd(sort.next + sort.brick_of(task, task.mapping.point(i)), 1U)] =

@@ -1,10 +1,12 @@
 #include "cuda/launch.cuh"
+#include "cuda/occupancy.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
 
 template <Method Kind>
-__global__ void __launch_bounds__(threads_a_block, Kind == Method::nearest ? 6 : 3)
+__global__ void __launch_bounds__(threads_a_block,
+                                  resident_blocks(threads_a_block, Kind == Method::nearest ? 6 : 3))
     choose_samples(const __grid_constant__ DiscreteTask task, Triple<Index> origin) {
   if (Triple<Index> at; own_output(origin, task.writer.array.size, at)) {
     const Triple<double> p = task.mapping(at);

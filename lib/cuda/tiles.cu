@@ -4,6 +4,7 @@
 #include <cmath>
 #include <texwarp/device/stencils.hpp>
 
+#include "cuda/occupancy.cuh"
 #include "cuda/quick_store.cuh"
 #include "cuda/tile_loads.cuh"
 
@@ -184,7 +185,7 @@ __device__ __forceinline__ float sum_tile(const float* tile, const Tiling& tilin
 }
 
 template <int Rank, int Width, class Storage, class Job>
-__global__ void __launch_bounds__(tile_threads, Width == 2 ? 3 : 2)
+__global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Width == 2 ? 3 : 2))
     sample_tiles(const __grid_constant__ Job sampling, const __grid_constant__ Tiling tiling,
                  Triple<Index> origin) {
   extern __shared__ float2 tile_memory[];

@@ -1,0 +1,18 @@
+#pragma once
+
+namespace texwarp::detail::cuda {
+
+/// For `__launch_bounds__`: `wanted` blocks, or as many as a multiprocessor has threads for. Asked
+/// for more, ptxas warns and leaves the kernel's registers unbounded.
+__host__ __device__ constexpr int resident_blocks(int block_threads, int wanted) {
+#if __CUDA_ARCH__ == 750
+  constexpr int threads = 1024;
+#elif __CUDA_ARCH__ <= 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+  constexpr int threads = 2048;
+#else
+  constexpr int threads = 1536;
+#endif
+  return wanted * block_threads <= threads ? wanted : threads / block_threads;
+}
+
+}  // namespace texwarp::detail::cuda
