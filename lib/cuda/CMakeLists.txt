@@ -16,6 +16,7 @@ target_sources(texwarp PRIVATE
   binning.cu
   elements.cu
   backend.cpp
+  census.cpp
   choice.cpp
   context.cpp
   filter_layout.cpp
@@ -28,3 +29,6 @@ target_sources(texwarp PRIVATE
   tile_plan.cpp)
 target_link_libraries(texwarp PRIVATE CUDA::cudart_static)
 target_compile_options(texwarp PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
+# It computes with subnormals, which a parent project's --use_fast_math would flush to 0.
+set_source_files_properties(byte_frames.cu TARGET_DIRECTORY texwarp
+  PROPERTIES COMPILE_OPTIONS --ftz=false)

@@ -1,18 +1,16 @@
-// Finds the GPUs, and offers each as a back end.
+// Offers each CUDA context as a back end.
 #include "cuda/backend.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
 
-#include "core/fail.hpp"
+#include "cuda/census.hpp"
 #include "cuda/choice.hpp"
 #include "cuda/filter_layout.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/scoped_queue.hpp"
 #include "cuda/staging.hpp"
 #include "cuda/store.hpp"
 
@@ -27,6 +25,15 @@ struct EndStream {
 };
 using OwnedStream = std::unique_ptr<CUstream_st, EndStream>;
 
+struct FreeMemory {
+  void operator()(void* memory) const {
+    // Any stream may still be reading, and cudaFree does not promise to wait.
+    ignore(cudaDeviceSynchronize());
+    ignore(cudaFree(memory));
+  }
+};
+using OwnedMemory = std::unique_ptr<void, FreeMemory>;
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend(int ordinal, const GpuContext& context) : gpu_(ordinal, context) {}
@@ -35,8 +42,7 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::shared_ptr<Store> make_store(const Spec& spec,
                                                   const Context& context) const override {
-    const DeviceScope scope(gpu_.context);
-    return cuda::make_store(spec, {gpu_, context.stream, context.threads});
+    return cuda::make_store(spec, ScopedQueue(gpu_, context));
   }
 
   void prefilter(const Spec& spec, const Source& source, const Array& to,
@@ -86,19 +92,14 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::shared_ptr<void> copy_to_keep(const Array& array,
                                                    const Context& context) const override {
-    const DeviceScope scope(gpu_.context);
-    const Queue queue{gpu_, context.stream, context.threads};
+    const ScopedQueue queue(gpu_, context);
+    const std::shared_ptr<OwnedMemory> owner(new OwnedMemory, DeleteInContext{&gpu_});
     void* memory = nullptr;
     check(cudaMalloc(&memory, bytes_of(array)), "allocating device memory");
-    // cudaFree waits for whatever may still be reading it.
-    std::shared_ptr<void> owner(memory, [this](void* kept) {
-      if (gpu_.context.is_alive()) {
-        ignore(cudaFree(kept));
-      }
-    });
+    owner->reset(memory);
     copy_packed(array, memory, queue);
     check(cudaStreamSynchronize(queue.stream), "copying to the device");
-    return owner;
+    return {owner, memory};
   }
 
   [[nodiscard]] std::size_t total_bytes() const override { return gpu_.properties.totalGlobalMem; }
@@ -141,12 +142,13 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] std::shared_ptr<CUstream_st> branch(const Context& context) const override {
-    const DeviceScope scope(gpu_.context);
+    const ScopedQueue queue(gpu_, context);
+    const std::shared_ptr<OwnedStream> owner(new OwnedStream, DeleteInContext{&gpu_});
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-    const std::shared_ptr<OwnedStream> owner(new OwnedStream{stream}, DeleteInContext{&gpu_});
+    owner->reset(stream);
     const Event so_far;
-    so_far.record(context.stream);
+    so_far.record(queue.stream);
     so_far.precede(stream);
     return {owner, stream};
   }
@@ -156,8 +158,7 @@ class CudaBackend final : public Backend {
  private:
   template <class Work>
   void staged(const Context& context, const Work& work) const {
-    const DeviceScope scope(gpu_.context);
-    const Queue queue{gpu_, context.stream, context.threads};
+    const ScopedQueue queue(gpu_, context);
     Staging staging(queue);
     work(staging, queue);
     staging.finish();
@@ -172,72 +173,17 @@ struct Registry {
   std::map<unsigned long long, CudaBackend> backends;
   /// By ordinal.
   std::map<int, const CudaBackend*> primaries;
-  std::atomic<bool> forked{false};
 };
 
 Registry& registry() {
-  static Registry* const instance = [] {
-    pthread_atfork(nullptr, nullptr, [] { instance->forked = true; });
-    return new Registry;
-  }();
+  static auto* const instance = new Registry;
   return *instance;
 }
 
-struct Census {
-  int devices = 0;
-  std::string why_none;
-};
-
-/// Empty if the GPU can run the library's kernels.
-std::string why_too_old(int ordinal) {
-  int major = 0;
-  int minor = 0;
-  ignore(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal));
-  ignore(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal));
-  const std::string own = std::to_string(10 * major + minor);
-  return 10 * major + minor >= oldest_architecture()
-             ? ""
-             : "the GPU's architecture is " + own + ", but texwarp was built for " +
-                   std::to_string(oldest_architecture()) +
-                   " and later; build it with CUDAARCHS=" + own;
-}
-
-Census take_census() {
-  Census census;
-  int driver = 0;
-  const cudaError_t status = cudaGetDeviceCount(&census.devices);
-  ignore(status);
-  ignore(cudaDriverGetVersion(&driver));
-  if (status != cudaSuccess || census.devices == 0) {
-    return {0, driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)};
-  }
-  // The first GPU is the one that `auto` takes.
-  census.why_none = why_too_old(0);
-  return census;
-}
-
-const Census& census() {
-  static const Census counted = take_census();
-  return counted;
-}
-
 const CudaBackend& find_backend(int ordinal) {
-  if (const std::string why = why_absent(); !why.empty()) {
-    fail(ErrorCode::no_device, "device ", Device::cuda(ordinal).name(), " is not available: ", why);
-  }
-  if (ordinal >= census().devices) {
-    fail(ErrorCode::no_device, "device cuda:", ordinal, " is not available: there are only ",
-         census().devices, " GPU(s)");
-  }
-  if (ordinal < 0) {
-    check(cudaGetDevice(&ordinal), "asking for the current device");
-  }
+  ordinal = usable_ordinal(ordinal);
   const std::scoped_lock lock(registry().mutex);
   const auto backend_in = [&](const GpuContext& context) {
-    if (!registry().backends.contains(context.id()) && !why_too_old(ordinal).empty()) {
-      fail(ErrorCode::no_device, "device cuda:", ordinal,
-           " is not available: ", why_too_old(ordinal));
-    }
     return &registry().backends.try_emplace(context.id(), ordinal, context).first->second;
   };
   if (const auto context = GpuContext::current_on(ordinal)) {
@@ -252,36 +198,17 @@ const CudaBackend& find_backend(int ordinal) {
 
 }  // namespace
 
-std::string why_absent() {
-  if (registry().forked && census().devices > 0) {
-    return "CUDA was started before this process was forked, and does not survive a fork";
-  }
-  return census().why_none;
-}
-
-std::vector<DeviceInfo> describe() {
-  std::vector<DeviceInfo> list;
-  for (int ordinal = 0; why_absent().empty() && ordinal < census().devices; ++ordinal) {
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, ordinal), "reading the device's properties");
-    list.push_back({Device::cuda(ordinal), properties.name, properties.totalGlobalMem});
-  }
-  return list;
-}
-
 const Backend& backend(int ordinal) { return find_backend(ordinal); }
 
 Gpu& gpu(int ordinal) { return find_backend(ordinal).gpu(); }
 
 void release_cached_memory() {
-  if (registry().forked) {
+  if (is_forked_child()) {
     return;
   }
   const std::scoped_lock lock(registry().mutex);
   for (const auto& [id, backend] : registry().backends) {
-    if (backend.gpu().context.is_alive()) {
-      backend.gpu().release_cached_memory();
-    }
+    backend.gpu().release_cached_memory();
   }
 }
 

@@ -28,6 +28,10 @@ void Event::precede(cudaStream_t stream) const {
 
 void Event::wait() const { check(cudaEventSynchronize(get()), "running the job"); }
 
-bool Event::is_done() const { return cudaEventQuery(get()) != cudaErrorNotReady; }
+bool Event::is_done() const {
+  const cudaError_t status = cudaEventQuery(get());
+  ignore(status);
+  return status != cudaErrorNotReady;
+}
 
 }  // namespace texwarp::detail::cuda

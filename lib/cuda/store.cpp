@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/sampler_value.hpp"
 #include "cuda/choice.hpp"
+#include "cuda/scoped_queue.hpp"
 #include "cuda/staging.hpp"
 #include "cuda/timeline.hpp"
 
@@ -88,8 +89,7 @@ class GpuStore final : public Store {
   }
 
   void load(const Source& source, Hold hold, const Context& context) override {
-    const DeviceScope scope(gpu_.context);
-    const Queue queue{gpu_, context.stream, context.threads};
+    const ScopedQueue queue(gpu_, context);
     if (timeline_) {
       timeline_->before_write(queue.stream);
     }
@@ -110,8 +110,7 @@ class GpuStore final : public Store {
   }
 
   [[nodiscard]] std::string run(const Job& job, const Context& context) const override {
-    const DeviceScope scope(gpu_.context);
-    const Queue queue{gpu_, context.stream, context.threads};
+    const ScopedQueue queue(gpu_, context);
     Staging staging(queue);
     const Outside outside = spec_.domain.outside;
     Task task = task_of(job);
@@ -137,9 +136,8 @@ class GpuStore final : public Store {
   }
 
   [[nodiscard]] std::vector<std::byte> sampler(const Context& context) const override {
-    const DeviceScope scope(gpu_.context);
     // The stream that the coefficients were made on may have gone.
-    const Queue queue{gpu_, gpu_.cleanup, context.threads};
+    const ScopedQueue queue(gpu_, {context.threads, gpu_.cleanup});
     const std::scoped_lock lock(resident_mutex_);
     if (resident_.get() == nullptr) {
       const Task task = task_of({});

@@ -18,11 +18,17 @@ class Timeline {
     while (reads_.size() > 1 && reads_[0].is_done() && reads_[1].is_done()) {
       reads_.pop_front();
     }
-    if (!reads_.empty() && reads_.front().is_done()) {
-      reads_.push_back(std::move(reads_.front()));
-      reads_.pop_front();
-    } else {
-      reads_.emplace_back();
+    try {
+      if (!reads_.empty() && reads_.front().is_done()) {
+        reads_.push_back(std::move(reads_.front()));
+        reads_.pop_front();
+      } else {
+        reads_.emplace_back();
+      }
+    } catch (...) {
+      // With no event to mark it, the read must be over before the store can change or go.
+      check(cudaStreamSynchronize(stream), "running the job");
+      return;
     }
     reads_.back().record(stream);
   }

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "cuda/backend.hpp"
+#include "cuda/scoped_queue.hpp"
 #include "cuda/staging.hpp"
 #include "cuda/timeline.hpp"
 #include "splines/kernel.hpp"
@@ -39,8 +40,7 @@ class Copies final : public SplineCopies {
 
   std::string sample(SplineBatch batch, Outside unwritten, int ordinal,
                      const Context& context) override {
-    const Queue queue{gpu(ordinal), context.stream, context.threads};
-    const DeviceScope scope(queue.gpu.context);
+    const ScopedQueue queue(gpu(ordinal), context);
     Copy& copy = copy_for(queue);
     Staging staging(queue);
     batch.table = copy.buffer.get<char>();
@@ -55,8 +55,7 @@ class Copies final : public SplineCopies {
   }
 
   const char* lend(int ordinal, const Context& context) override {
-    const Queue queue{gpu(ordinal), context.stream, context.threads};
-    const DeviceScope scope(queue.gpu.context);
+    const ScopedQueue queue(gpu(ordinal), context);
     Copy& copy = copy_for(queue);
     if (!copy.lent) {
       copy.timeline.before_read(queue.stream);
@@ -91,8 +90,7 @@ std::vector<std::byte> download_packed(const Array& array, const Context& contex
   std::vector<std::byte> bytes(bytes_of(array));
   Array host = packed_like(array);
   host.data = bytes.data();
-  const Queue queue{gpu(memory_of(array.data).device), context.stream, context.threads};
-  const DeviceScope scope(queue.gpu.context);
+  const ScopedQueue queue(gpu(memory_of(array.data).device), context);
   Staging staging(queue);
   copy_packed(array, staging.output(host).data, queue);
   staging.finish();
