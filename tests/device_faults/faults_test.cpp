@@ -1,0 +1,210 @@
+// Shortages, long runs and many threads. These run on a GPU, and under the stand-in for CUDA, where
+// they cannot check values.
+#include <cuda_runtime_api.h>
+#include <malloc.h>
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+#include <latch>
+
+#include "conformance/hardware_bounds.hpp"
+#include "device_faults/ledger.hpp"
+#include "device_faults/stage.hpp"
+#include "support/environment.hpp"
+#include "support/refusal.hpp"
+
+namespace texwarp::test {
+namespace {
+
+/// After a failure a job may take another path. The two differ by twice the error of either: that
+/// of the filter, a rounding, or a position that is off by 1e-4 on noise, whose slopes add up to 5.
+double tolerance_of(const Scenario& scenario) {
+  const double filter = std::ranges::find(hardware_bounds, "keys", &HardwareBound::kernel)->any();
+  return 2 * ((scenario.options.precision == Precision::hardware ? filter : 5e-4) +
+              (scenario.type == ElementType::uint8 ? 0.5 / 255 : 0));
+}
+
+testing::AssertionResult has_outputs(const Stage& stage, const std::vector<float>& right) {
+  const std::vector<float> found = kernels_run() ? stage.outputs() : std::vector<float>();
+  const double tolerance = tolerance_of(stage.scenario);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (!(std::abs(found[i] - right[i]) <= tolerance)) {
+      return testing::AssertionFailure()
+             << "output " << i << " is " << found[i] << ", not " << right[i] << ", by " << path();
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+const Scenario& scenario_named(std::string_view name) {
+  return *std::ranges::find(scenarios(), name, &Scenario::name);
+}
+
+std::map<std::string, long> holdings_at_rest() {
+  release_cached_memory();
+  return holdings();
+}
+
+/// Whether the call got through. Any other way out than for lack of memory fails the test.
+bool survives(Stage& stage, Shortage::Of what, long first) {
+  try {
+    const Shortage shortage(what, first);
+    stage.run();
+    return true;
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), ErrorCode::out_of_memory) << error.what();
+  } catch (const std::bad_alloc&) {
+    // The scenario allocates too, for its arguments.
+    EXPECT_EQ(what, Shortage::Of::one_on_the_heap);
+  }
+  EXPECT_TRUE(Shortage::struck());
+  return false;
+}
+
+class EachScenario : public testing::TestWithParam<std::size_t> {
+ protected:
+  void SetUp() override { TEXWARP_NEED_GPU(); }
+
+  void fail_in_turn(Shortage::Of what, Where where) {
+    Stage stage(scenario, where);
+    stage.rewind();
+    stage.run();
+    ASSERT_NE(path().find(scenario.path), std::string::npos) << path();
+    const std::vector<float> right = stage.outputs();
+    stage.clear();
+    const auto before = holdings_at_rest();
+    for (long first = 0; (first == 0 || Shortage::struck()) && !HasFailure(); ++first) {
+      SCOPED_TRACE("allocation " + std::to_string(first) +
+                   (where == Where::host ? ", host arrays" : ", device arrays"));
+      stage.rewind();
+      if (survives(stage, what, first)) {
+        EXPECT_TRUE(has_outputs(stage, right));
+      }
+      stage.rewind();
+      stage.run();
+      EXPECT_TRUE(has_outputs(stage, right)) << "in the next call";
+      stage.clear();
+      EXPECT_EQ(holdings_at_rest(), before);
+    }
+  }
+
+  const Scenario& scenario = scenarios()[GetParam()];
+};
+
+INSTANTIATE_TEST_SUITE_P(, EachScenario, testing::Range<std::size_t>(0, scenarios().size()),
+                         [](const auto& each) { return scenarios()[each.param].name; });
+
+TEST_P(EachScenario, AllocationsFailInTurn) {
+  using enum Shortage::Of;
+  for (const Shortage::Of what : {one_in_cuda, all_in_cuda, one_on_the_heap}) {
+    SCOPED_TRACE("shortage " + std::to_string(static_cast<int>(what)));
+    fail_in_turn(what, Where::host);
+    fail_in_turn(what, Where::device);
+  }
+}
+
+TEST(Capture, IsRefusedAndStaysValid) {
+  TEXWARP_NEED_GPU();
+  for (const char* name : {"Field", "Frames", "CutIntoTiles", "Prefilter", "Gradients", "Spline"}) {
+    Stage stage(scenario_named(name), Where::device);
+    stage.run();
+    const Stream stream = stage.options.stream;
+    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), cudaSuccess);
+    EXPECT_TRUE(refuses([&] { stage.run(); }, ErrorCode::unsupported, {"captured"})) << name;
+    cudaGraph_t graph = nullptr;
+    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess) << name;
+    cudaGraphDestroy(graph);
+  }
+}
+
+TEST(Interpolant, AReadThatNoEventCanMarkIsWaitedFor) {
+  TEXWARP_NEED_GPU();
+  Stage stage(scenario_named("Tiles"), Where::device);
+  const Interpolant function(stage.image, stage.options);
+  const Shortage shortage(Shortage::Of::all_in_cuda, 0);
+  function.sample(stage.points, stage.values);
+  EXPECT_TRUE(Shortage::struck());
+  EXPECT_EQ(cudaStreamQuery(stage.options.stream), cudaSuccess);
+}
+
+TEST(Interpolant, SixteenThreadsOnTheirOwnStreamsGetTheSerialBits) {
+  TEXWARP_NEED_GPU();
+  constexpr int threads = 16;
+  const Scenario& scenario = scenario_named("Interpolant");
+  const Stage owner(scenario, Where::device);
+  const auto work = [](const Interpolant& function, const Stage& own, int job) {
+    const Stream stream = own.options.stream != nullptr ? own.options.stream : cudaStreamPerThread;
+    const Transform grids[] = {Affine::rotation({1, 2, 3}, 0.3, {9, 8, 7}),
+                               Affine::scaling({0.6, 0.9, 0.8}), own.field};
+    own.rewind();
+    if (job < 3) {
+      function.resample(grids[job], own.output, stream);
+    } else {
+      function.sample(own.points, own.values, stream);
+    }
+    return own.outputs();
+  };
+  const Interpolant alone(owner.image, owner.options);
+  const std::array serial{work(alone, owner, 0), work(alone, owner, 1), work(alone, owner, 2),
+                          work(alone, owner, 3)};
+  // Its first calls come from all threads at once.
+  const Interpolant shared(owner.image, owner.options);
+  std::latch ready(threads);
+  std::array<std::future<int>, threads> mismatches;
+  for (int thread = 0; thread < threads; ++thread) {
+    mismatches[thread] = std::async(std::launch::async, [&, thread] {
+      const Stage own(scenario, thread % 4 == 0 ? Where::host : Where::device);
+      ready.arrive_and_wait();
+      int count = 0;
+      for (int call = thread; call < thread + (kernels_run() ? 1000 : 40); ++call) {
+        const std::vector<float> found = work(shared, own, call % 4);
+        count += kernels_run() && found != serial[call % 4] ? 1 : 0;
+      }
+      return count;
+    });
+  }
+  for (std::future<int>& count : mismatches) {
+    EXPECT_EQ(count.get(), 0);
+  }
+}
+
+TEST(Interpolant, AHundredThousandLivesLeaveMemoryFlat) {
+  TEXWARP_NEED_GPU();
+  const Scenario small{.size = {8, 6}, .options = {.clip = true}};
+  Stage stages[] = {{small, Where::host}, {small, Where::device}};
+  const auto live = [&](int lives) {
+    for (int life = 0; life < lives; ++life) {
+      Stage& stage = stages[life % 2];
+      // A texture, linear memory and the samples themselves.
+      const detail::ScopedOverrides forced(
+          {.storage = life % 3 == 1 ? detail::Storage::linear : detail::Storage::automatic});
+      stage.options.kernel = life % 3 == 2 ? Kernel::nearest() : Kernel::bspline(3);
+      Interpolant(stage.image, stage.options).sample(stage.points, stage.values);
+    }
+    EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  };
+  const auto heap_bytes = [] {
+    return static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd);
+  };
+  const auto device_bytes = [] {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    EXPECT_EQ(cudaMemGetInfo(&free, &total), cudaSuccess);
+    return static_cast<double>(total - free);
+  };
+  live(3000);
+  const auto held = holdings_at_rest();
+  live(3000);
+  const double heap = heap_bytes();
+  const double device = device_bytes();
+  constexpr int lives = 100'000;
+  live(lives);
+  // Half of the least that each allocator hands out: 32 bytes, and on the device 512.
+  EXPECT_LT(heap_bytes() - heap, 16 * lives);
+  EXPECT_LT(device_bytes() - device, 256 * lives);
+  EXPECT_EQ(holdings_at_rest(), held);
+}
+
+}  // namespace
+}  // namespace texwarp::test

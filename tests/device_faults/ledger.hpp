@@ -1,0 +1,29 @@
+// Counts what the program holds of CUDA, and makes allocations fail.
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace texwarp::test {
+
+/// How many of each kind of allocation and handle have been made and not yet given back.
+std::map<std::string, long> holdings();
+
+/// While it lives, allocation number `first` fails, in whichever thread.
+class Shortage {
+ public:
+  enum class Of {
+    one_in_cuda,      ///< Memory of any kind, or a handle.
+    all_in_cuda,      ///< And so does every later one.
+    one_on_the_heap,  ///< `operator new`.
+  };
+  Shortage(Of what, long first);
+  Shortage(const Shortage&) = delete;
+  Shortage& operator=(const Shortage&) = delete;
+  ~Shortage();
+
+  /// Whether the latest shortage made anything fail.
+  static bool struck();
+};
+
+}  // namespace texwarp::test

@@ -1,0 +1,142 @@
+#include <tuple>
+
+#include "api/one_call.hpp"
+#include "device_faults/stage.hpp"
+
+namespace texwarp::test {
+namespace {
+
+Affine turn_of(const Stage& s) {
+  return s.image.rank() == 3 ? Affine::rotation({1, 2, 3}, 0.3, {9, 8, 7})
+                             : Affine::rotation(0.3, {9, 8});
+}
+
+void turn(Stage& s) { resample(s.image, turn_of(s), s.output, s.options); }
+void turn_in_place(Stage& s) { resample(s.output, turn_of(s), s.output, s.options); }
+void displace(Stage& s) { resample(s.image, s.field, s.output, s.options); }
+void at_points(Stage& s) { sample(s.image, s.points, s.values, s.options); }
+void filter(Stage& s) { prefilter(s.image, s.output, s.options); }
+
+void zoom(Stage& s) {
+  resample(s.image, Affine::scaling(Vector{1.31, 0.83, s.image.rank() == 3 ? 0.71 : 1}), s.output,
+           s.options);
+}
+
+void turn_and_shrink(Stage& s) {
+  resample(s.image, turn_of(s).then(Affine::scaling({2, 2})), s.output, s.options);
+}
+
+void move_points(Stage& s) {
+  const Size size{s.points.rank, s.points.count};
+  transform_points(s.field, s.points, {s.output.data, s.output.type, size}, s.options);
+}
+
+void two_frames(Stage& s) {
+  ImageView top = s.output;
+  top.geometry.size = {top.size()[0], top.size()[1] / 2};
+  ImageView bottom = top;
+  bottom.data =
+      static_cast<char*>(top.data) + top.size().count() * top.channels * size_of(top.type);
+  const detail::Frame frames[] = {{s.image, turn_of(s), top}, {s.image, {}, bottom}};
+  detail::resample_frames(frames, s.options);
+}
+
+void from_a_resident_copy(Stage& s) {
+  const detail::ResidentCopy copy(s.image, s.options.device);
+  resample(copy.view(), turn_of(s), s.output, s.options);
+}
+
+Interpolant& function_of(Stage& s) {
+  return s.function ? *s.function : s.function.emplace(s.image, s.options);
+}
+
+void update_and_turn(Stage& s) {
+  function_of(s).update(s.image);
+  s.function->resample(turn_of(s), s.output);
+}
+
+void lend_a_sampler(Stage& s) {
+  std::ignore = detail::sampler_of(function_of(s));
+  update_and_turn(s);
+}
+
+void gradients(Stage& s) {
+  const ImageView slopes(static_cast<float*>(s.output.data) + s.points.count,
+                         {s.points.rank, s.points.count});
+  function_of(s).gradient(s.points, s.values, slopes);
+}
+
+void spline(Stage& s) {
+  constexpr float knots[] = {0, 0.2F, 0.3F, 0.7F, 1};
+  if (!s.spline) {
+    s.spline.emplace(ImageView(knots, 5), ImageView(s.image.data, s.image.type, 5),
+                     SplineOptions{.device = s.options.device, .stream = s.options.stream});
+  }
+  std::ignore = s.spline->sampler<float>();
+  s.spline->sample(s.image, s.output);
+}
+
+}  // namespace
+
+const std::vector<Scenario>& scenarios() {
+  using enum detail::Sampler;
+  constexpr auto always = detail::Binning::always;
+  constexpr auto bytes = ElementType::uint8;
+  const Size volume{24, 20, 18};
+  const Size frame{70, 50};
+  const Options linear{.kernel = Kernel::linear()};
+  const Options filtered{.kernel = Kernel::keys(), .precision = Precision::hardware};
+  const Options filled{.boundary = Boundary::constant, .fill = {0.25, 0.5}, .clip = true};
+  static const std::vector<Scenario> all{
+      {"Tiles", "tiles", turn, volume, {}, {tiles}},
+      {"TilesInPlace", "tiles, in place", turn, volume, linear, {tiles}},
+      {"OverItsImage", "gather", turn_in_place, volume, {}, {gather}},
+      {"Field", "gather", displace, frame, filled, {}, 2},
+      {"Marching", "marching", zoom, volume},
+      {"ArgMax",
+       "marching, in place",
+       zoom,
+       volume,
+       {.kernel = Kernel::linear(), .argmax = true},
+       {},
+       3},
+      {"Separable", "separable", zoom, volume, {.antialias = true}},
+      {"Smoothed", "smoothed", turn_and_shrink, frame, {.antialias = true}},
+      {"Labels",
+       "discrete",
+       turn,
+       volume,
+       {.kernel = Kernel::label(), .outside = Outside::keep},
+       {},
+       1,
+       bytes},
+      {"Hardware", "hardware", turn, volume, filtered},
+      {"Binned",
+       "binned",
+       at_points,
+       volume,
+       {.kernel = Kernel::lanczos(3)},
+       {tiles, detail::Storage::texture, always}},
+      {"Frames", "in place, 2 frames", two_frames, frame, linear},
+      {"FrameAndField", "in place", displace, frame, linear},
+      {"ByteFrames", "packed bytes, 2 frames", two_frames, frame, linear, {}, 3, bytes},
+      {"HardwareFrame", "colour texture", turn, frame, filtered, {}, 3, bytes},
+      {"ResidentCopy", "in place", from_a_resident_copy, frame, linear},
+      {"CutIntoTiles", "cut into", turn, {150, 120}, {.threads = 3, .memory_budget = 70000}},
+      {"CutIntoBricks", "brick(s)", at_points, {100, 100}, {.memory_budget = 40000}},
+      {"Prefilter", "prefilter", filter, volume},
+      {"MovedPoints", "transform of points", move_points, volume},
+      {"Interpolant", "texture", update_and_turn, volume, filled, {}, 2},
+      {"Gradients",
+       "general, binned",
+       gradients,
+       volume,
+       {},
+       {automatic, detail::Storage::linear, always}},
+      {"Sampler", "hardware", lend_a_sampler, frame, filtered},
+      {"NearestSampler", "discrete", lend_a_sampler, frame, {.kernel = Kernel::nearest()}},
+      {"Spline", "cubic spline", spline, 300}};
+  return all;
+}
+
+}  // namespace texwarp::test

@@ -1,0 +1,147 @@
+// Streams, events and launches. Work counts as pending until something waits for it or for later
+// work, or until a few more pieces have been queued.
+#include <algorithm>
+#include <tuple>
+
+#include "device_faults/stand_in/machine.hpp"
+
+using namespace texwarp::test::stand_in;
+
+namespace {
+
+constexpr long most_pending = 64;
+long now = 0;
+long done = 0;
+
+/// The default streams are all one here.
+Handle& stream_of(cudaStream_t stream) {
+  static Handle standard{};
+  return stream == nullptr || stream == cudaStreamPerThread ? standard : find(stream, Kind::stream);
+}
+
+Handle& working(cudaStream_t stream) {
+  require(!stream_of(stream).capturing, "a stream is used while it is being captured");
+  return stream_of(stream);
+}
+
+cudaError_t query(const Handle& handle) {
+  return handle.time <= done ? cudaSuccess : cudaErrorNotReady;
+}
+void wait_for(const Handle& handle) { done = std::max(done, handle.time); }
+
+/// What has been asked for a kernel in a context; without that it may have 48 KB.
+std::pmr::map<std::pair<unsigned long long, const void*>, std::size_t> most_shared;
+thread_local std::tuple<dim3, dim3, std::size_t, cudaStream_t> configuration;
+
+}  // namespace
+
+void texwarp::test::stand_in::enqueue(cudaStream_t stream) {
+  working(stream).time = ++now;
+  done = std::max(done, now - most_pending);
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  return call([&](Gpu&) { *stream = static_cast<cudaStream_t>(create(Kind::stream)); });
+}
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return call([&](Gpu&) { destroy(stream, Kind::stream); });
+}
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return call([&](Gpu&) { return query(working(stream)); });
+}
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return call([&](Gpu&) { wait_for(working(stream)); });
+}
+cudaError_t cudaDeviceSynchronize() {
+  return call([](Gpu&) { done = now; });
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  return call([&](Gpu&) { stream_of(stream).capturing = true; });
+}
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* /*graph*/) {
+  return call([&](Gpu&) { stream_of(stream).capturing = false; });
+}
+cudaError_t cudaGraphDestroy(cudaGraph_t /*graph*/) { return cudaSuccess; }
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return call([&](Gpu&) {
+    *status =
+        stream_of(stream).capturing ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+  });
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  return call([&](Gpu&) { *event = static_cast<cudaEvent_t>(create(Kind::event)); });
+}
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return call([&](Gpu&) { destroy(event, Kind::event); });
+}
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return call([&](Gpu&) { return query(find(event, Kind::event)); });
+}
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return call([&](Gpu&) { wait_for(find(event, Kind::event)); });
+}
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return call([&](Gpu&) { find(event, Kind::event).time = working(stream).time; });
+}
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return call([&](Gpu&) {
+    working(stream).time = std::max(working(stream).time, find(event, Kind::event).time);
+  });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute /*which*/, int bytes) {
+  return call([&](Gpu& gpu) {
+    require(static_cast<std::size_t>(bytes) <= (gpu.shared - gpu.reserved_shared) << 10U,
+            "a kernel asks for more shared memory than the GPU has");
+    most_shared[{gpu.id, kernel}] = bytes;
+  });
+}
+
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** /*arguments*/,
+                             std::size_t shared, cudaStream_t stream) {
+  return call([&](Gpu& gpu) {
+    require(std::min({grid.x, grid.y, grid.z, block.x, block.y, block.z}) > 0, "a launch is empty");
+    require(grid.x < 1U << 31U && grid.y <= 65535 && grid.z <= 65535, "a grid is too large");
+    require(block.x * block.y * block.z <= 1024 && block.z <= 64, "a block is too large");
+    require(shared <= most_shared.try_emplace({gpu.id, kernel}, 48 << 10).first->second,
+            "a launch takes more shared memory than its kernel may");
+    enqueue(stream);
+    ++gpu.launches;
+  });
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+// What nvcc makes of kernels and of <<<...>>>. Those that do nothing need not name their
+// parameters.
+extern "C" {
+
+void** __cudaRegisterFatBinary() { return nullptr; }
+void __cudaRegisterFatBinaryEnd() {}
+void __cudaUnregisterFatBinary() {}
+void __cudaRegisterFunction() {}
+void __cudaRegisterVar() {}
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared,
+                                     cudaStream_t stream) {
+  configuration = {grid, block, shared, stream};
+  return 0;
+}
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared,
+                                       cudaStream_t* stream) {
+  std::tie(*grid, *block, *shared, *stream) = configuration;
+  return cudaSuccess;
+}
+cudaError_t __cudaGetKernel(const void** handle, const void* kernel) {
+  *handle = kernel;
+  return cudaSuccess;
+}
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                               std::size_t shared, cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
+}
+}
