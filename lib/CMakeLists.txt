@@ -68,8 +68,10 @@ target_include_directories(texwarp
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texwarp PRIVATE hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(texwarp PRIVATE TEXWARP_VERSION="${PROJECT_VERSION}")
-# Neither changes a result: they let floor and rint be inlined and vectorised.
-target_compile_options(texwarp PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno -fno-trapping-math>)
+# The first undoes a parent project's -ffast-math, which would lose NaN. The others change no result:
+# they let floor and rint be inlined and vectorised.
+target_compile_options(texwarp PRIVATE
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math -fno-math-errno -fno-trapping-math>)
 # A parent project that names no build type still gets a quick library.
 target_compile_options(texwarp PRIVATE $<$<CONFIG:>:-O3>)
 if(TEXWARP_BUILD_TESTS OR TEXWARP_BUILD_BENCHMARKS)

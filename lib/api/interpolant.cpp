@@ -23,6 +23,8 @@ struct Interpolant::State {
   const detail::Backend* backend = nullptr;
   std::shared_ptr<detail::Store> store;
   bool from_coefficients = false;
+  /// False after a load that failed, which may have left parts of two images.
+  bool loaded = false;
   std::mutex path_mutex;
   std::string path;
 
@@ -45,11 +47,20 @@ struct Interpolant::State {
   }
 
   void load(const detail::Source& source, const detail::Context& context) {
+    loaded = false;
     store->load(source, detail::Store::Hold::copy, context);
     path = detail::record_path(backend->device(), detail::kernel_names(spec) + ", prefilter");
+    loaded = true;
+  }
+
+  void check_loaded() const {
+    if (!loaded) {
+      reject("the latest update of this Interpolant failed; it needs one that succeeds");
+    }
   }
 
   void run(const detail::Job& job, std::optional<Stream> stream) {
+    check_loaded();
     detail::check_reachable(backend->device(), detail::arrays_of(job));
     const detail::Place place{*backend, detail::make_context(options, stream)};
     const std::string& ran =
@@ -175,6 +186,7 @@ void Interpolant::update(const ImageView& image, std::optional<Stream> stream) {
 detail::SamplerValue detail::sampler_of(const Interpolant& interpolant) {
   const Interpolant::State& s = interpolant.state();
   return guarded([&] {
+    s.check_loaded();
     // On the default stream: the one that the Interpolant was made on may be gone by now.
     const Context context = make_context(s.options, Stream{});
     return SamplerValue{sampler_type_for(s.spec), s.store->sampler(context)};

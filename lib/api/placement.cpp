@@ -64,8 +64,8 @@ bool repays_gpu(const Workload& workload, int threads, std::span<const Array> ar
          (started || workload.ignores_start || (forgone += saved) > seconds_to_start_cuda);
 }
 
-bool cpu_may_step_in(const Error& error, const Options& options, std::span<const Array> arrays) {
-  return error.code() == ErrorCode::out_of_memory && options.precision != Precision::hardware &&
+bool cpu_may_step_in(const Options& options, std::span<const Array> arrays) {
+  return options.precision != Precision::hardware &&
          requested_device(options.device).kind == Device::Kind::automatic &&
          std::ranges::none_of(
              arrays, [](const Array& array) { return cuda::memory_of(array.data).device >= 0; });
@@ -117,9 +117,9 @@ const Backend& choose_backend(const Options& options, const Workload& workload,
     if (device.kind == Device::Kind::cuda) {
       backend = &cuda::backend(device.ordinal >= 0 ? device.ordinal : holder);
     }
-  } catch (const Error& error) {
-    // A full GPU has no room even for a context.
-    if (!cpu_may_step_in(error, options, arrays)) {
+  } catch (const Error&) {
+    // A GPU that is full, or is another process's alone, gives no context.
+    if (!cpu_may_step_in(options, arrays)) {
       throw;
     }
   }
@@ -129,8 +129,9 @@ const Backend& choose_backend(const Options& options, const Workload& workload,
 
 const Backend* reserve_for(const Error& error, const Options& options, const Backend& backend,
                            std::span<const Array> arrays) {
-  const bool on_gpu = backend.device().kind == Device::Kind::cuda;
-  return on_gpu && cpu_may_step_in(error, options, arrays) ? &cpu::backend() : nullptr;
+  const bool gpu_is_full =
+      backend.device().kind == Device::Kind::cuda && error.code() == ErrorCode::out_of_memory;
+  return gpu_is_full && cpu_may_step_in(options, arrays) ? &cpu::backend() : nullptr;
 }
 
 void check_reachable(const Device& device, std::span<const Array> arrays) {

@@ -35,9 +35,8 @@ Calls::Calls(const Size& size)
   add_grid("field", volume, {turn, DisplacementField{{points_, size, 3}}}, {});
   add_grid("frame", frame, Affine::rotation(0.3), {.kernel = Kernel::keys()});
   add_grid("frame zoom", frame, zoom, {.kernel = Kernel::lanczos(3)});
-  add_grid(
-      "tiles", volume, turn,
-      {.kernel = Kernel::linear(), .boundary = Boundary::wrap, .memory_budget = tight_budget()});
+  add_grid("tiles", frame, Affine::rotation(0.01),
+           {.boundary = Boundary::wrap, .clip = true, .memory_budget = tight_budget()});
   add_batches();
   add_splines();
 }
@@ -55,6 +54,7 @@ void Calls::add_grid(const std::string& name, const ImageView& from, const Trans
 
 void Calls::add_batches() {
   const ImageView volume(image_, size_);
+  const ImageView line(image_);
   const Points points(points_.data(), size_.count(), 3);
   const ImageView slopes(gradients_, {3, size_.count()});
   const Options options{.device = Device::cpu()};
@@ -64,7 +64,8 @@ void Calls::add_batches() {
   const auto lasting = std::make_shared<Interpolant>(volume, options);
 
   all.push_back({"sample", [=, this] { sample(volume, points, output, options); }});
-  all.push_back({"bricks", [=, this] { sample(volume, points, output, tight); }});
+  all.push_back(
+      {"bricks", [=, this] { sample(line, {points_.data(), size_.count(), 1}, output, tight); }});
   all.push_back({"Interpolant", [=, this] {
                    const Interpolant function(volume, options);
                    function.gradient(points, output, slopes);

@@ -7,6 +7,7 @@
 #include "conformance/harness/tolerances.hpp"
 #include "host_faults/allocator.hpp"
 #include "host_faults/calls.hpp"
+#include "support/refusal.hpp"
 
 namespace texwarp::test {
 namespace {
@@ -53,6 +54,32 @@ TEST(HostMemory, EachAllocationMayFail) {
     starve(calls, call, 1000000);
     EXPECT_EQ(usage().blocks, blocks);
   }
+}
+
+TEST(HostMemory, AnUpdateThatFailsGivesTheOldValuesOrAnError) {
+  const std::vector<float> ones(64, 1);
+  const std::vector<float> twos(64, 2);
+  const std::vector<std::array<float, 2>> points{{3, 3}};
+  const Options options{.device = Device::cpu()};
+  std::vector<float> value(1);
+  int refusals = 0;
+  for (std::int64_t spared = 0; value[0] < 1.5; ++spared) {
+    Interpolant function({ones, {8, 8}}, options);
+    float expected = 1;
+    try {
+      const Shortage shortage(spared, 1);
+      function.update({twos, {8, 8}});
+      expected = 2;
+    } catch (const Error& error) {
+      ASSERT_EQ(error.code(), ErrorCode::out_of_memory);
+    }
+    if (refuses([&] { function.sample(points, value); }, ErrorCode::invalid_argument, {"update"})) {
+      ++refusals;
+    } else {
+      ASSERT_NEAR(value[0], expected, 2 * float_tolerance);
+    }
+  }
+  EXPECT_GT(refusals, 0);
 }
 
 TEST(HostMemory, AHundredThousandInterpolantsLeaveNothing) {

@@ -48,7 +48,8 @@ class TEXWARP_API Interpolant {
   void resample(const Transform& transform, const ImageView& output,
                 std::optional<Stream> stream = {}) const;
 
-  /// Takes new data, and its geometry, into the same storage. Size, type and channels stay.
+  /// Takes new data, and its geometry, into the same storage. Size, type and channels stay. If
+  /// memory runs out, the other members throw until an update succeeds.
   void update(const ImageView& image, std::optional<Stream> stream = {});
 
   /// A small value for a CUDA kernel of your own, such as a `Cubic3D`; see docs/kernels.md. It
