@@ -45,6 +45,14 @@ ElementType type_for(const Members& members, const SplineOptions& options) {
   return type;
 }
 
+double knots_in(const Members& members) {
+  double count = 0;
+  for (const SplineSet::Member& member : members) {
+    count += static_cast<double>(member.knots.size()[0]);
+  }
+  return count;
+}
+
 void check_targets(const std::vector<Index>& targets, std::size_t splines) {
   if (!targets.empty() && targets.size() != splines) {
     reject("there are ", targets.size(), " targets for ", splines, " spline(s)");
@@ -69,7 +77,8 @@ SplineOverrides& spline_overrides() {
 
 Splines::Splines(const ImageView& knots, const ImageView& values, const SplineOptions& options)
     : placement_(placement_of(options)),
-      table_(type_for({{knots, values}}, options), 1),
+      table_(type_for({{knots, values}}, options), 1, knots_in({{knots, values}}),
+             std::max<Index>(values.channels, 1)),
       is_set_(false),
       channels_(values.channels),
       columns_(values.channels) {
@@ -80,7 +89,7 @@ Splines::Splines(const ImageView& knots, const ImageView& values, const SplineOp
 Splines::Splines(const Members& members, const std::vector<Index>& targets,
                  const SplineOptions& options)
     : placement_(placement_of(options)),
-      table_(type_for(members, options), std::ssize(members)),
+      table_(type_for(members, options), std::ssize(members), knots_in(members), 1),
       is_set_(true) {
   check_targets(targets, members.size());
   const Context context = make_context(placement_);

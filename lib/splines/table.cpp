@@ -4,8 +4,10 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <new>
 
 #include "core/fail.hpp"
+#include "cpu/memory.hpp"
 #include "splines/fit.hpp"
 
 namespace texwarp::detail {
@@ -39,6 +41,13 @@ template <class T>
 bool fits(const Cubic& cubic, double width, double magnitude) {
   constexpr double epsilon = std::numeric_limits<T>::epsilon();
   double unseen = epsilon * magnitude;
+  // The fit's own underflow, which shows on a vast interval. Values that are themselves next to
+  // nothing, as in the tail of a Gaussian, are let pass.
+  constexpr double negligible = 1e-200;
+  const double underflow = std::numeric_limits<double>::denorm_min() * width * width * width;
+  if (magnitude > 0 && !std::isnormal(cubic[3]) && underflow > std::max(unseen, negligible)) {
+    return false;
+  }
   for (const double coefficient : cubic) {
     const double lost = std::abs(coefficient - static_cast<T>(coefficient));
     if (!is_finite(lost) || lost > epsilon * std::abs(coefficient) + unseen) {
@@ -83,8 +92,25 @@ Planes<T> fit_planes(const SplineSamples& samples, const SplineEnds& ends) {
 
 }  // namespace
 
-SplineTable::SplineTable(ElementType type, Index splines) : type_(type) {
-  with_real(type, [&]<class T>(T) { append(std::vector<Curve<T>>(splines)); });
+SplineTable::SplineTable(ElementType type, Index splines, double knots, Index channels)
+    : type_(type) {
+  with_real(type, [&]<class T>(T) {
+    // A spline has four parts to align.
+    constexpr double a_spline = sizeof(Curve<T>) + 4 * alignment;
+    const double a_knot = sizeof(T) + cells_an_interval * sizeof(int) +
+                          2.0 * sizeof(Terms<T>) * static_cast<double>(channels);
+    const double bytes = a_spline * static_cast<double>(splines) + a_knot * knots;
+    try {
+      if (bytes > static_cast<double>(cpu::total_memory())) {
+        throw std::bad_alloc();
+      }
+      bytes_.reserve(static_cast<std::size_t>(bytes));
+    } catch (const std::bad_alloc&) {
+      fail(ErrorCode::out_of_memory, "a table of ", knots, " knots and ", channels,
+           " channel(s) would need ", bytes, " bytes of host memory");
+    }
+    append(std::vector<Curve<T>>(splines));
+  });
 }
 
 template <class E>

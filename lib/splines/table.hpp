@@ -14,7 +14,8 @@ class SplineTable {
   /// The size of the table and of each part is a multiple of this.
   static constexpr Index alignment = 16;
 
-  SplineTable(ElementType type, Index splines);
+  /// Takes the memory for that many knots in all, or says how much it would need.
+  SplineTable(ElementType type, Index splines, double knots, Index channels);
 
   /// Fits the next spline. `options` gives its outside rule and its fill value.
   void add(const SplineSamples& samples, const SplineEnds& ends, Index target,
