@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <span>
 #include <texwarp/detail/scipy_modes.hpp>
+#include <texwarp/math/mapping.hpp>
 
 #include "core/fail.hpp"
 #include "core/kernel_data.hpp"
@@ -9,7 +10,8 @@
 namespace texwarp::detail::compat {
 namespace {
 
-/// The taps of one axis that have a weight. A negative offset stands for the fill value.
+/// The taps of one axis that have a weight. A negative offset stands for the fill value. Taps on
+/// one sample are joined, so that short axes do not multiply the work.
 struct Taps {
   int count = 0;
   Index offset[max_width]{};
@@ -28,10 +30,11 @@ class Sampler {
     Index stride = 1;
     for (Index a = std::ssize(taps) - 1; a >= 0; --a) {
       const Index size = spline_.shape[a];
-      if (!inside_of(size, spline_.outside).holds(point[a])) {
+      const double x = spline_.repeats ? repeat(point[a], static_cast<double>(size - 1)) : point[a];
+      if (!inside_of(size, spline_.outside).holds(x)) {
         return spline_.fill;
       }
-      taps[a] = taps_at(point[a], {size, spline_.boundary, 0, size}, stride);
+      taps[a] = taps_at(x, {size, spline_.boundary, 0, size}, stride);
       stride *= size;
     }
     return sum(taps, 0);
@@ -44,8 +47,11 @@ class Sampler {
     for (int k = kernel_.begin; k < kernel_.end; ++k) {
       const double weight = kernel_.weight(k, cell.fraction);
       if (weight != 0) {
-        taps.offset[taps.count] = axis.sample_at(cell.first + k) * stride;
-        taps.weight[taps.count++] = weight;
+        const Index offset = axis.sample_at(cell.first + k) * stride;
+        const auto at = std::find(taps.offset, taps.offset + taps.count, offset) - taps.offset;
+        taps.count += at == taps.count ? 1 : 0;
+        taps.offset[at] = offset;
+        taps.weight[at] += weight;
       }
     }
     return taps;

@@ -1,9 +1,14 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+# Earlier ones cannot take the capsules of DLPack 1.0.
 find_package(nanobind CONFIG REQUIRED)
+if(nanobind_VERSION VERSION_LESS 2.10)
+  message(FATAL_ERROR "texwarp needs nanobind 2.10 or later, not ${nanobind_VERSION}")
+endif()
 
 nanobind_add_module(texwarp_python STABLE_ABI NB_SUPPRESS_WARNINGS
+  module/dlpack.cpp
   module/jobs.cpp
   module/module.cpp
   module/peers.cpp

@@ -23,9 +23,23 @@ def backend(request, monkeypatch):
     yield from BACKENDS[request.param](monkeypatch)
 
 
+@pytest.fixture
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def client():
+    pytest.importorskip("distributed")
+    from clusters import cluster
+
+    with cluster() as started:
+        yield started
+
+
 def pytest_pycollect_makemodule(module_path, parent):
     """Skips the tests of Dask and Zarr, visibly, where those are not installed."""
-    if module_path.stem in ("test_cluster", "test_dask", "test_zarr"):
+    if module_path.stem in ("test_cluster", "test_dask", "test_zarr", "test_zarr_faults"):
         for name in ("distributed", "tqdm", "yaozarrs", "zarr"):
             if importlib.util.find_spec(name) is None:
                 return MissingPackage.from_parent(parent, path=module_path)

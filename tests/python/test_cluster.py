@@ -1,6 +1,5 @@
 """Real clusters of separate worker processes, on loopback."""
 
-import contextlib
 import os
 import shutil
 import signal
@@ -13,8 +12,9 @@ import numpy as np
 import pytest
 import scipy.ndimage
 import zarr
+from clusters import cluster
 from comparing import assert_agree, noise
-from distributed import Client, LocalCluster, as_completed, futures_of
+from distributed import as_completed, futures_of
 
 import texwarp.dask as lazy
 
@@ -22,24 +22,6 @@ pytestmark = pytest.mark.slow
 
 TURN = np.array([[0.95, 0.2, -0.1], [-0.2, 0.9, 0.15], [0.1, -0.1, 1.05]])
 WORKER_LIMIT = 300_000_000
-
-
-@contextlib.contextmanager
-def cluster(memory_limit=None):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": memory_limit}
-    # Even with no dashboard the scheduler serves its health, by default on a fixed port.
-    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
-        Client(local) as client,
-    ):
-        yield client
-
-
-@pytest.fixture(scope="module")
-def client():
-    with cluster() as started:
-        yield started
 
 
 def process_ids(client):

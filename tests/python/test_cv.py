@@ -26,7 +26,7 @@ def compare(backend, name, picture, *arguments, **options):
 
 
 def test_constants():
-    names = [name for name in vars(cv) if name.isupper()]
+    names = [name for name in cv.__all__ if name.isupper()]
     assert len(names) > 20
     assert {n: getattr(cv, n) for n in names} == {n: getattr(cv2, n) for n in names}
 
@@ -146,7 +146,7 @@ def test_another_kernel():
 
 def test_bad_arguments_are_named():
     for call, message in [
-        (lambda: cv.resize(RAMP, (2.5, 3)), "dsize has 2.5"),
+        (lambda: cv.resize(RAMP, (2.5, 3)), "dsize is 2.5"),
         (lambda: cv.resize(RAMP, None), "fx|dsize"),
         (lambda: cv.resize(None, (2, 2)), "src"),
         (lambda: cv.resize(RAMP, (2, 2), flags=1), "flags"),

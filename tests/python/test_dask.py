@@ -215,3 +215,9 @@ def test_the_memory_budget_of_a_single_call(monkeypatch):
     ours = ndimage.affine_transform(IMAGE, *TILT, mode="wrap")
     assert "cut into" in texwarp.path()
     assert_agree(ours, scipy.ndimage.affine_transform(IMAGE, *TILT, mode="wrap"), IMAGE)
+
+
+@pytest.mark.parametrize("chunks", [None, 2, (2, -1)])
+def test_a_graph_that_cannot_fit_is_refused(chunks):
+    with pytest.raises(texwarp.Error, match=r"would need .*e\+\d+ blocks"):
+        texwarp.dask.zoom(da.ones((4, 4), chunks=2), 1e12, order=0, output_chunks=chunks)

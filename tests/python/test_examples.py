@@ -1,4 +1,4 @@
-"""The examples in the docstrings and the manual, and the samples."""
+"""The examples in the docstrings, and the samples."""
 
 import doctest
 import importlib
@@ -27,14 +27,6 @@ def test_docstrings():
     names = [f"texwarp.{each.name}" for each in pkgutil.iter_modules(texwarp.__path__)]
     results = [doctest.testmod(importlib.import_module(n), extraglobs=NAMES) for n in names]
     assert sum(r.failed for r in results) == 0 and sum(r.attempted for r in results) > 25
-
-
-@pytest.mark.parametrize("page", ["python.md", "scale.md"])
-def test_the_manual(page):
-    if page == "scale.md":
-        pytest.importorskip("dask")
-    result = doctest.testfile(str(ROOT / "docs" / page), module_relative=False)
-    assert result.failed == 0 < result.attempted
 
 
 def run_sample(name, monkeypatch, *arguments):

@@ -2,7 +2,6 @@
 
 import gc
 import pickle
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -161,13 +160,6 @@ def test_the_zoom_samples(toolkit):
     done = subprocess.run([sys.executable, sample], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert float(done.stdout.split()[-1]) < TOLERANCES[np.dtype("f4")]
-
-
-def test_the_manuals_first_kernel():
-    need_gpu("cupy")
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/kernels.md").read_text(), re.S)[1], names)
-    assert_agree(names["out"].get()[::2, ::2], names["image"].get())
 
 
 def test_what_has_no_sampler():

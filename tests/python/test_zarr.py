@@ -6,46 +6,17 @@ import scipy.ndimage
 import yaozarrs
 import zarr
 from comparing import assert_agree, noise
+from zarr_stores import AXES, run, write_ome, write_plain
 
 import texwarp
 from texwarp._zarr_draft import Draft
 from texwarp._zarr_stage import Stage
 from texwarp.zarr import main
 
-AXES = [{"name": "c", "type": "channel"}] + [
-    {"name": name, "type": "space", "unit": "micrometer"} for name in "zyx"
-]
 # So little that each chunk is a block.
 IN_BLOCKS = "--task-memory", 0.1
 
-
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def run(*flags, source="in.zarr"):
-    return main([source, "out.zarr", "-q", *map(str, flags)])
-
-
-def write_plain(data, chunks=20, **options):
-    return zarr.create_array("in.zarr", data=data, chunks=(chunks,) * data.ndim, **options)
-
-
-def write_ome(data, scale, zarr_format=3, **more):
-    group = zarr.open_group("in.zarr", mode="w", zarr_format=zarr_format)
-    group.create_array("s0", data=data, chunks=(1, 12, 24, 24))
-    steps = [
-        {"type": "scale", "scale": [1, *np.divide(scale, 2)]},
-        {"type": "translation", "translation": [0, 5, 10, 15]},
-    ]
-    multiscale = {
-        "axes": AXES,
-        "datasets": [{"path": "s0", "coordinateTransformations": steps}],
-        "coordinateTransformations": [{"type": "scale", "scale": [1, 2, 2, 2]}],
-    }
-    ome = {"multiscales": [multiscale], **more}
-    group.attrs.update({"ome": ome | {"version": "0.5"}} if zarr_format == 3 else ome)
+pytestmark = pytest.mark.usefixtures("in_a_folder")
 
 
 def read_ome():
@@ -216,52 +187,6 @@ def test_only_a_store_is_replaced_and_only_on_request(tmp_path, capsys):
     assert (
         run("--overwrite", source="out.zarr") == 1 and "holds the input" in capsys.readouterr().err
     )
-
-
-def test_a_damaged_chunk_is_an_error(tmp_path):
-    write_plain(noise((40, 40)))
-    (tmp_path / "in.zarr/c/1/1").write_bytes(b"cut short")
-    assert run() == 1 and not (tmp_path / "out.zarr").exists()
-
-
-@pytest.mark.parametrize(
-    ("flags", "status", "words"),
-    [
-        ("--spacing 0", 2, "above 0"),
-        ("--spacing nan", 2, "finite"),
-        ("--deskew 180", 2, "below 180"),
-        ("-n sharp", 2, "sharp"),
-        ("--device tpu", 2, "tpu"),
-        ("--spacing 1,2,3", 1, "2 axes"),
-        ("--deskew 30", 1, "3 axes"),
-        ("--affine 1,0,0,1", 1, "need 6"),
-        ("--affine 1,1,0,1,1,0 --fit", 1, "singular"),
-        ("-n label --antialias", 1, "antialias"),
-    ],
-)
-def test_faults_are_named_before_anything_is_written(flags, status, words, tmp_path, capsys):
-    write_plain(noise((8, 8)))
-    try:
-        assert run(*flags.split()) == status
-    except SystemExit as stop:
-        assert stop.code == status
-    assert words in capsys.readouterr().err
-    assert [path.name for path in tmp_path.iterdir()] == ["in.zarr"]
-
-
-@pytest.mark.parametrize(
-    ("attributes", "words"),
-    [
-        ({}, "members (a)"),
-        ({"multiscales": []}, "faulty"),
-        ({"multiscales": [{"datasets": [{"path": "b"}]}]}, "faulty"),
-        ({"multiscales": [{"axes": ["x", "c"], "datasets": [{"path": "a"}]}]}, "axes"),
-        ({"ome": {"version": "0.6", "multiscales": []}}, "0.6"),
-    ],
-)
-def test_metadata_that_cannot_be_followed(attributes, words, capsys):
-    zarr.create_group("in.zarr", attributes=attributes).create_array("a", data=np.ones((3, 3)))
-    assert run() == 1 and words in capsys.readouterr().err
 
 
 def interrupt(monkeypatch, arguments):

@@ -1,8 +1,6 @@
 // Errors, devices, views and options.
 #include "module.hpp"
 
-#include <nanobind/ndarray.h>
-
 namespace texwarp::python {
 namespace {
 
@@ -84,23 +82,6 @@ void bind_options(nb::module_& module) {
   module.def("kernel_name", [](const std::string& name) { return Kernel::named(name).name(); });
 }
 
-/// Keeps a DLPack tensor from its producer's allocator.
-struct Tensor {
-  nb::ndarray<nb::ro> array;
-
-  /// The address, DLPack's type code and bits, the shape, and the strides in elements.
-  [[nodiscard]] nb::tuple describe() const {
-    std::vector<Index> shape;
-    std::vector<Index> strides;
-    for (std::size_t a = 0; a < array.ndim(); ++a) {
-      shape.push_back(static_cast<Index>(array.shape(a)));
-      strides.push_back(array.stride(a));
-    }
-    return nb::make_tuple(reinterpret_cast<Address>(array.data()), int{array.dtype().code},
-                          array.dtype().bits * array.dtype().lanes, shape, strides);
-  }
-};
-
 nb::list list_devices() {
   nb::list list;
   for (const DeviceInfo& info : devices()) {
@@ -124,9 +105,7 @@ void bind_module(nb::module_& module) {
       .def("place", [](ImageView& image, const Rows& to_point) {
         image.geometry = geometry_of(image.size(), to_point);
       });
-  nb::class_<Tensor>(module, "Tensor")
-      .def(nb::init<nb::ndarray<nb::ro>>())
-      .def("describe", &Tensor::describe);
+  bind_dlpack(module);
   bind_options(module);
   bind_jobs(module);
   bind_peers(module);

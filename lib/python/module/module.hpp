@@ -35,6 +35,7 @@ nb::bytes bytes_of(const Objects& objects) {
   return nb::bytes(objects.data(), objects.size() * sizeof(*objects.data()));
 }
 
+void bind_dlpack(nb::module_& module);
 void bind_jobs(nb::module_& module);
 void bind_peers(nb::module_& module);
 void bind_regions(nb::module_& module);

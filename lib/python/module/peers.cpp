@@ -112,9 +112,9 @@ void bind_video(nb::module_& module) {
 }
 
 void sample_spline(Address coefficients, const std::vector<Index>& shape, const Options& options,
-                   Address points, Index count, Address values) {
+                   bool repeats, Address points, Index count, Address values) {
   sample_any_rank({pointer_at<const double*>(coefficients), shape, options.kernel[0],
-                   options.boundary[0], options.outside, options.fill.values.at(0)},
+                   options.boundary[0], options.outside, options.fill.values.at(0), repeats},
                   pointer_at<const double*>(points), count, pointer_at<double*>(values));
 }
 

@@ -5,9 +5,8 @@ the functions of SciPy, OpenCV and SimpleITK under their names. `CubicSpline` an
 for curves on uneven knots. `dask` has lazy versions of `ndimage`.
 """
 
-import importlib
-from types import ModuleType
-from typing import TYPE_CHECKING
+import importlib as _importlib
+import typing as _typing
 
 from . import _core, ndimage
 from ._affine import Affine
@@ -57,14 +56,14 @@ __all__ = [
     "why_no_gpu",
 ]
 
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from . import cv as cv
     from . import dask as dask
     from . import sitk as sitk
 else:
 
-    def __getattr__(name: str) -> ModuleType:
+    def __getattr__(name: str) -> object:
         """Imports a drop-in module, and the package that it needs, on first use."""
         if name in ("cv", "dask", "sitk"):
-            return importlib.import_module(f"{__name__}.{name}")
+            return _importlib.import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
-from ._errors import ArgumentError
-from ._geometry import Floats, points_of, vector_of
-from ._transfer import finite_numbers
-from ._view import MAX_RANK, Array
+from ._errors import ArgumentError, ArgumentTypeError
+from ._numbers import finite_numbers, points_of, vector_of
+from ._pickles import Pickled
+from ._view import MAX_RANK, Array, Floats
 
 
-class Affine:
+class Affine(Pickled):
     """Takes an output point p to the input point `linear @ p + offset`, in NumPy's order.
 
     `matrix` is R x (R + 1), or homogeneous, for R axes. Its last column is the offset.
@@ -84,6 +85,10 @@ class Affine:
 
     def then(self, following: Affine) -> Affine:
         """This transform, and then `following`."""
+        if not isinstance(following, Affine):
+            raise ArgumentTypeError(
+                f"following is a {type(following).__name__}; chain other transforms in a list"
+            )
         ranks = len(self._matrix) - 1, len(following._matrix) - 1
         if ranks[0] != ranks[1]:
             raise ArgumentError(f"a transform of {ranks[1]} axes cannot follow one of {ranks[0]}")
@@ -91,12 +96,15 @@ class Affine:
 
     def inverse(self) -> Affine:
         linear, offset = self._matrix[:-1, :-1], self._matrix[:-1, -1]
-        lengths = np.linalg.norm(linear, axis=0)
+        lengths = np.hypot.reduce(abs(linear), axis=0)
         # Columns of length 1, so that the units of the axes do not matter.
         if not lengths.all() or np.linalg.matrix_rank(linear / lengths) < len(linear):
             raise ArgumentError(f"the matrix {linear.tolist()} is singular")
         inverse = np.linalg.inv(linear)
         return Affine.from_linear(inverse, -inverse @ offset)
+
+    def _arguments(self) -> dict[str, Any]:
+        return {"matrix": self._matrix.tolist()}
 
     def __repr__(self) -> str:
         return f"Affine({self._matrix[:-1].tolist()})"

@@ -7,14 +7,14 @@ from . import _core
 from ._errors import ArgumentTypeError
 from ._geometry import Geometry
 from ._options import PerAxis, Settings
+from ._pickles import Pickled
 from ._places import dtype_of, view_of
-from ._results import Result
 from ._transfer import run
 from ._view import COMPLEX_PARTS, ELEMENT_TYPES, FLOAT32, FLOAT64, Array, compute_type
 
 
 @dataclass(frozen=True, eq=False)
-class Coefficients:
+class Coefficients(Pickled):
     """B-spline coefficients, with all that an `Interpolant` needs to know about them.
 
     `geometry` is the image's. Under `clamp` and `constant`, `values` reaches past it by the same
@@ -27,6 +27,10 @@ class Coefficients:
     boundary: PerAxis = "mirror"
     fill: Array = 0.0
     channel_axis: int | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.geometry, Geometry):
+            raise ArgumentTypeError(f"geometry is {self.geometry!r}; it must be a Geometry")
 
 
 def prefilter(
@@ -71,7 +75,7 @@ def prefilter(
     images = [layout.image(part) for part in source.parts()]
     shape = _core.coefficient_shape(images[0], ELEMENT_TYPES[real], options[0])
     stored = replace(layout, shape=tuple(shape), geometry=None)
-    result: Result = settings.result(source.place, stored.array_shape, default, None, wanted)
+    result = settings.result(source.place, stored.array_shape, default, None, wanted)
     for image, into, each in zip(images, result.view.parts(), options, strict=True):
         run(_core.prefilter, (image, stored.image(into), each), into, source)
     grid = layout.geometry or Geometry(layout.shape)

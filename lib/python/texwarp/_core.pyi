@@ -31,7 +31,7 @@ class Image:
 
 class Tensor:
     def __init__(self, capsule: Any, /) -> None: ...
-    def describe(self) -> tuple[int, int, int, list[int], list[int]]: ...
+    def describe(self) -> tuple[int, tuple[int, int, int], list[int], list[int], bool]: ...
 
 class Rounding(enum.Enum):
     nearest = 0
@@ -95,7 +95,14 @@ resample_repeating = resample
 sample_repeating = sample
 
 def sample_any_rank(
-    coefficients: int, shape: Sequence[int], options: Options, points: int, count: int, to: int, /
+    coefficients: int,
+    shape: Sequence[int],
+    options: Options,
+    repeats: bool,
+    points: int,
+    count: int,
+    to: int,
+    /,
 ) -> None: ...
 
 class Sampling:

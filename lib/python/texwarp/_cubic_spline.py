@@ -12,16 +12,16 @@ from . import _core
 from . import _spline_arguments as arguments
 from ._device_value import DeviceValue
 from ._errors import ArgumentError, UnsupportedError
-from ._geometry import Floats
-from ._images import axis_number
+from ._numbers import axis_number
+from ._pickles import Pickled
 from ._results import Result
 from ._spline_arguments import Ends, Extrapolate
 from ._spline_samplers import spline_sampler
-from ._transfer import copy, real_view, run
-from ._view import Array
+from ._transfer import apart_from, copy, real_view, run
+from ._view import Array, Floats
 
 
-class CubicSpline:
+class CubicSpline(Pickled):
     """The cubic spline through the values `y` at the knots `x`, as SciPy's, on the CPU or a GPU.
 
     It copies its arguments, never changes, is thread-safe, and can be pickled.
@@ -65,9 +65,12 @@ class CubicSpline:
                 f"y has the shape {values.shape}; it must not be empty, and its axis {self._axis} "
                 f"must have a value for each of the {len(knots)} knots"
             )
-        options = {"axis": axis, "extrapolate": extrapolate, "outside": outside, "fill": fill}
-        options |= {"dtype": dtype, "device": device, "threads": threads}
-        self._remake = functools.partial(type(self), knots, values, deepcopy(bc_type), **options)
+        self._given: dict[str, Any] = {
+            "x": knots,
+            "y": values,
+            "bc_type": deepcopy(bc_type),
+            "axis": self._axis,
+        }
         values = np.moveaxis(values, self._axis, 0)
         self._value_shape = values.shape[1:]
         values = values.reshape(len(knots), math.prod(self._value_shape) or 1)
@@ -78,6 +81,9 @@ class CubicSpline:
         self._extrapolate = arguments.extrapolate_of(rule, ends)
         real, filling = arguments.real_type_of(dtype), arguments.fill_of(fill, is_complex)
         self._dtype = np.promote_types(real, np.complex64) if is_complex else real
+        self._given |= {"extrapolate": extrapolate, "outside": outside, "dtype": real.name}
+        self._given |= {"fill": filling if is_complex else filling.real}
+        self._given |= {"device": str(device), "threads": threads}
         # One for real values; for complex ones, one for each part.
         self._natives = []
         for part in ("real", "imag")[: 1 + is_complex]:
@@ -110,7 +116,7 @@ class CubicSpline:
         if out is None:
             result = Result.new(queries.place, shape, self._dtype)
         else:
-            result = arguments.given_output(out, shape, self._dtype)
+            result = Result.given(out, "out").checked(shape, self._dtype)
         end = axis + queries.ndim
         target = result.view.transposed([*range(axis, end), *range(axis), *range(end, len(shape))])
         work, table = target, arguments.as_table(target, len(each))
@@ -118,6 +124,8 @@ class CubicSpline:
             work = target.place.new(target.shape, target.dtype)[1]
             table = arguments.query_table(work, len(each))
         queries = arguments.query_table(queries)
+        if table.is_complex:
+            queries = apart_from(queries, table)
         for native, into in zip(self._natives, table.parts(), strict=True):
             run(native.sample, (queries.image(1), into.image(1), *call), into, queries)
         if work is not target:
@@ -163,8 +171,8 @@ class CubicSpline:
         coefficients = np.moveaxis(self.c, (0, 1), (self._axis, self._axis + 1))
         return PPoly(coefficients.copy(), self.x.copy(), self._extrapolate, self._axis)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._remake, ()
+    def _arguments(self) -> dict[str, Any]:
+        return self._given
 
     def __repr__(self) -> str:
         return f"<CubicSpline of {len(self.x)} knots from {self.x[0]} to {self.x[-1]}>"

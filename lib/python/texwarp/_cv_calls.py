@@ -1,15 +1,15 @@
 """What every call of `texwarp.cv` does: read its arguments, size the output, and run a plan."""
 
-import operator
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from . import _core
 from ._errors import ArgumentError, ArgumentTypeError
-from ._options import Settings
+from ._numbers import numbers, whole_number
+from ._options import Settings, name_of
 from ._places import view_of
 from ._results import Result, place_for
-from ._transfer import apart_from, dense_copy, fill, numbers, run
+from ._transfer import apart_from, dense_copy, fill, run
 from ._view import FLOAT32, FLOAT64, Array, View
 
 LINEAR, CONSTANT = 1, 0  # cv2's INTER_LINEAR and BORDER_CONSTANT
@@ -40,17 +40,15 @@ def sampling_of(
         device=extras.get("device", "auto"),
         threads=extras.get("threads", 0),
     )
-    flags = whole_number(LINEAR if flags is None else flags, "flags")
-    border = whole_number(CONSTANT if border is None else border, "borderMode")
+    flags = int32_of(LINEAR if flags is None else flags, "flags")
+    border = int32_of(CONSTANT if border is None else border, "borderMode")
     padded = [*values, 0.0, 0.0, 0.0, 0.0][:4]
-    return _core.Sampling(flags, border, padded, extras.get("kernel"), settings.native(2))
+    kernel = None if extras.get("kernel") is None else name_of(extras["kernel"], "kernel")
+    return _core.Sampling(flags, border, padded, kernel, settings.native(2))
 
 
-def whole_number(value: Any, name: str) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise ArgumentTypeError(f"{name} has {value!r} where it needs an integer") from None
+def int32_of(value: Any, name: str) -> int:
+    number = whole_number(value, name)
     if abs(number) >= 2**31:
         raise ArgumentError(f"{name} has {number}, which is past 2^31 - 1")
     return number
@@ -61,7 +59,7 @@ def size_of(dsize: Sequence[int] | None) -> tuple[int, int]:
         return 0, 0
     if not hasattr(dsize, "__len__") or len(dsize) != 2:
         raise ArgumentError(f"dsize is {dsize!r}; it must be (width, height)")
-    return whole_number(dsize[0], "dsize"), whole_number(dsize[1], "dsize")
+    return int32_of(dsize[0], "dsize"), int32_of(dsize[1], "dsize")
 
 
 def rows_of(matrix: Array, name: str) -> list[list[float]]:

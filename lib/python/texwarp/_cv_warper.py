@@ -20,7 +20,7 @@ from ._cv_calls import (
     sampling_of,
     size_of,
 )
-from ._errors import ArgumentError
+from ._errors import ArgumentError, ArgumentTypeError
 from ._results import Result
 from ._transfer import apart_from, run
 from ._view import Array, View
@@ -76,6 +76,8 @@ class Warper:
     depth: ClassVar[int] = _core.frames_at_once
 
     def __init__(self, warp: _core.StandingWarp) -> None:
+        if not isinstance(warp, _core.StandingWarp):
+            raise ArgumentTypeError("a Warper is made by fromMatrix, fromMaps or fromCamera")
         self._warp = warp
         self._queue = _core.FrameQueue()
         self._pending: deque[Pending] = deque()

@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _scipy_arguments as arguments
-from ._geometry import Floats
 from ._places import view_of
 from ._regions import AxisRegion, Region, input_region, origin_of, shape_of, size_of, worker_device
 from ._scipy_sampling import at_points, on_grid, zoom_nearest
 from ._scipy_spline import Spline, options_of
-from ._view import FLOAT64, MAX_RANK, Array, DType, Shape, View
+from ._view import FLOAT64, MAX_RANK, Array, DType, Floats, Shape, View
 
 Samples = NDArray[Any]
 

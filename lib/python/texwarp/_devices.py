@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from . import _core
+from ._pickles import Pickled
 
 
 @dataclass(frozen=True)
-class DeviceInfo:
+class DeviceInfo(Pickled):
     """May be passed as the `device` of a job."""
 
     name: str

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+import numpy as np
+
 
 class Error(Exception):
     """A call that texwarp refused or could not finish. The message names the argument.
@@ -21,8 +23,12 @@ class ArgumentTypeError(Error, TypeError):
     code = "invalid_argument"
 
 
-class ScipyError(ArgumentError, RuntimeError):
-    """For the arguments that SciPy refuses with a RuntimeError."""
+class AxisError(ArgumentError, np.exceptions.AxisError):
+    pass
+
+
+class PeerError(ArgumentError, RuntimeError):
+    """For the arguments that SciPy or SimpleITK refuses with a RuntimeError."""
 
 
 class UnsupportedError(Error, ValueError):

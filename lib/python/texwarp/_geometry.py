@@ -2,46 +2,18 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ._errors import ArgumentError, ArgumentTypeError
-from ._transfer import finite_numbers, numbers
-from ._view import MAX_RANK, Array, Shape
-
-Floats = NDArray[np.float64]
+from ._errors import ArgumentError
+from ._numbers import finite_numbers, points_of, shape_of, vector_of
+from ._pickles import Pickled
+from ._view import MAX_RANK, Array, Floats, Shape
 
 
-def shape_of(shape: Any, name: str) -> Shape:
-    try:
-        lengths = tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
-    except TypeError:
-        raise ArgumentTypeError(f"{name} is {shape!r}; it must be whole numbers") from None
-    if not 1 <= len(lengths) <= MAX_RANK or min(lengths) < 0:
-        raise ArgumentError(f"{name} is {lengths}; it must be 1 to 3 lengths, none negative")
-    return lengths
-
-
-def vector_of(value: Array, length: int, name: str) -> Floats:
-    """One number stands for all."""
-    vector = finite_numbers(value, name)
-    if vector.shape not in ((), (length,)):
-        raise ArgumentError(f"{name} has the shape {vector.shape}; it must be {length} numbers")
-    return np.full(length, vector)
-
-
-def points_of(value: Array, length: int, name: str) -> Floats:
-    points = numbers(value, name)
-    if points.shape[-1:] != (length,):
-        raise ArgumentError(f"{name} has the shape {points.shape}; it must be (..., {length})")
-    return points
-
-
-class Geometry:
+class Geometry(Pickled):
     """Places a grid in space: point = origin + direction @ (spacing * index).
 
     Indices are in NumPy's order. Column `a` of `direction` is where axis `a` points; it may be
@@ -94,7 +66,7 @@ class Geometry:
         matrix = finite_numbers(affine, "affine")
         if matrix.ndim != 2 or matrix.size == 0 or matrix[-1, :-1].any() or matrix[-1, -1] != 1:
             raise ArgumentError(f"affine is {matrix.tolist()}; its last row must be 0, ..., 0, 1")
-        spacing = np.linalg.norm(matrix[:-1, :-1], axis=0)
+        spacing = np.hypot.reduce(abs(matrix[:-1, :-1]), axis=0)
         direction = matrix[:-1, :-1] / np.where(spacing == 0, 1, spacing)
         return cls(shape, spacing, matrix[:-1, -1], direction)
 
@@ -132,6 +104,10 @@ class Geometry:
             raise ArgumentError(f"direction is {self._direction.tolist()}, which is singular")
         moved = points_of(points, len(self._origin), "points") - self._origin
         return moved @ np.linalg.pinv(self._direction).T / self._spacing
+
+    def _arguments(self) -> dict[str, Any]:
+        placing = {"spacing": self._spacing, "origin": self._origin, "direction": self._direction}
+        return {"shape": self._shape} | {name: each.tolist() for name, each in placing.items()}
 
     def __repr__(self) -> str:
         return (

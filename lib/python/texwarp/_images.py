@@ -1,22 +1,12 @@
 """An array as the library sees it: axes in space, then channels, on a grid."""
 
-import operator
 from dataclasses import dataclass
 
 from . import _core
 from ._errors import ArgumentError, ArgumentTypeError
 from ._geometry import Geometry
+from ._numbers import axis_number
 from ._view import MAX_RANK, Array, Shape, View
-
-
-def axis_number(axis: int, ndim: int, name: str) -> int:
-    try:
-        number = operator.index(axis)
-    except TypeError:
-        raise ArgumentTypeError(f"{name} is {axis!r}; it must be a whole number") from None
-    if not -ndim <= number < ndim:
-        raise ArgumentError(f"{name} is {number}, but the array has {ndim} axes")
-    return number % ndim
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,11 +12,12 @@ from ._errors import ArgumentError, UnsupportedError
 from ._geometry import Geometry
 from ._image_sampler import image_sampler
 from ._images import Layout
+from ._numbers import whole_number
 from ._options import Grid, PerAxis, Settings
 from ._places import view_of
 from ._results import Result, place_for
+from ._transfer import apart_from, real_view, run, table_of
 from ._transfer import fill as fill_view
-from ._transfer import real_view, run, table_of
 from ._transforms import Chain, Transform
 from ._view import Array, Shape, View, compute_type
 
@@ -162,7 +163,7 @@ class Interpolant:
         self, points: Array, order: int = 1, *, indices: bool = False
     ) -> tuple[Array, ...]:
         """In one pass: the values, the gradients and, for `order` 2, the Hessians."""
-        if order not in (1, 2):
+        if whole_number(order, "order") not in (1, 2):
             raise ArgumentError(f"order is {order!r}; it must be 1 or 2")
         return tuple(self._sample(points, order, indices))
 
@@ -179,6 +180,8 @@ class Interpolant:
             results = [self._settings.result(place, shape, self._point_type, out, dtype)]
         else:
             results = [Result.new(place, shape + (rank,) * n, self._real) for n in range(order + 1)]
+        if len(self._natives) > 1:
+            table = apart_from(table, results[0].view)
         tables = [self._table_of(result, n) for n, result in enumerate(results)]
         for number, native in enumerate(self._natives):
             outputs = [each.parts()[number] for each in tables]
@@ -207,7 +210,7 @@ class Interpolant:
         dtype: Any = None,
     ) -> Array:
         """As `texwarp.resample`. The grid may have fewer axes than the array, as a slice does."""
-        chain = Chain(transform)
+        chain = Chain(transform, out if len(self._natives) > 1 else None)
         target = self._settings.output_layout(self._layout, shape_or_geometry)
         follows_fields = not self._place.on_gpu and any(v.place.on_gpu for v in chain.views)
         place = place_for(*chain.views) if follows_fields else self._place

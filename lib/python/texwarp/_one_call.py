@@ -6,8 +6,8 @@ from typing import Any, Unpack
 from . import _core
 from ._affine import Affine
 from ._errors import ArgumentError
-from ._geometry import shape_of
 from ._images import Layout
+from ._numbers import shape_of
 from ._options import Grid, Options, PerAxis, Settings
 from ._places import view_of
 from ._results import Result, place_for
@@ -37,7 +37,8 @@ def resample(
     settings = Settings.of(options)
     source = view_of(array, "array")
     layout = settings.layout(source)
-    return resample_view(source, layout, Chain(transform), shape_or_geometry, settings, out, dtype)
+    chain = Chain(transform, out if source.is_complex else None)
+    return resample_view(source, layout, chain, shape_or_geometry, settings, out, dtype)
 
 
 def resample_view(

@@ -1,7 +1,6 @@
 """The options of a job, and the type and the shape of its result."""
 
 import math
-import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypedDict
@@ -10,8 +9,9 @@ import numpy as np
 
 from . import _core
 from ._errors import ArgumentError, ArgumentTypeError, UnsupportedError
-from ._geometry import Geometry, shape_of
+from ._geometry import Geometry
 from ._images import Layout
+from ._numbers import one_number, shape_of, whole_number
 from ._places import Place, dtype_of, view_of
 from ._results import Result
 from ._transfer import to_host
@@ -99,12 +99,12 @@ class Settings:
         options.fill = list(fill)
         options.antialias, options.clip = bool(self.antialias), bool(self.clip)
         options.argmax, options.prefilter = bool(self.argmax), bool(self.prefilter)
-        options.threads = min(max(operator.index(self.threads), -(2**31)), 2**31 - 1)
-        if not 0 <= self.memory_budget < 2**63:
-            raise ArgumentError(
-                f"memory_budget is {self.memory_budget}; it must be 0 or more bytes"
-            )
-        options.memory_budget = math.ceil(self.memory_budget)
+        options.threads = min(max(whole_number(self.threads, "threads"), -(2**31)), 2**31 - 1)
+        if type(self.memory_budget) is not int or self.memory_budget:
+            budget = one_number(self.memory_budget, "memory_budget")
+            if not 0 <= budget < 2**63:
+                raise ArgumentError(f"memory_budget is {budget:g}; it must be 0 or more bytes")
+            options.memory_budget = math.ceil(budget)
         return options
 
     def for_parts(self, view: View, rank: int) -> list[_core.Options]:
@@ -147,19 +147,9 @@ class Settings:
 
     def result(self, place: Place, shape: Shape, default: Any, out: Array, dtype: Any) -> Result:
         wanted = default if dtype is None else dtype_of(dtype, "dtype")
-        if out is None:
-            if self.outside == "keep":
-                raise ArgumentError("outside='keep' leaves parts of the output alone; give out")
-            result = Result.new(place, shape, wanted)
-        else:
-            result = Result.given(out, "out")
-            if result.view.shape != shape:
-                raise ArgumentError(f"out has the shape {result.view.shape}; it must be {shape}")
-            if dtype is not None and result.view.nominal != wanted:
-                raise ArgumentError(f"out has the type {result.view.nominal}, but dtype is {dtype}")
-        if result.view.is_complex != (getattr(default, "kind", "f") == "c"):
-            raise ArgumentTypeError(
-                f"the output's type is {result.view.nominal} and the array's is {default}; "
-                "both or neither must be complex"
-            )
-        return result
+        if out is None and self.outside == "keep":
+            raise ArgumentError("outside='keep' leaves parts of the output alone; give out")
+        result = Result.new(place, shape, wanted) if out is None else Result.given(out, "out")
+        if out is not None and dtype is not None and result.view.nominal != wanted:
+            raise ArgumentError(f"out has the type {result.view.nominal}, but dtype is {dtype}")
+        return result.checked(shape, default)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import importlib
 import importlib.util
+import math
 import sys
 from abc import ABC, abstractmethod
 from typing import Any
@@ -15,11 +16,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-from ._errors import ArgumentError, ArgumentTypeError, UnsupportedError
-from ._view import COMPLEX_PARTS, ELEMENT_TYPES, UINT8, Array, DType, Shape, View, dense_strides
+from ._errors import ArgumentError, ArgumentTypeError, OutOfMemoryError, UnsupportedError
+from ._protocols import CUDA_DEVICES, ROCM_DEVICES, by_dlpack, by_interface, has_dlpack
+from ._view import COMPLEX_PARTS, ELEMENT_TYPES, UINT8, Array, DType, Shape, View
 
 BOOL = np.dtype(bool)
+MOST_AXES = 64
 # The types that are read where they lie, and as what.
 READ_AS: dict[DType, DType] = {t: t for t in (*ELEMENT_TYPES, *COMPLEX_PARTS)} | {BOOL: UINT8}
 
@@ -28,16 +30,18 @@ def not_numbers(name: str, dtype: object) -> ArgumentTypeError:
     return ArgumentTypeError(f"{name} has the element type {dtype}, which texwarp cannot take")
 
 
+def not_cuda(name: str, device: str) -> UnsupportedError:
+    return UnsupportedError(f"{name} is on a device of {device}; copy it to the host or to CUDA")
+
+
 def canonical_stream(handle: int | None) -> int:
     """CUDA's legacy default stream is both 0 and 1."""
     return 0 if handle is None or handle == 1 else handle
 
 
 def on_host(array: Array) -> NDArray[Any]:
-    by_dlpack = hasattr(array, "__dlpack__") and hasattr(array, "__dlpack_device__")
-    return np.asarray(
-        np.from_dlpack(array) if by_dlpack and not hasattr(array, "__array__") else array
-    )
+    only_dlpack = has_dlpack(array) and not hasattr(array, "__array__")
+    return np.asarray(np.from_dlpack(array) if only_dlpack else array)
 
 
 class Place(ABC):
@@ -61,16 +65,6 @@ class Place(ABC):
         """Makes a finished array from `new` one of the caller's kind."""
         return array
 
-    def _view(self, name: str, address: int, dtype: DType, **rest: Any) -> View:
-        read_as = READ_AS.get(dtype)
-        if read_as is None:
-            raise not_numbers(name, dtype)
-        view = View(address, read_as, place=self, nominal=dtype, **rest)
-        unit = COMPLEX_PARTS.get(read_as, read_as).itemsize
-        if any(stride % unit for stride in view.strides):
-            raise ArgumentError(f"{name} has the strides {view.strides}, which split its elements")
-        return view
-
 
 class NumPy(Place):
     def __init__(self, namespace: Any = None) -> None:
@@ -84,13 +78,25 @@ class NumPy(Place):
                 raise not_numbers(name, nominal)
             nominal = nominal.newbyteorder("=")
             dtype = READ_AS.get(nominal, np.dtype("c16" if nominal.kind == "c" else "f8"))
+            given, array = array, self.new(array.shape, dtype)[0]
             with np.errstate(all="ignore"):
-                array = array.astype(dtype)
+                array[...] = given
         address, shape, strides = array.ctypes.data, array.shape, array.strides
         return View(address, dtype, shape, strides, self, array, nominal, None, flags.writeable)
 
     def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
-        array = np.empty(shape, dtype)
+        if getattr(dtype, "kind", "?") not in "biufc":
+            raise not_numbers("the output", dtype)
+        if len(shape) > MOST_AXES:
+            raise ArgumentError(f"the output would have {len(shape)} axes; NumPy takes {MOST_AXES}")
+        try:
+            array = np.empty(shape, dtype)
+        except (MemoryError, ValueError):
+            size = math.prod(max(n, 1) for n in shape) * dtype.itemsize
+            raise OutOfMemoryError(
+                f"an array of the shape {shape} and the type {dtype} would need {size} bytes "
+                "of host memory"
+            ) from None
         return array, self.view(array, "the output")
 
     def assign(self, array: Array, stand_in: View) -> bool:
@@ -119,6 +125,8 @@ class CuPy(Place):
 
     def __init__(self, ordinal: int | None) -> None:
         self._cupy = importlib.import_module("cupy")
+        if getattr(self._cupy.cuda.runtime, "is_hip", False):
+            raise not_cuda("a CuPy array", "ROCm")
         self._ordinal = ordinal
 
     def view(self, array: Array, name: str) -> View:
@@ -155,6 +163,8 @@ class Torch(Place):
         self._torch = importlib.import_module("torch")
         self._device = self._torch.device(device)
         self.on_gpu = self._device.type == "cuda"
+        if self.on_gpu and getattr(self._torch.version, "hip", None):
+            raise not_cuda("a tensor", "ROCm")
 
     def view(self, array: Array, name: str) -> View:
         torch = self._torch
@@ -208,34 +218,20 @@ class Foreign(Place):
 
     def view(self, array: Array, name: str) -> View:
         interface = getattr(array, "__cuda_array_interface__", None)
-        if interface is None:
-            return self._view_by_dlpack(array, name)
-        if interface.get("mask") is not None:
-            raise UnsupportedError(f"{name} has a mask, which texwarp cannot take")
-        dtype, shape = np.dtype(interface["typestr"]), tuple(interface["shape"])
-        address, read_only = interface["data"]
-        return self._view(
-            name,
-            address or 0,
-            dtype,
-            shape=shape,
-            strides=tuple(interface.get("strides") or dense_strides(shape, dtype.itemsize)),
-            owner=array,
-            stream=canonical_stream(interface.get("stream")),
-            writable=not read_only,
+        memory = (
+            by_dlpack(array, name) if interface is None else by_interface(interface, array, name)
         )
-
-    def _view_by_dlpack(self, array: Array, name: str) -> View:
-        # The producer orders its pending work before the stream that is named.
-        tensor = _core.Tensor(array.__dlpack__(stream=1))
-        address, code, bits, shape, steps = tensor.describe()
-        kind = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}.get(code)
-        dtype = next((t for t in READ_AS if (t.kind, 8 * t.itemsize) == (kind, bits)), None)
+        dtype = READ_AS.get(memory.dtype)
         if dtype is None:
-            raise not_numbers(name, f"with DLPack's code {code} and {bits} bits")
-        strides = tuple(step * dtype.itemsize for step in steps)
-        return self._view(
-            name, address, dtype, shape=tuple(shape), strides=strides, owner=tensor, stream=0
+            raise not_numbers(name, memory.dtype)
+        unit = COMPLEX_PARTS.get(dtype, dtype).itemsize
+        if any(n > 1 and step % unit for n, step in zip(memory.shape, memory.strides, strict=True)):
+            raise ArgumentError(
+                f"{name} has the strides {memory.strides}, which split its elements"
+            )
+        return View(
+            *(memory.address, dtype, memory.shape, memory.strides, self, memory.owner),
+            *(memory.dtype, canonical_stream(memory.stream), memory.writable),
         )
 
     def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
@@ -292,15 +288,18 @@ def view_of(array: Array, name: str) -> View:
         return Torch(array.device).view(array, name)
     if getattr(array, "__cuda_ndarray__", False):
         return Numba(array.stream).view(array, name)
-    by_dlpack = hasattr(array, "__dlpack__") and hasattr(array, "__dlpack_device__")
-    namespace = getattr(array, "__array_namespace__", lambda: None)() if by_dlpack else None
-    kind, ordinal = array.__dlpack_device__() if by_dlpack else (None, None)
-    # DLPack's numbers for the device memory and the managed memory of CUDA.
-    if kind in (2, 13) or hasattr(array, "__cuda_array_interface__"):
+    namespace, kind, ordinal = None, None, None
+    if has_dlpack(array):
+        namespace = getattr(array, "__array_namespace__", lambda: None)()
+        kind, ordinal = array.__dlpack_device__()
+    # Libraries on ROCm have CUDA's interface too, but their addresses mean nothing here.
+    if kind in ROCM_DEVICES and hasattr(array, "__cuda_array_interface__"):
+        raise not_cuda(name, "ROCm")
+    if kind in CUDA_DEVICES or hasattr(array, "__cuda_array_interface__"):
         return Foreign(namespace, ordinal).view(array, name)
     try:
         host = on_host(array)
-    except (ValueError, BufferError, RuntimeError) as error:
+    except (TypeError, ValueError, BufferError, RuntimeError) as error:
         raise ArgumentError(f"{name} is not an array: {error}") from error
     return NumPy(namespace).view(host, name)
 
@@ -311,5 +310,5 @@ def dtype_of(dtype: Any, name: str) -> Any:
         return torch_types().get(dtype, dtype)
     try:
         return np.dtype(dtype)
-    except TypeError as error:
+    except (TypeError, ValueError, SyntaxError) as error:
         raise ArgumentTypeError(f"{name} is {dtype!r}, which is no element type") from error

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._geometry import Floats
-from ._view import ELEMENT_TYPES, FLOAT32, FLOAT64, Array, DType, Shape, compute_type
+from ._view import ELEMENT_TYPES, FLOAT32, FLOAT64, Array, DType, Floats, Shape, compute_type
 
 Slices = tuple[slice, ...]
 

@@ -46,6 +46,17 @@ class Result:
             raise ArgumentError(f"{name} is broadcast, so its elements overlap")
         return cls(array, view)
 
+    def checked(self, shape: Shape, dtype: Any) -> "Result":
+        """For values of that shape and type, which may be cast."""
+        if self.view.shape != shape:
+            raise ArgumentError(f"out has the shape {self.view.shape}; it must be {shape}")
+        if self.view.is_complex != (getattr(dtype, "kind", "f") == "c"):
+            raise ArgumentTypeError(
+                f"the output has the type {self.view.nominal} and the values have {dtype}; "
+                "both or neither must be complex"
+            )
+        return self
+
     def flat(self, kept: int = 0) -> View:
         """One axis for all but the last `kept`. It may be a copy, which `finish` puts back."""
         flat = self.view.flattened(kept)

@@ -1,6 +1,5 @@
 """The arguments that scipy.ndimage's functions share. Faults raise the types that SciPy's do."""
 
-import operator
 import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -8,27 +7,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._errors import ArgumentError, ArgumentTypeError, ScipyError
-from ._geometry import Floats
-from ._places import BOOL, Place, dtype_of, is_array
+from ._errors import ArgumentError, ArgumentTypeError, PeerError
+from ._numbers import finite_numbers, one_number, whole_number
+from ._places import BOOL, Place, dtype_of, is_array, view_of
 from ._results import Result
 from ._scipy_spline import MODES, Mode, Spline
-from ._transfer import apart_from, fill, finite_numbers, numbers
-from ._view import Array, Shape, View
+from ._transfer import apart_from, fill, to_host
+from ._view import FLOAT64, Array, Floats, Shape, View
 
 
 def order_of(order: int, lowest: int = 0) -> int:
-    if not lowest <= order <= 5:
-        raise ScipyError(f"spline order not supported: order is {order}, not {lowest} to 5")
-    try:
-        return operator.index(order)
-    except TypeError:
-        raise ArgumentTypeError(f"order is {order!r}; it must be an integer") from None
+    number = whole_number(order, "order")
+    if not lowest <= number <= 5:
+        raise PeerError(f"spline order not supported: order is {number}, not {lowest} to 5")
+    return number
 
 
 def mode_of(mode: str) -> Mode:
     if not isinstance(mode, str) or mode not in MODES:
-        raise ScipyError(f"boundary mode not supported: {mode!r}; choose from {', '.join(MODES)}")
+        raise PeerError(f"boundary mode not supported: {mode!r}; choose from {', '.join(MODES)}")
     return MODES[mode]
 
 
@@ -38,13 +35,13 @@ def spline_of(order: int, mode: str, prefilter: bool, cval: float = 0.0) -> Spli
 
 def check_ranks(source: View, shape: Shape) -> None:
     if not source.shape or not shape:
-        raise ScipyError(f"input and output rank must be > 0, not {source.ndim} and {len(shape)}")
+        raise PeerError(f"input and output rank must be > 0, not {source.ndim} and {len(shape)}")
 
 
 def per_axis(value: Array, ndim: int, name: str) -> Floats:
     values = finite_numbers(value, name)
     if values.shape not in ((), (ndim,)):
-        raise ScipyError(
+        raise PeerError(
             f"sequence argument must have length equal to input rank: {name} has the shape "
             f"{values.shape}, and the input has {ndim} axes"
         )
@@ -55,7 +52,7 @@ def affine_matrix(matrix: Array, offset: Array, rows: int, columns: int) -> Floa
     """With the offset as its last column."""
     linear = finite_numbers(matrix, "matrix")
     if linear.ndim not in (1, 2) or len(linear) < 1:
-        raise ScipyError(f"no proper affine matrix provided: its shape is {linear.shape}")
+        raise PeerError(f"no proper affine matrix provided: its shape is {linear.shape}")
     if linear.shape in ((rows, rows + 1), (rows + 1, rows + 1)):
         if len(linear) > rows and (linear[rows] != np.eye(rows + 1)[rows]).any():
             raise ArgumentError(
@@ -65,9 +62,9 @@ def affine_matrix(matrix: Array, offset: Array, rows: int, columns: int) -> Floa
         linear, offset = linear[:rows, :rows], linear[:rows, rows]
     linear = np.diag(linear) if linear.ndim == 1 else linear
     if len(linear) != rows:
-        raise ScipyError(f"affine matrix has wrong number of rows: {len(linear)}, not {rows}")
+        raise PeerError(f"affine matrix has wrong number of rows: {len(linear)}, not {rows}")
     if linear.shape[1] != columns:
-        raise ScipyError(
+        raise PeerError(
             f"affine matrix has wrong number of columns: {linear.shape[1]}, not {columns}"
         )
     return np.column_stack([linear, per_axis(offset, rows, "offset")])
@@ -94,9 +91,13 @@ class Zoom(NamedTuple):
     @classmethod
     def of(cls, source: Shape, zoom: Array, grid_mode: bool) -> "Zoom":
         factors = per_axis(zoom, len(source), "zoom").tolist()
-        shape = tuple(round(n * factor) for n, factor in zip(source, factors, strict=True))
-        if min(shape) < 0:
-            raise ArgumentError(f"zoom is {factors}; it must not be negative")
+        lengths = [n * factor for n, factor in zip(source, factors, strict=True)]
+        if not all(-0.5 <= length < 2**63 for length in lengths):
+            raise ArgumentError(
+                f"zoom is {factors}, which gives the lengths {lengths}; "
+                "none may be negative, or past 2^63 - 1"
+            )
+        shape = tuple(map(round, lengths))
         trim, half = (0, 0.5) if grid_mode else (1, 0.0)
         steps = [
             (old - trim) / (new - trim) if new != trim else 1.0
@@ -127,18 +128,18 @@ def result_of(output: Any, source: View, shape: Shape, place: Place) -> Result:
     if is_array(output):
         result = Result.given(output, "output")
         if result.view.shape != shape:
-            raise ScipyError(f"output shape not correct: it is {result.view.shape}, not {shape}")
+            raise PeerError(f"output shape not correct: it is {result.view.shape}, not {shape}")
     else:
         dtype = dtype_of(output, "output")
         kind = getattr(dtype, "kind", "f")
         if kind not in "biufc":
-            raise ScipyError(f"output must have numeric dtype, not {dtype}")
+            raise PeerError(f"output must have numeric dtype, not {dtype}")
         if source.is_complex and kind != "c" and not isinstance(output, str):
             warnings.warn("promoting specified output dtype to complex", stacklevel=3)
             dtype = np.promote_types(dtype if isinstance(dtype, np.dtype) else "f4", np.complex64)
         result = Result.new(place, shape, dtype)
     if source.is_complex and not result.view.is_complex:
-        raise ScipyError(f"output must have complex dtype, not {result.view.nominal}")
+        raise PeerError(f"output must have complex dtype, not {result.view.nominal}")
     return result
 
 
@@ -154,8 +155,10 @@ def paired_parts(source: View, target: View) -> Iterator[tuple[View, View]]:
 
 
 def cval_of(cval: Any, source: View) -> Any:
-    if not isinstance(cval, float | int | complex | np.number):
-        cval = complex(cval) if source.is_complex else numbers(cval, "cval").item()
+    if not isinstance(cval, float | complex | np.number):
+        parts = view_of(cval, "cval").parts()
+        cval = complex(*(one_number(to_host(part, FLOAT64), "cval") for part in parts))
+        cval = cval if cval.imag else cval.real
     if cval.imag and not source.is_complex:
         raise ArgumentTypeError(f"cval is {cval}, but the input is real")
     return cval

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import _core
-from ._geometry import Floats
 from ._scipy_any_rank import on_grid_of_any_rank, sample_any_rank
 from ._scipy_arguments import carried_axes
 from ._scipy_spline import TIE_TOLERANCE, Spline, options_of, padded_coefficients, placed
 from ._transfer import apart_from, copy, dense_copy, fill, run
-from ._view import ELEMENT_TYPES, FLOAT64, MAX_RANK, Array, View, merge_last, paired_planes
+from ._view import ELEMENT_TYPES, FLOAT64, MAX_RANK, Array, Floats, View, merge_last, paired_planes
 
 # A host job with no more samples and outputs than this takes as long in double as in float, so it
 # gets SciPy's precision.

@@ -1,7 +1,6 @@
 """What `CubicSpline` and `SplineSet` share: their arguments, and their tables of values."""
 
 import math
-import operator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,9 +8,9 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import ArgumentError, ArgumentTypeError
-from ._options import Settings
+from ._numbers import whole_number
+from ._options import Settings, name_of
 from ._places import HOST, dtype_of, view_of
-from ._results import Result
 from ._transfer import dense_copy, to_host
 from ._view import ELEMENT_TYPES, FLOAT32, FLOAT64, Array, DType, Shape, View
 
@@ -86,13 +85,13 @@ def outside_of(extrapolate: Extrapolate, outside: str | None) -> _core.SplineOut
     if extrapolate is not None:
         if outside is not None:
             raise ArgumentError("extrapolate and outside say the same thing; give only one")
-        if extrapolate not in (True, False, "periodic"):
+        if not np.isscalar(extrapolate) or extrapolate not in (True, False, "periodic"):
             raise ArgumentError(
                 f"extrapolate is {extrapolate!r}; it must be True, False or 'periodic'"
             )
         outside = {True: "extrapolate", False: "fill", "periodic": "periodic"}[extrapolate]
     names = _core.SplineOutside.__members__
-    if outside is not None and outside not in list(names):
+    if outside is not None and name_of(outside, "outside") not in names:
         raise ArgumentError(f"unknown outside {outside!r}; choose from {', '.join(names)}")
     return None if outside is None else names[outside]
 
@@ -127,25 +126,10 @@ def native_options(
 
 
 def derivative_of(nu: int) -> int:
-    try:
-        order = operator.index(nu)
-    except TypeError:
-        raise ArgumentTypeError(f"nu is {nu!r}; it must be a whole number") from None
+    order = whole_number(nu, "nu")
     if order < 0:
         raise ArgumentError(f"nu is {order}; it must be 0 or more")
     return min(order, FIRST_ZERO_DERIVATIVE)
-
-
-def given_output(out: Array, shape: Shape, dtype: DType) -> Result:
-    result = Result.given(out, "out")
-    if result.view.shape != shape:
-        raise ArgumentError(f"out has the shape {result.view.shape}; it must be {shape}")
-    if result.view.is_complex != (dtype.kind == "c"):
-        raise ArgumentTypeError(
-            f"out has the type {result.view.nominal} and the spline has {dtype}; "
-            "both or neither must be complex"
-        )
-    return result
 
 
 def as_table(view: View, value_axes: int) -> View | None:

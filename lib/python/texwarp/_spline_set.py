@@ -1,8 +1,6 @@
 """Many 1-D cubic splines in one table."""
 
-import functools
 import math
-import operator
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple
@@ -13,14 +11,15 @@ from . import _core
 from . import _spline_arguments as arguments
 from ._device_value import DeviceValue
 from ._errors import ArgumentError, ArgumentTypeError, Error
-from ._geometry import Floats
+from ._numbers import whole_number
+from ._pickles import Pickled
 from ._places import view_of
 from ._results import Result
 from ._spline_arguments import End, Ends, Extrapolate
 from ._spline_samplers import set_sampler
 from ._transfer import fill as fill_view
 from ._transfer import real_view, run, to_host
-from ._view import Array
+from ._view import Array, Floats
 
 
 class Member(NamedTuple):
@@ -55,7 +54,7 @@ def targets_of(targets: Array, count: int) -> list[int]:
     return list(to_host(view, np.dtype(np.int64)).tolist())
 
 
-class SplineSet:
+class SplineSet(Pickled):
     """Many real cubic splines, each with knots of its own, which one launch evaluates.
 
     Each of `splines` is `(x, y)` or `(x, y, bc_type)`. Spline `i` writes column `targets[i]` of
@@ -80,6 +79,8 @@ class SplineSet:
         device: Any = "auto",
         threads: int = 0,
     ) -> None:
+        if not np.iterable(splines):
+            raise ArgumentTypeError(f"splines is {splines!r}; it must be a list of (x, y)")
         members = [member_of(member, number, bc_type) for number, member in enumerate(splines)]
         rule = arguments.outside_of(extrapolate, outside)
         self._extrapolate = [arguments.extrapolate_of(rule, ends) for _, ends in members]
@@ -93,9 +94,10 @@ class SplineSet:
             self._targets,
             arguments.native_options(rule, filling, self._dtype, device, threads),
         )
-        options = {"extrapolate": extrapolate, "outside": outside, "fill": filling, "dtype": dtype}
-        options |= {"targets": self._targets, "device": device, "threads": threads}
-        self._remake = functools.partial(type(self), [member for member, _ in members], **options)
+        self._given: dict[str, Any] = {"splines": [tuple(member) for member, _ in members]}
+        self._given |= {"targets": self._targets, "extrapolate": extrapolate, "outside": outside}
+        self._given |= {"fill": filling, "dtype": self._dtype.name}
+        self._given |= {"device": str(device), "threads": threads}
 
     def __call__(
         self,
@@ -124,8 +126,8 @@ class SplineSet:
             if self.columns > len(self):
                 fill_view(result.view, 0)
         else:
-            columns = max([self.columns, *view_of(out, "out").shape[-1:]])
-            result = arguments.given_output(out, (*batch, columns), self._dtype)
+            result = Result.given(out, "out")
+            result.checked((*batch, max([self.columns, *result.view.shape[-1:]])), self._dtype)
         queries, table = arguments.query_table(queries, int(bool(per_spline))), result.flat(1)
         run(self._native.sample, (queries.image(1), table.image(1), *call), table, queries)
         return result.finish()
@@ -170,12 +172,13 @@ class SplineSet:
         return PPoly(coefficients.copy(), knots.copy(), self._extrapolate[spline])
 
     def _number(self, spline: int) -> int:
-        if not -len(self) <= operator.index(spline) < len(self):
-            raise ArgumentError(f"spline is {spline}, but the set has {len(self)}")
-        return operator.index(spline) % len(self)
+        number = whole_number(spline, "spline")
+        if not -len(self) <= number < len(self):
+            raise ArgumentError(f"spline is {number}, but the set has {len(self)}")
+        return number % len(self)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._remake, ()
+    def _arguments(self) -> dict[str, Any]:
+        return self._given
 
     def __repr__(self) -> str:
         return f"<SplineSet of {len(self)} splines in {self.columns} columns>"

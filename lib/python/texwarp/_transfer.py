@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._errors import ArgumentError, ArgumentTypeError
+from ._errors import ArgumentTypeError
 from ._places import HOST, view_of
 from ._view import FLOAT32, FLOAT64, MAX_RANK, Array, DType, View, merge_last, paired_planes
 
@@ -103,19 +103,6 @@ def real_view(value: Array, name: str) -> View:
     if view.is_complex:
         raise ArgumentTypeError(f"{name} is complex; it must be real")
     return view if view.dtype in (FLOAT32, FLOAT64) else dense_copy(view, FLOAT64)
-
-
-def numbers(value: Array, name: str) -> NDArray[np.float64]:
-    """A small argument, such as a matrix, from any device."""
-    view = real_view(value, name)
-    return np.array(view.owner, FLOAT64) if view.place is HOST else to_host(view, FLOAT64)
-
-
-def finite_numbers(value: Array, name: str) -> NDArray[np.float64]:
-    values = numbers(value, name)
-    if not np.isfinite(values).all():
-        raise ArgumentError(f"{name} is {values.tolist()}; it must be finite")
-    return values
 
 
 def table_of(points: View) -> View:

@@ -9,19 +9,22 @@ from ._affine import Affine
 from ._errors import ArgumentError, ArgumentTypeError
 from ._geometry import Geometry
 from ._images import Layout
-from ._transfer import finite_numbers, real_view
+from ._numbers import finite_numbers
+from ._pickles import Pickled
+from ._places import view_of
+from ._transfer import apart_from, real_view
 from ._view import Array, View
 
 
 @dataclass(frozen=True, eq=False)
-class Projective:
+class Projective(Pickled):
     """A homography: an (R + 1) x (R + 1) matrix acts on (p, 1); the last entry divides the rest."""
 
     matrix: Array
 
 
 @dataclass(frozen=True, eq=False)
-class VectorField:
+class VectorField(Pickled):
     field: Array
     geometry: Geometry | None = None
     _: KW_ONLY
@@ -54,7 +57,7 @@ class CoordinateMap(VectorField):
 
 
 @dataclass(frozen=True, eq=False)
-class SlicePositions:
+class SlicePositions(Pickled):
     """For a volume whose slices are unevenly spaced along axis 0: takes that coordinate to the
     number of the slice there. `positions` increase."""
 
@@ -63,13 +66,17 @@ class SlicePositions:
 
 Step: TypeAlias = Affine | Projective | VectorField | SlicePositions
 # A list is a chain, applied in the order listed. None is the identity.
-Transform: TypeAlias = "Step | Sequence[Transform] | None"
+Transform: TypeAlias = Step | Sequence["Transform"] | None
 
 
 class Chain:
-    """A transform in the library's form, with the views that it borrows."""
+    """A transform in the library's form, with the views that it borrows.
 
-    def __init__(self, transform: Transform) -> None:
+    A job in several steps names its output as `written`, so that a field there is copied.
+    """
+
+    def __init__(self, transform: Transform, written: Array = None) -> None:
+        self._written = written
         self.native = _core.Chain()
         self.views: list[View] = []
         self._add(transform)
@@ -97,6 +104,8 @@ class Chain:
 
     def _add_field(self, step: VectorField) -> None:
         view = real_view(step.field, "field")
+        if self._written is not None:
+            view = apart_from(view, view_of(self._written, "out"))
         image = Layout.of(view, "field", step.channel_axis, step.geometry).image(view)
         self.views.append(view)
         if isinstance(step, BSplineDeformation):

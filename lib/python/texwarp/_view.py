@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # An array of any library, or nested lists. They share no static type.
 Array: TypeAlias = Any
 DType: TypeAlias = np.dtype[Any]
+Floats: TypeAlias = NDArray[np.float64]
 Shape: TypeAlias = tuple[int, ...]
 
 MAX_RANK = 3

@@ -1,15 +1,19 @@
 """An output store while it is being written: beside its place, with a record of what is done."""
 
 import contextlib
+import ctypes
 import fcntl
+import itertools
 import json
 import os
 import re
 import shutil
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from . import _core
 from ._errors import ArgumentError
 
 
@@ -25,13 +29,33 @@ def _is_draft_store(path: Path) -> bool:
     return re.fullmatch("store-[0-9a-f]{32}", path.name) is not None
 
 
+def _swap(new: Path, old: Path) -> None:
+    """Puts the folder `new` in the place of `old`, in one step where the file system can."""
+    at_fdcwd, rename_exchange = -100, 2
+    rename = getattr(ctypes.CDLL(None), "renameat2", None)
+    if rename and rename(at_fdcwd, bytes(new), at_fdcwd, bytes(old), rename_exchange) == 0:
+        return
+    aside = new.with_name("replaced")
+    try:
+        old.rename(aside)
+        new.rename(old)
+    finally:
+        if not old.exists():
+            aside.rename(old)
+
+
 class Record:
     """A byte for each block of one array, set once the block has been written."""
 
     def __init__(self, path: Path, blocks: int) -> None:
         self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
-        done = os.pread(self._file, blocks, 0).ljust(blocks, b"\0")
-        self.left = [number for number in range(blocks) if not done[number]]
+        self._blocks, self._marks = blocks, path.read_bytes()[:blocks]
+        self.done = self._marks.count(1)
+
+    def left(self) -> Iterator[int]:
+        """As it was when it was opened."""
+        gaps = (number for number, mark in enumerate(self._marks) if mark != 1)
+        return itertools.chain(gaps, range(len(self._marks), self._blocks))
 
     def mark(self, number: int) -> None:
         os.pwrite(self._file, b"\1", number)
@@ -45,12 +69,20 @@ class Draft:
 
     A cluster's tasks can outlive their run, and write to its store at any later time. So each
     fresh draft has a store of another name, and those of earlier drafts may come back.
+
+    `job.json` has the version of texwarp, and no other version resumes the draft: its blocks and
+    its values might differ. All else in the folder is private to that version.
     """
 
     def __init__(self, output: Path, job: dict[str, Any], overwrite: bool) -> None:
         self._output = output
         self._folder = draft_folder(output)
-        self._job, self._text = self._folder / "job.json", json.dumps(job, indent=1)
+        self._job = self._folder / "job.json"
+        self._text = json.dumps({"version": _core.version} | job, indent=1)
+        # A run was killed between the two steps of a swap.
+        if (self._folder / "swapped").exists() and not output.exists():
+            with contextlib.suppress(FileNotFoundError):
+                (self._folder / "replaced").rename(output)
         if output.exists() and not (overwrite and is_store(output)):
             advice = "--overwrite replaces it" if is_store(output) else "it is no Zarr store"
             raise ArgumentError(f"{output} exists; {advice}")
@@ -72,15 +104,20 @@ class Draft:
             raise ArgumentError(f"another run is writing {self._folder}") from None
         except OSError:
             pass  # Some network file systems have no locks.
-        earlier = self._job.read_text()
+        earlier = self._job.read_text(errors="replace")
         name = self._folder / "store-name"
         self.resumes = (
             earlier == self._text and name.exists() and (self._folder / name.read_text()).exists()
         )
-        if earlier not in ("", self._text) and not overwrite:
+        # A full disk may have cut the text short.
+        if not self._text.startswith(earlier) and not overwrite:
+            version = re.search('"version": "(.+)"', earlier)
+            cause = "another input or other options"
+            if version and version[1] != _core.version:
+                cause = f"texwarp {version[1]}, and this is {_core.version}"
             raise ArgumentError(
-                f"{self._folder} was begun with another input or other options; "
-                "repeat those to resume it, or add --overwrite to start again"
+                f"{self._folder} was begun with {cause}; "
+                "resume it in the same way, or add --overwrite to start again"
             )
         if not self.resumes:
             self._job.write_text("")
@@ -113,13 +150,28 @@ class Draft:
         for stray in self.store.rglob("*.partial"):
             stray.unlink(missing_ok=True)
         if self._output.exists():
-            self._output.rename(self._folder / "replaced")
-        self.store.rename(self._output)
+            # Under its own name, the old output would pass for the draft's store after the swap.
+            _swap(self.store.rename(self._folder / "swapped"), self._output)
+        else:
+            self.store.rename(self._output)
+        self._remove()
+
+    def _remove(self) -> None:
         self._clear()
         self.close()
         self._job.unlink()
         with contextlib.suppress(OSError):
             self._folder.rmdir()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        """A job that fails before its first block is done leaves nothing to resume."""
+        with contextlib.closing(self), contextlib.suppress(OSError):
+            records = self._folder.glob("done-*")
+            if isinstance(error, Exception) and not any(path.stat().st_size for path in records):
+                self._remove()
 
     def close(self) -> None:
         if self._lock >= 0:

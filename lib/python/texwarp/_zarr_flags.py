@@ -43,7 +43,7 @@ def number(kind: type, above: float, below: float = math.inf) -> Callable[[str],
 def checked(check: Callable[[str], object]) -> Callable[[str], str]:
     def parse(text: str) -> str:
         try:
-            check(text)
+            check(text.encode(errors="replace").decode())
         except Error as error:
             raise argparse.ArgumentTypeError(str(error)) from None
         return text
@@ -52,16 +52,26 @@ def checked(check: Callable[[str], object]) -> Callable[[str], str]:
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    words = list(arguments)
-    # argparse would take a matrix that starts with a minus sign for a flag.
-    if "--affine" in words[:-1]:
-        at = words.index("--affine")
-        words[at : at + 2] = [f"--affine={words[at + 1]}"]
-    return parser().parse_args(words)
+    words: list[str] = []
+    # argparse would take a value such as -1,0 or -1e3 for a flag.
+    for word in arguments:
+        if words[-1:] in (["--affine"], ["--fill"], ["-f"]):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    reader = parser()
+    flags = reader.parse_args(words)
+    if flags.deskew_axis and not flags.deskew:
+        reader.error("--deskew-axis needs --deskew")
+    if "" in (flags.input, flags.output, flags.scheduler):
+        reader.error("IN, OUT and --scheduler must not be empty")
+    return flags
 
 
 def parser() -> argparse.ArgumentParser:
-    flags = argparse.ArgumentParser(prog="python -m texwarp.zarr", description=DESCRIPTION)
+    flags = argparse.ArgumentParser(
+        prog="python -m texwarp.zarr", description=DESCRIPTION, allow_abbrev=False
+    )
     flags.add_argument("input", metavar="IN", help="a path or a URL")
     flags.add_argument("output", metavar="OUT", help="a path, which all workers must see")
 
@@ -82,7 +92,7 @@ def parser() -> argparse.ArgumentParser:
         metavar="DEGREES",
         help="the angle between the planes and the stage's travel; the z spacing of IN is its step",
     )
-    add("--deskew-axis", choices=["y", "x"], default="y", help="along which the planes slide (y)")
+    add("--deskew-axis", choices=["y", "x"], help="along which the planes slide (y)")
 
     add = flags.add_argument_group("values").add_argument
     add(

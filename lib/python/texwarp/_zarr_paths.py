@@ -1,12 +1,18 @@
 """Where the input and the output lie, and that writing the one does not harm the other."""
 
+import math
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from ._errors import ArgumentError
+from ._view import DType, Shape
 from ._zarr_draft import draft_folder
+
+# More than even sparse labels reach.
+MOST_COMPRESSION = 1000
 
 
 def output_path(text: str) -> Path:
@@ -16,6 +22,16 @@ def output_path(text: str) -> Path:
     if not output.parent.is_dir():
         raise ArgumentError(f"the folder {output.parent} does not exist")
     return output
+
+
+def check_room(output: Path, shape: Shape, dtype: DType) -> None:
+    size, capacity = math.prod(shape) * dtype.itemsize, shutil.disk_usage(output.parent).total
+    # Some file systems do not tell their size.
+    if size >= 2**63 or size > MOST_COMPRESSION * capacity > 0:
+        raise ArgumentError(
+            f"OUT would have the shape {shape} and need {size} bytes before compression, "
+            f"but its file system holds {capacity}"
+        )
 
 
 def local_path(location: str) -> Path | None:

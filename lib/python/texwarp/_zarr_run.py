@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import math
 import os
 import sys
 import time
@@ -11,6 +12,8 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from dataclasses import dataclass
 
 from ._devices import devices
+from ._errors import OutOfMemoryError
+from ._view import DType, Shape
 from ._zarr_draft import Record
 from ._zarr_stage import Stage
 
@@ -29,7 +32,7 @@ class Workers:
     task_bytes: float
 
     def run(self, stage: Stage, record: Record, advance: Callable[[], object]) -> None:
-        numbers = iter(record.left)
+        numbers = record.left()
         running: dict[Future[None], int] = {}
         try:
             while True:
@@ -46,6 +49,16 @@ class Workers:
             for future in [future for future in running if not future.cancel()]:
                 if future.exception() is None:
                     record.mark(running[future])
+
+
+def check_chunk(store: str, shape: Shape, dtype: DType) -> None:
+    """Local threads hold at least a whole chunk or shard."""
+    size, memory = math.prod(shape) * dtype.itemsize, devices()[0].memory_bytes
+    if size > memory:
+        raise OutOfMemoryError(
+            f"a chunk of {store} has the shape {shape} and would need {size} bytes, "
+            f"but the machine has {memory}"
+        )
 
 
 def local_blocks(threads: int) -> int:

@@ -1,6 +1,8 @@
 """Resamples one Zarr array into another, in blocks that can be done anywhere and in any order."""
 
+import contextlib
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._affine import Affine
-from ._geometry import Floats
+from ._errors import ArgumentError
 from ._one_call import resample
 from ._options import Options, Settings
 from ._regions import (
@@ -18,13 +20,30 @@ from ._regions import (
     input_region,
     into_region,
     read_region,
+    shape_of,
     size_of,
     worker_device,
 )
-from ._view import Array, Shape, compute_type
+from ._view import Array, Floats, Shape, compute_type
 
 # So that there is work to share, progress to show, and little to lose.
 FEWEST_BLOCKS = 32
+# Zarr spends kilobytes and a good part of a millisecond on each, however small it is.
+MOST_CHUNKS = 1 << 12
+
+
+@contextlib.contextmanager
+def _naming(fault: str) -> Iterator[None]:
+    """A codec's own error does not say what it was working on."""
+    try:
+        yield
+    except (ValueError, TypeError, RuntimeError, OverflowError) as error:
+        raise ArgumentError(f"{fault}: {error}") from error
+
+
+def _chunks_under(array: Array, lengths: Array) -> float:
+    """Roughly, for a box with those lengths on the last axes."""
+    return float(np.ceil(np.divide(lengths, array.chunks[-len(lengths) :])).prod())
 
 
 @dataclass(frozen=True)
@@ -68,7 +87,8 @@ class Stage:
         def fits(size: Shape) -> bool:
             held = self._bytes(spans(size).prod(), math.prod(size)) * math.prod(carried)
             count = math.prod(replace(self, block=(*carried, *size)).counts)
-            return held <= self.task_bytes and count >= FEWEST_BLOCKS
+            chunks = max(_chunks_under(self.source, spans(size)), _chunks_under(self.target, size))
+            return held <= self.task_bytes and count >= FEWEST_BLOCKS and chunks <= MOST_CHUNKS
 
         def grown(a: int) -> Shape:
             """By about half, in whole units."""
@@ -106,16 +126,17 @@ class Stage:
         values = np.empty(np.subtract(stop, start), self.target.dtype)
         carried = tuple(map(AxisRegion.of, start[: -self.rank], stop))
         self._fill(values, carried, start[-self.rank :])
-        self.target[tuple(map(slice, start, stop))] = values
+        with _naming("IN's codecs cannot encode OUT"):
+            self.target[tuple(map(slice, start, stop))] = values
 
     def _fill(self, values: NDArray[Any], carried: Region, start: list[int]) -> None:
         shape = values.shape[-self.rank :]
         matrix = from_block(self.matrix, start)
         region = self._region(matrix, shape)
         # A single chunk of a strong shrink may read more than a task can hold.
-        size = size_of(carried + region)
+        size, chunks = size_of(carried + region), _chunks_under(self.source, shape_of(region))
         if (
-            self._bytes(size, 0) > self.task_bytes
+            (self._bytes(size, 0) > self.task_bytes or chunks > MOST_CHUNKS)
             and size_of(region) > 8 * size_of(self._middle_region())
             and max(shape) > 1
         ):
@@ -125,7 +146,11 @@ class Stage:
             self._fill(first, carried, start)
             self._fill(second, carried, [i + half * (a == axis) for a, i in enumerate(start)])
             return
-        samples = read_region(self.source, carried + region)
+        corner = tuple(axis.runs[0][0] for axis in carried + region)
+        with _naming(
+            f"IN has a faulty chunk or codec in the box {shape_of(carried + region)} at {corner}"
+        ):
+            samples = read_region(self.source, carried + region)
         options = self.options.copy()
         if options["device"] == "auto":
             options["device"] = worker_device()

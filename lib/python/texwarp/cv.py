@@ -11,9 +11,8 @@ from typing import Unpack
 from . import _core
 from . import _cv_calls as calls
 from ._cv_calls import Extras
-from ._cv_warper import Warper as Warper
-from ._cv_warper import warp_many
-from ._geometry import vector_of
+from ._cv_warper import Warper, warp_many
+from ._numbers import one_number, vector_of
 from ._view import Array
 
 INTER_NEAREST = 0
@@ -40,6 +39,11 @@ BORDER_TRANSPARENT = 5
 ALGO_HINT_DEFAULT = 0
 ALGO_HINT_ACCURATE = 1
 ALGO_HINT_APPROX = 2
+
+__all__ = ["Warper", "remap", "resize", "undistort"]
+__all__ += ["warpAffine", "warpBatch", "warpPerspective", "warpPolar"]
+__all__ += [name for name in dir() if name.isupper()]
+__dir__ = __all__.copy
 
 
 def remap(
@@ -152,7 +156,10 @@ def resize(
     """
     source = calls.picture_of(src, "src")
     sampling = calls.sampling_of(interpolation, BORDER_REPLICATE, None, extras)
-    factors = float(fx or 0), float(fy or 0)
+    factors = (
+        one_number(0.0 if fx is None else fx, "fx"),
+        one_number(0.0 if fy is None else fy, "fy"),
+    )
     plan = _core.plan_resize(source.image(2), calls.size_of(dsize), factors, sampling)
     return calls.run_plan(plan, dst, source)
 
@@ -171,7 +178,9 @@ def warpPolar(
     sampling = calls.sampling_of(flags, BORDER_CONSTANT, None, extras)
     x, y = vector_of(center, 2, "center").tolist()
     size = calls.size_of(dsize)
-    plan = _core.plan_polar(source.image(2), size, (x, y), float(maxRadius), sampling)
+    plan = _core.plan_polar(
+        source.image(2), size, (x, y), one_number(maxRadius, "maxRadius"), sampling
+    )
     return calls.run_plan(plan, dst, source)
 
 

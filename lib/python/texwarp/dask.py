@@ -7,7 +7,6 @@ of output needs, and uses its worker's GPU if there is one.
 
 import itertools
 import math
-import operator
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -26,13 +25,17 @@ from . import _dask_blocks as blocks
 from . import _scipy_arguments as arguments
 from . import ndimage
 from ._dask_sources import Chunks, Graph, Source, as_dask, edges_of
-from ._errors import ArgumentError, ArgumentTypeError, ScipyError
-from ._geometry import Floats
+from ._errors import ArgumentError, ArgumentTypeError, PeerError, UnsupportedError
+from ._numbers import lengths_of
 from ._places import is_array, view_of
 from ._regions import AxisRegion, from_block, into_region
-from ._view import Array, Shape
+from ._view import Array, Floats, Shape
 
 __all__ = ["affine_transform", "map_coordinates", "warp", "zoom"]
+__dir__ = __all__.copy
+
+# A block takes some kilobytes of the graph, which the client and the scheduler must both hold.
+_MOST_BLOCKS = 10**7
 
 
 def _sampling(
@@ -40,7 +43,7 @@ def _sampling(
 ) -> blocks.Sampling:
     spline = arguments.spline_of(order, mode, prefilter)
     if source.array.ndim == 0:
-        raise ScipyError("input and output rank must be > 0, but the input has no axes")
+        raise PeerError("input and output rank must be > 0, but the input has no axes")
     if is_array(output):
         raise ArgumentTypeError("output is an array, but a lazy result takes only an element type")
     empty = view_of(np.empty(0, source.array.dtype), "input")
@@ -69,6 +72,15 @@ def _array(
     return da.Array(layers, name, chunks, meta=np.empty((0,) * len(chunks), sampling.output))
 
 
+def _check_blocks(shape: Shape, counts: list[float]) -> None:
+    count = math.prod(max(math.ceil(n), 1) for n in counts)
+    if count > _MOST_BLOCKS:
+        raise UnsupportedError(
+            f"an output of the shape {shape} would need {count:.3g} blocks, and the limit is "
+            f"{_MOST_BLOCKS:.0e}; give larger output_chunks"
+        )
+
+
 def _output_chunks(source: Source, matrix: Floats, shape: Shape, chunks: Any) -> Chunks:
     if chunks is None:
         # A block is no larger than a chunk of the input, and crosses no more than one.
@@ -77,7 +89,15 @@ def _output_chunks(source: Source, matrix: Floats, shape: Shape, chunks: Any) ->
         along = steps.argmax(axis=0)
         lengths = sizes[along] / np.maximum(steps.max(axis=0), 1)
         chunks = tuple(max(round(n), 1) for n in lengths)
-    return tuple(da.core.normalize_chunks(chunks, shape, dtype=source.array.dtype))
+    # Dask lists the blocks of each axis, so those of a stated size are counted first.
+    sizes = chunks if isinstance(chunks, list | tuple) else [chunks] * len(shape)
+    is_size = [isinstance(size, int | np.integer) and size > 0 for size in sizes]
+    _check_blocks(
+        shape, [n / c for n, c, known in zip(shape, sizes, is_size, strict=False) if known]
+    )
+    listed: Chunks = da.core.normalize_chunks(chunks, shape, dtype=source.array.dtype)
+    _check_blocks(shape, [len(axis) for axis in listed])
+    return listed
 
 
 def _on_grid(
@@ -86,9 +106,10 @@ def _on_grid(
     shape: Shape,
     sampling: blocks.Sampling,
     output_chunks: Any,
-    zoomed: list[Floats] | None = None,
+    zoom: arguments.Zoom | None = None,
 ) -> da.Array:
     chunks = _output_chunks(source, matrix, shape, output_chunks)
+    zoomed = zoom.positions() if zoom and sampling.order == 0 and math.prod(shape) else None
     name = f"affine_transform-{tokenize(source.array, matrix, chunks, sampling, zoomed is None)}"
     linear = matrix[:, :-1]
     meets_samples = sampling.spline.meets_samples
@@ -140,9 +161,9 @@ def affine_transform(
     """
     source = Source(input)
     sampling = _sampling(source, output, order, mode, cval, prefilter)
-    shape = sampling.shape if output_shape is None else tuple(map(operator.index, output_shape))
-    if not shape or min(shape) < 0:
-        raise ScipyError(f"output_shape is {shape}; its rank must be > 0 and no length negative")
+    shape = sampling.shape if output_shape is None else lengths_of(output_shape, "output_shape")
+    if not shape:
+        raise PeerError("input and output rank must be > 0, but output_shape has no axes")
     affine = arguments.affine_matrix(matrix, offset, len(sampling.shape), len(shape))
     return _on_grid(source, affine, shape, sampling, output_chunks)
 
@@ -173,8 +194,7 @@ def zoom(
         copied: da.Array = whole.map_blocks(ndimage.zoom, 1, sampling.output, meta=meta)
         return copied
     grid.advise(mode)
-    zoomed = grid.positions() if sampling.order == 0 else None
-    return _on_grid(source, grid.matrix(), grid.shape, sampling, output_chunks, zoomed)
+    return _on_grid(source, grid.matrix(), grid.shape, sampling, output_chunks, grid)
 
 
 def _at_coordinates(
@@ -182,7 +202,7 @@ def _at_coordinates(
 ) -> da.Array:
     vectors = as_dask(given, name)
     if vectors.ndim < 2 or vectors.shape[0] != len(sampling.shape):
-        raise ScipyError(
+        raise PeerError(
             f"invalid shape for {name}: it is {vectors.shape}, but needs a first axis of length "
             f"{len(sampling.shape)}, as the input has that many axes, and at least one more"
         )

@@ -8,7 +8,6 @@ device. The environment variable TEXWARP_DEVICE says where host arrays are proce
 """
 
 import math
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,12 +15,13 @@ import numpy as np
 
 from . import _core
 from . import _scipy_arguments as arguments
-from ._errors import ArgumentError, ScipyError
+from ._errors import ArgumentError, PeerError
+from ._numbers import axis_number, lengths_of, numbers, vector_of
 from ._places import is_array, view_of
 from ._results import place_for
 from ._scipy_sampling import at_gpu_points, at_points, on_grid, zoom_nearest
 from ._scipy_spline import filter_axes
-from ._transfer import copy, finite_numbers, real_view, table_of
+from ._transfer import apart_from, copy, real_view, table_of
 from ._view import Array
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "spline_filter1d",
     "zoom",
 ]
+__dir__ = __all__.copy
 
 
 def spline_filter1d(
@@ -45,7 +46,7 @@ def spline_filter1d(
     """
     order, ends = arguments.order_of(order), arguments.mode_of(mode).ends
     source = view_of(input, "input")
-    axes = (np.lib.array_utils.normalize_axis_index(axis, source.ndim),) if order > 1 else ()
+    axes = (axis_number(axis, source.ndim, "axis"),) if order > 1 else ()
     result = arguments.result_of(output, source, source.shape, source.place)
     for part, into in arguments.paired_parts(source, result.view):
         filter_axes(part, into, order, ends, axes)
@@ -83,7 +84,7 @@ def map_coordinates(
     >>> map_coordinates(np.arange(12.0).reshape(4, 3), [[0.5, 2], [0.5, 1]], order=1)
     array([2., 7.])
     """
-    is_plain = output is None and type(cval) in (float, int)
+    is_plain = output is None and (type(cval) is float or (type(cval) is int and abs(cval) < 2**63))
     spline = arguments.spline_of(order, mode, prefilter, float(cval) if is_plain else 0.0)
     source, points = view_of(input, "input"), real_view(coordinates, "coordinates")
     if is_plain and (values := at_gpu_points(source, points, spline)) is not None:
@@ -91,7 +92,7 @@ def map_coordinates(
     shape = points.shape[1:]
     arguments.check_ranks(source, shape)
     if points.shape[0] != len(source.shape):
-        raise ScipyError(
+        raise PeerError(
             f"invalid shape for coordinate array: it is {points.shape}, "
             f"but the input has {source.ndim} axes"
         )
@@ -99,6 +100,8 @@ def map_coordinates(
     table = table_of(
         points.laid_out((*shape, points.shape[0]), (*points.strides[1:], points.strides[0]))
     )
+    if source.is_complex:
+        table = apart_from(table, result.view)
     for part, into, each in arguments.jobs(source, result.flat(), spline, cval):
         at_points(part, table, into, each)
     return result.finish()
@@ -126,7 +129,7 @@ def affine_transform(
     source = view_of(input, "input")
     if output_shape is None:
         output_shape = view_of(output, "output").shape if is_array(output) else source.shape
-    shape = tuple(map(operator.index, output_shape))
+    shape = lengths_of(output_shape, "output_shape")
     arguments.check_ranks(source, shape)
     affine = arguments.affine_matrix(matrix, offset, source.ndim, len(shape))
     result = arguments.result_of(output, source, shape, source.place)
@@ -189,7 +192,7 @@ def zoom(
         return result.finish()
     grid.advise(mode)
     for part, into, each in arguments.jobs(source, result.view, spline, cval):
-        if spline.order > 0:
+        if spline.order > 0 or into.size == 0:
             on_grid(part, grid.matrix(), into, each)
         else:
             zoom_nearest(part, grid.matrix(), into, each, grid.positions())
@@ -228,10 +231,11 @@ def rotate(
     ndim = source.ndim
     if ndim < 2:
         raise ArgumentError(f"input array should be at least 2D, but its shape is {source.shape}")
-    plane = sorted({int(a) % ndim for a in axes if a == int(a) and -ndim <= a < ndim})
-    if len(plane) != 2 or len(axes) != 2:
+    given = numbers(axes, "axes")
+    plane = sorted({int(a) % ndim for a in given.flat if a in range(-ndim, ndim)})
+    if len(plane) != 2 or given.shape != (2,):
         raise ArgumentError(f"axes is {axes}; it must be two different axes of the input's {ndim}")
-    cos, sin = _cos_sin(finite_numbers(angle, "angle").item())
+    cos, sin = _cos_sin(vector_of(angle, 1, "angle").item())
     turn = np.array([[cos, sin], [-sin, cos]])
     shape = np.array(source.shape)
     old = shape[plane]

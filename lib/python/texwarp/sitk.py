@@ -1,18 +1,22 @@
 """`SimpleITK.Resample`, on SimpleITK's images and transforms. It needs SimpleITK."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ._errors import ArgumentError, ArgumentTypeError, UnsupportedError
+from ._errors import ArgumentError, ArgumentTypeError, Error, PeerError, UnsupportedError
 from ._geometry import Geometry
+from ._numbers import lengths_of, numbers, one_number, whole_number
 from ._one_call import resample
 from ._options import Options
+from ._places import HOST
 from ._sitk_transforms import chain_of, geometry_from, geometry_of
 from ._sitk_transforms import sitk as _sitk
 
 __all__ = ["Resample"]
+__dir__ = __all__.copy
 
 _BY_NAME: dict[str, Options] = {
     "sitkNearestNeighbor": {"kernel": "nearest"},
@@ -73,6 +77,8 @@ def Resample(
         size, args, referenceImage = tuple(args[0]), args[1:], None
     if referenceImage is None and size is not None:
         return _to_size(image1, options, size, *args, **kwargs)
+    for name in kwargs.keys() & {"outputOrigin", "outputSpacing", "outputDirection"}:
+        raise ArgumentTypeError(f"{name} goes with a size, and with no referenceImage")
     grid = geometry_of(image1 if referenceImage is None else referenceImage)
     return _to_grid(image1, options, grid, *args, **kwargs)
 
@@ -90,8 +96,16 @@ def _to_size(
     *args: Any,
     **kwargs: Any,
 ) -> Any:
-    lengths = tuple(size)[: image.GetDimension()]
-    grid = geometry_from(lengths, tuple(outputOrigin), tuple(outputSpacing), tuple(outputDirection))
+    lengths = lengths_of(size, "size")[: image.GetDimension()]
+    placing = (
+        (outputOrigin, "outputOrigin"),
+        (outputSpacing, "outputSpacing"),
+        (outputDirection, "outputDirection"),
+    )
+    grid = geometry_from(lengths, *(numbers(*each).ravel().tolist() for each in placing))
+    # ITK may never return from inverting such a matrix.
+    if max(abs(grid.direction).max(), grid.spacing.max()) > 1e50 or grid.spacing.min() < 1e-50:
+        raise ArgumentError(f"outputDirection or outputSpacing is out of range in {grid}")
     return _to_grid(image, options, grid, transform, interpolator, *args, **kwargs)
 
 
@@ -109,19 +123,19 @@ def _to_grid(
     rank = image.GetDimension()
     if len(grid.shape) != rank:
         raise ArgumentError(f"the output has {len(grid.shape)} dimensions, but image1 has {rank}")
-    if interpolator not in _INTERPOLATORS:
+    if whole_number(interpolator, "interpolator") not in _INTERPOLATORS:
         raise ArgumentError(f"interpolator is {interpolator!r}, which is none of SimpleITK's")
     if transform is not None and not isinstance(transform, _sitk.Transform):
         raise ArgumentTypeError(f"transform is a {type(transform).__name__}, not SimpleITK's")
-    array = _sitk.GetArrayViewFromImage(image)
     is_vector = "vector" in image.GetPixelIDTypeAsString()
-    dtype = array.dtype
-    if outputPixelType != _sitk.sitkUnknown:
-        dtype = _sitk.GetArrayFromImage(_sitk.Image([1, 1], outputPixelType)).dtype
+    dtype = _element_type(image.GetPixelID(), "image1's pixel type")
+    if whole_number(outputPixelType, "outputPixelType") != _sitk.sitkUnknown:
+        dtype = _element_type(outputPixelType, "outputPixelType")
+    array = _sitk.GetArrayViewFromImage(image)
     options = {
         "boundary": "clamp",
         "outside": "nearest" if useNearestNeighborExtrapolator else "fill",
-        "fill": float(defaultPixelValue),
+        "fill": one_number(defaultPixelValue, "defaultPixelValue"),
         "rounding": "truncate" if dtype.kind in "iu" else "nearest",
         "geometry": geometry_of(image),
         "channel_axis": -1 if is_vector else None,
@@ -130,9 +144,24 @@ def _to_grid(
     }
     if is_vector:
         array = array.reshape(*image.GetSize()[::-1], -1)
-    values = resample(array, chain_of(transform, grid), grid, dtype=dtype, **options)
-    result = _sitk.GetImageFromArray(values, isVector=is_vector)
-    result.SetOrigin(grid.origin[::-1].tolist())
-    result.SetSpacing(grid.spacing[::-1].tolist())
-    result.SetDirection(grid.direction[::-1, ::-1].ravel().tolist())
+    # First, so that a grid that cannot fit is refused before any field is computed on it.
+    values = HOST.new(grid.shape + array.shape[rank:], dtype)[0]
+    try:
+        resample(array, chain_of(transform, grid), grid, out=values, **options)
+        result = _sitk.GetImageFromArray(values, isVector=is_vector)
+        result.SetOrigin(grid.origin[::-1].tolist())
+        result.SetSpacing(grid.spacing[::-1].tolist())
+        result.SetDirection(grid.direction[::-1, ::-1].ravel().tolist())
+    except RuntimeError as error:
+        if isinstance(error, Error):
+            raise
+        cause = re.sub(r"(?s).*ERROR: [^:]*: ", "", str(error))
+        raise PeerError(f"SimpleITK refuses the transform or {grid}: {cause}") from error
     return result
+
+
+def _element_type(pixel_type: int, name: str) -> Any:
+    try:
+        return _sitk.GetArrayFromImage(_sitk.Image([1, 1], int(pixel_type))).dtype
+    except (RuntimeError, KeyError, TypeError, OverflowError):
+        raise PeerError(f"{name} is {pixel_type!r}, which is no type of array") from None

@@ -30,6 +30,8 @@ struct AnyRankSpline {
   /// `extend`, `fill` or `fill_centres`.
   Outside outside = Outside::extend;
   double fill = 0;
+  /// As in `sample_repeating`.
+  bool repeats = false;
 };
 
 /// `points` has `count` rows, with a coordinate for each entry of the shape.
