@@ -2,7 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ITK 5.2 REQUIRED COMPONENTS
-  ITKGDCM ITKIOJPEG ITKIOMeta ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOTransformHDF5 ITKTransformFactory)
+  ITKGDCM ITKHDF5 ITKIOJPEG ITKIOMeta ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOTransformHDF5
+  ITKTransformFactory)
 find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
 # Debian's NIFTIConfig.cmake names files that its packages do not install.
@@ -10,10 +11,10 @@ find_path(NIFTI2_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NIFTI2_LIBRARY nifti2 REQUIRED)
 
 include(Units.cmake)
-add_executable(texwarp_command main.cpp demo.cpp info.cpp resample.cpp)
+add_executable(texwarp_command main.cpp command_line.cpp demo.cpp info.cpp resample.cpp)
 texwarp_add_unit(texwarp_command common
   destinations.cpp elements.cpp facts.cpp flags.cpp grid.cpp grid_flags.cpp hints.cpp input.cpp
-  job.cpp messages.cpp orientation.cpp phantom.cpp plane_transforms.cpp progress.cpp
+  job.cpp memory.cpp messages.cpp orientation.cpp phantom.cpp plane_transforms.cpp progress.cpp
   sampling_flags.cpp stored_fill.cpp transform_flags.cpp words.cpp
   picture/canvas.cpp picture/font.cpp picture/preview.cpp)
 texwarp_add_unit(texwarp_command files
@@ -23,8 +24,8 @@ texwarp_add_unit(texwarp_command files
   io/picture_integrity.cpp io/staging.cpp io/text_file.cpp io/transform_chain.cpp
   io/transform_record.cpp)
 texwarp_add_unit(texwarp_command itk
-  io/itk_call.cpp io/itk_header.cpp io/itk_image.cpp io/itk_transform_file.cpp
-  ants/transform_writer.cpp)
+  io/hdf5_transforms.cpp io/itk_call.cpp io/itk_header.cpp io/itk_image.cpp
+  io/itk_transform_file.cpp ants/transform_writer.cpp)
 texwarp_add_unit(texwarp_command planes
   reslice/arguments.cpp reslice/centre_line.cpp reslice/cut.cpp reslice/grey_window.cpp
   reslice/plane.cpp reslice/reslice.cpp reslice/slab.cpp)

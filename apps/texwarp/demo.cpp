@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <iomanip>
 #include <iostream>
-#include <numbers>
 #include <texwarp/texwarp.hpp>
 
 #include "flags.hpp"
@@ -13,6 +12,7 @@
 #include "phantom.hpp"
 #include "picture/canvas.hpp"
 #include "stopwatch.hpp"
+#include "vectors.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -33,7 +33,7 @@ constexpr double degrees = 30;
 Geometry cube() { return {.size = {phantom_side, phantom_side, phantom_side}}; }
 
 Affine oblique() {
-  return Affine::rotation({1, 1, 3}, degrees * std::numbers::pi / 180, {middle, middle, middle});
+  return Affine::rotation({1, 1, 3}, to_radians(degrees), {middle, middle, middle});
 }
 
 // The job is too small to repay starting a GPU, so `auto` alone would never show one.

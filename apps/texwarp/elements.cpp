@@ -1,15 +1,17 @@
 #include "elements.hpp"
 
 #include <sys/mman.h>
-#include <sys/sysinfo.h>
 
 #include <algorithm>
-#include <limits>
 #include <new>
+#include <texwarp/resample.hpp>
+
+#include "memory.hpp"
 
 namespace texwarp::cli {
 
 Buffer::Buffer(std::size_t bytes) : size_(bytes) {
+  expect_memory(static_cast<double>(bytes), "one more step of the job");
   // A volume in huge pages takes 512 times fewer faults to fill.
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   const std::size_t alignment = bytes >= huge_page ? huge_page : alignof(std::max_align_t);
@@ -21,14 +23,6 @@ Buffer::Buffer(std::size_t bytes) : size_(bytes) {
   if (alignment == huge_page) {
     madvise(data_.get(), padded, MADV_HUGEPAGE);
   }
-}
-
-double memory_bytes() {
-  struct sysinfo system{};
-  if (sysinfo(&system) != 0) {
-    return static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max());
-  }
-  return static_cast<double>(system.totalram + system.totalswap) * system.mem_unit;
 }
 
 bool is_integer(ElementType type) {
@@ -52,6 +46,25 @@ Buffer real_values(const Buffer& stored, ElementType type, Scaling scaling, Elem
     }
   });
   return real;
+}
+
+void convert(ImageView from, ImageView to, Rounding rounding, int threads) {
+  from.geometry = to.geometry = {to.size()};
+  resample(from, {}, to,
+           {.kernel = Kernel::nearest(),
+            .device = Device::cpu(),
+            .rounding = rounding,
+            .threads = threads});
+}
+
+void flip_x_and_y(const ImageView& vectors) {
+  visit_type(vectors.type, [&]<class T>(T) {
+    T* vector = static_cast<T*>(vectors.data);
+    for (Index left = vectors.size().count(); left > 0; --left, vector += vectors.channels) {
+      vector[0] = -vector[0];
+      vector[1] = -vector[1];
+    }
+  });
 }
 
 Buffer transposed(const Buffer& matrix, ElementType type, std::size_t rows) {

@@ -7,6 +7,8 @@
 #include <memory>
 #include <texwarp/element_type.hpp>
 #include <texwarp/error.hpp>
+#include <texwarp/image_view.hpp>
+#include <texwarp/options.hpp>
 
 namespace texwarp::cli {
 
@@ -30,9 +32,6 @@ class Buffer {
   std::unique_ptr<std::byte, Free> data_;
   std::size_t size_ = 0;
 };
-
-/// The machine's memory and swap, in bytes.
-double memory_bytes();
 
 /// Calls `action` with a zero of the type. No file format has float16, so it is not offered.
 template <class Action>
@@ -76,6 +75,12 @@ struct Scaling {
 
 /// The real values of `stored`, as float32 or float64.
 Buffer real_values(const Buffer& stored, ElementType type, Scaling scaling, ElementType real_type);
+
+/// Copies values into an image of the same size and another type, where they saturate.
+void convert(ImageView from, ImageView to, Rounding rounding, int threads);
+
+/// Between RAS and LPS, for dense, interleaved vectors.
+void flip_x_and_y(const ImageView& vectors);
 
 /// Element (row, column) of a dense matrix becomes element (column, row).
 Buffer transposed(const Buffer& matrix, ElementType type, std::size_t rows);

@@ -1,12 +1,11 @@
 #include "facts.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <iomanip>
 
 #include "messages.hpp"
+#include "words.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -40,8 +39,7 @@ Value Value::number(double value) {
     const std::string whole = std::to_string(std::llround(value));
     return {whole, whole};
   }
-  std::array<char, 32> digits{};
-  return {text(value), {digits.begin(), std::to_chars(digits.begin(), digits.end(), value).ptr}};
+  return {text(value), shortest_text(value)};
 }
 
 Value Value::list(const std::vector<Value>& values) { return joined(values, "  "); }

@@ -8,6 +8,14 @@
 
 namespace texwarp::cli {
 
+void Flag::give(const std::string& word) const {
+  try {
+    take(word);
+  } catch (const std::exception& error) {
+    throw UsageError(text(long_name(), ": ", error.what()));
+  }
+}
+
 std::vector<double> parse_numbers(const std::string& list) {
   std::vector<double> numbers;
   for (const std::string_view word : split(list, ',')) {

@@ -36,15 +36,19 @@ Geometry regrid(const Geometry& grid, const Size& size, const Vector& spacing,
 
 }  // namespace
 
+Index axis_length(double samples, double spacing) {
+  if (!(samples <= std::numeric_limits<int>::max())) {
+    throw std::runtime_error(text("a spacing of ", spacing, " gives ", samples,
+                                  " samples on one axis, which is too many"));
+  }
+  return static_cast<Index>(std::max(samples, 1.0));
+}
+
 Geometry with_spacing(const Geometry& grid, const Vector& spacing, Alignment alignment) {
   std::array<Index, max_rank> lengths{1, 1, 1};
   for (int axis = 0; axis < grid.size.rank(); ++axis) {
     const double length = static_cast<double>(grid.size[axis]) * grid.spacing[axis] / spacing[axis];
-    if (length > std::numeric_limits<int>::max()) {
-      throw std::runtime_error(
-          text("a spacing of ", spacing[axis], " gives ", length, " samples on one axis"));
-    }
-    lengths[axis] = std::max<Index>(1, std::llround(length));
+    lengths[axis] = axis_length(std::round(length), spacing[axis]);
   }
   return regrid(grid, Size::of_rank(grid.size.rank(), lengths), spacing, alignment);
 }
@@ -68,7 +72,7 @@ Vector axis_of(const Geometry& grid, int axis) {
 
 void set_axis(Geometry& grid, int axis, const Vector& along) {
   for (int row = 0; row < max_rank; ++row) {
-    grid.direction[row][axis] = along[row] / std::hypot(along[0], along[1], along[2]);
+    grid.direction[row][axis] = along[row] / length(along);
   }
 }
 
@@ -153,6 +157,19 @@ bool is_sheared(const Geometry& grid) {
   return false;
 }
 
+bool leaves_plane(const Geometry& grid, int rank) {
+  // Of a direction cosine: the noise of float32.
+  constexpr double tolerance = 1e-6;
+  for (int axis = 0; axis < rank; ++axis) {
+    for (int row = rank; row < max_rank; ++row) {
+      if (std::abs(grid.direction[row][axis]) > tolerance) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 double corner_distance(const Geometry& a, const Geometry& b) {
   double farthest = 0;
   for (unsigned corner = 0; corner < 1U << unsigned{max_rank}; ++corner) {
@@ -166,7 +183,7 @@ double corner_distance(const Geometry& a, const Geometry& b) {
                              b.direction[row][axis] * b.spacing[axis]);
       }
     }
-    farthest = std::max(farthest, std::hypot(gap[0], gap[1], gap[2]));
+    farthest = std::max(farthest, length(gap));
   }
   return farthest;
 }

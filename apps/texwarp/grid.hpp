@@ -12,6 +12,9 @@ namespace texwarp::cli {
 /// What stays in place when a grid gets another spacing.
 enum class Alignment { centre, first };
 
+/// A whole number of samples, at least 1. Throws if it is over 2^31 - 1, or NaN.
+Index axis_length(double samples, double spacing);
+
 /// Exactly that spacing, with max(1, round(n * old / new)) samples.
 Geometry with_spacing(const Geometry& grid, const Vector& spacing, Alignment alignment);
 /// The spacing that gives the field of view its old length.
@@ -39,6 +42,8 @@ std::optional<std::string> defect(const Geometry& grid);
 /// Whether the first `rank` columns of a matrix fail to span their space, whatever their lengths.
 bool is_singular(const std::array<Vector, max_rank>& matrix, int rank);
 bool is_sheared(const Geometry& grid);
+/// Whether one of the first `rank` axes leaves the first `rank` axes of space.
+bool leaves_plane(const Geometry& grid, int rank);
 
 /// The farthest that a corner sample of one grid lies from the same sample of the other.
 double corner_distance(const Geometry& a, const Geometry& b);

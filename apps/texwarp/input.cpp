@@ -29,6 +29,7 @@ Input open_input(const std::filesystem::path& path, const InputArguments& argume
     settled.fill = {range.low};
   }
   Input input{open(settled.fill.empty() ? std::nullopt : std::optional(settled.fill[0])), {}};
+  expect_room(path, input.reader->header(), 1);
   input.options = options_for(settled, input.reader->header());
   if (check) {
     check(input.reader->header());

@@ -98,8 +98,7 @@ Buffer read_background(const Job& job, const ImageHeader& output) {
   }
   const Buffer values = read_as(*job.background, 1, header);
   Buffer converted(output.bytes(1));
-  resample(header.view(values), {}, output.view(converted),
-           {.kernel = Kernel::nearest(), .device = Device::cpu(), .threads = job.options.threads});
+  convert(header.view(values), output.view(converted), Rounding::nearest, job.options.threads);
   return converted;
 }
 
@@ -112,7 +111,7 @@ void check_background(const ImageHeader& background, const ImageHeader& output) 
 
 }  // namespace
 
-JobReport run_job(const Job& job) {
+JobReport run_job(const Job& job, Progress& progress) {
   const ImageHeader source = source_header(job);
   JobReport report{output_header(job, source)};
   const ImageHeader& output = report.output;
@@ -121,6 +120,7 @@ JobReport run_job(const Job& job) {
   }
   Options options = job.options;
   options.fill = stored_fill(options.fill, output);
+  expect_room(job.output, output, source);
   const std::unique_ptr<ImageWriter> writer = create_image(job.output, output, options.threads);
   std::unique_ptr<ImageWriter> preview;
 
@@ -129,14 +129,11 @@ JobReport run_job(const Job& job) {
   for (Index first = 0; first < source.frames(); first += batch) {
     const Index count = std::min(batch, source.frames() - first);
     const auto show = [&](double share_of_batch, const char* activity) {
-      if (job.progress != nullptr) {
-        const double done =
-            static_cast<double>(first) + share_of_batch * static_cast<double>(count);
-        job.progress->show(done / static_cast<double>(source.frames()), activity);
-      }
+      const double done = static_cast<double>(first) + share_of_batch * static_cast<double>(count);
+      progress.show(done / static_cast<double>(source.frames()), activity);
     };
     show(0, "reading");
-    const Buffer frames = read_as(*job.input, count, source);
+    Buffer frames = read_as(*job.input, count, source);
     Buffer result = job.background != nullptr ? read_background(job, output)
                                               : Buffer(output.bytes(options.argmax ? 1 : count));
     if (first == 0 && source.content == Content::intensity && !copies_values(options) &&
@@ -148,6 +145,7 @@ JobReport run_job(const Job& job) {
     const Transform own = job.frame_transforms.empty() ? Transform{} : job.frame_transforms[first];
     resample(source.view(frames), {job.transform, own, source.placement()}, output.view(result),
              options);
+    frames = {};
     report.prefilter_ms += detail::latest_load_ms();
     show(share_sampled, "writing");
     report.path = path();
@@ -158,7 +156,6 @@ JobReport run_job(const Job& job) {
     writer->write(std::move(result));
     report.write_ms += stopwatch.lap();
   }
-  // The preview goes first: if it fails, an old output is still there.
   if (preview) {
     preview->commit();
   }

@@ -1,4 +1,4 @@
-// One image onto one grid: what every subcommand that writes an image ends in.
+// One image onto one grid: the work of `texwarp resample`.
 #pragma once
 
 #include <filesystem>
@@ -27,7 +27,6 @@ struct Job {
   std::filesystem::path preview;
   /// Empty, or one for each frame, to act after `transform`.
   std::vector<Transform> frame_transforms;
-  Progress* progress = nullptr;
 };
 
 struct JobReport {
@@ -43,6 +42,6 @@ struct JobReport {
   bool blended_labels = false;
 };
 
-JobReport run_job(const Job& job);
+JobReport run_job(const Job& job, Progress& progress);
 
 }  // namespace texwarp::cli

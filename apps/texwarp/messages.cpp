@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <iomanip>
@@ -26,6 +27,15 @@ std::string to_text(const Size& size) {
     joined += text(axis > 0 ? "x" : "", size[axis]);
   }
   return joined;
+}
+
+std::string size_text(double bytes) {
+  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) {
+    bytes /= 1000;
+  }
+  return text(std::setprecision(3), bytes, ' ', units[unit]);
 }
 
 std::string system_cause() { return std::generic_category().message(errno); }

@@ -19,6 +19,8 @@ std::string text(const Parts&... parts) {
 
 /// "175x248x58"
 std::string to_text(const Size& size);
+/// "3.22 GB"
+std::string size_text(double bytes);
 
 constexpr int job_failed = 1;
 constexpr int bad_usage = 2;

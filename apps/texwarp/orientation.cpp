@@ -53,9 +53,9 @@ Geometry oriented(const Geometry& grid, const std::vector<Heading>& wanted) {
       }
     }
     const double spacing = result.spacing[axis];
-    const double length = std::max(1.0, std::ceil(span / spacing - 2 * lattice_tolerance));
-    lengths[axis] = static_cast<Index>(length);
-    result.origin[world] = centre[world] - sign * spacing * (length - 1) / 2;
+    lengths[axis] = axis_length(std::ceil(span / spacing - 2 * lattice_tolerance), spacing);
+    result.origin[world] =
+        centre[world] - sign * spacing * static_cast<double>(lengths[axis] - 1) / 2;
   }
   result.size = Size::of_rank(rank, lengths);
   return result;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "grid.hpp"
+
 namespace texwarp::cli {
 namespace {
 
@@ -55,17 +57,15 @@ std::vector<float> phantom_on(const Geometry& grid, const Affine& transform) {
   const Affine to_phantom = transform.then(Affine::translation({-middle, -middle, -middle}));
   std::vector<float> values;
   values.reserve(grid.size.count());
+  const Index per_slice = grid.size[0] * grid.size[1];
   for (Index z = 0; z < grid.size[2]; ++z) {
-    for (Index y = 0; y < grid.size[1]; ++y) {
-      for (Index x = 0; x < grid.size[0]; ++x) {
-        const Vector p = to_phantom(grid.point_at(
-            {static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)}));
-        double value = rings(p);
-        for (const Ellipsoid& part : parts) {
-          value += part.level * share_inside(part, p);
-        }
-        values.push_back(static_cast<float>(value));
+    for (const Vector& point : grid_points(grid, z * per_slice, per_slice)) {
+      const Vector p = to_phantom(point);
+      double value = rings(p);
+      for (const Ellipsoid& part : parts) {
+        value += part.level * share_inside(part, p);
       }
+      values.push_back(static_cast<float>(value));
     }
   }
   return values;

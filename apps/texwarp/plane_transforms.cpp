@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "flags.hpp"
 #include "grid.hpp"
@@ -17,8 +16,6 @@ namespace {
 
 // In pixels: keeps the rounding of a sine from adding a row.
 constexpr double length_tolerance = 1e-6;
-
-double to_radians(double degrees) { return std::fmod(degrees, 360) * std::numbers::pi / 180; }
 
 std::vector<double> nine_numbers(const TransformPath& source) {
   const std::string typed = source.path.string();
@@ -60,7 +57,7 @@ Geometry expanded_for_rotation(const Geometry& grid, double degrees) {
   Vector first{};
   for (int axis = 0; axis < 2; ++axis) {
     const double span = (cosine * length(axis) + sine * length(1 - axis)) / grid.spacing[axis];
-    lengths[axis] = static_cast<Index>(std::ceil(span - length_tolerance));
+    lengths[axis] = axis_length(std::ceil(span - length_tolerance), grid.spacing[axis]);
     first[axis] = static_cast<double>(grid.size[axis] - lengths[axis]) / 2;
   }
   Geometry expanded = grid;

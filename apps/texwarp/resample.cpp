@@ -124,8 +124,7 @@ class Resampler {
         .output = output,
         .type = a_.type,
         .background = background.get(),
-        .preview = a_.preview,
-        .progress = &progress};
+        .preview = a_.preview};
     const Geometry& grid = job.space.geometry;
     const Geometry samples = with_rank(header.geometry(), grid.size.rank());
     job.transform = transforms_.between(grid, samples);
@@ -144,7 +143,7 @@ class Resampler {
     }
     const double open_ms = stopwatch.lap();
 
-    JobReport report = run_job(job);
+    JobReport report = run_job(job, progress);
     report.read_ms += open_ms;
     print_hints(job, report);
     if (a_.verbose) {

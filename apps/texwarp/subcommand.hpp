@@ -1,4 +1,4 @@
-// A subcommand describes itself as data, so that only main.cpp compiles the parser.
+// A subcommand describes itself as data, so that only command_line.cpp compiles the parser.
 #pragma once
 
 #include <functional>
@@ -17,9 +17,13 @@ struct Flag {
   /// What the help calls the value. Empty for a switch.
   std::string value;
   std::string help;
-  /// Takes each value in turn. Whatever it throws is reported as bad usage of this flag.
+  /// Takes each value in turn.
   std::function<void(const std::string&)> take;
   Use use = Use::optional;
+
+  [[nodiscard]] std::string long_name() const { return names.substr(names.rfind(',') + 1); }
+  /// Calls `take`, and reports whatever that throws as bad usage of this flag.
+  void give(const std::string& word) const;
 };
 
 struct FlagGroup {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 #include <texwarp/geometry.hpp>
 
 namespace texwarp::cli {
@@ -23,6 +24,10 @@ inline Vector cross(const Vector& a, const Vector& b) {
 }
 inline double length(const Vector& a) { return std::hypot(a[0], a[1], a[2]); }
 inline Vector unit(const Vector& a) { return (1 / length(a)) * a; }
+
+inline double to_radians(double degrees) {
+  return std::fmod(degrees, 360) * std::numbers::pi / 180;
+}
 
 /// The part of `a` at right angles to the unit vector `axis`.
 inline Vector across(const Vector& a, const Vector& axis) { return a - dot(a, axis) * axis; }

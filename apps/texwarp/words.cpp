@@ -24,6 +24,16 @@ std::string_view trimmed(std::string_view word) {
   return word.substr(0, word.find_last_not_of(white_space) + 1);
 }
 
+std::string replaced(std::string_view whole, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = 0; (at = whole.find(from)) != std::string_view::npos;) {
+    result.append(whole.substr(0, at)).append(to);
+    whole.remove_prefix(at + from.size());
+  }
+  result += whole;
+  return result;
+}
+
 std::vector<std::string_view> split(std::string_view list, char separator) {
   std::vector<std::string_view> parts;
   for (std::size_t start = 0; start <= list.size();) {
@@ -55,6 +65,16 @@ std::optional<double> to_number(std::string_view word) {
     return std::nullopt;
   }
   return value;
+}
+
+bool starts_comment(std::string_view cells) {
+  if (!cells.starts_with('#')) {
+    return false;
+  }
+  const std::string_view word = cells.substr(1, cells.find_first_of(" \t,;", 1) - 1);
+  const bool shouts = (word.ends_with('!') || word.ends_with('?')) &&
+                      word.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+  return !shouts && word != "N/A" && word != "N/D" && word != "NV";
 }
 
 }  // namespace texwarp::cli

@@ -9,6 +9,7 @@ texwarp_add_unit(test_command files
   damaged_files_test.cpp dicom_test.cpp everyday_use_test.cpp formats_test.cpp info_demo_test.cpp
   matrices_test.cpp nifti_test.cpp output_test.cpp sampling_test.cpp tilted_ct_test.cpp
   turning_test.cpp usage_test.cpp)
+texwarp_add_unit(test_command promises examples_test.cpp limits_test.cpp surface_test.cpp)
 texwarp_add_unit(test_command itk
   itk_files.cpp scans_test.cpp transform_files_test.cpp ants/itk_peer.cpp)
 texwarp_add_unit(test_command planes
@@ -19,8 +20,12 @@ texwarp_add_unit(test_command ants
   ants/transforms_test.cpp)
 # The tests wait for the command, and would take longer to optimise than to run.
 target_compile_options(test_command PRIVATE -O0)
+target_compile_definitions(test_command PRIVATE TEXWARP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_include_directories(test_command SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 target_link_libraries(test_command PRIVATE ZLIB::ZLIB ${ITK_LIBRARIES})
+
+# fuzz/run builds this one; here it gets the flags that the linter needs.
+target_sources(texwarp_command_sources PRIVATE fuzz/targets.cpp)
 
 # In two halves, which CTest can run side by side.
 add_test(NAME test_command_rest COMMAND test_command --gtest_brief=1)

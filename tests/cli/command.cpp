@@ -49,9 +49,8 @@ void CommandTest::TearDown() {
 }
 
 Outcome CommandTest::run(const std::string& arguments, const std::string& before) {
-  const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("texwarp");
   const std::string line = "exec >../out 2>../err\nexport TEXWARP_DEVICE=cpu\n" + before +
-                           "\nexec '" + program.string() + "' " + arguments;
+                           "\nexec '" + program().string() + "' " + arguments;
   // NOLINTNEXTLINE(bugprone-command-processor): through a shell, as a user runs it
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
@@ -80,6 +79,8 @@ testing::AssertionResult CommandTest::fails(int status, const std::string& argum
                  arguments, outcome)
          << (untouched ? "" : "and changed the folder");
 }
+
+fs::path program() { return fs::read_symlink("/proc/self/exe").replace_filename("texwarp"); }
 
 std::string read_bytes(const fs::path& path) {
   std::ostringstream bytes;

@@ -40,6 +40,9 @@ class CommandTest : public testing::Test {
   std::filesystem::path scratch_;
 };
 
+/// The texwarp that lies beside the tests.
+std::filesystem::path program();
+
 std::string read_bytes(const std::filesystem::path& path);
 void write_bytes(const std::filesystem::path& path, const std::string& bytes);
 /// The name and content of everything in the current folder.
@@ -54,3 +57,10 @@ double largest_difference(const std::vector<double>& a, const std::vector<double
 constexpr double exact_tolerance = 1e-5;
 
 }  // namespace texwarp::test
+
+/// A sanitizer maps terabytes, so a program under one cannot start with `ulimit -v` or `-d`.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define TEXWARP_NEED_MEMORY_CAP() GTEST_SKIP() << "memory cannot be capped under a sanitizer"
+#else
+#define TEXWARP_NEED_MEMORY_CAP() static_cast<void>(0)
+#endif

@@ -1,8 +1,7 @@
-#include <cmath>
-#include <functional>
-
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <functional>
 
 #include "cli/command.hpp"
 #include "cli/itk_files.hpp"
@@ -97,6 +96,7 @@ TEST_F(DamagedFiles, ImpossibleNiftiHeadersAreErrors) {
   const std::vector<std::pair<Damage, std::string>> cases{
       {[](auto& h) { h.dim[1] = h.dim[2] = h.dim[3] = 32767; }, "too short for 32767x32767x32767"},
       {[](auto& h) { h.dim[2] = -4; }, "length -4"},
+      {[](auto& h) { h.magic[0] = 0; }, "lacks NIfTI's signature"},
       {[](auto& h) { h.dim[0] = 9; }, "9 axes"},
       {[](auto& h) { h.vox_offset = NAN; }, "data offset"},
       {[](auto& h) { h.srow_y[1] = 0; }, "the spacing along y is 0"},
@@ -129,10 +129,9 @@ TEST_F(DamagedFiles, TextHeadersAreNeverMisread) {
       {"a.mhd", meta("2 2 2", "Offset\xc2\xa0= 1 1 1"), "must be spelt Offset"},
       {"a.nhdr", nrrd("2 2 2", "#") + "spacings: 1 1 2", "line 8 is cut off"},
       {"a.mhd", meta("2 2 3", ""), "cut off"},
-      {"a.mhd", meta("900000 900000 900000", ""), "memory"},
       {"a.nhdr", nrrd("2 2 2", "spacings: 1 1 2,5"), "line 5: '2,5' is not a number"},
       {"a.nhdr", nrrd("2 2 3", "#"), "cut off"},
-      {"a.nhdr", nrrd("900000 900000 900000", "#"), "memory"}};
+      {"a.nhdr", nrrd("2 2 2", " "), "line 5 has only spaces"}};
   for (const auto& [name, header, cause] : cases) {
     write_bytes(name, header);
     EXPECT_TRUE(refused(name, cause)) << header;
@@ -158,6 +157,7 @@ TEST_F(DamagedFiles, TiffLayoutsThatItkMisreadsAreErrors) {
   };
   constexpr int width = 256;
   constexpr int photometric = 262;
+  constexpr int orientation = 274;
   constexpr int sample_format = 339;
   save_with_tag(ItkImage::make({8, 8, 2}, "unsigned_char"), width, 4);
   EXPECT_TRUE(refused("a.tif", "pages differ"));
@@ -167,6 +167,22 @@ TEST_F(DamagedFiles, TiffLayoutsThatItkMisreadsAreErrors) {
   EXPECT_TRUE(refused("a.tif", "CMYK"));
   save_with_tag(ItkImage::make({8, 8}, "float"), sample_format, 2);
   EXPECT_TRUE(refused("a.tif", "TIFF of int32"));
+  save_with_tag(ItkImage::make({8, 8}, "short"), sample_format, 3);
+  EXPECT_TRUE(refused("a.tif", "16-bit samples would be read as 8x8"));
+  save_with_tag(ItkImage::make({8, 8}, "unsigned_short"), orientation, 3);
+  EXPECT_TRUE(refused("a.tif", "16-bit samples would be read as 8x8 uint8 with 4 channels"));
+
+  // The name of the program that wrote it becomes the description of a longer stack.
+  ItkImage::make({8, 8}, "unsigned_char").save("a.tif");
+  std::string content = read_bytes("a.tif");
+  const std::string description = "ImageJ=1\nimages=5";
+  const auto word = [](std::size_t n) {
+    return std::string{static_cast<char>(n), static_cast<char>(n / 256), 0, 0};
+  };
+  content.replace(content.find("\x31\1\2"), 12,
+                  std::string("\x0e\1\2\0", 4) + word(description.size()) + word(content.size()));
+  write_bytes("a.tif", content + description);
+  EXPECT_TRUE(refused("a.tif", "ImageJ's images=5"));
 }
 
 TEST_F(DamagedFiles, CompressedDataShorterThanItsHeaderSaysIsAnError) {

@@ -262,6 +262,21 @@ TEST_F(Nifti, AnAxisTooLongForVersion1GivesVersion2) {
   EXPECT_EQ(read_bytes("long.nii").substr(0, 8), std::string("\x1c\x02\0\0n+2\0", 8));
   ASSERT_TRUE(succeeds("resample -i long.nii -n nearest --size 100 -o back.mha"));
   EXPECT_EQ(ItkImage::load("back.mha").values, in.values);
+
+  // As a transfer in text mode leaves it.
+  write_bytes("long.nii", read_bytes("long.nii").erase(8, 1) + '\0');
+  EXPECT_TRUE(fails(1, "info long.nii", "signature is damaged"));
+}
+
+TEST_F(Nifti, VoxelsThatLookLikeGzipAreVoxels) {
+  NiftiFile in = NiftiFile::make({3}, DT_UINT8);
+  in.values = {0x1f, 0x8b, 8};
+  const std::string bytes = in.bytes();
+  write_bytes("a.img", bytes.substr(352));
+  std::memcpy(in.header.magic, "ni1", 4);
+  in.header.vox_offset = 0;
+  write_bytes("a.hdr", in.bytes().substr(0, 348));
+  EXPECT_THAT(run("info --json a.hdr").out, HasSubstr("\"range\": [8, 139]"));
 }
 
 TEST_F(Nifti, CompressionDoesNotDependOnTheThreads) {
@@ -295,6 +310,7 @@ TEST_F(Nifti, ASeriesKeepsItsFramesAndTimeStep) {
 }
 
 TEST_F(Nifti, ASeriesLargerThanMemoryIsStreamed) {
+  TEXWARP_NEED_MEMORY_CAP();
   NiftiFile in = NiftiFile::make({4, 4, 4, 22});
   std::ranges::fill(in.values, 1);
   in.save("in.nii");

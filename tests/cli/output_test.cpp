@@ -18,6 +18,19 @@ TEST_F(Output, AFullDiskLeavesTheOldFilesWhole) {
     ASSERT_TRUE(succeeds("resample -i in.png --size 8 -o " + name));
     EXPECT_TRUE(fails(1, "resample -i in.png -o " + name, "cannot write", "ulimit -f 8"));
   }
+  std::string points;
+  for (int row = 0; row < 1000; ++row) {
+    points += "1.5,2.5\n";
+  }
+  write_bytes("a.csv", points);
+  EXPECT_TRUE(fails(1, "sample -i in.png --points a.csv -o a.csv", "cannot write", "ulimit -f 8"));
+}
+
+TEST_F(Output, AFullDiskReplacesNeitherOfTwoOutputs) {
+  NiftiFile::make({1, 1, 1}).save("in.nii");
+  write_bytes("out.png", "old preview");
+  EXPECT_TRUE(fails(1, "resample -i in.nii --size 64 -n nearest -o out.nrrd --preview out.png",
+                    "out.nrrd: cannot write", "ulimit -f 800"));
 }
 
 TEST_F(Output, AnInputThatFailsLateLeavesTheOldFilesWhole) {
@@ -28,15 +41,26 @@ TEST_F(Output, AnInputThatFailsLateLeavesTheOldFilesWhole) {
   EXPECT_TRUE(fails(1, "resample -i in.nii.gz --clip -o out.nii --preview out.png", "cut off"));
 }
 
-TEST_F(Output, ASignalLeavesNothingBehind) {
+TEST_F(Output, ASignalLeavesTheOldFileAndNothingElse) {
   NiftiFile::make({4, 4, 4, 2000}).save("in.nii");
+  write_bytes("out.nii.gz", "old image");
   const auto before = folder_content();
-  // The shell becomes the program, so $$ is its process; the signal waits for the staged file.
-  const Outcome outcome = run("resample -i in.nii --size 128 -o out.nii.gz",
-                              "(while kill -0 $$ && ! [ -s .texwarp-*/out.nii.gz ]; do sleep 0.01; "
-                              "done; kill -TERM $$) &");
-  EXPECT_EQ(outcome.status, 128 + SIGTERM);
-  EXPECT_TRUE(folder_content() == before);
+  // A test that runs in the background would hand down an ignored SIGINT.
+  std::signal(SIGINT, SIG_DFL);
+  for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
+    // The shell becomes the program, so $$ is its process; the signal waits for the staged file.
+    const Outcome outcome =
+        run("resample -i in.nii --size 128 -n nearest -o out.nii.gz",
+            "(while kill -0 $$ && ! [ -s .texwarp-*/out.nii.gz ]; do sleep 0.01; "
+            "done; kill -" +
+                std::to_string(signal) + " $$) &");
+    EXPECT_EQ(outcome.status, 128 + signal);
+    auto after = folder_content();
+    // Nothing can tidy up after SIGKILL.
+    std::erase_if(after,
+                  [&](const auto& file) { return signal == SIGKILL && file.first[0] == '.'; });
+    EXPECT_TRUE(after == before) << signal;
+  }
 }
 
 TEST_F(Output, MayReplaceItsInputAndKeepsItsPermissions) {

@@ -290,6 +290,11 @@ TEST_F(TransformFiles, BadFilesAreErrorsThatNameTheCause) {
   NiftiFile::make({4, 4, 4, 3}).save("fnirt.nii");
   EXPECT_TRUE(fails(1, "resample -i in.nii -o out.nii -t fnirt.nii", "not a displacement field"));
   EXPECT_TRUE(fails(1, "resample -i in.nii -o out.nii -t absent.tfm", "No such file"));
+
+  ASSERT_TRUE(succeeds("ants -o 'Linear[t.h5]'"));
+  std::string packed = read_bytes("t.h5");
+  write_bytes("t.h5", packed.replace(packed.find("Affine"), 6, "Versor"));
+  EXPECT_TRUE(fails(1, "resample -i in.nii -o out.nii -t t.h5", "needs 3 parameters, not 12"));
 }
 
 }  // namespace

@@ -55,16 +55,6 @@ const Flag& flag_named(const std::string& word, const std::vector<FlagGroup>& gr
                                  : text("'", word, "' follows no flag (see --help)"));
 }
 
-std::string long_name(const Flag& flag) { return flag.names.substr(flag.names.rfind(',') + 1); }
-
-void take(const Flag& flag, const std::string& value) {
-  try {
-    flag.take(value);
-  } catch (const std::exception& error) {
-    throw UsageError(text(long_name(flag), ": ", error.what()));
-  }
-}
-
 }  // namespace
 
 Term parse_term(const std::string& value) {
@@ -103,7 +93,7 @@ void parse_words(const std::vector<std::string>& words, const std::vector<FlagGr
     word = std::find_if(first, joined.end(), is_flag);
     std::vector<std::string>& values = given[&flag];
     if (first == word && flag.value != optional_bit) {
-      throw UsageError(text(long_name(flag), " needs a value"));
+      throw UsageError(text(flag.long_name(), " needs a value"));
     }
     if (flag.use == Flag::Use::repeated) {
       values.insert(values.end(), first, word);
@@ -111,17 +101,17 @@ void parse_words(const std::vector<std::string>& words, const std::vector<FlagGr
     }
     values = {first == word ? "1" : *(word - 1)};
     if (word - first > 1) {
-      print_warning(text(long_name(flag), " has ", word - first,
+      print_warning(text(flag.long_name(), " has ", word - first,
                          " values; as in ANTs only the last counts, ", values.back()));
     }
   }
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {
       if (flag.use == Flag::Use::required && given[&flag].empty()) {
-        throw UsageError(text(long_name(flag), " is required (see --help)"));
+        throw UsageError(text(flag.long_name(), " is required (see --help)"));
       }
       for (const std::string& value : given[&flag]) {
-        take(flag, value);
+        flag.give(value);
       }
     }
   }

@@ -13,9 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Of a direction cosine: the noise of float32.
-constexpr double in_plane_tolerance = 1e-6;
-
 /// Returns whether there were any.
 template <class T>
 bool zero_non_finite(const Buffer& frames) {
@@ -74,7 +71,7 @@ std::unique_ptr<ImageReader> open(const fs::path& path, const Arguments& argumen
 }
 
 Geometry in_rank(const fs::path& path, const Geometry& grid, int rank) {
-  if (rank == 2 && std::hypot(grid.direction[2][0], grid.direction[2][1]) > in_plane_tolerance) {
+  if (leaves_plane(grid, rank)) {
     throw FileError(path, "its slices do not lie in the xy plane, so -d 2 cannot place them");
   }
   Geometry result = grid;

@@ -40,14 +40,6 @@ void turn(const Square& matrix, double* components, int rank) {
   std::copy_n((matrix * vector).begin(), rank, components);
 }
 
-void turn_all(const Square& matrix, const ImageView& vectors) {
-  const Index count = vectors.size().count();
-  const auto length = static_cast<int>(vectors.channels);
-  for (Index voxel = 0; voxel < count; ++voxel) {
-    turn(matrix, static_cast<double*>(vectors.data) + voxel * length, length);
-  }
-}
-
 /// U V' of the singular value decomposition. If that is a reflection, the direction of the least
 /// singular value is reversed.
 Square nearest_rotation(const Square& matrix, int rank) {
@@ -114,11 +106,12 @@ std::vector<Square> inverse_jacobians(const Transform& transform, std::vector<Ve
 }  // namespace
 
 void rebase(const ImageView& vectors, const Geometry& target) {
-  turn_all(axes_of(target).transpose() * axes_of(vectors.geometry), vectors);
-}
-
-void flip_x_and_y(const ImageView& vectors) {
-  turn_all(identity().scale_row(0, -1).scale_row(1, -1), vectors);
+  const Square matrix = axes_of(target).transpose() * axes_of(vectors.geometry);
+  const Index count = vectors.size().count();
+  const int rank = vectors.rank();
+  for (Index voxel = 0; voxel < count; ++voxel) {
+    turn(matrix, static_cast<double*>(vectors.data) + voxel * rank, rank);
+  }
 }
 
 void expect_jacobians(const TransformStack& stack) {

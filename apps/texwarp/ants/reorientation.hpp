@@ -12,9 +12,6 @@ namespace texwarp::cli::ants {
 /// Takes components along the axes of their own grid to components along those of `target`.
 void rebase(const ImageView& vectors, const Geometry& target);
 
-/// From NIfTI's RAS to LPS.
-void flip_x_and_y(const ImageView& vectors);
-
 /// Throws unless every step is affine or a displacement field.
 void expect_jacobians(const TransformStack& stack);
 

@@ -1,7 +1,5 @@
 #include "ants/resampling.hpp"
 
-#include <nifti1.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -31,11 +29,6 @@ double fill_for(double value, ElementType type) {
   return is_integer(type) ? std::trunc(value) : value;
 }
 
-/// ITK takes these vectors alone to be in NIfTI's RAS.
-bool is_in_ras(const ImageHeader& file) {
-  return file.nifti.intent_code == NIFTI_INTENT_DISPVECT && file.channels == max_rank;
-}
-
 }  // namespace
 
 Resampling::Resampling(const Arguments& arguments, const ImageHeader& file, const Space& space,
@@ -46,11 +39,13 @@ Resampling::Resampling(const Arguments& arguments, const ImageHeader& file, cons
       options_(arguments.hardware) {
   const bool vectors = arguments.holds_vectors();
   source_ = {.space = {in_rank(arguments.input, file.geometry(), arguments.rank)},
-             .type = vectors || is_in_ras(file) ? ElementType::float64 : arguments.real_type,
+             .type = vectors || file.vectors_are_ras() ? ElementType::float64 : arguments.real_type,
              .channels = file.channels};
   result_ = {.space = space,
              .type = vectors ? ElementType::float64 : arguments.stored_type(),
              .channels = file.channels};
+  expect_room(arguments.input, file, 1);
+  expect_room(arguments.output, result_, source_);
   arguments.interpolator.configure(options_, source_.geometry());
   options_.outside = Outside::fill;
   options_.rounding = Rounding::truncate;
@@ -68,7 +63,7 @@ Buffer Resampling::run(Buffer frames, Report& report) const {
     frames = real_values(frames, file_.type, file_.scaling, source_.type);
   }
   const ImageView source = source_.view(frames);
-  if (is_in_ras(file_)) {
+  if (file_.vectors_are_ras()) {
     flip_x_and_y(source);
   }
   if (arguments_.input_kind == InputKind::index_vector) {
@@ -102,11 +97,7 @@ Buffer Resampling::reoriented(const Buffer& vectors) const {
   ImageHeader stored = result_;
   stored.type = arguments_.stored_type();
   Buffer converted(stored.bytes(1));
-  resample(result_.view(vectors), {}, stored.view(converted),
-           {.kernel = Kernel::nearest(),
-            .device = Device::cpu(),
-            .rounding = Rounding::truncate,
-            .threads = options_.threads});
+  convert(result_.view(vectors), stored.view(converted), Rounding::truncate, options_.threads);
   return converted;
 }
 

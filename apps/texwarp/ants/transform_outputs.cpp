@@ -44,7 +44,8 @@ Report output_displacement_field(const Arguments& a) {
                            .type = a.real_type,
                            .channels = a.rank,
                            .content = Content::vector};
-  expect_room(a.output, header, 1);
+  // HDF5 is written from two more copies, in double.
+  expect_room(a.output, header, names_hdf5(a.output) ? 3 : 1);
   const auto writer =
       names_hdf5(a.output) ? nullptr : create_image(a.output, header, a.hardware.threads);
   const TransformStack stack(a, header.geometry());

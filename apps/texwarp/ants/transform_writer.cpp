@@ -2,21 +2,19 @@
 
 #include <itkCompositeTransformIOHelper.h>
 #include <itkHDF5TransformIO.h>
-#include <itkTransformFactoryBase.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <span>
 
 #include "elements.hpp"
-#include "io/file.hpp"
 #include "io/format.hpp"
 #include "io/itk_call.hpp"
 #include "io/itk_transform_file.hpp"
 #include "io/staging.hpp"
 #include "messages.hpp"
+#include "words.hpp"
 
 namespace texwarp::cli::ants {
 namespace {
@@ -28,22 +26,19 @@ std::string type_name(std::string_view kind, int rank) {
   return text(kind, "Transform_double_", rank, "_", rank);
 }
 
-bool is_composite(const TransformRecord& record) { return record.type.starts_with("Composite"); }
-
 // ITK's own writers of text and MATLAB files do not notice a full disk.
 std::string as_text(const Records& records) {
   std::string content = "#Insight Transform File V1.0\n";
   const auto add_line = [&](std::string_view key, const std::vector<double>& numbers) {
     content += key;
     for (const double number : numbers) {
-      std::array<char, 32> digits{' '};
-      content.append(digits.data(), std::to_chars(&digits[1], digits.end(), number).ptr);
+      content.append(" ").append(shortest_text(number));
     }
     content += '\n';
   };
   for (std::size_t i = 0; i < records.size(); ++i) {
     content += text("#Transform ", i, "\nTransform: ", records[i].type, '\n');
-    if (!is_composite(records[i])) {
+    if (!records[i].is_composite()) {
       add_line("Parameters:", records[i].parameters);
       add_line("FixedParameters:", records[i].fixed_parameters);
     }
@@ -62,28 +57,12 @@ std::string as_variable(const std::string& name, const std::vector<double>& numb
                       numbers.size() * sizeof(double));
 }
 
-itk::TransformBase::Pointer instance_of(const TransformRecord& record) {
-  itk::TransformFactoryBase::RegisterDefaultTransforms();
-  const itk::LightObject::Pointer object =
-      itk::ObjectFactoryBase::CreateInstance(record.type.c_str());
-  itk::TransformBase::Pointer transform = &dynamic_cast<itk::TransformBase&>(*object);
-  // The factory hands an object over with one reference too many.
-  transform->UnRegister();
-  if (!is_composite(record)) {
-    using Parameters = itk::TransformBase::ParametersType;
-    transform->SetFixedParameters(
-        Parameters(record.fixed_parameters.data(), record.fixed_parameters.size()));
-    transform->SetParametersByValue(Parameters(record.parameters.data(), record.parameters.size()));
-  }
-  return transform;
-}
-
 void write_hdf5(const fs::path& staged, const Records& records) {
   itk::HDF5TransformIO::TransformListType list;
   for (const TransformRecord& record : records) {
-    list.push_back(instance_of(record));
+    list.push_back(instantiate(staged, record));
   }
-  if (is_composite(records.front())) {
+  if (records.front().is_composite()) {
     itk::CompositeTransformIOHelper().SetTransformList(list.front(), list);
   }
   itk::HDF5TransformIO::ConstTransformListType whole{list.front().GetPointer()};
@@ -98,23 +77,20 @@ void write_records(const fs::path& path, const Records& records) {
   const std::string extension = extension_of(path);
   const bool is_text = extension == ".txt" || extension == ".tfm";
   const TransformRecord& first = records.front();
-  if (!is_text && !names_hdf5(path) && (extension != ".mat" || is_composite(first))) {
+  if (!is_text && !names_hdf5(path) && (extension != ".mat" || first.is_composite())) {
     throw UsageError(text(path.string(), ": this transform can be written as ",
-                          is_composite(first) ? "" : ".mat, ", ".txt, .tfm, .h5 or .hdf5"));
+                          first.is_composite() ? "" : ".mat, ", ".txt, .tfm, .h5 or .hdf5"));
   }
-  Staging staging(path);
-  const fs::path staged = staging.add(path);
   if (names_hdf5(path)) {
+    Staging staging(path);
+    const fs::path staged = staging.add(path);
     call_itk(path, "cannot be written", [&] { write_hdf5(staged, records); });
+    staging.commit();
   } else {
-    const std::string content = is_text ? as_text(records)
-                                        : as_variable(first.type, first.parameters) +
-                                              as_variable("fixed", first.fixed_parameters);
-    OutputFile file(staged, path);
-    file.write(std::as_bytes(std::span(content)));
-    file.close();
+    write_whole_file(path, is_text ? as_text(records)
+                                   : as_variable(first.type, first.parameters) +
+                                         as_variable("fixed", first.fixed_parameters));
   }
-  staging.commit();
 }
 
 }  // namespace
@@ -162,10 +138,6 @@ Records records_in(const fs::path& path) {
                        {fixed.begin(), fixed.end()}});
   }
   return records;
-}
-
-bool names_hdf5(const fs::path& path) {
-  return extension_of(path) == ".h5" || extension_of(path) == ".hdf5";
 }
 
 void write_transform(const fs::path& path, TransformRecord record) {

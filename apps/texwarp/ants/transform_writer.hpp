@@ -15,8 +15,6 @@ TransformRecord record_of(const DisplacementField& displacements);
 /// The members of an ITK file, each of its own type, in the order in which they act.
 std::vector<TransformRecord> records_in(const std::filesystem::path& path);
 
-bool names_hdf5(const std::filesystem::path& path);
-
 void write_transform(const std::filesystem::path& path, TransformRecord record);
 /// `members` are in the order in which they act.
 void write_composite(const std::filesystem::path& path, std::vector<TransformRecord> members,

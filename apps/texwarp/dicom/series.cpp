@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "grid.hpp"
 #include "messages.hpp"
 #include "words.hpp"
@@ -51,13 +52,14 @@ bool stacks_with(const DicomSlice& a, const DicomSlice& b) {
 
 void give_labels(std::vector<Series>& all) {
   const auto number = [](const Series& series) {
-    return to_number(series.slices[0].series_number).value_or(0);
+    const double value = to_number(series.slices[0].series_number).value_or(0);
+    return std::abs(value) <= INT32_MAX ? static_cast<Index>(value) : 0;
   };
   std::ranges::stable_sort(all, {}, number);
   for (auto series = all.begin(); series != all.end(); ++series) {
     const auto alike = std::ranges::equal_range(all, number(*series), {}, number);
-    series->label = text(static_cast<Index>(number(*series)),
-                         alike.size() > 1 ? text(".", series - alike.begin() + 1) : "");
+    series->label =
+        text(number(*series), alike.size() > 1 ? text(".", series - alike.begin() + 1) : "");
   }
 }
 

@@ -59,6 +59,11 @@ std::optional<std::pair<double, double>> padding_of(const Tags& tags) {
       {stored(*value), stored(tags.unsigned_short(Tag::padding_limit).value_or(*value))});
 }
 
+double pixel_bytes(const DicomSlice& slice, const Tags& tags) {
+  return std::floor(static_cast<double>(slice.plane.size.count() * slice.frames_in_file) *
+                    tags.unsigned_short(Tag::bits_allocated).value_or(0) / 8);
+}
+
 // GDCM takes a file that ends within its pixels, and makes up the rest.
 bool is_cut_off(const DicomSlice& slice, const Tags& tags, const gdcm::Reader& reader) {
   const gdcm::TransferSyntax& syntax = reader.GetFile().GetHeader().GetDataSetTransferSyntax();
@@ -71,14 +76,17 @@ bool is_cut_off(const DicomSlice& slice, const Tags& tags, const gdcm::Reader& r
   if (syntax.IsEncapsulated()) {
     constexpr std::string_view end_of_fragments = "\xfe\xff\xdd\xe0\0\0\0\0"sv;
     file.seek(start);
-    return file.read_up_to(file.size()).rfind(end_of_fragments) == std::string::npos;
+    return file.read_rest().rfind(end_of_fragments) == std::string::npos;
   }
-  const Index bits = slice.plane.size.count() * slice.frames_in_file *
-                     tags.unsigned_short(Tag::bits_allocated).value_or(0);
-  return bits == 0 || file.size() - start < static_cast<std::uint64_t>(bits / 8);
+  const double bytes = pixel_bytes(slice, tags);
+  return bytes == 0 || static_cast<double>(file.size() - start) < bytes;
 }
 
 std::string obstacle_in(const DicomSlice& slice, const Tags& tags) {
+  if (slice.damaged) {
+    return text("the file is cut off within its ", size_text(pixel_bytes(slice, tags)),
+                " of pixels");
+  }
   if (const double frames = tags.number(Tag::frames, 1);
       std::max(frames, 1.0) != static_cast<double>(slice.frames_in_file)) {
     return text("does not give each of its ", frames,
@@ -194,7 +202,7 @@ std::vector<DicomSlice> read_dicom_tags(const fs::path& path) {
     slice.frames_in_file = std::ssize(frames);
     slice.screenshot = !slice.placed && kind == gdcm::MediaStorage::SecondaryCaptureImageStorage;
     slice.damaged = slices.empty() ? is_cut_off(slice, own, reader) : slices[0].damaged;
-    slice.obstacle = slice.damaged ? "the file is cut off" : obstacle_in(slice, own);
+    slice.obstacle = obstacle_in(slice, own);
     slices.push_back(std::move(slice));
   }
   return slices;

@@ -52,10 +52,10 @@ Geometry covering_grid(const Geometry& plane, const Vector& last, double gap) {
   std::array<Index, max_rank> lengths{};
   for (int axis = 0; axis < 2; ++axis) {
     const double extra = std::round(std::abs(last[axis]));
-    lengths[axis] = plane.size[axis] + static_cast<Index>(extra);
+    lengths[axis] = axis_length(static_cast<double>(plane.size[axis]) + extra, plane.spacing[axis]);
     first_index[axis] = last[axis] < 0 ? -extra : 0;
   }
-  lengths[2] = std::llround(last[2] / gap) + 1;
+  lengths[2] = axis_length(std::round(last[2] / gap) + 1, gap);
   grid.size = Size::of_rank(max_rank, lengths);
   grid.origin = plane.point_at(first_index);
   grid.spacing[2] = gap;

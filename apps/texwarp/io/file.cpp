@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "memory.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli {
@@ -37,6 +38,11 @@ std::string InputFile::read_up_to(std::size_t count) {
   std::string bytes(std::min<std::uint64_t>(count, size_), '\0');
   bytes.resize(read(std::as_writable_bytes(std::span(bytes))));
   return bytes;
+}
+
+std::string InputFile::read_rest() {
+  expect_memory(static_cast<double>(size_), text(path_.string(), ": the file"));
+  return read_up_to(size_);
 }
 
 void InputFile::seek(std::uint64_t offset) {

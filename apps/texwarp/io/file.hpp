@@ -26,6 +26,7 @@ class InputFile {
   /// Returns the number of bytes read, which falls short only at the end of the file.
   std::size_t read(std::span<std::byte> bytes);
   std::string read_up_to(std::size_t count);
+  std::string read_rest();
   void seek(std::uint64_t offset);
 
  private:

@@ -1,7 +1,5 @@
 #include "io/format.hpp"
 
-#include <nifti1.h>
-
 #include <algorithm>
 #include <limits>
 
@@ -110,6 +108,10 @@ std::string extension_of(const std::filesystem::path& path) {
   return last == ".gz" ? lower_case(path.stem().extension().string()) + last : last;
 }
 
+bool names_hdf5(const std::filesystem::path& path) {
+  return extension_of(path) == ".h5" || extension_of(path) == ".hdf5";
+}
+
 std::optional<Format> format_by_extension(const std::filesystem::path& path) {
   for (const Traits& traits : formats) {
     if (lists(traits.extensions, extension_of(path))) {
@@ -159,7 +161,7 @@ ImageHeader fit_to_format(const std::filesystem::path& path, Format format, Imag
   if (format == Format::nifti || traits.is_picture()) {
     return header;
   }
-  if (header.nifti.intent_code == NIFTI_INTENT_DISPVECT) {
+  if (header.vectors_are_ras()) {
     header.warnings.push_back(text(traits.name, " does not record that the vectors are in RAS"));
   }
   // Trailing axes of length 1 hold the place in 3-D of an image of lower rank, and put time fourth.

@@ -19,6 +19,9 @@ bool holds(Format format, ElementType type);
 /// In lower case, with a final `.gz` and what precedes it: ".nii.gz".
 std::string extension_of(const std::filesystem::path& path);
 
+/// Which holds transforms, and is no format of images here.
+bool names_hdf5(const std::filesystem::path& path);
+
 std::optional<Format> format_by_extension(const std::filesystem::path& path);
 /// By the file's first bytes where the format has a signature, else by the extension.
 Format format_to_read(const std::filesystem::path& path);

@@ -10,6 +10,7 @@
 #include <future>
 #include <thread>
 
+#include "io/format.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli {
@@ -53,7 +54,8 @@ std::vector<std::byte> deflate_block(std::span<const std::byte> block) {
 }  // namespace
 
 InflatingReader::InflatingReader(const std::filesystem::path& path) : file_(path) {
-  const bool compressed = file_.read_up_to(3) == "\x1f\x8b\x08";
+  // The voxels that start an .img file may be anything.
+  const bool compressed = file_.read_up_to(3) == "\x1f\x8b\x08" && extension_of(path) != ".img";
   file_.seek(0);
   if (compressed) {
     input_.resize(block_bytes);

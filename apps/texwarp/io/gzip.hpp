@@ -1,7 +1,6 @@
 // Streams that may be gzip-compressed, through ISA-L.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "io/file.hpp"

@@ -81,6 +81,16 @@ void check_meta_field(const fs::path& path, int line, std::string_view key, std:
   }
 }
 
+// "PATTERN FIRST LAST STEP", which Teem counts through before it opens one.
+void check_nrrd_files(const fs::path& path, int line, const std::vector<std::string_view>& value) {
+  constexpr double most_files = 1e6;
+  const auto at = [&](std::size_t i) { return to_number(value[i]).value_or(NAN); };
+  if (const double count = value.size() >= 4 ? (at(2) - at(1)) / at(3) + 1 : 1;
+      count > most_files) {
+    throw FileError(path, "line ", line, ": it names ", count, " data files, which is too many");
+  }
+}
+
 }  // namespace
 
 // MetaIO reads "0,5" as 0, takes missing numbers from the next line, skips misspelt keys, and
@@ -122,12 +132,18 @@ void check_metaimage(const fs::path& path) {
 void check_nrrd(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   std::string line;
-  for (int number = 1; std::getline(file, line) && !trimmed(line).empty(); ++number) {
+  for (int number = 1; std::getline(file, line) && !line.empty() && line != "\r"; ++number) {
+    if (trimmed(line).empty()) {
+      throw FileError(path, "line ", number, " has only spaces, which NRRD does not allow");
+    }
     if (file.eof()) {
       throw FileError(path, "line ", number, " is cut off, or lacks the line feed that NRRD needs");
     }
     const std::vector<std::string_view> parts = split(line, ':');
     const std::string key = lower_case(parts.front());
+    if (key == "data file" || key == "datafile") {
+      check_nrrd_files(path, number, words(parts.back()));
+    }
     if (parts.size() != 2 || (key != "spacings" && key != "sizes" && key != "axis mins")) {
       continue;
     }

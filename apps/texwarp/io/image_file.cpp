@@ -6,6 +6,7 @@
 #include "io/format.hpp"
 #include "io/itk_image.hpp"
 #include "io/nifti.hpp"
+#include "memory.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli {
@@ -45,12 +46,14 @@ std::unique_ptr<ImageWriter> create_image(const std::filesystem::path& path,
 }
 
 void expect_room(const std::filesystem::path& path, const ImageHeader& header, Index frames) {
-  constexpr double gigabyte = 1e9;
-  const double bytes = header.frame_bytes() * static_cast<double>(frames);
-  if (bytes > memory_bytes()) {
-    throw FileError(path, header.summary(), " needs ", bytes / gigabyte,
-                    " GB, more than this machine's memory");
-  }
+  expect_memory(header.frame_bytes() * static_cast<double>(frames),
+                text(path.string(), ": ", header.summary()));
+}
+
+void expect_room(const std::filesystem::path& path, const ImageHeader& output,
+                 const ImageHeader& input) {
+  expect_memory(output.frame_bytes() + input.frame_bytes(),
+                text(path.string(), ": ", output.summary(), " from ", input.summary()));
 }
 
 }  // namespace texwarp::cli

@@ -29,7 +29,8 @@ class ImageWriter {
   ImageWriter& operator=(const ImageWriter&) = delete;
   virtual ~ImageWriter() = default;
 
-  /// Takes the next whole frames.
+  /// Takes the next whole frames. With the last the file is finished, so that a job with two
+  /// outputs meets a full disk before it has replaced either.
   virtual void write(Buffer frames) = 0;
   virtual void commit() = 0;
 };
@@ -54,7 +55,10 @@ std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path,
 std::unique_ptr<ImageWriter> create_image(const std::filesystem::path& path,
                                           const ImageHeader& header, int threads = 0);
 
-/// Throws, naming `path`, if that many frames exceed the machine's memory.
+/// Throws, naming `path`, if that many frames exceed the memory that is left.
 void expect_room(const std::filesystem::path& path, const ImageHeader& header, Index frames);
+/// The same for a frame of each.
+void expect_room(const std::filesystem::path& path, const ImageHeader& output,
+                 const ImageHeader& input);
 
 }  // namespace texwarp::cli

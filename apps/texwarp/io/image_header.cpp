@@ -56,6 +56,10 @@ Transform ImageHeader::placement() const {
   return {to_point.inverse(), SlicePositions{slice_positions}, to_point};
 }
 
+bool ImageHeader::vectors_are_ras() const {
+  return nifti.intent_code == NIFTI_INTENT_DISPVECT && channels == max_rank;
+}
+
 double ImageHeader::frame_bytes() const {
   double product = static_cast<double>(size_of(type)) * static_cast<double>(channels);
   for (int axis = 0; axis < rank(); ++axis) {

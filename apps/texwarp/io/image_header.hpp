@@ -82,6 +82,8 @@ struct ImageHeader {
   [[nodiscard]] const Geometry& geometry() const { return space.geometry; }
   [[nodiscard]] int rank() const { return space.geometry.size.rank(); }
   [[nodiscard]] Index frames() const { return time ? time->frames : 1; }
+  /// As in ITK, only 3-D vectors of NIfTI's intent DISPVECT are; those of VECTOR are in LPS.
+  [[nodiscard]] bool vectors_are_ras() const;
   /// A double, because a damaged header may ask for more than an integer can count.
   [[nodiscard]] double frame_bytes() const;
   [[nodiscard]] std::size_t bytes(Index frame_count) const;

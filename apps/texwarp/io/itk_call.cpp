@@ -13,6 +13,7 @@
 #include <iostream>
 
 #include "io/staging.hpp"
+#include "memory.hpp"
 #include "messages.hpp"
 #include "words.hpp"
 
@@ -62,15 +63,17 @@ class LastWords {
   LastWords(std::string line, int descriptor) : line_(std::move(line)), descriptor_(descriptor) {
     [[maybe_unused]] static const int registered = std::atexit(speak);
     current = this;
-    for (const int signal : fatal_signals) {
-      std::signal(signal, [](int) { speak(); });
+    struct sigaction action{};
+    action.sa_handler = [](int) { speak(); };
+    for (std::size_t i = 0; i < fatal_signals.size(); ++i) {
+      sigaction(fatal_signals[i], &action, &old_actions_[i]);
     }
   }
   LastWords(const LastWords&) = delete;
   LastWords& operator=(const LastWords&) = delete;
   ~LastWords() {
-    for (const int signal : fatal_signals) {
-      std::signal(signal, SIG_DFL);
+    for (std::size_t i = 0; i < fatal_signals.size(); ++i) {
+      sigaction(fatal_signals[i], &old_actions_[i], nullptr);
     }
     current = nullptr;
   }
@@ -89,6 +92,7 @@ class LastWords {
   static inline std::atomic<const LastWords*> current = nullptr;
   std::string line_;
   int descriptor_;
+  std::array<struct sigaction, fatal_signals.size()> old_actions_{};
 };
 
 // "ITK ERROR: Class(0x5f3a): cause\nmore" becomes "cause". Teem, which reads NRRD, prints a
@@ -112,9 +116,12 @@ std::string call_itk(const std::filesystem::path& file, const std::string& failu
   const LastWords last_words(error_line(FileError(file, failure, " (ITK gave up on it)").what()),
                              diverted.real_error());
   try {
+    const MemoryFence fence;
     call();
   } catch (const itk::ExceptionObject& error) {
     throw FileError(file, failure, " (", cause_of(error.GetDescription()), ")");
+  } catch (const std::bad_alloc&) {
+    throw FileError(file, failure, " (it asks for more memory than is left)");
   } catch (const std::logic_error& error) {
     throw FileError(file, failure, " (", error.what(), ")");
   }

@@ -10,7 +10,8 @@ namespace texwarp::cli {
 
 /// Runs `call` with the standard streams diverted, and returns the first line that it printed.
 /// An ITK exception becomes a `FileError` of one line, which starts with `failure`. If the call
-/// crashes or exits, that line is printed, staged files are removed and the status is 1.
+/// crashes or exits, that line is printed, staged files are removed and the status is 1. It
+/// cannot allocate more memory than is left.
 std::string call_itk(const std::filesystem::path& file, const std::string& failure,
                      const std::function<void()>& call);
 

@@ -44,13 +44,12 @@ void check_integrity(const fs::path& path, Format format) {
       return check_png(path);
     case Format::jpeg:
       return check_jpeg(path);
-    case Format::tiff:
-      return check_tiff(path);
     case Format::metaimage:
       return check_metaimage(path);
     case Format::nrrd:
       return check_nrrd(path);
     case Format::nifti:
+    case Format::tiff:
       return;
   }
 }
@@ -68,6 +67,9 @@ class ItkReader final : public ImageReader {
     call_itk(path_, text("the ", format_name(format), " header is damaged or cut off"),
              [&] { io_->ReadImageInformation(); });
     header_ = header_from_itk(path_, format, *io_);
+    if (format == Format::tiff) {
+      check_tiff(path_, header_);
+    }
     // ITK names the type of a 32-bit integer TIFF, and then reads none of it.
     if (!holds(format, header_.type)) {
       throw FileError(path_, "cannot read a ", format_name(format), " of ", name(header_.type));
@@ -127,9 +129,10 @@ class ItkWriter final : public ImageWriter {
     staged_ = staging_.add(path_);
   }
 
-  void write(Buffer frames) override { whole_.put(std::move(frames)); }
-
-  void commit() override {
+  void write(Buffer frames) override {
+    if (!whole_.put(std::move(frames))) {
+      return;
+    }
     const std::string failure = "cannot write the whole file; is the disk full?";
     call_itk(path_, failure, [&] {
       const itk::ImageIOBase::Pointer io = make_io(format_, staged_);
@@ -139,8 +142,9 @@ class ItkWriter final : public ImageWriter {
     if (!reads_back()) {
       throw FileError(path_, failure);
     }
-    staging_.commit();
   }
+
+  void commit() override { staging_.commit(); }
 
  private:
   // Several of ITK's writers do not notice a full disk.

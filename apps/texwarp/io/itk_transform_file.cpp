@@ -1,6 +1,5 @@
 #include "io/itk_transform_file.hpp"
 
-#include <itkHDF5TransformIO.h>
 #include <itkTransformFactoryBase.h>
 
 #include <algorithm>
@@ -9,8 +8,8 @@
 #include "io/file.hpp"
 #include "io/format.hpp"
 #include "io/itk_call.hpp"
-#include "io/transform_record.hpp"
 #include "messages.hpp"
+#include "words.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -18,17 +17,10 @@ namespace {
 namespace fs = std::filesystem;
 using Pointer = itk::TransformBase::Pointer;
 
-void replace(std::string& name, std::string_view from, std::string_view to) {
-  if (const std::size_t at = name.find(from); at != std::string::npos) {
-    name.replace(at, from.size(), to);
-  }
-}
-
 Pointer create(const fs::path& path, const std::string& type) {
-  std::string name = type;
-  replace(name, "_float_", "_double_");
   // ANTs writes affines under the name of their base class, which ITK does not register.
-  replace(name, "MatrixOffsetTransformBase", "AffineTransform");
+  const std::string name = replaced(replaced(type, "_float_", "_double_"),
+                                    "MatrixOffsetTransformBase", "AffineTransform");
   itk::TransformFactoryBase::RegisterDefaultTransforms();
   const itk::LightObject::Pointer object = itk::ObjectFactoryBase::CreateInstance(name.c_str());
   Pointer transform = dynamic_cast<itk::TransformBase*>(object.GetPointer());
@@ -79,12 +71,23 @@ void check_counts(const fs::path& path, const TransformRecord& record,
   }
 }
 
-template <class Numbers>
-void check_finite(const fs::path& path, const Numbers& numbers) {
-  if (!std::all_of(numbers.begin(), numbers.end(), [](double x) { return std::isfinite(x); })) {
+void check_finite(const fs::path& path, const std::vector<double>& numbers) {
+  if (!std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); })) {
     throw FileError(path, "a parameter is not finite");
   }
 }
+
+std::vector<TransformRecord> read_records(const fs::path& path) {
+  if (InputFile(path).read_up_to(4) == "\x89HDF") {
+    return read_hdf5_transforms(path);
+  }
+  if (names_hdf5(path)) {
+    throw FileError(path, "does not start as an HDF5 file does");
+  }
+  return extension_of(path) == ".mat" ? read_matlab_transforms(path) : read_text_transforms(path);
+}
+
+}  // namespace
 
 Pointer instantiate(const fs::path& path, const TransformRecord& record) {
   Pointer transform = create(path, record.type);
@@ -94,48 +97,22 @@ Pointer instantiate(const fs::path& path, const TransformRecord& record) {
   check_finite(path, record.parameters);
   check_finite(path, record.fixed_parameters);
   check_counts(path, record, *transform);
-  const auto to_itk = [](const std::vector<double>& numbers) {
-    itk::TransformBase::ParametersType parameters(numbers.size());
-    std::ranges::copy(numbers, parameters.begin());
-    return parameters;
-  };
-  transform->SetFixedParameters(to_itk(record.fixed_parameters));
-  transform->SetParametersByValue(to_itk(record.parameters));
+  itk::TransformBase::FixedParametersType fixed(record.fixed_parameters.size());
+  std::ranges::copy(record.fixed_parameters, fixed.begin());
+  transform->SetFixedParameters(fixed);
+  // A warp's numbers are lent, which saves a copy of them.
+  itk::TransformBase::ParametersType lent;
+  lent.SetData(const_cast<double*>(record.parameters.data()), record.parameters.size());
+  transform->SetParametersByValue(lent);
   return transform;
 }
 
-std::vector<Pointer> read_as_listed(const fs::path& path) {
+std::vector<Pointer> read_itk_transforms(const fs::path& path) {
   std::vector<Pointer> list;
-  if (InputFile(path).read_up_to(4) == "\x89HDF") {
-    call_itk(path, "is cut off, or is not an ITK transform file", [&] {
-      const auto io = itk::HDF5TransformIO::New();
-      io->SetFileName(path.string());
-      io->Read();
-      list.assign(io->GetTransformList().begin(), io->GetTransformList().end());
-    });
-    for (const Pointer& transform : list) {
-      if (!is_composite(*transform)) {
-        check_finite(path, transform->GetParameters());
-      }
-    }
-    return list;
-  }
-  const std::string extension = extension_of(path);
-  if (extension == ".h5" || extension == ".hdf5") {
-    throw FileError(path, "does not start as an HDF5 file does");
-  }
-  for (const TransformRecord& record :
-       extension == ".mat" ? read_matlab_transforms(path) : read_text_transforms(path)) {
+  for (const TransformRecord& record : read_records(path)) {
     call_itk(path, "ITK refuses the parameters",
              [&] { list.push_back(instantiate(path, record)); });
   }
-  return list;
-}
-
-}  // namespace
-
-std::vector<Pointer> read_itk_transforms(const fs::path& path) {
-  std::vector<Pointer> list = read_as_listed(path);
   const unsigned rank = list.empty() ? 0 : list.front()->GetInputSpaceDimension();
   if (!list.empty() && is_composite(*list.front())) {
     list.erase(list.begin());

@@ -5,7 +5,13 @@
 #include <filesystem>
 #include <vector>
 
+#include "io/transform_record.hpp"
+
 namespace texwarp::cli {
+
+/// Checks the numbers first. Errors name `path`. Call it in `call_itk`.
+itk::TransformBase::Pointer instantiate(const std::filesystem::path& path,
+                                        const TransformRecord& record);
 
 /// The transform in a .tfm, .txt, .mat or .h5 file; for a composite, its members in the order in
 /// which they act on a point. All are in double and have the same rank.

@@ -10,7 +10,6 @@
 #include "io/format.hpp"
 #include "io/text_file.hpp"
 #include "messages.hpp"
-#include "sample/decimals.hpp"
 #include "words.hpp"
 
 namespace texwarp::cli {
@@ -26,11 +25,7 @@ std::string bare(std::string_view line) {
   const std::size_t mark = std::min(line.find('#'), line.size());
   std::string kept(starts_comment(line.substr(mark)) ? line.substr(0, mark) : line);
   // A typeset minus sign and a no-break space, in UTF-8.
-  for (const auto& [from, to] : {std::pair{"\xe2\x88\x92", "-"}, {"\xc2\xa0", " "}}) {
-    for (std::size_t at = kept.find(from); at != std::string::npos; at = kept.find(from, at)) {
-      kept.replace(at, std::string_view(from).size(), to);
-    }
-  }
+  kept = replaced(replaced(kept, "\xe2\x88\x92", "-"), "\xc2\xa0", " ");
   std::erase_if(kept, [](char c) { return c == '[' || c == ']' || c == '"'; });
   return std::string(trimmed(kept));
 }
@@ -78,8 +73,7 @@ Affine to_affine(const fs::path& path, NumberRows rows, std::size_t rank) {
 }  // namespace
 
 bool is_plain_matrix(const fs::path& path) {
-  const std::string extension = extension_of(path);
-  if (extension == ".tfm" || extension == ".h5" || extension == ".hdf5") {
+  if (extension_of(path) == ".tfm" || names_hdf5(path)) {
     return false;
   }
   std::string start = InputFile(path).read_up_to(4096);

@@ -59,6 +59,23 @@ Header read_rest(InflatingReader& file, bool swapped) {
   return header;
 }
 
+// Its last four bytes show a transfer that has changed line endings. Some writers leave them 0.
+void check_signature(const fs::path& path, const nifti_2_header& fields) {
+  using namespace std::string_view_literals;
+  const std::string_view magic(fields.magic, sizeof fields.magic);
+  if ((!magic.starts_with("n+2\0"sv) && !magic.starts_with("ni2\0"sv)) ||
+      (!magic.ends_with("\r\n\032\n") && !magic.ends_with("\0\0\0\0"sv))) {
+    throw FileError(path, "NIfTI-2's signature is damaged; was the file copied as text?");
+  }
+}
+
+// Analyze 7.5 has other things in these places. The scaling is where SPM keeps it.
+void clear_what_analyze_lacks(nifti_2_header& fields) {
+  fields.qform_code = fields.sform_code = fields.xyzt_units = fields.intent_code = 0;
+  fields.intent_p1 = fields.intent_p2 = fields.intent_p3 = fields.toffset = 0;
+  fields.intent_name[0] = 0;
+}
+
 StoredHeader read_header(InflatingReader& file) {
   constexpr std::uint32_t size_1 = sizeof(nifti_1_header);
   constexpr std::uint32_t size_2 = sizeof(nifti_2_header);
@@ -72,14 +89,16 @@ StoredHeader read_header(InflatingReader& file) {
   if (size == size_2) {
     stored.fields = read_rest<nifti_2_header>(file, stored.swapped);
     stored.data_offset = static_cast<double>(stored.fields.vox_offset);
+    check_signature(file.path(), stored.fields);
   } else if (size == size_1) {
     const auto narrow = read_rest<nifti_1_header>(file, stored.swapped);
     stored.fields = to_version_2(narrow);
     stored.data_offset = narrow.vox_offset;
-    // Analyze 7.5 has other things in these places.
     if (NIFTI_VERSION(narrow) == 0) {
-      stored.fields.qform_code = stored.fields.sform_code = stored.fields.xyzt_units = 0;
-      stored.fields.intent_code = 0;
+      if (!is_pair(file.path())) {
+        throw FileError(file.path(), "the header lacks NIfTI's signature, n+1");
+      }
+      clear_what_analyze_lacks(stored.fields);
     }
   } else {
     throw FileError(file.path(), "does not start as a NIfTI file does");
@@ -107,10 +126,10 @@ class NiftiReader final : public ImageReader {
       // The four bytes that announce extensions always follow the header.
       stored_.data_offset = std::max(stored_.data_offset, stored_.fields.sizeof_hdr + 4.0);
     }
-    if (stored_.data_offset + header_.frame_bytes() * static_cast<double>(frames_left_) >
-        file_->capacity()) {
-      throw FileError(file_->path(), "the file is cut off: it is too short for ",
-                      header_.summary());
+    const double bytes = header_.frame_bytes() * static_cast<double>(frames_left_);
+    if (stored_.data_offset + bytes > file_->capacity()) {
+      throw FileError(file_->path(), "the file is cut off: it is too short for ", header_.summary(),
+                      ", which needs ", size_text(bytes));
     }
   }
 
@@ -190,31 +209,31 @@ class NiftiWriter final : public ImageWriter {
       separate->close();
     }
     if (is_planar(fields)) {
-      expect_room(path, header, header.frames());
+      // They are gathered, and then transposed.
+      expect_room(path, header, 2 * header.frames());
       whole_.emplace(header);
     }
   }
 
   void write(Buffer frames) override {
-    if (whole_) {
-      whole_->put(std::move(frames));
-    } else {
+    frames_left_ -= static_cast<Index>(frames.size() / header_.bytes(1));
+    if (!whole_) {
       data_->write({frames.data(), frames.size()});
-    }
-  }
-
-  void commit() override {
-    if (whole_) {
+    } else if (whole_->put(std::move(frames))) {
       const Index voxels = header_.geometry().size.count() * header_.frames();
       const Buffer planes = transposed(whole_->release(), header_.type, voxels);
       data_->write({planes.data(), planes.size()});
     }
-    data_->close();
-    staging_.commit();
+    if (frames_left_ == 0) {
+      data_->close();
+    }
   }
+
+  void commit() override { staging_.commit(); }
 
  private:
   ImageHeader header_;
+  Index frames_left_ = header_.frames();
   Staging staging_;
   std::unique_ptr<DeflatingWriter> data_;
   std::optional<FrameSink> whole_;

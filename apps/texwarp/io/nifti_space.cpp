@@ -15,8 +15,6 @@ constexpr Vector ras_to_lps{-1, -1, 1};
 // In units of the smallest spacing. Near a half turn a float32 quaternion fixes the angle only to
 // about 3e-4 radian, which moves the far corner of a 256-voxel grid by nearly this much.
 constexpr double agreement_tolerance = 0.1;
-// Of a direction cosine: the noise of float32.
-constexpr double in_plane_tolerance = 1e-6;
 
 double millimetres_per(int unit) {
   if (unit == NIFTI_UNITS_METER) {
@@ -84,14 +82,7 @@ Geometry with_axes_toward(Geometry grid, const Geometry& model) {
 
 // A 2-D image that leaves the xy plane can only be described as one slice of a volume.
 Geometry with_enough_axes(const Geometry& grid) {
-  for (int axis = 0; axis < grid.size.rank(); ++axis) {
-    for (int row = grid.size.rank(); row < max_rank; ++row) {
-      if (std::abs(grid.direction[row][axis]) > in_plane_tolerance) {
-        return with_rank(grid, max_rank);
-      }
-    }
-  }
-  return grid;
+  return leaves_plane(grid, grid.size.rank()) ? with_rank(grid, max_rank) : grid;
 }
 
 }  // namespace

@@ -4,9 +4,11 @@
 #include <optional>
 #include <set>
 
+#include <utility>
 #include "io/file.hpp"
 #include "io/integrity.hpp"
 #include "messages.hpp"
+#include "words.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -38,7 +40,7 @@ struct TiffLayout {
   std::uint64_t photometric = 1;
   std::uint64_t samples = 1;
   std::uint64_t sample_format = 1;
-  /// Not 0 for a thumbnail or a mask, which ITK skips.
+  /// Not 0 for a thumbnail or a mask, which ITK skips rightly only at the end.
   std::uint64_t subfile = 0;
 
   void set(std::uint64_t tag, std::uint64_t value) {
@@ -53,10 +55,11 @@ struct TiffLayout {
   bool operator==(const TiffLayout&) const = default;
 };
 
+constexpr std::uint64_t black_is_zero = 1;
+
 // ITK reads every page as if it were the first, and any grey page as if it had one sample a pixel.
 void check_layout(const std::filesystem::path& path, const TiffLayout& page,
                   const TiffLayout& first) {
-  constexpr std::uint64_t black_is_zero = 1;
   constexpr std::uint64_t inks = 5;
   if (page != first) {
     throw FileError(path, "its pages differ in size or type, so they are no volume");
@@ -66,6 +69,40 @@ void check_layout(const std::filesystem::path& path, const TiffLayout& page,
   }
   if (page.photometric == inks) {
     throw FileError(path, "cannot read CMYK; convert it to RGB");
+  }
+}
+
+// What ITK has no code for, it has libtiff paint as 8-bit RGBA. That suits only a picture.
+void check_values(const std::filesystem::path& path, const TiffLayout& page,
+                  const ImageHeader& seen) {
+  constexpr std::uint64_t palette = 3;
+  constexpr std::uint64_t floating = 3;
+  const bool as_stored = std::cmp_equal(seen.channels, page.samples) &&
+                         8 * size_of(seen.type) == page.bits &&
+                         is_integer(seen.type) == (page.sample_format != floating);
+  const bool picture = page.bits == 1 || page.photometric == palette ||
+                       (page.bits == 8 && page.photometric > black_is_zero);
+  if (!as_stored && !picture) {
+    throw FileError(path, "its ", page.bits, "-bit samples would be read as ", seen.summary(),
+                    "; save it in strips, not tiles or planes, upright, and as 8- or 16-bit ",
+                    "integers or float32");
+  }
+}
+
+// ImageJ gives a stack of over 4 GB one page, and interleaves channels, slices and time as pages.
+void check_pages(const std::filesystem::path& path, std::string_view description, Index pages,
+                 const ImageHeader& seen) {
+  if (pages != seen.geometry().size[2]) {
+    throw FileError(path, "its ", pages, " pages would be read as ", seen.summary());
+  }
+  for (const std::string_view line : words(description.starts_with("ImageJ=") ? description : "")) {
+    const std::vector<std::string_view> parts = split(line, '=');
+    const double count = to_number(parts.back()).value_or(1);
+    if ((parts[0] == "images" || parts[0] == "slices" || parts[0] == "frames") && count > 1 &&
+        count != static_cast<double>(pages)) {
+      throw FileError(path, "ImageJ's ", line, " does not match its ", pages,
+                      " page(s); save one channel and time point, or another format");
+    }
   }
 }
 
@@ -96,13 +133,13 @@ void check_jpeg(const std::filesystem::path& path) {
     }
     offset += marker == padding ? 1 : 2 + integer_at(file, offset + 2, 2);
   }
-  if (file.read_up_to(file.size()).find("\xff\xd9") == std::string::npos) {
+  if (file.read_rest().find("\xff\xd9") == std::string::npos) {
     throw FileError(file.path(), "the file is cut off");
   }
 }
 
 // ITK takes a stack whose chain of pages breaks for a shorter stack.
-void check_tiff(const std::filesystem::path& path) {
+void check_tiff(const std::filesystem::path& path, const ImageHeader& seen) {
   InputFile file(path);
   const ByteOrder order = file.read_up_to(1) == "I" ? ByteOrder::little : ByteOrder::big;
   const bool big_tiff = integer_at(file, 2, 2, order) == 43;
@@ -114,6 +151,8 @@ void check_tiff(const std::filesystem::path& path) {
                                                      8, 4, 8, 4, 0, 0, 8, 8, 8};
   std::set<std::uint64_t> pages;
   std::optional<TiffLayout> first;
+  std::string description;
+  Index images = 0;
   for (std::uint64_t page = integer_at(file, offset_width, offset_width, order); page != 0;) {
     if (!pages.insert(page).second) {
       throw FileError(file.path(), "the file is damaged: its pages form a loop");
@@ -130,15 +169,25 @@ void check_tiff(const std::filesystem::path& path) {
         values = integer_at(file, values, offset_width, order);
         integer_at(file, values + bytes - 1, 1);
       }
-      layout.set(integer_at(file, entry, 2, order), integer_at(file, values, width, order));
+      const std::uint64_t tag = integer_at(file, entry, 2, order);
+      layout.set(tag, integer_at(file, values, width, order));
+      if (constexpr std::uint64_t description_tag = 270; tag == description_tag && !first) {
+        file.seek(values);
+        description = file.read_up_to(std::min<std::uint64_t>(bytes, 1000));
+      }
       entry += entry_width;
     }
     if (layout.subfile == 0) {
       first = first.value_or(layout);
       check_layout(path, layout, *first);
+      if (++images != std::ssize(pages)) {
+        throw FileError(path, "cannot read a TIFF with a thumbnail or a mask before an image");
+      }
     }
     page = integer_at(file, entry, offset_width, order);
   }
+  check_pages(path, description, images, seen);
+  check_values(path, first.value_or(TiffLayout{}), seen);
 }
 
 }  // namespace texwarp::cli

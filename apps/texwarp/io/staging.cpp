@@ -6,7 +6,10 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <list>
+#include <ranges>
 
+#include "io/file.hpp"
 #include "messages.hpp"
 #include "words.hpp"
 
@@ -15,29 +18,69 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Files and folders for the signal handler to remove.
-std::array<std::atomic<const char*>, 16> leftovers;
+// Those by which a terminal, a pipeline or a batch system ends a job.
+constexpr std::array ending_signals{SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
 
-void replace_leftover(const char* old_path, const char* new_path) {
-  for (auto& slot : leftovers) {
-    const char* expected = old_path;
-    if (slot.compare_exchange_strong(expected, new_path)) {
-      return;
-    }
+// The files and folders that the signal handler removes.
+std::list<fs::path> leftovers;
+std::atomic_flag leftovers_in_use;
+
+void take_leftovers() {
+  while (leftovers_in_use.test_and_set()) {
+    usleep(1000);
   }
 }
 
+sigset_t set_of_ending_signals() {
+  sigset_t set{};
+  sigemptyset(&set);
+  for (const int signal : ending_signals) {
+    sigaddset(&set, signal);
+  }
+  return set;
+}
+
+/// While it lives, a signal waits: on this thread it is blocked, and on another its handler is.
+class Uninterrupted {
+ public:
+  Uninterrupted() {
+    const sigset_t blocked = set_of_ending_signals();
+    pthread_sigmask(SIG_BLOCK, &blocked, &old_);
+    take_leftovers();
+  }
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted() {
+    leftovers_in_use.clear();
+    pthread_sigmask(SIG_SETMASK, &old_, nullptr);
+  }
+
+ private:
+  sigset_t old_{};
+};
+
 void remove_leftovers_and_end(int signal) {
+  take_leftovers();
   remove_staged_files();
+  sigset_t own{};
+  sigemptyset(&own);
+  sigaddset(&own, signal);
   std::signal(signal, SIG_DFL);
+  pthread_sigmask(SIG_UNBLOCK, &own, nullptr);
   std::raise(signal);
+  // The first process of a container outlives that.
+  _exit(128 + signal);
 }
 
 void watch_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+  for (const int signal : ending_signals) {
+    struct sigaction action{};
+    sigaction(signal, nullptr, &action);
     // One that is ignored, as under nohup, stays so.
-    if (std::signal(signal, remove_leftovers_and_end) == SIG_IGN) {
-      std::signal(signal, SIG_IGN);
+    if (action.sa_handler == SIG_DFL) {
+      action.sa_handler = remove_leftovers_and_end;
+      action.sa_mask = set_of_ending_signals();
+      sigaction(signal, &action, nullptr);
     }
   }
 }
@@ -45,32 +88,30 @@ void watch_signals() {
 }  // namespace
 
 void remove_staged_files() {
-  for (const auto remove : {unlink, rmdir}) {
-    for (const auto& slot : leftovers) {
-      if (const char* path = slot.load()) {
-        remove(path);
-      }
+  // Another thread may create its file between the two steps of the first round.
+  for (const auto remove : {unlink, rmdir, unlink, rmdir}) {
+    for (const fs::path& path : leftovers) {
+      remove(path.c_str());
     }
   }
 }
 
 Staging::Staging(const fs::path& target) {
   std::string pattern = (target.parent_path() / ".texwarp-XXXXXX").string();
+  const Uninterrupted uninterrupted;
   watch_signals();
   if (mkdtemp(pattern.data()) == nullptr) {
     throw FileError(target, "cannot write in its folder: ", system_cause());
   }
-  folder_ = pattern;
-  replace_leftover(nullptr, folder_.c_str());
+  folder_ = leftovers.emplace_front(pattern);
 }
 
 Staging::~Staging() {
+  const Uninterrupted uninterrupted;
   std::error_code ignored;
   fs::remove_all(folder_, ignored);
-  for (const Move& move : moves_) {
-    replace_leftover(move.staged.c_str(), nullptr);
-  }
-  replace_leftover(folder_.c_str(), nullptr);
+  leftovers.remove_if(
+      [&](const fs::path& path) { return path == folder_ || path.parent_path() == folder_; });
 }
 
 fs::path Staging::add(const fs::path& target) {
@@ -81,22 +122,46 @@ fs::path Staging::add(const fs::path& target) {
   fs::path staged = folder_ / target.filename();
   staged.replace_extension(lower_case(target.extension().string()));
   moves_.push_back({staged, target});
-  replace_leftover(nullptr, moves_.back().staged.c_str());
-  return staged;
+  const Uninterrupted uninterrupted;
+  return leftovers.emplace_front(staged);
 }
 
+// No one call replaces two files. The old header goes aside first and the new one comes last, so
+// that a header never lies beside data that is not its own.
 void Staging::commit() {
-  for (const Move& move : moves_) {
-    std::error_code error;
-    // A file that was private stays private.
-    if (const fs::file_status old = fs::status(move.target, error); !error) {
-      fs::permissions(move.staged, old.permissions(), error);
-    }
-    fs::rename(move.staged, move.target, error);
-    if (error) {
-      throw FileError(move.target, "cannot write: ", error.message());
+  const Uninterrupted uninterrupted;
+  const fs::path aside = folder_ / "old";
+  std::error_code error;
+  std::vector<Move> steps;
+  for (const auto& [staged, target] : std::views::reverse(moves_)) {
+    if (const fs::file_status old = fs::status(target, error); !error) {
+      // A file that was private stays private.
+      fs::permissions(staged, old.permissions(), error);
+      if (moves_.size() > 1) {
+        fs::create_directory(aside, error);
+        steps.push_back({target, aside / target.filename()});
+      }
     }
   }
+  steps.insert(steps.end(), moves_.begin(), moves_.end());
+  for (std::size_t done = 0; done < steps.size(); ++done) {
+    fs::rename(steps[done].from, steps[done].to, error);
+    if (error) {
+      for (std::error_code ignored; done-- > 0;) {
+        fs::rename(steps[done].to, steps[done].from, ignored);
+      }
+      throw FileError(moves_.back().to, "cannot write: ", error.message());
+    }
+  }
+  fs::remove_all(aside, error);
+}
+
+void write_whole_file(const fs::path& path, std::string_view content) {
+  Staging staging(path);
+  OutputFile file(staging.add(path), path);
+  file.write(std::as_bytes(std::span(content)));
+  file.close();
+  staging.commit();
 }
 
 }  // namespace texwarp::cli

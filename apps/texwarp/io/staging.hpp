@@ -2,7 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include <list>
+#include <string_view>
 #include <vector>
 
 namespace texwarp::cli {
@@ -19,17 +19,20 @@ class Staging {
   /// Where to write the file meant for `target`: its name, with the extension in lower case as
   /// ITK's writers want it. Add a data file before the header that refers to it.
   std::filesystem::path add(const std::filesystem::path& target);
+  /// If it throws, the old files are in their places.
   void commit();
 
  private:
   struct Move {
-    std::filesystem::path staged;
-    std::filesystem::path target;
+    std::filesystem::path from;
+    std::filesystem::path to;
   };
   std::filesystem::path folder_;
-  /// A list, because the signal handler holds pointers into its elements.
-  std::list<Move> moves_;
+  std::vector<Move> moves_;
 };
+
+/// Nothing appears at the path unless all of it does.
+void write_whole_file(const std::filesystem::path& path, std::string_view content);
 
 /// For a process that is about to end; safe in a signal handler.
 void remove_staged_files();

@@ -7,8 +7,8 @@
 #include <fstream>
 
 #include "io/file.hpp"
-#include "io/staging.hpp"
 #include "messages.hpp"
+#include "words.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -20,8 +20,7 @@ std::string all_bytes(const fs::path& path) {
   if (std::error_code absent; is_fifo(path, absent)) {
     return text(std::ifstream(path, std::ios::binary).rdbuf());
   }
-  InputFile file(path);
-  return file.read_up_to(file.size());
+  return InputFile(path).read_rest();
 }
 
 const char* wide_encoding(std::string_view bytes) {
@@ -70,9 +69,11 @@ std::string with_line_feeds(std::string_view content) {
   for (std::size_t at = 0; at < content.size(); ++at) {
     if (content[at] == '\r') {
       // Python's csv module on Windows writes \r\r\n unless it is told not to.
-      const std::size_t next = content.find_first_not_of('\r', at);
-      at = next != std::string_view::npos && content[next] == '\n' ? next : at;
-      lines += '\n';
+      const std::size_t end = std::min(content.find_first_not_of('\r', at), content.size());
+      if (!content.substr(end).starts_with('\n')) {
+        lines.append(end - at, '\n');
+      }
+      at = end - 1;
     } else {
       lines += content[at];
     }
@@ -102,18 +103,8 @@ TextFile read_text_file(const fs::path& path) {
   }
   const bool marked = bytes.starts_with(byte_order_mark);
   // Files that were joined end to end have a mark each.
-  for (std::size_t at = 0; (at = bytes.find(byte_order_mark, at)) != std::string::npos;) {
-    bytes.erase(at, byte_order_mark.size());
-  }
+  bytes = replaced(bytes, byte_order_mark, "");
   return {with_line_feeds(bytes), marked};
-}
-
-void write_text_file(const fs::path& path, std::string_view content) {
-  Staging staging(path);
-  OutputFile file(staging.add(path), path);
-  file.write(std::as_bytes(std::span(content)));
-  file.close();
-  staging.commit();
 }
 
 }  // namespace texwarp::cli

@@ -22,7 +22,4 @@ bool starts_as_text(std::string_view start);
 /// `path` may be a pipe.
 TextFile read_text_file(const std::filesystem::path& path);
 
-/// Nothing appears at the path unless all of it does.
-void write_text_file(const std::filesystem::path& path, std::string_view content);
-
 }  // namespace texwarp::cli

@@ -65,6 +65,7 @@ void TransformChain::append_itk(const fs::path& path, const ItkTransform& step) 
   if (!detail::steps_of(transform_).empty()) {
     throw FileError(path, converted.why_not, ", so it can only be the first step of a chain");
   }
+  expect_room(path, {.space = {grid_}, .type = ElementType::float64, .channels = Rank}, 1);
   const auto points = std::make_shared<std::vector<double>>();
   borrowed_.push_back(points);
   call_itk(path, converted.why_not, [&] {
@@ -103,15 +104,8 @@ void TransformChain::append_field(const fs::path& path, ImageReader& reader) {
     *vectors = real_values(*vectors, header.type, header.scaling, ElementType::float64);
     header.type = ElementType::float64;
   }
-  // As in ITK, these alone are in NIfTI's RAS; the intent VECTOR is already in LPS.
-  if (header.nifti.intent_code == NIFTI_INTENT_DISPVECT && rank == max_rank) {
-    visit_type(header.type, [&]<class T>(T) {
-      T* components = vectors->as<T>();
-      for (std::size_t i = 0; i < vectors->size() / sizeof(T); i += max_rank) {
-        components[i] = -components[i];
-        components[i + 1] = -components[i + 1];
-      }
-    });
+  if (header.vectors_are_ras()) {
+    flip_x_and_y(header.view(*vectors));
   }
   transform_.append(DisplacementField{header.view(*vectors)});
 }

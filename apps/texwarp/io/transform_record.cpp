@@ -15,11 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string content_of(const fs::path& path) {
-  InputFile file(path);
-  return file.read_up_to(file.size());
-}
-
 std::vector<double> numbers_in(const fs::path& path, int line, std::string_view list) {
   std::vector<double> numbers;
   for (const std::string_view word : words(list)) {
@@ -38,7 +33,8 @@ std::vector<double> numbers_in(const fs::path& path, int line, std::string_view 
 /// A MATLAB level 4 file is a run of variables: five integers, a name, and the values.
 class MatlabVariables {
  public:
-  explicit MatlabVariables(const fs::path& path) : path_(path), content_(content_of(path)) {}
+  explicit MatlabVariables(const fs::path& path)
+      : path_(path), content_(InputFile(path).read_rest()) {}
 
   [[nodiscard]] bool done() const { return position_ == content_.size(); }
 

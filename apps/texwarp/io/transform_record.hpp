@@ -1,5 +1,5 @@
-// ITK's text and MATLAB transform files, as lists of numbers. ITK's own readers of these take a
-// short or garbled list without complaint, and then read past its end.
+// ITK's text, MATLAB and HDF5 transform files, as lists of numbers. ITK's own readers of these take
+// a short or garbled list without complaint, and then read past its end.
 #pragma once
 
 #include <filesystem>
@@ -13,9 +13,13 @@ struct TransformRecord {
   std::string type;
   std::vector<double> parameters;
   std::vector<double> fixed_parameters;
+
+  /// Its members are the records that follow.
+  [[nodiscard]] bool is_composite() const { return type.starts_with("CompositeTransform"); }
 };
 
 std::vector<TransformRecord> read_text_transforms(const std::filesystem::path& path);
 std::vector<TransformRecord> read_matlab_transforms(const std::filesystem::path& path);
+std::vector<TransformRecord> read_hdf5_transforms(const std::filesystem::path& path);
 
 }  // namespace texwarp::cli

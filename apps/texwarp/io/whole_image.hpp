@@ -32,16 +32,18 @@ class FrameSink {
  public:
   explicit FrameSink(const ImageHeader& header) : total_(header.bytes(header.frames())) {}
 
-  void put(Buffer frames) {
+  /// Returns whether the image is now whole.
+  bool put(Buffer frames) {
     if (frames.size() == total_) {
       image_ = std::move(frames);
-      return;
+      return true;
     }
     if (filled_ == 0) {
       image_ = Buffer(total_);
     }
     std::memcpy(image_.data() + filled_, frames.data(), frames.size());
     filled_ += frames.size();
+    return filled_ == total_;
   }
   Buffer release() { return std::move(image_); }
 

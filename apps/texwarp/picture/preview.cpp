@@ -57,6 +57,9 @@ std::vector<Panel> choose_panels(const ImageHeader& header) {
   return panels.empty() ? std::vector{first} : panels;
 }
 
+/// The first as grey, or the first three as colours.
+Index shown_channels(const ImageHeader& header) { return header.channels >= 3 ? 3 : 1; }
+
 double extent(const Geometry& grid, int axis) {
   return static_cast<double>(grid.size[axis]) * grid.spacing[axis];
 }
@@ -69,6 +72,7 @@ void sample_panel(Panel& panel, const ImageHeader& header, const Buffer& frames,
   const Index middle = grid.size[across] / 2;
   ImageView slice = volume;
   slice.data = frames.data() + middle * volume.strides[across] * size_of(header.type);
+  slice.channels = shown_channels(header);
   slice.geometry = {.size = {grid.size[panel.right.axis], grid.size[panel.down.axis]}};
   slice.strides = {volume.strides[panel.right.axis], volume.strides[panel.down.axis]};
 
@@ -83,12 +87,12 @@ void sample_panel(Panel& panel, const ImageHeader& header, const Buffer& frames,
   };
   panel.width = lay_out(0, panel.right);
   panel.height = lay_out(1, panel.down);
-  panel.values.resize(header.channels * panel.width * panel.height);
+  panel.values.resize(slice.channels * panel.width * panel.height);
   // Enlarged voxels stay square, so that the picture shows the output and not one more kernel.
   const bool smooth = header.content != Content::labels &&
                       std::max(std::abs(steps[0]), std::abs(steps[1])) > 1.0 / 3;
   resample(slice, Affine::scaling(steps, first),
-           {panel.values, {panel.width, panel.height}, header.channels},
+           {panel.values, {panel.width, panel.height}, slice.channels},
            {.kernel = smooth ? Kernel::linear() : Kernel::nearest(),
             .boundary = Boundary::clamp,
             .device = Device::cpu(),
@@ -143,7 +147,7 @@ Colour colour_of(const double* channels, const ImageHeader& header, const GreyWi
   }
   Colour colour{};
   for (int c = 0; c < 3; ++c) {
-    const double value = channels[header.channels >= 3 ? c : 0];
+    const double value = channels[shown_channels(header) == 3 ? c : 0];
     colour[c] = static_cast<float>((value - window.black) / (window.white - window.black));
   }
   return colour;
@@ -211,7 +215,7 @@ Canvas draw_preview(const ImageHeader& header, const Buffer& frames) {
     const Pixel corner{left, top + (tallest - panel.height) / 2};
     const double* channels = panel.values.data();
     for (int y = 0; y < panel.height; ++y) {
-      for (int x = 0; x < panel.width; ++x, channels += header.channels) {
+      for (int x = 0; x < panel.width; ++x, channels += shown_channels(header)) {
         canvas.blend({corner.x + x, corner.y + y}, colour_of(channels, header, window));
       }
     }

@@ -1,9 +1,9 @@
 #include "reslice/cut.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <numbers>
 
+#include "grid.hpp"
+#include "memory.hpp"
 #include "messages.hpp"
 #include "reslice/plane.hpp"
 #include "vectors.hpp"
@@ -44,11 +44,7 @@ Geometry centred_grid(const ResliceArguments& a, const Vector& spacing, const Ve
     } else if (axis < 2 && !a.field_of_view.empty()) {
       count = std::max(1.0, std::round(entry(a.field_of_view) / spacing[axis]));
     }
-    if (!(count <= std::numeric_limits<int>::max())) {
-      throw std::runtime_error(text("a spacing of ", spacing[axis], " mm gives ", count,
-                                    " samples on one axis, which is too many"));
-    }
-    lengths[axis] = static_cast<Index>(count);
+    lengths[axis] = axis_length(count, spacing[axis]);
     grid.origin[axis] = -(count - 1) / 2 * spacing[axis];
   }
   grid.size = Size::of_rank(max_rank, lengths);
@@ -77,9 +73,7 @@ Cut plan_planes(const ResliceArguments& a, const ImageHeader& image) {
   grid.origin = plane.centre;
   for (int axis = 0; axis < max_rank; ++axis) {
     grid.origin = grid.origin + corner[axis] * plane.axes[axis];
-    for (int row = 0; row < max_rank; ++row) {
-      grid.direction[row][axis] = plane.axes[axis][row];
-    }
+    set_axis(grid, axis, plane.axes[axis]);
   }
   return {grid};
 }
@@ -99,7 +93,7 @@ CentreLine read_line(const ResliceArguments& a, const ImageHeader& image) {
              .smoothing = a.smoothing.value_or(0),
              .closed = table.closed_curve,
              .up = a.up ? std::optional(as_lps(*a.up, a.axes())) : std::nullopt,
-             .radians = a.degrees.value_or(0) * std::numbers::pi / 180}};
+             .radians = to_radians(a.degrees.value_or(0))}};
   } catch (const std::runtime_error& error) {
     throw FileError(a.curve, error.what());
   }
@@ -124,8 +118,7 @@ Cut plan_curve(const ResliceArguments& a, const ImageHeader& image) {
 
 Transform Cut::to_patient(double depth, std::vector<Vector>& storage) const {
   if (!line) {
-    const auto& d = grid.direction;
-    return Affine::translation(depth * Vector{d[0][2], d[1][2], d[2][2]});
+    return Affine::translation(depth * axis_of(grid, 2));
   }
   // Across the line the map is linear, so it needs only the four corners of each cross section.
   Geometry corners = grid;
@@ -138,19 +131,15 @@ Transform Cut::to_patient(double depth, std::vector<Vector>& storage) const {
     }
   }
   corners.size = Size::of_rank(max_rank, lengths);
-  storage.clear();
-  for (Index k = 0; k < lengths[2]; ++k) {
-    for (Index j = 0; j < lengths[1]; ++j) {
-      for (Index i = 0; i < lengths[0]; ++i) {
-        const Vector at = corners.point_at({static_cast<double>(i), static_cast<double>(j),
-                                            static_cast<double>(k)}) +
-                          Vector{0, 0, depth};
-        const Station s = line->at(at[line_axis]);
-        // The signs make x, y and z right-handed in both layouts, so that nothing is mirrored.
-        const double sideways = line_axis == 0 ? -at[2] : at[0];
-        storage.push_back(s.point - at[1] * s.up + sideways * cross(s.tangent, s.up));
-      }
-    }
+  expect_memory(sizeof(Vector) * static_cast<double>(corners.size.count()),
+                text("a line of ", grid.size[line_axis], " samples"));
+  storage = grid_points(corners, 0, corners.size.count());
+  for (Vector& point : storage) {
+    const Vector at = point + Vector{0, 0, depth};
+    const Station s = line->at(at[line_axis]);
+    // The signs make x, y and z right-handed in both layouts, so that nothing is mirrored.
+    const double sideways = line_axis == 0 ? -at[2] : at[0];
+    point = s.point - at[1] * s.up + sideways * cross(s.tangent, s.up);
   }
   return CoordinateMap{
       ImageView(storage.front().data(), corners.size, max_rank).with_geometry(corners)};

@@ -67,9 +67,11 @@ class Reslicer {
       slab_ = Slab::sampled(*a.slab, a.slab_step.value_or(finest_spacing(image_) / 2),
                             a.projection.value_or(Projection::max));
     }
+    // A layer, the projection and the result are held together.
     if (a.slab || becomes_grey(a, image_)) {
-      expect_room(a.output, as(ElementType::float64), 2);
+      expect_room(a.output, as(ElementType::float64), output_.type == ElementType::float64 ? 3 : 2);
     }
+    expect_room(a.output, output_, image_);
   }
 
   [[nodiscard]] const ImageHeader& output() const { return output_; }
@@ -92,12 +94,8 @@ class Reslicer {
       std::ranges::transform(values, result.as<std::uint8_t>(),
                              [&](double value) { return window.grey(value); });
     } else {
-      const Size& size = cut_.grid.size;
-      resample({values, size, output_.channels}, {},
-               {result.data(), output_.type, size, output_.channels},
-               {.kernel = Kernel::nearest(),
-                .device = Device::cpu(),
-                .threads = a_.probe.sampling.options.threads});
+      convert({values, cut_.grid.size, output_.channels}, output_.view(result), Rounding::nearest,
+              a_.probe.sampling.options.threads);
     }
     return result;
   }
@@ -176,6 +174,8 @@ void run(const ResliceArguments& a) {
   Reslicer reslicer(a, input);
   const std::unique_ptr<ImageWriter> writer =
       create_image(a.output, reslicer.output(), input.options.threads);
+  const std::unique_ptr<ImageWriter> positions =
+      a.positions.empty() ? nullptr : stage_positions(a, reslicer.cut(), image);
   Probe probe(*input.reader, layer_options(a, input.options));
   probe.read_ms = stopwatch.lap();
 
@@ -194,8 +194,8 @@ void run(const ResliceArguments& a) {
     writer->write(std::move(result));
     write_ms += stopwatch.lap();
   }
-  if (!a.positions.empty()) {
-    stage_positions(a, reslicer.cut(), image)->commit();
+  if (positions) {
+    positions->commit();
   }
   writer->commit();
   write_ms += stopwatch.lap();

@@ -1,7 +1,7 @@
 #include "sample/csv_layout.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -169,7 +169,7 @@ std::vector<std::size_t> numbered_columns(const PointOptions& options) {
   std::vector<std::size_t> columns;
   for (const std::string& word : options.columns) {
     const double number = to_number(word).value_or(0);
-    if (!(number >= 1 && number <= 1e6)) {
+    if (!(number >= 1 && number <= 1e6) || number != std::floor(number)) {
       return {};
     }
     columns.push_back(static_cast<std::size_t>(number) - 1);

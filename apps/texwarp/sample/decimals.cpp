@@ -25,8 +25,8 @@ std::string in_ascii(std::string_view cell) {
                                                                                 {"'", " "}}};
   std::string ascii(cell);
   for (const auto& [sign, plain] : signs) {
-    for (std::size_t at = 0; (at = ascii.find(sign, at)) != std::string::npos;) {
-      ascii.replace(at, sign.size(), plain);
+    if (ascii.find(sign) != std::string::npos) {
+      ascii = replaced(ascii, sign, plain);
     }
   }
   return ascii;
@@ -79,16 +79,6 @@ std::optional<DecimalMark> mark_shown_by(std::string_view cell) {
     return std::nullopt;
   }
   return with_point ? DecimalMark::point : DecimalMark::comma;
-}
-
-bool starts_comment(std::string_view cells) {
-  if (!cells.starts_with('#')) {
-    return false;
-  }
-  const std::string_view word = cells.substr(1, cells.find_first_of(" \t,;", 1) - 1);
-  const bool shouts = (word.ends_with('!') || word.ends_with('?')) &&
-                      word.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
-  return !shouts && word != "N/A" && word != "N/D" && word != "NV";
 }
 
 }  // namespace texwarp::cli

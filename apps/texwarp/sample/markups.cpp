@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include "messages.hpp"
 #include "words.hpp"
 
@@ -17,12 +18,18 @@ const Json& member(const Json& object, const char* key) {
   return object.contains(key) ? object[key] : absent;
 }
 
+/// `dump` recurses, so a deep nest would overflow the stack.
+std::string shown(const Json& value) {
+  const bool flat = std::none_of(value.begin(), value.end(), std::mem_fn(&Json::is_structured));
+  return flat ? value.dump() : "[...]";
+}
+
 std::string word(const Json& value, const std::string& otherwise = "") {
   if (value.is_null()) {
     return otherwise;
   }
   return value.is_string() ? std::string(trimmed(value.get_ref<const std::string&>()))
-                           : value.dump();
+                           : shown(value);
 }
 
 PatientAxes axes_of(const Json& markup) {
@@ -65,16 +72,16 @@ std::size_t append_markup(const Json& markup, PointTable& table) {
         !std::all_of(position.begin(), position.end(),
                      [](const Json& value) { return value.is_number(); })) {
       throw std::runtime_error(
-          text("control point ", i + 1, ": the position ", position.dump(), " is not 3 numbers"));
+          text("control point ", i + 1, ": the position ", shown(position), " is not 3 numbers"));
     }
     const Vector point =
         as_lps({scale * position[0].get<double>(), scale * position[1].get<double>(),
                 scale * position[2].get<double>()},
                axes);
-    const Vector shown = as_lps(point, table.axes);
+    const Vector own = as_lps(point, table.axes);
     table.points.push_back(point);
-    table.rows.push_back({word(member(points[i], "label")), shortest_text(shown[0]),
-                          shortest_text(shown[1]), shortest_text(shown[2]),
+    table.rows.push_back({word(member(points[i], "label")), shortest_text(own[0]),
+                          shortest_text(own[1]), shortest_text(own[2]),
                           word(member(points[i], "description"))});
   }
   if (table.points.size() > before) {

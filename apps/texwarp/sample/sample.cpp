@@ -5,13 +5,16 @@
 
 #include "flags.hpp"
 #include "io/format.hpp"
+#include "io/staging.hpp"
 #include "io/text_file.hpp"
+#include "memory.hpp"
 #include "messages.hpp"
 #include "progress.hpp"
 #include "sample/csv.hpp"
 #include "sample/point_table.hpp"
 #include "sample/probe.hpp"
 #include "stopwatch.hpp"
+#include "words.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -45,6 +48,15 @@ FlagGroup file_flags(Arguments& a) {
        switch_flag("--gradient", "Also the slope along x, y and z, per millimetre", a.gradient),
        switch_flag("-v,--verbose", "Say what ran, and how long it took", a.verbose)});
   return group;
+}
+
+void expect_room_for_cells(const Arguments& a, const ImageHeader& image, std::size_t points) {
+  // A string in the table, and its characters in the text that is written.
+  constexpr double cell_bytes = sizeof(std::string) + 16;
+  const double columns = static_cast<double>(image.frames()) * static_cast<double>(image.channels) *
+                         (a.gradient ? 1 + image.rank() : 1);
+  expect_memory(cell_bytes * columns * static_cast<double>(points + 1),
+                text("a table of ", points, " points in ", image.summary()));
 }
 
 /// For each frame and channel: the value, and then its gradient.
@@ -157,7 +169,7 @@ void write_table(const PointTable& table, const std::filesystem::path& output) {
     std::cout << content;
   } else {
     // Without the mark, Excel would take the text for its local code page.
-    write_text_file(output, text(table.had_byte_order_mark ? byte_order_mark : "", content));
+    write_whole_file(output, content.insert(0, table.had_byte_order_mark ? byte_order_mark : ""));
   }
 }
 
@@ -170,6 +182,7 @@ void run(const Arguments& a) {
     throw UsageError("--gradient: nearest and label have no slope; use -n linear or -n cubic");
   }
   PointTable table = read_points(a.points, image.rank(), a.point_options);
+  expect_room_for_cells(a, image, table.points.size());
   const std::string suffix = append_names(new_names(a, image), table);
   Probe probe(*input.reader, input.options);
   probe.read_ms = stopwatch.lap();

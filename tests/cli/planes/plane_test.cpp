@@ -142,6 +142,7 @@ TEST_F(Reslice, ASlabFindsASpikeAndItsMeanIsTheIntegral) {
 }
 
 TEST_F(Reslice, ASlabNeedsNoMemoryForItsLayers) {
+  TEXWARP_NEED_MEMORY_CAP();
   cube(ramp).save("in.nii");
   // As a volume, 501 layers of 300 x 300 floats would take 180 MB.
   const Outcome outcome =

@@ -150,6 +150,8 @@ TEST_F(PointFiles, MarkupsSayTheirAxesAndUnits) {
   EXPECT_TRUE(refused(file("", "[1, 2]"), "markup 1: control point 1: the position [1,2]"));
   EXPECT_TRUE(refused(file(R"("coordinateSystem": "IJK",)", "[1, 2, 3]"), "markup 1: the coord"));
   EXPECT_TRUE(refused("{\n\"markups\": [}", "parse error at line 2"));
+  const std::string nest = std::string(200000, '[') + std::string(200000, ']');
+  EXPECT_TRUE(refused(file("", nest), "markup 1: control point 1: the position [...]"));
   EXPECT_TRUE(refused("{}", "has no list of markups"));
 }
 
