@@ -2,9 +2,10 @@
 #include <texwarp/itk.hpp>
 
 extern "C" __attribute__((visibility("default"))) itk::ObjectFactoryBase* itkLoad() {
+  using texwarp::detail::itk_bridge::Factory;
   // ITK takes a reference of its own only after this function has returned.
-  static const itk::TexwarpFactory::Pointer factory = [] {
-    itk::TexwarpFactory::Pointer made = itk::TexwarpFactory::New();
+  static const Factory::Pointer factory = [] {
+    Factory::Pointer made = Factory::New();
     made->Override<>();
     return made;
   }();

@@ -5,7 +5,9 @@ target_sources(texwarp PRIVATE
   cv_maps.cpp
   cv_polar.cpp
   cv_resize.cpp
+  cv_run.cpp
   cv_sampling.cpp
   cv_standing_warp.cpp
+  memory_limit.cpp
   scipy_any_rank.cpp
   scipy_wrap.cpp)

@@ -3,11 +3,13 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <system_error>
 #include <texwarp/detail/cv_video.hpp>
 #include <texwarp/resample.hpp>
 #include <thread>
 
 #include "api/one_call.hpp"
+#include "core/fail.hpp"
 
 namespace texwarp::detail::compat {
 
@@ -72,7 +74,12 @@ FrameQueue::~FrameQueue() { Workers::forget_if_inherited(workers_); }
 std::future<std::string> FrameQueue::submit(Plan plan, const ImageView& output) {
   Workers::forget_if_inherited(workers_);
   if (!workers_) {
-    workers_ = std::make_unique<Workers>();
+    try {
+      workers_ = std::make_unique<Workers>();
+    } catch (const std::system_error& error) {
+      fail(ErrorCode::out_of_memory, "cannot start the Warper's ", depth,
+           " threads: ", error.what());
+    }
   }
   plan.options.stream = per_thread_stream();
   Workers::Task task([plan = std::move(plan), output] {

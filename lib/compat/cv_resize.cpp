@@ -6,6 +6,7 @@
 
 #include "compat/cv_sampling.hpp"
 #include "core/fail.hpp"
+#include "cpu/host_memory.hpp"
 
 namespace texwarp::detail::compat {
 namespace {
@@ -99,6 +100,20 @@ ResizedAxis axis_of(Index from, Index to, double factor, const char* factor_name
   return {from, rounded_length(static_cast<double>(from) * factor, factor_name), factor};
 }
 
+/// Planning visits each column and row, which for an absurd length takes many seconds. So it first
+/// asks whether there will be room for the output and for a table. The memory is not touched.
+void check_room_to_plan(const ImageView& image, Extent size) {
+  constexpr Index quick_length = Index{1} << 24;
+  if (size.width + size.height > quick_length) {
+    try {
+      cpu::allocate_on_host(static_cast<std::size_t>(bytes_of_output(image, size)) +
+                            (size.width + size.height) * sizeof(double));
+    } catch (const Error&) {
+      refuse_output(image, size);
+    }
+  }
+}
+
 }  // namespace
 
 Plan plan_resize(const ImageView& image, Extent size, std::array<double, 2> factors,
@@ -120,6 +135,7 @@ Plan plan_resize(const ImageView& image, Extent size, std::array<double, 2> fact
     }
     return plan;
   }
+  check_room_to_plan(image, {x.to, y.to});
   plan.transform = along(x.centres(), y.centres());
   const int interpolation = sampling.extras.kernel ? inter_linear : sampling.flags;
   if (interpolation == inter_nearest_exact) {

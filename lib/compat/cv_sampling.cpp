@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
+#include <texwarp/detail/memory_limit.hpp>
+#include <texwarp/math/convert.hpp>
 
-#include "api/one_call.hpp"
-#include "core/arrays.hpp"
 #include "core/fail.hpp"
-#include "cuda/backend.hpp"
 
 namespace texwarp::detail::compat {
 namespace {
@@ -18,6 +16,9 @@ constexpr double half_a_step = 1.0 / 64;
 
 /// Past this a coordinate is taken for "no pixel", as it overflows OpenCV's ints.
 constexpr double farthest = 0x1p31;
+
+/// No machine addresses more, and `cv::Mat` lets a count of bytes wrap around.
+constexpr double most_bytes = 0x1p48;
 
 Kernel kernel_of(const Sampling& sampling) {
   if (sampling.extras.kernel) {
@@ -36,30 +37,18 @@ Kernel kernel_of(const Sampling& sampling) {
   }
 }
 
-template <class T>
-double saturated_to(double value) {
-  using Limits = std::numeric_limits<T>;
-  return std::isnan(value)
-             ? 0
-             : std::clamp<double>(std::nearbyint(value), Limits::min(), Limits::max());
-}
-
 /// OpenCV makes a pixel of the border value before it blends it.
 double as_pixel(double value, ElementType type) {
-  switch (type) {
-    case ElementType::uint8:
-      return saturated_to<std::uint8_t>(value);
-    case ElementType::int8:
-      return saturated_to<std::int8_t>(value);
-    case ElementType::uint16:
-      return saturated_to<std::uint16_t>(value);
-    case ElementType::int16:
-      return saturated_to<std::int16_t>(value);
-    case ElementType::int32:
-      return saturated_to<std::int32_t>(value);
-    default:
+  return with_element(type, [value]<class Traits>(Traits) {
+    if constexpr (Traits::is_integer) {
+      using Limits = std::numeric_limits<typename Traits::Type>;
+      return std::isnan(value)
+                 ? 0
+                 : std::clamp<double>(std::nearbyint(value), Limits::min(), Limits::max());
+    } else {
       return value;
-  }
+    }
+  });
 }
 
 void fill_border(Plan& plan, const std::array<double, 4>& value) {
@@ -86,12 +75,6 @@ void keep_border(Plan& plan, int release) {
                  static_cast<double>(plan.image.size()[1]) - margin};
 }
 
-/// For a transform that can send a pixel anywhere, or nowhere.
-void bound_positions(Plan& plan) {
-  plan.options.outside = Outside::nearest;
-  plan.inside = {-farthest, farthest, -farthest, farthest};
-}
-
 void continue_border(Plan& plan, int border) {
   constexpr Boundary boundaries[] = {Boundary::constant, Boundary::clamp, Boundary::reflect,
                                      Boundary::wrap, Boundary::mirror};
@@ -100,31 +83,6 @@ void continue_border(Plan& plan, int border) {
   if (!std::ranges::all_of(steps_of(plan.transform), is_affine)) {
     bound_positions(plan);
   }
-}
-
-Conventions conventions_of(const Plan& plan) {
-  Conventions conventions{.area = plan.area};
-  if (const auto& box = plan.inside) {
-    conventions.inside = {
-        {{(*box)[0], (*box)[1]}, {(*box)[2], (*box)[3]}, inside_of(1, Outside::extend)}};
-  }
-  conventions.always_a_sample = plan.options.outside == Outside::nearest;
-  return conventions;
-}
-
-Frame frame_of(const Plan& plan, const ImageView& output) {
-  if (output.size() != plan.size || output.type != plan.image.type) {
-    reject("dst is ", output.size(), ' ', name(output.type), " but must be ", plan.size, ' ',
-           name(plan.image.type));
-  }
-  return {plan.image, plan.transform, output};
-}
-
-bool share_options(const Plan& a, const Plan& b) {
-  const auto same = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
-  return a.inside == b.inside && a.area == b.area && a.options.outside == b.options.outside &&
-         a.options.device == b.options.device &&
-         std::ranges::equal(a.options.fill.values, b.options.fill.values, same);
 }
 
 }  // namespace
@@ -144,6 +102,11 @@ Index rounded_length(double length, const char* what) {
   return static_cast<Index>(whole);
 }
 
+void bound_positions(Plan& plan) {
+  plan.options.outside = Outside::nearest;
+  plan.inside = {-farthest, farthest, -farthest, farthest};
+}
+
 void check_warp_flags(const Sampling& sampling) {
   if ((sampling.flags & inter_mask) > inter_lanczos4) {
     reject("interpolation ", sampling.flags & inter_mask, " is not one of INTER_NEAREST, ",
@@ -155,10 +118,30 @@ void check_warp_flags(const Sampling& sampling) {
   }
 }
 
+double bytes_of_output(const ImageView& image, Extent size) {
+  return static_cast<double>(size.width) * static_cast<double>(size.height) *
+         static_cast<double>(image.channels) * static_cast<double>(size_of(image.type));
+}
+
+void refuse_output(const ImageView& image, Extent size) {
+  fail(ErrorCode::out_of_memory, "no room for a dst of ", size.width, " x ", size.height,
+       " pixels, which needs ", bytes_of_output(image, size), " bytes");
+}
+
+void check_room_for(const Plan& plan) {
+  const Extent size{plan.size[0], plan.size[1]};
+  if (bytes_of_output(plan.image, size) > static_cast<double>(host_memory_limit())) {
+    refuse_output(plan.image, size);
+  }
+}
+
 Plan plan_with_kernel(const ImageView& image, Extent size, const Sampling& sampling) {
   const opencv::Extras& extras = sampling.extras;
   const Extent own = extent_of(image);
   size = size.empty() ? own : size;
+  if (bytes_of_output(image, size) > most_bytes) {
+    refuse_output(image, size);
+  }
   return {.image = image,
           .size = {size.width, size.height},
           .options = {.kernel = kernel_of(sampling),
@@ -186,41 +169,6 @@ Plan plan_sampling(const ImageView& image, Transform transform, Extent size,
     continue_border(plan, sampling.border);
   }
   return plan;
-}
-
-void run(const Plan& plan, const ImageView& output) {
-  Frame frame = frame_of(plan, output);
-  // Like OpenCV, a call in place reads a copy. That keeps it on the library's quickest path.
-  std::optional<ResidentCopy> copy;
-  if (overlap(input_array(frame.image, "src"), input_array(output, "dst")) &&
-      cuda::memory_of(output.data).device < 0) {
-    frame.image = copy.emplace(frame.image, Device::cpu()).view();
-  }
-  resample_frames({&frame, 1}, plan.options, conventions_of(plan));
-}
-
-void run(const std::vector<Plan>& plans, const std::vector<ImageView>& outputs) {
-  if (plans.size() != outputs.size()) {
-    reject("a batch of ", plans.size(), " frames has ", outputs.size(), " outputs");
-  }
-  // Affine frames can share a launch with perspective ones only under the same outside rule.
-  std::vector<Plan> alike = plans;
-  const auto rule = [](const Plan& plan) { return plan.options.outside; };
-  if (std::ranges::count(alike, Outside::nearest, rule) > 0) {
-    std::ranges::for_each(alike, bound_positions);
-  }
-  std::vector<Frame> frames;
-  frames.reserve(alike.size());
-  for (std::size_t i = 0; i < alike.size(); ++i) {
-    frames.push_back(frame_of(alike[i], outputs[i]));
-  }
-  for (std::size_t first = 0, end = 0; first < alike.size(); first = end) {
-    do {
-      ++end;
-    } while (end < alike.size() && share_options(alike[first], alike[end]));
-    resample_frames(std::span(frames).subspan(first, end - first), alike[first].options,
-                    conventions_of(alike[first]));
-  }
 }
 
 }  // namespace texwarp::detail::compat

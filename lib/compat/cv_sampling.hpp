@@ -17,6 +17,14 @@ Index rounded_length(double length, const char* what);
 /// Throws unless the warps know the interpolation and the border of `sampling`.
 void check_warp_flags(const Sampling& sampling);
 
+/// For a transform that can send a pixel anywhere, or nowhere.
+void bound_positions(Plan& plan);
+
+/// In double, which cannot overflow.
+double bytes_of_output(const ImageView& image, Extent size);
+
+[[noreturn]] void refuse_output(const ImageView& image, Extent size);
+
 /// A plan without a transform, that continues the image by its edge.
 Plan plan_with_kernel(const ImageView& image, Extent size, const Sampling& sampling);
 

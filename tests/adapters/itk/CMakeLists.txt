@@ -16,15 +16,14 @@ texwarp_set_warnings(itk_scene)
 
 # As one unit, these share ITK's templates, which are most of the time to compile them.
 texwarp_add_test(test_itk differential_test.cpp transform_test.cpp values_test.cpp
-                 fallback_test.cpp pipeline_test.cpp)
+                 fallback_test.cpp pipeline_test.cpp properties_test.cpp memory_test.cpp)
 set_target_properties(test_itk PROPERTIES UNITY_BUILD ON)
 target_link_libraries(test_itk PRIVATE itk_scene)
 
 if(TARGET texwarp_itk_plugin)
   # Not through texwarp_add_test, which would give it texwarp's headers and library.
   add_executable(test_itk_plugin plugin_test.cpp)
-  target_link_libraries(test_itk_plugin PRIVATE itk_scene GTest::gmock GTest::gtest_main
-                        ${CMAKE_DL_LIBS})
+  target_link_libraries(test_itk_plugin PRIVATE itk_scene GTest::gmock GTest::gtest_main)
   texwarp_set_warnings(test_itk_plugin)
   add_dependencies(test_itk_plugin texwarp_itk_plugin)
 

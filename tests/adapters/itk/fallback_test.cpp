@@ -117,14 +117,28 @@ TEST_F(Fallback, ATransformThatIsNotFinite) {
   EXPECT_THAT(elements_of(*peers.ours->GetOutput()), testing::Each(7));
 }
 
-TEST_F(Fallback, AnEmptyInputIsRefusedByTheLibraryButNotByItk) {
-  const auto empty = Image::New();
+TEST_F(Fallback, AFieldThatTheLibraryRefusesButItkDoesNot) {
+  const auto transform = random_transform<2>(Warp::field, random);
+  dynamic_cast<itk::DisplacementFieldTransform<double, 2>&>(*transform)
+      .GetModifiableDisplacementField()
+      ->SetOrigin(itk::Point<double, 2>(HUGE_VAL));
+  peers.set_transform(transform);
+  expect_itks_own_result("finite");
+}
+
+TEST_F(Fallback, AnEmptyInputGivesTheDefaultPixel) {
   peers.set_transform(random_transform<2>(Warp::field, random));
   peers.set_default(7);
   for (auto* filter : peers.both()) {
-    filter->SetInput(empty);
+    filter->SetInput(Image::New());
   }
-  expect_itks_own_result("empty");
+  EXPECT_TRUE(peers.agree_within(0));
+  // ITK's own filter crashes from here on.
+  peers.set_interpolator<itk::BSplineInterpolateImageFunction<Image>>();
+  peers.ours->Update();
+  EXPECT_THAT(elements_of(*peers.ours->GetOutput()), testing::Each(7));
+  peers.ours->SetExtrapolator(itk::NearestNeighborExtrapolateImageFunction<Image, double>::New());
+  expect_exception("nothing to extrapolate");
 }
 
 TEST_F(Fallback, AnEmptyOutputIsNoError) {
@@ -173,7 +187,17 @@ TEST_F(Errors, HardwarePrecisionOnTheCpu) {
   expect_exception("hardware");
 }
 
-TEST_F(Errors, ItksOwnForAMissingInterpolator) {
+TEST_F(Errors, AGridThatIsNotFinite) {
+  peers.ours->SetOutputOrigin(itk::Point<double, 2>(HUGE_VAL));
+  expect_exception("output's geometry: origin on axis x is");
+}
+
+TEST_F(Errors, AMissingTransform) {
+  peers.ours->SetTransform(nullptr);
+  expect_exception("Transform not set");
+}
+
+TEST_F(Errors, AMissingInterpolator) {
   peers.ours->SetInterpolator(nullptr);
   expect_exception("Interpolator not set");
 }

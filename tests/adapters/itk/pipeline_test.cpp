@@ -28,7 +28,7 @@ class Pipeline : public OnEachDevice {
   bool reuses_coefficients() {
     peers.randomise(Warp::affine, random);
     EXPECT_TRUE(peers.agree_within(tolerance));
-    return peers.ours->GetReusedCoefficients();
+    return peers.ours->GetPath().ends_with("kept coefficients");
   }
 
   /// A source of the input that computes only what is asked of it.
@@ -185,7 +185,7 @@ TEST_P(Pipeline, StreamsABSplineFromOnePrefiltering) {
   const auto upstream = add_upstream();
   peers.set_interpolator<Cubic>();
   expect_agreement_when_streamed();
-  EXPECT_TRUE(peers.ours->GetReusedCoefficients());
+  EXPECT_TRUE(peers.ours->GetPath().ends_with("kept coefficients"));
 }
 
 /// Like a registration, it has the identity as its output until it has run.

@@ -1,6 +1,5 @@
 // An ordinary ITK program: it includes no header of texwarp's and links none of its libraries.
 // CTest runs it with the plugin's folder in ITK_AUTOLOAD_PATH, and once more without.
-#include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <itkBSplineInterpolateImageFunction.h>
@@ -9,6 +8,7 @@
 #include <itkVectorImage.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <sstream>
 #include <string>
@@ -53,6 +53,12 @@ void expect_the_same_image(Warp warp, double tolerance,
               testing::HasSubstr(std::string("Texwarp: ran on ") + (chosen ? device : "")));
   EXPECT_THAT(elements_of(*replaced->GetOutput()),
               testing::Pointwise(testing::DoubleNear(tolerance), elements_of(*stock->GetOutput())));
+}
+
+bool texwarp_is_loaded() {
+  std::ostringstream maps;
+  maps << std::ifstream("/proc/self/maps").rdbuf();
+  return maps.str().find("libtexwarp.so") != std::string::npos;
 }
 
 class WithThePlugin : public testing::Test {
@@ -100,6 +106,7 @@ void expect_all_replaced() {
 TEST_F(WithThePlugin, TheCommonTypesAreReplaced) {
   expect_all_replaced<2, unsigned char, short, unsigned short, int, unsigned, float, double>();
   expect_all_replaced<3, unsigned char, short, unsigned short, int, unsigned, float, double>();
+  EXPECT_TRUE(texwarp_is_loaded());
 }
 
 TEST_F(WithThePlugin, AFilterOutlivesItsFactory) {
@@ -117,7 +124,7 @@ TEST(WithoutThePlugin, TheFilterIsItksAndTexwarpIsNotLoaded) {
   }
   EXPECT_STREQ((itk::ResampleImageFilter<Volume, Volume>::New()->GetNameOfClass()),
                "ResampleImageFilter");
-  EXPECT_EQ(dlopen("libtexwarp.so.0", RTLD_LAZY | RTLD_NOLOAD), nullptr);
+  EXPECT_FALSE(texwarp_is_loaded());
 }
 
 }  // namespace

@@ -5,7 +5,8 @@ if(NOT OpenCV_FOUND)
 endif()
 
 texwarp_add_test(test_opencv oracle.cpp stage.cpp arguments_test.cpp edge_cases_test.cpp
-                 paths_test.cpp resize_test.cpp warper_test.cpp warps_test.cpp)
+                 memory_test.cpp paths_test.cpp properties_test.cpp resize_test.cpp
+                 warper_test.cpp warps_test.cpp)
 target_link_libraries(test_opencv PRIVATE texwarp_reference opencv_core opencv_imgproc
                       opencv_calib3d)
 if(TEXWARP_HAS_CUDA)

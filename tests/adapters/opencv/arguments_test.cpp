@@ -59,6 +59,22 @@ TEST(Arguments, DstIsMadeAsInOpenCV) {
   EXPECT_EQ(largest_difference(unified.getMat(cv::ACCESS_READ), same), 0);
 }
 
+TEST(Arguments, AUMatOrAVectorMayBeBothSrcAndDst) {
+  const cv::Mat row = noise({4000, 1}, CV_32FC1);
+  cv::Mat wanted;
+  opencv::resize(row, wanted, {9000, 1});
+  cv::UMat unified;
+  row.copyTo(unified);
+  expect_error(
+      [&] { opencv::resize(unified, unified, {4, 4}, 0, 0, 1, {.device = Device::cuda(99)}); }, "",
+      cv::Error::GpuNotSupported);
+  opencv::resize(unified, unified, wanted.size());
+  EXPECT_EQ(largest_difference(unified.getMat(cv::ACCESS_READ), wanted), 0);
+  std::vector<float> plain = row;
+  opencv::resize(plain, plain, wanted.size());
+  EXPECT_EQ(plain, std::vector<float>(wanted));
+}
+
 TEST(Arguments, ANewDstIsZeroUnderATransparentBorder) {
   cv::Mat ours;
   opencv::warpAffine(flat({4, 4}, CV_8UC(5), 1), ours, cv::Matx23d::eye(), {50, 40},
@@ -82,6 +98,9 @@ TEST(Arguments, TheLastMayBeAStreamOrBracedExtras) {
   opencv::resize(image, plain, {5, 5}, 0, 0, cv::INTER_LINEAR, Stream{});
   opencv::resize(image, other, {5, 5}, 0, 0, cv::INTER_CUBIC, {.kernel = Kernel::linear()});
   EXPECT_EQ(largest_difference(plain, other), 0);
+#if CV_VERSION_MAJOR >= 5
+  opencv::warpAffine(image, other, shift, {}, 1, 0, {}, cv::ALGO_HINT_APPROX);
+#endif
   // An OpenCV without CUDA has no cv::cuda::Stream to pass, but the call must compile.
   [[maybe_unused]] const auto on = [&](cv::cuda::Stream& stream) {
     opencv::resize(image, other, {5, 5}, 0, 0, cv::INTER_LINEAR, stream);

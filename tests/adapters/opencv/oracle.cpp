@@ -126,6 +126,9 @@ ErrorSums judge(const Warp& warp, const cv::Mat& before, const cv::Mat& ours, co
   for (int y = 0; y < ours.rows; ++y) {
     for (int x = 0; x < ours.cols; ++x) {
       const cv::Point2d p = warp.position(cv::Point(x, y));
+      if (std::isnan(p.x)) {
+        continue;
+      }
       const double clearance = clearance_of(warp, p);
       const bool kept = warp.border == cv::BORDER_TRANSPARENT && depth_inside(warp, p) < 0;
       // OpenCV wraps one row at each end, and fills those beyond.
@@ -151,7 +154,7 @@ ErrorSums judge(const Warp& warp, const cv::Mat& before, const cv::Mat& ours, co
       }
     }
   }
-  EXPECT_GT(compared, ours.total() / 2);
+  EXPECT_GE(compared, warp.least_compared * ours.total());
   return sums;
 }
 

@@ -30,6 +30,8 @@ struct Warp {
   double peer_position_error = opencv_position_error;
   /// As in the inverse of `warpPolar`, where OpenCV wraps only one row.
   bool rows_wrap = false;
+  /// The share of the pixels that must be clear of ties. A position that is NaN is not judged.
+  double least_compared = 0.5;
 };
 
 Position through(const cv::Matx33d& matrix);

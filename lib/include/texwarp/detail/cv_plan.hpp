@@ -5,44 +5,9 @@
 #include <array>
 #include <memory>
 #include <optional>
-#include <texwarp/options.hpp>
+#include <texwarp/opencv/extras.hpp>
 #include <texwarp/transform.hpp>
 #include <vector>
-
-namespace texwarp::opencv {
-
-/// What OpenCV's signatures cannot say.
-struct Extras {
-  /// Replaces the kernel that the flags name, e.g. by `Kernel::bspline(3)`.
-  std::optional<Kernel> kernel{};
-  /// Low-pass the axes that shrink. For `resize` and affine warps; the others refuse it.
-  bool antialias = false;
-  Precision precision = Precision::exact;
-  Device device{};
-  /// The most CPU threads to use; 0 is `cv::getNumThreads()`.
-  int threads = 0;
-  /// GPU work is ordered on this stream. A call with only device memory does not wait for it.
-  Stream stream = nullptr;
-};
-
-/// `fisheye` is the model of `cv::fisheye`.
-enum class LensModel { pinhole, fisheye };
-
-/// A calibrated camera, as the arguments of `cv::initUndistortRectifyMap` describe it.
-template <class M>
-struct BasicCamera {
-  /// 3 x 3.
-  M matrix{};
-  /// None, or 4, 5, 8, 12 or 14 coefficients; for `fisheye`, none or 4.
-  M distortion{};
-  LensModel model = LensModel::pinhole;
-  /// 3 x 3, or empty for the identity.
-  M rotation{};
-  /// Of the corrected picture: 3 x 3 or 3 x 4, or empty for `matrix`.
-  M new_matrix{};
-};
-
-}  // namespace texwarp::opencv
 
 namespace texwarp::detail::compat {
 
@@ -103,7 +68,14 @@ struct Maps {
   ImageView second{};
 };
 
-using Camera = opencv::BasicCamera<Numbers>;
+/// As `opencv::Camera`.
+struct Camera {
+  Numbers matrix{};
+  Numbers distortion{};
+  opencv::LensModel model = opencv::LensModel::pinhole;
+  Numbers rotation{};
+  Numbers new_matrix{};
+};
 
 /// One call, all but its output. It borrows the image and the maps.
 struct Plan {
@@ -136,9 +108,13 @@ TEXWARP_API Plan plan_polar(const ImageView& image, Extent size, std::array<doub
 TEXWARP_API Plan plan_undistort(const ImageView& image, const Camera& camera, Extent size,
                                 const Sampling& sampling);
 
+/// Throws, with the size, if a new output would not fit the host's memory.
+TEXWARP_API void check_room_for(const Plan& plan);
+
 /// The output may overlap the image.
 TEXWARP_API void run(const Plan& plan, const ImageView& output);
 /// For plans made with one `Sampling`, and an output each. Like frames share a launch on a GPU.
+/// In host memory, an output may overlap any of the images.
 TEXWARP_API void run(const std::vector<Plan>& plans, const std::vector<ImageView>& outputs);
 
 }  // namespace texwarp::detail::compat

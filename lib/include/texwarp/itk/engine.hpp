@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <iostream>
 #include <new>
 #include <string>
-#include <string_view>
 #include <texwarp/itk/resampler.hpp>
+#include <utility>
+#include <vector>
 
 namespace texwarp::detail::itk_bridge {
 
@@ -23,33 +25,38 @@ class Engine {
   struct Record {
     itk::TexwarpRoute route = itk::TexwarpRoute::NotRun;
     std::string reason;
-    Outcome outcome;
+    std::string path;
   };
   [[nodiscard]] const Record& record() const { return record_; }
 
-  /// Does the job, or returns false if ITK's code is to. Throws `itk::ExceptionObject`.
-  bool run(itk::ProcessObject& filter, Job job) {
+  /// Does the job that `describe` returns, or has `itks_own` do it. Throws `itk::ExceptionObject`.
+  void run(itk::ProcessObject& filter, const std::function<Job()>& describe,
+           const std::function<void()>& itks_own) {
     record_ = {};
-    if (job.plan.route != itk::TexwarpRoute::ITK) {
-      try {
-        accelerate(filter, job);
-      } catch (const Error& error) {
-        fail(error.what());
-      } catch (const std::bad_alloc&) {
-        release();
-        throw itk::MemoryAllocationError(__FILE__, __LINE__, "texwarp: out of memory", location);
+    Record record;
+    try {
+      Job job = describe();
+      if (job.plan.route != itk::TexwarpRoute::ITK) {
+        record.path = accelerate(filter, job);
       }
+      record.route = job.plan.route;
+      record.reason = job.plan.reason;
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::out_of_memory) {
+        fail<itk::MemoryAllocationError>(error.what());
+      }
+      fail(error.what());
+    } catch (const std::bad_alloc&) {
+      fail<itk::MemoryAllocationError>("out of host memory");
     }
-    const bool done = job.plan.route != itk::TexwarpRoute::ITK;
-    if (!done) {
+    if (record.route == itk::TexwarpRoute::ITK) {
       release();
+      itks_own();
     }
-    record_.route = job.plan.route;
-    record_.reason = job.plan.reason;
+    record_ = std::move(record);
     if (const char* log = std::getenv("TEXWARP_ITK_LOG"); log != nullptr && *log == '1') {
       std::cerr << "texwarp: " + summary() + '\n';
     }
-    return done;
   }
 
   void release() { resampler_.release(); }
@@ -57,9 +64,9 @@ class Engine {
   [[nodiscard]] std::string summary() const {
     switch (record_.route) {
       case itk::TexwarpRoute::Texwarp:
-        return "ran on " + record_.outcome.path;
+        return "ran on " + record_.path;
       case itk::TexwarpRoute::CoordinateMap:
-        return "ran on " + record_.outcome.path + ", from a coordinate map: " + record_.reason;
+        return "ran on " + record_.path + ", from a coordinate map: " + record_.reason;
       case itk::TexwarpRoute::ITK:
         return "left to ITK: " + record_.reason;
       case itk::TexwarpRoute::NotRun:
@@ -69,10 +76,10 @@ class Engine {
   }
 
  private:
-  static constexpr const char* location = "TexwarpResampleImageFilter";
-
-  [[noreturn]] static void fail(const std::string& message) {
-    throw itk::ExceptionObject(__FILE__, __LINE__, "texwarp: " + message, location);
+  template <class Exception = itk::ExceptionObject>
+  [[noreturn]] void fail(const std::string& message) {
+    release();
+    throw Exception(__FILE__, __LINE__, "texwarp: " + message, location);
   }
 
   static void report(itk::ProcessObject& filter, float done) {
@@ -83,7 +90,7 @@ class Engine {
   }
 
   /// A bad `TEXWARP_DEVICE` is the user's mistake, and must not pass for a job that only ITK takes.
-  [[nodiscard]] Device chosen_device() const {
+  [[nodiscard]] Device chosen_device() {
     const char* name = std::getenv("TEXWARP_DEVICE");
     if (device.kind != Device::Kind::automatic || name == nullptr || *name == '\0') {
       return device;
@@ -95,7 +102,29 @@ class Engine {
     }
   }
 
-  Outcome resample(Job& job) {
+  /// Such a grid is not left to ITK, whose B-spline transform crashes on it.
+  void check_finite(const Geometry& grid, const std::string& what) {
+    try {
+      static_cast<void>(grid.point_at({}));
+    } catch (const Error& error) {
+      fail("the " + what + "'s " + error.what());
+    }
+  }
+
+  std::string resample(Job& job) {
+    if (job.output.size().count() == 0) {
+      return "cpu: nothing to do";
+    }
+    // The library refuses an empty input, and ITK's B-spline and extrapolator crash on it.
+    if (job.input.size().count() == 0) {
+      if (job.plan.outside == Outside::nearest) {
+        fail("the input is empty, so there is nothing to extrapolate");
+      }
+      fill_with(job.default_pixel, job.output);
+      return "cpu: the default pixel, since the input is empty";
+    }
+    std::vector<std::byte> copy;
+    job.input = apart_from(job.output, job.input, copy);
     // The buffer may hold far more than was requested, and all that is passed on is converted.
     job.input =
         part_of(job.input, needed_samples(job.plan, job.input.geometry, job.output.geometry));
@@ -112,8 +141,8 @@ class Engine {
     return resampler_.run(job);
   }
 
-  /// Sets the plan's route to `ITK` if the library refuses the job.
-  void accelerate(itk::ProcessObject& filter, Job& job) {
+  /// Returns what ran, or sets the plan's route to `ITK` if the library refuses the job.
+  std::string accelerate(itk::ProcessObject& filter, Job& job) {
     const Index given = job.default_pixel.size().count();
     if (given != 0 && given < job.output.channels) {
       fail("the default pixel value has " + std::to_string(given) +
@@ -121,8 +150,10 @@ class Engine {
     }
     if (job.input.channels != job.output.channels) {
       job.plan = leave_to_itk("the input and output pixels differ in their number of components");
-      return;
+      return {};
     }
+    check_finite(job.input.geometry, "input");
+    check_finite(job.output.geometry, "output");
     job.device = chosen_device();
     job.precision = precision;
     job.threads = static_cast<int>(std::min(
@@ -131,19 +162,19 @@ class Engine {
     job.report = [&filter](float done) { report(filter, done); };
     report(filter, 0);
     try {
-      const Outcome outcome = job.output.size().count() == 0 ? Outcome{} : resample(job);
+      std::string ran = resample(job);
       report(filter, 1);
-      record_.outcome = outcome;
+      return ran;
     } catch (const Error& error) {
       // A program that works with ITK's filter goes on working. But a missing or failing device,
       // and a precision that was asked for and cannot be had, are not hidden.
       const bool refused =
           error.code() == ErrorCode::invalid_argument || error.code() == ErrorCode::unsupported;
-      release();
       if (!refused || precision == Precision::hardware) {
         throw;
       }
       job.plan = leave_to_itk(error.what());
+      return {};
     }
   }
 

@@ -19,30 +19,23 @@ struct ReplacementOf<itk::ResampleImageFilter<In, Out, InterpolatorReal, Transfo
   using Type = itk::TexwarpResampleImageFilter<In, Out, InterpolatorReal, TransformReal>;
 };
 
-}  // namespace texwarp::detail::itk_bridge
-
-namespace itk {
-
 /// An object factory that starts empty. `RegisterTexwarp` makes, fills and registers one.
-class TexwarpFactory : public ObjectFactoryBase {
+class Factory : public itk::ObjectFactoryBase {
  public:
-  ITK_DISALLOW_COPY_AND_MOVE(TexwarpFactory);
+  ITK_DISALLOW_COPY_AND_MOVE(Factory);
 
-  using Self = TexwarpFactory;
-  using Superclass = ObjectFactoryBase;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
+  using Self = Factory;
+  using Pointer = itk::SmartPointer<Self>;
 
   itkFactorylessNewMacro(Self);
   const char* GetNameOfClass() const override { return "TexwarpFactory"; }
   const char* GetITKSourceVersion() const override { return ITK_SOURCE_VERSION; }
   const char* GetDescription() const override { return "Resampling by texwarp"; }
 
-  /// Each argument is a `ResampleImageFilter` type, or an image type, which stands for the filter
-  /// from and to that type. No arguments stand for the common types, in 2-D and 3-D.
+  /// The arguments are those of `RegisterTexwarp`.
   template <class... Types>
   void Override() {
-    (Add<typename texwarp::detail::itk_bridge::ReplacementOf<Types>::Type>(), ...);
+    (Add<typename ReplacementOf<Types>::Type>(), ...);
     if constexpr (sizeof...(Types) == 0) {
       // The ranks depend on `Types` only so that no compiler instantiates these unasked.
       AddCommonTypes<2 + sizeof...(Types)>();
@@ -51,34 +44,40 @@ class TexwarpFactory : public ObjectFactoryBase {
   }
 
  protected:
-  TexwarpFactory() = default;
-  ~TexwarpFactory() override = default;
+  Factory() = default;
+  ~Factory() override = default;
 
  private:
   template <class Filter>
   void Add() {
     RegisterOverride(typeid(typename Filter::Superclass).name(), typeid(Filter).name(),
-                     GetDescription(), true, CreateObjectFunction<Filter>::New());
+                     GetDescription(), true, itk::CreateObjectFunction<Filter>::New());
   }
 
   template <unsigned Rank>
   void AddCommonTypes() {
-    using Floats = Image<float, Rank>;
-    Override<Image<unsigned char, Rank>, Image<short, Rank>, Image<unsigned short, Rank>,
-             Image<int, Rank>, Image<unsigned, Rank>, Floats, Image<double, Rank>,
-             Image<RGBPixel<unsigned char>, Rank>, Image<Vector<float, Rank>, Rank>,
-             Image<Vector<double, Rank>, Rank>, VectorImage<float, Rank>,
-             ResampleImageFilter<Image<short, Rank>, Floats>,
-             ResampleImageFilter<Floats, Floats, float>>();
+    using Floats = itk::Image<float, Rank>;
+    Override<itk::Image<unsigned char, Rank>, itk::Image<short, Rank>,
+             itk::Image<unsigned short, Rank>, itk::Image<int, Rank>, itk::Image<unsigned, Rank>,
+             Floats, itk::Image<double, Rank>, itk::Image<itk::RGBPixel<unsigned char>, Rank>,
+             itk::Image<itk::Vector<float, Rank>, Rank>,
+             itk::Image<itk::Vector<double, Rank>, Rank>, itk::VectorImage<float, Rank>,
+             itk::ResampleImageFilter<itk::Image<short, Rank>, Floats>,
+             itk::ResampleImageFilter<Floats, Floats, float>>();
   }
 };
 
-/// Overrides the filters that `TexwarpFactory::Override` describes, from now on. Each costs some
-/// seconds to compile, so name those that you use. `ObjectFactoryBase::UnRegisterFactory` takes
-/// the result, and undoes the call.
+}  // namespace texwarp::detail::itk_bridge
+
+namespace itk {
+
+/// From now on, `New()` of each of these `ResampleImageFilter` types gives texwarp's filter. An
+/// image type stands for the filter from and to that type, and no arguments for the common types,
+/// in 2-D and 3-D. Each costs some seconds to compile, so name those that you use.
+/// `ObjectFactoryBase::UnRegisterFactory` takes the result, and undoes the call.
 template <class... Types>
-TexwarpFactory::Pointer RegisterTexwarp() {
-  TexwarpFactory::Pointer factory = TexwarpFactory::New();
+ObjectFactoryBase::Pointer RegisterTexwarp() {
+  const auto factory = texwarp::detail::itk_bridge::Factory::New();
   factory->Override<Types...>();
   ObjectFactoryBase::RegisterFactory(factory);
   return factory;

@@ -8,7 +8,6 @@
 #include <texwarp/itk/engine.hpp>
 #include <texwarp/itk/pixel_layout.hpp>
 #include <utility>
-#include <vector>
 
 namespace itk {
 
@@ -52,9 +51,7 @@ class TexwarpResampleImageFilter
   /// Why the route was `CoordinateMap` or `ITK`; otherwise empty.
   const std::string& GetRouteReason() const { return engine_.record().reason; }
   /// What texwarp ran, as text for people. It starts with the device's name.
-  const std::string& GetPath() const { return engine_.record().outcome.path; }
-  /// Whether the latest update sampled the B-spline coefficients of an earlier one.
-  bool GetReusedCoefficients() const { return engine_.record().outcome.reused_coefficients; }
+  const std::string& GetPath() const { return engine_.record().path; }
 
   /// Frees the coefficients that are kept between updates.
   void ReleaseCoefficients() { engine_.release(); }
@@ -65,39 +62,31 @@ class TexwarpResampleImageFilter
 
   // The base class's version gives the input to the interpolator, which runs ITK's prefilter.
   void GenerateInputRequestedRegion() override {
+    auto* input = const_cast<TInputImage*>(this->GetInput());
+    // A transform that comes from a filter has not been computed yet. `MakeJob` reports the rest.
+    if (!this->GetInterpolator() || !this->GetTransform() ||
+        this->GetTransformInput()->GetSource()) {
+      input->SetRequestedRegionToLargestPossibleRegion();
+      return;
+    }
     if constexpr (accelerable) {
       const auto plan = MakePlan();
       if (plan.route != TexwarpRoute::ITK) {
-        auto* input = const_cast<TInputImage*>(this->GetInput());
-        // A transform that comes from a filter has not been computed yet.
         input->SetRequestedRegion(
-            this->GetTransformInput()->GetSource()
-                ? input->GetLargestPossibleRegion()
-                : texwarp::detail::itk_bridge::needed_region(plan, *input, *this->GetOutput()));
+            texwarp::detail::itk_bridge::needed_region(plan, *input, *this->GetOutput()));
         return;
       }
     }
     Superclass::GenerateInputRequestedRegion();
   }
 
+  void AllocateOutputs() override {
+    texwarp::detail::itk_bridge::allocate_output(*this->GetOutput(),
+                                                 [this] { Superclass::AllocateOutputs(); });
+  }
+
   void GenerateData() override {
-    namespace bridge = texwarp::detail::itk_bridge;
-    bridge::Job job;
-    job.plan = MakePlan();
-    if constexpr (accelerable) {
-      if (job.plan.route != TexwarpRoute::ITK) {
-        this->AllocateOutputs();
-        job.input = bridge::view_of(*this->GetInput());
-        job.output = bridge::view_of(*this->GetOutput());
-        job.default_pixel =
-            bridge::components_of<bridge::Component<TOutputImage>>(this->GetDefaultPixelValue());
-        job.versions = {this->GetInput()->GetMTime(), this->GetInterpolator()->GetMTime()};
-        job.evaluate = bridge::evaluator_of(*this->GetTransform(), *this);
-      }
-    }
-    if (!engine_.run(*this, std::move(job))) {
-      Superclass::GenerateData();
-    }
+    engine_.run(*this, [this] { return MakeJob(); }, [this] { Superclass::GenerateData(); });
   }
 
   void PrintSelf(std::ostream& os, Indent indent) const override {
@@ -117,8 +106,8 @@ class TexwarpResampleImageFilter
   texwarp::detail::itk_bridge::Plan MakePlan() const {
     namespace bridge = texwarp::detail::itk_bridge;
     if constexpr (accelerable) {
-      if (!this->GetInput() || !this->GetInterpolator() || !this->GetTransform()) {
-        return bridge::leave_to_itk("the input, the interpolator or the transform is not set");
+      if (this->GetInput()->GetLargestPossibleRegion().GetNumberOfPixels() == 0) {
+        return bridge::plan_without_input(this->GetExtrapolator());
       }
       try {
         return bridge::make_plan(bridge::convert_interpolator(*this->GetInterpolator()),
@@ -131,6 +120,30 @@ class TexwarpResampleImageFilter
           has_rank ? "texwarp takes an Image or VectorImage of scalar, RGB, RGBA or vector pixels"
                    : "texwarp takes an input and an output that are both 2-D or both 3-D");
     }
+  }
+
+  /// Also allocates the output, unless the job is ITK's.
+  texwarp::detail::itk_bridge::Job MakeJob() {
+    namespace bridge = texwarp::detail::itk_bridge;
+    if (!this->GetTransform() || !this->GetInterpolator()) {
+      throw texwarp::Error(texwarp::ErrorCode::invalid_argument,
+                           this->GetTransform() ? "Interpolator not set" : "Transform not set");
+    }
+    bridge::Job job;
+    job.plan = MakePlan();
+    if constexpr (accelerable) {
+      bridge::check_allocated(*this->GetInput());
+      if (job.plan.route != TexwarpRoute::ITK) {
+        this->AllocateOutputs();
+        job.input = bridge::view_of(*this->GetInput());
+        job.output = bridge::view_of(*this->GetOutput());
+        job.default_pixel =
+            bridge::components_of<bridge::Component<TOutputImage>>(this->GetDefaultPixelValue());
+        job.versions = {this->GetInput()->GetMTime(), this->GetInterpolator()->GetMTime()};
+        job.evaluate = bridge::evaluator_of(*this->GetTransform(), *this);
+      }
+    }
+    return job;
   }
 
   texwarp::detail::itk_bridge::Engine engine_;

@@ -5,17 +5,11 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <limits>
-#include <memory>
 #include <texwarp/itk/plan.hpp>
 #include <texwarp/resample.hpp>
 #include <vector>
-
-#if defined(__linux__)
-#include <sys/mman.h>
-#endif
 
 namespace texwarp::detail::itk_bridge {
 
@@ -107,32 +101,6 @@ inline Options options_for(const Job& job) {
     options.outside = Outside::keep;
   }
   return options;
-}
-
-inline std::size_t bytes_of(const ImageView& dense) {
-  return static_cast<std::size_t>(dense.size().count() * dense.channels) * size_of(dense.type);
-}
-
-inline void write_default_pixel(const Job& job) {
-  auto* bytes = static_cast<std::byte*>(job.output.data);
-  const std::size_t total = bytes_of(job.output);
-  std::size_t done = static_cast<std::size_t>(job.output.channels) * size_of(job.output.type);
-  std::memcpy(bytes, job.default_pixel.data, done);
-  for (; done < total; done *= 2) {
-    std::memcpy(bytes + done, bytes, std::min(done, total - done));
-  }
-}
-
-/// A new output has no pages yet, and taking them 4 KiB at a time can cost more than the job.
-inline void prefer_huge_pages([[maybe_unused]] const ImageView& output) {
-#if defined(MADV_HUGEPAGE)
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  void* first = output.data;
-  std::size_t bytes = bytes_of(output);
-  if (std::align(huge_page, huge_page, first, bytes) != nullptr) {
-    madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);  // only a hint
-  }
-#endif
 }
 
 }  // namespace texwarp::detail::itk_bridge

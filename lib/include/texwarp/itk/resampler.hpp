@@ -7,7 +7,9 @@
 #include <memory>
 #include <string>
 #include <texwarp/interpolant.hpp>
+#include <texwarp/itk/buffers.hpp>
 #include <texwarp/itk/job.hpp>
+#include <texwarp/itk/regions.hpp>
 #include <variant>
 #include <vector>
 
@@ -48,52 +50,23 @@ inline Index slab_thickness(const Job& job, const Device& device) {
   return std::min(thickness, layers);
 }
 
-inline ImageView part_of(const ImageView& image, const IndexBox& box) {
-  std::array<Index, max_rank> lengths{1, 1, 1};
-  Vector start{};
-  Index offset = 0;
-  for (int axis = 0; axis < image.rank(); ++axis) {
-    lengths[axis] = box[axis][1] - box[axis][0] + 1;
-    start[axis] = static_cast<double>(box[axis][0]);
-    offset += box[axis][0] * image.strides[axis];
-  }
-  ImageView part = image;
-  part.data =
-      static_cast<std::byte*>(image.data) + offset * static_cast<Index>(size_of(image.type));
-  part.geometry.size = Size::of_rank(image.rank(), lengths);
-  part.geometry.origin = image.geometry.point_at(start);
-  return part;
-}
-
-inline ImageView slab_of(const ImageView& image, Index first, Index thickness) {
-  IndexBox box = whole_of(image.size());
-  box[image.rank() - 1] = {first, first + thickness - 1};
-  return part_of(image, box);
-}
-
-struct Outcome {
-  std::string path;
-  bool reused_coefficients = false;
-};
-
 class Resampler {
  public:
-  /// Throws `Error`, and whatever the job's own functions throw.
-  Outcome run(const Job& job) {
+  /// Returns what ran. Throws `Error`, and whatever the job's own functions throw.
+  std::string run(const Job& job) {
     const Options options = options_for(job);
     prefer_huge_pages(job.output);
     if (options.outside == Outside::keep) {
-      write_default_pixel(job);
+      fill_with(job.default_pixel, job.output);
     }
     const Index layers = job.output.size()[job.output.rank() - 1];
     // ITK keeps a B-spline's coefficients too, but reads the pixels afresh for other kernels, and
     // programs rely on that: `SetPixel` does not mark an image as modified.
     const bool keep = job.plan.interpolation.prefiltered();
-    Outcome outcome;
-    outcome.reused_coefficients = keep && holds_coefficients_of(job, options);
+    const bool reused = keep && holds_coefficients_of(job, options);
     std::vector<double> widened;
     ImageView input = job.input;
-    if (!outcome.reused_coefficients) {
+    if (!reused) {
       if (needs_widening(job)) {
         input = copy_as_doubles(job.input, widened);
       }
@@ -121,11 +94,11 @@ class Resampler {
         resample(input, transform, slab, options);
       }
     }
-    outcome.path = interpolant_ ? interpolant_->path() : path();
+    const std::string ran = interpolant_ ? interpolant_->path() : path();
     if (!keep) {
       release();
     }
-    return outcome;
+    return reused ? ran + ", kept coefficients" : ran;
   }
 
   void release() { interpolant_.reset(); }

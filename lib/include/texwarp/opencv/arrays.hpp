@@ -46,8 +46,8 @@ inline ElementType element_type(int depth, const char* what) {
   }
 }
 
-/// A reference to the pixels of a `Mat` or a `GpuMat`, which keeps them alive even if the caller's
-/// header is given new ones.
+/// A reference to the pixels of a `Mat`, `UMat` or `GpuMat`, which keeps them alive even if the
+/// caller's header is given new ones.
 class Pixels {
  public:
   Pixels(cv::InputArray array, const char* what) {
@@ -55,6 +55,9 @@ class Pixels {
       // getGpuMat() throws in an OpenCV that was built without CUDA.
       describe(device_.emplace(*static_cast<const cv::cuda::GpuMat*>(array.getObj())), what);
       return;
+    }
+    if (array.isUMat()) {
+      unified_ = array.getUMat();
     }
     host_ = array.getMat();
     if (host_.dims > 2) {
@@ -67,14 +70,20 @@ class Pixels {
   [[nodiscard]] int type() const { return device_ ? device_->type() : host_.type(); }
   [[nodiscard]] bool on_host() const { return !device_; }
 
-  /// Takes a copy of host pixels that `other` may write to.
-  void part_from(cv::InputArray other, const char* what) {
-    if (!host_.empty() && other.isMat()) {
-      const auto& theirs = *static_cast<const cv::Mat*>(other.getObj());
-      if (host_.datastart < theirs.dataend && theirs.datastart < host_.dataend) {
-        host_ = host_.clone();
-        describe(host_, what);
-      }
+  /// From now on, refers to a copy of pixels that are in host memory.
+  void detach(const char* what) {
+    host_ = host_.clone();
+    describe(host_, what);
+  }
+
+  /// Detaches host pixels that writing to `dst`, or allocating it, could change.
+  void part_from(cv::InputArray dst, const char* what) {
+    if (host_.empty() || dst.isGpuMat() || dst.empty()) {
+      return;
+    }
+    const cv::Mat theirs = dst.getMat();
+    if (host_.datastart < theirs.dataend && theirs.datastart < host_.dataend) {
+      detach(what);
     }
   }
 
@@ -92,82 +101,21 @@ class Pixels {
     }
   }
 
+  /// Before `host_`: a `UMat` must outlive the `Mat` that maps it.
+  cv::UMat unified_;
   cv::Mat host_;
   std::optional<cv::cuda::GpuMat> device_;
   ImageView view_;
 };
 
-/// Gives `dst` the size and the type of a plan's output. If that takes new memory and the call
-/// then fails, `dst`, which may be the only reference to the source, gets its old pixels back.
-class Destination {
- public:
-  Destination(cv::OutputArray dst, const compat::Plan& plan, int type) {
-    const cv::Size size(static_cast<int>(plan.size[0]), static_cast<int>(plan.size[1]));
-    if (dst.isGpuMat()) {
-      fit(dst.getGpuMatRef(), size, type, plan);
-    } else if (dst.empty() || dst.dims() > 2 || dst.size() != size || dst.type() != type) {
-      if (dst.isMat()) {
-        host_.hold(dst.getMatRef());
-      }
-      dst.create(size, type);
-      if (plan.transparent()) {
-        dst.getMat() = cv::Scalar::all(0);
-      }
-    }
-    pixels_.emplace(dst, "dst");
+/// A `std::vector` counts no references, so giving it another size as `dst` would free `src`.
+inline Pixels source_for(cv::InputArray src, cv::OutputArray dst) {
+  Pixels source(src, "src");
+  if (src.isVector() && src.getObj() == dst.getObj()) {
+    source.detach("src");
   }
-
-  [[nodiscard]] const Pixels& pixels() const { return *pixels_; }
-  void commit() {
-    host_.commit();
-    device_.commit();
-  }
-
- private:
-  template <class AnyMat>
-  class Undo {
-   public:
-    Undo() = default;
-    Undo(const Undo&) = delete;
-    Undo& operator=(const Undo&) = delete;
-    ~Undo() {
-      if (before_) {
-        *header_ = *before_;
-      }
-    }
-
-    void hold(AnyMat& header) {
-      header_ = &header;
-      before_.emplace(header);
-    }
-    void commit() { before_.reset(); }
-
-   private:
-    AnyMat* header_ = nullptr;
-    std::optional<AnyMat> before_;
-  };
-
-  void fit(cv::cuda::GpuMat& dst, cv::Size size, int type, const compat::Plan& plan) {
-    if (!dst.empty() && dst.size() == size && dst.type() == type) {
-      return;
-    }
-    if (cv::cuda::GpuMat::defaultAllocator() == nullptr) {
-      reject("dst", "must wrap " + std::to_string(size.width) + " x " +
-                        std::to_string(size.height) + " pixels of " + cv::typeToString(type) +
-                        ", since an OpenCV without CUDA cannot allocate a GpuMat");
-    }
-    device_.hold(dst);
-    dst.create(size, type);
-    if (plan.transparent()) {
-      // Seen as one channel, since setTo takes no more than four. The null stream waits.
-      dst.reshape(1).setTo(cv::Scalar::all(0));
-    }
-  }
-
-  Undo<cv::Mat> host_;
-  Undo<cv::cuda::GpuMat> device_;
-  std::optional<Pixels> pixels_;
-};
+  return source;
+}
 
 /// The entries of a matrix or a vector in host memory, of any depth.
 inline compat::Numbers numbers_of(cv::InputArray array, const char* what) {

@@ -4,7 +4,12 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <texwarp/opencv/arrays.hpp>
+#include <new>
+#include <string>
+#include <texwarp/opencv/destination.hpp>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace texwarp::detail::cv_bridge {
 
@@ -26,11 +31,13 @@ inline cv::Error::Code code_of(ErrorCode code) {
 /// Reports the library's errors as OpenCV reports its own.
 template <class Body>
 auto with_cv_errors(const char* function, Body body) {
+  const auto name = [function] { return std::string("texwarp::opencv::") + function; };
   try {
     return body();
   } catch (const Error& error) {
-    cv::error(code_of(error.code()), error.what(),
-              (std::string("texwarp::opencv::") + function).c_str(), __FILE__, __LINE__);
+    cv::error(code_of(error.code()), error.what(), name().c_str(), __FILE__, __LINE__);
+  } catch (const std::bad_alloc&) {
+    cv::error(cv::Error::StsNoMem, "out of host memory", name().c_str(), __FILE__, __LINE__);
   }
 }
 
@@ -44,9 +51,15 @@ inline opencv::Extras extras_of(Stream stream) {
 inline opencv::Extras extras_of(const cv::cuda::Stream& stream) {
   return extras_of(static_cast<Stream>(stream.cudaPtr()));
 }
+#if CV_VERSION_MAJOR >= 5
+/// OpenCV's own last argument allows an approximation, but does not ask for one.
+inline opencv::Extras extras_of(cv::AlgorithmHint /*hint*/) { return {}; }
+#endif
 
 template <class Last>
 compat::Sampling sampling_of(int flags, int border, const cv::Scalar& value, const Last& last) {
+  static_assert(!std::is_arithmetic_v<Last>,
+                "a number would make a new cv::cuda::Stream; the default stream is nullptr");
   opencv::Extras extras = extras_of(last);
   if (extras.threads == 0) {
     extras.threads = std::max(cv::getNumThreads(), 1);
@@ -64,7 +77,7 @@ inline compat::Extent extent_of(cv::Size size) { return {size.width, size.height
 template <class MakePlan>
 void warp_one(const char* function, cv::InputArray src, cv::OutputArray dst, MakePlan make_plan) {
   with_cv_errors(function, [&] {
-    const Pixels source(src, "src");
+    const Pixels source = source_for(src, dst);
     const compat::Plan plan = make_plan(source.view());
     Destination destination(dst, plan, source.type());
     compat::run(plan, destination.pixels().view());
@@ -92,9 +105,10 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
     };
     std::vector<compat::Plan> plans;
     plans.reserve(count);
-    std::map<const void*, std::size_t> last_reader;
+    // By first pixel: the last frame that reads an array, or `count` once it holds a result.
+    std::map<const void*, std::size_t> needed_until;
     for (std::size_t i = 0; i < count; ++i) {
-      last_reader[source_of(i).view().data] = i;
+      needed_until[source_of(i).view().data] = i;
       plans.push_back(make_plan(source_of(i).view(), matrices.empty()
                                                          ? compat::Numbers{}
                                                          : numbers_of(matrices[i], "M")));
@@ -106,9 +120,8 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
     std::vector<ImageView> outputs;
     outputs.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
-      if (const auto reader = last_reader.find(results[i].data);
-          reader != last_reader.end() && reader->second > i) {
-        // A later frame still reads these pixels.
+      // Headers are easily shared, as by `std::vector(n, cv::Mat(size, type))`.
+      if (std::exchange(needed_until[results[i].data], count) > i) {
         results[i] = Result();
       }
       destinations.emplace_back(results[i], plans[i], source_of(i).type()).commit();

@@ -1,13 +1,27 @@
 #pragma once
 
+#include <future>
+#include <list>
 #include <opencv2/imgproc.hpp>
+#include <string>
 #include <texwarp/detail/cv_video.hpp>
 #include <texwarp/opencv/call.hpp>
 #include <texwarp/resample.hpp>
 
 namespace texwarp::opencv {
 
-using Camera = BasicCamera<cv::Mat>;
+/// A calibrated camera, as the arguments of `cv::initUndistortRectifyMap` describe it.
+struct Camera {
+  /// 3 x 3.
+  cv::Mat matrix{};
+  /// None, or 4, 5, 8, 12 or 14 coefficients; for `fisheye`, none or 4.
+  cv::Mat distortion{};
+  LensModel model = LensModel::pinhole;
+  /// 3 x 3, or empty for the identity.
+  cv::Mat rotation{};
+  /// Of the corrected picture: 3 x 3 or 3 x 4, or empty for `matrix`, as in `cv::undistort`.
+  cv::Mat new_matrix{};
+};
 
 /// One warp for many frames. A frame may bring a 2 x 3 or 3 x 3 matrix of its own, which moves the
 /// result as `warpPerspective` would with the Warper's flags, but in the same interpolation.
@@ -81,18 +95,20 @@ class Warper {
   void submit(cv::InputArray src, cv::OutputArray dst, cv::InputArray M = cv::noArray()) {
     using namespace detail::cv_bridge;
     with_cv_errors("Warper::submit", [&] {
-      const Pixels source(src, "src");
+      const Pixels source = source_for(src, dst);
       detail::compat::Plan plan = warp_.plan(source.view(), numbers_of(M, "M"));
       Destination destination(dst, plan, source.type());
       const Pixels& result = destination.pixels();
-      Pending frame{source, result, {}};
+      // Allocated beforehand: once the frame is under way, nothing may fail and free its pixels.
+      std::list<Pending> frame;
+      frame.push_back({source, result, {}});
       if (source.on_host() && result.on_host()) {
-        frame.path = queue_.submit(std::move(plan), result.view());
+        frame.front().path = queue_.submit(std::move(plan), result.view());
       } else {
         run(plan, result.view());
-        frame.path = std::async(std::launch::deferred, [ran = path()] { return ran; });
+        frame.front().path = std::async(std::launch::deferred, [ran = path()] { return ran; });
       }
-      pending_.push_back(std::move(frame));
+      pending_.splice(pending_.end(), frame);
       destination.commit();
     });
   }
@@ -112,8 +128,7 @@ class Warper {
   /// The frames that have been submitted and not yet waited for.
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
 
-  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque may allocate
-  Warper(Warper&&) = default;
+  Warper(Warper&&) noexcept = default;
   Warper& operator=(Warper&& other) noexcept {
     // Frames in flight finish while their pixels are still held.
     queue_ = std::move(other.queue_);
@@ -133,7 +148,7 @@ class Warper {
   explicit Warper(detail::compat::StandingWarp warp) : warp_(std::move(warp)) {}
 
   detail::compat::StandingWarp warp_;
-  std::deque<Pending> pending_;
+  std::list<Pending> pending_;
   /// After `pending_`, so that it is finished first.
   detail::compat::FrameQueue queue_;
 };

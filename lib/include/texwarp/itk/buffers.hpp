@@ -1,0 +1,113 @@
+// The memory of ITK's images, which ITK itself neither measures nor checks.
+#pragma once
+
+#include <itkMacro.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <sstream>
+#include <texwarp/detail/memory_limit.hpp>
+#include <texwarp/image_view.hpp>
+#include <type_traits>
+#include <vector>
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
+namespace texwarp::detail::itk_bridge {
+
+/// Of exceptions.
+inline constexpr const char* location = "TexwarpResampleImageFilter";
+
+/// The entries that the container of `image` needs for `region`. ITK's own count wraps around.
+template <class Image>
+double entries_for(const Image& image, const typename Image::RegionType& region) {
+  constexpr bool whole_pixels =
+      std::is_same_v<typename Image::PixelType, typename Image::InternalPixelType>;
+  double count = whole_pixels ? 1 : image.GetNumberOfComponentsPerPixel();
+  for (unsigned axis = 0; axis < Image::ImageDimension; ++axis) {
+    count *= static_cast<double>(region.GetSize(axis));
+  }
+  return count;
+}
+
+/// Calls `allocate`, or says how much the requested region would need and leaves nothing buffered.
+template <class Image, class Allocate>
+void allocate_output(Image& output, Allocate allocate) {
+  const double bytes =
+      entries_for(output, output.GetRequestedRegion()) * sizeof(typename Image::InternalPixelType);
+  try {
+    if (bytes <= static_cast<double>(host_memory_limit())) {
+      return allocate();
+    }
+  } catch (const itk::MemoryAllocationError&) {
+    output.SetBufferedRegion({});
+  }
+  std::ostringstream message;
+  message.precision(12);
+  message << "texwarp: no room for an output of " << output.GetRequestedRegion().GetSize()
+          << " pixels, which needs " << bytes << " bytes";
+  throw itk::MemoryAllocationError(__FILE__, __LINE__, message.str(), location);
+}
+
+template <class Image>
+void check_allocated(const Image& input) {
+  const auto* container = input.GetPixelContainer();
+  const auto held = container != nullptr ? container->Capacity() : 0;
+  if (static_cast<double>(held) < entries_for(input, input.GetBufferedRegion())) {
+    std::ostringstream message;
+    message << "texwarp: the input's buffered region is " << input.GetBufferedRegion().GetSize()
+            << ", but its buffer has " << held << " entries; call Allocate()";
+    throw itk::ExceptionObject(__FILE__, __LINE__, message.str(), location);
+  }
+}
+
+inline std::size_t bytes_of(const ImageView& dense) {
+  return static_cast<std::size_t>(dense.size().count() * dense.channels) * size_of(dense.type);
+}
+
+/// `input`, or a copy of it in `storage` if `output` has been grafted onto its buffer.
+inline ImageView apart_from(const ImageView& output, ImageView input,
+                            std::vector<std::byte>& storage) {
+  const auto* read = static_cast<const std::byte*>(input.data);
+  const auto* written = static_cast<const std::byte*>(output.data);
+  if (std::less{}(read, written + bytes_of(output)) &&
+      std::less{}(written, read + bytes_of(input))) {
+    storage.assign(read, read + bytes_of(input));
+    input.data = storage.data();
+  }
+  return input;
+}
+
+/// `pixel` has the type of `dense`, and at least its channels as elements, or none for zeros.
+inline void fill_with(const ImageView& pixel, const ImageView& dense) {
+  auto* bytes = static_cast<std::byte*>(dense.data);
+  const std::size_t total = bytes_of(dense);
+  if (pixel.size().count() == 0) {
+    std::memset(bytes, 0, total);
+    return;
+  }
+  std::size_t done = static_cast<std::size_t>(dense.channels) * size_of(dense.type);
+  std::memcpy(bytes, pixel.data, done);
+  for (; done < total; done *= 2) {
+    std::memcpy(bytes + done, bytes, std::min(done, total - done));
+  }
+}
+
+/// A new output has no pages yet, and taking them 4 KiB at a time can cost more than the job.
+inline void prefer_huge_pages([[maybe_unused]] const ImageView& output) {
+#if defined(MADV_HUGEPAGE)
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  void* first = output.data;
+  std::size_t bytes = bytes_of(output);
+  if (std::align(huge_page, huge_page, first, bytes) != nullptr) {
+    madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);  // only a hint
+  }
+#endif
+}
+
+}  // namespace texwarp::detail::itk_bridge
