@@ -40,7 +40,7 @@ std::vector<int> make_guesses(const Curve<T>& curve, const std::vector<T>& knots
 template <class T>
 bool fits(const Cubic& cubic, double width, double magnitude) {
   constexpr double epsilon = std::numeric_limits<T>::epsilon();
-  double unseen = epsilon * magnitude;
+  double unseen = epsilon * std::min(magnitude, std::numeric_limits<double>::max());
   // The fit's own underflow, which shows on a vast interval. Values that are themselves next to
   // nothing, as in the tail of a Gaussian, are let pass.
   constexpr double negligible = 1e-200;

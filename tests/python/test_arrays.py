@@ -172,6 +172,8 @@ def test_torchs_own_views_and_types(tensor):
     assert torch.equal(ndimage.shift(short, 0.3), ndimage.shift(short.float(), 0.3).bfloat16())
     with pytest.raises(texwarp.Error, match="dense"):
         ndimage.shift(tensor.to_sparse(), 0.3)
+    with pytest.raises(texwarp.Error, match=f"would need {2**82} bytes"):
+        texwarp.resize(tensor.cpu(), (2**40, 2**40))
 
 
 def test_device_arrays_known_only_by_a_protocol():

@@ -70,6 +70,14 @@ def test_faults_are_named_before_anything_is_written(flags, status, words, tmp_p
         ({"ome": {"version": "0.10", "multiscales": []}}, "0.10"),
         ({"multiscales": [{"version": "1.0"}]}, "1.0"),
         ({"ome": 7}, "faulty"),
+        (
+            {
+                "multiscales": [
+                    {"axes": [{"name": "y", "type": "Space"}, "x"], "datasets": [{"path": "a"}]}
+                ]
+            },
+            "'space'",
+        ),
     ],
 )
 def test_metadata_that_cannot_be_followed(attributes, words, capsys):

@@ -41,6 +41,13 @@ TEST(SplineArguments, WhatFloatCannotHoldIsRefused) {
   EXPECT_TRUE(refuses(fitting({0, 1}, {0, 1}, {.type = ElementType::int16}), invalid, {"int16"}));
 }
 
+TEST(SplineArguments, WhatDoubleCannotHoldIsRefused) {
+  EXPECT_TRUE(refuses(fitting({0, 1e110, 2e110}, {0, 1, 0}), invalid, {"change the units"}));
+  EXPECT_TRUE(refuses(fitting({0, 1e300}, {0, 1}, {.ends = SplineEnd::clamped(1e10)}), invalid,
+                      {"change the units"}));
+  EXPECT_NO_THROW(fitting({0, 1e3, 2e3}, {1e-300, 1e-310, 0})());
+}
+
 TEST(SplineArguments, CoefficientsThatUnderflowUnseenAreTaken) {
   // The ringing of a spike dies away to nothing.
   const List x = uneven_knots(2000, 1);

@@ -30,6 +30,13 @@ def not_numbers(name: str, dtype: object) -> ArgumentTypeError:
     return ArgumentTypeError(f"{name} has the element type {dtype}, which texwarp cannot take")
 
 
+def no_room(shape: Shape, dtype: Any) -> OutOfMemoryError:
+    size = math.prod(max(length, 1) for length in shape) * dtype.itemsize
+    return OutOfMemoryError(
+        f"an array of the shape {shape} and the type {dtype} would need {size} bytes of host memory"
+    )
+
+
 def not_cuda(name: str, device: str) -> UnsupportedError:
     return UnsupportedError(f"{name} is on a device of {device}; copy it to the host or to CUDA")
 
@@ -92,11 +99,7 @@ class NumPy(Place):
         try:
             array = np.empty(shape, dtype)
         except (MemoryError, ValueError):
-            size = math.prod(max(n, 1) for n in shape) * dtype.itemsize
-            raise OutOfMemoryError(
-                f"an array of the shape {shape} and the type {dtype} would need {size} bytes "
-                "of host memory"
-            ) from None
+            raise no_room(shape, dtype) from None
         return array, self.view(array, "the output")
 
     def assign(self, array: Array, stand_in: View) -> bool:
@@ -196,7 +199,12 @@ class Torch(Place):
             if dtype not in torch_types().values():
                 raise not_numbers("the output", dtype)
             dtype = getattr(self._torch, dtype.name)
-        array = self._torch.empty(shape, dtype=dtype, device=self._device)
+        try:
+            array = self._torch.empty(shape, dtype=dtype, device=self._device)
+        except RuntimeError as error:
+            if self.on_gpu:
+                raise
+            raise no_room(shape, dtype) from error
         return array, self.view(array, "the output")
 
     def assign(self, array: Array, stand_in: View) -> bool:

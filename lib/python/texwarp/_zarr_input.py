@@ -136,9 +136,12 @@ def _ome_image(group: Any, ome: Json) -> Image:
     axes = _axes(multiscale, array.ndim)
     in_space = [axis.get("type") == "space" for axis in axes]
     rank = sum(in_space)
-    if len(axes) != array.ndim or not 1 <= rank <= MAX_RANK or not all(in_space[-rank:]):
+    # One that is carried although its name says space has a misspelt type.
+    strays = {"x", "y", "z"} & {axis["name"].lower() for axis in axes[:-rank]}
+    if len(axes) != array.ndim or not 1 <= rank <= MAX_RANK or not all(in_space[-rank:]) or strays:
         raise ArgumentError(
-            f"the input's axes are {axes}; there must be {array.ndim}, ending with 1 to 3 in space"
+            f"the input's axes are {axes}; there must be {array.ndim}, ending with 1 to 3 of the "
+            "type 'space', which x, y and z must have"
         )
     scale, translation = np.ones(array.ndim), np.zeros(array.ndim)
     for holder in (finest, multiscale):
