@@ -1,4 +1,4 @@
-// Which storage and which sampler a job gets. docs/architecture.md has the measurements.
+// Which storage and which sampler a job gets. docs/performance.md has the measurements.
 #pragma once
 
 #include "core/backend.hpp"
