@@ -1,13 +1,11 @@
 #include "memory.hpp"
 
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <filesystem>
 #include <fstream>
+#include <texwarp/detail/memory_limit.hpp>
 
 #include "messages.hpp"
 
@@ -36,36 +34,6 @@ Usage current_usage() {
   return {mapped * page, data * page, (resident - of_files) * page};
 }
 
-double machine_bytes() {
-  struct sysinfo system{};
-  return sysinfo(&system) == 0
-             ? static_cast<double>(system.totalram + system.totalswap) * system.mem_unit
-             : INFINITY;
-}
-
-// A line is "0::/path" in version 2 and "N:memory:/path" in version 1. A group's parents limit it
-// too, and a container sees only its own group, as the root.
-double control_group_bytes() {
-  double least = INFINITY;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    const std::size_t start = line.find(unified ? "::/" : ":memory:/");
-    if (start == std::string::npos) {
-      continue;
-    }
-    const std::string group = line.substr(line.find('/', start)) + '/';
-    for (std::size_t end = 0; end != std::string::npos; end = group.find('/', end + 1)) {
-      std::ifstream file(text("/sys/fs/cgroup", unified ? "" : "/memory", group.substr(0, end),
-                              unified ? "/memory.max" : "/memory.limit_in_bytes"));
-      if (double bytes = 0; file >> bytes) {
-        least = std::min(least, bytes);
-      }
-    }
-  }
-  return least;
-}
-
 double soft_limit(int resource) {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(resource, &limit);
@@ -78,10 +46,8 @@ struct Room {
 };
 
 Room room_beside(const Usage& usage) {
-  static const double machine = machine_bytes();
-  static const double group = control_group_bytes();
-  return std::ranges::min({Room{machine - usage.resident, "on this machine"},
-                           Room{group - usage.resident, "in this control group"},
+  const auto machine = static_cast<double>(detail::host_memory_limit());
+  return std::ranges::min({Room{machine - usage.resident, "on this machine or in its container"},
                            Room{soft_limit(RLIMIT_AS) - usage.mapped, "under ulimit -v"},
                            Room{soft_limit(RLIMIT_DATA) - usage.data, "under ulimit -d"}},
                           {}, &Room::bytes);

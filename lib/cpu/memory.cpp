@@ -1,6 +1,6 @@
 #include "cpu/memory.hpp"
 
-#include <unistd.h>
+#include <sys/sysinfo.h>
 
 #include <algorithm>
 #include <fstream>
@@ -32,10 +32,27 @@ std::size_t cgroup_limit(const std::string& membership, const std::string& root)
   return least;
 }
 
+namespace {
+
+std::size_t measure_total(bool with_swap) {
+  const std::size_t limit = cgroup_limit("/proc/self/cgroup", "/sys/fs/cgroup");
+  struct sysinfo machine{};
+  if (sysinfo(&machine) != 0) {
+    return limit;
+  }
+  return std::min<std::size_t>(
+      limit, (machine.totalram + (with_swap ? machine.totalswap : 0)) * machine.mem_unit);
+}
+
+}  // namespace
+
 std::size_t total_memory() {
-  static const std::size_t total =
-      std::min(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
-               cgroup_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
+  static const std::size_t total = measure_total(false);
+  return total;
+}
+
+std::size_t total_memory_with_swap() {
+  static const std::size_t total = measure_total(true);
   return total;
 }
 

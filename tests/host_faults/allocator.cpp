@@ -1,7 +1,5 @@
 #include "host_faults/allocator.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -20,15 +18,24 @@ Count next_number{0};
 Count first_failing{0};
 Count end_failing{0};
 
+/// Precedes each block. What malloc says of a block's size depends on what it did before.
+struct Label {
+  void* start;
+  std::int64_t size;
+};
+
 void* allocate(std::size_t size, std::align_val_t alignment) noexcept {
   const std::int64_t number = next_number++;
-  void* memory = nullptr;
+  const std::size_t offset = std::max(static_cast<std::size_t>(alignment), sizeof(Label));
+  void* start = nullptr;
   if ((number >= first_failing && number < end_failing) ||
-      posix_memalign(&memory, static_cast<std::size_t>(alignment), size) != 0) {
+      posix_memalign(&start, offset, offset + size) != 0) {
     return nullptr;
   }
+  void* memory = static_cast<std::byte*>(start) + offset;
+  static_cast<Label*>(memory)[-1] = {start, static_cast<std::int64_t>(size)};
   ++blocks;
-  const std::int64_t now = bytes += static_cast<std::int64_t>(malloc_usable_size(memory));
+  const std::int64_t now = bytes += static_cast<std::int64_t>(size);
   for (std::int64_t before = peak; before < now && !peak.compare_exchange_weak(before, now);) {
   }
   return memory;
@@ -41,9 +48,10 @@ void* allocate_or_throw(std::size_t size, std::align_val_t alignment) {
 
 void release(void* memory) noexcept {
   if (memory != nullptr) {
+    const Label label = static_cast<Label*>(memory)[-1];
     --blocks;
-    bytes -= static_cast<std::int64_t>(malloc_usable_size(memory));
-    std::free(memory);
+    bytes -= label.size;
+    std::free(label.start);
   }
 }
 
