@@ -1,9 +1,9 @@
 // texwarp demo
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <iomanip>
 #include <iostream>
+#include <texwarp/detail/environment.hpp>
 #include <texwarp/texwarp.hpp>
 
 #include "flags.hpp"
@@ -37,11 +37,8 @@ Affine oblique() {
 }
 
 // The job is too small to repay starting a GPU, so `auto` alone would never show one.
-DeviceInfo choose_device(Device wanted) {
-  if (const char* name = std::getenv("TEXWARP_DEVICE");
-      wanted == Device{} && name != nullptr && *name != '\0') {
-    wanted = Device::named(name);
-  }
+DeviceInfo choose_device(const Device& flag) {
+  const Device wanted = detail::requested_device(flag);
   const std::vector<DeviceInfo> present = devices();
   if (wanted == Device{}) {
     return present[present.size() > 1 ? 1 : 0];

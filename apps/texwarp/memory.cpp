@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <texwarp/detail/memory_limit.hpp>
+#include <texwarp/detail/environment.hpp>
 
 #include "messages.hpp"
 

@@ -74,16 +74,14 @@ Transform homography_between(const Geometry& output, const Geometry& input,
   const TransformPath source = TransformPath::parse(typed);
   const std::vector<double> h = nine_numbers(source);
   std::array<Vector, max_rank> rows{{{h[0], h[1], h[2]}, {h[3], h[4], h[5]}, {h[6], h[7], h[8]}}};
-  // The inverse is the adjugate over the determinant; its columns are cross products of rows.
-  const std::array columns{cross(rows[1], rows[2]), cross(rows[2], rows[0]),
-                           cross(rows[0], rows[1])};
-  const double determinant = dot(rows[0], columns[0]);
+  const double determinant = dot(rows[0], cross(rows[1], rows[2]));
   if (!std::isnormal(determinant) || is_singular(rows, max_rank)) {
     throw std::runtime_error("--homography: the matrix is singular or not finite");
   }
-  for (int row = 0; !source.inverse && row < max_rank; ++row) {
-    for (int column = 0; column < max_rank; ++column) {
-      rows[row][column] = columns[column][row] / determinant;
+  if (!source.inverse) {
+    const Affine inverse = Affine::from_linear(rows).inverse();
+    for (int row = 0; row < max_rank; ++row) {
+      std::copy_n(inverse.matrix()[row].begin(), max_rank, rows[row].begin());
     }
   }
   return {index_to_point(output).inverse(), Projective{rows}, index_to_point(input)};

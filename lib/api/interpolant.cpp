@@ -47,8 +47,14 @@ struct Interpolant::State {
   }
 
   void load(const detail::Source& source, const detail::Context& context) {
-    loaded = false;
-    store->load(source, detail::Store::Hold::copy, context);
+    const bool was_loaded = std::exchange(loaded, false);
+    try {
+      store->load(source, detail::Store::Hold::copy, context);
+    } catch (const Error& error) {
+      // A stream that is being captured is refused before anything is written.
+      loaded = was_loaded && error.code() == ErrorCode::unsupported;
+      throw;
+    }
     path = detail::record_path(backend->device(), detail::kernel_names(spec) + ", prefilter");
     loaded = true;
   }

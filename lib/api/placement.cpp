@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 #include <cstdlib>
+#include <texwarp/detail/environment.hpp>
 
 #include "core/arrays.hpp"
 #include "core/fail.hpp"
@@ -29,18 +30,6 @@ constexpr double seconds_to_wake_threads = 1e-4;
 constexpr double cpu_seconds_a_coefficient = 2e-9;
 constexpr double cpu_seconds_an_output = 3e-9;
 constexpr double cpu_seconds_a_row_of_taps = 0.4e-9;
-
-Device requested_device(const Device& device) {
-  if (device.kind != Device::Kind::automatic) {
-    return device;
-  }
-  const char* name = std::getenv("TEXWARP_DEVICE");  // NOLINT(concurrency-mt-unsafe)
-  try {
-    return name != nullptr && *name != '\0' ? Device::named(name) : device;
-  } catch (const Error& error) {
-    reject("TEXWARP_DEVICE: ", error.what());
-  }
-}
 
 bool repays_gpu(const Workload& workload, int threads, std::span<const Array> arrays) {
   const bool started = cuda::is_started();
@@ -72,6 +61,18 @@ bool cpu_may_step_in(const Options& options, std::span<const Array> arrays) {
 }
 
 }  // namespace
+
+Device requested_device(const Device& device) {
+  if (device.kind != Device::Kind::automatic) {
+    return device;
+  }
+  const char* name = std::getenv("TEXWARP_DEVICE");  // NOLINT(concurrency-mt-unsafe)
+  try {
+    return name != nullptr && *name != '\0' ? Device::named(name) : device;
+  } catch (const Error& error) {
+    reject("TEXWARP_DEVICE: ", error.what());
+  }
+}
 
 Workload workload_of(const Spec& spec, Index outputs) {
   // An interpolant is taken to be sampled about ten times over.

@@ -1,5 +1,5 @@
+#include <texwarp/detail/region.hpp>
 #include <texwarp/detail/scipy_modes.hpp>
-#include <texwarp/region.hpp>
 
 #include "api/call.hpp"
 #include "api/jobs.hpp"
@@ -7,8 +7,7 @@
 #include "api/tiling/window.hpp"
 #include "core/affine_map.hpp"
 
-namespace texwarp {
-namespace detail {
+namespace texwarp::detail {
 namespace {
 
 enum class Ends { continue_on, repeat };
@@ -42,14 +41,11 @@ Region compat::input_region_repeating(const Geometry& image, const Transform& tr
       [&] { return plan_region(image, transform, output, options, computed_in, Ends::repeat); });
 }
 
-}  // namespace detail
-
 Region input_region(const Geometry& image, const Transform& transform, const Geometry& output,
                     const Options& options, ElementType computed_in) {
-  return detail::guarded([&] {
-    return detail::plan_region(image, transform, output, options, computed_in,
-                               detail::Ends::continue_on);
+  return guarded([&] {
+    return plan_region(image, transform, output, options, computed_in, Ends::continue_on);
   });
 }
 
-}  // namespace texwarp
+}  // namespace texwarp::detail

@@ -8,6 +8,5 @@ target_sources(texwarp PRIVATE
   cv_run.cpp
   cv_sampling.cpp
   cv_standing_warp.cpp
-  memory_limit.cpp
   scipy_any_rank.cpp
   scipy_wrap.cpp)

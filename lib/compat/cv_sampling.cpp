@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <texwarp/detail/memory_limit.hpp>
+#include <texwarp/detail/environment.hpp>
 #include <texwarp/math/convert.hpp>
 
 #include "core/fail.hpp"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <texwarp/detail/environment.hpp>
 
 namespace texwarp::detail::cpu {
 
@@ -51,11 +52,6 @@ std::size_t total_memory() {
   return total;
 }
 
-std::size_t total_memory_with_swap() {
-  static const std::size_t total = measure_total(true);
-  return total;
-}
-
 std::size_t available_memory() {
   std::ifstream table("/proc/meminfo");
   for (std::string word; table >> word;) {
@@ -67,3 +63,8 @@ std::size_t available_memory() {
 }
 
 }  // namespace texwarp::detail::cpu
+
+std::size_t texwarp::detail::host_memory_limit() {
+  static const std::size_t total = cpu::measure_total(true);
+  return total;
+}

@@ -14,9 +14,6 @@ TEXWARP_TEST_API std::size_t cgroup_limit(const std::string& membership, const s
 /// The machine's, or the limit of this process's container or batch job.
 std::size_t total_memory();
 
-/// The same, but with the machine's swap.
-std::size_t total_memory_with_swap();
-
 /// What can be had now without swapping.
 std::size_t available_memory();
 

@@ -55,7 +55,9 @@ class Copies final : public SplineCopies {
   }
 
   const char* lend(int ordinal, const Context& context) override {
-    const ScopedQueue queue(gpu(ordinal), context);
+    // The spline's own stream may have gone, or be capturing the kernel that gets the sampler.
+    Gpu& on = gpu(ordinal);
+    const ScopedQueue queue(on, {context.threads, on.cleanup});
     Copy& copy = copy_for(queue);
     if (!copy.lent) {
       copy.timeline.before_read(queue.stream);

@@ -68,18 +68,24 @@ TEST_P(EveryDevice, SixteenThreadsShareAnInterpolant) {
   // Its first calls come from all threads at once.
   const Interpolant shared(job.image.view, job.options);
   std::latch start(threads);
-  const auto mismatches = [&](int thread, const std::vector<float>& serial) {
-    const OwnedStream stream = route().is_gpu() ? make_stream() : nullptr;
+  std::array<std::vector<float>, threads> serial;
+  std::array<OwnedStream, threads> streams;
+  for (int thread = 0; thread < threads; ++thread) {
+    serial[thread] = work(alone, thread, {});
+    streams[thread] = route().is_gpu() ? make_stream() : nullptr;
+  }
+  const auto mismatches = [&](int thread) {
     start.arrive_and_wait();
     int count = 0;
     for (int i = 0; i < repeats(50); ++i) {
-      count += work(shared, thread, stream.get()) == serial && !shared.path().empty() ? 0 : 1;
+      const bool same = work(shared, thread, streams[thread].get()) == serial[thread];
+      count += same && !shared.path().empty() ? 0 : 1;
     }
     return count;
   };
   std::vector<std::future<int>> results(threads);
   for (int thread = 0; thread < threads; ++thread) {
-    results[thread] = std::async(std::launch::async, mismatches, thread, work(alone, thread, {}));
+    results[thread] = std::async(std::launch::async, mismatches, thread);
   }
   for (std::future<int>& result : results) {
     EXPECT_EQ(result.get(), 0);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <regex>
+#include <texwarp/detail/region.hpp>
 #include <texwarp/detail/scipy_modes.hpp>
 #include <texwarp/texwarp.hpp>
 
@@ -424,10 +425,10 @@ TEST_P(Tiling, AJobThatReadsLittleOfALargeImageLoadsOnlyThat) {
 
 TEST(InputRegion, HasTheHaloAndTheEdgesThatThePositionsReach) {
   const auto runs_for = [](double first, Boundary boundary, Kernel kernel = Kernel::keys()) {
-    const AxisRegion axis = input_region({{100}}, Affine::translation({first}), {{5}},
-                                         {.kernel = kernel, .boundary = boundary})[0];
+    const auto axis = detail::input_region({{100}}, Affine::translation({first}), {{5}},
+                                           {.kernel = kernel, .boundary = boundary})[0];
     std::vector<Index> numbers{axis.origin};
-    for (const SampleRun& run : axis.runs) {
+    for (const auto& run : axis.runs) {
       numbers.insert(numbers.end(), {run.first, run.backward ? -run.count : run.count});
     }
     return numbers;

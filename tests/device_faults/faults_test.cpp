@@ -118,6 +118,27 @@ TEST(Capture, IsRefusedAndStaysValid) {
   }
 }
 
+TEST(Capture, LeavesSamplersAndARefusedUpdateWhole) {
+  TEXWARP_NEED_GPU();
+  Stage stage(scenario_named("Sampler"), Where::device);
+  const Stream stream = stage.options.stream;
+  Interpolant function(stage.image, stage.options);
+  const std::vector<double> knots{0, 1, 2};
+  const CubicSpline spline(knots, knots, {.device = Device::cuda(), .stream = stream});
+  const auto lend = [&] {
+    std::ignore = detail::sampler_of(function);
+    std::ignore = spline.sampler<double>();
+  };
+  lend();
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), cudaSuccess);
+  EXPECT_TRUE(refuses([&] { function.update(stage.image); }, ErrorCode::unsupported, {"captured"}));
+  EXPECT_NO_THROW(lend());
+  cudaGraph_t graph = nullptr;
+  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  cudaGraphDestroy(graph);
+  EXPECT_NO_THROW(function.sample(stage.points, stage.values));
+}
+
 TEST(Interpolant, AReadThatNoEventCanMarkIsWaitedFor) {
   TEXWARP_NEED_GPU();
   Stage stage(scenario_named("Tiles"), Where::device);

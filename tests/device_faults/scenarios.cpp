@@ -56,6 +56,8 @@ void update_and_turn(Stage& s) {
 }
 
 void lend_a_sampler(Stage& s) {
+  // The latest update may have failed.
+  function_of(s).update(s.image);
   std::ignore = detail::sampler_of(function_of(s));
   update_and_turn(s);
 }

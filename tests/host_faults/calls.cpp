@@ -4,6 +4,7 @@
 #include <memory>
 #include <numeric>
 #include <random>
+#include <texwarp/detail/region.hpp>
 
 namespace texwarp::test {
 
@@ -83,7 +84,7 @@ void Calls::add_batches() {
                    std::copy_n(gradients_.begin(), output.size(), output.begin());
                  }});
   all.push_back({"input_region", [=, this] {
-                   const Region region = input_region({size_}, halve, {size_}, options);
+                   const auto region = detail::input_region({size_}, halve, {size_}, options);
                    std::ranges::fill(output, static_cast<float>(region[0].size()));
                  }});
 }

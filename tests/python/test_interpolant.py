@@ -161,6 +161,14 @@ def test_bad_options_are_named(options, message):
         Interpolant(np.ones((4, 5)), **options)
 
 
+@pytest.mark.parametrize(
+    ("rounding", "wanted"), [("nearest", [2, -4]), ("half_away", [3, -4]), ("truncate", [2, -3])]
+)
+def test_roundings(rounding, wanted):
+    f = Interpolant(np.array([2.5, -3.5]), kernel="linear", rounding=rounding)
+    assert f([[0], [1]], np.zeros(2, "i2")).tolist() == wanted
+
+
 def test_bad_calls_are_named():
     f = Interpolant(np.ones((4, 5)))
     for call, message in [

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 try:
-    from clang.cindex import AccessSpecifier, Index, TranslationUnit
+    from clang.cindex import AccessSpecifier, AvailabilityKind, Index, TranslationUnit
     from clang.cindex import CursorKind as Kind
 except ImportError:
     print("skipped: clang's Python bindings are absent (python3-clang)")
@@ -22,6 +22,8 @@ FUNCTIONS = (Kind.FUNCTION_DECL, Kind.CXX_METHOD, Kind.CONSTRUCTOR, Kind.FUNCTIO
 ALIASES = (Kind.TYPE_ALIAS_DECL, Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_TEMPLATE_DECL)
 # Users reach the members of these through aliases.
 ALIASED = {"ImageSampler", "TableSampler"}
+# ITK's macros declare these, differently in each of its releases.
+OF_ITK = {"Clone", "CreateAnother"}
 # Shows the members that only nvcc sees.
 AS_NVCC = ["-D__CUDACC__", "-D__host__=", "-D__device__=", "-D__forceinline__=", "-D__noinline__="]
 
@@ -32,20 +34,31 @@ def spelled(of_type):
     return re.sub(r" (?=[&*>])", "", text)
 
 
+def default_of(declaration):
+    """What follows its `=`, if it has one."""
+    text = "".join(token.spelling for token in declaration.get_tokens())
+    return re.sub(r"\b\w+::(?=\w)", "", text.partition("=")[2])
+
+
 def calls_of(function, name):
     """A line for each number of arguments, so that a further default argument breaks nothing."""
     parameters = [c for c in function.get_children() if c.kind == Kind.PARM_DECL]
-    required = sum("=" not in [t.spelling for t in p.get_tokens()] for p in parameters)
+    required = sum(not default_of(p) for p in parameters)
     before = "static " if function.is_static_method() else ""
     after = " const" if function.is_const_method() else ""
     if len(set(name.split("::")[-2:])) > 1:  # not a constructor
         after += f" -> {spelled(function.result_type)}"
     for count in range(required, len(parameters) + 1):
-        yield f"{before}{name}({', '.join(spelled(p.type) for p in parameters[:count])}){after}"
+        given = ", ".join(spelled(p.type) for p in parameters[:count])
+        yield f"{before}{name}({given}){after}"
+        if count < len(parameters):
+            yield f"{before}{name}({given}) next takes {default_of(parameters[count])}"
 
 
 def is_hidden(declaration):
     if declaration.access_specifier in (AccessSpecifier.PRIVATE, AccessSpecifier.PROTECTED):
+        return True
+    if declaration.availability == AvailabilityKind.NOT_AVAILABLE or declaration.spelling in OF_ITK:
         return True
     owner = declaration.semantic_parent.spelling if declaration.semantic_parent else ""
     if owner in ALIASED:
@@ -78,6 +91,8 @@ def declarations(parent, scope):
             yield f"{scope[:-2]} derives from {spelled(child.type)}"
         elif child.kind in (*ALIASES, Kind.VAR_DECL):
             yield name
+        if child.kind in (Kind.FIELD_DECL, Kind.VAR_DECL) and default_of(child):
+            yield f"{name} = {default_of(child)}"
 
 
 class Ours:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <texwarp/math/scalar.hpp>
 #include <texwarp/resample.hpp>
 
 #include "flags.hpp"
@@ -12,8 +13,7 @@
 namespace texwarp::cli {
 namespace {
 
-// In samples, as in the library: this close to a slice or a face counts as on it.
-constexpr double tie_tolerance = 1e-9;
+using detail::tie_tolerance;
 
 ElementType type_for_values(const ImageHeader& image, const Options& options) {
   const bool wide = image.type != ElementType::float32 && size_of(image.type) >= 4;

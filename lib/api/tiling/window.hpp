@@ -3,7 +3,7 @@
 // were cut are out of reach. So back ends need to know nothing about tiles.
 #pragma once
 
-#include <texwarp/region.hpp>
+#include <texwarp/detail/region.hpp>
 
 #include "api/tiling/copies.hpp"
 #include "api/tiling/reach.hpp"

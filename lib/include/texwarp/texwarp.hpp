@@ -5,7 +5,6 @@
 #include <texwarp/device.hpp>
 #include <texwarp/error.hpp>
 #include <texwarp/interpolant.hpp>
-#include <texwarp/region.hpp>
 #include <texwarp/resample.hpp>
 #include <texwarp/spline_set.hpp>
 

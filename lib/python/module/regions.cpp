@@ -24,12 +24,12 @@ template <auto Plan>
 std::vector<std::pair<Index, Runs>> plan(const std::vector<Index>& image, const Transform& chain,
                                          const std::vector<Index>& output, const Options& options,
                                          int type) {
-  const Region region =
+  const detail::Region region =
       Plan(grid_of(image), chain, grid_of(output), options, static_cast<ElementType>(type));
   std::vector<std::pair<Index, Runs>> axes;
   for (auto a = std::ssize(image) - 1; a >= 0; --a) {
     Runs& runs = axes.emplace_back(region[a].origin, Runs{}).second;
-    for (const SampleRun& run : region[a].runs) {
+    for (const detail::SampleRun& run : region[a].runs) {
       runs.emplace_back(run.first, run.count, run.backward);
     }
   }
@@ -39,7 +39,7 @@ std::vector<std::pair<Index, Runs>> plan(const std::vector<Index>& image, const 
 }  // namespace
 
 void bind_regions(nb::module_& module) {
-  module.def("input_region", plan<input_region>);
+  module.def("input_region", plan<detail::input_region>);
   module.def("input_region_repeating", plan<detail::compat::input_region_repeating>);
 }
 

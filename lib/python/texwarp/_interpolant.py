@@ -45,7 +45,7 @@ class Interpolant:
         clip: Keeps results within the range of the samples.
         argmax: Gives the number of the largest channel in place of the channels.
         prefilter: False takes the samples as ready-made B-spline coefficients.
-        rounding: To integers: "nearest" or "truncate". Both saturate.
+        rounding: To integers: "nearest", "half_away" or "truncate". All saturate.
         threads: The most CPU threads to use; 0 is all.
         memory_budget: The most bytes that a call allocates on its device; a larger job is done in
             tiles. 0 follows TEXWARP_MEMORY_BUDGET, and without that what is free.

@@ -93,8 +93,9 @@ class Settings:
             name_of(self.precision, "precision"),
             str(self.device),
         )
-        if self.rounding not in ("nearest", "truncate"):
-            raise ArgumentError(f"unknown rounding {self.rounding!r}; choose nearest or truncate")
+        roundings = tuple(_core.Rounding.__members__)
+        if self.rounding not in roundings:
+            raise ArgumentError(f"unknown rounding {self.rounding!r}; choose one of {roundings}")
         options.rounding = _core.Rounding[self.rounding]
         options.fill = list(fill)
         options.antialias, options.clip = bool(self.antialias), bool(self.clip)

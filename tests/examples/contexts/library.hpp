@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <texwarp/region.hpp>
 #include <texwarp/texwarp.hpp>
 #include <vector>
 

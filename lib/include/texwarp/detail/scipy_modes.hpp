@@ -1,9 +1,9 @@
 // What scipy.ndimage does and `Options` cannot say. The Python package has the rest of its rules.
 #pragma once
 
+#include <texwarp/detail/region.hpp>
 #include <texwarp/options.hpp>
 #include <texwarp/points.hpp>
-#include <texwarp/region.hpp>
 #include <texwarp/transform.hpp>
 #include <vector>
 

@@ -9,7 +9,7 @@
 #include <functional>
 #include <memory>
 #include <sstream>
-#include <texwarp/detail/memory_limit.hpp>
+#include <texwarp/detail/environment.hpp>
 #include <texwarp/image_view.hpp>
 #include <type_traits>
 #include <vector>

@@ -10,6 +10,7 @@
 #include <iostream>
 #include <new>
 #include <string>
+#include <texwarp/detail/environment.hpp>
 #include <texwarp/itk/resampler.hpp>
 #include <utility>
 #include <vector>
@@ -89,19 +90,6 @@ class Engine {
     }
   }
 
-  /// A bad `TEXWARP_DEVICE` is the user's mistake, and must not pass for a job that only ITK takes.
-  [[nodiscard]] Device chosen_device() {
-    const char* name = std::getenv("TEXWARP_DEVICE");
-    if (device.kind != Device::Kind::automatic || name == nullptr || *name == '\0') {
-      return device;
-    }
-    try {
-      return Device::named(name);
-    } catch (const Error& error) {
-      fail(std::string("TEXWARP_DEVICE: ") + error.what());
-    }
-  }
-
   /// Such a grid is not left to ITK, whose B-spline transform crashes on it.
   void check_finite(const Geometry& grid, const std::string& what) {
     try {
@@ -154,7 +142,8 @@ class Engine {
     }
     check_finite(job.input.geometry, "input");
     check_finite(job.output.geometry, "output");
-    job.device = chosen_device();
+    // Outside the `try`: a bad `TEXWARP_DEVICE` must not pass for a job that only ITK takes.
+    job.device = requested_device(device);
     job.precision = precision;
     job.threads = static_cast<int>(std::min(
         filter.GetNumberOfWorkUnits(), filter.GetMultiThreader()->GetMaximumNumberOfThreads()));

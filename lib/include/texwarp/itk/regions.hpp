@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <texwarp/detail/region.hpp>
 #include <texwarp/error.hpp>
 #include <texwarp/itk/plan.hpp>
-#include <texwarp/region.hpp>
 #include <variant>
 
 namespace texwarp::detail::itk_bridge {

@@ -6,7 +6,7 @@
 #include <texwarp/transform.hpp>
 #include <vector>
 
-namespace texwarp {
+namespace texwarp::detail {
 
 /// `count` samples of an axis, from `first` up, or if `backward` from `first` down.
 struct SampleRun {
@@ -35,4 +35,4 @@ TEXWARP_API Region input_region(const Geometry& image, const Transform& transfor
                                 const Geometry& output, const Options& options = {},
                                 ElementType computed_in = ElementType::float32);
 
-}  // namespace texwarp
+}  // namespace texwarp::detail
