@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <iterator>
 #include <utility>
 
 #include "api/one_call.hpp"
@@ -55,8 +56,8 @@ class Outputs {
 
   [[nodiscard]] bool write_before(std::size_t frame, const Array& array) const {
     const Span span = span_of(array);
-    for (auto each = std::ranges::lower_bound(sorted_, span.end, {}, begin_of);
-         each != sorted_.begin() && (--each)->reach.meets(span);) {
+    for (std::reverse_iterator each(std::ranges::lower_bound(sorted_, span.end, {}, begin_of));
+         each != sorted_.rend() && each->reach.meets(span); ++each) {
       if (each->frame < frame && overlap(each->array, array)) {
         return true;
       }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -70,7 +71,8 @@ TEST(Launches, FitTheSharedMemoryOfEachGeneration) {
             const detail::ScopedOverrides forced(
                 {.sampler = sampler, .binning = detail::Binning::always});
             launches([&] { function.sample(s.points, s.values); });
-            for (double scale = 0.2; scale < 12; scale *= 1.2) {
+            for (int step = 0; step < 23; ++step) {
+              const double scale = 0.2 * std::pow(1.2, step);
               const Affine zoom = Affine::scaling(
                   Vector{scale, size.rank() > 1 ? scale : 1, size.rank() > 2 ? scale : 1});
               launches([&] { function.resample(zoom, s.output); });

@@ -67,7 +67,8 @@ TEST_F(Memory, TheOutputMayBeGraftedOntoTheInput) {
   EXPECT_TRUE(
       agree(elements_of(*input), elements_of(*peers.itks->GetOutput()), 100 * float_tolerance));
   // Or the next update would overwrite the input again.
-  peers.ours->GetOutput()->DisconnectPipeline();
+  const Plane::Pointer grafted = peers.ours->GetOutput();
+  grafted->DisconnectPipeline();
 }
 
 // The observer throws what a GPU that fills up between two slabs makes the library throw.

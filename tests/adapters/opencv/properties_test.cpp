@@ -133,8 +133,8 @@ class Trial {
     cv::Mat_<cv::Point2f> whole(40, 40);
     const cv::Mat_<cv::Point2f> map = whole(cv::Rect({3, 2}, size_));
     for (cv::Point2f& p : cv::Mat_<cv::Point2f>(map)) {
-      p = {static_cast<float>(maybe_wild(around(src_.cols / 2, src_.cols + 3))),
-           static_cast<float>(maybe_wild(around(src_.rows / 2, src_.rows + 3)))};
+      p = {static_cast<float>(maybe_wild(around(src_.cols / 2.0, src_.cols + 3))),
+           static_cast<float>(maybe_wild(around(src_.rows / 2.0, src_.rows + 3)))};
     }
     wild_ = map.empty();
     warp_.position = [this, map](cv::Point p) { return judged(map(p)); };

@@ -55,7 +55,11 @@ void destroy(const void* handle, Kind kind) {
 
 decltype(handles)::iterator allocation_at(const void* address) {
   auto found = handles.upper_bound(address);
-  const bool holds = found != handles.begin() && (--found)->second.kind <= Kind::pinned &&
+  if (found == handles.begin()) {
+    return handles.end();
+  }
+  --found;
+  const bool holds = found->second.kind <= Kind::pinned &&
                      address < static_cast<const char*>(found->first) + found->second.bytes;
   return holds ? found : handles.end();
 }
