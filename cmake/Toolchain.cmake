@@ -14,7 +14,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 if(TEXWARP_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${TEXWARP_SANITIZE};-fno-sanitize-recover=all>")
-  add_link_options($<HOST_LINK:-fsanitize=${TEXWARP_SANITIZE}>)
+  # HOST_LINK would split a list at its commas.
+  string(REPLACE "," ";" sanitizers ${TEXWARP_SANITIZE})
+  foreach(sanitizer ${sanitizers})
+    add_link_options($<HOST_LINK:-fsanitize=${sanitizer}>)
+  endforeach()
 endif()
 
 set(TEXWARP_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (if nvcc is found)")
