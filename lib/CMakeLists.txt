@@ -74,6 +74,9 @@ target_compile_options(texwarp PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math -fno-math-errno -fno-trapping-math>)
 # A parent project that names no build type still gets a quick library.
 target_compile_options(texwarp PRIVATE $<$<CONFIG:>:-O3>)
+if(TEXWARP_SANITIZE)
+  target_compile_options(texwarp PRIVATE $<$<CONFIG:Debug>:-O1>)
+endif()
 if(TEXWARP_BUILD_TESTS OR TEXWARP_BUILD_BENCHMARKS)
   target_compile_definitions(texwarp PRIVATE TEXWARP_EXPORT_TEST_API)
 endif()

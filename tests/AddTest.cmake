@@ -1,11 +1,16 @@
+# Test code is mostly macros, which -O3 takes twice as long to compile. So does -O1 with a sanitizer.
+set(test_optimisation $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+if(TEXWARP_SANITIZE)
+  set(test_optimisation $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+endif()
+
 # The target may include "core/overrides.hpp" from the library and "support/..." from this folder.
 function(texwarp_compile_as_test name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE texwarp::texwarp GTest::gmock)
   cmake_path(SET scans NORMALIZE ${PROJECT_SOURCE_DIR}/../shared/data)
   target_compile_definitions(${name} PRIVATE TEXWARP_DEFAULT_TEST_DATA="${scans}")
-  # Test code is mostly macros, which -O3 takes twice as long to compile.
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  target_compile_options(${name} PRIVATE ${test_optimisation})
   texwarp_set_warnings(${name})
 endfunction()
 

@@ -11,11 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path resolved(const fs::path& path) { return weakly_canonical(absolute(path)); }
-
 fs::path result_name(const fs::path& input) {
   if (is_directory(input)) {
-    return resolved(input).filename().concat(".nii.gz");
+    return weakly_canonical(absolute(input)).filename().concat(".nii.gz");
   }
   if (format_by_extension(input)) {
     return input.filename();
@@ -40,15 +38,15 @@ Destinations::Destinations(const std::vector<fs::path>& inputs, const fs::path& 
   folder_ = output;
   std::map<fs::path, std::string> taken;
   for (const fs::path& input : inputs) {
-    taken[resolved(input)] = text("the input ", input.string());
+    taken[place_of(input)] = text("the input ", input.string());
   }
   if (reference) {
-    taken[resolved(*reference)] = "the reference";
+    taken[place_of(*reference)] = "the reference";
   }
   for (const fs::path& input : inputs) {
     const std::string result = text("the result for ", input.string());
     const auto [place, is_free] =
-        taken.emplace(resolved(paths_.emplace_back(folder_ / result_name(input))), result);
+        taken.emplace(place_of(paths_.emplace_back(folder_ / result_name(input))), result);
     if (!is_free) {
       throw UsageError(text("--output: ", result, " would overwrite ", place->second));
     }

@@ -8,6 +8,7 @@
 #include "grid_flags.hpp"
 #include "hints.hpp"
 #include "input.hpp"
+#include "io/format.hpp"
 #include "job.hpp"
 #include "messages.hpp"
 #include "orientation.hpp"
@@ -67,8 +68,7 @@ void check_together(const Arguments& a, const std::vector<fs::path>& outputs) {
     throw UsageError("--preview is for one input");
   }
   for (const fs::path& image : {a.inputs[0], outputs[0], a.grid.reference.value_or("")}) {
-    if (!image.empty() &&
-        weakly_canonical(absolute(a.preview)) == weakly_canonical(absolute(image))) {
+    if (!image.empty() && place_of(a.preview) == place_of(image)) {
       throw UsageError(text("--preview would overwrite ", image.string()));
     }
   }

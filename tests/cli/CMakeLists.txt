@@ -1,7 +1,7 @@
 find_package(ZLIB REQUIRED)
 find_package(ITK 5.2 REQUIRED COMPONENTS
-  ITKImageGrid ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOTransformHDF5
-  ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKTransformFactory)
+  ITKGDCM ITKImageGrid ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF
+  ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKTransformFactory)
 
 texwarp_add_test(test_command)
 texwarp_add_unit(test_command files
@@ -11,7 +11,8 @@ texwarp_add_unit(test_command files
   turning_test.cpp usage_test.cpp)
 texwarp_add_unit(test_command promises examples_test.cpp limits_test.cpp surface_test.cpp)
 texwarp_add_unit(test_command itk
-  itk_files.cpp scans_test.cpp transform_files_test.cpp ants/itk_peer.cpp)
+  dicom_encodings_test.cpp itk_files.cpp scans_test.cpp transform_files_test.cpp
+  ants/itk_peer.cpp)
 texwarp_add_unit(test_command planes
   planes/scene.cpp planes/curve_test.cpp planes/dicom_planes_test.cpp planes/plane_test.cpp
   planes/point_files_test.cpp planes/sample_test.cpp)

@@ -171,18 +171,48 @@ TEST_F(DamagedFiles, TiffLayoutsThatItkMisreadsAreErrors) {
   EXPECT_TRUE(refused("a.tif", "16-bit samples would be read as 8x8"));
   save_with_tag(ItkImage::make({8, 8}, "unsigned_short"), orientation, 3);
   EXPECT_TRUE(refused("a.tif", "16-bit samples would be read as 8x8 uint8 with 4 channels"));
+}
 
-  // The name of the program that wrote it becomes the description of a longer stack.
-  ItkImage::make({8, 8}, "unsigned_char").save("a.tif");
+TEST_F(DamagedFiles, ATiffWhoseAlphaItkWouldMultiplyIsAnError) {
+  ItkImage::make({8, 8}, "unsigned_char", 4).save("a.tif");
   std::string content = read_bytes("a.tif");
-  const std::string description = "ImageJ=1\nimages=5";
-  const auto word = [](std::size_t n) {
-    return std::string{static_cast<char>(n), static_cast<char>(n / 256), 0, 0};
+  const auto set = [&](char low_byte_of_tag, char value) {
+    content.at(content.rfind(std::string{low_byte_of_tag, 1, 3, 0, 1, 0, 0, 0}) + 8) = value;
+    write_bytes("a.tif", content);
   };
-  content.replace(content.find("\x31\1\2"), 12,
-                  std::string("\x0e\1\2\0", 4) + word(description.size()) + word(content.size()));
-  write_bytes("a.tif", content + description);
-  EXPECT_TRUE(refused("a.tif", "ImageJ's images=5"));
+  constexpr char extra_samples = 338 - 256;
+  constexpr char orientation = 274 - 256;
+  set(extra_samples, 2);
+  EXPECT_TRUE(succeeds("resample -i a.tif -o a.nrrd"));
+  set(orientation, 3);
+  EXPECT_TRUE(refused("a.tif", "multiplied by their alpha"));
+}
+
+TEST_F(DamagedFiles, ATiffWhosePagesAreNotItsSlicesIsAnError) {
+  const auto ome = [](const std::string& sizes) {
+    return R"(<OME><Image><Pixels ID="0" SizeX="8" SizeY="6" )" + sizes + "/></Image></OME>";
+  };
+  // An empty cause stands for a file that is read.
+  for (const auto& [description, cause] : std::vector<std::array<std::string, 2>>{
+           {"ImageJ=1\nimages=5", "ImageJ's images=5"},
+           {R"({"shape": [9, 6, 8]})", "describes 9 images but has 6"},
+           {R"({"shape": [3, 2, 6, 8]})", "6 pages run through 2 axes"},
+           {R"({"shape": [1, 6, 6, 8]})", ""},
+           {R"({"shape": [6, 8]})", ""},
+           {ome(R"(SizeC="2" SizeZ="3" SizeT="1")"), "6 pages run through 2 axes"},
+           {ome(R"(SizeC="2" SizeZ="6" SizeT="40")"), ""}}) {
+    ItkImage::make({8, 6, 6}, "unsigned_char").save("a.tif");
+    std::string content = read_bytes("a.tif");
+    const auto word = [](std::size_t n) {
+      return std::string{static_cast<char>(n), static_cast<char>(n / 256), 0, 0};
+    };
+    // The name of the program that wrote it becomes the description.
+    content.replace(content.find("\x31\1\2"), 12,
+                    std::string("\x0e\1\2\0", 4) + word(description.size()) + word(content.size()));
+    write_bytes("a.tif", content + description);
+    EXPECT_TRUE(cause.empty() ? succeeds("resample -i a.tif -o a.nrrd") : refused("a.tif", cause))
+        << description;
+  }
 }
 
 TEST_F(DamagedFiles, CompressedDataShorterThanItsHeaderSaysIsAnError) {

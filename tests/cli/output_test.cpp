@@ -13,7 +13,7 @@ using Output = CommandTest;
 
 TEST_F(Output, AFullDiskLeavesTheOldFilesWhole) {
   ItkImage::make({256, 256}, "unsigned_char").save("in.png");
-  for (const std::string name : {"a.nii", "a.nii.gz", "a.hdr", "a.nrrd", "a.nhdr", "a.mha", "a.mhd",
+  for (const std::string name : {"a.nii", "a.nii.gz", "a.hdr", "a.nrrd", "a.nhdr", "a.mha", "b.mhd",
                                  "a.tif", "a.png", "a.jpg"}) {
     ASSERT_TRUE(succeeds("resample -i in.png --size 8 -o " + name));
     EXPECT_TRUE(fails(1, "resample -i in.png -o " + name, "cannot write", "ulimit -f 8"));
@@ -61,6 +61,28 @@ TEST_F(Output, ASignalLeavesTheOldFileAndNothingElse) {
                   [&](const auto& file) { return signal == SIGKILL && file.first[0] == '.'; });
     EXPECT_TRUE(after == before) << signal;
   }
+}
+
+TEST_F(Output, NeverReplacesTheDataOfAnotherHeader) {
+  NiftiFile::make({4, 4, 4}).save("in.nii");
+  for (const std::string name : {"a.mhd", "b.nhdr", "c.hdr"}) {
+    ASSERT_TRUE(succeeds("resample -i in.nii -o " + name));
+  }
+  EXPECT_TRUE(succeeds("resample -i a.mhd -o a.mhd"));
+  EXPECT_TRUE(fails(1, "resample -i a.mhd -o a.nhdr", "a.raw, the data of a.mhd"));
+  EXPECT_TRUE(fails(1, "resample -i in.nii -o b.mhd", "b.raw, the data of b.nhdr"));
+  EXPECT_TRUE(fails(2, "resample -i a.mhd a.nhdr -o out/", "would overwrite"));
+  const std::string reslice = "reslice -i c.hdr --normal axial ";
+  EXPECT_TRUE(fails(2, reslice + "-o d.nii --positions c.img", "would overwrite"));
+  EXPECT_TRUE(fails(2, reslice + "-o d.mhd --positions d.nhdr", "would overwrite"));
+}
+
+TEST_F(Output, ANameThatAHeaderCannotHoldIsRefused) {
+  NiftiFile::make({4, 4, 4}).save("in.nii");
+  for (const std::string name : {"50%.mhd", "p%d.nhdr", "LIST_1.mhd", "a:b.nhdr", " a.mhd"}) {
+    EXPECT_TRUE(fails(1, "resample -i in.nii -o '" + name + "'", "cannot refer to"));
+  }
+  EXPECT_TRUE(succeeds("resample -i in.nii -o 'run 12:30.mhd'"));
 }
 
 TEST_F(Output, MayReplaceItsInputAndKeepsItsPermissions) {

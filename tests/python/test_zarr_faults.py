@@ -40,6 +40,8 @@ def test_a_damaged_chunk_is_an_error(tmp_path, capsys):
         ("--affine 1,0,0,1", 1, "need 6"),
         ("--affine 1,1,0,1,1,0 --fit", 1, "singular"),
         ("-n label --antialias", 1, "antialias"),
+        ("-u uint8 -f 300", 1, "uint8 cannot hold 300"),
+        ("-u int16 -f nan", 1, "int16 cannot hold nan"),
         ("--spac 2", 2, "--spac"),
         ("--deskew-axis x", 2, "needs --deskew"),
         ("--scheduler=", 2, "empty"),

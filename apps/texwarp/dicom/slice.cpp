@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "dicom/tags.hpp"
 #include "grid.hpp"
@@ -136,6 +137,16 @@ ElementType type_of(const fs::path& path, const gdcm::PixelFormat& format) {
   }
 }
 
+// An encoder may take signed pixels for unsigned ones, and GDCM then leaves their upper bits 0.
+void extend_signs(std::span<std::int16_t> values, int bits) {
+  const int range = 1 << std::min(bits, 16);
+  if (std::ranges::all_of(values, [&](int value) { return value >= 0 && value < range; })) {
+    for (std::int16_t& value : values) {
+      value = static_cast<std::int16_t>(value - (value >= range / 2 ? range : 0));
+    }
+  }
+}
+
 DicomSlice slice_from(const fs::path& path, const Tags& tags) {
   DicomSlice slice{
       .path = path,
@@ -218,10 +229,19 @@ StoredPixels read_dicom_pixels(const DicomSlice& slice) {
     if (reader.Read()) {
       const gdcm::Pixmap& image = reader.GetPixmap();
       pixels.type = type_of(slice.path, image.GetPixelFormat());
+      const gdcm::TransferSyntax& syntax = image.GetTransferSyntax();
+      // GDCM swaps the bytes of each half, but not the halves.
+      if (syntax == gdcm::TransferSyntax::ExplicitVRBigEndian && size_of(pixels.type) == 4) {
+        throw FileError(slice.path, "big-endian pixels of 32 bits are not supported");
+      }
       pixels.values =
           Buffer(slice.plane.size.count() * slice.frames_in_file * size_of(pixels.type));
       whole = image.GetBufferLength() == pixels.values.size() &&
               image.GetBuffer(pixels.values.as<char>());
+      if (whole && syntax.IsEncapsulated() && pixels.type == ElementType::int16) {
+        extend_signs({pixels.values.as<std::int16_t>(), pixels.values.size() / 2},
+                     image.GetPixelFormat().GetBitsStored());
+      }
     }
   });
   if (!whole) {

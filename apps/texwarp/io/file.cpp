@@ -70,4 +70,21 @@ void OutputFile::close() {
   }
 }
 
+std::uint64_t integer_at(InputFile& file, std::uint64_t offset, std::size_t width,
+                         ByteOrder order) {
+  file.seek(offset);
+  std::string bytes = file.read_up_to(width);
+  if (bytes.size() != width) {
+    throw FileError(file.path(), "the file is cut off");
+  }
+  if (order == ByteOrder::little) {
+    std::ranges::reverse(bytes);
+  }
+  std::uint64_t value = 0;
+  for (const unsigned char byte : bytes) {
+    value = value << 8U | byte;
+  }
+  return value;
+}
+
 }  // namespace texwarp::cli

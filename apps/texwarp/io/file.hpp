@@ -48,4 +48,10 @@ class OutputFile {
   std::unique_ptr<std::FILE, CloseFile> file_;
 };
 
+enum class ByteOrder { big, little };
+
+/// Throws if the file ends before its `width` bytes do.
+std::uint64_t integer_at(InputFile& file, std::uint64_t offset, std::size_t width,
+                         ByteOrder order = ByteOrder::big);
+
 }  // namespace texwarp::cli

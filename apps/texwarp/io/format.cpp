@@ -108,6 +108,18 @@ std::string extension_of(const std::filesystem::path& path) {
   return last == ".gz" ? lower_case(path.stem().extension().string()) + last : last;
 }
 
+std::filesystem::path place_of(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  std::string data = path.string();
+  const std::size_t dot = data.size() - extension.size();
+  if (lists(".hdr .img .hdr.gz .img.gz", extension)) {
+    data.replace(dot, 4, ".img");
+  } else if (lists(".mhd .nhdr", extension)) {
+    data.replace(dot, extension.size(), ".raw");
+  }
+  return weakly_canonical(std::filesystem::absolute(data));
+}
+
 bool names_hdf5(const std::filesystem::path& path) {
   return extension_of(path) == ".h5" || extension_of(path) == ".hdf5";
 }

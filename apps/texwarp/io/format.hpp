@@ -19,6 +19,10 @@ bool holds(Format format, ElementType type);
 /// In lower case, with a final `.gz` and what precedes it: ".nii.gz".
 std::string extension_of(const std::filesystem::path& path);
 
+/// Where an image of this name is stored, as an absolute path. It is the same for two names if
+/// writing one would change the other: a.hdr and a.img, or a.mhd and a.nhdr, which share a.raw.
+std::filesystem::path place_of(const std::filesystem::path& path);
+
 /// Which holds transforms, and is no format of images here.
 bool names_hdf5(const std::filesystem::path& path);
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <span>
 
+#include "io/file.hpp"
 #include "io/integrity.hpp"
 #include "io/itk_call.hpp"
 #include "io/itk_header.hpp"
@@ -117,6 +118,26 @@ class ItkReader final : public ImageReader {
   std::optional<FrameSource> whole_;
 };
 
+/// Of a .mhd or .nhdr header that is about to be written.
+fs::path data_file_for(const fs::path& header) {
+  const bool nrrd = extension_of(header) == ".nhdr";
+  fs::path data = fs::path(header).replace_extension(".raw");
+  const std::string name = data.filename().string();
+  // The header would take these for a pattern, a list of files, padding or a drive.
+  if (name.find_first_of("%\n") != std::string::npos || name.starts_with("LIST") ||
+      std::string_view(" \t:=").find(name[0]) != std::string_view::npos || name[1] == ':') {
+    throw FileError(header, "a header cannot refer to a file of this name; choose another, or ",
+                    nrrd ? ".nrrd" : ".mha");
+  }
+  const fs::path other = fs::path(header).replace_extension(nrrd ? ".mhd" : ".nhdr");
+  if (std::error_code absent;
+      is_regular_file(other, absent) &&
+      InputFile(other).read_up_to(1000000).find(name) != std::string::npos) {
+    throw FileError(header, "it would overwrite ", name, ", the data of ", other.string());
+  }
+  return data;
+}
+
 class ItkWriter final : public ImageWriter {
  public:
   ItkWriter(fs::path path, Format format, const ImageHeader& header)
@@ -124,7 +145,7 @@ class ItkWriter final : public ImageWriter {
     expect_room(path_, header, header.frames());
     if (const std::string extension = extension_of(path_);
         extension == ".mhd" || extension == ".nhdr") {
-      staging_.add(fs::path(path_).replace_extension(".raw"));
+      staging_.add(data_file_for(path_));
     }
     staged_ = staging_.add(path_);
   }

@@ -189,8 +189,7 @@ void check_together(const ResliceArguments& a) {
   expect(!(a.preset || a.window) || a.type.value_or(ElementType::uint8) == ElementType::uint8,
          "-u: a grey window gives uint8");
   for (const std::filesystem::path& image : {a.probe.image, a.output}) {
-    expect(a.positions.empty() || image.empty() ||
-               weakly_canonical(absolute(a.positions)) != weakly_canonical(absolute(image)),
+    expect(a.positions.empty() || image.empty() || place_of(a.positions) != place_of(image),
            "--positions would overwrite the input or the output");
   }
 }

@@ -124,6 +124,8 @@ def _run(flags: Namespace) -> None:
     is_ome = bool(image.ome) or flags.pyramid is not None
     names = [axis["name"] for axis in stores.output_axes(image)] if is_ome else None
     dtype = np.dtype(flags.type or image.array.dtype).newbyteorder("=")
+    if not stores.can_hold(dtype, flags.fill):
+        raise ArgumentError(f"--fill: {dtype} cannot hold {flags.fill}; choose a type with -u")
     first, coarser = _options(image, flags)
     shape = (*image.array.shape[:-rank], *grid.shape)
     _zarr_paths.check_room(output, shape, dtype)

@@ -11,7 +11,7 @@ target_include_directories(itk_scene PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(itk_scene SYSTEM PUBLIC ${ITK_INCLUDE_DIRS})
 target_link_libraries(itk_scene PUBLIC ${ITK_LIBRARIES})
 target_link_options(itk_scene INTERFACE LINKER:--as-needed)
-target_compile_options(itk_scene PUBLIC -O1)
+target_compile_options(itk_scene PUBLIC ${test_optimisation})
 texwarp_set_warnings(itk_scene)
 
 # As one unit, these share ITK's templates, which are most of the time to compile them.

@@ -76,6 +76,11 @@ class TexwarpResampleImageFilter
             texwarp::detail::itk_bridge::needed_region(plan, *input, *this->GetOutput()));
         return;
       }
+      // ITK's arithmetic on regions overflows with numbers that are not finite.
+      if (plan.refused) {
+        input->SetRequestedRegionToLargestPossibleRegion();
+        return;
+      }
     }
     Superclass::GenerateInputRequestedRegion();
   }
@@ -113,7 +118,9 @@ class TexwarpResampleImageFilter
         return bridge::make_plan(bridge::convert_interpolator(*this->GetInterpolator()),
                                  this->GetExtrapolator(), *this->GetTransform());
       } catch (const texwarp::Error& error) {
-        return bridge::leave_to_itk(error.what());
+        bridge::Plan plan = bridge::leave_to_itk(error.what());
+        plan.refused = true;
+        return plan;
       }
     } else {
       return bridge::leave_to_itk(

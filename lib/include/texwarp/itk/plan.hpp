@@ -25,6 +25,8 @@ struct Plan {
   itk::TexwarpRoute route = itk::TexwarpRoute::ITK;
   /// Why the route is not `Texwarp`.
   std::string reason;
+  /// The library knows the transform's type, but refuses its numbers.
+  bool refused = false;
   Interpolation interpolation;
   Outside outside = Outside::fill;
   Transform transform;
