@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ITK 5.2 REQUIRED COMPONENTS
   ITKGDCM ITKHDF5 ITKIOJPEG ITKIOMeta ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOTransformHDF5
@@ -21,8 +22,8 @@ texwarp_add_unit(texwarp_command files
   dicom/reader.cpp dicom/series.cpp dicom/slice.cpp dicom/stack.cpp dicom/tags.cpp
   io/file.cpp io/format.cpp io/gzip.cpp io/header_integrity.cpp io/image_file.cpp
   io/image_header.cpp io/matrix_file.cpp io/nifti.cpp io/nifti_header.cpp io/nifti_space.cpp
-  io/picture_integrity.cpp io/staging.cpp io/text_file.cpp io/tiff_integrity.cpp
-  io/transform_chain.cpp io/transform_record.cpp)
+  io/picture_integrity.cpp io/png_writer.cpp io/staging.cpp io/text_file.cpp
+  io/tiff_integrity.cpp io/transform_chain.cpp io/transform_record.cpp)
 texwarp_add_unit(texwarp_command itk
   io/hdf5_transforms.cpp io/itk_call.cpp io/itk_header.cpp io/itk_image.cpp
   io/itk_transform_file.cpp ants/transform_writer.cpp)
@@ -40,7 +41,7 @@ target_include_directories(texwarp_command PRIVATE .)
 target_include_directories(texwarp_command SYSTEM PRIVATE
   ${NIFTI2_INCLUDE_DIR} ${ISAL_INCLUDE_DIR} ${ITK_INCLUDE_DIRS})
 target_link_libraries(texwarp_command PRIVATE
-  texwarp::texwarp CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads
+  texwarp::texwarp CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG Threads::Threads
   ${NIFTI2_LIBRARY} ${ISAL_LIBRARY} ${ITK_LIBRARIES})
 texwarp_set_warnings(texwarp_command)
 # The time goes into the library and ISA-L; -O3 would only lengthen the build.

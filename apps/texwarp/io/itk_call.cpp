@@ -57,7 +57,7 @@ class DivertedOutput {
 };
 
 // ITK 5.2 aborts on a damaged PNG, faults on a damaged JPEG or TIFF, and aborts or exits when a
-// PNG or JPEG cannot be written. None of these can be resumed from, but each can end tidily.
+// JPEG cannot be written. None of these can be resumed from, but each can end tidily.
 class LastWords {
  public:
   LastWords(std::string line, int descriptor) : line_(std::move(line)), descriptor_(descriptor) {

@@ -13,6 +13,7 @@
 #include "io/integrity.hpp"
 #include "io/itk_call.hpp"
 #include "io/itk_header.hpp"
+#include "io/png_writer.hpp"
 #include "io/staging.hpp"
 #include "io/whole_image.hpp"
 #include "messages.hpp"
@@ -153,6 +154,9 @@ class ItkWriter final : public ImageWriter {
   void write(Buffer frames) override {
     if (!whole_.put(std::move(frames))) {
       return;
+    }
+    if (format_ == Format::png) {
+      return write_png({staged_, path_}, path_, header_, whole_.release().data());
     }
     const std::string failure = "cannot write the whole file; is the disk full?";
     call_itk(path_, failure, [&] {
