@@ -23,7 +23,7 @@ texwarp_add_unit(texwarp_command files
   io/file.cpp io/format.cpp io/gzip.cpp io/header_integrity.cpp io/image_file.cpp
   io/image_header.cpp io/matrix_file.cpp io/nifti.cpp io/nifti_header.cpp io/nifti_space.cpp
   io/picture_integrity.cpp io/png_writer.cpp io/staging.cpp io/text_file.cpp
-  io/tiff_integrity.cpp io/transform_chain.cpp io/transform_record.cpp)
+  io/tiff_description.cpp io/tiff_integrity.cpp io/transform_chain.cpp io/transform_record.cpp)
 texwarp_add_unit(texwarp_command itk
   io/hdf5_transforms.cpp io/itk_call.cpp io/itk_header.cpp io/itk_image.cpp
   io/itk_transform_file.cpp ants/transform_writer.cpp)

@@ -151,7 +151,7 @@ JobReport run_job(const Job& job, Progress& progress) {
     report.path = path();
     report.resample_ms += stopwatch.lap();
     if (first == 0 && !job.preview.empty()) {
-      preview = draw_preview(output, result).stage(job.preview);
+      preview = draw_preview(output, result, job.options.threads).stage(job.preview);
     }
     writer->write(std::move(result));
     report.write_ms += stopwatch.lap();

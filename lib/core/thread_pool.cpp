@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -164,12 +165,7 @@ Pool& pool() {
   return *current;
 }
 
-}  // namespace
-
-KeepThreadsAwake::KeepThreadsAwake() { ++keepers_awake; }
-KeepThreadsAwake::~KeepThreadsAwake() { --keepers_awake; }
-
-int available_threads() {
+int allowed_processors() {
 #if defined(__linux__)
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
@@ -177,6 +173,20 @@ int available_threads() {
   }
 #endif
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+}  // namespace
+
+KeepThreadsAwake::KeepThreadsAwake() { ++keepers_awake; }
+KeepThreadsAwake::~KeepThreadsAwake() { --keepers_awake; }
+
+int available_threads() {
+  // A thread's stack and malloc arena take 72 MiB of addresses. Most must be left for the job.
+  constexpr rlim_t bytes_a_thread = rlim_t{256} << 20U;
+  rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &addresses);
+  return static_cast<int>(
+      std::clamp<rlim_t>(addresses.rlim_cur / bytes_a_thread, 1, allowed_processors()));
 }
 
 int thread_count(int requested) {

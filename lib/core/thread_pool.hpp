@@ -2,12 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <texwarp/detail/environment.hpp>
 #include <texwarp/math/config.hpp>
 
 namespace texwarp::detail {
-
-/// The processors that this process may use.
-int available_threads();
 
 /// The threads that `parallel_for` uses at most, for a request where 0 means all.
 int thread_count(int requested);

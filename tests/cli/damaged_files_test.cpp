@@ -188,31 +188,54 @@ TEST_F(DamagedFiles, ATiffWhoseAlphaItkWouldMultiplyIsAnError) {
   EXPECT_TRUE(refused("a.tif", "multiplied by their alpha"));
 }
 
-TEST_F(DamagedFiles, ATiffWhosePagesAreNotItsSlicesIsAnError) {
-  const auto ome = [](const std::string& sizes) {
-    return R"(<OME><Image><Pixels ID="0" SizeX="8" SizeY="6" )" + sizes + "/></Image></OME>";
+/// Saves pages of 80 x 60 as a.tif, followed by the bytes of `unlisted` more.
+void save_described(const std::string& description, std::size_t pages, std::size_t unlisted = 0) {
+  ItkImage::make({80, 60, pages}, "unsigned_char").save("a.tif");
+  std::string content = read_bytes("a.tif");
+  const auto word = [](std::size_t n) {
+    return std::string{static_cast<char>(n), static_cast<char>(n / 256), 0, 0};
   };
-  // An empty cause stands for a file that is read.
-  for (const auto& [description, cause] : std::vector<std::array<std::string, 2>>{
-           {"ImageJ=1\nimages=5", "ImageJ's images=5"},
-           {R"({"shape": [9, 6, 8]})", "describes 9 images but has 6"},
-           {R"({"shape": [3, 2, 6, 8]})", "6 pages run through 2 axes"},
-           {R"({"shape": [1, 6, 6, 8]})", ""},
-           {R"({"shape": [6, 8]})", ""},
-           {ome(R"(SizeC="2" SizeZ="3" SizeT="1")"), "6 pages run through 2 axes"},
-           {ome(R"(SizeC="2" SizeZ="6" SizeT="40")"), ""}}) {
-    ItkImage::make({8, 6, 6}, "unsigned_char").save("a.tif");
-    std::string content = read_bytes("a.tif");
-    const auto word = [](std::size_t n) {
-      return std::string{static_cast<char>(n), static_cast<char>(n / 256), 0, 0};
-    };
-    // The name of the program that wrote it becomes the description.
-    content.replace(content.find("\x31\1\2"), 12,
-                    std::string("\x0e\1\2\0", 4) + word(description.size()) + word(content.size()));
-    write_bytes("a.tif", content + description);
-    EXPECT_TRUE(cause.empty() ? succeeds("resample -i a.tif -o a.nrrd") : refused("a.tif", cause))
-        << description;
+  // The name of the program that wrote it becomes the description.
+  content.replace(content.find(std::string("\x31\1\2\0", 4)), 12,
+                  std::string("\x0e\1\2\0", 4) + word(description.size()) + word(content.size()));
+  write_bytes("a.tif", content + description + std::string(unlisted * 80 * 60, 'a'));
+}
+
+std::string ome(const std::string& sizes) {
+  return R"(<OME><Image><Pixels PhysicalSizeZ="7" SizeX="80" SizeY="60" )" + sizes +
+         "/></Image></OME>";
+}
+
+TEST_F(DamagedFiles, ATiffWhosePagesAreNotItsSlicesIsAnError) {
+  for (const std::string& description :
+       {ome(R"(SizeC="2" SizeZ="3" SizeT="1")"), std::string(R"({"shape": [3, 2, 60, 80]})"),
+        std::string("ImageJ=1\nimages=6\nchannels=2\nslices=3")}) {
+    save_described(description, 6);
+    EXPECT_TRUE(refused("a.tif", "6 pages run through 2 axes")) << description;
   }
+  for (const char* description : {"ImageJ=1\nimages=5\n", R"({"shape": [5, 60, 80]})"}) {
+    save_described(description, 1, 4);
+    EXPECT_TRUE(refused("a.tif", "describes 5 images but has 1")) << description;
+    save_described(description, 3);
+    EXPECT_TRUE(refused("a.tif", "describes 5 images but has 3")) << description;
+  }
+}
+
+TEST_F(DamagedFiles, ATiffWhoseDescriptionDoesNoHarmIsRead) {
+  const std::string job = "resample -i a.tif -o a.nrrd";
+  for (const auto& [description, pages] : std::vector<std::pair<std::string, std::size_t>>{
+           {R"({"shape": [1, 6, 60, 80]})", 6},
+           {R"({"shape": [60, 80]})", 6},
+           {R"({"shape": [160, 160]})", 1},
+           {"ImageJ=1\nimages=5\nslices=5", 1},
+           {ome(R"(SizeC="2" SizeZ="6" SizeT="40")"), 6}}) {
+    save_described(description, pages);
+    EXPECT_TRUE(succeeds(job)) << description;
+  }
+  save_described("ImageJ=1\nimages=3\nchannels=3", 3);
+  EXPECT_TRUE(warns(job, "3 channels are taken for slices"));
+  save_described(ome("SizeZ='1' SizeT='3'"), 3);
+  EXPECT_TRUE(warns(job, "3 time points are taken for slices"));
 }
 
 TEST_F(DamagedFiles, CompressedDataShorterThanItsHeaderSaysIsAnError) {

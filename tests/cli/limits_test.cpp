@@ -104,6 +104,11 @@ TEST_F(Limits, AGridThatCannotFit) {
   }
 }
 
+TEST_F(Limits, ThreadsLeaveAddressesForTheJob) {
+  EXPECT_THAT(run("info", "export CUDA_VISIBLE_DEVICES=; ulimit -v 500000").out,
+              testing::HasSubstr("1 thread,"));
+}
+
 TEST_F(Limits, APreviewNeedsNoMemoryForChannelsThatItDoesNotShow) {
   NiftiFile::make({2, 2, 2, 1, 900}).save("many.nii");
   const Outcome outcome =

@@ -69,8 +69,10 @@ TEST_F(Output, NeverReplacesTheDataOfAnotherHeader) {
     ASSERT_TRUE(succeeds("resample -i in.nii -o " + name));
   }
   EXPECT_TRUE(succeeds("resample -i a.mhd -o a.mhd"));
-  EXPECT_TRUE(fails(1, "resample -i a.mhd -o a.nhdr", "a.raw, the data of a.mhd"));
-  EXPECT_TRUE(fails(1, "resample -i in.nii -o b.mhd", "b.raw, the data of b.nhdr"));
+  EXPECT_TRUE(fails(1, "resample -i a.mhd -o a.nhdr", "overwrite a.raw"));
+  EXPECT_TRUE(fails(1, "resample -i in.nii -o b.mhd", "overwrite b.raw"));
+  fs::rename("b.nhdr", "old.nhdr");
+  EXPECT_TRUE(fails(1, "resample -i old.nhdr -o b.nhdr", "overwrite b.raw"));
   EXPECT_TRUE(fails(2, "resample -i a.mhd a.nhdr -o out/", "would overwrite"));
   const std::string reslice = "reslice -i c.hdr --normal axial ";
   EXPECT_TRUE(fails(2, reslice + "-o d.nii --positions c.img", "would overwrite"));

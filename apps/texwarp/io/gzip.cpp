@@ -8,7 +8,7 @@
 #include <atomic>
 #include <cstring>
 #include <future>
-#include <thread>
+#include <texwarp/detail/environment.hpp>
 
 #include "io/format.hpp"
 #include "messages.hpp"
@@ -136,9 +136,7 @@ void InflatingReader::finish() {
 }
 
 DeflatingWriter::DeflatingWriter(OutputFile file, Compression compression, int threads)
-    : file_(std::move(file)),
-      compression_(compression),
-      threads_(std::max(1U, std::thread::hardware_concurrency())) {
+    : file_(std::move(file)), compression_(compression), threads_(detail::available_threads()) {
   if (threads > 0) {
     threads_ = std::min<std::size_t>(threads_, threads);
   }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 
 #include "io/image_header.hpp"
 
@@ -10,8 +12,8 @@ namespace texwarp::cli {
 /// That the file is not cut off, and has a layout that ITK reads rightly.
 void check_png(const std::filesystem::path& path);
 void check_jpeg(const std::filesystem::path& path);
-/// `seen` is what ITK makes of the file.
-void check_tiff(const std::filesystem::path& path, const ImageHeader& seen);
+/// `seen` is what ITK makes of the file. May return a warning.
+std::optional<std::string> check_tiff(const std::filesystem::path& path, const ImageHeader& seen);
 
 /// That no field of the text header is garbled.
 void check_metaimage(const std::filesystem::path& path);

@@ -70,7 +70,9 @@ class ItkReader final : public ImageReader {
              [&] { io_->ReadImageInformation(); });
     header_ = header_from_itk(path_, format, *io_);
     if (format == Format::tiff) {
-      check_tiff(path_, header_);
+      if (const std::optional<std::string> warning = check_tiff(path_, header_)) {
+        header_.warnings.push_back(*warning);
+      }
     }
     // ITK names the type of a 32-bit integer TIFF, and then reads none of it.
     if (!holds(format, header_.type)) {
@@ -130,11 +132,12 @@ fs::path data_file_for(const fs::path& header) {
     throw FileError(header, "a header cannot refer to a file of this name; choose another, or ",
                     nrrd ? ".nrrd" : ".mha");
   }
-  const fs::path other = fs::path(header).replace_extension(nrrd ? ".mhd" : ".nhdr");
+  // Any other header may name it, such as one that has been renamed.
   if (std::error_code absent;
-      is_regular_file(other, absent) &&
-      InputFile(other).read_up_to(1000000).find(name) != std::string::npos) {
-    throw FileError(header, "it would overwrite ", name, ", the data of ", other.string());
+      is_regular_file(data, absent) &&
+      (!is_regular_file(header, absent) ||
+       InputFile(header).read_up_to(1000000).find(name) == std::string::npos)) {
+    throw FileError(header, "it would overwrite ", name, ", which may be another header's data");
   }
   return data;
 }

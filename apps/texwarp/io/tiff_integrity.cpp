@@ -1,17 +1,14 @@
 #include <algorithm>
 #include <array>
-#include <functional>
 #include <map>
-#include <nlohmann/json.hpp>
-#include <numeric>
 #include <optional>
 #include <set>
 #include <utility>
 
 #include "io/file.hpp"
 #include "io/integrity.hpp"
+#include "io/tiff_description.hpp"
 #include "messages.hpp"
-#include "words.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -88,71 +85,10 @@ void check_values(const std::filesystem::path& path, const TiffLayout& page,
   }
 }
 
-// ImageJ gives a stack of over 4 GB one page, and interleaves channels, slices and time as pages.
-void check_pages(const std::filesystem::path& path, std::string_view description, Index pages,
-                 const ImageHeader& seen) {
-  if (pages != seen.geometry().size[2]) {
-    throw FileError(path, "its ", pages, " pages would be read as ", seen.summary());
-  }
-  for (const std::string_view line : words(description.starts_with("ImageJ=") ? description : "")) {
-    const std::vector<std::string_view> parts = split(line, '=');
-    const double count = to_number(parts.back()).value_or(1);
-    if ((parts[0] == "images" || parts[0] == "slices" || parts[0] == "frames") && count > 1 &&
-        count != static_cast<double>(pages)) {
-      throw FileError(path, "ImageJ's ", line, " does not match its ", pages,
-                      " page(s); save one channel and time point, or another format");
-    }
-  }
-}
-
-// The lengths of the axes of the whole image, if OME's XML or tifffile's JSON gives them.
-std::vector<double> stated_shape(const std::string& description) {
-  std::vector<double> shape;
-  if (const std::size_t pixels = description.find("Pixels "); description.find("<OME") < pixels) {
-    for (const char* axis : {" SizeX=", " SizeY=", " SizeZ=", " SizeC=", " SizeT="}) {
-      if (const std::size_t at = description.find(axis, pixels); at != std::string::npos) {
-        const std::string_view rest = std::string_view(description).substr(at + 7);
-        const std::vector<std::string_view> quoted = split(rest, rest.empty() ? '"' : rest[0]);
-        shape.push_back(quoted.size() > 1 ? to_number(quoted[1]).value_or(1) : 1);
-      }
-    }
-  } else if (const auto json = nlohmann::json::parse(description, nullptr, false);
-             json.contains("shape")) {
-    for (const nlohmann::json& length : json["shape"]) {
-      shape.push_back(length.is_number() ? length.get<double>() : 1);
-    }
-  }
-  return shape;
-}
-
-// Pages that run through several axes are no volume. tifffile may give a stack one page, whereas
-// the other pages of an OME image may be in other files.
-void check_shape(const std::filesystem::path& path, const std::string& description,
-                 const TiffLayout& page, Index count) {
-  std::vector<double> axes = stated_shape(description);
-  for (const std::uint64_t within_page : {page.width, page.height, page.samples}) {
-    if (const auto axis = std::ranges::find(axes, static_cast<double>(within_page));
-        axis != axes.end()) {
-      axes.erase(axis);
-    }
-  }
-  const auto pages = static_cast<double>(count);
-  const double stated = std::accumulate(axes.begin(), axes.end(), 1.0, std::multiplies{});
-  if (stated > pages && description.starts_with('{')) {
-    throw FileError(path, "it describes ", stated, " images but has ", count, " page(s); save ",
-                    "it with a page for each");
-  }
-  std::erase(axes, 1);
-  if (axes.size() > 1 && count > 1 && std::ranges::count(axes, pages) == 0) {
-    throw FileError(path, "its ", count, " pages run through ", axes.size(), " axes; save one ",
-                    "channel and time point, or another format");
-  }
-}
-
 }  // namespace
 
 // ITK takes a stack whose chain of pages breaks for a shorter stack.
-void check_tiff(const std::filesystem::path& path, const ImageHeader& seen) {
+std::optional<std::string> check_tiff(const std::filesystem::path& path, const ImageHeader& seen) {
   InputFile file(path);
   const ByteOrder order = file.read_up_to(1) == "I" ? ByteOrder::little : ByteOrder::big;
   const bool big_tiff = integer_at(file, 2, 2, order) == 43;
@@ -200,9 +136,16 @@ void check_tiff(const std::filesystem::path& path, const ImageHeader& seen) {
     }
     page = integer_at(file, entry, offset_width, order);
   }
-  check_pages(path, description, images, seen);
-  check_shape(path, description, first.value_or(TiffLayout{}), images);
-  check_values(path, first.value_or(TiffLayout{}), seen);
+  if (images != seen.geometry().size[2]) {
+    throw FileError(path, "its ", images, " pages would be read as ", seen.summary());
+  }
+  const TiffLayout page = first.value_or(TiffLayout{});
+  check_values(path, page, seen);
+  TiffPages stored{static_cast<double>(images), static_cast<double>(page.width),
+                   static_cast<double>(page.height), static_cast<double>(page.samples)};
+  stored.room = 8 * static_cast<double>(file.size()) /
+                (stored.width * stored.height * stored.samples * static_cast<double>(page.bits));
+  return check_tiff_description(path, description, stored);
 }
 
 }  // namespace texwarp::cli

@@ -64,7 +64,8 @@ double extent(const Geometry& grid, int axis) {
   return static_cast<double>(grid.size[axis]) * grid.spacing[axis];
 }
 
-void sample_panel(Panel& panel, const ImageHeader& header, const Buffer& frames, double scale) {
+void sample_panel(Panel& panel, const ImageHeader& header, const Buffer& frames, double scale,
+                  int threads) {
   const Geometry& grid = header.geometry();
   const ImageView volume(frames.as<void>(), header.type, with_rank(grid, max_rank).size,
                          header.channels);
@@ -96,7 +97,8 @@ void sample_panel(Panel& panel, const ImageHeader& header, const Buffer& frames,
            {.kernel = smooth ? Kernel::linear() : Kernel::nearest(),
             .boundary = Boundary::clamp,
             .device = Device::cpu(),
-            .antialias = smooth});
+            .antialias = smooth,
+            .threads = threads});
   for (double& value : panel.values) {
     value = header.scaling.slope * value + header.scaling.intercept;
   }
@@ -189,7 +191,7 @@ std::string caption(const ImageHeader& header, const GreyWindow& window) {
 
 }  // namespace
 
-Canvas draw_preview(const ImageHeader& header, const Buffer& frames) {
+Canvas draw_preview(const ImageHeader& header, const Buffer& frames, int threads) {
   const Geometry& grid = header.geometry();
   std::vector<Panel> panels = choose_panels(header);
   double longest = 0;
@@ -199,7 +201,8 @@ Canvas draw_preview(const ImageHeader& header, const Buffer& frames) {
   int width = margin;
   int tallest = 0;
   for (Panel& panel : panels) {
-    sample_panel(panel, header, frames, (panels.size() == 1 ? 2 : 1) * longest_side / longest);
+    sample_panel(panel, header, frames, (panels.size() == 1 ? 2 : 1) * longest_side / longest,
+                 threads);
     width += std::max(panel.width, least_panel_width) + margin;
     tallest = std::max(tallest, panel.height);
   }
