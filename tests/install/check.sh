@@ -8,6 +8,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
+# One instruction set is quicker to compile. The wheel has them all.
+one_target=-DHWY_COMPILE_ONLY_STATIC
+
 # Shows a command's output only if it fails.
 quietly() { "$@" >log 2>&1 || { cat log; exit 1; }; }
 
@@ -51,7 +54,7 @@ case $step in
     ;;
   fetch_content)
     run_consumer -DGIT_URL="$(publish)" -DTEXWARP_CUDA=OFF -DCMAKE_BUILD_TYPE=Debug \
-      -DCMAKE_CXX_FLAGS_DEBUG=
+      -DCMAKE_CXX_FLAGS_DEBUG=$one_target
     ;;
   cpack)
     quietly cpack --config "$build/CPackConfig.cmake" -B packages
@@ -80,7 +83,8 @@ case $step in
   pip_git)
     "$python" -m venv environment
     quietly environment/bin/pip install "git+$(publish)" \
-      -Ccmake.define.TEXWARP_CUDA=OFF -Ccmake.build-type=Debug -Ccmake.define.CMAKE_CXX_FLAGS_DEBUG=
+      -Ccmake.define.TEXWARP_CUDA=OFF -Ccmake.build-type=Debug \
+      -Ccmake.define.CMAKE_CXX_FLAGS_DEBUG=$one_target
     environment/bin/python "$here/use_wheel.py"
     ;;
   command)
