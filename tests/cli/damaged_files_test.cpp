@@ -173,6 +173,19 @@ TEST_F(DamagedFiles, TiffLayoutsThatItkMisreadsAreErrors) {
   EXPECT_TRUE(refused("a.tif", "16-bit samples would be read as 8x8 uint8 with 4 channels"));
 }
 
+TEST_F(DamagedFiles, ACompressionThatItkLacksIsNamed) {
+  write_bytes("a.nrrd", "NRRD0004\ntype: uchar\ndimension: 1\nsizes: 1\nencoding: bzip2\n\nBZh");
+  EXPECT_TRUE(refused("a.nrrd", "NRRD compressed with bzip2"));
+
+  ItkImage::make({8, 8}, "unsigned_char").save("a.tif");
+  std::string content = read_bytes("a.tif");
+  const std::string compression_entry{3, 1, 3, 0, 1, 0, 0, 0};
+  const std::string jpeg_2000 = "\x98\x87";
+  content.replace(content.rfind(compression_entry) + compression_entry.size(), 2, jpeg_2000);
+  write_bytes("a.tif", content);
+  EXPECT_TRUE(refused("a.tif", "TIFF compressed with JPEG 2000"));
+}
+
 TEST_F(DamagedFiles, ATiffWhoseAlphaItkWouldMultiplyIsAnError) {
   ItkImage::make({8, 8}, "unsigned_char", 4).save("a.tif");
   std::string content = read_bytes("a.tif");

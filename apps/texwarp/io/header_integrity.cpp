@@ -144,6 +144,9 @@ void check_nrrd(const fs::path& path) {
     if (key == "data file" || key == "datafile") {
       check_nrrd_files(path, number, words(parts.back()));
     }
+    if (key == "encoding" && lower_case(trimmed(parts.back())).starts_with("bz")) {
+      throw FileError(path, "cannot read a NRRD compressed with bzip2; save it raw or with gzip");
+    }
     if (parts.size() != 2 || (key != "spacings" && key != "sizes" && key != "axis mins")) {
       continue;
     }

@@ -56,6 +56,14 @@ void check_integrity(const fs::path& path, Format format) {
   }
 }
 
+std::string header_failure(const fs::path& path, Format format) {
+  if (const auto codec = format == Format::tiff ? optional_tiff_codec(path) : std::nullopt) {
+    return text("cannot read a TIFF compressed with ", *codec,
+                "; save it uncompressed, or with LZW or Deflate");
+  }
+  return text("the ", format_name(format), " header is damaged or cut off");
+}
+
 // MetaIO stops without a word when compressed data runs out, so the end of the buffer is marked
 // beforehand. The bytes of each 8-byte word are alike, so that swapping them leaves the mark.
 constexpr std::string_view unread_mark =
@@ -66,8 +74,7 @@ class ItkReader final : public ImageReader {
   ItkReader(fs::path path, Format format)
       : path_(std::move(path)), format_(format), io_(make_io(format, path_)) {
     check_integrity(path_, format);
-    call_itk(path_, text("the ", format_name(format), " header is damaged or cut off"),
-             [&] { io_->ReadImageInformation(); });
+    call_itk(path_, header_failure(path_, format), [&] { io_->ReadImageInformation(); });
     header_ = header_from_itk(path_, format, *io_);
     if (format == Format::tiff) {
       if (const std::optional<std::string> warning = check_tiff(path_, header_)) {

@@ -85,67 +85,124 @@ void check_values(const std::filesystem::path& path, const TiffLayout& page,
   }
 }
 
+struct TiffPage {
+  TiffLayout layout;
+  std::uint64_t compression = 1;
+  std::uint64_t description_offset = 0;
+  std::uint64_t description_bytes = 0;
+  /// The offset of the next page, or 0.
+  std::uint64_t next = 0;
+};
+
+class TiffFile {
+ public:
+  explicit TiffFile(const std::filesystem::path& path)
+      : file_(path),
+        order_(file_.read_up_to(1) == "I" ? ByteOrder::little : ByteOrder::big),
+        offset_width_(integer(2, 2) == 43 ? 8 : 4) {}
+
+  [[nodiscard]] std::uint64_t size() const { return file_.size(); }
+  std::uint64_t first_page() { return integer(offset_width_, offset_width_); }
+
+  TiffPage page_at(std::uint64_t offset) {
+    // The bytes in one value of each field type.
+    constexpr std::array<std::uint64_t, 19> type_width{0, 1, 1, 2, 4, 8, 1, 1, 2, 4,
+                                                       8, 4, 8, 4, 0, 0, 8, 8, 8};
+    constexpr std::uint64_t compression_tag = 259;
+    constexpr std::uint64_t description_tag = 270;
+    const std::size_t count_width = offset_width_ == 8 ? 8 : 2;
+    TiffPage page;
+    std::uint64_t entry = offset + count_width;
+    for (auto left = integer(offset, count_width); left > 0; --left) {
+      const std::uint64_t type = integer(entry + 2, 2);
+      const std::uint64_t width = type < type_width.size() ? type_width[type] : 0;
+      const std::uint64_t bytes = width * integer(entry + 4, offset_width_);
+      // Values that fit in the entry stand in the place of their offset.
+      std::uint64_t values = entry + 4 + offset_width_;
+      if (bytes > offset_width_) {
+        values = integer(values, offset_width_);
+        integer(values + bytes - 1, 1);
+      }
+      if (const std::uint64_t tag = integer(entry, 2); tag == compression_tag) {
+        page.compression = integer(values, width);
+      } else if (tag == description_tag) {
+        page.description_offset = values;
+        page.description_bytes = bytes;
+      } else {
+        page.layout.set(tag, integer(values, width));
+      }
+      entry += 4 + 2 * offset_width_;
+    }
+    page.next = integer(entry, offset_width_);
+    return page;
+  }
+
+  std::string description(const TiffPage& page) {
+    file_.seek(page.description_offset);
+    std::string text = file_.read_up_to(std::min<std::uint64_t>(page.description_bytes, 100000));
+    text.resize(std::min(text.find('\0'), text.size()));
+    return text;
+  }
+
+ private:
+  std::uint64_t integer(std::uint64_t offset, std::size_t width) {
+    return integer_at(file_, offset, width, order_);
+  }
+
+  InputFile file_;
+  ByteOrder order_;
+  /// 8 in a BigTIFF.
+  std::size_t offset_width_;
+};
+
 }  // namespace
+
+std::optional<std::string_view> optional_tiff_codec(const std::filesystem::path& path) {
+  const std::map<std::uint64_t, std::string_view> codecs{
+      {6, "old-style JPEG"}, {33003, "JPEG 2000"}, {33004, "JPEG 2000"}, {33005, "JPEG 2000"},
+      {34712, "JPEG 2000"},  {22610, "JPEG XR"},   {34934, "JPEG XR"},   {34661, "JBIG"},
+      {34887, "LERC"},       {34925, "LZMA"},      {34933, "PNG"},       {50000, "Zstandard"},
+      {50001, "WebP"},       {50002, "JPEG XL"},   {52546, "JPEG XL"}};
+  try {
+    TiffFile file(path);
+    const auto codec = codecs.find(file.page_at(file.first_page()).compression);
+    return codec == codecs.end() ? std::nullopt : std::optional(codec->second);
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
+}
 
 // ITK takes a stack whose chain of pages breaks for a shorter stack.
 std::optional<std::string> check_tiff(const std::filesystem::path& path, const ImageHeader& seen) {
-  InputFile file(path);
-  const ByteOrder order = file.read_up_to(1) == "I" ? ByteOrder::little : ByteOrder::big;
-  const bool big_tiff = integer_at(file, 2, 2, order) == 43;
-  const std::size_t offset_width = big_tiff ? 8 : 4;
-  const std::size_t count_width = big_tiff ? 8 : 2;
-  const std::size_t entry_width = 4 + 2 * offset_width;
-  // The bytes in one value of each field type.
-  constexpr std::array<std::uint64_t, 19> type_width{0, 1, 1, 2, 4, 8, 1, 1, 2, 4,
-                                                     8, 4, 8, 4, 0, 0, 8, 8, 8};
+  TiffFile file(path);
   std::set<std::uint64_t> pages;
-  std::optional<TiffLayout> first;
-  std::string description;
+  std::optional<TiffPage> first;
   Index images = 0;
-  for (std::uint64_t page = integer_at(file, offset_width, offset_width, order); page != 0;) {
-    if (!pages.insert(page).second) {
-      throw FileError(file.path(), "the file is damaged: its pages form a loop");
+  for (std::uint64_t offset = file.first_page(); offset != 0;) {
+    if (!pages.insert(offset).second) {
+      throw FileError(path, "the file is damaged: its pages form a loop");
     }
-    TiffLayout layout;
-    std::uint64_t entry = page + count_width;
-    for (auto left = integer_at(file, page, count_width, order); left > 0; --left) {
-      const std::uint64_t type = integer_at(file, entry + 2, 2, order);
-      const std::uint64_t width = type < type_width.size() ? type_width[type] : 0;
-      const std::uint64_t bytes = width * integer_at(file, entry + 4, offset_width, order);
-      // Values that fit in the entry stand in the place of their offset.
-      std::uint64_t values = entry + 4 + offset_width;
-      if (bytes > offset_width) {
-        values = integer_at(file, values, offset_width, order);
-        integer_at(file, values + bytes - 1, 1);
-      }
-      const std::uint64_t tag = integer_at(file, entry, 2, order);
-      layout.set(tag, integer_at(file, values, width, order));
-      if (constexpr std::uint64_t description_tag = 270; tag == description_tag && !first) {
-        file.seek(values);
-        description = file.read_up_to(std::min<std::uint64_t>(bytes, 100000));
-        description.resize(std::min(description.find('\0'), description.size()));
-      }
-      entry += entry_width;
-    }
-    if (layout.subfile == 0) {
-      first = first.value_or(layout);
-      check_layout(path, layout, *first);
+    const TiffPage page = file.page_at(offset);
+    if (page.layout.subfile == 0) {
+      first = first.value_or(page);
+      check_layout(path, page.layout, first->layout);
       if (++images != std::ssize(pages)) {
         throw FileError(path, "cannot read a TIFF with a thumbnail or a mask before an image");
       }
     }
-    page = integer_at(file, entry, offset_width, order);
+    offset = page.next;
   }
   if (images != seen.geometry().size[2]) {
     throw FileError(path, "its ", images, " pages would be read as ", seen.summary());
   }
-  const TiffLayout page = first.value_or(TiffLayout{});
+  const TiffPage front = first.value_or(TiffPage{});
+  const TiffLayout& page = front.layout;
   check_values(path, page, seen);
   TiffPages stored{static_cast<double>(images), static_cast<double>(page.width),
                    static_cast<double>(page.height), static_cast<double>(page.samples)};
   stored.room = 8 * static_cast<double>(file.size()) /
                 (stored.width * stored.height * stored.samples * static_cast<double>(page.bits));
-  return check_tiff_description(path, description, stored);
+  return check_tiff_description(path, file.description(front), stored);
 }
 
 }  // namespace texwarp::cli
