@@ -95,7 +95,8 @@ def bytes_in_use():
     return heap.counts[4] + heap.counts[7]
 
 
-@pytest.mark.parametrize("count", [280, pytest.param(100_000, marks=pytest.mark.slow)])
+# Enough cycles that a leak stands out from the few kilobytes by which malloc's caches vary.
+@pytest.mark.parametrize("count", [7000, pytest.param(100_000, marks=pytest.mark.slow)])
 def test_cycles_leave_memory_flat(count):
     images = IMAGE, np.zeros((1, 2, 2, 2), "f4")
 
