@@ -21,3 +21,9 @@ function(texwarp_add_test name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()
+
+# texwarp_compile_as_one(TARGETS...): each becomes one translation unit, so that the templates of
+# GoogleTest and the peers are compiled once. The file-local names of its sources must differ.
+function(texwarp_compile_as_one)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()

@@ -13,6 +13,7 @@ texwarp_add_test(conformance_test suites.cpp
   memory_test.cpp non_finite_test.cpp paths_test.cpp positions_test.cpp prefilter_test.cpp
   properties_test.cpp runs_test.cpp sizes_test.cpp streams_test.cpp sweep_test.cpp threads_test.cpp
   tiling_test.cpp transforms_test.cpp wild_input_test.cpp)
+texwarp_compile_as_one(conformance_harness conformance_test)
 target_link_libraries(conformance_test PRIVATE conformance_harness)
 
 # These fill or measure the GPU's memory, so no other test may run beside them.

@@ -14,12 +14,13 @@ namespace {
 
 using testing::HasSubstr;
 
-const Affine turn = Affine::rotation(0.3, {20, 20});
+const Affine small_turn = Affine::rotation(0.3, {20, 20});
 
 TEST_P(EveryDevice, AColourFrameIsReadWhereItLies) {
   const Array image({48, 40}, ElementType::uint8, 3);
   const Array output({48, 40}, ElementType::uint8, 3);
-  resample(image.view, turn, output.view, {.kernel = Kernel::keys(), .device = route().device});
+  resample(image.view, small_turn, output.view,
+           {.kernel = Kernel::keys(), .device = route().device});
   EXPECT_THAT(path(), HasSubstr(route().is_gpu() ? "in place, packed bytes" : "in place"));
 }
 
@@ -111,7 +112,7 @@ TEST_P(Gpu, ADenseBatchGoesThroughTiles) {
 TEST_P(Gpu, BytesGoThroughTheFilterAsHalfFloats) {
   const Array image({48, 40}, ElementType::uint8, 1);
   const Array output({48, 40}, ElementType::uint8, 1);
-  resample(image.view, turn, output.view, {.precision = Precision::hardware});
+  resample(image.view, small_turn, output.view, {.precision = Precision::hardware});
   EXPECT_THAT(path(), HasSubstr("hardware, half-float"));
 }
 

@@ -173,13 +173,13 @@ TEST_P(EveryRoute, ArgmaxGivesTheFirstOfATieAndNeverNaN) {
                   .channels = 6});
   job.options.argmax = true;
   job.output_type = ElementType::uint8;
-  const Exact nan = std::numeric_limits<Exact>::quiet_NaN();
-  const std::array<Exact, 6> scores{nan, -9, -4, nan, -4, -7};
+  const Exact no_score = std::numeric_limits<Exact>::quiet_NaN();
+  const std::array<Exact, 6> scores{no_score, -9, -4, no_score, -4, -7};
   job.image.generate([&](const Vector&, Index channel) { return scores.at(channel); });
   const std::vector<Exact> winners = check(job);
   EXPECT_EQ(std::ranges::count(winners, 2), std::ssize(winners));
 
-  job.image.generate([&](const Vector&, Index) { return nan; });
+  job.image.generate([&](const Vector&, Index) { return no_score; });
   EXPECT_EQ(std::ranges::count(check(job), 0), std::ssize(winners));
 }
 

@@ -1,6 +1,5 @@
 // What splines refuse, and the words that they use.
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "splines/stage.hpp"
@@ -8,10 +7,6 @@
 
 namespace texwarp::test {
 namespace {
-
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 auto fitting(const List& x, const List& y, const SplineOptions& options = {}) {
   return [=] { CubicSpline(view(x), view(y), options); };

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <limits>
 #include <random>
 
 #include "splines/oracle.hpp"
@@ -12,9 +11,7 @@
 namespace texwarp::test {
 namespace {
 
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double fill = 12345;
+constexpr double odd_fill = 12345;
 
 class Dice {
  public:
@@ -97,7 +94,7 @@ bool check_case(unsigned seed) {
   const auto outside = dice.pick({SplineOutside::extrapolate, SplineOutside::clamp,
                                   SplineOutside::fill, SplineOutside::periodic});
   const SplineOptions options{
-      .ends = ends, .outside = outside, .fill = fill, .device = Device::cpu()};
+      .ends = ends, .outside = outside, .fill = odd_fill, .device = Device::cpu()};
   const bool broadcast = std::ranges::count(strides, 0) > 0;
   try {
     if (dice.one_in(2)) {
@@ -118,7 +115,7 @@ bool check_case(unsigned seed) {
     const bool inside = t[i] >= x.front() && t[i] <= x.back();
     const double at = std::ldexp(std::clamp(t[i], x.front(), x.back()), -x_scale);
     if (!std::isfinite(t[i]) || (!inside && outside == SplineOutside::fill)) {
-      EXPECT_EQ(results[i], fill) << "at " << t[i];
+      EXPECT_EQ(results[i], odd_fill) << "at " << t[i];
     } else if (inside || outside == SplineOutside::clamp) {
       EXPECT_TRUE(agree({std::ldexp(results[i], -y_scale)}, {oracle(at)})) << "at " << t[i];
     }

@@ -4,12 +4,16 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <limits>
 #include <texwarp/texwarp.hpp>
 #include <vector>
 
 namespace texwarp::test {
 
 using List = std::vector<double>;
+
+constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// As shares of the largest expected magnitude, or of 1 if that is more. The first is the promise
 /// made against SciPy; the second is the library's for float.

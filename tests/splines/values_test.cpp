@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "splines/oracle.hpp"
 #include "splines/stage.hpp"
@@ -12,9 +11,6 @@ namespace texwarp::test {
 namespace {
 
 using testing::HasSubstr;
-
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 class Spline : public OnEachRoute {
  protected:

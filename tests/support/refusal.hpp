@@ -1,4 +1,4 @@
-// EXPECT_TRUE(refuses([&] { ... }, ErrorCode::invalid_argument, {"spacing", "0"}));
+// EXPECT_TRUE(refuses([&] { ... }, invalid, {"spacing", "0"}));
 #pragma once
 
 #include <gtest/gtest.h>
@@ -9,6 +9,8 @@
 #include <texwarp/error.hpp>
 
 namespace texwarp::test {
+
+constexpr ErrorCode invalid = ErrorCode::invalid_argument;
 
 /// Whether `call` throws an `Error` with `code` and a one-line message that holds each of `words`.
 inline testing::AssertionResult refuses(const std::function<void()>& call, ErrorCode code,

@@ -11,7 +11,6 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
 /// A few roundings of numbers near 10.
 constexpr double rounding = 1e-13;
 

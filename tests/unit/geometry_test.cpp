@@ -9,7 +9,6 @@
 namespace texwarp::test {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
 using Strides = std::array<Index, max_rank>;
 
 TEST(Size, HasOnesPastItsRank) {

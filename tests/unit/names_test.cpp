@@ -10,8 +10,6 @@
 namespace texwarp::test {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-
 TEST(Names, KernelsComeBackFromTheirNames) {
   for (const char* text :
        {"nearest",  "linear",   "bspline2",    "bspline3",   "bspline4",

@@ -11,7 +11,6 @@ namespace {
 
 using Words = std::initializer_list<std::string_view>;
 
-constexpr ErrorCode invalid = ErrorCode::invalid_argument;
 constexpr ErrorCode unsupported = ErrorCode::unsupported;
 constexpr float untouched = -77;
 

@@ -14,10 +14,9 @@ target_link_options(itk_scene INTERFACE LINKER:--as-needed)
 target_compile_options(itk_scene PUBLIC ${test_optimisation})
 texwarp_set_warnings(itk_scene)
 
-# As one unit, these share ITK's templates, which are most of the time to compile them.
 texwarp_add_test(test_itk differential_test.cpp transform_test.cpp values_test.cpp
                  fallback_test.cpp pipeline_test.cpp properties_test.cpp memory_test.cpp)
-set_target_properties(test_itk PROPERTIES UNITY_BUILD ON)
+texwarp_compile_as_one(test_itk)
 target_link_libraries(test_itk PRIVATE itk_scene)
 
 if(TARGET texwarp_itk_plugin)

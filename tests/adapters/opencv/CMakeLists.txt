@@ -7,6 +7,7 @@ endif()
 texwarp_add_test(test_opencv oracle.cpp stage.cpp arguments_test.cpp edge_cases_test.cpp
                  memory_test.cpp paths_test.cpp properties_test.cpp resize_test.cpp
                  warper_test.cpp warps_test.cpp)
+texwarp_compile_as_one(test_opencv)
 target_link_libraries(test_opencv PRIVATE texwarp_reference opencv_core opencv_imgproc
                       opencv_calib3d)
 if(TEXWARP_HAS_CUDA)

@@ -7,8 +7,8 @@ namespace {
 
 TEXWARP_ON_EVERY_STAGE(EdgeCases);
 
-constexpr int kernels[] = {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_CUBIC,
-                           cv::INTER_LANCZOS4};
+constexpr int warp_kernels[] = {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_CUBIC,
+                                cv::INTER_LANCZOS4};
 
 cv::Mat identity_map(cv::Size size) {
   cv::Mat_<cv::Point2f> map(size);
@@ -78,7 +78,7 @@ TEST_P(EdgeCases, ImagesMayBeLongerThan32767) {
   for (const cv::Size size : {cv::Size(40000, 4), cv::Size(4, 40000)}) {
     const cv::Mat image = noise(size, CV_8UC1);
     const auto map = put(identity_map(size));
-    for (const int kernel : kernels) {
+    for (const int kernel : warp_kernels) {
       const cv::Mat ours = result_of(image, image * 0, [&](auto src, auto dst) {
         opencv::remap(src, dst, map, {}, kernel, cv::BORDER_CONSTANT, {}, extras());
       });
@@ -124,7 +124,7 @@ TEST_P(EdgeCases, WildMapEntriesAndTheHorizonAreSafe) {
   const cv::Matx33d horizon{1, 0, 0, 0, 1, 0, -0.25, 0, 1};
   for (const int type : {CV_8UC3, CV_32FC1}) {
     const cv::Mat image = noise({6, 5}, type);
-    for (const int kernel : kernels) {
+    for (const int kernel : warp_kernels) {
       for (int border = cv::BORDER_CONSTANT; border <= cv::BORDER_TRANSPARENT; ++border) {
         SCOPED_TRACE(cv::format("type %d, interpolation %d, border %d", type, kernel, border));
         const cv::Mat mapped = result_of(image, flat(map.size(), type, 7), [&](auto src, auto dst) {
@@ -146,7 +146,7 @@ TEST_P(EdgeCases, InPlaceIsAsOutOfPlace) {
   const cv::Matx23d matrix{0.9, 0.3, -20, -0.3, 0.9, 40};
   for (const int type : {CV_8UC3, CV_32FC1}) {
     const cv::Mat image = noise({301, 203}, type);
-    for (const int kernel : kernels) {
+    for (const int kernel : warp_kernels) {
       for (const int border : {cv::BORDER_REFLECT, cv::BORDER_TRANSPARENT}) {
         const auto warp = [&](auto src, auto dst) {
           opencv::warpAffine(src, dst, matrix, {}, kernel, border, {}, extras());

@@ -11,7 +11,7 @@ namespace {
 
 using opencv::Warper;
 
-const cv::Matx23d shift{1, 0, 2, 0, 1, -1};
+const cv::Matx23d whole_shift{1, 0, 2, 0, 1, -1};
 const opencv::Extras on_the_cpu{.device = Device::cpu()};
 
 void expect_no_room(const std::function<void(cv::Mat&)>& call, const std::string& bytes) {
@@ -31,9 +31,9 @@ void expect_no_room(cv::Size size, const std::string& bytes) {
   for (const int flag : {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_AREA}) {
     expect_no_room([&](cv::Mat& m) { opencv::resize(m, m, size, 0, 0, flag); }, bytes);
   }
-  expect_no_room([&](cv::Mat& m) { opencv::warpAffine(m, m, shift, size, 1, 5); }, bytes);
+  expect_no_room([&](cv::Mat& m) { opencv::warpAffine(m, m, whole_shift, size, 1, 5); }, bytes);
   expect_no_room([&](cv::Mat& m) { opencv::warpPolar(m, m, size, {}, 3, 0); }, bytes);
-  expect_no_room([&](cv::Mat& m) { Warper::fromMatrix(shift, size).submit(m, m); }, bytes);
+  expect_no_room([&](cv::Mat& m) { Warper::fromMatrix(whole_shift, size).submit(m, m); }, bytes);
 }
 
 TEST(Memory, AnOutputThatCannotFitIsRefusedWithItsSize) {
@@ -47,7 +47,7 @@ TEST(Memory, UnderACapACallIsRefusedAndTheNextWorks) {
   TEXWARP_NEED_MEMORY_CAP();
   // Untouched, so it takes no memory.
   const cv::Mat map(8000, 8000, CV_32FC2);
-  const Warper warper = Warper::fromMatrix(shift, {}, 1, 0, {}, on_the_cpu);
+  const Warper warper = Warper::fromMatrix(whole_shift, {}, 1, 0, {}, on_the_cpu);
   const cv::Mat image = noise({16, 12}, CV_8UC3);
   cv::Mat before;
   warper.apply(image, before);
@@ -75,7 +75,7 @@ TEST(Memory, CyclesOfUseAndRefusalLeaveTheHeapFlat) {
     warper.apply(image, last);
     warper.wait();
     EXPECT_EQ(largest_difference(first, last), 0);
-    warper.submit(image, last, shift);  // never waited for
+    warper.submit(image, last, whole_shift);  // never waited for
   };
   EXPECT_LT(bytes_kept_by(cycle, rounds(250)), 16);
 }

@@ -47,11 +47,11 @@ void expect_alike(const std::vector<cv::Mat>& found, const std::vector<cv::Mat>&
   }
 }
 
-const cv::Size source_size{140, 120};
+const cv::Size input_size{140, 120};
 
 TEST(InstructionSets, GiveThePicturesOfTheGeneralSampler) {
   for (const int type : {CV_8UC1, CV_8UC3, CV_16SC2, CV_32FC4}) {
-    const cv::Mat src = noise(source_size, type);
+    const cv::Mat src = noise(input_size, type);
     for (const int kernel : {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_CUBIC}) {
       SCOPED_TRACE(cv::format("%s, interpolation %d", cv::typeToString(type).c_str(), kernel));
       const auto pictures = [&] { return pictures_of(src, kernel, {.device = Device::cpu()}); };
@@ -72,7 +72,7 @@ TEST(HardwarePrecision, StaysWithinItsBoundOfExact) {
   const std::pair<int, std::string_view> kernels[] = {
       {cv::INTER_LINEAR, "linear"}, {cv::INTER_CUBIC, "keys"}, {cv::INTER_LANCZOS4, "lanczos4"}};
   for (const int type : {CV_8UC3, CV_32FC1}) {
-    const cv::Mat src = noise(source_size, type);
+    const cv::Mat src = noise(input_size, type);
     for (const auto& [flag, name] : kernels) {
       SCOPED_TRACE(cv::typeToString(type) + ", " + std::string(name));
       const HardwareBound& bound =
