@@ -100,9 +100,11 @@ DeviceScope::DeviceScope(const GpuContext& context) {
     check_driver(driver().push(context.handle_), "entering the CUDA context");
     pushed_ = true;
   }
+  ignore(cudaThreadExchangeStreamCaptureMode(&capture_mode_));
 }
 
 DeviceScope::~DeviceScope() {
+  ignore(cudaThreadExchangeStreamCaptureMode(&capture_mode_));
   if (CUcontext left = nullptr; pushed_) {
     driver().pop(&left);
   }

@@ -2,6 +2,8 @@
 // and some callers (PyCUDA) make their own instead of sharing the device's primary one.
 #pragma once
 
+#include <driver_types.h>
+
 #include <optional>
 
 struct CUctx_st;
@@ -33,7 +35,8 @@ class GpuContext {
   unsigned long long marker_id_ = 0;
 };
 
-/// Makes a context current for a scope. Throws if it has gone.
+/// Makes a context current for a scope. Throws if it has gone. Within it the thread may allocate
+/// and wait, which would otherwise end any capture of a graph, on whatever stream and thread.
 class DeviceScope {
  public:
   explicit DeviceScope(const GpuContext& context);
@@ -43,6 +46,7 @@ class DeviceScope {
 
  private:
   bool pushed_ = false;
+  cudaStreamCaptureMode capture_mode_ = cudaStreamCaptureModeRelaxed;
 };
 
 }  // namespace texwarp::detail::cuda

@@ -12,7 +12,12 @@ class ScopedQueue : public Queue {
       : Queue{on, context.stream, context.threads}, scope_(on.context) {
     // A graph would go on using pinned buffers and textures that later calls take over.
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    check(cudaStreamIsCapturing(stream, &capture), "looking at the stream");
+    const cudaError_t status = cudaStreamIsCapturing(stream, &capture);
+    if (status == cudaErrorStreamCaptureImplicit) {
+      ignore(status);
+      refuse("the default stream cannot be used while a blocking stream is being captured");
+    }
+    check(status, "looking at the stream");
     if (capture != cudaStreamCaptureStatusNone) {
       refuse("the stream is being captured, but texwarp's calls cannot be part of a CUDA graph");
     }

@@ -3,7 +3,8 @@ if(NOT TEXWARP_HAS_CUDA)
 endif()
 
 # Both programs hold the library's own objects, so that the linker can put ledger.cpp in their way.
-add_library(device_faults OBJECT faults_test.cpp ledger.cpp scenarios.cpp stage.cpp)
+add_library(device_faults OBJECT capture_test.cpp faults_test.cpp ledger.cpp scenarios.cpp
+  stage.cpp)
 target_sources(device_faults INTERFACE $<TARGET_OBJECTS:texwarp>)
 target_include_directories(device_faults PUBLIC ${PROJECT_SOURCE_DIR}/lib/include
   ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/tests)

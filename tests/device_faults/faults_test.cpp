@@ -12,7 +12,6 @@
 #include "device_faults/ledger.hpp"
 #include "device_faults/stage.hpp"
 #include "support/environment.hpp"
-#include "support/refusal.hpp"
 
 namespace texwarp::test {
 namespace {
@@ -35,10 +34,6 @@ testing::AssertionResult has_outputs(const Stage& stage, const std::vector<float
     }
   }
   return testing::AssertionSuccess();
-}
-
-const Scenario& scenario_named(std::string_view name) {
-  return *std::ranges::find(scenarios(), name, &Scenario::name);
 }
 
 std::map<std::string, long> holdings_at_rest() {
@@ -102,41 +97,6 @@ TEST_P(EachScenario, AllocationsFailInTurn) {
     fail_in_turn(what, Where::host);
     fail_in_turn(what, Where::device);
   }
-}
-
-TEST(Capture, IsRefusedAndStaysValid) {
-  TEXWARP_NEED_GPU();
-  for (const char* name : {"Field", "Frames", "CutIntoTiles", "Prefilter", "Gradients", "Spline"}) {
-    Stage stage(scenario_named(name), Where::device);
-    stage.run();
-    const Stream stream = stage.options.stream;
-    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), cudaSuccess);
-    EXPECT_TRUE(refuses([&] { stage.run(); }, ErrorCode::unsupported, {"captured"})) << name;
-    cudaGraph_t graph = nullptr;
-    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess) << name;
-    cudaGraphDestroy(graph);
-  }
-}
-
-TEST(Capture, LeavesSamplersAndARefusedUpdateWhole) {
-  TEXWARP_NEED_GPU();
-  Stage stage(scenario_named("Sampler"), Where::device);
-  const Stream stream = stage.options.stream;
-  Interpolant function(stage.image, stage.options);
-  const std::vector<double> knots{0, 1, 2};
-  const CubicSpline spline(knots, knots, {.device = Device::cuda(), .stream = stream});
-  const auto lend = [&] {
-    std::ignore = detail::sampler_of(function);
-    std::ignore = spline.sampler<double>();
-  };
-  lend();
-  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), cudaSuccess);
-  EXPECT_TRUE(refuses([&] { function.update(stage.image); }, ErrorCode::unsupported, {"captured"}));
-  EXPECT_NO_THROW(lend());
-  cudaGraph_t graph = nullptr;
-  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-  cudaGraphDestroy(graph);
-  EXPECT_NO_THROW(function.sample(stage.points, stage.values));
 }
 
 TEST(Interpolant, AReadThatNoEventCanMarkIsWaitedFor) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <tuple>
 
 #include "api/one_call.hpp"
@@ -139,6 +140,10 @@ const std::vector<Scenario>& scenarios() {
       {"NearestSampler", "discrete", lend_a_sampler, frame, {.kernel = Kernel::nearest()}},
       {"Spline", "cubic spline", spline, 300}};
   return all;
+}
+
+const Scenario& scenario_named(std::string_view name) {
+  return *std::ranges::find(scenarios(), name, &Scenario::name);
 }
 
 }  // namespace texwarp::test

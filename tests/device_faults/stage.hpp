@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <texwarp/texwarp.hpp>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct Scenario {
 };
 
 const std::vector<Scenario>& scenarios();
+const Scenario& scenario_named(std::string_view name);
 
 enum class Where { host, device };
 

@@ -58,7 +58,8 @@ struct Handle {
   int children = 0;
   /// Of the latest work on a stream, or before an event.
   long time = 0;
-  bool capturing = false;
+  /// Whether the default stream waits for this one.
+  bool blocking = false;
 };
 
 inline std::mutex mutex;

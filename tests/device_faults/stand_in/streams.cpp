@@ -13,6 +13,10 @@ constexpr long most_pending = 64;
 long now = 0;
 long done = 0;
 
+/// The stream that is being captured, always in the global mode.
+const Handle* captured = nullptr;
+thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
+
 /// The default streams are all one here.
 Handle& stream_of(cudaStream_t stream) {
   static Handle standard{};
@@ -20,14 +24,23 @@ Handle& stream_of(cudaStream_t stream) {
 }
 
 Handle& working(cudaStream_t stream) {
-  require(!stream_of(stream).capturing, "a stream is used while it is being captured");
+  require(&stream_of(stream) != captured, "a stream is used while it is being captured");
   return stream_of(stream);
 }
 
+void require_no_capture_to_end() {
+  require(captured == nullptr || capture_mode == cudaStreamCaptureModeRelaxed,
+          "a query or a wait ends a capture");
+}
+
 cudaError_t query(const Handle& handle) {
+  require_no_capture_to_end();
   return handle.time <= done ? cudaSuccess : cudaErrorNotReady;
 }
-void wait_for(const Handle& handle) { done = std::max(done, handle.time); }
+void wait_for(const Handle& handle) {
+  require_no_capture_to_end();
+  done = std::max(done, handle.time);
+}
 
 /// What has been asked for a kernel in a context; without that it may have 48 KB.
 std::pmr::map<std::pair<unsigned long long, const void*>, std::size_t> most_shared;
@@ -42,8 +55,11 @@ void texwarp::test::stand_in::enqueue(cudaStream_t stream) {
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  return call([&](Gpu&) { *stream = static_cast<cudaStream_t>(create(Kind::stream)); });
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return call([&](Gpu&) {
+    *stream = static_cast<cudaStream_t>(create(Kind::stream));
+    stream_of(*stream).blocking = flags == cudaStreamDefault;
+  });
 }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return call([&](Gpu&) { destroy(stream, Kind::stream); });
@@ -55,20 +71,30 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return call([&](Gpu&) { wait_for(working(stream)); });
 }
 cudaError_t cudaDeviceSynchronize() {
-  return call([](Gpu&) { done = now; });
+  return call([](Gpu&) {
+    require(captured == nullptr, "a wait for the device ends a capture");
+    done = now;
+  });
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
-  return call([&](Gpu&) { stream_of(stream).capturing = true; });
+  return call([&](Gpu&) { captured = &stream_of(stream); });
 }
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* /*graph*/) {
-  return call([&](Gpu&) { stream_of(stream).capturing = false; });
+cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* /*graph*/) {
+  return call([](Gpu&) { captured = nullptr; });
+}
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  std::swap(*mode, capture_mode);
+  return cudaSuccess;
 }
 cudaError_t cudaGraphDestroy(cudaGraph_t /*graph*/) { return cudaSuccess; }
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return call([&](Gpu&) {
-    *status =
-        stream_of(stream).capturing ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+    *status = &stream_of(stream) == captured ? cudaStreamCaptureStatusActive
+                                             : cudaStreamCaptureStatusNone;
+    return stream == nullptr && captured != nullptr && captured->blocking
+               ? cudaErrorStreamCaptureImplicit
+               : cudaSuccess;
   });
 }
 
