@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <texwarp/detail/environment.hpp>
@@ -52,6 +53,10 @@ bool repays_gpu(const Workload& workload, int threads, std::span<const Array> ar
   return saved > 0 &&
          (started || workload.ignores_start || (forgone += saved) > seconds_to_start_cuda);
 }
+
+/// A start that fails is slow, so `auto` does not try one for each job of a loop.
+constexpr std::chrono::seconds pause_after_a_failed_start{10};
+std::atomic<std::chrono::steady_clock::time_point> next_start;
 
 bool cpu_may_step_in(const Options& options, std::span<const Array> arrays) {
   return options.precision != Precision::hardware &&
@@ -107,7 +112,8 @@ const Backend& choose_backend(const Options& options, const Workload& workload,
       fail(ErrorCode::no_device, "precision hardware needs a GPU: ", cuda::why_absent());
     }
     const bool gpu = holder >= 0 || hardware ||
-                     (repays_gpu(workload, options.threads, arrays) && cuda::why_absent().empty());
+                     (repays_gpu(workload, options.threads, arrays) && cuda::why_absent().empty() &&
+                      std::chrono::steady_clock::now() >= next_start.load());
     device = gpu ? Device::cuda() : Device::cpu();
   }
   if (device.kind == Device::Kind::cpu && hardware) {
@@ -123,6 +129,7 @@ const Backend& choose_backend(const Options& options, const Workload& workload,
     if (!cpu_may_step_in(options, arrays)) {
       throw;
     }
+    next_start = std::chrono::steady_clock::now() + pause_after_a_failed_start;
   }
   check_reachable(backend->device(), arrays);
   return *backend;

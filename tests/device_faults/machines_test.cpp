@@ -173,6 +173,23 @@ TEST(AFullGpu, AStartThatFailsLeavesNothingBehind) {
   });
 }
 
+TEST(AFullGpu, AutoDoesNotTryAFailedStartForEachJob) {
+  afresh([] {
+    const std::vector<float> image(1'000'000);
+    const auto device_for = [&](Device wanted) {
+      return Interpolant({image, {100, 100, 100}},
+                         {.kernel = Kernel::lanczos(5), .device = wanted, .threads = 1})
+          .device();
+    };
+    for (const bool tries : {true, false}) {
+      const Shortage shortage(Shortage::Of::one_in_cuda, 0);
+      EXPECT_EQ(device_for({}), Device::cpu());
+      EXPECT_EQ(Shortage::struck(), tries);
+    }
+    EXPECT_EQ(device_for(Device::cuda()), Device::cuda(0));
+  });
+}
+
 TEST(SeveralGpus, AJobOnOneStartsNoOtherAndLeavesTheThreadAsItWas) {
   std::thread([] {
     for (const Scenario& scenario : scenarios()) {
