@@ -73,8 +73,10 @@ class Destination {
     device_.hold(dst);
     dst.create(size, type);
     if (plan.transparent()) {
-      // Seen as one channel, since setTo takes no more than four. The null stream waits.
+      // Seen as one channel, since setTo takes no more than four.
       dst.reshape(1).setTo(cv::Scalar::all(0));
+      // That is a memset on the null stream, which the caller's stream need not follow.
+      cv::cuda::Stream::Null().waitForCompletion();
     }
   }
 
