@@ -1,9 +1,11 @@
 """Threads, forked workers and CUDA streams."""
 
 import multiprocessing
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +103,36 @@ def test_arrays_of_two_libraries_on_two_streams():
             points = torch.zeros(1, 5, device="cuda")
             spin_and_fill(torch, points)
             assert ndimage.map_coordinates(image, points, order=1).get().tolist() == [3] * 5
+
+
+def test_a_jax_array_still_being_computed(monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax = need_gpu("jax")
+    ones = jax.numpy.ones((2048, 2048))
+
+    @jax.jit
+    def slowly(value):
+        # Each product leaves the matrix as it is.
+        return value * jax.lax.fori_loop(0, 300, lambda _, a: a @ a / 2048, ones, unroll=True)
+
+    for value in (1.0, 2.0, 3.0):
+        result = texwarp.resize(slowly(value), (8, 8), "linear")
+        assert isinstance(result, jax.Array)
+        assert np.asarray(result) == pytest.approx(value)
+
+
+def first_call_during_a_capture():
+    torch = need_gpu("torch")
+    image, graph = torch.ones(8, 8, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        with pytest.raises(texwarp.Error, match="captured"):
+            ndimage.zoom(image, 2)
+        doubled = 2 * image
+    graph.replay()
+    assert ndimage.zoom(doubled, 2).cpu().numpy() == pytest.approx(2, abs=1e-4)
+
+
+def test_a_refused_first_call_leaves_pytorchs_graph_whole():
+    need_gpu("torch")
+    script = "import test_concurrency as t; t.first_call_during_a_capture()"
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)

@@ -103,6 +103,20 @@ def test_what_is_refused(given, words):
         copied(given)
 
 
+def test_an_interface_that_names_no_stream_gives_way_to_dlpack():
+    class Pending(Producer):
+        def __dlpack__(self, **options):
+            self.array[...] = IMAGE
+            return super().__dlpack__(**options)
+
+    given = Pending(np.zeros_like(IMAGE))
+    given.__cuda_array_interface__ = given.array.__array_interface__ | {"version": 2}
+    np.testing.assert_array_equal(copied(given), IMAGE)
+    given.__cuda_array_interface__["data"] = (given.array.ctypes.data, True)
+    with pytest.raises(texwarp.Error, match="read-only"):
+        copied(IMAGE, given)
+
+
 def test_an_array_on_rocm_is_not_taken_for_cudas():
     given = Producer(IMAGE, ROCM)
     given.__cuda_array_interface__ = IMAGE.__array_interface__

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import ArgumentError, ArgumentTypeError, OutOfMemoryError, UnsupportedError
-from ._protocols import CUDA_DEVICES, ROCM_DEVICES, by_dlpack, by_interface, has_dlpack
+from ._protocols import CUDA_DEVICES, ROCM_DEVICES, has_dlpack, memory_of
 from ._view import COMPLEX_PARTS, ELEMENT_TYPES, UINT8, Array, DType, Shape, View
 
 BOOL = np.dtype(bool)
@@ -225,10 +225,7 @@ class Foreign(Place):
         self._ordinal = ordinal
 
     def view(self, array: Array, name: str) -> View:
-        interface = getattr(array, "__cuda_array_interface__", None)
-        memory = (
-            by_dlpack(array, name) if interface is None else by_interface(interface, array, name)
-        )
+        memory = memory_of(array, name)
         dtype = READ_AS.get(memory.dtype)
         if dtype is None:
             raise not_numbers(name, memory.dtype)

@@ -69,3 +69,15 @@ def by_dlpack(array: Array, name: str) -> Memory:
         )
     strides = tuple(step * dtype.itemsize for step in steps)
     return Memory(address, dtype, tuple(shape), strides, tensor, LEGACY_STREAM, writable)
+
+
+def memory_of(array: Array, name: str) -> Memory:
+    interface = getattr(array, "__cuda_array_interface__", None)
+    if interface is None:
+        return by_dlpack(array, name)
+    memory = by_interface(interface, array, name)
+    if "stream" in interface or not has_dlpack(array):
+        return memory
+    # An interface before version 3, such as JAX's, says nothing of work that is pending.
+    ordered = by_dlpack(array, name)
+    return ordered._replace(writable=ordered.writable and memory.writable)
