@@ -20,6 +20,7 @@ INCLUDE = ROOT / "lib/include"
 RECORDS = (Kind.STRUCT_DECL, Kind.CLASS_DECL, Kind.CLASS_TEMPLATE)
 FUNCTIONS = (Kind.FUNCTION_DECL, Kind.CXX_METHOD, Kind.CONSTRUCTOR, Kind.FUNCTION_TEMPLATE)
 ALIASES = (Kind.TYPE_ALIAS_DECL, Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_TEMPLATE_DECL)
+TEMPLATE_PARAMETERS = (Kind.TEMPLATE_TYPE_PARAMETER, Kind.TEMPLATE_NON_TYPE_PARAMETER)
 # Users reach the members of these through aliases.
 ALIASED = {"ImageSampler", "TableSampler"}
 # ITK's macros declare these, differently in each of its releases.
@@ -53,6 +54,19 @@ def calls_of(function, name):
         yield f"{before}{name}({given}){after}"
         if count < len(parameters):
             yield f"{before}{name}({given}) next takes {default_of(parameters[count])}"
+
+
+def meaning_of(declaration, name):
+    """What a plain alias stands for, and the parameters of a class or alias template."""
+    if declaration.kind in (Kind.TYPE_ALIAS_DECL, Kind.TYPEDEF_DECL):
+        yield f"{name} is {spelled(declaration.underlying_typedef_type)}"
+    elif declaration.kind in (Kind.CLASS_TEMPLATE, Kind.TYPE_ALIAS_TEMPLATE_DECL):
+        parameters = [c for c in declaration.get_children() if c.kind in TEMPLATE_PARAMETERS]
+        for number, parameter in enumerate(parameters, 1):
+            is_type = parameter.kind == Kind.TEMPLATE_TYPE_PARAMETER
+            yield f"{name} parameter {number}: {'a type' if is_type else spelled(parameter.type)}"
+            if default_of(parameter):
+                yield f"{name} parameter {number} = {default_of(parameter)}"
 
 
 def is_hidden(declaration):
@@ -93,6 +107,8 @@ def declarations(parent, scope):
             yield name
         if child.kind in (Kind.FIELD_DECL, Kind.VAR_DECL) and default_of(child):
             yield f"{name} = {default_of(child)}"
+        if "detail" not in scope:
+            yield from meaning_of(child, name)
 
 
 class Ours:
