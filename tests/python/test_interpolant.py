@@ -162,7 +162,7 @@ def test_bad_options_are_named(options, message):
 
 
 @pytest.mark.parametrize(
-    ("rounding", "wanted"), [("nearest", [2, -4]), ("half_away", [3, -4]), ("truncate", [2, -3])]
+    ("rounding", "wanted"), [("nearest", [2, -4]), ("half-away", [3, -4]), ("truncate", [2, -3])]
 )
 def test_roundings(rounding, wanted):
     f = Interpolant(np.array([2.5, -3.5]), kernel="linear", rounding=rounding)

@@ -42,10 +42,10 @@ class Interpolant:
         extent: The coordinates of the first and the last sample of each axis.
         geometry: Places the array in space. With neither of the two, a point is its index.
         antialias: Low-passes the axes that an affine transform shrinks.
-        clip: Keeps results within the range of the samples.
+        clip: Keeps results within the range of the samples, and under "constant" of the fill.
         argmax: Gives the number of the largest channel in place of the channels.
         prefilter: False takes the samples as ready-made B-spline coefficients.
-        rounding: To integers: "nearest", "half_away" or "truncate". All saturate.
+        rounding: To integers: "nearest", "half-away" or "truncate". All saturate.
         threads: The most CPU threads to use; 0 is all.
         memory_budget: The most bytes that a call allocates on its device; a larger job is done in
             tiles. 0 follows TEXWARP_MEMORY_BUDGET, and without that what is free.

@@ -20,6 +20,8 @@ from ._view import UINT8, Array, Shape, View
 PerAxis: TypeAlias = str | Sequence[str]
 Grid: TypeAlias = Geometry | Sequence[int] | int | None
 
+ROUNDINGS = {rounding.name.replace("_", "-"): rounding for rounding in _core.Rounding}
+
 
 class Options(TypedDict, total=False):
     """The keywords of `Interpolant`."""
@@ -93,10 +95,10 @@ class Settings:
             name_of(self.precision, "precision"),
             str(self.device),
         )
-        roundings = tuple(_core.Rounding.__members__)
+        roundings = tuple(ROUNDINGS)
         if self.rounding not in roundings:
             raise ArgumentError(f"unknown rounding {self.rounding!r}; choose one of {roundings}")
-        options.rounding = _core.Rounding[self.rounding]
+        options.rounding = ROUNDINGS[self.rounding]
         options.fill = list(fill)
         options.antialias, options.clip = bool(self.antialias), bool(self.clip)
         options.argmax, options.prefilter = bool(self.argmax), bool(self.prefilter)
