@@ -38,7 +38,7 @@ struct Arguments {
 
 FlagGroup file_flags(Arguments& a) {
   return {"Files",
-          {{"-i,--input", "IMAGE...", "NIfTI, NRRD, MetaImage, TIFF, PNG, JPEG or a DICOM folder",
+          {{"-i,--input", "IMAGE", "NIfTI, NRRD, MetaImage, TIFF, PNG, JPEG or a DICOM folder",
             [&a](const std::string& value) { a.inputs.emplace_back(value); }, Flag::Use::list},
            {"-o,--output", "IMAGE",
             "Its extension names the format. Or FOLDER/, where each input keeps its name",

@@ -33,8 +33,8 @@ FlagGroup sampling_flags(SamplingArguments& arguments) {
       {{"-n,--kernel", "NAME[,...]",
         "For all axes or for each: nearest, linear, bspline2 to bspline5\n"
         "(default bspline3, or cubic), keys (or bicubic), keys(A),\n"
-        "catmull-rom, mitchell, label, or a sinc of radius R from 2 to 5:\n"
-        "lanczosR, hammingR, cosineR, welchR, blackmanR",
+        "catmull-rom, mitchell, gaussian, label, multi-label, or a sinc of\n"
+        "radius R from 2 to 5: lanczosR, hammingR, cosineR, welchR, blackmanR",
         [&arguments](const std::string& value) {
           for (const std::string_view word : split(value, ',')) {
             arguments.kernels.push_back(Kernel::named(lower_case(word)));

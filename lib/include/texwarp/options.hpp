@@ -53,7 +53,8 @@ struct Options {
   Device device{};
   /// Low-pass the axes that an affine transform shrinks. Other transforms and batches refuse it.
   bool antialias = false;
-  /// Keep results within the range of the finite input samples. The fill value is exempt.
+  /// Keep results within the range of the finite input samples, which under the boundary `constant`
+  /// takes in the fill value. Positions outside still get the fill value.
   bool clip = false;
   /// Write one channel: the number of the channel with the largest result, the first on a tie.
   bool argmax = false;

@@ -83,7 +83,8 @@ def resize(
 ) -> Array:
     """Resamples to `shape`, which leaves the channels out, and keeps the field of view.
 
-    `kernel` is one name or one an axis. With `argmax` the result is the number of the largest
+    `kernel` is one name or one an axis. The edge samples are repeated, as in OpenCV and PyTorch,
+    unless `boundary` says otherwise. With `argmax` the result is the number of the largest
     channel, and the resized channels are never stored.
 
     >>> resize([[0.0, 4.0]], (2, 4), kernel=("nearest", "linear"))
