@@ -107,7 +107,10 @@ TEST_F(Feedback, ShrinkingALotGetsAHint) {
 TEST_F(Feedback, LongWorkShowsABarOnATerminal) {
   NiftiFile::make({4, 4, 4, 4000}).save("in.nii");
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-  ASSERT_TRUE(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+  if (terminal < 0) {
+    GTEST_SKIP() << "there are no pseudo-terminals here, as in a chroot without /dev/pts";
+  }
+  ASSERT_TRUE(grantpt(terminal) == 0 && unlockpt(terminal) == 0);
   const std::string device = ptsname(terminal);  // NOLINT(concurrency-mt-unsafe)
   // The job is far too long to finish; the first thing that it draws ends it.
   const std::string watcher =
