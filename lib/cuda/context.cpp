@@ -35,7 +35,8 @@ struct Driver {
   DriverCall<CUcontext*> pop{"cuCtxPopCurrent_v2"};
   DriverCall<CUdevice*, int> device{"cuDeviceGet"};
   DriverCall<CUcontext*, CUdevice> retain_primary{"cuDevicePrimaryCtxRetain"};
-  DriverCall<void*, CUpointer_attribute, CUdeviceptr> pointer_attribute{"cuPointerGetAttribute"};
+  DriverCall<unsigned, CUpointer_attribute*, void**, CUdeviceptr> pointer_attributes{
+      "cuPointerGetAttributes"};
 };
 
 const Driver& driver() {
@@ -54,11 +55,13 @@ CUdevice device_of(int ordinal) {
   return device;
 }
 
-std::optional<unsigned long long> allocation_id(const void* memory) {
+/// 0 for memory that has gone. The call for one attribute fails then, which memcheck reports.
+unsigned long long allocation_id(const void* memory) {
   unsigned long long id = 0;
-  const CUresult status = driver().pointer_attribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID,
-                                                     reinterpret_cast<CUdeviceptr>(memory));
-  return status == CUDA_SUCCESS ? std::optional(id) : std::nullopt;
+  CUpointer_attribute which = CU_POINTER_ATTRIBUTE_BUFFER_ID;
+  void* value = &id;
+  driver().pointer_attributes(1, &which, &value, reinterpret_cast<CUdeviceptr>(memory));
+  return id;
 }
 
 }  // namespace
@@ -83,7 +86,7 @@ GpuContext GpuContext::primary(int ordinal) {
 
 void GpuContext::watch() {
   check(cudaMalloc(&marker_, 1), "starting the device");
-  marker_id_ = allocation_id(marker_).value_or(0);
+  marker_id_ = allocation_id(marker_);
 }
 
 bool GpuContext::is_alive() const {

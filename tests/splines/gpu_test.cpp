@@ -98,6 +98,9 @@ TEST_F(SplineOnGpu, WaitsForUsersKernelsBeforeItGoes) {
 }
 
 TEST_F(SplineOnGpu, NeitherACallNorTheDestructorWaitsForTheStream) {
+  if (is_set("TEXWARP_TEST_QUICK")) {
+    GTEST_SKIP() << "a sanitizer makes every launch wait";
+  }
   const DeviceList at(queries);
   const DeviceList warm{List(queries.size())};
   const DeviceList values{List(queries.size())};

@@ -11,10 +11,12 @@
 
 namespace texwarp::test {
 
-inline bool gpu_required() {
-  const char* value = std::getenv("TEXWARP_REQUIRE_GPU");
+inline bool is_set(const char* variable) {
+  const char* value = std::getenv(variable);
   return value != nullptr && std::string_view(value) == "1";
 }
+
+inline bool gpu_required() { return is_set("TEXWARP_REQUIRE_GPU"); }
 
 inline std::filesystem::path data_folder() {
   const char* folder = std::getenv("TEXWARP_TEST_DATA");

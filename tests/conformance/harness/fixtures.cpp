@@ -11,11 +11,6 @@ namespace {
 /// A few failures tell a fault's pattern; a whole sweep of them would bury it.
 constexpr int most_failures = 3;
 
-bool is_set(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr && std::string_view(value) == "1";
-}
-
 /// Each test has its own, and TEXWARP_TEST_SEED gives all of them others.
 std::string seed() {
   const char* more = std::getenv("TEXWARP_TEST_SEED");

@@ -49,26 +49,20 @@ CUresult retain_primary(CUcontext* context, CUdevice device) {
   return CUDA_SUCCESS;
 }
 
-// The library asks these two only what they answer here.
-
-CUresult get_allocation_id(unsigned long long* id, CUpointer_attribute /*which*/,
-                           const void* address) {
-  const std::scoped_lock lock(mutex);
-  const auto found = allocation_at(address);
-  *id = found != handles.end() ? found->second.id : 0;
-  return *id != 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-CUresult get_attributes(unsigned count, const CUpointer_attribute* which, int** values,
+/// It answers only what the library asks.
+CUresult get_attributes(unsigned count, const CUpointer_attribute* which, void** values,
                         const void* address) {
   const std::scoped_lock lock(mutex);
   const auto found = allocation_at(address);
   for (unsigned i = 0; i < count && found != handles.end(); ++i) {
     const Handle& memory = found->second;
     if (which[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
-      *values[i] = memory.kind == Kind::pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+      *static_cast<int*>(values[i]) =
+          memory.kind == Kind::pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
     } else if (which[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) {
-      *values[i] = static_cast<int>(memory.gpu - gpus.data());
+      *static_cast<int*>(values[i]) = static_cast<int>(memory.gpu - gpus.data());
+    } else if (which[i] == CU_POINTER_ATTRIBUTE_BUFFER_ID) {
+      *static_cast<unsigned long long*>(values[i]) = memory.id;
     }
   }
   return CUDA_SUCCESS;
@@ -99,7 +93,6 @@ extern "C" void* __wrap_dlsym(void* /*library*/, const char* name) {
         entry("cuCtxGetId", get_id), entry("cuCtxPushCurrent_v2", push),
         entry("cuCtxPopCurrent_v2", pop), entry("cuDeviceGet", device_of),
         entry("cuDeviceGetCount", get_count), entry("cuDevicePrimaryCtxRetain", retain_primary),
-        entry("cuPointerGetAttribute", get_allocation_id),
         entry("cuPointerGetAttributes", get_attributes)}) {
     if (known == name) {
       return function;
