@@ -27,7 +27,7 @@ HWY_INLINE hn::Mask<Doubles> holds(const Interval& interval, hn::Vec<Doubles> x)
 class Locator {
  public:
   /// `taps` is 1 for the nearest kernel. Each row of taps is loaded as `loaded` elements, which may
-  /// run past the taps, but not past the image.
+  /// run past the taps, but not past the image, nor into a gap between its rows.
   HWY_NOINLINE Locator(const FrameTask& task, const FramePair& frame, int taps, Index loaded)
       : task_(task), frame_(frame), lead_(lead_of(task.width)) {
     const Array& image = frame.image;
@@ -43,6 +43,9 @@ class Locator {
           frame.inside[a].holds(-farthest_quick) && frame.inside[a].holds(farthest_quick) &&
           !task.kernel[a].is_nearest() &&
           (is_periodic(task.boundary[a]) || (task.boundary[a] == Boundary::clamp && taps == 2));
+    }
+    if (image.stride[1] != image.size[0] * image.channels) {
+      cells_within_[0].high -= static_cast<double>(divide_up(loaded, image.channels) - taps);
     }
   }
 

@@ -20,6 +20,11 @@ HWY_NOINLINE void store_values(const float* values, Index count, E* out) {
       count, [&](auto d, Index i) { store_lanes(hn::LoadU(d, values + i), d, out + i); });
 }
 
+/// Rounds as a lane of `hn::MulAdd` does.
+HWY_INLINE float mul_add(float a, float b, float c) {
+  return HWY_NATIVE_FMA != 0 ? std::fma(a, b, c) : a * b + c;
+}
+
 template <class E, int Width>
 class BlendedRun {
  public:
@@ -165,14 +170,15 @@ class BlendedRun {
     bool finite = true;
     for (int c = 0; c < channels_; ++c) {
       float sum = filled != 0 ? filled * warp_.task.fill[c] : 0;
+      // In the order of `blend_rows` and `blend_columns`, so that gaps between rows change no bit.
       TEXWARP_NO_UNROLL
-      for (int j = 0; j < Width; ++j) {
-        const E* row = warp_.image() + offset[1][j] + c;
-        float across = 0;
-        for (int k = 0; k < Width; ++k) {
-          across += weight[0][k] * static_cast<float>(row[offset[0][k]]);
+      for (int k = 0; k < Width; ++k) {
+        const E* column = warp_.image() + offset[0][k] + c;
+        float down = 0;
+        for (int j = 0; j < Width; ++j) {
+          down = mul_add(weight[1][j], static_cast<float>(column[offset[1][j]]), down);
         }
-        sum += weight[1][j] * across;
+        sum = mul_add(weight[0][k], down, sum);
       }
       values_[i * channels_ + c] = sum;
       finite = finite && is_finite(sum) && is_finite(warp_.task.fill[c]);
