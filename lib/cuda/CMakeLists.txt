@@ -9,6 +9,7 @@ target_sources(texwarp PRIVATE
   frames.cu
   byte_frames.cu
   filtered_frames.cu
+  area_frames.cu
   class_scores.cu
   bricks.cu
   marching.cu

@@ -65,9 +65,12 @@ class CudaBackend final : public Backend {
     if (spec.precision == Precision::hardware) {
       return can_filter_frame(spec, image, job.output, gpu_);
     }
+    if (job.must_be_separable()) {
+      return can_average_frame(spec, image, job);
+    }
     // Through a sum in float, `nearest` is bit for bit only for small integers.
     const bool is_real = image.type == ElementType::float32 || image.type == ElementType::float16;
-    return !job.must_be_separable() && !(spec.method == Method::nearest && is_real);
+    return !(spec.method == Method::nearest && is_real);
   }
 
   [[nodiscard]] std::string warp_frames(const FrameBatch& batch,
@@ -83,7 +86,9 @@ class CudaBackend final : public Backend {
         frame.image = staging.input(frame.image);
         frame.output = staging.output(frame.output, task.outside);
       }
-      path = (filters ? filter_frames : cuda::warp_frames)(task, frames, queue);
+      path = batch.first_job->must_be_separable()
+                 ? average_frame(frames[0], *batch.first_job->separable, queue)
+                 : (filters ? filter_frames : cuda::warp_frames)(task, frames, queue);
     });
     return batch.frames.size() > 1 && !filters
                ? path + ", " + std::to_string(batch.frames.size()) + " frames in one launch"

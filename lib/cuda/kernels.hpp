@@ -8,7 +8,7 @@
 #include <texwarp/math/discrete_sampler.hpp>
 #include <texwarp/math/frame.hpp>
 
-#include "core/separable.hpp"
+#include "core/job.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/image_texels.hpp"
 
@@ -45,6 +45,10 @@ std::string warp_frames(const FrameTask& task, std::span<const FramePair> frames
 bool can_filter_frame(const Spec& spec, const Array& image, const Array& output, const Gpu& gpu);
 std::string filter_frames(const FrameTask& task, std::span<const FramePair> frames,
                           const Queue& queue);
+
+/// For one frame whose outputs are the means over their cells.
+bool can_average_frame(const Spec& spec, const Array& image, const Job& job);
+std::string average_frame(const FramePair& frame, const Separable& plan, const Queue& queue);
 
 void run_discrete(const DiscreteTask& task, const Queue& queue);
 

@@ -42,6 +42,11 @@ void two_frames(Stage& s) {
   detail::resample_frames(frames, s.options);
 }
 
+void average(Stage& s) {
+  const detail::Frame frame{s.image, Affine::scaling({0.9, 0.8}), s.output};
+  detail::resample_frames({&frame, 1}, s.options, {.area = true});
+}
+
 void from_a_resident_copy(Stage& s) {
   const detail::ResidentCopy copy(s.image, s.options.device);
   resample(copy.view(), turn_of(s), s.output, s.options);
@@ -123,6 +128,7 @@ const std::vector<Scenario>& scenarios() {
       {"Frames", "in place, 2 frames", two_frames, frame, linear},
       {"FrameAndField", "in place", displace, frame, linear},
       {"ByteFrames", "packed bytes, 2 frames", two_frames, frame, linear, {}, 3, bytes},
+      {"AreaFrame", "means of cells", average, frame, linear, {}, 3, bytes},
       {"HardwareFrame", "colour texture", turn, frame, filtered, {}, 3, bytes},
       {"ResidentCopy", "in place", from_a_resident_copy, frame, linear},
       {"CutIntoTiles", "cut into", turn, {150, 120}, {.threads = 3, .memory_budget = 70000}},

@@ -91,6 +91,40 @@ TEST_P(Resize, HalvingRoundsTheMeanAsOtherWarpsDo) {
   }
 }
 
+TEST_P(Resize, AreasOfAnySizeAreReadInPlaceOnAGpuUpToALimit) {
+  for (const int type : {CV_8UC1, CV_8UC2, CV_8UC3, CV_16UC4, CV_16SC3, CV_32FC1, CV_32FC3}) {
+    const cv::Mat image = noise({500, 380}, type);
+    for (const cv::Size size : {cv::Size(499, 379), {100, 95}, {67, 41}, {9, 7}, {5, 70}}) {
+      cv::Mat peer;
+      cv::resize(image, peer, size, 0, 0, cv::INTER_AREA);
+      const cv::Mat ours = result_of(image, peer * 0, [&](auto src, auto dst) {
+        opencv::resize(src, dst, size, 0, 0, cv::INTER_AREA, extras());
+      });
+      EXPECT_LE(largest_difference(ours, peer), bound_of(cv::INTER_AREA, type, image.size()))
+          << cv::typeToString(type) << size;
+      EXPECT_EQ(path().ends_with("means of cells"), GetParam() != Place::cpu && size.width > 5)
+          << path();
+    }
+  }
+}
+
+TEST_P(Resize, AnAreaDoesNotOverflowAndANaNSpoilsOnlyTheCellsThatHoldIt) {
+  constexpr float large = 3e38F;
+  cv::Mat image = flat({30, 25}, CV_32FC1, large);
+  // The last column of the second cell, and a row that two cells share.
+  image.at<float>(2, 5) = NAN;
+  const cv::Mat ours = result_of(image, flat({10, 10}, CV_32FC1, 0), [&](auto src, auto dst) {
+    opencv::resize(src, dst, {10, 10}, 0, 0, cv::INTER_AREA, extras());
+  });
+  for (int y = 0; y < ours.rows; ++y) {
+    for (int x = 0; x < ours.cols; ++x) {
+      const float value = ours.at<float>(y, x);
+      EXPECT_TRUE(x == 1 && y < 2 ? std::isnan(value) : std::abs(value / large - 1) < 1e-6)
+          << value << " at " << x << ", " << y;
+    }
+  }
+}
+
 TEST_P(Resize, TakesTheDepthsAndChannelCountsThatOpenCVRefuses) {
   for (const int type : {CV_8SC3, CV_32SC1, CV_8UC(6)}) {
     const cv::Mat image = noise({31, 23}, type);

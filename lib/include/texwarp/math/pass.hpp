@@ -24,6 +24,18 @@ struct Pass {
   [[nodiscard]] TEXWARP_INLINE double position(Index o) const {
     return scale * static_cast<double>(o) + offset;
   }
+
+  /// How much of the sample at `distance` from an area's middle lies within it.
+  [[nodiscard]] TEXWARP_INLINE double covered(double distance) const {
+    const double overlap = min_of(distance + 0.5, spread / 2) - max_of(distance - 0.5, -spread / 2);
+    return overlap > tie_tolerance * spread ? overlap : 0;
+  }
+
+  /// Of the area around `x`.
+  [[nodiscard]] TEXWARP_INLINE bool meets_image(double x) const {
+    const double middle = static_cast<double>(axis.size - 1) / 2;
+    return abs_of(x - middle) < middle + 0.5 + spread * (0.5 - 4 * tie_tolerance);
+  }
 };
 
 /// Tap k of output o is at [k * outputs + o]. A weight of 0 must be skipped, not multiplied.
@@ -56,21 +68,17 @@ TEXWARP_INLINE void place_taps(const Pass& pass, const AxisKernel<T>& kernel, in
   const Index first = plain ? cell.first + kernel.begin : pass.axis.index_of(whole) - before;
   double sum = 0;
   for (int k = 0; k < pass.taps; ++k) {
-    const double u = (k - before - (x - whole)) / pass.spread;
+    const double distance = k - before - (x - whole);
+    const double u = distance / pass.spread;
     T weight = 0;
     if (plain) {
       weight = kernel.weight(kernel.begin + k, cell.fraction);
       // Rounding must not cut a tap loose from a non-finite sample.
       weight = weight == 0 && cell.fraction != 0 ? static_cast<T>(1e-30) : weight;
     } else if (pass.shape == Pass::Shape::area) {
-      const double half = 0.5 / pass.spread;
-      const double covered = min_of(u + half, 0.5) - max_of(u - half, -0.5);
       // A cell that misses the image altogether takes what the boundary gives.
-      const double middle = static_cast<double>(pass.axis.size - 1) / 2;
-      const bool meets =
-          abs_of(x - middle) < middle + 0.5 + pass.spread * (0.5 - 4 * tie_tolerance);
-      const bool cut = meets && (first + k < 0 || first + k >= pass.axis.size);
-      weight = covered > tie_tolerance && !cut ? static_cast<T>(covered) : 0;
+      const bool cut = pass.meets_image(x) && (first + k < 0 || first + k >= pass.axis.size);
+      weight = cut ? 0 : static_cast<T>(pass.covered(distance));
     } else {
       weight = pass.shape == Pass::Shape::gaussian ? static_cast<T>(exp_of(-u * u / 2))
                                                    : kernel_at(kernel, width, u, tolerance);
