@@ -6,8 +6,14 @@
 
 namespace texwarp::detail::cuda {
 
-/// A sorted point is padded to this many coordinates, so that it is written in whole vectors.
-constexpr int padded_rank = 4;
+/// Moved in whole vectors.
+template <class E>
+struct alignas(16) SortedPoint {
+  E at[max_rank];
+  int brick;
+
+  [[nodiscard]] TEXWARP_INLINE Triple<double> point() const { return {{at[0], at[1], at[2]}}; }
+};
 
 enum class BinWhen { scattered, always };
 
@@ -16,6 +22,9 @@ struct Sort {
   Index points;
   /// Of each brick: first its count of points, then the place of its next one.
   unsigned* next;
+  /// The same for each group of 2^group_shift bricks.
+  unsigned* next_in_group;
+  int group_shift;
   int* binned;
 
   /// Every pass finds the brick through this, so that all agree.
@@ -29,8 +38,6 @@ class Binner {
  public:
   Binner(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue);
 
-  [[nodiscard]] Gate if_in_order() const { return {sort_.binned, 0}; }
-  [[nodiscard]] Gate if_sorted() const { return {sort_.binned, 1}; }
   [[nodiscard]] const Sort& sort() const { return sort_; }
 
  protected:
@@ -41,19 +48,25 @@ class Binner {
   Buffer counts_;
 };
 
-/// A sorted copy of the points, with room for their values. Launch the sampler behind both gates:
-/// with the task as given, and aimed at the copy.
+/// A copy of the points that is sorted by group, with room for their values. Launch the sampler
+/// behind both gates: with the task as given, and aimed at the copy.
 class BinnedBatch : public Binner {
  public:
   BinnedBatch(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue);
 
+  [[nodiscard]] Gate if_in_order() const { return {sort_.binned, Gate::Runs::in_order}; }
+  [[nodiscard]] Gate if_sorted() const {
+    return {sort_.binned, Gate::Runs::binned, order_.get<unsigned>()};
+  }
   void aim_at_sorted(Task& task) const;
   void put_back() const;
 
  private:
   Array given_;
-  /// Of each point, in the sorted batch.
+  /// Of each point, in the copy.
   Buffer places_;
+  /// The points of the copy, by brick.
+  Buffer order_;
   Buffer points_;
   Buffer values_;
 };
@@ -63,7 +76,9 @@ class BinnedOrder : public Binner {
  public:
   BinnedOrder(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue);
 
-  [[nodiscard]] Gate gate() const { return {sort_.binned, 1, numbers_.get<unsigned>()}; }
+  [[nodiscard]] Gate gate() const {
+    return {sort_.binned, Gate::Runs::always, numbers_.get<unsigned>()};
+  }
 
  private:
   Buffer numbers_;
@@ -81,6 +96,6 @@ bool bricks_pay(const BrickPlan& plan, Index points);
 
 /// The task has been aimed at the sorted copy. It does nothing unless the batch was sorted.
 void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sort& sort,
-                const Queue& queue);
+                const unsigned* order, const Queue& queue);
 
 }  // namespace texwarp::detail::cuda

@@ -9,8 +9,7 @@ namespace texwarp::detail::cuda {
 namespace {
 
 constexpr int banks = 32;
-constexpr int points_a_thread = 2;
-constexpr int points_at_once = points_a_thread * tile_threads;
+constexpr int points_at_once = 2 * tile_threads;
 /// Fewer points do not repay the load of their brick.
 constexpr int least_points = 128;
 /// A crowded brick is shared out, in stretches of the sorted batch.
@@ -24,7 +23,8 @@ struct Share {
 
   /// There is a block for each brick, which takes its points in their first two stretches, and then
   /// one for each stretch.
-  __device__ __forceinline__ static Share of_block(const Task& task, const Sort& sort) {
+  __device__ __forceinline__ static Share of_block(const Task& task, const Sort& sort,
+                                                   const unsigned* order) {
     const int bricks = sort.bricks.total();
     const auto start_of = [&](int brick) { return brick > 0 ? sort.next[brick - 1] : 0; };
     const auto limit_of = [&](int brick) { return (start_of(brick) / stretch + 2) * stretch; };
@@ -32,7 +32,7 @@ struct Share {
       return {brick, start_of(brick), min(sort.next[brick], limit_of(brick))};
     }
     const unsigned begin = (blockIdx.x - bricks) * stretch;
-    const int brick = sort.brick_of(task, task.mapping.point(begin));
+    const int brick = sort.brick_of(task, task.mapping.point(order[begin]));
     return {brick, begin, begin < limit_of(brick) ? begin : min(sort.next[brick], begin + stretch)};
   }
 };
@@ -47,23 +47,35 @@ __device__ __noinline__ void sample_directly(const Sampling<float>& sampling,
 struct alignas(16) Placed {
   float fraction[max_rank];
   /// Of the first tap; -1 if the tile does not serve.
-  int offset;
+  short offset;
+  /// Among the block's points that start in its bank.
+  short rank;
 };
+
+/// Calls `visit(points)` for the sorted copy, in its own type.
+template <class Visit>
+__device__ __forceinline__ auto with_sorted(const Task& task, const Visit& visit) {
+  const Array& rows = task.mapping.points[0];
+  return rows.type == ElementType::float32
+             ? visit(static_cast<const SortedPoint<float>*>(rows.data))
+             : visit(static_cast<const SortedPoint<double>*>(rows.data));
+}
 
 /// `corner` is the stored entry at the start of the tile.
 template <int Width>
 __device__ __forceinline__ Placed place(const SplineTask<float>& task,
                                         const Triple<QuickAxis>& quick, const TileLayout& layout,
                                         const int* corner, Index point) {
-  // The sorted copy has a row for each point.
-  const Array& rows = task.mapping.points[0];
-  const auto coordinate = [&](int a) { return real_at(rows, point * padded_rank + a); };
-  const Triple<double> p = task.mapping.affine({{coordinate(0), coordinate(1), coordinate(2)}});
+  const Triple<double> p = task.mapping.affine(with_sorted(task, [&](const auto* sorted) {
+    const auto whole = sorted[point];
+    return whole.point();
+  }));
   const bool is_quick = Locator<float>{task.domain, task.kernel, quick}.is_quick<3>(p);
   if (!is_quick && !task.domain.holds(p)) {
     return {{}, -1};
   }
   Placed placed{};
+  int offset = 0;
   bool held = true;
 #pragma unroll
   for (int a = 0; a < max_rank; ++a) {
@@ -72,10 +84,10 @@ __device__ __forceinline__ Placed place(const SplineTask<float>& task,
                                  : folded_cell(p[a], &task.domain.axis[a], &task.kernel[a], Width);
     const int at = static_cast<int>(cell.first) - corner[a];
     held &= at >= 0 && at <= layout.extent[a] - Width;
-    placed.offset += at * (a == 0 ? 1 : (a == 1 ? layout.row : layout.plane));
+    offset += at * (a == 0 ? 1 : (a == 1 ? layout.row : layout.plane));
     placed.fraction[a] = cell.fraction;
   }
-  placed.offset = held ? placed.offset : -1;
+  placed.offset = static_cast<short>(held ? offset : -1);
   return placed;
 }
 
@@ -102,24 +114,25 @@ __device__ __forceinline__ float sum_taps(const float* first, const TileLayout& 
 /// a bank with at most R points comes up once at most.
 struct Deal {
   int counts[banks];
-  Placed sorted[points_at_once];
-  /// Of each, among the block's points.
-  unsigned short number[points_at_once];
+  Placed given[points_at_once];
+  /// The numbers of those that the tile serves.
+  unsigned short sorted[points_at_once];
 
   struct Rounds {
     int count;
     int points;
   };
 
-  /// By all threads, with `counts` at 0. Points that the tile does not serve are left out.
-  __device__ __forceinline__ Rounds sort(const Placed (&own)[points_a_thread]) {
-    int bank[points_a_thread];
-    int rank[points_a_thread];
-#pragma unroll
-    for (int k = 0; k < points_a_thread; ++k) {
-      bank[k] = own[k].offset % banks;
-      rank[k] = bank[k] >= 0 ? atomicAdd(counts + bank[k], 1) : 0;
+  /// With `counts` at 0 before the first, as `sort` leaves them.
+  __device__ __forceinline__ void add(unsigned number, Placed placed) {
+    if (placed.offset >= 0) {
+      placed.rank = static_cast<short>(atomicAdd(counts + placed.offset % banks, 1));
     }
+    given[number] = placed;
+  }
+
+  /// By all threads, once each has added its share of `added` points.
+  __device__ __forceinline__ Rounds sort(unsigned added) {
     __syncthreads();
     const auto lane = static_cast<int>(threadIdx.x % banks);
     const int count = counts[lane];
@@ -131,88 +144,131 @@ struct Deal {
       through += lane >= step ? before : 0;
       most = max(most, __shfl_xor_sync(~0U, most, step));
     }
-#pragma unroll
-    for (int k = 0; k < points_a_thread; ++k) {
-      const int start = __shfl_sync(~0U, through - count, max(bank[k], 0));
-      if (bank[k] >= 0) {
-        sorted[start + rank[k]] = own[k];
-        number[start + rank[k]] = static_cast<unsigned short>(k * tile_threads + threadIdx.x);
+    for (unsigned number = threadIdx.x; number - lane < added; number += tile_threads) {
+      const int offset = number < added ? given[number].offset : -1;
+      const int start = __shfl_sync(~0U, through - count, max(offset, 0) % banks);
+      if (offset >= 0) {
+        sorted[start + given[number].rank] = static_cast<unsigned short>(number);
       }
     }
     __syncthreads();
+    if (threadIdx.x < banks) {
+      counts[threadIdx.x] = 0;
+    }
     // Past half as many rounds again, idle lanes cost more than conflicts.
     const int points = __shfl_sync(~0U, through, banks - 1);
-    // An odd count keeps the lanes' own entries of `sorted` in different banks.
-    return {min(most, (3 * points / 2 + banks - 1) / banks) | 1, points};
+    return {min(most, (3 * points / 2 + banks - 1) / banks), points};
   }
 };
 
+/// The points of a share that its tile cannot do, a bit each. They wait until the end, so that no
+/// call makes the loops spill their registers.
+struct Leftovers {
+  static constexpr int words = 2 * stretch / 32;
+  unsigned bits[words];
+
+  __device__ void add(unsigned number) { atomicOr(bits + number / 32, 1U << number % 32); }
+  [[nodiscard]] __device__ bool holds(unsigned number) const {
+    return (bits[number / 32] >> number % 32 & 1U) != 0;
+  }
+};
+
+struct Workspace {
+  TileSources sources;
+  Deal deal;
+  Leftovers leftovers;
+  /// The stored entry at the start of the tile.
+  int corner[max_rank];
+};
+
+/// `points` are the `count` numbers of a share of `brick`.
 template <int Width, class Storage>
-__global__ void __launch_bounds__(tile_threads, 2)
-    sample_bricks(const __grid_constant__ Sampling<float> sampling,
-                  const __grid_constant__ Triple<QuickAxis> quick,
-                  const __grid_constant__ TileLayout layout, const __grid_constant__ Sort sort) {
+__device__ __forceinline__ void sample_tile(const Sampling<float>& sampling,
+                                            const Triple<QuickAxis>& quick,
+                                            const TileLayout& layout, const Bricks& bricks,
+                                            int brick, const unsigned* points, unsigned count,
+                                            Workspace& work) {
   extern __shared__ float2 tile_memory[];
-  __shared__ TileSources sources;
-  __shared__ Deal deal;
-  __shared__ int corner[max_rank];
-  if (*sort.binned == 0) {
-    return;
-  }
-  const Share share = Share::of_block(sampling.task, sort);
-  if (share.end - share.begin < least_points) {
-    if (share.begin + threadIdx.x < share.end) {
-      sample_directly<Width, Storage>(sampling, quick, share.begin + threadIdx.x);
-    }
-    return;
-  }
   auto* tile = reinterpret_cast<float*>(tile_memory);
   const SplineTask<float>& task = sampling.task;
   const Storage& texels = texels_as<Storage>(sampling.texels);
   if (const auto a = static_cast<int>(threadIdx.x / 32); a < max_rank) {
-    const Triple<int>& count = sort.bricks.count;
-    const int along = share.brick / (a == 0 ? 1 : count[0] * (a == 1 ? 1 : count[1])) % count[a];
-    const Index first = (Index{along} << sort.bricks.shift[a]) - lead_of(Width);
-    find_sources(texels, task.domain.axis[a], a, first, layout, sources);
+    const int along =
+        brick / (a == 0 ? 1 : bricks.count[0] * (a == 1 ? 1 : bricks.count[1])) % bricks.count[a];
+    const Index first = (Index{along} << bricks.shift[a]) - lead_of(Width);
+    find_sources(texels, task.domain.axis[a], a, first, layout, work.sources);
     if (threadIdx.x % 32 == 0) {
-      corner[a] = static_cast<int>(first - task.domain.axis[a].first);
+      work.corner[a] = static_cast<int>(first - task.domain.axis[a].first);
+    }
+  } else {
+    // The points arrive while the tile does.
+    for (unsigned number = threadIdx.x - 32 * max_rank; number < count;
+         number += tile_threads - 32 * max_rank) {
+      with_sorted(task, [&](const auto* sorted) {
+        asm volatile("prefetch.global.L2 [%0];" : : "l"(sorted + points[number]));
+      });
     }
   }
+  if (threadIdx.x < Leftovers::words) {
+    work.leftovers.bits[threadIdx.x] = 0;
+  }
+  if (threadIdx.x < banks) {
+    work.deal.counts[threadIdx.x] = 0;
+  }
   __syncthreads();
-  load_tile<Width>(texels, 0, layout, sources, tile);
+  load_tile<Width>(texels, 0, layout, work.sources, tile);
 
-  for (unsigned begin = share.begin; begin < share.end; begin += points_at_once) {
-    if (threadIdx.x < banks) {
-      deal.counts[threadIdx.x] = 0;
-    }
-    Placed own[points_a_thread];
-#pragma unroll
-    for (int k = 0; k < points_a_thread; ++k) {
-      own[k].offset = -1;
-      if (const Index point = begin + k * tile_threads + threadIdx.x; point < share.end) {
-        own[k] = place<Width>(task, quick, layout, corner, point);
-        if (own[k].offset < 0) {
-          sample_directly<Width, Storage>(sampling, quick, point);
-        }
+  for (unsigned begin = 0; begin < count; begin += points_at_once) {
+    const unsigned dealt = min(count - begin, points_at_once);
+#pragma unroll 1
+    for (unsigned number = threadIdx.x; number < dealt; number += tile_threads) {
+      const Placed placed = place<Width>(task, quick, layout, work.corner, points[begin + number]);
+      work.deal.add(number, placed);
+      if (placed.offset < 0) {
+        work.leftovers.add(begin + number);
       }
     }
-    __syncthreads();
-    const Deal::Rounds rounds = deal.sort(own);
+    const Deal::Rounds rounds = work.deal.sort(dealt);
 #pragma unroll 1
     for (auto r = static_cast<int>(threadIdx.x / 32); r < rounds.count; r += tile_threads / 32) {
       if (const auto slot = static_cast<int>(threadIdx.x % 32) * rounds.count + r;
           slot < rounds.points) {
-        const Index point = begin + deal.number[slot];
-        const Placed placed = deal.sorted[slot];
+        const unsigned number = work.deal.sorted[slot];
+        const Index point = points[begin + number];
+        const Placed placed = work.deal.given[number];
         float weight[max_rank][Width];
         weigh(task.kernel.at, placed.fraction, weight);
         const float value = sum_taps(tile + placed.offset, layout, weight);
         if (is_finite(value)) {
           task.writer.write(point, value, task.writer.finish<float>());
         } else {
-          settle(sampling, {{point, 0, 0}}, 0, 1);
+          work.leftovers.add(begin + number);
         }
       }
+    }
+    __syncthreads();
+  }
+}
+
+template <int Width, class Storage>
+__global__ void __launch_bounds__(tile_threads, 2)
+    sample_bricks(const __grid_constant__ Sampling<float> sampling,
+                  const __grid_constant__ Triple<QuickAxis> quick,
+                  const __grid_constant__ TileLayout layout, const __grid_constant__ Sort sort,
+                  const unsigned* order) {
+  __shared__ Workspace work;
+  if (*sort.binned == 0) {
+    return;
+  }
+  const Share share = Share::of_block(sampling.task, sort, order);
+  const unsigned count = share.end - share.begin;
+  if (count >= least_points) {
+    sample_tile<Width, Storage>(sampling, quick, layout, sort.bricks, share.brick,
+                                order + share.begin, count, work);
+  }
+  for (unsigned number = threadIdx.x; number < count; number += tile_threads) {
+    if (count < least_points || work.leftovers.holds(number)) {
+      sample_directly<Width, Storage>(sampling, quick, order[share.begin + number]);
     }
   }
 }
@@ -238,7 +294,8 @@ std::optional<BrickPlan> plan_bricks(const SplineTask<float>& task, const Gpu& g
   }
   plan.tile.row = plan.tile.extent[0];
   plan.tile.plane = plan.tile.row * plan.tile.extent[1];
-  const bool fits = plan.tile.shared_bytes() + sizeof(Deal) <= most_tile_bytes(gpu);
+  const bool fits =
+      plan.tile.shared_bytes() + sizeof(Workspace) - sizeof(TileSources) <= most_tile_bytes(gpu);
   return fits && bricks <= 1 << 20 ? std::optional(plan) : std::nullopt;
 }
 
@@ -247,7 +304,7 @@ bool bricks_pay(const BrickPlan& plan, Index points) {
 }
 
 void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sort& sort,
-                const Queue& queue) {
+                const unsigned* order, const Queue& queue) {
   with_constant<6, 8>(sampling.task.width, [&](auto width) {
     constexpr int Width = decltype(width)::value;
     const auto kernel = sampling.texels.in_texture() ? sample_bricks<Width, TextureTexels>
@@ -258,7 +315,7 @@ void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sor
     const auto blocks =
         static_cast<unsigned>(sort.bricks.total() + divide_up(sort.points, stretch));
     kernel<<<blocks, tile_threads, tile.shared_bytes(), queue.stream>>>(
-        sampling, quick_axes(sampling.task), TileLayout(tile), sort);
+        sampling, quick_axes(sampling.task), TileLayout(tile), sort, order);
   });
   check_launch("launching a sampler");
 }

@@ -84,7 +84,7 @@ std::string run_binned(void (*run)(const Sampling<T>&, const Gate&, const Queue&
   batch->aim_at_sorted(sampling.task);
   if constexpr (is_same<T, float>) {
     if (plan) {
-      run_bricks(sampling, plan->tile, batch->sort(), queue);
+      run_bricks(sampling, plan->tile, batch->sort(), batch->if_sorted().order, queue);
       batch->put_back();
       return ", binned into tiles if scattered";
     }

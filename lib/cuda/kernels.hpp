@@ -54,10 +54,12 @@ void run_discrete(const DiscreteTask& task, const Queue& queue);
 
 /// Lets the device decide whether a launch does anything, and in which order it takes a batch.
 struct Gate {
+  enum class Runs { always, in_order, binned };
+
   /// Null for a launch that does all its outputs in their own order.
-  const int* flag;
-  int open_at;
-  /// If set, the launch always runs, and while the gate is open takes the points that this lists.
+  const int* binned;
+  Runs runs;
+  /// The points to take if the batch has been binned.
   const unsigned* order;
 };
 

@@ -59,11 +59,12 @@ __device__ __forceinline__ bool own_output(const Triple<Index>& origin, const Tr
 /// The same behind a gate.
 __device__ __forceinline__ bool own_output(const Gate& gate, const Triple<Index>& origin,
                                            const Triple<Index>& size, Triple<Index>& at) {
-  const bool open = gate.flag == nullptr || *gate.flag == gate.open_at;
-  if ((!open && gate.order == nullptr) || !own_output(origin, size, at)) {
+  const bool binned = gate.binned != nullptr && *gate.binned != 0;
+  if (gate.runs == (binned ? Gate::Runs::in_order : Gate::Runs::binned) ||
+      !own_output(origin, size, at)) {
     return false;
   }
-  if (open && gate.order != nullptr) {
+  if (binned) {
     at[0] = __ldcs(gate.order + at[0]);
   }
   return true;

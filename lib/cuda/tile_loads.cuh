@@ -211,7 +211,12 @@ __device__ __forceinline__ void store_pair(const float (&pair)[2], float* to) {
     to[0] = pair[0];
     to[1] = pair[1];
   } else {
-    *reinterpret_cast<float2*>(to) = {pair[0], pair[1]};
+    // The compiler would split a float2 that it has to put together.
+    asm volatile("st.shared.v2.f32 [%0], {%1, %2};"
+                 :
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "f"(pair[0]),
+                   "f"(pair[1])
+                 : "memory");
   }
 }
 

@@ -58,19 +58,16 @@ TEST_P(EveryRoute, RowsWithGapsGiveTheBitsOfDenseOnesAndTheGapsAreNotTouched) {
   const std::vector types{uint8, int16, float32, float64};
   const std::vector kernels{Kernel::nearest(),  Kernel::linear(),   Kernel::keys(),
                             Kernel::lanczos(3), Kernel::lanczos(4), Kernel::bspline(3)};
-  const auto any_of = [&](const auto& items) {
-    return items[cases.integer(0, std::ssize(items) - 1)];
-  };
   for (int round = 0; round < repeats(300) && !HasFailure(); ++round) {
     const bool volume = cases.one_in(6);
-    const double step = any_of(std::vector{2.0, 2.0, 1.0, 0.5, 1.37});
+    const double step = cases.any_of(std::vector{2.0, 2.0, 1.0, 0.5, 1.37});
     const auto size_over = [&, width = 2 * cases.integer(1, 32)](double divisor) {
       const auto length = [&](Index n) {
         return std::max<Index>(std::lround(static_cast<double>(n) / divisor), 1);
       };
       return volume ? Size{length(width), length(6), length(4)} : Size{length(width), length(24)};
     };
-    const ElementType type = any_of(types);
+    const ElementType type = cases.any_of(types);
     const Index channels = cases.integer(1, 4);
     std::vector<char> samples(size_over(1).count() * channels * size_of(type));
     // Any type takes these bytes for modest numbers.
@@ -85,7 +82,7 @@ TEST_P(EveryRoute, RowsWithGapsGiveTheBitsOfDenseOnesAndTheGapsAreNotTouched) {
         volume ? Affine{{step, shear, 0, start}, {0, step, 0, start}, {0, 0, step, start}}
                : Affine{{step, shear, start}, {0, step, start}};
     const detail::Conventions conventions{.area = shear == 0 && cases.one_in(3)};
-    const Options options{.kernel = conventions.area ? Kernel::linear() : any_of(kernels),
+    const Options options{.kernel = conventions.area ? Kernel::linear() : cases.any_of(kernels),
                           .boundary = cases.one_in(2) ? Boundary::clamp : Boundary::mirror,
                           .device = route().device};
     const auto run = [&](const ImageView& from, const ImageView& to) {

@@ -109,6 +109,25 @@ TEST_P(Gpu, ADenseBatchGoesThroughTiles) {
   }
 }
 
+// The first has far more bricks than a block of the sort has keys, and the second many blocks.
+TEST_P(Gpu, BatchesAreBinnedWhetherSparseOrDense) {
+  const detail::ScopedOverrides forced({.binning = detail::Binning::always});
+  for (const auto& [size, count] : {std::pair{Size{700, 300}, 6000}, {Size{90, 70}, 23000}}) {
+    for (const ElementType type : {ElementType::float32, ElementType::float64}) {
+      Job job = draw({.size = size, .type = ElementType::float32, .kernel = Kernel::keys()});
+      std::vector<Vector> points(count);
+      for (Vector& p : points) {
+        p = {cases.uniform(-3, static_cast<double>(size[0] + 2)),
+             cases.uniform(-3, static_cast<double>(size[1] + 2))};
+      }
+      cases.at_points(job, points, type);
+      job.options.outside = cases.any_of(all_outside_rules);
+      check(job);
+      ASSERT_THAT(path(), HasSubstr("binned"));
+    }
+  }
+}
+
 TEST_P(Gpu, BytesGoThroughTheFilterAsHalfFloats) {
   const Array image({48, 40}, ElementType::uint8, 1);
   const Array output({48, 40}, ElementType::uint8, 1);

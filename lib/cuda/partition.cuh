@@ -1,0 +1,85 @@
+// One step of a counting sort. A block orders its records in shared memory first, so that it writes
+// runs of them and makes one global atomic a key.
+#pragma once
+
+#include <cub/block/block_scan.cuh>
+#include <texwarp/math/array.hpp>
+
+namespace texwarp::detail::cuda {
+
+/// Also the keys that a block orders; records with a larger key go one by one.
+constexpr int partition_threads = 512;
+
+/// Lies in shared memory.
+template <class Record>
+class Partition {
+ public:
+  static constexpr int records_a_thread = (40 << 10) / sizeof(Record) / partition_threads;
+  static constexpr int records_a_block = records_a_thread * partition_threads;
+
+  __device__ static Index first_of_block() { return Index{blockIdx.x} * records_a_block; }
+
+  /// Calls `visit(k, number)` for each of the thread's own among `total` records.
+  template <class Visit>
+  __device__ __forceinline__ static void for_each_own(Index total, const Visit& visit) {
+    const auto count =
+        static_cast<unsigned>(min_of<Index>(total - first_of_block(), records_a_block));
+#pragma unroll
+    for (int k = 0; k < records_a_thread; ++k) {
+      if (const unsigned i = k * partition_threads + threadIdx.x; i < count) {
+        visit(k, first_of_block() + i);
+      }
+    }
+  }
+
+  /// By all threads. `next` has the next free place of each key. Calls `note(number, place)` and
+  /// `store(record, place)` for each record.
+  template <class KeyOf, class Note, class Store>
+  __device__ __forceinline__ void run(const Record (&own)[records_a_thread], Index total,
+                                      unsigned* next, const KeyOf& key_of, const Note& note,
+                                      const Store& store) {
+    starts_[threadIdx.x] = 0;
+    __syncthreads();
+    unsigned rank[records_a_thread];
+    for_each_own(total, [&](int k, Index /*number*/) {
+      const int key = key_of(own[k]);
+      rank[k] = key < partition_threads ? atomicAdd(starts_ + key, 1U) : atomicAdd(next + key, 1U);
+    });
+    __syncthreads();
+    const unsigned length = starts_[threadIdx.x];
+    const unsigned place = length > 0 ? atomicAdd(next + threadIdx.x, length) : 0;
+    unsigned start = 0;
+    unsigned filled = 0;
+    Scan(scan_).ExclusiveSum(length, start, filled);
+    starts_[threadIdx.x] = start;
+    shifts_[threadIdx.x] = place - start;
+    __syncthreads();
+    for_each_own(total, [&](int k, Index number) {
+      if (const int key = key_of(own[k]); key < partition_threads) {
+        const unsigned slot = starts_[key] + rank[k];
+        slots_[slot] = own[k];
+        note(number, shifts_[key] + slot);
+      } else {
+        store(own[k], rank[k]);
+        note(number, rank[k]);
+      }
+    });
+    __syncthreads();
+    for (unsigned slot = threadIdx.x; slot < filled; slot += partition_threads) {
+      const Record record = slots_[slot];
+      store(record, shifts_[key_of(record)] + slot);
+    }
+  }
+
+ private:
+  using Scan = cub::BlockScan<unsigned, partition_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+
+  Record slots_[records_a_block];
+  /// Of each key: its count, and then its first slot.
+  unsigned starts_[partition_threads];
+  /// Of each key: what takes its slots to their places.
+  unsigned shifts_[partition_threads];
+  typename Scan::TempStorage scan_;
+};
+
+}  // namespace texwarp::detail::cuda
