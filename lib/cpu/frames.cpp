@@ -1,6 +1,7 @@
 // Warps an interleaved 2-D frame where it lies, a run of pixels at a time.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 
 #include "cpu/blocks.hpp"
