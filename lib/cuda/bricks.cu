@@ -1,15 +1,10 @@
-// Samples a dense, sorted batch through shared memory, a brick to a block. All taps of a point lie
-// at fixed offsets from its first, so a warp whose points start in different banks meets no
-// conflict. The block deals its points to warps so that they do.
-#include "cuda/binning.hpp"
+// Samples a dense, sorted batch through shared memory, a brick to a block.
+#include "cuda/deal.cuh"
 #include "cuda/stencil_kernel.cuh"
-#include "cuda/tile_loads.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
 
-constexpr int banks = 32;
-constexpr int points_at_once = 2 * tile_threads;
 /// Fewer points do not repay the load of their brick.
 constexpr int least_points = 128;
 /// A crowded brick is shared out, in stretches of the sorted batch.
@@ -22,7 +17,7 @@ struct Share {
   unsigned end;
 
   /// There is a block for each brick, which takes its points in their first two stretches, and then
-  /// one for each stretch.
+  /// one for each stretch. All are empty unless the batch was sorted.
   __device__ __forceinline__ static Share of_block(const Task& task, const Sort& sort,
                                                    const unsigned* order) {
     const int bricks = sort.bricks.total();
@@ -30,6 +25,9 @@ struct Share {
     const auto limit_of = [&](int brick) { return (start_of(brick) / stretch + 2) * stretch; };
     if (const auto brick = static_cast<int>(blockIdx.x); brick < bricks) {
       return {brick, start_of(brick), min(sort.next[brick], limit_of(brick))};
+    }
+    if (*sort.binned == 0) {
+      return {};
     }
     const unsigned begin = (blockIdx.x - bricks) * stretch;
     const int brick = sort.brick_of(task, task.mapping.point(order[begin]));
@@ -43,33 +41,11 @@ __device__ __noinline__ void sample_directly(const Sampling<float>& sampling,
   sample_output<ExactStencil<float, 3, Width, Storage>>(sampling, quick, {{point, 0, 0}});
 }
 
-/// A point in a tile.
-struct alignas(16) Placed {
-  float fraction[max_rank];
-  /// Of the first tap; -1 if the tile does not serve.
-  short offset;
-  /// Among the block's points that start in its bank.
-  short rank;
-};
-
-/// Calls `visit(points)` for the sorted copy, in its own type.
-template <class Visit>
-__device__ __forceinline__ auto with_sorted(const Task& task, const Visit& visit) {
-  const Array& rows = task.mapping.points[0];
-  return rows.type == ElementType::float32
-             ? visit(static_cast<const SortedPoint<float>*>(rows.data))
-             : visit(static_cast<const SortedPoint<double>*>(rows.data));
-}
-
 /// `corner` is the stored entry at the start of the tile.
 template <int Width>
 __device__ __forceinline__ Placed place(const SplineTask<float>& task,
                                         const Triple<QuickAxis>& quick, const TileLayout& layout,
-                                        const int* corner, Index point) {
-  const Triple<double> p = task.mapping.affine(with_sorted(task, [&](const auto* sorted) {
-    const auto whole = sorted[point];
-    return whole.point();
-  }));
+                                        const int* corner, const Triple<double>& p) {
   const bool is_quick = Locator<float>{task.domain, task.kernel, quick}.is_quick<3>(p);
   if (!is_quick && !task.domain.holds(p)) {
     return {{}, -1};
@@ -110,57 +86,6 @@ __device__ __forceinline__ float sum_taps(const float* first, const TileLayout& 
   });
 }
 
-/// A counting sort of a block's points by bank. Round r of R then takes every R-th from r, so that
-/// a bank with at most R points comes up once at most.
-struct Deal {
-  int counts[banks];
-  Placed given[points_at_once];
-  /// The numbers of those that the tile serves.
-  unsigned short sorted[points_at_once];
-
-  struct Rounds {
-    int count;
-    int points;
-  };
-
-  /// With `counts` at 0 before the first, as `sort` leaves them.
-  __device__ __forceinline__ void add(unsigned number, Placed placed) {
-    if (placed.offset >= 0) {
-      placed.rank = static_cast<short>(atomicAdd(counts + placed.offset % banks, 1));
-    }
-    given[number] = placed;
-  }
-
-  /// By all threads, once each has added its share of `added` points.
-  __device__ __forceinline__ Rounds sort(unsigned added) {
-    __syncthreads();
-    const auto lane = static_cast<int>(threadIdx.x % banks);
-    const int count = counts[lane];
-    int through = count;
-    int most = count;
-#pragma unroll
-    for (int step = 1; step < banks; step *= 2) {
-      const int before = __shfl_up_sync(~0U, through, step);
-      through += lane >= step ? before : 0;
-      most = max(most, __shfl_xor_sync(~0U, most, step));
-    }
-    for (unsigned number = threadIdx.x; number - lane < added; number += tile_threads) {
-      const int offset = number < added ? given[number].offset : -1;
-      const int start = __shfl_sync(~0U, through - count, max(offset, 0) % banks);
-      if (offset >= 0) {
-        sorted[start + given[number].rank] = static_cast<unsigned short>(number);
-      }
-    }
-    __syncthreads();
-    if (threadIdx.x < banks) {
-      counts[threadIdx.x] = 0;
-    }
-    // Past half as many rounds again, idle lanes cost more than conflicts.
-    const int points = __shfl_sync(~0U, through, banks - 1);
-    return {min(most, (3 * points / 2 + banks - 1) / banks), points};
-  }
-};
-
 /// The points of a share that its tile cannot do, a bit each. They wait until the end, so that no
 /// call makes the loops spill their registers.
 struct Leftovers {
@@ -175,15 +100,16 @@ struct Leftovers {
 
 struct Workspace {
   TileSources sources;
+  Arrivals arrivals;
   Deal deal;
   Leftovers leftovers;
   /// The stored entry at the start of the tile.
   int corner[max_rank];
 };
 
-/// `points` are the `count` numbers of a share of `brick`.
+/// `points` are the `count` numbers of a share of `brick`. Returns whether any are left over.
 template <int Width, class Storage>
-__device__ __forceinline__ void sample_tile(const Sampling<float>& sampling,
+__device__ __forceinline__ bool sample_tile(const Sampling<float>& sampling,
                                             const Triple<QuickAxis>& quick,
                                             const TileLayout& layout, const Bricks& bricks,
                                             int brick, const unsigned* points, unsigned count,
@@ -192,6 +118,8 @@ __device__ __forceinline__ void sample_tile(const Sampling<float>& sampling,
   auto* tile = reinterpret_cast<float*>(tile_memory);
   const SplineTask<float>& task = sampling.task;
   const Storage& texels = texels_as<Storage>(sampling.texels);
+  const Array& copy = task.mapping.points[0];
+  work.arrivals.ask_for_numbers(points, count);
   if (const auto a = static_cast<int>(threadIdx.x / 32); a < max_rank) {
     const int along =
         brick / (a == 0 ? 1 : bricks.count[0] * (a == 1 ? 1 : bricks.count[1])) % bricks.count[a];
@@ -199,14 +127,6 @@ __device__ __forceinline__ void sample_tile(const Sampling<float>& sampling,
     find_sources(texels, task.domain.axis[a], a, first, layout, work.sources);
     if (threadIdx.x % 32 == 0) {
       work.corner[a] = static_cast<int>(first - task.domain.axis[a].first);
-    }
-  } else {
-    // The points arrive while the tile does.
-    for (unsigned number = threadIdx.x - 32 * max_rank; number < count;
-         number += tile_threads - 32 * max_rank) {
-      with_sorted(task, [&](const auto* sorted) {
-        asm volatile("prefetch.global.L2 [%0];" : : "l"(sorted + points[number]));
-      });
     }
   }
   if (threadIdx.x < Leftovers::words) {
@@ -216,38 +136,48 @@ __device__ __forceinline__ void sample_tile(const Sampling<float>& sampling,
     work.deal.counts[threadIdx.x] = 0;
   }
   __syncthreads();
+  work.arrivals.ask_for_points(copy, count, work.deal.given);
   load_tile<Width>(texels, 0, layout, work.sources, tile);
 
+  bool leaves = false;
   for (unsigned begin = 0; begin < count; begin += points_at_once) {
-    const unsigned dealt = min(count - begin, points_at_once);
-#pragma unroll 1
-    for (unsigned number = threadIdx.x; number < dealt; number += tile_threads) {
-      const Placed placed = place<Width>(task, quick, layout, work.corner, points[begin + number]);
-      work.deal.add(number, placed);
-      if (placed.offset < 0) {
-        work.leftovers.add(begin + number);
-      }
+    if (begin > 0) {
+      __syncthreads();
+      work.arrivals.ask_for_numbers(points + begin, count - begin);
+      work.arrivals.ask_for_points(copy, count - begin, work.deal.given);
     }
-    const Deal::Rounds rounds = work.deal.sort(dealt);
+    const auto leave = [&](unsigned number) {
+      work.leftovers.add(begin + number);
+      leaves = true;
+    };
+    work.arrivals.take(
+        copy, count - begin, work.deal.given, [&](unsigned number, const Triple<double>& point) {
+          const Placed placed =
+              place<Width>(task, quick, layout, work.corner, task.mapping.affine(point));
+          work.deal.add(number, placed);
+          if (placed.offset < 0) {
+            leave(number);
+          }
+        });
+    const Deal::Rounds rounds = work.deal.sort(min(count - begin, points_at_once));
 #pragma unroll 1
     for (auto r = static_cast<int>(threadIdx.x / 32); r < rounds.count; r += tile_threads / 32) {
       if (const auto slot = static_cast<int>(threadIdx.x % 32) * rounds.count + r;
           slot < rounds.points) {
         const unsigned number = work.deal.sorted[slot];
-        const Index point = points[begin + number];
         const Placed placed = work.deal.given[number];
         float weight[max_rank][Width];
         weigh(task.kernel.at, placed.fraction, weight);
         const float value = sum_taps(tile + placed.offset, layout, weight);
         if (is_finite(value)) {
-          task.writer.write(point, value, task.writer.finish<float>());
+          task.writer.write(work.arrivals.numbers[number], value, task.writer.finish<float>());
         } else {
-          work.leftovers.add(begin + number);
+          leave(number);
         }
       }
     }
-    __syncthreads();
   }
+  return __syncthreads_or(leaves ? 1 : 0) != 0;
 }
 
 template <int Width, class Storage>
@@ -257,14 +187,12 @@ __global__ void __launch_bounds__(tile_threads, 2)
                   const __grid_constant__ TileLayout layout, const __grid_constant__ Sort sort,
                   const unsigned* order) {
   __shared__ Workspace work;
-  if (*sort.binned == 0) {
-    return;
-  }
   const Share share = Share::of_block(sampling.task, sort, order);
   const unsigned count = share.end - share.begin;
-  if (count >= least_points) {
-    sample_tile<Width, Storage>(sampling, quick, layout, sort.bricks, share.brick,
-                                order + share.begin, count, work);
+  if (count >= least_points &&
+      !sample_tile<Width, Storage>(sampling, quick, layout, sort.bricks, share.brick,
+                                   order + share.begin, count, work)) {
+    return;
   }
   for (unsigned number = threadIdx.x; number < count; number += tile_threads) {
     if (count < least_points || work.leftovers.holds(number)) {
