@@ -6,11 +6,10 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-/// A block is a square of outputs.
-constexpr int side = 32;
-constexpr int block_rows = threads_a_block / side;
+constexpr int block_width = 32;
+constexpr int block_rows = threads_a_block / block_width;
 /// A thread sums a whole cell, so larger ones are left to the passes.
-constexpr int most_taps = 64;
+constexpr int most_taps = 32;
 
 /// The samples of one axis that a cell covers. All but its two ends weigh `unit`.
 struct alignas(16) Cover {
@@ -22,17 +21,20 @@ struct alignas(16) Cover {
 
   __device__ static Cover of(const Pass& pass, float unit, Index output) {
     const double x = pass.position(min_of(output, pass.outputs - 1));
-    const auto weight = [&](double sample) { return pass.covered(sample - x); };
+    const auto covered = [&](double sample) { return pass.covered(sample - x); };
     double first = max_of(floor_of(x - pass.spread / 2 + 0.5), 0.0);
     double last =
         min_of(floor_of(x + pass.spread / 2 + 0.5), static_cast<double>(pass.axis.size - 1));
-    first += weight(first) == 0 ? 1 : 0;
-    last -= weight(last) == 0 ? 1 : 0;
+    first += covered(first) == 0 ? 1 : 0;
+    last -= covered(last) == 0 ? 1 : 0;
     return {static_cast<int>(first), static_cast<int>(last - first),
-            unit * static_cast<float>(weight(first)),
-            last > first ? unit * static_cast<float>(weight(last)) : 0};
+            unit * static_cast<float>(covered(first)),
+            last > first ? unit * static_cast<float>(covered(last)) : 0};
   }
 
+  [[nodiscard]] __device__ float weight(int i, float unit) const {
+    return i == 0 ? first_weight : (i == more ? last_weight : unit);
+  }
   [[nodiscard]] __device__ float total(float unit) const {
     return first_weight + unit * static_cast<float>(max(more - 1, 0)) + last_weight;
   }
@@ -49,51 +51,49 @@ struct AreaTask {
 template <class E, int Channels>
 __global__ void __launch_bounds__(threads_a_block)
     average(const __grid_constant__ AreaTask task, Triple<Index> origin) {
-  __shared__ Cover covers[2][side];
-  const Index left = origin[0] + Index{blockIdx.x} * side;
-  const Index top = origin[1] + Index{blockIdx.y} * side;
+  __shared__ Cover covers[2][block_width];
   if (const unsigned a = threadIdx.y; a < 2) {
-    covers[a][threadIdx.x] =
-        Cover::of(task.pass[a], task.unit[a], (a == 0 ? left : top) + threadIdx.x);
+    const Index first = a == 0 ? origin[0] + Index{blockIdx.x} * block_width
+                               : origin[1] + Index{blockIdx.y} * block_rows;
+    covers[a][threadIdx.x] = Cover::of(task.pass[a], task.unit[a], first + threadIdx.x);
   }
   __syncthreads();
-  const Index x = left + threadIdx.x;
-  if (x >= task.output.size[0]) {
+  Triple<Index> at;
+  if (!own_output(origin, task.output.size, at)) {
     return;
   }
   const Cover across = covers[0][threadIdx.x];
-  const E* column = static_cast<const E*>(task.image.data) + Index{across.first} * Channels;
-  const auto rows = static_cast<unsigned>(min_of<Index>(side, task.output.size[1] - top));
-  for (unsigned y = threadIdx.y; y < rows; y += block_rows) {
-    const Cover down = covers[1][y];
-    const E* row = column + down.first * task.image.stride[1];
-    float sum[Channels] = {};
+  const Cover down = covers[1][threadIdx.y];
+  const E* row = static_cast<const E*>(task.image.data) + down.first * task.image.stride[1] +
+                 Index{across.first} * Channels;
+  float sum[Channels] = {};
 #pragma unroll 1
-    for (int j = 0; j <= down.more; ++j, row += task.image.stride[1]) {
-      const float height =
-          j == 0 ? down.first_weight : (j == down.more ? down.last_weight : task.unit[1]);
+  for (int j = 0; j <= down.more; ++j, row += task.image.stride[1]) {
+    // In one long sum the rounding errors of a flat region would add up.
+    float line[Channels] = {};
 #pragma unroll 1
-      for (int i = 0; i <= across.more; i += 4) {
+    for (int four = 0; four <= across.more; four += 4) {
 #pragma unroll
-        for (int k = 0; k < 4; ++k) {
-          if (i + k <= across.more) {
-            const float weight =
-                height * (i + k == 0 ? across.first_weight
-                                     : (i + k == across.more ? across.last_weight : task.unit[0]));
+      for (int k = 0; k < 4; ++k) {
+        const int i = four + k;
 #pragma unroll
-            for (int c = 0; c < Channels; ++c) {
-              sum[c] += weight * convert<float>(row[(i + k) * Channels + c]);
-            }
+        for (int c = 0; c < Channels; ++c) {
+          if (i <= across.more) {
+            line[c] += across.weight(i, task.unit[0]) * convert<float>(row[i * Channels + c]);
           }
         }
       }
     }
-    const float total = across.total(task.unit[0]) * down.total(task.unit[1]);
-    E* pixel = static_cast<E*>(task.output.data) + (top + y) * task.output.stride[1] + x * Channels;
 #pragma unroll
     for (int c = 0; c < Channels; ++c) {
-      pixel[c] = Finish<float>{}.to<E>(sum[c] / total);
+      sum[c] += down.weight(j, task.unit[1]) * line[c];
     }
+  }
+  const float total = across.total(task.unit[0]) * down.total(task.unit[1]);
+  E* pixel = static_cast<E*>(task.output.data) + at[1] * task.output.stride[1] + at[0] * Channels;
+#pragma unroll
+  for (int c = 0; c < Channels; ++c) {
+    pixel[c] = Finish<float>{}.to<E>(sum[c] / total);
   }
 }
 
@@ -118,10 +118,8 @@ std::string average_frame(const FramePair& frame, const Separable& plan, const Q
     with_element(frame.image.type, [&](auto element) {
       using E = typename decltype(element)::Type;
       if constexpr (fits_a_float<E>) {
-        cover(frame.output.size, {{side, side, 1}}, [&](const Triple<Index>& origin, dim3 grid) {
-          average<E, decltype(channels)::value>
-              <<<grid, dim3(side, block_rows), 0, queue.stream>>>(task, origin);
-        });
+        launch_each(average<E, decltype(channels)::value>, frame.output.size,
+                    {{block_width, block_rows, 1}}, queue, task);
       }
     });
   });

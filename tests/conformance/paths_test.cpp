@@ -7,6 +7,7 @@
 #include "api/one_call.hpp"
 #include "conformance/hardware_bounds.hpp"
 #include "conformance/harness/fixtures.hpp"
+#include "conformance/harness/gpu.hpp"
 #include "support/refusal.hpp"
 
 namespace texwarp::test {
@@ -105,7 +106,8 @@ TEST_P(Gpu, ADenseBatchGoesThroughTiles) {
         {detail::Sampler::tiles, i % 8 < 4 ? detail::Storage::texture : detail::Storage::linear,
          detail::Binning::always});
     check(job);
-    ASSERT_THAT(path(), HasSubstr("into tiles"));
+    ASSERT_THAT(path(),
+                HasSubstr(shared_bytes_a_multiprocessor() >= 228 << 10 ? "into tiles" : "binned"));
   }
 }
 

@@ -94,7 +94,7 @@ TEST_P(Resize, HalvingRoundsTheMeanAsOtherWarpsDo) {
 TEST_P(Resize, AreasOfAnySizeAreReadInPlaceOnAGpuUpToALimit) {
   for (const int type : {CV_8UC1, CV_8UC2, CV_8UC3, CV_16UC4, CV_16SC3, CV_32FC1, CV_32FC3}) {
     const cv::Mat image = noise({500, 380}, type);
-    for (const cv::Size size : {cv::Size(499, 379), {100, 95}, {67, 41}, {9, 7}, {5, 70}}) {
+    for (const cv::Size size : {cv::Size(499, 379), {100, 95}, {67, 41}, {17, 13}, {5, 70}}) {
       cv::Mat peer;
       cv::resize(image, peer, size, 0, 0, cv::INTER_AREA);
       const cv::Mat ours = result_of(image, peer * 0, [&](auto src, auto dst) {
@@ -104,6 +104,19 @@ TEST_P(Resize, AreasOfAnySizeAreReadInPlaceOnAGpuUpToALimit) {
           << cv::typeToString(type) << size;
       EXPECT_EQ(path().ends_with("means of cells"), GetParam() != Place::cpu && size.width > 5)
           << path();
+    }
+  }
+}
+
+TEST_P(Resize, AFlatImageStaysFlatUnderLargeAreas) {
+  for (const double level : {60001, 60002, 60008, 65535}) {
+    const cv::Mat image = flat({600, 600}, CV_16UC1, level);
+    for (const int length : {25, 21, 20, 10}) {
+      const cv::Mat wanted = flat({length, length}, CV_16UC1, level);
+      const cv::Mat ours = result_of(image, wanted * 0, [&](auto src, auto dst) {
+        opencv::resize(src, dst, wanted.size(), 0, 0, cv::INTER_AREA, extras());
+      });
+      EXPECT_EQ(largest_difference(ours, wanted), 0) << level << " to " << length;
     }
   }
 }

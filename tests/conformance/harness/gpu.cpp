@@ -34,6 +34,12 @@ std::size_t free_device_bytes() {
   return free;
 }
 
+int shared_bytes_a_multiprocessor() {
+  int bytes = 0;
+  TEXWARP_CUDA_CALL(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, 0));
+  return bytes;
+}
+
 std::shared_ptr<unsigned char> allocate_on_device(std::size_t bytes) {
   // The driver returns a block to the system, slowly, whenever its last small allocation is freed.
   [[maybe_unused]] static void* const anchor = [] {

@@ -16,6 +16,7 @@ using OwnedStream = std::shared_ptr<CUstream_st>;
 OwnedStream make_stream();
 void synchronize(Stream stream);
 std::size_t free_device_bytes();
+int shared_bytes_a_multiprocessor();
 
 std::shared_ptr<unsigned char> allocate_on_device(std::size_t bytes);
 std::shared_ptr<unsigned char> allocate_pinned(std::size_t bytes);
