@@ -100,7 +100,10 @@ def peak_memory(process_id):
         return next(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM"))
 
 
-def test_a_store_four_times_the_memory_of_all_workers(tmp_path_factory, capsys):
+def test_a_store_four_times_the_memory_of_all_workers(tmp_path_factory, capsys, monkeypatch):
+    # CUDA alone would take half of a worker's limit.
+    monkeypatch.setenv("TEXWARP_DEVICE", "cpu")
+
     def wave(z, y, x):
         return np.sin(z / 9) + np.cos(y / 11) + np.sin(x / 13)
 
