@@ -6,16 +6,16 @@
 
 #include <cmath>
 #include <cstddef>
-#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <string>
 
+#include "support/environment.hpp"
+
 namespace texwarp::test {
 
 inline int rounds(int everyday) {
-  const char* thorough = std::getenv("TEXWARP_TEST_THOROUGH");
-  return thorough != nullptr && *thorough == '1' ? 100 * everyday : everyday;
+  return is_set("TEXWARP_TEST_THOROUGH") ? 100 * everyday : everyday;
 }
 
 /// Zero, not finite, or of an absurd size. No two are equal in size, so none cancel.

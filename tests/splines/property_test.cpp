@@ -6,6 +6,7 @@
 
 #include "splines/oracle.hpp"
 #include "splines/stage.hpp"
+#include "support/environment.hpp"
 #include "support/refusal.hpp"
 
 namespace texwarp::test {
@@ -124,7 +125,7 @@ bool check_case(unsigned seed) {
 }
 
 TEST(SplineProperties, ACallIsRightOrRefused) {
-  const unsigned cases = std::getenv("TEXWARP_TEST_THOROUGH") != nullptr ? 30000 : 3000;
+  const unsigned cases = is_set("TEXWARP_TEST_THOROUGH") ? 30000 : 3000;
   unsigned answered = 0;
   for (unsigned seed = 0; seed < cases && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
