@@ -1,7 +1,8 @@
-// A counting sort of points by brick. Each thread sorts a share of the batch on its own.
+// A counting sort of points by brick. A very dense batch is sorted in several sweeps of the image.
 #include <limits>
-#include <numeric>
+#include <memory>
 #include <texwarp/math/bricks.hpp>
+#include <utility>
 
 #include "core/overrides.hpp"
 #include "core/thread_pool.hpp"
@@ -12,7 +13,8 @@ namespace {
 
 /// Few enough for the counters, and the lines that the sort writes to, to stay in cache.
 constexpr int most_bricks = 4096;
-/// Bounds the span that points and values are then read and written over at random.
+/// A thread counts and lists a share of the batch at a time. Each has a counter for every brick.
+constexpr Index shortest_share = Index{4} * most_bricks;
 constexpr Index longest_share = Index{1} << 20;
 constexpr Index least_points = Index{1} << 16;
 /// Smaller coefficients stay in the last-level cache in any order.
@@ -24,6 +26,29 @@ bool is_scattered(const Bricks& bricks, const Task& task, Index points) {
     apart += pair_is_apart(bricks, task.domain, task.mapping, points, probe) ? 1 : 0;
   }
   return 2 * apart > scatter_probes;
+}
+
+/// With fewer points than the coefficients have cache lines, a sweep uses each line too few times.
+/// More only widen the span over which points and values are read and written at random.
+Index count_sweeps(Index points, std::size_t coefficient_bytes) {
+  const auto lines = static_cast<Index>(coefficient_bytes / 64);
+  return std::max<Index>(points / std::max(lines, longest_share), 1);
+}
+
+/// Turns the count of each share's points in each brick into the place of the first of them.
+void place_bricks(std::vector<std::uint32_t>& counts, Index bricks, Index sweeps) {
+  const Index shares = std::ssize(counts) / bricks;
+  std::uint32_t place = 0;
+  for (Index sweep = 0; sweep < sweeps; ++sweep) {
+    const Index first = shares * sweep / sweeps;
+    const Index end = shares * (sweep + 1) / sweeps;
+    for (Index brick = 0; brick < bricks; ++brick) {
+      for (Index share = first; share < end; ++share) {
+        const std::uint32_t count = std::exchange(counts[share * bricks + brick], place);
+        place += count;
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -40,21 +65,27 @@ std::vector<std::uint32_t> bin_points(const Task& task, std::size_t coefficient_
                                     !is_scattered(bricks, task, points))) {
     return {};
   }
-  std::vector<std::uint32_t> order(points);
-  const Index share = std::min(divide_up(points, threads), longest_share);
-  parallel_for(divide_up(points, share), threads, [&](Index item, int /*worker*/) {
-    const Index begin = item * share;
-    std::vector<std::uint16_t> keys(std::min(share, points - begin));
-    std::vector<std::uint32_t> next(bricks.total());
-    for (Index i = 0; i < std::ssize(keys); ++i) {
-      keys[i] = bricks.number(bricks.of(task.domain, task.mapping({{begin + i, 0, 0}})));
-      ++next[keys[i]];
-    }
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), static_cast<std::uint32_t>(begin));
-    for (Index i = 0; i < std::ssize(keys); ++i) {
-      order[next[keys[i]]++] = begin + i;
-    }
+  const Index share = std::max(
+      divide_up(points, round_up(divide_up(points, longest_share), threads)), shortest_share);
+  const Index shares = divide_up(points, share);
+  const auto keys = std::make_unique_for_overwrite<std::uint16_t[]>(points);
+  std::vector<std::uint32_t> next(shares * bricks.total());
+  const auto for_each_point = [&](const auto& body) {
+    parallel_for(shares, threads, [&](Index item, int /*worker*/) {
+      std::uint32_t* counters = &next[item * bricks.total()];
+      const Index end = std::min((item + 1) * share, points);
+      for (Index i = item * share; i < end; ++i) {
+        body(i, counters);
+      }
+    });
+  };
+  for_each_point([&](Index i, std::uint32_t* counts) {
+    keys[i] = bricks.number(bricks.of(task.domain, task.mapping({{i, 0, 0}})));
+    ++counts[keys[i]];
   });
+  place_bricks(next, bricks.total(), count_sweeps(points, coefficient_bytes));
+  std::vector<std::uint32_t> order(points);
+  for_each_point([&](Index i, std::uint32_t* places) { order[places[keys[i]]++] = i; });
   return order;
 }
 

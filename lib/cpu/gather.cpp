@@ -50,7 +50,11 @@ template <class T, int Width>
 void sample_run(const Sampling<T>& sampling, const Pitches& pitches, const OutputRun& run) {
   const SplineTask<T>& task = sampling.task;
   const Writer& writer = task.writer;
-  prefetch_output(writer.array, run);
+  if (run.order != nullptr) {
+    prefetch_listed(task, run);
+  } else {
+    prefetch_output(writer.array, run);
+  }
   Cells<T> cells;
   locate(sampling, run, cells);
   const RunMask open = run.all() & ~cells.settled;

@@ -1,5 +1,5 @@
-// Prefetches for a grid. A block is taken plane by plane, in short runs that the processor's own
-// prefetchers cannot follow.
+// Prefetches for what the processor's own prefetchers cannot follow: the short runs in which a
+// grid's block is taken plane by plane, and the order of a binned batch.
 #pragma once
 
 #include <cmath>
@@ -43,6 +43,19 @@ inline Index offset_ahead(const Task& task, int width, const Triple<Index>& stri
         output.offset(run.first) + output.stride[2] + channel * output.channel_stride;
     for (Index byte = 0; byte < run.count * pixel; byte += line) {
       __builtin_prefetch(static_cast<std::byte*>(output.data) + first * element + byte, 1, 2);
+    }
+  }
+}
+
+/// Asks for the points and the outputs of the run after `run`, in a binned batch.
+[[gnu::always_inline]] inline void prefetch_listed(const Task& task, const OutputRun& run) {
+  const Index begin = run.first[0] + run.count;
+  const Index end = std::min(begin + run_length, task.writer.array.size[0]);
+  for (int a = 0; a <= task.mapping.point_rank; ++a) {
+    const Array& array = a < task.mapping.point_rank ? task.mapping.points[a] : task.writer.array;
+    const Index step = array.stride[0] * static_cast<Index>(size_of(array.type));
+    for (Index i = begin; i < end; ++i) {
+      __builtin_prefetch(static_cast<const std::byte*>(array.data) + run.order[i] * step, 0, 2);
     }
   }
 }

@@ -1,8 +1,8 @@
 // Sizes past a GPU tile, a prefilter window, a float's precision and the limits of a texture.
 #include <algorithm>
 #include <cmath>
-#include <texwarp/resample.hpp>
-
+#include <numeric>
+#include <texwarp/interpolant.hpp>
 #include <texwarp/resample.hpp>
 
 #include "conformance/harness/fixtures.hpp"
@@ -143,6 +143,33 @@ TEST_P(Gpu, LargeBatchesAreBinnedUnasked) {
   const Vector step{6.1e-4, 3.3e-4, 2e-4};
   job.points->generate([&](const Vector& at, Index) { return step[std::lround(at[0])] * at[1]; });
   check(job);
+}
+
+// Three sweeps of the sort, in shares that do not divide evenly among them.
+TEST_P(Cpu, ADenseBatchIsBinnedInSweeps) {
+  constexpr Index length = 100;
+  constexpr Index count = (Index{3} << 20) + 77;
+  std::vector<float> ramp(length * length);
+  std::iota(ramp.begin(), ramp.end(), 0.0F);
+  const ImageView image{ramp, {length, length}};
+  // At quarters of a sample, the linear interpolant of a ramp is exact in float.
+  std::vector<float> points(2 * count);
+  for (float& x : points) {
+    x = static_cast<float>(cases.integer(0, 4 * (length - 1))) / 4;
+  }
+  std::vector<float> expected(count);
+  for (Index i = 0; i < count; ++i) {
+    expected[i] = points[2 * i] + length * points[2 * i + 1];
+  }
+  const detail::ScopedOverrides forced({.binning = detail::Binning::always});
+  for (const int threads : {1, 5}) {
+    const Interpolant f(image,
+                        {.kernel = Kernel::linear(), .device = Device::cpu(), .threads = threads});
+    std::vector<float> values(count, NAN);
+    f.sample({points.data(), count, 2}, values);
+    EXPECT_NE(path().find("binned"), std::string::npos) << path();
+    EXPECT_EQ(std::ranges::mismatch(values, expected).in1 - values.begin(), count) << threads;
+  }
 }
 
 // Host data this large goes to a GPU in pieces, and the CPU shares it among its threads.
