@@ -1,6 +1,7 @@
 // A counting sort of points by brick. A very dense batch is sorted in several sweeps of the image.
 #include <limits>
 #include <memory>
+#include <new>
 #include <texwarp/math/bricks.hpp>
 #include <utility>
 
@@ -13,7 +14,8 @@ namespace {
 
 /// Few enough for the counters, and the lines that the sort writes to, to stay in cache.
 constexpr int most_bricks = 4096;
-/// A thread counts and lists a share of the batch at a time. Each has a counter for every brick.
+/// Threads count and list the batch in shares. A share has a counter for every brick, so it must
+/// not be short, and a sweep is made of whole shares, so it must not be long.
 constexpr Index shortest_share = Index{4} * most_bricks;
 constexpr Index longest_share = Index{1} << 20;
 constexpr Index least_points = Index{1} << 16;
@@ -29,7 +31,7 @@ bool is_scattered(const Bricks& bricks, const Task& task, Index points) {
 }
 
 /// With fewer points than the coefficients have cache lines, a sweep uses each line too few times.
-/// More only widen the span over which points and values are read and written at random.
+/// More points only widen the span over which they are read, and their values written, at random.
 Index count_sweeps(Index points, std::size_t coefficient_bytes) {
   const auto lines = static_cast<Index>(coefficient_bytes / 64);
   return std::max<Index>(points / std::max(lines, longest_share), 1);
@@ -51,20 +53,9 @@ void place_bricks(std::vector<std::uint32_t>& counts, Index bricks, Index sweeps
   }
 }
 
-}  // namespace
-
-std::vector<std::uint32_t> bin_points(const Task& task, std::size_t coefficient_bytes,
-                                      int threads) {
+std::vector<std::uint32_t> sort_by_brick(const Task& task, const Bricks& bricks, Index sweeps,
+                                         int threads) {
   const Index points = task.writer.array.size[0];
-  const Binning forced = overrides().binning;
-  if (forced == Binning::never || points > std::numeric_limits<std::uint32_t>::max()) {
-    return {};
-  }
-  const Bricks bricks = Bricks::covering(task.domain, most_bricks);
-  if (forced != Binning::always && (points < least_points || coefficient_bytes < least_bytes ||
-                                    !is_scattered(bricks, task, points))) {
-    return {};
-  }
   const Index share = std::max(
       divide_up(points, round_up(divide_up(points, longest_share), threads)), shortest_share);
   const Index shares = divide_up(points, share);
@@ -83,10 +74,31 @@ std::vector<std::uint32_t> bin_points(const Task& task, std::size_t coefficient_
     keys[i] = bricks.number(bricks.of(task.domain, task.mapping({{i, 0, 0}})));
     ++counts[keys[i]];
   });
-  place_bricks(next, bricks.total(), count_sweeps(points, coefficient_bytes));
+  place_bricks(next, bricks.total(), sweeps);
   std::vector<std::uint32_t> order(points);
   for_each_point([&](Index i, std::uint32_t* places) { order[places[keys[i]]++] = i; });
   return order;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> bin_points(const Task& task, std::size_t coefficient_bytes,
+                                      int threads) {
+  const Index points = task.writer.array.size[0];
+  const Binning forced = overrides().binning;
+  if (forced == Binning::never || points > std::numeric_limits<std::uint32_t>::max()) {
+    return {};
+  }
+  const Bricks bricks = Bricks::covering(task.domain, most_bricks);
+  if (forced != Binning::always && (points < least_points || coefficient_bytes < least_bytes ||
+                                    !is_scattered(bricks, task, points))) {
+    return {};
+  }
+  try {
+    return sort_by_brick(task, bricks, count_sweeps(points, coefficient_bytes), threads);
+  } catch (const std::bad_alloc&) {
+    return {};
+  }
 }
 
 }  // namespace texwarp::detail::cpu

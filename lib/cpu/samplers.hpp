@@ -42,7 +42,7 @@ void warp_frame(const FrameTask& task, const FramePair& frame, int threads);
 
 void run_discrete(const DiscreteTask& task, int threads);
 
-/// The points of a batch by brick, or nothing if that would not pay.
+/// The points of a batch by brick, or nothing if that would not pay or there is no room for it.
 std::vector<std::uint32_t> bin_points(const Task& task, std::size_t coefficient_bytes, int threads);
 
 }  // namespace texwarp::detail::cpu

@@ -146,7 +146,7 @@ TEST_P(Gpu, LargeBatchesAreBinnedUnasked) {
 }
 
 // Three sweeps of the sort, in shares that do not divide evenly among them.
-TEST_P(Cpu, ADenseBatchIsBinnedInSweeps) {
+TEST_P(Cpu, ADenseBatchLosesNoPointInTheSort) {
   constexpr Index length = 100;
   constexpr Index count = (Index{3} << 20) + 77;
   std::vector<float> ramp(length * length);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "conformance/harness/tolerances.hpp"
+#include "core/overrides.hpp"
 #include "host_faults/allocator.hpp"
 #include "host_faults/calls.hpp"
 #include "support/refusal.hpp"
@@ -54,6 +55,31 @@ TEST(HostMemory, EachAllocationMayFail) {
     starve(calls, call, 1000000);
     EXPECT_EQ(usage().blocks, blocks);
   }
+}
+
+TEST(HostMemory, ABatchWithNoRoomForItsSortIsTakenAsItComes) {
+  const std::vector<float> image{1, 2, 3, 4, 5, 6};
+  const std::vector<std::array<float, 2>> points{{1, 1}, {2, 0}};
+  const Interpolant function({image, {3, 2}},
+                             {.kernel = Kernel::linear(), .device = Device::cpu()});
+  const detail::ScopedOverrides forced({.binning = detail::Binning::always});
+  int unsorted = 0;
+  bool felt = true;
+  for (std::int64_t spared = 0; felt; ++spared) {
+    std::vector<float> values(2);
+    try {
+      const Shortage shortage(spared, 1);
+      function.sample(points, values);
+      felt = shortage.was_felt();
+    } catch (const Error& error) {
+      ASSERT_EQ(error.code(), ErrorCode::out_of_memory);
+      continue;
+    }
+    EXPECT_EQ(values, (std::vector<float>{5, 3}));
+    unsorted += path().find("binned") == std::string::npos ? 1 : 0;
+  }
+  EXPECT_GT(unsorted, 0);
+  EXPECT_NE(path().find("binned"), std::string::npos);
 }
 
 TEST(HostMemory, AnUpdateThatFailsGivesTheOldValuesOrAnError) {
