@@ -6,26 +6,26 @@ endif()
 find_package(Threads REQUIRED)
 
 add_library(texwarp SHARED
-  api/chain.cpp
+  core/chain.cpp
   api/coefficients.cpp
   api/interpolant.cpp
   api/jobs.cpp
   api/one_call.cpp
-  api/placement.cpp
+  plan/placement.cpp
   api/region.cpp
-  api/tiling/copies.cpp
-  api/tiling/footprint.cpp
-  api/tiling/reach.cpp
-  api/tiling/scattered.cpp
-  api/tiling/sizing.cpp
-  api/tiling/tiles.cpp
-  api/tiling/tiling.cpp
-  api/tiling/window.cpp
+  plan/tiling/copies.cpp
+  plan/tiling/footprint.cpp
+  plan/tiling/reach.cpp
+  plan/tiling/scattered.cpp
+  plan/tiling/sizing.cpp
+  plan/tiling/tiles.cpp
+  plan/tiling/tiling.cpp
+  plan/tiling/window.cpp
   core/affine.cpp
   core/affine_map.cpp
   core/arrays.cpp
   core/bulk_copy.cpp
-  core/frames.cpp
+  plan/frames.cpp
   core/geometry.cpp
   core/kernel.cpp
   core/kernel_data.cpp
@@ -34,23 +34,23 @@ add_library(texwarp SHARED
   core/sampler_value.cpp
   core/separable.cpp
   core/spec.cpp
-  core/thread_pool.cpp
+  platform/thread_pool.cpp
   cpu/backend.cpp
-  cpu/binning.cpp
-  cpu/discrete.cpp
-  cpu/frames.cpp
-  cpu/gather.cpp
-  cpu/general.cpp
-  cpu/host_array.cpp
-  cpu/host_memory.cpp
-  cpu/locate.cpp
-  cpu/memory.cpp
-  cpu/passes.cpp
-  cpu/positions.cpp
-  cpu/prefilter.cpp
+  cpu/points/binning.cpp
+  cpu/grid/discrete.cpp
+  cpu/grid/frames.cpp
+  cpu/grid/gather.cpp
+  cpu/grid/general.cpp
+  core/host_array.cpp
+  platform/host_memory.cpp
+  cpu/positions/locate.cpp
+  platform/memory.cpp
+  cpu/separable/passes.cpp
+  cpu/positions/positions.cpp
+  cpu/prefilter/prefilter.cpp
   cpu/rows.cpp
   cpu/targets.cpp
-  cuda/pointers.cpp)
+  platform/gpu_driver.cpp)
 add_library(texwarp::texwarp ALIAS texwarp)
 add_subdirectory(compat)
 add_subdirectory(splines)

@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/backend.hpp"
 #include "core/fail.hpp"
+#include "plan/backend.hpp"
 
 namespace texwarp::detail {
 

@@ -2,9 +2,9 @@
 #include <texwarp/coefficients.hpp>
 
 #include "api/call.hpp"
-#include "api/placement.hpp"
-#include "api/tiling/footprint.hpp"
 #include "core/arrays.hpp"
+#include "plan/placement.hpp"
+#include "plan/tiling/footprint.hpp"
 
 namespace texwarp {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "api/call.hpp"
 #include "api/jobs.hpp"
-#include "api/placement.hpp"
-#include "api/tiling/tiling.hpp"
 #include "core/affine_map.hpp"
 #include "core/arrays.hpp"
 #include "core/sampler_value.hpp"
+#include "plan/placement.hpp"
+#include "plan/tiling/tiling.hpp"
 
 namespace texwarp {
 

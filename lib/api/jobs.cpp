@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "api/chain.hpp"
 #include "core/affine_map.hpp"
 #include "core/arrays.hpp"
+#include "core/chain.hpp"
 #include "core/fail.hpp"
 
 namespace texwarp::detail {

@@ -10,10 +10,10 @@
 
 #include "api/call.hpp"
 #include "api/jobs.hpp"
-#include "api/placement.hpp"
-#include "api/tiling/tiling.hpp"
 #include "core/affine_map.hpp"
 #include "core/arrays.hpp"
+#include "plan/placement.hpp"
+#include "plan/tiling/tiling.hpp"
 
 namespace texwarp {
 namespace detail {

@@ -3,9 +3,9 @@
 
 #include "api/call.hpp"
 #include "api/jobs.hpp"
-#include "api/placement.hpp"
-#include "api/tiling/window.hpp"
 #include "core/affine_map.hpp"
+#include "plan/placement.hpp"
+#include "plan/tiling/window.hpp"
 
 namespace texwarp::detail {
 namespace {

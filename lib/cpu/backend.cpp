@@ -5,14 +5,14 @@
 #include <array>
 
 #include "core/arrays.hpp"
+#include "core/host_array.hpp"
 #include "core/overrides.hpp"
 #include "cpu/blocks.hpp"
-#include "cpu/host_array.hpp"
-#include "cpu/memory.hpp"
-#include "cpu/prefilter.hpp"
+#include "cpu/prefilter/prefilter.hpp"
 #include "cpu/rows.hpp"
 #include "cpu/samplers.hpp"
 #include "cpu/targets.hpp"
+#include "platform/memory.hpp"
 
 namespace texwarp::detail::cpu {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/backend.hpp"
+#include "plan/backend.hpp"
 
 namespace texwarp::detail::cpu {
 

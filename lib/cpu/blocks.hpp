@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <texwarp/math/array.hpp>
 
-#include "core/thread_pool.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace texwarp::detail::cpu {
 

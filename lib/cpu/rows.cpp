@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/arrays.hpp"
-#include "core/thread_pool.hpp"
+#include "platform/thread_pool.hpp"
 
 #define HWY_TARGET_INCLUDE "cpu/rows.cpp"
 #include "cpu/each_target.hpp"

@@ -6,7 +6,7 @@
 #include <texwarp/math/linear_texels.hpp>
 #include <vector>
 
-#include "core/frames.hpp"
+#include "plan/frames.hpp"
 
 namespace texwarp::detail::cpu {
 

@@ -6,13 +6,13 @@
 #include <map>
 #include <mutex>
 
-#include "cuda/census.hpp"
 #include "cuda/choice.hpp"
-#include "cuda/filter_layout.hpp"
 #include "cuda/kernels.hpp"
-#include "cuda/scoped_queue.hpp"
-#include "cuda/staging.hpp"
-#include "cuda/store.hpp"
+#include "cuda/prefilter/filter_layout.hpp"
+#include "cuda/prefilter/store.hpp"
+#include "cuda/runtime/census.hpp"
+#include "cuda/runtime/scoped_queue.hpp"
+#include "cuda/runtime/staging.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "plan/backend.hpp"
 
 namespace texwarp::detail::cuda {
 

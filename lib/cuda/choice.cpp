@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "core/fail.hpp"
-#include "cuda/binning.hpp"
-#include "cuda/filter_layout.hpp"
+#include "cuda/points/binning.hpp"
+#include "cuda/prefilter/filter_layout.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {

@@ -1,9 +1,9 @@
 // Which storage and which sampler a job gets. docs/performance.md has the measurements.
 #pragma once
 
-#include "core/backend.hpp"
 #include "core/overrides.hpp"
 #include "cuda/kernels.hpp"
+#include "plan/backend.hpp"
 
 namespace texwarp::detail::cuda {
 

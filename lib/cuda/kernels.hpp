@@ -9,8 +9,8 @@
 #include <texwarp/math/frame.hpp>
 
 #include "core/job.hpp"
-#include "cuda/gpu.hpp"
-#include "cuda/image_texels.hpp"
+#include "cuda/prefilter/image_texels.hpp"
+#include "cuda/runtime/gpu.hpp"
 
 namespace texwarp::detail::cuda {
 

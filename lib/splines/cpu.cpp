@@ -1,7 +1,7 @@
 // Splines on the CPU.
 #include <texwarp/math/writer.hpp>
 
-#include "core/thread_pool.hpp"
+#include "platform/thread_pool.hpp"
 #include "splines/batch.hpp"
 #include "splines/table.hpp"
 

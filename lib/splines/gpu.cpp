@@ -5,9 +5,9 @@
 #include <mutex>
 
 #include "cuda/backend.hpp"
-#include "cuda/scoped_queue.hpp"
-#include "cuda/staging.hpp"
-#include "cuda/timeline.hpp"
+#include "cuda/runtime/scoped_queue.hpp"
+#include "cuda/runtime/staging.hpp"
+#include "cuda/runtime/timeline.hpp"
 #include "splines/kernel.hpp"
 
 namespace texwarp::detail::cuda {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "plan/backend.hpp"
 #include "splines/batch.hpp"
 
 namespace texwarp::detail::cuda {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/gpu.hpp"
+#include "cuda/runtime/gpu.hpp"
 #include "splines/batch.hpp"
 
 namespace texwarp::detail::cuda {

@@ -5,7 +5,7 @@
 #include <texwarp/spline_options.hpp>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "plan/backend.hpp"
 
 namespace texwarp::detail {
 

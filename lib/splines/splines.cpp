@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "api/call.hpp"
-#include "api/placement.hpp"
+#include "plan/placement.hpp"
 #include "splines/overrides.hpp"
 
 namespace texwarp::detail {

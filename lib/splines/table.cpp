@@ -7,7 +7,7 @@
 #include <new>
 
 #include "core/fail.hpp"
-#include "cpu/memory.hpp"
+#include "platform/memory.hpp"
 #include "splines/fit.hpp"
 
 namespace texwarp::detail {

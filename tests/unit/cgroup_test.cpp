@@ -6,7 +6,7 @@
 #include <fstream>
 #include <limits>
 
-#include "cpu/memory.hpp"
+#include "platform/memory.hpp"
 
 namespace texwarp::test {
 namespace {

@@ -1,0 +1,70 @@
+// `cv::warpPolar`: a column is a radius, and a row an angle.
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <texwarp/detail/steps.hpp>
+
+#include "compat/opencv/sampling.hpp"
+#include "core/fail.hpp"
+
+namespace texwarp::detail::compat {
+namespace {
+
+/// Without a size, the output has about the area of the circle.
+Extent size_of_output(Extent size, double max_radius) {
+  if (size.width <= 0 && size.height <= 0) {
+    return {rounded_length(max_radius, "maxRadius"),
+            rounded_length(max_radius * std::numbers::pi, "maxRadius")};
+  }
+  if (size.width <= 0) {
+    reject("dsize is ", size.width, " x ", size.height, "; with a height it needs a width");
+  }
+  if (size.height <= 0) {
+    size.height = rounded_length(static_cast<double>(size.width) * std::numbers::pi, "dsize");
+  }
+  return size;
+}
+
+}  // namespace
+
+Plan plan_polar(const ImageView& image, Extent size, std::array<double, 2> centre,
+                double max_radius, const Sampling& sampling) {
+  const bool logarithmic = (sampling.flags & warp_polar_log) != 0;
+  const bool inverse = (sampling.flags & warp_inverse_map) != 0;
+  const double reach = logarithmic ? std::log(max_radius) : max_radius;
+  if (!std::isfinite(reach) || (inverse && reach == 0)) {
+    reject("maxRadius is ", max_radius, "; it must be finite and more than ", logarithmic ? 1 : 0);
+  }
+  if (!std::isfinite(centre[0]) || !std::isfinite(centre[1])) {
+    reject("center is (", centre[0], ", ", centre[1], "); it must be finite");
+  }
+  size = size_of_output(size, max_radius);
+  const Extent polar_size = inverse ? extent_of(image) : size;
+  const Vector step{reach / static_cast<double>(polar_size.width),
+                    2 * std::numbers::pi / static_cast<double>(polar_size.height), 1};
+  const Polar polar{inverse ? Polar::To::polar : Polar::To::cartesian,
+                    logarithmic ? Polar::Radius::logarithmic : Polar::Radius::linear};
+  const Transform chain = inverse ? Transform{Affine::translation({-centre[0], -centre[1]}), polar,
+                                              Affine::scaling({1 / step[0], 1 / step[1], 1})}
+                                  : Transform{Affine::scaling(step), polar,
+                                              Affine::translation({centre[0], centre[1]})};
+
+  Sampling bordered = sampling;
+  bordered.border =
+      (sampling.flags & warp_fill_outliers) != 0 ? border_constant : border_transparent;
+  bordered.border_value = {};
+  Plan plan = plan_sampling(image, chain, size, bordered, Ties::to_even);
+  if (inverse) {
+    // The angle has no ends.
+    plan.options.boundary[1] = Boundary::wrap;
+    if (plan.transparent()) {
+      constexpr double endless = std::numeric_limits<double>::max();
+      const auto usual = std::array{-0.5, static_cast<double>(polar_size.width) - 0.5, 0.0, 0.0};
+      const auto box = plan.inside.value_or(usual);
+      plan.inside = {box[0], box[1], -endless, endless};
+    }
+  }
+  return plan;
+}
+
+}  // namespace texwarp::detail::compat

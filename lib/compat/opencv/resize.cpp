@@ -1,0 +1,165 @@
+// `cv::resize`: where each output pixel lies, by interpolation flag.
+#include <algorithm>
+#include <cmath>
+#include <texwarp/detail/steps.hpp>
+#include <texwarp/math/boundary.hpp>
+
+#include "compat/opencv/sampling.hpp"
+#include "core/fail.hpp"
+#include "platform/host_memory.hpp"
+
+namespace texwarp::detail::compat {
+namespace {
+
+struct Line {
+  double scale;
+  double offset;
+};
+
+struct ResizedAxis {
+  Index from;
+  Index to;
+  /// Output pixels an input pixel. It is `to / from` unless the caller gave fx and fy.
+  double factor;
+
+  /// Rounded twice, as in OpenCV, which matters wherever a floor is taken.
+  [[nodiscard]] double scale() const { return 1 / factor; }
+
+  [[nodiscard]] Line centres() const { return {scale(), (scale() - 1) / 2}; }
+
+  /// For the nearest kernel: the pixel that holds the output's first corner.
+  [[nodiscard]] Line corners() const { return {scale(), -0.5}; }
+
+  /// INTER_NEAREST_EXACT ignores fx and fy. OpenCV 4 steps in 16.16 fixed point, which holds
+  /// lengths below 2^15, from a start that changed in 4.8.
+  [[nodiscard]] Line exact_centres(int release) const {
+    constexpr Index one = 1 << 16;
+    const Index step = (from * one + to / 2) / to;
+    if (release >= 500 || from >= one / 2 || step < 2) {
+      return ResizedAxis{from, to, static_cast<double>(to) / static_cast<double>(from)}.centres();
+    }
+    const Index start = step / 2 - (release < 408 ? 1 : from % 2);
+    return {static_cast<double>(step) / one, static_cast<double>(start) / one - 0.5};
+  }
+
+  [[nodiscard]] double first_pixel(Index i) const {
+    return std::floor(static_cast<double>(i) * scale());
+  }
+
+  /// False if rounding leaves OpenCV's product just short of a whole number somewhere.
+  [[nodiscard]] bool corners_are_linear() const {
+    for (Index i = 0; i < to; ++i) {
+      if (first_pixel(i) != nearest_sample(static_cast<double>(i) * scale() - 0.5)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// Whether `two_pixel_mean` is the true mean.
+  [[nodiscard]] bool two_pixels_hold_each_cell() const {
+    return factor >= 1 && corners_are_linear();
+  }
+
+  /// Once an axis grows, INTER_AREA gives the next pixel the share of the output's cell that lies
+  /// past the first one. That is a linear interpolation, at this coordinate.
+  [[nodiscard]] double two_pixel_mean(Index i) const {
+    const double pixel = first_pixel(i);
+    const auto share = static_cast<float>(static_cast<double>(i + 1) - (pixel + 1) * factor);
+    return pixel + (share > 0 ? share - std::floor(share) : 0);
+  }
+};
+
+Transform along(const Line& x, const Line& y) {
+  return Affine{{x.scale, 0, x.offset}, {0, y.scale, y.offset}};
+}
+
+/// For coordinates that lie on no line: one entry a column and one a row.
+void tabulate(Plan& plan, const ResizedAxis& x, const ResizedAxis& y,
+              double (ResizedAxis::*coordinate)(Index) const) {
+  const auto table = std::make_shared<std::vector<double>>();
+  table->reserve(x.to + y.to);
+  for (const ResizedAxis& axis : {x, y}) {
+    for (Index i = 0; i < axis.to; ++i) {
+      table->push_back((axis.*coordinate)(i));
+    }
+  }
+  const double* columns = table->data();
+  plan.transform = PixelMap{ImageView(columns, plan.size).with_strides({1, 0}),
+                            ImageView(columns + x.to, plan.size).with_strides({0, 1})};
+  plan.storage = table;
+}
+
+ResizedAxis axis_of(Index from, Index to, double factor, const char* factor_name) {
+  if (to > 0) {
+    return {from, to, static_cast<double>(to) / static_cast<double>(from)};
+  }
+  if (!(factor > 0)) {
+    reject("dsize is empty and ", factor_name, " is ", factor, "; it must be more than 0");
+  }
+  return {from, rounded_length(static_cast<double>(from) * factor, factor_name), factor};
+}
+
+/// Planning visits each column and row, which for an absurd length takes many seconds. So it first
+/// asks whether there will be room for the output and for a table. The memory is not touched.
+void check_room_to_plan(const ImageView& image, Extent size) {
+  constexpr Index quick_length = Index{1} << 24;
+  if (size.width + size.height > quick_length) {
+    try {
+      cpu::allocate_on_host(static_cast<std::size_t>(bytes_of_output(image, size)) +
+                            (size.width + size.height) * sizeof(double));
+    } catch (const Error&) {
+      refuse_output(image, size);
+    }
+  }
+}
+
+}  // namespace
+
+Plan plan_resize(const ImageView& image, Extent size, std::array<double, 2> factors,
+                 const Sampling& sampling) {
+  if (sampling.flags < inter_nearest || sampling.flags > inter_nearest_exact) {
+    reject("interpolation ", sampling.flags, " is not one of the INTER_ flags");
+  }
+  const Extent from = extent_of(image);
+  size = size.empty() ? Extent{} : size;
+  const ResizedAxis x = axis_of(from.width, size.width, factors[0], "fx");
+  const ResizedAxis y = axis_of(from.height, size.height, factors[1], "fy");
+  Plan plan = plan_with_kernel(image, {x.to, y.to}, sampling);
+  const bool hardware = sampling.extras.precision == Precision::hardware;
+  if (plan.size == image.size()) {
+    // OpenCV copies, whatever the factors.
+    if (!sampling.extras.kernel && !hardware) {
+      plan.options.kernel = Kernel::nearest();
+      plan.options.antialias = false;
+    }
+    return plan;
+  }
+  check_room_to_plan(image, {x.to, y.to});
+  plan.transform = along(x.centres(), y.centres());
+  const int interpolation = sampling.extras.kernel ? inter_linear : sampling.flags;
+  if (interpolation == inter_nearest_exact) {
+    plan.transform = along(x.exact_centres(sampling.release), y.exact_centres(sampling.release));
+  } else if (interpolation == inter_nearest) {
+    plan.options.antialias = false;
+    plan.transform = along(x.corners(), y.corners());
+    if (!x.corners_are_linear() || !y.corners_are_linear()) {
+      tabulate(plan, x, y, &ResizedAxis::first_pixel);
+    }
+  } else if (interpolation == inter_area) {
+    // The mean over each cell is a low-pass filter already.
+    plan.options.antialias = false;
+    const bool averages = sampling.extras.antialias || (x.factor <= 1 && y.factor <= 1);
+    if (averages && hardware) {
+      refuse("precision hardware cannot take the mean over a cell, as INTER_AREA does here");
+    }
+    plan.area =
+        averages || (!hardware && x.two_pixels_hold_each_cell() && y.two_pixels_hold_each_cell());
+    if (!plan.area) {
+      tabulate(plan, x, y, &ResizedAxis::two_pixel_mean);
+    }
+  }
+  return plan;
+}
+
+}  // namespace texwarp::detail::compat

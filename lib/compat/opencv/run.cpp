@@ -1,0 +1,167 @@
+// Runs plans, alone and in batches.
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
+#include <utility>
+
+#include "api/one_call.hpp"
+#include "compat/opencv/sampling.hpp"
+#include "core/arrays.hpp"
+#include "core/fail.hpp"
+#include "cuda/backend.hpp"
+
+namespace texwarp::detail::compat {
+namespace {
+
+Conventions conventions_of(const Plan& plan) {
+  Conventions conventions{.area = plan.area};
+  if (const auto& box = plan.inside) {
+    conventions.inside = {
+        {{(*box)[0], (*box)[1]}, {(*box)[2], (*box)[3]}, inside_of(1, Outside::extend)}};
+  }
+  conventions.always_a_sample = plan.options.outside == Outside::nearest;
+  return conventions;
+}
+
+Frame frame_of(const Plan& plan, const ImageView& output) {
+  if (output.size() != plan.size || output.type != plan.image.type) {
+    reject("dst is ", output.size(), ' ', name(output.type), " but must be ", plan.size, ' ',
+           name(plan.image.type));
+  }
+  return {plan.image, plan.transform, output};
+}
+
+/// Draws the interior by the quick samplers, and then the rim around it.
+void draw_with_rim(const Frame& frame, const Plan& plan) {
+  const Conventions conventions = conventions_of(plan);
+  Triple<Interval> box = conventions.inside.value_or(Triple<Interval>{});
+  // In place, the first step would overwrite what the second reads, so all is taken for rim.
+  const bool has_interior =
+      box[0].low < box[0].high && box[1].low < box[1].high &&
+      !overlap(input_array(frame.image, "src"), input_array(frame.output, "dst"));
+  if (has_interior) {
+    resample_frames({&frame, 1}, plan.options, conventions);
+  }
+  const double width = plan.options.kernel[0].taps() - 1;
+  for (int a = 0; a < 2; ++a) {
+    box[a] = {box[a].low - width, box[a].high + width};
+  }
+  Options options = plan.options;
+  options.precision = Precision::exact;
+  resample_frames({&frame, 1}, options,
+                  {.inside = box, .rim_width = has_interior ? width : HUGE_VAL});
+}
+
+void run_frames(std::span<const Frame> frames, const Plan& plan) {
+  if (!plan.blends_rim) {
+    resample_frames(frames, plan.options, conventions_of(plan));
+    return;
+  }
+  for (const Frame& frame : frames) {
+    draw_with_rim(frame, plan);
+  }
+}
+
+bool share_options(const Plan& a, const Plan& b) {
+  const auto same = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+  return a.inside == b.inside && a.area == b.area && a.blends_rim == b.blends_rim &&
+         a.options.outside == b.options.outside && a.options.device == b.options.device &&
+         std::ranges::equal(a.options.fill.values, b.options.fill.values, same);
+}
+
+/// Finds the outputs that an array overlaps, without a look at all of them.
+class Outputs {
+ public:
+  explicit Outputs(const std::vector<Frame>& frames) {
+    sorted_.reserve(frames.size());
+    for (const Frame& frame : frames) {
+      const Array array = input_array(frame.output, "dst");
+      sorted_.push_back({array, sorted_.size(), span_of(array)});
+    }
+    std::ranges::sort(sorted_, {}, begin_of);
+    for (std::size_t i = 1; i < sorted_.size(); ++i) {
+      sorted_[i].reach.end = std::max(sorted_[i].reach.end, sorted_[i - 1].reach.end);
+    }
+  }
+
+  [[nodiscard]] bool write_before(std::size_t frame, const Array& array) const {
+    const Span span = span_of(array);
+    for (std::reverse_iterator each(std::ranges::lower_bound(sorted_, span.end, {}, begin_of));
+         each != sorted_.rend() && each->reach.meets(span); ++each) {
+      if (each->frame < frame && overlap(each->array, array)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  struct Output {
+    Array array;
+    std::size_t frame;
+    /// From its own first address to the last of it and of all that begin earlier.
+    Span reach;
+  };
+  static std::uintptr_t begin_of(const Output& output) { return output.reach.begin; }
+
+  std::vector<Output> sorted_;
+};
+
+/// Frames run in turn, so one whose image an earlier one writes to must read a copy.
+std::vector<ResidentCopy> copy_overwritten_images(std::vector<Frame>& frames) {
+  const Outputs outputs(frames);
+  std::vector<ResidentCopy> copies;
+  Array later{};
+  for (std::size_t i = frames.size(); i-- > 0;) {
+    const Array image = input_array(frames[i].image, "src");
+    if (same_array(image, std::exchange(later, image))) {
+      frames[i].image = frames[i + 1].image;
+    } else if (outputs.write_before(i, image)) {
+      if (cuda::memory_of(image.data).device >= 0) {
+        reject("src ", i, " is in device memory that an earlier frame of the batch writes to");
+      }
+      frames[i].image = copies.emplace_back(frames[i].image, Device::cpu()).view();
+    }
+  }
+  return copies;
+}
+
+}  // namespace
+
+void run(const Plan& plan, const ImageView& output) {
+  Frame frame = frame_of(plan, output);
+  // Like OpenCV, a call in place reads a copy. That keeps it on the library's quickest path.
+  std::optional<ResidentCopy> copy;
+  if (overlap(input_array(frame.image, "src"), input_array(output, "dst")) &&
+      cuda::memory_of(output.data).device < 0) {
+    frame.image = copy.emplace(frame.image, Device::cpu()).view();
+  }
+  run_frames({&frame, 1}, plan);
+}
+
+void run(const std::vector<Plan>& plans, const std::vector<ImageView>& outputs) {
+  if (plans.size() != outputs.size()) {
+    reject("a batch of ", plans.size(), " frames has ", outputs.size(), " outputs");
+  }
+  // Affine frames can share a launch with perspective ones only under the same outside rule.
+  std::vector<Plan> alike = plans;
+  const auto rule = [](const Plan& plan) { return plan.options.outside; };
+  if (std::ranges::count(alike, Outside::nearest, rule) > 0) {
+    std::ranges::for_each(alike, bound_positions);
+  }
+  std::vector<Frame> frames;
+  frames.reserve(alike.size());
+  for (std::size_t i = 0; i < alike.size(); ++i) {
+    frames.push_back(frame_of(alike[i], outputs[i]));
+  }
+  const std::vector<ResidentCopy> copies = copy_overwritten_images(frames);
+  for (std::size_t first = 0, end = 0; first < alike.size(); first = end) {
+    do {
+      ++end;
+    } while (end < alike.size() && share_options(alike[first], alike[end]));
+    run_frames(std::span(frames).subspan(first, end - first), alike[first]);
+  }
+}
+
+}  // namespace texwarp::detail::compat

@@ -1,0 +1,101 @@
+#include <map>
+#include <mutex>
+#include <texwarp/detail/cv_video.hpp>
+
+#include "api/one_call.hpp"
+#include "compat/opencv/camera.hpp"
+#include "compat/opencv/maps.hpp"
+#include "core/fail.hpp"
+
+namespace texwarp::detail::compat {
+namespace {
+
+/// The transform does not count: a map is uploaded only once.
+Device lasting_device(const Plan& plan) {
+  // The output does not exist yet, and only its size is looked at.
+  const ImageView output(plan.image.data, plan.image.type, plan.size, plan.image.channels);
+  return device_for_many({plan.image, {}, output}, plan.options);
+}
+
+}  // namespace
+
+/// An output pixel goes through the frame's own matrix, and then through the map, or else through
+/// `head` and `tail`.
+class StandingWarp::State {
+ public:
+  State(Extent output_size, const Sampling& given) : size(output_size), sampling(given) {
+    check_warp_flags(sampling);
+  }
+
+  [[nodiscard]] Plan plan(const ImageView& image, const Numbers& matrix, const Device& device) {
+    const bool moves = !matrix.values.empty();
+    const Homography motion =
+        moves ? backward_matrix(matrix, MatrixShape::either, sampling.flags) : Homography{};
+    Transform chain;
+    if (points.empty()) {
+      chain = {(head * motion).step(), tail};
+    } else if (moves) {
+      chain = {motion.step(), CoordinateMap{map_on(device)}};
+    } else {
+      chain = pixel_map_of(map_on(device));
+    }
+    return plan_sampling(image, std::move(chain), size, sampling, ties);
+  }
+
+  Extent size;
+  Sampling sampling;
+  Ties ties = Ties::up;
+  Homography head;
+  Transform tail;
+  std::vector<float> points;
+
+ private:
+  ImageView map_on(const Device& device) {
+    const ImageView on_host(std::as_const(points), {size.width, size.height}, 2);
+    if (device.kind != Device::Kind::cuda) {
+      return on_host;
+    }
+    const std::scoped_lock lock(mutex_);
+    return uploaded_.try_emplace(device.ordinal, on_host, device).first->second.view();
+  }
+
+  std::mutex mutex_;
+  std::map<int, ResidentCopy> uploaded_;
+};
+
+StandingWarp::StandingWarp(const Numbers& matrix, Extent size, const Sampling& sampling)
+    : state_(std::make_shared<State>(size, sampling)) {
+  state_->head = backward_matrix(matrix, MatrixShape::either, sampling.flags);
+  state_->ties = ties_of(matrix);
+}
+
+StandingWarp::StandingWarp(const Maps& maps, const Sampling& sampling) {
+  const PixelMap map = pixel_map_of(maps, sampling.flags & ~warp_inverse_map);
+  state_ = std::make_shared<State>(Extent{map.x.size()[0], map.x.size()[1]}, sampling);
+  state_->points = points_of(map, sampling.extras.stream);
+  state_->ties = ties_of(map);
+  state_->sampling.fixed_point = map.x.type == ElementType::int16;
+}
+
+StandingWarp::StandingWarp(const Camera& camera, Extent size, const Sampling& sampling)
+    : state_(std::make_shared<State>(size, sampling)) {
+  CameraChain chain = chain_of(camera);
+  state_->head = chain.to_ray;
+  state_->tail = std::move(chain.to_sensor);
+}
+
+Plan StandingWarp::plan(const ImageView& image, const Numbers& matrix) const {
+  if (!state_) {
+    reject("this Warper has been moved from");
+  }
+  const Device device = lasting_device(plan_with_kernel(image, state_->size, state_->sampling));
+  Plan plan = state_->plan(image, matrix, device);
+  // Otherwise the choice stays open, since the output may turn out to be on a GPU.
+  if (device.kind == Device::Kind::cuda) {
+    plan.options.device = device;
+  }
+  plan.storage = state_;
+  return plan;
+}
+
+}  // namespace texwarp::detail::compat

@@ -1,0 +1,120 @@
+// The kernels that read the samples themselves. Nearest copies a run of them at a time.
+#include <cstring>
+#include <texwarp/math/rim_sampler.hpp>
+
+#include "core/arrays.hpp"
+#include "cpu/grid/look_ahead.hpp"
+#include "cpu/positions/locate.hpp"
+#include "cpu/rows.hpp"
+
+namespace texwarp::detail::cpu {
+namespace {
+
+/// The id that all corners of the cell around `p` hold, as they do nearly everywhere in a label
+/// map. Null if they differ, or if the cell is not wholly within the image.
+template <class E>
+const E* sole_id(const DiscreteTask& task, const Triple<double>& p) {
+  const E* first = static_cast<const E*>(task.image.data);
+  Triple<Index> step{};
+  for (int a = 0; a < max_rank; ++a) {
+    const Index last = task.domain.axis[a].size - 1;
+    if (!(p[a] >= 0 && p[a] <= static_cast<double>(last))) {
+      return nullptr;
+    }
+    const auto cell = static_cast<Index>(p[a]);
+    first += cell * task.image.stride[a];
+    step[a] = cell < last ? task.image.stride[a] : 0;
+  }
+  const auto differs = [first](Index offset) {
+    return std::memcmp(static_cast<const void*>(first), static_cast<const void*>(first + offset),
+                       sizeof(E)) != 0;
+  };
+  for (const Index row : {Index{0}, step[1], step[2], step[1] + step[2]}) {
+    if (differs(row) || differs(row + step[0])) {
+      return nullptr;
+    }
+  }
+  return task.domain.holds(p) ? first : nullptr;
+}
+
+template <class E, Method Kind>
+void sample_run(const DiscreteTask& shared, Index /*ahead*/, const OutputRun& run) {
+  // A copy, because a store of bytes might otherwise change the task, for all the compiler knows.
+  const DiscreteTask task = shared;
+  Positions positions;
+  find_positions(task.mapping, run, positions);
+  const Array& output = task.writer.array;
+  const bool copies_ids =
+      Kind == Method::label && task.domain.channels == 1 && output.type == task.image.type;
+  for (int i = 0; i < run.count; ++i) {
+    if (const E* id = copies_ids ? sole_id<E>(task, positions.get(i)) : nullptr) {
+      static_cast<E*>(output.data)[output.offset(run.at(i))] = *id;
+    } else {
+      write_discrete<E, Kind>(task, run.at(i), positions.get(i));
+    }
+  }
+}
+
+template <Index Bytes>
+void copy_samples(const std::byte* image, const std::int64_t* offsets, int count, std::byte* to,
+                  Index stride) {
+  for (int i = 0; i < count; ++i) {
+    std::memcpy(to + i * stride * Bytes, image + offsets[i] * Bytes, Bytes);
+  }
+}
+
+/// An output of another type gets its values by way of double.
+template <Index Bytes>
+void copy_run(const DiscreteTask& task, Index ahead, const OutputRun& run) {
+  const Array& output = task.writer.array;
+  prefetch_output(output, run);
+  Offsets samples;
+  locate_nearest(task, run, samples);
+  for_each_stretch(run, run.all() & ~samples.settled, [&](int first, int count) {
+    for (Index channel = 0; channel < task.domain.channels; ++channel) {
+      const std::byte* image = address_of(task.image, channel * task.image.channel_stride);
+      for (int i = first; ahead != 0 && i < first + count; i += 2) {
+        __builtin_prefetch(image + (samples.offset[i] + ahead) * Bytes, 0, 2);
+      }
+      const Run to{output.offset(run.at(first)) + channel * output.channel_stride, output.stride[0],
+                   count};
+      if (output.type == task.image.type) {
+        copy_samples<Bytes>(image, samples.offset + first, count, address_of(output, to.offset),
+                            to.stride);
+        continue;
+      }
+      alignas(double) std::byte packed[run_length * Bytes];
+      double values[run_length];
+      copy_samples<Bytes>(image, samples.offset + first, count, packed, 1);
+      read_run({.data = packed, .type = task.image.type}, {0, 1, count}, values);
+      write_run(values, Finish<double>{false, task.writer.rounding, 0, 0, 0}, output, to);
+    }
+  });
+}
+
+}  // namespace
+
+void run_discrete(const DiscreteTask& task, int threads) {
+  const auto sample = with_element(task.image.type, [&](auto element) {
+    using E = typename decltype(element)::Type;
+    if (task.method == Method::rim) {
+      return &sample_run<E, Method::rim>;
+    }
+    if (task.method != Method::nearest) {
+      return task.method == Method::label ? &sample_run<E, Method::label>
+                                          : &sample_run<E, Method::gaussian>;
+    }
+    if constexpr (Element<E>::is_integer && sizeof(E) == sizeof(double)) {
+      // A double would round these.
+      if (task.writer.array.type != task.image.type) {
+        return &sample_run<E, Method::nearest>;
+      }
+    }
+    return &copy_run<sizeof(E)>;
+  });
+  const Index ahead = offset_ahead(task, 1, task.image.stride);
+  for_each_run(task.writer.array.size, threads,
+               [&](const Triple<Index>& first, int count) { sample(task, ahead, {first, count}); });
+}
+
+}  // namespace texwarp::detail::cpu

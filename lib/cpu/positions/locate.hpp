@@ -1,0 +1,41 @@
+// Where in memory a run of outputs reads. The outputs that the outside rule fills are written here.
+#pragma once
+
+#include <bit>
+
+#include "cpu/positions/positions.hpp"
+#include "cpu/samplers.hpp"
+
+namespace texwarp::detail::cpu {
+
+struct Offsets {
+  /// The outputs that are filled or kept. Unless that is all, theirs and the padding's offsets are
+  /// safe to read too.
+  RunMask settled;
+  /// In elements, of the first tap.
+  alignas(64) std::int64_t offset[run_length];
+};
+
+template <class T>
+struct Cells : Offsets {
+  alignas(64) T fraction[max_rank][run_length];
+};
+
+void locate(const Sampling<float>& sampling, const OutputRun& run, Cells<float>& cells);
+void locate(const Sampling<double>& sampling, const OutputRun& run, Cells<double>& cells);
+
+/// In the task's image. An output whose sample is a constant boundary's is filled too.
+void locate_nearest(const DiscreteTask& task, const OutputRun& run, Offsets& samples);
+
+/// Calls `body(first, count)` for the stretches of `chosen` that are evenly spaced in the output.
+template <class Body>
+void for_each_stretch(const OutputRun& run, RunMask chosen, const Body& body) {
+  while (chosen != 0) {
+    const int first = std::countr_zero(chosen);
+    const int count = run.order != nullptr ? 1 : std::countr_one(chosen >> first);
+    body(first, count);
+    chosen &= ~RunMask{1} << (first + count - 1);
+  }
+}
+
+}  // namespace texwarp::detail::cpu

@@ -1,0 +1,139 @@
+// Warps frames of interleaved bytes exactly, reading them where they lie.
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "cuda/grid/byte_frames.cuh"
+#include "cuda/grid/quick_store.cuh"
+#include "cuda/runtime/staging.hpp"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+/// A byte in the low bits of a float is a subnormal, 2^-149 times its value, and multiplies at full
+/// speed. So the x weights take the first of these factors, the sum the second, and no conversion
+/// is needed.
+constexpr float weight_scale = 0x1p100F;
+constexpr float sum_scale = 0x1p49F;
+
+/// Loads each row of taps as the aligned words that hold it.
+template <int Channels, int Width>
+class WordReader {
+ public:
+  static constexpr int channels = Channels;
+  static constexpr int width = Width;
+
+  __device__ __forceinline__ explicit WordReader(const bytes::ByteFrame& frame) {
+    const Array& image = frame.pair.image;
+    skew_ = static_cast<int>(reinterpret_cast<std::uintptr_t>(image.data) % 4);
+    pitch_ = static_cast<int>(image.stride[1]);
+    words_ = reinterpret_cast<const unsigned*>(static_cast<const char*>(image.data) - skew_);
+  }
+
+  __device__ __forceinline__ void warp(const FrameTask& task, const FrameCell& cell,
+                                       unsigned char* pixel) const {
+    __builtin_assume(__isGlobal(pixel));
+    constexpr int count = (Channels * Width + 3) / 4;
+    // The last word is needed only if the taps can reach it.
+    constexpr int loads = (Channels * Width + 6) / 4;
+    float weight[2][Width];
+    weigh(task.kernel, {cell.fraction_x, cell.fraction_y}, weight);
+    float sum[Channels] = {};
+    int offset = skew_ + cell.y * pitch_ + cell.x * Channels;
+#pragma unroll
+    for (int j = 0; j < Width; ++j, offset += pitch_) {
+      unsigned word[count + 1] = {};
+#pragma unroll
+      for (int w = 0; w < loads; ++w) {
+        word[w] = __ldg(words_ + (offset >> 2) + w);
+      }
+#pragma unroll
+      for (int w = 0; w < count; ++w) {
+        asm("prmt.b32.f4e %0, %0, %1, %2;" : "+r"(word[w]) : "r"(word[w + 1]), "r"(offset));
+      }
+#pragma unroll
+      for (int c = 0; c < Channels; ++c) {
+        const auto term = [&](int i) {
+          const int byte = i * Channels + c;
+          return weight[0][i] * weight_scale *
+                 __uint_as_float(__byte_perm(word[byte / 4], 0, 0x4440 + byte % 4));
+        };
+        float row = term(0);
+#pragma unroll
+        for (int i = 1; i < Width; ++i) {
+          row += term(i);
+        }
+        sum[c] += weight[1][j] * row;
+      }
+    }
+#pragma unroll
+    for (int c = 0; c < Channels; ++c) {
+      pixel[c] = to_byte(sum[c] * sum_scale);
+    }
+  }
+
+ private:
+  int skew_;
+  int pitch_;
+  const unsigned* words_;
+};
+
+}  // namespace
+
+bytes::ByteFrame bytes::byte_frame(const FrameTask& task, const FramePair& pair) {
+  ByteFrame frame{pair};
+  frame.fills_far = Domain{.outside = task.outside}.fills();
+  const double lead = lead_of(task.width);
+  for (int a = 0; a < 2; ++a) {
+    // Words reach up to 3 bytes before a row of taps, and up to 7 after it.
+    const auto margin = [&](Index bytes) {
+      return a == 0 ? static_cast<double>(divide_up(bytes, pair.image.channels)) : 0;
+    };
+    const auto size = static_cast<double>(pair.image.size[a]);
+    const double low = margin(3);
+    const double high = size - task.width - margin(7);
+    frame.within[a] = Cells::between(low, high);
+    frame.quick[a] =
+        Cells::between(std::max(std::min(std::ceil(pair.inside[a].low) + 1 - lead, size), low),
+                       std::min(high, std::floor(pair.inside[a].high) - 2 - lead));
+    const bool blends = task.boundary[a] == Boundary::constant && task.blends_to_fill;
+    const double reach = task.width + 2;
+    const double first = std::max(pair.inside[a].low, blends ? 0 : -HUGE_VAL) - reach;
+    const double last = std::min(pair.inside[a].high, blends ? size : HUGE_VAL) + reach;
+    frame.fills_far = frame.fills_far && first > -farthest && last < farthest;
+    frame.near[a] = frame.fills_far ? Cells::between(first, last) : Cells{};
+  }
+  for (int c = 0; c < most_frame_channels; ++c) {
+    frame.fill[c] = Finish<double>{}.to<unsigned char>(task.exact_fill[c]);
+  }
+  return frame;
+}
+
+bool can_warp_bytes(const FrameTask& task, const FramePair& frame) {
+  const Array& image = frame.image;
+  return image.type == ElementType::uint8 && image.channels != 2 && task.width != 6 &&
+         image.is_interleaved() && frame.output.is_interleaved() &&
+         std::max(image.size[0], image.size[1]) < bytes::farthest &&
+         std::abs(image.stride[1]) * (image.size[1] + 1) < (Index{1} << 31) - 4 * bytes::farthest;
+}
+
+void warp_bytes(const FrameTask& task, std::span<const FramePair> pairs, const Queue& queue) {
+  std::vector<bytes::ByteFrame> frames;
+  frames.reserve(pairs.size());
+  for (const FramePair& pair : pairs) {
+    frames.push_back(bytes::byte_frame(task, pair));
+  }
+  const Buffer listed =
+      frames.size() > 1
+          ? upload_bytes(frames.data(), frames.size() * sizeof(bytes::ByteFrame), queue)
+          : Buffer();
+  with_constant<1, 3, 4>(static_cast<int>(pairs[0].image.channels), [&](auto channels) {
+    constexpr int Channels = decltype(channels)::value;
+    with_constant<2, 4, 8>(task.width, [&](auto width) {
+      bytes::launch<WordReader<Channels, decltype(width)::value>>(
+          task, frames[0], listed.get<bytes::ByteFrame>(), size_of_all(pairs), queue);
+    });
+  });
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,59 @@
+// What the kernels that warp frames in place share.
+#pragma once
+
+#include <texwarp/device/stencils.hpp>
+
+#include "cuda/runtime/launch.cuh"
+
+namespace texwarp::detail::cuda {
+
+/// Gives a block its own copy of its frame: one of `listed`, or if that is null `only`.
+template <class Frame>
+__device__ __forceinline__ void share_frame(Frame& shared, const Frame& only, const Frame* listed,
+                                            Index number, unsigned thread) {
+  const auto* given = reinterpret_cast<const Index*>(listed != nullptr ? listed + number : &only);
+  if (thread < sizeof shared / sizeof(Index)) {
+    reinterpret_cast<Index*>(&shared)[thread] = given[thread];
+  }
+  __syncthreads();
+}
+
+/// Of a position within `farthest_quick`, with no outside rule and no folding.
+template <int Width>
+__device__ __forceinline__ FrameCell plain_cell(const FrameTask& task, const Position& p) {
+  const Cell<float> across = quick_cell<float>(p.x, {{}, task.shift[0], -lead_of(Width)});
+  const Cell<float> down = quick_cell<float>(p.y, {{}, task.shift[1], -lead_of(Width)});
+  return {Verdict::sample, static_cast<int>(across.first), static_cast<int>(down.first),
+          across.fraction, down.fraction};
+}
+
+template <class E, int Width>
+__device__ __forceinline__ void warp_tap_by_tap(const FrameTask& task, const FramePair& frame,
+                                                const FrameCell& cell, Index pixel) {
+  float weight[2][Width];
+  weigh(task.kernel, {cell.fraction_x, cell.fraction_y}, weight);
+  float sum[most_frame_channels] = {};
+  sum_frame_taps<E>(task, frame, cell, weight, sum);
+#pragma unroll
+  for (int c = 0; c < most_frame_channels; ++c) {
+    if (c < frame.output.channels) {
+      static_cast<E*>(frame.output.data)[pixel + c * frame.output.channel_stride] =
+          Finish<float>{}.to<E>(sum[c]);
+    }
+  }
+}
+
+/// The largest width and height of the outputs, and their number.
+inline Triple<Index> size_of_all(std::span<const FramePair> frames) {
+  Triple<Index> size{{0, 0, std::ssize(frames)}};
+  for (const FramePair& frame : frames) {
+    size[0] = std::max(size[0], frame.output.size[0]);
+    size[1] = std::max(size[1], frame.output.size[1]);
+  }
+  return size;
+}
+
+bool can_warp_bytes(const FrameTask& task, const FramePair& frame);
+void warp_bytes(const FrameTask& task, std::span<const FramePair> pairs, const Queue& queue);
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,279 @@
+// A counting sort of points by brick, in two steps. The first copies them into groups of bricks,
+// and the second lists that copy by brick. The sampler follows the list, so it reads points and
+// writes values within one group at a time, which stays in L2; a last pass puts the values back. A
+// probe on the device decides whether any of it runs, so that the host never waits to learn that a
+// batch was in order already.
+#include <bit>
+#include <cub/block/block_scan.cuh>
+
+#include "core/arrays.hpp"
+#include "cuda/points/binning.hpp"
+#include "cuda/points/partition.cuh"
+#include "cuda/runtime/launch.cuh"
+#include "cuda/runtime/occupancy.cuh"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+/// Those that were grouped together, so that their values come back in runs.
+constexpr int points_a_block = Partition<SortedPoint<float>>::records_a_block;
+constexpr int count_threads = 1024;
+constexpr int scan_threads = 1024;
+constexpr int counts_a_load = 4;
+constexpr int padded_rank = sizeof(SortedPoint<float>) / sizeof(float);
+
+__global__ void probe(const __grid_constant__ Task task, Sort sort, BinWhen when) {
+  const int apart = __syncthreads_count(
+      pair_is_apart(sort.bricks, task.domain, task.mapping, sort.points, threadIdx.x) ? 1 : 0);
+  if (threadIdx.x == 0) {
+    *sort.binned = when == BinWhen::always || 2 * apart > scatter_probes ? 1 : 0;
+  }
+}
+
+template <class Visit>
+__device__ __forceinline__ void for_each_point(const Sort& sort, const Visit& visit) {
+  if (*sort.binned != 0) {
+    const Index first = Index{blockIdx.x} * points_a_block;
+    const Index end = min_of(first + points_a_block, sort.points);
+    for (Index i = first + threadIdx.x; i < end; i += threads_a_block) {
+      visit(i);
+    }
+  }
+}
+
+/// A block counts a stretch of `length` points, which is below 2^16. If it has `words` of shared
+/// memory it does so there, two bricks to a word.
+__global__ void __launch_bounds__(count_threads, resident_blocks(count_threads, 2))
+    count_points(const __grid_constant__ Task task, Sort sort, Index length, int words) {
+  extern __shared__ unsigned pairs[];
+  if (*sort.binned == 0) {
+    return;
+  }
+  const auto thread = static_cast<int>(threadIdx.x);
+  for (int word = thread; word < words; word += count_threads) {
+    pairs[word] = 0;
+  }
+  __syncthreads();
+  const Index first = blockIdx.x * length;
+  for (Index i = first + thread; i < min_of(first + length, sort.points); i += count_threads) {
+    const unsigned brick = sort.brick_of(task, task.mapping.point(i));
+    if (words > 0) {
+      atomicAdd(pairs + brick / 2, 1U << (brick % 2 * 16));
+    } else {
+      atomicAdd(sort.next + brick, 1U);
+    }
+  }
+  __syncthreads();
+  for (int brick = thread; brick < 2 * words; brick += count_threads) {
+    if (const unsigned count = reinterpret_cast<unsigned short*>(pairs)[brick]; count > 0) {
+      atomicAdd(sort.next + brick, count);
+    }
+  }
+}
+
+__global__ void __launch_bounds__(scan_threads) find_starts(Sort sort) {
+  using Scan = cub::BlockScan<unsigned, scan_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage storage;
+  auto* quads = reinterpret_cast<uint4*>(sort.next) + threadIdx.x;
+  unsigned before = 0;
+  for (int done = 0; *sort.binned != 0 && done < sort.bricks.total();
+       done += scan_threads * counts_a_load, quads += scan_threads) {
+    const uint4 n = *quads;
+    unsigned start = 0;
+    unsigned total = 0;
+    Scan(storage).ExclusiveSum(n.x + n.y + n.z + n.w, start, total);
+    start += before;
+    *quads = {start, start + n.x, start + n.x + n.y, start + n.x + n.y + n.z};
+    if (const unsigned brick = done + threadIdx.x * counts_a_load;
+        brick % (1U << sort.group_shift) == 0) {
+      sort.next_in_group[brick >> sort.group_shift] = start;
+    }
+    before += total;
+    __syncthreads();
+  }
+}
+
+template <class E>
+__global__ void __launch_bounds__(partition_threads, 2)
+    group_points(const __grid_constant__ Task task, Sort sort, SortedPoint<E>* grouped, int* bricks,
+                 unsigned* places) {
+  using Point = SortedPoint<E>;
+  __shared__ Partition<Point> partition;
+  if (*sort.binned == 0) {
+    return;
+  }
+  // All loads are in flight before the first is used.
+  Point own[Partition<Point>::records_a_thread];
+  Partition<Point>::for_each_own(sort.points, [&](int k, Index i) {
+#pragma unroll
+    for (int a = 0; a < max_rank; ++a) {
+      const Array& axis = task.mapping.points[a];
+      own[k].at[a] =
+          a < task.mapping.point_rank ? static_cast<const E*>(axis.data)[i * axis.stride[0]] : 0;
+    }
+  });
+  Partition<Point>::for_each_own(
+      sort.points, [&](int k, Index /*i*/) { own[k].brick = sort.brick_of(task, own[k].point()); });
+  partition.run(
+      own, sort.points, sort.next_in_group,
+      [&](const Point& point) { return point.brick >> sort.group_shift; },
+      [&](Index i, unsigned place) { __stcs(places + i, place); },
+      [&](const Point& point, unsigned place) {
+        grouped[place] = point;
+        bricks[place] = point.brick;
+      });
+}
+
+struct alignas(8) Entry {
+  unsigned number;
+  int key;
+};
+
+__global__ void __launch_bounds__(partition_threads, 2)
+    order_groups(Sort sort, const int* bricks, unsigned* order) {
+  __shared__ Partition<Entry> partition;
+  if (*sort.binned == 0) {
+    return;
+  }
+  const int lowest = bricks[Partition<Entry>::first_of_block()] >> sort.group_shift
+                                                                       << sort.group_shift;
+  Entry own[Partition<Entry>::records_a_thread];
+  Partition<Entry>::for_each_own(sort.points, [&](int k, Index i) {
+    own[k] = {static_cast<unsigned>(i), bricks[i] - lowest};
+  });
+  partition.run(
+      own, sort.points, sort.next + lowest, [](const Entry& entry) { return entry.key; },
+      [](Index /*i*/, unsigned /*place*/) {},
+      [&](const Entry& entry, unsigned place) { order[place] = entry.number; });
+}
+
+template <class Record>
+unsigned partition_blocks(const Sort& sort) {
+  return static_cast<unsigned>(divide_up(sort.points, Partition<Record>::records_a_block));
+}
+
+__global__ void __launch_bounds__(threads_a_block, resident_blocks(threads_a_block, 8))
+    list_points(const __grid_constant__ Task task, Sort sort, unsigned* numbers) {
+  for_each_point(sort, [&](Index i) {
+    numbers[atomicAdd(sort.next + sort.brick_of(task, task.mapping.point(i)), 1U)] =
+        static_cast<unsigned>(i);
+  });
+}
+
+enum class Direction { to_sorted, from_sorted };
+
+__global__ void __launch_bounds__(threads_a_block)
+    move_values(Array given, void* sorted, Direction direction, Sort sort, const unsigned* places) {
+  with_element(given.type, [&](auto element) {
+    using E = typename decltype(element)::Type;
+    for_each_point(sort, [&](Index i) {
+      E* own = static_cast<E*>(given.data) + i * given.stride[0];
+      E* other = static_cast<E*>(sorted) + __ldcs(places + i) * given.channels;
+#pragma unroll 1
+      for (Index c = 0; c < given.channels; ++c, own += given.channel_stride, ++other) {
+        if (direction == Direction::to_sorted) {
+          *other = *own;
+        } else {
+          *own = *other;
+        }
+      }
+    });
+  });
+}
+
+Index padded_count(const Bricks& bricks) {
+  return round_up(bricks.total(), scan_threads * counts_a_load);
+}
+
+unsigned blocks_for(const Sort& sort) {
+  return static_cast<unsigned>(divide_up(sort.points, points_a_block));
+}
+
+void count(const Task& task, const Sort& sort, const Queue& queue) {
+  constexpr Index longest = 0xffff;
+  const cudaDeviceProp& gpu = queue.gpu.properties;
+  const Index wave = 2 * gpu.multiProcessorCount;
+  const Index blocks = round_up(divide_up(sort.points, longest), wave);
+  const Index length = divide_up(sort.points, blocks);
+  // Shared memory pays unless clearing and adding it up is most of the work.
+  const Index words = divide_up(sort.bricks.total(), 2);
+  const bool shares = words <= length && words * sizeof(unsigned) <= gpu.sharedMemPerBlockOptin;
+  check(cudaFuncSetAttribute(count_points, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(gpu.sharedMemPerBlockOptin)),
+        "reserving shared memory");
+  count_points<<<blocks, count_threads, shares ? words * sizeof(unsigned) : 0, queue.stream>>>(
+      task, sort, length, shares ? static_cast<int>(words) : 0);
+}
+
+}  // namespace
+
+Binner::Binner(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue)
+    : queue_(queue),
+      sort_{bricks, task.writer.array.size[0]},
+      counts_((2 * padded_count(bricks) + 1) * sizeof(unsigned), queue) {
+  sort_.next = counts_.get<unsigned>();
+  sort_.next_in_group = sort_.next + padded_count(bricks);
+  // There are about as many groups as each has bricks, and each starts a load of `find_starts`.
+  sort_.group_shift = std::max(static_cast<int>(std::bit_width<unsigned>(bricks.total())) / 2, 2);
+  sort_.binned = counts_.get<int>() + 2 * padded_count(bricks);
+  check(cudaMemsetAsync(sort_.next, 0, padded_count(bricks) * sizeof(unsigned), queue.stream),
+        "binning the points");
+  probe<<<1, scatter_probes, 0, queue.stream>>>(task, sort_, when);
+  count(task, sort_, queue);
+  find_starts<<<1, scan_threads, 0, queue.stream>>>(sort_);
+  check_launch("binning the points");
+}
+
+BinnedOrder::BinnedOrder(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue)
+    : Binner(task, bricks, when, queue), numbers_(sort_.points * sizeof(unsigned), queue) {
+  list_points<<<blocks_for(sort_), threads_a_block, 0, queue.stream>>>(task, sort_,
+                                                                       numbers_.get<unsigned>());
+  check_launch("binning the points");
+}
+
+BinnedBatch::BinnedBatch(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue)
+    : Binner(task, bricks, when, queue),
+      given_(task.writer.array),
+      places_(sort_.points * sizeof(unsigned), queue),
+      order_(sort_.points * sizeof(unsigned), queue),
+      points_(sort_.points * padded_rank * size_of(task.mapping.points[0].type), queue),
+      values_(bytes_of(given_), queue) {
+  const Buffer keys(sort_.points * sizeof(int), queue);
+  auto* places = places_.get<unsigned>();
+  const auto group = [&]<class Point>(Point* grouped) {
+    group_points<<<partition_blocks<Point>(sort_), partition_threads, 0, queue.stream>>>(
+        task, sort_, grouped, keys.get<int>(), places);
+  };
+  if (task.mapping.points[0].type == ElementType::float32) {
+    group(points_.get<SortedPoint<float>>());
+  } else {
+    group(points_.get<SortedPoint<double>>());
+  }
+  order_groups<<<partition_blocks<Entry>(sort_), partition_threads, 0, queue.stream>>>(
+      sort_, keys.get<int>(), order_.get<unsigned>());
+  if (task.domain.outside == Outside::keep) {
+    move_values<<<blocks_for(sort_), threads_a_block, 0, queue.stream>>>(
+        given_, values_.get(), Direction::to_sorted, sort_, places);
+  }
+  check_launch("binning the points");
+}
+
+void BinnedBatch::aim_at_sorted(Task& task) const {
+  for (int a = 0; a < task.mapping.point_rank; ++a) {
+    Array& axis = task.mapping.points[a];
+    axis.data = points_.get<std::byte>() + a * size_of(axis.type);
+    axis.stride[0] = padded_rank;
+  }
+  Array& output = task.writer.array;
+  output.data = values_.get();
+  output.stride[0] = output.channels;
+  output.channel_stride = 1;
+}
+
+void BinnedBatch::put_back() const {
+  move_values<<<blocks_for(sort_), threads_a_block, 0, queue_.stream>>>(
+      given_, values_.get(), Direction::from_sorted, sort_, places_.get<unsigned>());
+  check_launch("putting binned values back");
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,251 @@
+// Samples a dense, sorted batch through shared memory, a brick to a block.
+#include "cuda/grid/stencil_kernel.cuh"
+#include "cuda/points/deal.cuh"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+/// Fewer points do not repay the load of their brick.
+constexpr int least_points = 128;
+/// A crowded brick is shared out, in stretches of the sorted batch.
+constexpr unsigned stretch = 2048;
+
+/// Points [begin, end) of the sorted batch, all in one brick.
+struct Share {
+  int brick;
+  unsigned begin;
+  unsigned end;
+
+  /// There is a block for each brick, which takes its points in their first two stretches, and then
+  /// one for each stretch. All are empty unless the batch was sorted.
+  __device__ __forceinline__ static Share of_block(const Task& task, const Sort& sort,
+                                                   const unsigned* order) {
+    const int bricks = sort.bricks.total();
+    const auto start_of = [&](int brick) { return brick > 0 ? sort.next[brick - 1] : 0; };
+    const auto limit_of = [&](int brick) { return (start_of(brick) / stretch + 2) * stretch; };
+    if (const auto brick = static_cast<int>(blockIdx.x); brick < bricks) {
+      return {brick, start_of(brick), min(sort.next[brick], limit_of(brick))};
+    }
+    if (*sort.binned == 0) {
+      return {};
+    }
+    const unsigned begin = (blockIdx.x - bricks) * stretch;
+    const int brick = sort.brick_of(task, task.mapping.point(order[begin]));
+    return {brick, begin, begin < limit_of(brick) ? begin : min(sort.next[brick], begin + stretch)};
+  }
+};
+
+template <int Width, class Storage>
+__device__ __noinline__ void sample_directly(const Sampling<float>& sampling,
+                                             const Triple<QuickAxis>& quick, Index point) {
+  sample_output<ExactStencil<float, 3, Width, Storage>>(sampling, quick, {{point, 0, 0}});
+}
+
+/// `corner` is the stored entry at the start of the tile.
+template <int Width>
+__device__ __forceinline__ Placed place(const SplineTask<float>& task,
+                                        const Triple<QuickAxis>& quick, const TileLayout& layout,
+                                        const int* corner, const Triple<double>& p) {
+  const bool is_quick = Locator<float>{task.domain, task.kernel, quick}.is_quick<3>(p);
+  if (!is_quick && !task.domain.holds(p)) {
+    return {{}, -1};
+  }
+  Placed placed{};
+  int offset = 0;
+  bool held = true;
+#pragma unroll
+  for (int a = 0; a < max_rank; ++a) {
+    const Cell<float> cell = is_quick
+                                 ? quick_cell<float>(p[a], quick[a])
+                                 : folded_cell(p[a], &task.domain.axis[a], &task.kernel[a], Width);
+    const int at = static_cast<int>(cell.first) - corner[a];
+    held &= at >= 0 && at <= layout.extent[a] - Width;
+    offset += at * (a == 0 ? 1 : (a == 1 ? layout.row : layout.plane));
+    placed.fraction[a] = cell.fraction;
+  }
+  placed.offset = static_cast<short>(held ? offset : -1);
+  return placed;
+}
+
+template <int Width>
+__device__ __forceinline__ float sum_taps(const float* first, const TileLayout& layout,
+                                          const float (&weight)[max_rank][Width]) {
+  return sum_planes(weight[2], [&](int k) {
+    float plane = 0;
+#pragma unroll
+    for (int j = 0; j < Width; ++j) {
+      const float* tap = first + (k * layout.plane + j * layout.row);
+      float row = weight[0][0] * tap[0];
+#pragma unroll
+      for (int i = 1; i < Width; ++i) {
+        row += weight[0][i] * tap[i];
+      }
+      plane += weight[1][j] * row;
+    }
+    return plane;
+  });
+}
+
+/// The points of a share that its tile cannot do, a bit each. They wait until the end, so that no
+/// call makes the loops spill their registers.
+struct Leftovers {
+  static constexpr int words = 2 * stretch / 32;
+  unsigned bits[words];
+
+  __device__ void add(unsigned number) { atomicOr(bits + number / 32, 1U << number % 32); }
+  [[nodiscard]] __device__ bool holds(unsigned number) const {
+    return (bits[number / 32] >> number % 32 & 1U) != 0;
+  }
+};
+
+struct Workspace {
+  TileSources sources;
+  Arrivals arrivals;
+  Deal deal;
+  Leftovers leftovers;
+  /// The stored entry at the start of the tile.
+  int corner[max_rank];
+};
+
+/// `points` are the `count` numbers of a share of `brick`. Returns whether any are left over.
+template <int Width, class Storage>
+__device__ __forceinline__ bool sample_tile(const Sampling<float>& sampling,
+                                            const Triple<QuickAxis>& quick,
+                                            const TileLayout& layout, const Bricks& bricks,
+                                            int brick, const unsigned* points, unsigned count,
+                                            Workspace& work) {
+  extern __shared__ float2 tile_memory[];
+  auto* tile = reinterpret_cast<float*>(tile_memory);
+  const SplineTask<float>& task = sampling.task;
+  const Storage& texels = texels_as<Storage>(sampling.texels);
+  const Array& copy = task.mapping.points[0];
+  work.arrivals.ask_for_numbers(points, count);
+  if (const auto a = static_cast<int>(threadIdx.x / 32); a < max_rank) {
+    const int along =
+        brick / (a == 0 ? 1 : bricks.count[0] * (a == 1 ? 1 : bricks.count[1])) % bricks.count[a];
+    const Index first = (Index{along} << bricks.shift[a]) - lead_of(Width);
+    find_sources(texels, task.domain.axis[a], a, first, layout, work.sources);
+    if (threadIdx.x % 32 == 0) {
+      work.corner[a] = static_cast<int>(first - task.domain.axis[a].first);
+    }
+  }
+  if (threadIdx.x < Leftovers::words) {
+    work.leftovers.bits[threadIdx.x] = 0;
+  }
+  if (threadIdx.x < banks) {
+    work.deal.counts[threadIdx.x] = 0;
+  }
+  __syncthreads();
+  work.arrivals.ask_for_points(copy, count, work.deal.given);
+  load_tile<Width>(texels, 0, layout, work.sources, tile);
+
+  bool leaves = false;
+  for (unsigned begin = 0; begin < count; begin += points_at_once) {
+    if (begin > 0) {
+      __syncthreads();
+      work.arrivals.ask_for_numbers(points + begin, count - begin);
+      work.arrivals.ask_for_points(copy, count - begin, work.deal.given);
+    }
+    const auto leave = [&](unsigned number) {
+      work.leftovers.add(begin + number);
+      leaves = true;
+    };
+    work.arrivals.take(
+        copy, count - begin, work.deal.given, [&](unsigned number, const Triple<double>& point) {
+          const Placed placed =
+              place<Width>(task, quick, layout, work.corner, task.mapping.affine(point));
+          work.deal.add(number, placed);
+          if (placed.offset < 0) {
+            leave(number);
+          }
+        });
+    const Deal::Rounds rounds = work.deal.sort(min(count - begin, points_at_once));
+#pragma unroll 1
+    for (auto r = static_cast<int>(threadIdx.x / 32); r < rounds.count; r += tile_threads / 32) {
+      if (const auto slot = static_cast<int>(threadIdx.x % 32) * rounds.count + r;
+          slot < rounds.points) {
+        const unsigned number = work.deal.sorted[slot];
+        const Placed placed = work.deal.given[number];
+        float weight[max_rank][Width];
+        weigh(task.kernel.at, placed.fraction, weight);
+        const float value = sum_taps(tile + placed.offset, layout, weight);
+        if (is_finite(value)) {
+          task.writer.write(work.arrivals.numbers[number], value, task.writer.finish<float>());
+        } else {
+          leave(number);
+        }
+      }
+    }
+  }
+  return __syncthreads_or(leaves ? 1 : 0) != 0;
+}
+
+template <int Width, class Storage>
+__global__ void __launch_bounds__(tile_threads, 2)
+    sample_bricks(const __grid_constant__ Sampling<float> sampling,
+                  const __grid_constant__ Triple<QuickAxis> quick,
+                  const __grid_constant__ TileLayout layout, const __grid_constant__ Sort sort,
+                  const unsigned* order) {
+  __shared__ Workspace work;
+  const Share share = Share::of_block(sampling.task, sort, order);
+  const unsigned count = share.end - share.begin;
+  if (count >= least_points &&
+      !sample_tile<Width, Storage>(sampling, quick, layout, sort.bricks, share.brick,
+                                   order + share.begin, count, work)) {
+    return;
+  }
+  for (unsigned number = threadIdx.x; number < count; number += tile_threads) {
+    if (count < least_points || work.leftovers.holds(number)) {
+      sample_directly<Width, Storage>(sampling, quick, order[share.begin + number]);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<BrickPlan> plan_bricks(const SplineTask<float>& task, const Gpu& gpu) {
+  // Fewer taps are as quick from the texture, and more do not fit.
+  if (task.domain.rank != 3 || task.domain.channels != 1 || task.writer.argmax || task.width < 6 ||
+      task.width > 8) {
+    return std::nullopt;
+  }
+  BrickPlan plan{{.shift = {{5, 4, 4}}}};
+  Index bricks = 1;
+  for (int a = 0; a < max_rank; ++a) {
+    const int length = 1 << plan.bricks.shift[a];
+    const Index count = divide_up(task.domain.axis[a].size, length);
+    bricks *= count;
+    plan.bricks.count[a] = static_cast<int>(count);
+    // A shifted kernel reaches a cell further. Gathers fill x and y in pairs.
+    const int extent = length + task.width - (task.kernel[a].shift == 0 ? 1 : 0);
+    plan.tile.extent[a] = static_cast<int>(round_up(extent, a < 2 ? 2 : 1));
+  }
+  plan.tile.row = plan.tile.extent[0];
+  plan.tile.plane = plan.tile.row * plan.tile.extent[1];
+  const bool fits =
+      plan.tile.shared_bytes() + sizeof(Workspace) - sizeof(TileSources) <= most_tile_bytes(gpu);
+  return fits && bricks <= 1 << 20 ? std::optional(plan) : std::nullopt;
+}
+
+bool bricks_pay(const BrickPlan& plan, Index points) {
+  return points >= Index{2} * least_points * plan.bricks.total();
+}
+
+void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sort& sort,
+                const unsigned* order, const Queue& queue) {
+  with_constant<6, 8>(sampling.task.width, [&](auto width) {
+    constexpr int Width = decltype(width)::value;
+    const auto kernel = sampling.texels.in_texture() ? sample_bricks<Width, TextureTexels>
+                                                     : sample_bricks<Width, LinearTexels>;
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(most_tile_bytes(queue.gpu))),
+          "reserving shared memory");
+    const auto blocks =
+        static_cast<unsigned>(sort.bricks.total() + divide_up(sort.points, stretch));
+    kernel<<<blocks, tile_threads, tile.shared_bytes(), queue.stream>>>(
+        sampling, quick_axes(sampling.task), TileLayout(tile), sort, order);
+  });
+  check_launch("launching a sampler");
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,116 @@
+#include "cuda/runtime/context.hpp"
+
+#include <cuda.h>
+#include <dlfcn.h>
+
+#include "core/fail.hpp"
+#include "cuda/runtime/runtime.hpp"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+/// Looked up by name, since the library must load without a driver. The runtime has loaded it.
+template <class... Arguments>
+class DriverCall {
+ public:
+  explicit DriverCall(const char* name) noexcept {
+    void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    function_ = driver != nullptr ? reinterpret_cast<Function>(dlsym(driver, name)) : nullptr;
+  }
+
+  CUresult operator()(Arguments... arguments) const {
+    return function_ != nullptr ? function_(arguments...) : CUDA_ERROR_NOT_SUPPORTED;
+  }
+
+ private:
+  using Function = CUresult (*)(Arguments...);
+  Function function_;
+};
+
+struct Driver {
+  DriverCall<CUcontext*> current{"cuCtxGetCurrent"};
+  DriverCall<CUdevice*> current_device{"cuCtxGetDevice"};
+  DriverCall<CUcontext, unsigned long long*> context_id{"cuCtxGetId"};
+  DriverCall<CUcontext> push{"cuCtxPushCurrent_v2"};
+  DriverCall<CUcontext*> pop{"cuCtxPopCurrent_v2"};
+  DriverCall<CUdevice*, int> device{"cuDeviceGet"};
+  DriverCall<CUcontext*, CUdevice> retain_primary{"cuDevicePrimaryCtxRetain"};
+  DriverCall<unsigned, CUpointer_attribute*, void**, CUdeviceptr> pointer_attributes{
+      "cuPointerGetAttributes"};
+};
+
+const Driver& driver() {
+  static const Driver calls;
+  return calls;
+}
+
+/// The runtime numbers its errors as the driver does.
+void check_driver(CUresult status, std::string_view doing) {
+  check(static_cast<cudaError_t>(status), doing);
+}
+
+CUdevice device_of(int ordinal) {
+  CUdevice device = 0;
+  check_driver(driver().device(&device, ordinal), "finding the device");
+  return device;
+}
+
+/// 0 for memory that has gone. The call for one attribute fails then, which memcheck reports.
+unsigned long long allocation_id(const void* memory) {
+  unsigned long long id = 0;
+  CUpointer_attribute which = CU_POINTER_ATTRIBUTE_BUFFER_ID;
+  void* value = &id;
+  driver().pointer_attributes(1, &which, &value, reinterpret_cast<CUdeviceptr>(memory));
+  return id;
+}
+
+}  // namespace
+
+std::optional<GpuContext> GpuContext::current_on(int ordinal) {
+  GpuContext context;
+  CUdevice device = 0;
+  const bool found = driver().current(&context.handle_) == CUDA_SUCCESS &&
+                     context.handle_ != nullptr &&
+                     driver().context_id(nullptr, &context.id_) == CUDA_SUCCESS &&
+                     driver().current_device(&device) == CUDA_SUCCESS;
+  return found && device == device_of(ordinal) ? std::optional(context) : std::nullopt;
+}
+
+GpuContext GpuContext::primary(int ordinal) {
+  GpuContext context;
+  check_driver(driver().retain_primary(&context.handle_, device_of(ordinal)),
+               "starting the device");
+  check_driver(driver().context_id(context.handle_, &context.id_), "starting the device");
+  return context;
+}
+
+void GpuContext::watch() {
+  check(cudaMalloc(&marker_, 1), "starting the device");
+  marker_id_ = allocation_id(marker_);
+}
+
+bool GpuContext::is_alive() const {
+  return marker_ == nullptr || allocation_id(marker_) == marker_id_;
+}
+
+DeviceScope::DeviceScope(const GpuContext& context) {
+  if (!context.is_alive()) {
+    fail(ErrorCode::device_failure,
+         "the CUDA context that holds this object's data has been destroyed, or its device reset");
+  }
+  if (CUcontext current = nullptr;
+      driver().current(&current) != CUDA_SUCCESS || current != context.handle_) {
+    check_driver(driver().push(context.handle_), "entering the CUDA context");
+    pushed_ = true;
+  }
+  ignore(cudaThreadExchangeStreamCaptureMode(&capture_mode_));
+}
+
+DeviceScope::~DeviceScope() {
+  ignore(cudaThreadExchangeStreamCaptureMode(&capture_mode_));
+  if (CUcontext left = nullptr; pushed_) {
+    driver().pop(&left);
+  }
+}
+
+}  // namespace texwarp::detail::cuda

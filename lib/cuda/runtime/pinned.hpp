@@ -1,0 +1,49 @@
+// Pinned host buffers for staging. Pinning is slow, so they are kept.
+#pragma once
+
+#include <list>
+#include <mutex>
+
+#include "cuda/runtime/runtime.hpp"
+
+namespace texwarp::detail::cuda {
+
+class PinnedCache {
+ public:
+  struct Slot {
+    explicit Slot(std::size_t size);
+
+    struct Free {
+      void operator()(std::byte* memory) const { ignore(cudaFreeHost(memory)); }
+    };
+    std::size_t capacity;
+    std::unique_ptr<std::byte, Free> bytes;
+    /// The user records it after queueing a copy to or from the slot.
+    Event copied;
+  };
+
+  /// Holds a slot that no copy is using, and gives it back at the end of its scope.
+  class Lease {
+   public:
+    Lease(PinnedCache& cache, std::size_t bytes);
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease();
+
+    const Slot* operator->() const { return &held_.front(); }
+
+   private:
+    PinnedCache& cache_;
+    std::list<Slot> held_;
+  };
+
+  /// Frees the slots that no copy is using.
+  void clear();
+
+ private:
+  std::mutex mutex_;
+  /// Oldest first.
+  std::list<Slot> idle_;
+};
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,97 @@
+#include "cuda/runtime/texture.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace texwarp::detail::cuda {
+
+bool TextureShape::fits(const cudaDeviceProp& properties) const {
+  const int* texture = volume ? properties.maxTexture3D : properties.maxTexture2DLayered;
+  const int* surface = volume ? properties.maxSurface3D : properties.maxSurface2DLayered;
+  const auto within = [&](std::size_t length, int a) {
+    return length <= static_cast<std::size_t>(std::min(texture[a], surface[a]));
+  };
+  return within(width, 0) && within(height, 1) && within(depth, 2);
+}
+
+// Delegating makes the destructor run if a later step throws.
+Texture::Texture(const TextureShape& shape) : Texture() {
+  shape_ = shape;
+  const int bits = shape.half ? 16 : 32;
+  const int others = shape.colour ? bits : 0;
+  const cudaChannelFormatDesc format{bits, others, others, others, cudaChannelFormatKindFloat};
+  check(cudaMalloc3DArray(&array_, &format, {shape.width, shape.height, shape.depth},
+                          cudaArraySurfaceLoadStore | (shape.volume ? 0U : cudaArrayLayered)),
+        "allocating a texture of " + std::to_string(shape.bytes()) + " bytes");
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeArray;
+  resource.res.array.array = array_;
+  cudaTextureDesc sampling{};
+  std::ranges::fill(sampling.addressMode, cudaAddressModeClamp);
+  sampling.filterMode = shape.filtered ? cudaFilterModeLinear : cudaFilterModePoint;
+  check(cudaCreateTextureObject(&texture_, &resource, &sampling, nullptr), "creating a texture");
+  check(cudaCreateSurfaceObject(&surface_, &resource), "creating a surface");
+}
+
+Texture::~Texture() {
+  ignore(cudaEventSynchronize(last_use_.get()));
+  if (surface_ != 0) {
+    ignore(cudaDestroySurfaceObject(surface_));
+  }
+  if (texture_ != 0) {
+    ignore(cudaDestroyTextureObject(texture_));
+  }
+  ignore(cudaFreeArray(array_));
+}
+
+TextureCache::Lease TextureCache::take(const TextureShape& shape, cudaStream_t stream) {
+  std::unique_ptr<Texture> texture;
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(idle_, shape, &Texture::shape);
+    if (found != idle_.end()) {
+      texture = std::move(*found);
+      idle_.erase(found);
+    }
+  }
+  if (texture) {
+    texture->last_use().precede(stream);
+  } else {
+    texture = std::make_unique<Texture>(shape);
+  }
+  return {texture.release(), {this, stream}};
+}
+
+void TextureCache::GiveBack::operator()(Texture* texture) const noexcept {
+  std::unique_ptr<Texture> owned(texture);
+  ignore(cudaEventRecord(owned->last_use().get(), stream));
+  try {
+    cache->keep(std::move(owned));
+  } catch (const std::bad_alloc&) {
+    return;  // It is freed instead of kept.
+  }
+}
+
+void TextureCache::keep(std::unique_ptr<Texture> texture) {
+  constexpr std::size_t most_textures = 16;
+  // Declared before the lock, so that the wait for their last use comes after it.
+  Textures evicted;
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(texture));
+  std::size_t bytes = 0;
+  for (const auto& kept : idle_) {
+    bytes += kept->shape().bytes();
+  }
+  while (idle_.size() > most_textures || bytes > most_bytes_) {
+    bytes -= idle_.front()->shape().bytes();
+    evicted.splice(evicted.end(), idle_, idle_.begin());
+  }
+}
+
+void TextureCache::clear() {
+  Textures evicted;
+  const std::scoped_lock lock(mutex_);
+  evicted.swap(idle_);
+}
+
+}  // namespace texwarp::detail::cuda

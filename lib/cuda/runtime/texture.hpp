@@ -1,0 +1,78 @@
+// CUDA arrays with their texture and surface objects. Making and freeing one is slow and is not
+// ordered on a stream, so a cache keeps them for the next job of the same shape.
+#pragma once
+
+#include <list>
+#include <mutex>
+
+#include "cuda/runtime/runtime.hpp"
+
+namespace texwarp::detail::cuda {
+
+struct TextureShape {
+  std::size_t width;
+  std::size_t height;
+  std::size_t depth;
+  /// A 3-D array; otherwise a layered one.
+  bool volume;
+  bool half;
+  bool filtered;
+  /// Four channels a texel, and otherwise one.
+  bool colour;
+
+  bool operator==(const TextureShape&) const = default;
+  [[nodiscard]] std::size_t bytes() const {
+    return width * height * depth * (half ? 2 : 4) * (colour ? 4 : 1);
+  }
+  [[nodiscard]] bool fits(const cudaDeviceProp& properties) const;
+};
+
+class Texture {
+ public:
+  explicit Texture(const TextureShape& shape);
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+  /// Waits for `last_use`.
+  ~Texture();
+
+  [[nodiscard]] const TextureShape& shape() const { return shape_; }
+  [[nodiscard]] cudaTextureObject_t texture() const { return texture_; }
+  [[nodiscard]] cudaSurfaceObject_t surface() const { return surface_; }
+  [[nodiscard]] const Event& last_use() const { return last_use_; }
+
+ private:
+  Texture() = default;
+
+  TextureShape shape_{};
+  Event last_use_;
+  cudaArray_t array_ = nullptr;
+  cudaTextureObject_t texture_ = 0;
+  cudaSurfaceObject_t surface_ = 0;
+};
+
+class TextureCache {
+ public:
+  struct GiveBack {
+    TextureCache* cache;
+    /// Its work so far is the texture's last use.
+    cudaStream_t stream;
+    void operator()(Texture* texture) const noexcept;
+  };
+  using Lease = std::unique_ptr<Texture, GiveBack>;
+
+  /// Ready for work on `stream`.
+  Lease take(const TextureShape& shape, cudaStream_t stream);
+  void keep_at_most(std::size_t bytes) { most_bytes_ = bytes; }
+  void clear();
+
+ private:
+  using Textures = std::list<std::unique_ptr<Texture>>;
+  void keep(std::unique_ptr<Texture> texture);
+
+  std::mutex mutex_;
+  /// Oldest first.
+  Textures idle_;
+  std::size_t most_bytes_ = 0;
+};
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "cuda/runtime/runtime.hpp"
+
+namespace texwarp::detail::cuda {
+
+/// Orders the writes and reads of one store across any streams. It keeps events and no streams,
+/// because the caller may destroy a stream at any time.
+class Timeline {
+ public:
+  void before_read(cudaStream_t stream) const { written_.precede(stream); }
+
+  void after_read(cudaStream_t stream) {
+    const std::scoped_lock lock(mutex_);
+    while (reads_.size() > 1 && reads_[0].is_done() && reads_[1].is_done()) {
+      reads_.pop_front();
+    }
+    try {
+      if (!reads_.empty() && reads_.front().is_done()) {
+        reads_.push_back(std::move(reads_.front()));
+        reads_.pop_front();
+      } else {
+        reads_.emplace_back();
+      }
+    } catch (...) {
+      // With no event to mark it, the read must be over before the store can change or go.
+      check(cudaStreamSynchronize(stream), "running the job");
+      return;
+    }
+    reads_.back().record(stream);
+  }
+
+  /// Also before the memory is freed, so it does not throw.
+  void before_write(cudaStream_t stream) const noexcept {
+    ignore(cudaStreamWaitEvent(stream, written_.get()));
+    for (const Event& read : reads_) {
+      ignore(cudaStreamWaitEvent(stream, read.get()));
+    }
+  }
+
+  /// The write came after every read, so one event of theirs is enough to keep, for reuse.
+  void after_write(cudaStream_t stream) {
+    written_.record(stream);
+    while (reads_.size() > 1) {
+      reads_.pop_back();
+    }
+  }
+
+ private:
+  Event written_;
+  std::mutex mutex_;
+  /// Oldest first.
+  std::deque<Event> reads_;
+};
+
+}  // namespace texwarp::detail::cuda

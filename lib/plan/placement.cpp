@@ -1,0 +1,177 @@
+#include "plan/placement.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <cstdlib>
+#include <texwarp/detail/environment.hpp>
+
+#include "core/arrays.hpp"
+#include "core/fail.hpp"
+#include "cpu/backend.hpp"
+#include "cuda/backend.hpp"
+#include "platform/host_memory.hpp"
+#include "platform/thread_pool.hpp"
+
+namespace texwarp {
+namespace detail {
+namespace {
+
+// Fitted to the rows auto/ of bench/compare.
+constexpr double seconds_to_start_cuda = 0.15;
+constexpr double seconds_a_gpu_call = 6e-5;
+constexpr double bus_bytes_a_second = 36e9;
+/// The first megabytes take this much longer, until copies and transfers overlap.
+constexpr double seconds_an_early_byte = 1.4e-10;
+constexpr double early_bytes = 2e6;
+/// With n threads a job is n to this power times as quick, but not quicker than they wake.
+constexpr double thread_exponent = 0.75;
+constexpr double seconds_to_wake_threads = 1e-4;
+constexpr double cpu_seconds_a_coefficient = 2e-9;
+constexpr double cpu_seconds_an_output = 3e-9;
+constexpr double cpu_seconds_a_row_of_taps = 0.4e-9;
+
+bool repays_gpu(const Workload& workload, int threads, std::span<const Array> arrays) {
+  const bool started = cuda::is_started();
+  if (started && workload.lasting) {
+    return true;
+  }
+  double bytes = 0;
+  for (const Array& array : arrays) {
+    bytes += static_cast<double>(bytes_of(array));
+  }
+  const double seconds = seconds_a_gpu_call + bytes / bus_bytes_a_second +
+                         std::min(bytes, early_bytes) * seconds_an_early_byte;
+  if (workload.cpu_seconds <= seconds) {
+    return false;
+  }
+  const double shared = workload.cpu_seconds / std::pow(thread_count(threads), thread_exponent);
+  const double saved = std::min(shared + seconds_to_wake_threads, workload.cpu_seconds) - seconds;
+  // A loop of jobs repays the start together, although none of them does alone.
+  static std::atomic<double> forgone{0};
+  return saved > 0 &&
+         (started || workload.ignores_start || (forgone += saved) > seconds_to_start_cuda);
+}
+
+/// A start that fails is slow, so `auto` does not try one for each job of a loop.
+constexpr std::chrono::seconds pause_after_a_failed_start{10};
+std::atomic<std::chrono::steady_clock::time_point> next_start;
+
+bool cpu_may_step_in(const Options& options, std::span<const Array> arrays) {
+  return options.precision != Precision::hardware &&
+         requested_device(options.device).kind == Device::Kind::automatic &&
+         std::ranges::none_of(
+             arrays, [](const Array& array) { return cuda::memory_of(array.data).device >= 0; });
+}
+
+}  // namespace
+
+Device requested_device(const Device& device) {
+  if (device.kind != Device::Kind::automatic) {
+    return device;
+  }
+  const char* name = std::getenv("TEXWARP_DEVICE");  // NOLINT(concurrency-mt-unsafe)
+  try {
+    return name != nullptr && *name != '\0' ? Device::named(name) : device;
+  } catch (const Error& error) {
+    reject("TEXWARP_DEVICE: ", error.what());
+  }
+}
+
+Workload workload_of(const Spec& spec, Index outputs) {
+  // An interpolant is taken to be sampled about ten times over.
+  constexpr double expected_passes = 10;
+  const auto& axis = spec.domain.axis;
+  const auto samples = static_cast<double>(axis[0].size * axis[1].size * axis[2].size);
+  const bool lasting = spec.use == Use::many_calls;
+  const double sampled = lasting ? expected_passes * samples : static_cast<double>(outputs);
+  const double rows = std::pow(spec.width, spec.domain.rank - 1);
+  // A frame is read where it lies, and its channels share a vector.
+  const bool frame = spec.use == Use::one_grid && spec.domain.rank == 2 &&
+                     spec.poles[0].count == 0 && !spec.may_low_pass();
+  double filtered = spec.method == Method::spline && !frame ? 1 : 0;
+  for (int a = 0; a < max_rank; ++a) {
+    filtered *= static_cast<double>(axis[a].count + 2 * spec.poles[a].horizon);
+  }
+  const double seconds = filtered * cpu_seconds_a_coefficient +
+                         sampled * (cpu_seconds_an_output + rows * cpu_seconds_a_row_of_taps);
+  return {seconds * static_cast<double>(spec.domain.channels) / (frame ? 2 : 1), lasting};
+}
+
+const Backend& choose_backend(const Options& options, const Workload& workload,
+                              std::span<const Array> arrays) {
+  Device device = requested_device(options.device);
+  int holder = -1;
+  for (const Array& array : arrays) {
+    holder = std::max(holder, cuda::memory_of(array.data).device);
+  }
+  const bool hardware = options.precision == Precision::hardware;
+  if (device.kind == Device::Kind::automatic) {
+    if (hardware && !cuda::why_absent().empty()) {
+      fail(ErrorCode::no_device, "precision hardware needs a GPU: ", cuda::why_absent());
+    }
+    const bool gpu = holder >= 0 || hardware ||
+                     (repays_gpu(workload, options.threads, arrays) && cuda::why_absent().empty() &&
+                      std::chrono::steady_clock::now() >= next_start.load());
+    device = gpu ? Device::cuda() : Device::cpu();
+  }
+  if (device.kind == Device::Kind::cpu && hardware) {
+    refuse("precision hardware needs a GPU's texture unit, but the device is cpu");
+  }
+  const Backend* backend = &cpu::backend();
+  try {
+    if (device.kind == Device::Kind::cuda) {
+      backend = &cuda::backend(device.ordinal >= 0 ? device.ordinal : holder);
+    }
+  } catch (const Error&) {
+    // A GPU that is full, or is another process's alone, gives no context.
+    if (!cpu_may_step_in(options, arrays)) {
+      throw;
+    }
+    next_start = std::chrono::steady_clock::now() + pause_after_a_failed_start;
+  }
+  check_reachable(backend->device(), arrays);
+  return *backend;
+}
+
+const Backend* reserve_for(const Error& error, const Options& options, const Backend& backend,
+                           std::span<const Array> arrays) {
+  const bool gpu_is_full =
+      backend.device().kind == Device::Kind::cuda && error.code() == ErrorCode::out_of_memory;
+  return gpu_is_full && cpu_may_step_in(options, arrays) ? &cpu::backend() : nullptr;
+}
+
+void check_reachable(const Device& device, std::span<const Array> arrays) {
+  for (const Array& array : arrays) {
+    const cuda::Memory memory = cuda::memory_of(array.data);
+    if (memory.device >= 0 && !memory.managed && device != Device::cuda(memory.device)) {
+      reject("an array is in the device memory of cuda:", memory.device, ", but the job runs on ",
+             device.name(), "; set the device to cuda:", memory.device);
+    }
+  }
+}
+
+Context make_context(const Options& options, std::optional<Stream> stream) {
+  if (options.threads < 0) {
+    reject("threads is ", options.threads, "; it must be 0 (all) or more");
+  }
+  return {thread_count(options.threads), stream.value_or(options.stream)};
+}
+
+}  // namespace detail
+
+std::vector<DeviceInfo> devices() {
+  std::vector<DeviceInfo> list = detail::cuda::describe();
+  list.insert(list.begin(), detail::cpu::describe());
+  return list;
+}
+
+std::string why_no_gpu() { return detail::cuda::why_absent(); }
+
+void release_cached_memory() {
+  detail::cpu::release_cached_memory();
+  detail::cuda::release_cached_memory();
+}
+
+}  // namespace texwarp

@@ -1,0 +1,78 @@
+#include "platform/host_memory.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <atomic>
+#include <new>
+
+#include "core/fail.hpp"
+#include "platform/memory.hpp"
+
+namespace texwarp::detail::cpu {
+namespace {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+constexpr std::size_t least_large = 2 * huge_page;
+constexpr std::size_t most_kept = std::size_t{1} << 30U;
+
+/// A kept block holds its own size, so that keeping it allocates nothing.
+struct Kept {
+  std::size_t bytes;
+};
+
+/// Swapped without a lock, so that a fork at any moment leaves the child a usable one.
+std::atomic<Kept*> kept{nullptr};
+
+std::align_val_t alignment_for(std::size_t bytes) {
+  return std::align_val_t{bytes >= least_large ? huge_page : 128};
+}
+
+void free_kept(Kept* block) { ::operator delete(block, alignment_for(least_large)); }
+
+}  // namespace
+
+void GiveBack::operator()(void* memory) const noexcept {
+  if (!keep) {
+    ::operator delete(memory, alignment_for(bytes));
+    return;
+  }
+#if defined(MADV_FREE)
+  // The system may take the pages back whenever it is short of them, but for those written later.
+  madvise(memory, bytes, MADV_FREE);
+#endif
+  free_kept(kept.exchange(new (memory) Kept{bytes}));
+}
+
+HostMemory allocate_on_host(std::size_t bytes) {
+  const bool large = bytes >= least_large;
+  const std::size_t rounded = large ? (bytes + huge_page - 1) / huge_page * huge_page : bytes;
+  const bool keep = large && rounded <= std::min(most_kept, total_memory() / 8);
+  if (large) {
+    Kept* spare = kept.exchange(nullptr);
+    if (spare != nullptr && spare->bytes >= rounded && spare->bytes <= rounded + rounded / 4) {
+      return {spare, {spare->bytes, keep}};
+    }
+    free_kept(spare);
+    // Linux would grant it, and kill the process once it is used.
+    if (bytes > total_memory()) {
+      fail(ErrorCode::out_of_memory, "out of host memory: ", bytes,
+           " bytes are needed, and this process may have ", total_memory());
+    }
+  }
+  HostMemory memory(::operator new(rounded, alignment_for(bytes), std::nothrow), {rounded, keep});
+  if (!memory) {
+    fail(ErrorCode::out_of_memory, "out of host memory: cannot allocate ", bytes, " bytes");
+  }
+#if defined(MADV_HUGEPAGE)
+  // Faulting in small pages costs more than the prefilter, and oblique reads thrash their TLB.
+  if (large) {
+    madvise(memory.get(), rounded, MADV_HUGEPAGE);
+  }
+#endif
+  return memory;
+}
+
+void release_cached_memory() { free_kept(kept.exchange(nullptr)); }
+
+}  // namespace texwarp::detail::cpu

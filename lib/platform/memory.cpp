@@ -1,0 +1,70 @@
+#include "platform/memory.hpp"
+
+#include <sys/sysinfo.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <texwarp/detail/environment.hpp>
+
+namespace texwarp::detail::cpu {
+
+std::size_t cgroup_limit(const std::string& membership, const std::string& root) {
+  std::size_t least = std::numeric_limits<std::size_t>::max();
+  std::ifstream groups(membership);
+  for (std::string number, controllers, group; std::getline(groups, number, ':') &&
+                                               std::getline(groups, controllers, ':') &&
+                                               std::getline(groups, group);) {
+    if (!controllers.empty() && controllers != "memory") {
+      continue;
+    }
+    const bool unified = controllers.empty();
+    // Every group above it binds too, and a container sees only the last few of them.
+    for (group += '/'; !group.empty();) {
+      const std::string file =
+          unified ? group + "memory.max" : "/memory" + group + "memory.limit_in_bytes";
+      if (std::size_t limit = 0; std::ifstream(root + file) >> limit) {
+        least = std::min(least, limit);
+      }
+      group.pop_back();
+      group.erase(group.rfind('/') + 1);
+    }
+  }
+  return least;
+}
+
+namespace {
+
+std::size_t measure_total(bool with_swap) {
+  const std::size_t limit = cgroup_limit("/proc/self/cgroup", "/sys/fs/cgroup");
+  struct sysinfo machine{};
+  if (sysinfo(&machine) != 0) {
+    return limit;
+  }
+  return std::min<std::size_t>(
+      limit, (machine.totalram + (with_swap ? machine.totalswap : 0)) * machine.mem_unit);
+}
+
+}  // namespace
+
+std::size_t total_memory() {
+  static const std::size_t total = measure_total(false);
+  return total;
+}
+
+std::size_t available_memory() {
+  std::ifstream table("/proc/meminfo");
+  for (std::string word; table >> word;) {
+    if (std::size_t kibibytes = 0; word == "MemAvailable:" && table >> kibibytes) {
+      return std::min(kibibytes * 1024, total_memory());
+    }
+  }
+  return total_memory();
+}
+
+}  // namespace texwarp::detail::cpu
+
+std::size_t texwarp::detail::host_memory_limit() {
+  static const std::size_t total = cpu::measure_total(true);
+  return total;
+}

@@ -1,0 +1,211 @@
+#include "platform/thread_pool.hpp"
+
+#include <pthread.h>
+#include <sched.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "platform/awake.hpp"
+
+namespace texwarp::detail {
+namespace {
+
+constexpr int most_threads = 1024;
+
+std::atomic<int> keepers_awake{0};
+
+/// Spins for a moment until `done`, if threads are being kept awake. Returns whether it is.
+template <class Done>
+bool spin_until(const Done& done) {
+  using Clock = std::chrono::steady_clock;
+  if (keepers_awake == 0) {
+    return false;
+  }
+  const auto end = Clock::now() + std::chrono::microseconds(400);
+  while (!done()) {
+    if (keepers_awake == 0 || Clock::now() > end) {
+      return false;
+    }
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+  }
+  return true;
+}
+
+void acquire(std::unique_lock<std::mutex>& lock) {
+  if (!spin_until([&] { return lock.try_lock(); })) {
+    lock.lock();
+  }
+}
+
+struct Loop {
+  const std::function<void(Index, int)>& body;
+  Index items;
+  int seats;
+  std::atomic<Index> next{0};
+  // The pool's mutex guards changes to the rest.
+  int seated = 1;
+  std::atomic<int> helping{0};
+  std::exception_ptr failure{};
+};
+
+/// Never destroyed: its threads may outlive `main`, and a forked child starts a new one.
+class Pool {
+ public:
+  void run(Loop& loop) {
+    std::unique_lock lock(mutex_, std::defer_lock);
+    acquire(lock);
+    grow(loop.seats - 1);
+    open_.push_back(&loop);
+    has_work_ = true;
+    const int sleepers_wanted = loop.seats - 1 - spinning_;
+    lock.unlock();
+    for (int seat = 0; seat < sleepers_wanted; ++seat) {
+      work_.notify_one();
+    }
+    work_on(loop, 0, lock);
+    if (loop.helping > 0 && keepers_awake > 0) {
+      lock.unlock();
+      spin_until([&] { return loop.helping == 0; });
+      acquire(lock);
+    }
+    finished_.wait(lock, [&] { return loop.helping == 0; });
+  }
+
+ private:
+  void grow(int threads) {
+    try {
+      for (; threads_ < threads; ++threads_) {
+        std::thread([this] { serve(); }).detach();
+      }
+    } catch (const std::system_error&) {
+      return;  // The threads that exist, or the caller alone, do the work.
+    }
+  }
+
+  /// Takes the lock at the end.
+  void work_on(Loop& loop, int worker, std::unique_lock<std::mutex>& lock) {
+    std::exception_ptr failure;
+    try {
+      for (Index item = loop.next++; item < loop.items; item = loop.next++) {
+        loop.body(item, worker);
+      }
+    } catch (...) {
+      failure = std::current_exception();
+      loop.next = loop.items;
+    }
+    acquire(lock);
+    close(loop);
+    if (!loop.failure) {
+      loop.failure = failure;
+    }
+  }
+
+  void close(Loop& loop) {
+    std::erase(open_, &loop);
+    has_work_ = !open_.empty();
+  }
+
+  void linger(std::unique_lock<std::mutex>& lock) {
+    for (bool hopeful = keepers_awake > 0; hopeful && open_.empty();) {
+      ++spinning_;
+      lock.unlock();
+      hopeful = spin_until([&] { return has_work_.load(); });
+      acquire(lock);
+      --spinning_;
+    }
+  }
+
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      linger(lock);
+      work_.wait(lock, [&] { return !open_.empty(); });
+      Loop& loop = *open_.front();
+      const int worker = loop.seated++;
+      if (loop.seated == loop.seats) {
+        close(loop);
+      }
+      ++loop.helping;
+      lock.unlock();
+      work_on(loop, worker, lock);
+      if (--loop.helping == 0) {
+        finished_.notify_all();
+      }
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable work_;
+  std::condition_variable finished_;
+  std::vector<Loop*> open_;
+  std::atomic<bool> has_work_{false};
+  int threads_ = 0;
+  int spinning_ = 0;
+};
+
+Pool& pool() {
+  static Pool* current = [] {
+    pthread_atfork(nullptr, nullptr, [] {
+      current = new Pool;
+      keepers_awake = 0;
+    });
+    return new Pool;
+  }();
+  return *current;
+}
+
+int allowed_processors() {
+#if defined(__linux__)
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    return CPU_COUNT(&allowed);
+  }
+#endif
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+}  // namespace
+
+KeepThreadsAwake::KeepThreadsAwake() { ++keepers_awake; }
+KeepThreadsAwake::~KeepThreadsAwake() { --keepers_awake; }
+
+int available_threads() {
+  // A thread's stack and malloc arena take 72 MiB of addresses. Most must be left for the job.
+  constexpr rlim_t bytes_a_thread = rlim_t{256} << 20U;
+  rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &addresses);
+  return static_cast<int>(
+      std::clamp<rlim_t>(addresses.rlim_cur / bytes_a_thread, 1, allowed_processors()));
+}
+
+int thread_count(int requested) {
+  return std::min(requested > 0 ? requested : available_threads(), most_threads);
+}
+
+void parallel_for(Index items, int threads, const std::function<void(Index, int)>& body) {
+  const Index seats = items > 1 ? std::min<Index>(items, thread_count(threads)) : 1;
+  if (seats == 1) {
+    for (Index item = 0; item < items; ++item) {
+      body(item, 0);
+    }
+    return;
+  }
+  Loop loop{body, items, static_cast<int>(seats)};
+  pool().run(loop);
+  if (loop.failure) {
+    std::rethrow_exception(loop.failure);
+  }
+}
+
+}  // namespace texwarp::detail
