@@ -6,7 +6,7 @@ target_sources(texwarp PRIVATE
   opencv/polar.cpp
   opencv/resize.cpp
   opencv/run.cpp
-  opencv/sampling.cpp
+  opencv/settings.cpp
   opencv/standing_warp.cpp
   scipy/any_rank.cpp
   scipy/wrap.cpp)

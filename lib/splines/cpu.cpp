@@ -2,7 +2,7 @@
 #include <texwarp/math/writer.hpp>
 
 #include "platform/thread_pool.hpp"
-#include "splines/batch.hpp"
+#include "splines/lookup.hpp"
 #include "splines/table.hpp"
 
 namespace texwarp::detail::cpu {
@@ -15,15 +15,15 @@ constexpr Index least_rows = 64;
 
 /// `Plain` is the commonest case, the value of a spline of one channel with nothing to convert.
 template <class T, bool Plain>
-void sample_rows(const SplineBatch& batch, int spline, Index begin, Index end) {
+void sample_rows(const SplineLookup& lookup, int spline, Index begin, Index end) {
   // Copies, which no store can alias.
-  const Curve<T> curve = batch.curve<T>(spline);
-  const Array queries = batch.queries;
-  const Array values = batch.values;
-  const char* table = batch.table;
-  const bool native = Plain || batch.is_native();
+  const Curve<T> curve = lookup.curve<T>(spline);
+  const Array queries = lookup.queries;
+  const Array values = lookup.values;
+  const char* table = lookup.table;
+  const bool native = Plain || lookup.is_native();
   const int channels = Plain ? 1 : curve.channels;
-  const int derivative = Plain ? 0 : batch.derivative;
+  const int derivative = Plain ? 0 : lookup.derivative;
   for (Index row = begin; row < end; ++row) {
     const Index from = row * queries.stride[0] + spline * queries.channel_stride;
     const T x = native ? static_cast<const T*>(queries.data)[from] : queries.load<T>(from);
@@ -42,12 +42,13 @@ void sample_rows(const SplineBatch& batch, int spline, Index begin, Index end) {
 
 }  // namespace
 
-void sample_splines(const SplineBatch& batch, int threads) {
-  const bool plain = batch.is_native() && batch.channels == 1 && batch.derivative == 0;
-  const auto sample = with_real(
-      batch.type, [&]<class T>(T) { return plain ? sample_rows<T, true> : sample_rows<T, false>; });
-  const Index share = max_of(outputs_an_item / batch.splines / batch.channels, least_rows);
-  for_each_line(batch, [&](const SplineBatch& line) {
+void sample_splines(const SplineLookup& lookup, int threads) {
+  const bool plain = lookup.is_native() && lookup.channels == 1 && lookup.derivative == 0;
+  const auto sample = with_real(lookup.type, [&]<class T>(T) {
+    return plain ? sample_rows<T, true> : sample_rows<T, false>;
+  });
+  const Index share = max_of(outputs_an_item / lookup.splines / lookup.channels, least_rows);
+  for_each_line(lookup, [&](const SplineLookup& line) {
     const Index rows = line.queries.size[0];
     parallel_for(divide_up(rows, share), threads, [&](Index item, int /*worker*/) {
       for (int spline = 0; spline < line.splines; ++spline) {

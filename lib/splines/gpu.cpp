@@ -38,17 +38,17 @@ class Copies final : public SplineCopies {
  public:
   explicit Copies(const std::vector<char>& table) : table_(table) {}
 
-  std::string sample(SplineBatch batch, Outside unwritten, int ordinal,
+  std::string sample(SplineLookup lookup, Outside unwritten, int ordinal,
                      const Context& context) override {
     const ScopedQueue queue(gpu(ordinal), context);
     Copy& copy = copy_for(queue);
     Staging staging(queue);
-    batch.table = copy.buffer.get<char>();
-    batch.queries = staging.input(batch.queries);
-    batch.values = staging.output(batch.values, unwritten);
+    lookup.table = copy.buffer.get<char>();
+    lookup.queries = staging.input(lookup.queries);
+    lookup.values = staging.output(lookup.values, unwritten);
     bool shared = false;
     copy.timeline.before_read(queue.stream);
-    for_each_line(batch, [&](const SplineBatch& line) { shared = launch_splines(line, queue); });
+    for_each_line(lookup, [&](const SplineLookup& line) { shared = launch_splines(line, queue); });
     copy.timeline.after_read(queue.stream);
     staging.finish();
     return shared ? "table in shared memory" : "table in global memory";

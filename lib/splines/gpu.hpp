@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "plan/backend.hpp"
-#include "splines/batch.hpp"
+#include "splines/lookup.hpp"
 
 namespace texwarp::detail::cuda {
 
@@ -16,7 +16,7 @@ class SplineCopies {
   virtual ~SplineCopies() = default;
 
   /// Returns what ran, for `path()`. With `Outside::keep`, some columns are not written.
-  virtual std::string sample(SplineBatch batch, Outside unwritten, int ordinal,
+  virtual std::string sample(SplineLookup lookup, Outside unwritten, int ordinal,
                              const Context& context) = 0;
   /// The table, complete, for kernels that the library knows nothing of.
   virtual const char* lend(int ordinal, const Context& context) = 0;

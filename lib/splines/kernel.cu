@@ -46,38 +46,39 @@ __device__ __forceinline__ void write(const Array& array, Index at, T value) {
 /// Each thread has `Ahead` queries on their way from memory while it evaluates as many.
 template <class T, bool Native, bool Shared, int Ahead>
 __global__ void __launch_bounds__(resident_threads)
-    sample_splines(const SplineBatch batch, const Walk walk) {
+    sample_splines(const SplineLookup lookup, const Walk walk) {
   extern __shared__ uint4 shared_table[];
   if constexpr (Shared) {
-    const int words = static_cast<int>(batch.table_bytes / sizeof(uint4));
+    const int words = static_cast<int>(lookup.table_bytes / sizeof(uint4));
     for (int i = threadIdx.x; i < words; i += blockDim.x) {
-      shared_table[i] = reinterpret_cast<const uint4*>(batch.table)[i];
+      shared_table[i] = reinterpret_cast<const uint4*>(lookup.table)[i];
     }
     __syncthreads();
   }
-  const char* table = Shared ? reinterpret_cast<const char*>(shared_table) : batch.table;
+  const char* table = Shared ? reinterpret_cast<const char*>(shared_table) : lookup.table;
 
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   const int column = static_cast<int>(thread / walk.run % walk.columns);
   const Index row = thread / walk.run / walk.columns * walk.run + thread % walk.run;
-  const Index rows = batch.queries.size[0];
+  const Index rows = lookup.queries.size[0];
   if (row >= min_of(walk.step, rows)) {
     return;
   }
-  const int spline = column / batch.channels;
-  const int channel = column % batch.channels;
-  const Curve<T> curve = batch.curve<T>(spline);
-  Index from = row * batch.queries.stride[0] + spline * batch.queries.channel_stride;
-  Index to = row * batch.values.stride[0] + (curve.target + channel) * batch.values.channel_stride;
-  const Index from_step = walk.step * batch.queries.stride[0];
-  const Index to_step = walk.step * batch.values.stride[0];
+  const int spline = column / lookup.channels;
+  const int channel = column % lookup.channels;
+  const Curve<T> curve = lookup.curve<T>(spline);
+  Index from = row * lookup.queries.stride[0] + spline * lookup.queries.channel_stride;
+  Index to =
+      row * lookup.values.stride[0] + (curve.target + channel) * lookup.values.channel_stride;
+  const Index from_step = walk.step * lookup.queries.stride[0];
+  const Index to_step = walk.step * lookup.values.stride[0];
 
   T coming[Ahead] = {};
   const auto fetch = [&](int wanted) {
     TEXWARP_UNROLL
     for (int k = 0; k < Ahead; ++k, from += from_step) {
       if (k < wanted) {
-        coming[k] = read<T, Native>(batch.queries, from);
+        coming[k] = read<T, Native>(lookup.queries, from);
       }
     }
   };
@@ -94,26 +95,26 @@ __global__ void __launch_bounds__(resident_threads)
     TEXWARP_UNROLL
     for (int k = 0; k < Ahead; ++k, to += to_step) {
       if (k < left) {
-        write<T, Native>(batch.values, to, curve.at(table, x[k], channel, batch.derivative));
+        write<T, Native>(lookup.values, to, curve.at(table, x[k], channel, lookup.derivative));
       }
     }
   }
 }
 
-using Kernel = void (*)(SplineBatch, Walk);
+using Kernel = void (*)(SplineLookup, Walk);
 
 template <class T, bool Shared>
-Kernel kernel_for(const SplineBatch& line) {
+Kernel kernel_for(const SplineLookup& line) {
   return line.is_native() ? sample_splines<T, true, Shared, 16 / sizeof(T)>
                           : sample_splines<T, false, Shared, 1>;
 }
 
 template <class T>
-Kernel kernel_for(const SplineBatch& line, bool shared) {
+Kernel kernel_for(const SplineLookup& line, bool shared) {
   return shared ? kernel_for<T, true>(line) : kernel_for<T, false>(line);
 }
 
-bool shares_table(const SplineBatch& line, Index outputs, const cudaDeviceProp& device) {
+bool shares_table(const SplineLookup& line, Index outputs, const cudaDeviceProp& device) {
   const TableMemory forced = spline_overrides().memory;
   // Each block copies the whole table, which pays once it has an output for every word.
   const bool repays = outputs / device.multiProcessorCount >= line.table_bytes / 16;
@@ -123,7 +124,7 @@ bool shares_table(const SplineBatch& line, Index outputs, const cudaDeviceProp& 
 
 }  // namespace
 
-bool launch_splines(const SplineBatch& line, const Queue& queue) {
+bool launch_splines(const SplineLookup& line, const Queue& queue) {
   const cudaDeviceProp& device = queue.gpu.properties;
   const Index rows = line.queries.size[0];
   const Index columns = static_cast<Index>(line.splines) * line.channels;

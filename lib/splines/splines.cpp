@@ -112,7 +112,7 @@ Splines::Splines(const Members& members, const std::vector<Index>& targets,
 }
 
 void Splines::check_arrays(const ImageView& queries, const ImageView& values,
-                           const SplineBatch& batch) const {
+                           const SplineLookup& lookup) const {
   if (values.size() != queries.size()) {
     reject("values have size ", values.size(), ", but the queries have size ", queries.size());
   }
@@ -124,8 +124,8 @@ void Splines::check_arrays(const ImageView& queries, const ImageView& values,
     reject("values have ", values.channels, " channel(s), but must have ",
            is_set_ ? "at least " : "", columns_);
   }
-  if (overlap(batch.queries, batch.values) &&
-      !(in_order_ && same_array(batch.queries, batch.values))) {
+  if (overlap(lookup.queries, lookup.values) &&
+      !(in_order_ && same_array(lookup.queries, lookup.values))) {
     reject("values overlap the queries, other than by each value replacing its own query");
   }
 }
@@ -136,21 +136,21 @@ void Splines::sample(const ImageView& queries, const ImageView& values,
     reject("derivative is ", call.derivative, "; it must be 0 or more");
   }
   check_outside(call.outside);
-  const SplineBatch batch{.table = table_.bytes().data(),
-                          .table_bytes = std::ssize(table_.bytes()),
-                          .type = table_.type(),
-                          .splines = static_cast<int>(table_.size()),
-                          .channels = static_cast<int>(channels_),
-                          .queries = input_array(queries, "queries"),
-                          .values = output_array(values, "values"),
-                          .derivative = call.derivative,
-                          .overrides_outside = call.outside.has_value(),
-                          .outside = call.outside.value_or(SplineOutside::extrapolate)};
-  check_arrays(queries, values, batch);
+  const SplineLookup lookup{.table = table_.bytes().data(),
+                            .table_bytes = std::ssize(table_.bytes()),
+                            .type = table_.type(),
+                            .splines = static_cast<int>(table_.size()),
+                            .channels = static_cast<int>(channels_),
+                            .queries = input_array(queries, "queries"),
+                            .values = output_array(values, "values"),
+                            .derivative = call.derivative,
+                            .overrides_outside = call.outside.has_value(),
+                            .outside = call.outside.value_or(SplineOutside::extrapolate)};
+  check_arrays(queries, values, lookup);
 
   const Index written = table_.size() * channels_;
-  const auto outputs = static_cast<double>(batch.queries.pixels() * written);
-  const Array arrays[] = {batch.queries, batch.values};
+  const auto outputs = static_cast<double>(lookup.queries.pixels() * written);
+  const Array arrays[] = {lookup.queries, lookup.values};
   const Device device =
       choose_backend(placement_, {outputs * cpu_seconds_an_output}, arrays).device();
   const Context context = make_context(placement_, call.stream);
@@ -158,9 +158,9 @@ void Splines::sample(const ImageView& queries, const ImageView& values,
   if (outputs == 0) {
     ran = "nothing to do";
   } else if (device.kind == Device::Kind::cpu) {
-    cpu::sample_splines(batch, context.threads);
+    cpu::sample_splines(lookup, context.threads);
   } else {
-    ran = copies_->sample(batch, written < values.channels ? Outside::keep : Outside::extend,
+    ran = copies_->sample(lookup, written < values.channels ? Outside::keep : Outside::extend,
                           device.ordinal, context);
   }
   record_path(device, (is_set_ ? "spline set, " : "cubic spline, ") + ran);

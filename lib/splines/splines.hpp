@@ -23,7 +23,7 @@ class Splines {
 
  private:
   void check_arrays(const ImageView& queries, const ImageView& values,
-                    const SplineBatch& batch) const;
+                    const SplineLookup& lookup) const;
 
   /// The device, the threads and the stream.
   Options placement_;

@@ -72,10 +72,10 @@ CameraChain chain_of(const Camera& camera) {
   return {*to_ray, {lens, to_pixel.step()}};
 }
 
-Plan plan_undistort(const ImageView& image, const Camera& camera, Extent size,
-                    const Sampling& sampling) {
+Call describe_undistort(const ImageView& image, const Camera& camera, Extent size,
+                        const Settings& settings) {
   const CameraChain chain = chain_of(camera);
-  return plan_sampling(image, {chain.to_ray.step(), chain.to_sensor}, size, sampling, Ties::up);
+  return call_at_points(image, {chain.to_ray.step(), chain.to_sensor}, size, settings, Ties::up);
 }
 
 }  // namespace texwarp::detail::compat

@@ -71,7 +71,7 @@ FrameQueue& FrameQueue::operator=(FrameQueue&& other) noexcept {
 
 FrameQueue::~FrameQueue() { Workers::forget_if_inherited(workers_); }
 
-std::future<std::string> FrameQueue::submit(Plan plan, const ImageView& output) {
+std::future<std::string> FrameQueue::submit(Call call, const ImageView& output) {
   Workers::forget_if_inherited(workers_);
   if (!workers_) {
     try {
@@ -81,9 +81,9 @@ std::future<std::string> FrameQueue::submit(Plan plan, const ImageView& output) 
            " threads: ", error.what());
     }
   }
-  plan.options.stream = per_thread_stream();
-  Workers::Task task([plan = std::move(plan), output] {
-    run(plan, output);
+  call.options.stream = per_thread_stream();
+  Workers::Task task([call = std::move(call), output] {
+    run(call, output);
     return path();
   });
   std::future<std::string> result = task.get_future();

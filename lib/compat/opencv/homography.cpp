@@ -77,10 +77,10 @@ Homography backward_matrix(const Numbers& matrix, MatrixShape shape, int flags) 
   return (flags & warp_inverse_map) != 0 ? given : given.inverse().value_or(to_first_pixel);
 }
 
-Plan plan_warp(const ImageView& image, const Numbers& matrix, MatrixShape shape, Extent size,
-               const Sampling& sampling) {
-  return plan_sampling(image, backward_matrix(matrix, shape, sampling.flags).step(), size, sampling,
-                       ties_of(matrix));
+Call describe_warp(const ImageView& image, const Numbers& matrix, MatrixShape shape, Extent size,
+                   const Settings& settings) {
+  return call_at_points(image, backward_matrix(matrix, shape, settings.flags).step(), size,
+                        settings, ties_of(matrix));
 }
 
 }  // namespace texwarp::detail::compat

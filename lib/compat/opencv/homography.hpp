@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "compat/opencv/sampling.hpp"
+#include "compat/opencv/settings.hpp"
 
 namespace texwarp::detail::compat {
 

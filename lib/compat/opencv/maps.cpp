@@ -101,11 +101,11 @@ std::vector<float> points_of(const PixelMap& map, Stream stream) {
   return points;
 }
 
-Plan plan_remap(const ImageView& image, const Maps& maps, const Sampling& sampling) {
-  const PixelMap map = pixel_map_of(maps, sampling.flags);
-  Sampling mapped = sampling;
+Call describe_remap(const ImageView& image, const Maps& maps, const Settings& settings) {
+  const PixelMap map = pixel_map_of(maps, settings.flags);
+  Settings mapped = settings;
   mapped.fixed_point = map.x.type == ElementType::int16;
-  return plan_sampling(image, map, {map.x.size()[0], map.x.size()[1]}, mapped, ties_of(map));
+  return call_at_points(image, map, {map.x.size()[0], map.x.size()[1]}, mapped, ties_of(map));
 }
 
 }  // namespace texwarp::detail::compat

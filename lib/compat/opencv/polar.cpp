@@ -4,7 +4,7 @@
 #include <numbers>
 #include <texwarp/detail/steps.hpp>
 
-#include "compat/opencv/sampling.hpp"
+#include "compat/opencv/settings.hpp"
 #include "core/fail.hpp"
 
 namespace texwarp::detail::compat {
@@ -27,10 +27,10 @@ Extent size_of_output(Extent size, double max_radius) {
 
 }  // namespace
 
-Plan plan_polar(const ImageView& image, Extent size, std::array<double, 2> centre,
-                double max_radius, const Sampling& sampling) {
-  const bool logarithmic = (sampling.flags & warp_polar_log) != 0;
-  const bool inverse = (sampling.flags & warp_inverse_map) != 0;
+Call describe_polar(const ImageView& image, Extent size, std::array<double, 2> centre,
+                    double max_radius, const Settings& settings) {
+  const bool logarithmic = (settings.flags & warp_polar_log) != 0;
+  const bool inverse = (settings.flags & warp_inverse_map) != 0;
   const double reach = logarithmic ? std::log(max_radius) : max_radius;
   if (!std::isfinite(reach) || (inverse && reach == 0)) {
     reject("maxRadius is ", max_radius, "; it must be finite and more than ", logarithmic ? 1 : 0);
@@ -49,22 +49,22 @@ Plan plan_polar(const ImageView& image, Extent size, std::array<double, 2> centr
                                   : Transform{Affine::scaling(step), polar,
                                               Affine::translation({centre[0], centre[1]})};
 
-  Sampling bordered = sampling;
+  Settings bordered = settings;
   bordered.border =
-      (sampling.flags & warp_fill_outliers) != 0 ? border_constant : border_transparent;
+      (settings.flags & warp_fill_outliers) != 0 ? border_constant : border_transparent;
   bordered.border_value = {};
-  Plan plan = plan_sampling(image, chain, size, bordered, Ties::to_even);
+  Call call = call_at_points(image, chain, size, bordered, Ties::to_even);
   if (inverse) {
     // The angle has no ends.
-    plan.options.boundary[1] = Boundary::wrap;
-    if (plan.transparent()) {
+    call.options.boundary[1] = Boundary::wrap;
+    if (call.transparent()) {
       constexpr double endless = std::numeric_limits<double>::max();
       const auto usual = std::array{-0.5, static_cast<double>(polar_size.width) - 0.5, 0.0, 0.0};
-      const auto box = plan.inside.value_or(usual);
-      plan.inside = {box[0], box[1], -endless, endless};
+      const auto box = call.inside.value_or(usual);
+      call.inside = {box[0], box[1], -endless, endless};
     }
   }
-  return plan;
+  return call;
 }
 
 }  // namespace texwarp::detail::compat

@@ -4,7 +4,7 @@
 #include <texwarp/detail/steps.hpp>
 #include <texwarp/math/boundary.hpp>
 
-#include "compat/opencv/sampling.hpp"
+#include "compat/opencv/settings.hpp"
 #include "core/fail.hpp"
 #include "platform/host_memory.hpp"
 
@@ -75,7 +75,7 @@ Transform along(const Line& x, const Line& y) {
 }
 
 /// For coordinates that lie on no line: one entry a column and one a row.
-void tabulate(Plan& plan, const ResizedAxis& x, const ResizedAxis& y,
+void tabulate(Call& call, const ResizedAxis& x, const ResizedAxis& y,
               double (ResizedAxis::*coordinate)(Index) const) {
   const auto table = std::make_shared<std::vector<double>>();
   table->reserve(x.to + y.to);
@@ -85,9 +85,9 @@ void tabulate(Plan& plan, const ResizedAxis& x, const ResizedAxis& y,
     }
   }
   const double* columns = table->data();
-  plan.transform = PixelMap{ImageView(columns, plan.size).with_strides({1, 0}),
-                            ImageView(columns + x.to, plan.size).with_strides({0, 1})};
-  plan.storage = table;
+  call.transform = PixelMap{ImageView(columns, call.size).with_strides({1, 0}),
+                            ImageView(columns + x.to, call.size).with_strides({0, 1})};
+  call.storage = table;
 }
 
 ResizedAxis axis_of(Index from, Index to, double factor, const char* factor_name) {
@@ -100,9 +100,9 @@ ResizedAxis axis_of(Index from, Index to, double factor, const char* factor_name
   return {from, rounded_length(static_cast<double>(from) * factor, factor_name), factor};
 }
 
-/// Planning visits each column and row, which for an absurd length takes many seconds. So it first
-/// asks whether there will be room for the output and for a table. The memory is not touched.
-void check_room_to_plan(const ImageView& image, Extent size) {
+/// Describing it visits each column and row, which for an absurd length takes many seconds. So it
+/// first asks whether there will be room for the output and for a table. The memory is not touched.
+void check_room_to_describe(const ImageView& image, Extent size) {
   constexpr Index quick_length = Index{1} << 24;
   if (size.width + size.height > quick_length) {
     try {
@@ -116,50 +116,50 @@ void check_room_to_plan(const ImageView& image, Extent size) {
 
 }  // namespace
 
-Plan plan_resize(const ImageView& image, Extent size, std::array<double, 2> factors,
-                 const Sampling& sampling) {
-  if (sampling.flags < inter_nearest || sampling.flags > inter_nearest_exact) {
-    reject("interpolation ", sampling.flags, " is not one of the INTER_ flags");
+Call describe_resize(const ImageView& image, Extent size, std::array<double, 2> factors,
+                     const Settings& settings) {
+  if (settings.flags < inter_nearest || settings.flags > inter_nearest_exact) {
+    reject("interpolation ", settings.flags, " is not one of the INTER_ flags");
   }
   const Extent from = extent_of(image);
   size = size.empty() ? Extent{} : size;
   const ResizedAxis x = axis_of(from.width, size.width, factors[0], "fx");
   const ResizedAxis y = axis_of(from.height, size.height, factors[1], "fy");
-  Plan plan = plan_with_kernel(image, {x.to, y.to}, sampling);
-  const bool hardware = sampling.extras.precision == Precision::hardware;
-  if (plan.size == image.size()) {
+  Call call = call_with_kernel(image, {x.to, y.to}, settings);
+  const bool hardware = settings.extras.precision == Precision::hardware;
+  if (call.size == image.size()) {
     // OpenCV copies, whatever the factors.
-    if (!sampling.extras.kernel && !hardware) {
-      plan.options.kernel = Kernel::nearest();
-      plan.options.antialias = false;
+    if (!settings.extras.kernel && !hardware) {
+      call.options.kernel = Kernel::nearest();
+      call.options.antialias = false;
     }
-    return plan;
+    return call;
   }
-  check_room_to_plan(image, {x.to, y.to});
-  plan.transform = along(x.centres(), y.centres());
-  const int interpolation = sampling.extras.kernel ? inter_linear : sampling.flags;
+  check_room_to_describe(image, {x.to, y.to});
+  call.transform = along(x.centres(), y.centres());
+  const int interpolation = settings.extras.kernel ? inter_linear : settings.flags;
   if (interpolation == inter_nearest_exact) {
-    plan.transform = along(x.exact_centres(sampling.release), y.exact_centres(sampling.release));
+    call.transform = along(x.exact_centres(settings.release), y.exact_centres(settings.release));
   } else if (interpolation == inter_nearest) {
-    plan.options.antialias = false;
-    plan.transform = along(x.corners(), y.corners());
+    call.options.antialias = false;
+    call.transform = along(x.corners(), y.corners());
     if (!x.corners_are_linear() || !y.corners_are_linear()) {
-      tabulate(plan, x, y, &ResizedAxis::first_pixel);
+      tabulate(call, x, y, &ResizedAxis::first_pixel);
     }
   } else if (interpolation == inter_area) {
     // The mean over each cell is a low-pass filter already.
-    plan.options.antialias = false;
-    const bool averages = sampling.extras.antialias || (x.factor <= 1 && y.factor <= 1);
+    call.options.antialias = false;
+    const bool averages = settings.extras.antialias || (x.factor <= 1 && y.factor <= 1);
     if (averages && hardware) {
       refuse("precision hardware cannot take the mean over a cell, as INTER_AREA does here");
     }
-    plan.area =
+    call.area =
         averages || (!hardware && x.two_pixels_hold_each_cell() && y.two_pixels_hold_each_cell());
-    if (!plan.area) {
-      tabulate(plan, x, y, &ResizedAxis::two_pixel_mean);
+    if (!call.area) {
+      tabulate(call, x, y, &ResizedAxis::two_pixel_mean);
     }
   }
-  return plan;
+  return call;
 }
 
 }  // namespace texwarp::detail::compat

@@ -1,4 +1,4 @@
-// Runs plans, alone and in batches.
+// Runs calls, alone and in batches.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "api/one_call.hpp"
-#include "compat/opencv/sampling.hpp"
+#include "compat/opencv/settings.hpp"
 #include "core/arrays.hpp"
 #include "core/fail.hpp"
 #include "cuda/backend.hpp"
@@ -14,56 +14,56 @@
 namespace texwarp::detail::compat {
 namespace {
 
-Conventions conventions_of(const Plan& plan) {
-  Conventions conventions{.area = plan.area};
-  if (const auto& box = plan.inside) {
+Conventions conventions_of(const Call& call) {
+  Conventions conventions{.area = call.area};
+  if (const auto& box = call.inside) {
     conventions.inside = {
         {{(*box)[0], (*box)[1]}, {(*box)[2], (*box)[3]}, inside_of(1, Outside::extend)}};
   }
-  conventions.always_a_sample = plan.options.outside == Outside::nearest;
+  conventions.always_a_sample = call.options.outside == Outside::nearest;
   return conventions;
 }
 
-Frame frame_of(const Plan& plan, const ImageView& output) {
-  if (output.size() != plan.size || output.type != plan.image.type) {
-    reject("dst is ", output.size(), ' ', name(output.type), " but must be ", plan.size, ' ',
-           name(plan.image.type));
+Frame frame_of(const Call& call, const ImageView& output) {
+  if (output.size() != call.size || output.type != call.image.type) {
+    reject("dst is ", output.size(), ' ', name(output.type), " but must be ", call.size, ' ',
+           name(call.image.type));
   }
-  return {plan.image, plan.transform, output};
+  return {call.image, call.transform, output};
 }
 
 /// Draws the interior by the quick samplers, and then the rim around it.
-void draw_with_rim(const Frame& frame, const Plan& plan) {
-  const Conventions conventions = conventions_of(plan);
+void draw_with_rim(const Frame& frame, const Call& call) {
+  const Conventions conventions = conventions_of(call);
   Triple<Interval> box = conventions.inside.value_or(Triple<Interval>{});
   // In place, the first step would overwrite what the second reads, so all is taken for rim.
   const bool has_interior =
       box[0].low < box[0].high && box[1].low < box[1].high &&
       !overlap(input_array(frame.image, "src"), input_array(frame.output, "dst"));
   if (has_interior) {
-    resample_frames({&frame, 1}, plan.options, conventions);
+    resample_frames({&frame, 1}, call.options, conventions);
   }
-  const double width = plan.options.kernel[0].taps() - 1;
+  const double width = call.options.kernel[0].taps() - 1;
   for (int a = 0; a < 2; ++a) {
     box[a] = {box[a].low - width, box[a].high + width};
   }
-  Options options = plan.options;
+  Options options = call.options;
   options.precision = Precision::exact;
   resample_frames({&frame, 1}, options,
                   {.inside = box, .rim_width = has_interior ? width : HUGE_VAL});
 }
 
-void run_frames(std::span<const Frame> frames, const Plan& plan) {
-  if (!plan.blends_rim) {
-    resample_frames(frames, plan.options, conventions_of(plan));
+void run_frames(std::span<const Frame> frames, const Call& call) {
+  if (!call.blends_rim) {
+    resample_frames(frames, call.options, conventions_of(call));
     return;
   }
   for (const Frame& frame : frames) {
-    draw_with_rim(frame, plan);
+    draw_with_rim(frame, call);
   }
 }
 
-bool share_options(const Plan& a, const Plan& b) {
+bool share_options(const Call& a, const Call& b) {
   const auto same = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
   return a.inside == b.inside && a.area == b.area && a.blends_rim == b.blends_rim &&
          a.options.outside == b.options.outside && a.options.device == b.options.device &&
@@ -129,24 +129,24 @@ std::vector<ResidentCopy> copy_overwritten_images(std::vector<Frame>& frames) {
 
 }  // namespace
 
-void run(const Plan& plan, const ImageView& output) {
-  Frame frame = frame_of(plan, output);
+void run(const Call& call, const ImageView& output) {
+  Frame frame = frame_of(call, output);
   // Like OpenCV, a call in place reads a copy. That keeps it on the library's quickest path.
   std::optional<ResidentCopy> copy;
   if (overlap(input_array(frame.image, "src"), input_array(output, "dst")) &&
       cuda::memory_of(output.data).device < 0) {
     frame.image = copy.emplace(frame.image, Device::cpu()).view();
   }
-  run_frames({&frame, 1}, plan);
+  run_frames({&frame, 1}, call);
 }
 
-void run(const std::vector<Plan>& plans, const std::vector<ImageView>& outputs) {
-  if (plans.size() != outputs.size()) {
-    reject("a batch of ", plans.size(), " frames has ", outputs.size(), " outputs");
+void run(const std::vector<Call>& calls, const std::vector<ImageView>& outputs) {
+  if (calls.size() != outputs.size()) {
+    reject("a batch of ", calls.size(), " frames has ", outputs.size(), " outputs");
   }
   // Affine frames can share a launch with perspective ones only under the same outside rule.
-  std::vector<Plan> alike = plans;
-  const auto rule = [](const Plan& plan) { return plan.options.outside; };
+  std::vector<Call> alike = calls;
+  const auto rule = [](const Call& call) { return call.options.outside; };
   if (std::ranges::count(alike, Outside::nearest, rule) > 0) {
     std::ranges::for_each(alike, bound_positions);
   }

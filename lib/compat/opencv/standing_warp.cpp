@@ -11,10 +11,10 @@ namespace texwarp::detail::compat {
 namespace {
 
 /// The transform does not count: a map is uploaded only once.
-Device lasting_device(const Plan& plan) {
+Device lasting_device(const Call& call) {
   // The output does not exist yet, and only its size is looked at.
-  const ImageView output(plan.image.data, plan.image.type, plan.size, plan.image.channels);
-  return device_for_many({plan.image, {}, output}, plan.options);
+  const ImageView output(call.image.data, call.image.type, call.size, call.image.channels);
+  return device_for_many({call.image, {}, output}, call.options);
 }
 
 }  // namespace
@@ -23,14 +23,14 @@ Device lasting_device(const Plan& plan) {
 /// `head` and `tail`.
 class StandingWarp::State {
  public:
-  State(Extent output_size, const Sampling& given) : size(output_size), sampling(given) {
-    check_warp_flags(sampling);
+  State(Extent output_size, const Settings& given) : size(output_size), settings(given) {
+    check_warp_flags(settings);
   }
 
-  [[nodiscard]] Plan plan(const ImageView& image, const Numbers& matrix, const Device& device) {
+  [[nodiscard]] Call describe(const ImageView& image, const Numbers& matrix, const Device& device) {
     const bool moves = !matrix.values.empty();
     const Homography motion =
-        moves ? backward_matrix(matrix, MatrixShape::either, sampling.flags) : Homography{};
+        moves ? backward_matrix(matrix, MatrixShape::either, settings.flags) : Homography{};
     Transform chain;
     if (points.empty()) {
       chain = {(head * motion).step(), tail};
@@ -39,11 +39,11 @@ class StandingWarp::State {
     } else {
       chain = pixel_map_of(map_on(device));
     }
-    return plan_sampling(image, std::move(chain), size, sampling, ties);
+    return call_at_points(image, std::move(chain), size, settings, ties);
   }
 
   Extent size;
-  Sampling sampling;
+  Settings settings;
   Ties ties = Ties::up;
   Homography head;
   Transform tail;
@@ -63,39 +63,39 @@ class StandingWarp::State {
   std::map<int, ResidentCopy> uploaded_;
 };
 
-StandingWarp::StandingWarp(const Numbers& matrix, Extent size, const Sampling& sampling)
-    : state_(std::make_shared<State>(size, sampling)) {
-  state_->head = backward_matrix(matrix, MatrixShape::either, sampling.flags);
+StandingWarp::StandingWarp(const Numbers& matrix, Extent size, const Settings& settings)
+    : state_(std::make_shared<State>(size, settings)) {
+  state_->head = backward_matrix(matrix, MatrixShape::either, settings.flags);
   state_->ties = ties_of(matrix);
 }
 
-StandingWarp::StandingWarp(const Maps& maps, const Sampling& sampling) {
-  const PixelMap map = pixel_map_of(maps, sampling.flags & ~warp_inverse_map);
-  state_ = std::make_shared<State>(Extent{map.x.size()[0], map.x.size()[1]}, sampling);
-  state_->points = points_of(map, sampling.extras.stream);
+StandingWarp::StandingWarp(const Maps& maps, const Settings& settings) {
+  const PixelMap map = pixel_map_of(maps, settings.flags & ~warp_inverse_map);
+  state_ = std::make_shared<State>(Extent{map.x.size()[0], map.x.size()[1]}, settings);
+  state_->points = points_of(map, settings.extras.stream);
   state_->ties = ties_of(map);
-  state_->sampling.fixed_point = map.x.type == ElementType::int16;
+  state_->settings.fixed_point = map.x.type == ElementType::int16;
 }
 
-StandingWarp::StandingWarp(const Camera& camera, Extent size, const Sampling& sampling)
-    : state_(std::make_shared<State>(size, sampling)) {
+StandingWarp::StandingWarp(const Camera& camera, Extent size, const Settings& settings)
+    : state_(std::make_shared<State>(size, settings)) {
   CameraChain chain = chain_of(camera);
   state_->head = chain.to_ray;
   state_->tail = std::move(chain.to_sensor);
 }
 
-Plan StandingWarp::plan(const ImageView& image, const Numbers& matrix) const {
+Call StandingWarp::describe(const ImageView& image, const Numbers& matrix) const {
   if (!state_) {
     reject("this Warper has been moved from");
   }
-  const Device device = lasting_device(plan_with_kernel(image, state_->size, state_->sampling));
-  Plan plan = state_->plan(image, matrix, device);
+  const Device device = lasting_device(call_with_kernel(image, state_->size, state_->settings));
+  Call call = state_->describe(image, matrix, device);
   // Otherwise the choice stays open, since the output may turn out to be on a GPU.
   if (device.kind == Device::Kind::cuda) {
-    plan.options.device = device;
+    call.options.device = device;
   }
-  plan.storage = state_;
-  return plan;
+  call.storage = state_;
+  return call;
 }
 
 }  // namespace texwarp::detail::compat

@@ -104,11 +104,11 @@ std::vector<Vector> grid_points(const Geometry& grid, Index first, Index count) 
 
 std::vector<Vector> moved_by(const Transform& transform, const std::vector<Vector>& points,
                              int rank, const Options& options) {
-  Points batch(points);
-  batch.rank = rank;
+  Points list(points);
+  list.rank = rank;
   std::vector<Vector> moved(points.size());
   const ImageView view(moved.front().data(), Size{rank, points.size()});
-  transform_points(transform, batch, view.with_strides({1, max_rank}), options);
+  transform_points(transform, list, view.with_strides({1, max_rank}), options);
   return moved;
 }
 

@@ -12,19 +12,19 @@ namespace texwarp::io {
 namespace {
 
 // 6 MB of points.
-constexpr Index points_per_batch = Index{1} << 18U;
+constexpr Index points_per_call = Index{1} << 18U;
 
 /// Where `transform` takes each point of the grid.
 std::vector<Vector> mapped_points(const Geometry& grid, const Transform& transform) {
   const Index total = grid.size.count();
   std::vector<Vector> moved(total);
-  for (Index first = 0; first < total; first += points_per_batch) {
-    const Index count = std::min(points_per_batch, total - first);
+  for (Index first = 0; first < total; first += points_per_call) {
+    const Index count = std::min(points_per_call, total - first);
     const std::vector<Vector> points = grid_points(grid, first, count);
-    Points batch(points);
-    batch.rank = grid.size.rank();
-    const ImageView view(moved[first].data(), Size{batch.rank, count});
-    transform_points(transform, batch, view.with_strides({1, max_rank}), {.device = Device::cpu()});
+    Points part(points);
+    part.rank = grid.size.rank();
+    const ImageView view(moved[first].data(), Size{part.rank, count});
+    transform_points(transform, part, view.with_strides({1, max_rank}), {.device = Device::cpu()});
   }
   return moved;
 }

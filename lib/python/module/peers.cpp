@@ -23,9 +23,9 @@ Numbers numbers_of(const Rows& rows) {
 Extent extent_of(const Pair& size) { return {size[0], size[1]}; }
 
 /// Precision, device, threads and antialias come from `options`.
-void make_sampling(Sampling* sampling, int flags, int border, const std::array<double, 4>& value,
+void make_sampling(Settings* sampling, int flags, int border, const std::array<double, 4>& value,
                    const std::optional<std::string>& kernel, const Options& options) {
-  new (sampling) Sampling{flags,
+  new (sampling) Settings{flags,
                           border,
                           value,
                           {kernel ? std::optional(Kernel::named(*kernel)) : std::nullopt,
@@ -39,67 +39,67 @@ void make_camera(Camera* camera, const Rows& matrix, const Rows& distortion, boo
                       numbers_of(rotation), numbers_of(new_matrix)};
 }
 
-void run_plans(std::vector<Plan> plans, const std::vector<ImageView>& outputs, Address stream) {
-  for (Plan& plan : plans) {
+void run_plans(std::vector<Call> plans, const std::vector<ImageView>& outputs, Address stream) {
+  for (Call& plan : plans) {
     plan.options.stream = pointer_at<Stream>(stream);
   }
   run(plans, outputs);
 }
 
 void bind_plans(nb::module_& module) {
-  nb::class_<Sampling>(module, "Sampling").def("__init__", make_sampling);
+  nb::class_<Settings>(module, "Sampling").def("__init__", make_sampling);
   nb::class_<Camera>(module, "Camera").def("__init__", make_camera);
   nb::enum_<MatrixShape>(module, "MatrixShape")
       .value("affine", MatrixShape::affine)
       .value("perspective", MatrixShape::perspective)
       .value("either", MatrixShape::either);
-  nb::class_<Plan>(module, "Plan")
-      .def_prop_ro("size", [](const Plan& plan) { return Pair{plan.size[0], plan.size[1]}; })
-      .def_prop_ro("transparent", &Plan::transparent);
+  nb::class_<Call>(module, "Plan")
+      .def_prop_ro("size", [](const Call& plan) { return Pair{plan.size[0], plan.size[1]}; })
+      .def_prop_ro("transparent", &Call::transparent);
   module.def("run_plans", run_plans, WithoutGil());
   module.def("plan_remap", [](const ImageView& image, const std::vector<ImageView>& maps,
-                              const Sampling& sampling) {
-    return plan_remap(image, {maps.at(0), maps.size() > 1 ? maps[1] : ImageView{}}, sampling);
+                              const Settings& sampling) {
+    return describe_remap(image, {maps.at(0), maps.size() > 1 ? maps[1] : ImageView{}}, sampling);
   });
   module.def("plan_warp", [](const ImageView& image, const Rows& matrix, MatrixShape shape,
-                             const Pair& size, const Sampling& sampling) {
-    return plan_warp(image, numbers_of(matrix), shape, extent_of(size), sampling);
+                             const Pair& size, const Settings& sampling) {
+    return describe_warp(image, numbers_of(matrix), shape, extent_of(size), sampling);
   });
   module.def("plan_resize", [](const ImageView& image, const Pair& size, const Point& factors,
-                               const Sampling& sampling) {
-    return plan_resize(image, extent_of(size), factors, sampling);
+                               const Settings& sampling) {
+    return describe_resize(image, extent_of(size), factors, sampling);
   });
   module.def("plan_polar", [](const ImageView& image, const Pair& size, const Point& centre,
-                              double radius, const Sampling& sampling) {
-    return plan_polar(image, extent_of(size), centre, radius, sampling);
+                              double radius, const Settings& sampling) {
+    return describe_polar(image, extent_of(size), centre, radius, sampling);
   });
   module.def("plan_undistort",
-             [](const ImageView& image, const Camera& camera, const Sampling& sampling) {
-               return plan_undistort(image, camera, {}, sampling);
+             [](const ImageView& image, const Camera& camera, const Settings& sampling) {
+               return describe_undistort(image, camera, {}, sampling);
              });
 }
 
 void bind_video(nb::module_& module) {
   nb::class_<StandingWarp>(module, "StandingWarp")
       .def_static("from_matrix",
-                  [](const Rows& matrix, const Pair& size, const Sampling& sampling) {
+                  [](const Rows& matrix, const Pair& size, const Settings& sampling) {
                     return StandingWarp(numbers_of(matrix), extent_of(size), sampling);
                   })
       .def_static(
           "from_maps",
-          [](const std::vector<ImageView>& maps, Sampling sampling, Address stream) {
+          [](const std::vector<ImageView>& maps, Settings sampling, Address stream) {
             sampling.extras.stream = pointer_at<Stream>(stream);
             return StandingWarp({maps.at(0), maps.size() > 1 ? maps[1] : ImageView{}}, sampling);
           },
           WithoutGil())
       .def_static("from_camera",
-                  [](const Camera& camera, const Pair& size, const Sampling& sampling) {
+                  [](const Camera& camera, const Pair& size, const Settings& sampling) {
                     return StandingWarp(camera, extent_of(size), sampling);
                   })
       .def(
           "plan",
           [](const StandingWarp& warp, const ImageView& image, const Rows& matrix) {
-            return warp.plan(image, numbers_of(matrix));
+            return warp.describe(image, numbers_of(matrix));
           },
           WithoutGil());
 

@@ -111,26 +111,26 @@ TEST(Arguments, TheReleaseDecidesWhereReleasesDiffer) {
   namespace compat = detail::compat;
   const std::vector<float> ramp{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7};
   const ImageView image(ramp, {8, 2});
-  const auto row_of = [](const compat::Plan& plan) {
-    std::vector<float> row(plan.size[0], -1);
-    compat::run(plan, ImageView(row, plan.size));
+  const auto row_of = [](const compat::Call& call) {
+    std::vector<float> row(call.size[0], -1);
+    compat::run(call, ImageView(row, call.size));
     return row;
   };
   const auto halved = [&](int release) {
-    return row_of(plan_resize(image, {4, 1}, {},
-                              compat::Sampling{compat::inter_nearest_exact, 0, {}, {}, release}));
+    return row_of(describe_resize(
+        image, {4, 1}, {}, compat::Settings{compat::inter_nearest_exact, 0, {}, {}, release}));
   };
   EXPECT_THAT(halved(406), testing::ElementsAre(0, 2, 4, 6));
   EXPECT_THAT(halved(412), testing::ElementsAre(1, 3, 5, 7));
   EXPECT_THAT(halved(500), testing::ElementsAre(1, 3, 5, 7));
   const auto last_pixels = [&](int release) {
-    return row_of(plan_warp(image, {2, 3, {0.5, 0, 6.5, 0, 1, 0}}, compat::MatrixShape::affine,
-                            {4, 1},
-                            {compat::inter_linear | compat::warp_inverse_map,
-                             compat::border_transparent,
-                             {},
-                             {},
-                             release}));
+    return row_of(describe_warp(image, {2, 3, {0.5, 0, 6.5, 0, 1, 0}}, compat::MatrixShape::affine,
+                                {4, 1},
+                                {compat::inter_linear | compat::warp_inverse_map,
+                                 compat::border_transparent,
+                                 {},
+                                 {},
+                                 release}));
   };
   EXPECT_THAT(last_pixels(406), testing::ElementsAre(6.5, -1, -1, -1));
   EXPECT_THAT(last_pixels(412), testing::ElementsAre(6.5, 7, 7, -1));

@@ -98,7 +98,7 @@ inline void fill_with(const ImageView& pixel, const ImageView& dense) {
   }
 }
 
-/// A new output has no pages yet, and taking them 4 KiB at a time can cost more than the job.
+/// A new output has no pages yet, and taking them 4 KiB at a time can cost more than sampling.
 inline void prefer_huge_pages([[maybe_unused]] const ImageView& output) {
 #if defined(MADV_HUGEPAGE)
   constexpr std::size_t huge_page = std::size_t{2} << 20U;

@@ -30,18 +30,19 @@ class Engine {
   };
   [[nodiscard]] const Record& record() const { return record_; }
 
-  /// Does the job that `describe` returns, or has `itks_own` do it. Throws `itk::ExceptionObject`.
-  void run(itk::ProcessObject& filter, const std::function<Job()>& describe,
+  /// Does the update that `describe` returns, or has `itks_own` do it. Throws
+  /// `itk::ExceptionObject`.
+  void run(itk::ProcessObject& filter, const std::function<Update()>& describe,
            const std::function<void()>& itks_own) {
     record_ = {};
     Record record;
     try {
-      Job job = describe();
-      if (job.plan.route != itk::TexwarpRoute::ITK) {
-        record.path = accelerate(filter, job);
+      Update update = describe();
+      if (update.decision.route != itk::TexwarpRoute::ITK) {
+        record.path = accelerate(filter, update);
       }
-      record.route = job.plan.route;
-      record.reason = job.plan.reason;
+      record.route = update.decision.route;
+      record.reason = update.decision.reason;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::out_of_memory) {
         fail<itk::MemoryAllocationError>(error.what());
@@ -99,59 +100,60 @@ class Engine {
     }
   }
 
-  std::string resample(Job& job) {
-    if (job.output.size().count() == 0) {
+  std::string resample(Update& update) {
+    if (update.output.size().count() == 0) {
       return "cpu: nothing to do";
     }
     // The library refuses an empty input, and ITK's B-spline and extrapolator crash on it.
-    if (job.input.size().count() == 0) {
-      if (job.plan.outside == Outside::nearest) {
+    if (update.input.size().count() == 0) {
+      if (update.decision.outside == Outside::nearest) {
         fail("the input is empty, so there is nothing to extrapolate");
       }
-      fill_with(job.default_pixel, job.output);
+      fill_with(update.default_pixel, update.output);
       return "cpu: the default pixel, since the input is empty";
     }
     std::vector<std::byte> copy;
-    job.input = apart_from(job.output, job.input, copy);
+    update.input = apart_from(update.output, update.input, copy);
     // The buffer may hold far more than was requested, and all that is passed on is converted.
-    job.input =
-        part_of(job.input, needed_samples(job.plan, job.input.geometry, job.output.geometry));
+    update.input = part_of(update.input, needed_samples(update.decision, update.input.geometry,
+                                                        update.output.geometry));
     try {
-      return resampler_.run(job);
+      return resampler_.run(update);
     } catch (const Error& error) {
       // Nobody asked for a GPU, so one that is full must not stop the program.
-      if (error.code() != ErrorCode::out_of_memory || job.device != Device{} ||
+      if (error.code() != ErrorCode::out_of_memory || update.device != Device{} ||
           precision == Precision::hardware) {
         throw;
       }
     }
-    job.device = Device::cpu();
-    return resampler_.run(job);
+    update.device = Device::cpu();
+    return resampler_.run(update);
   }
 
-  /// Returns what ran, or sets the plan's route to `ITK` if the library refuses the job.
-  std::string accelerate(itk::ProcessObject& filter, Job& job) {
-    const Index given = job.default_pixel.size().count();
-    if (given != 0 && given < job.output.channels) {
+  /// Returns what ran, or sets the decision's route to `ITK` if the library refuses the update.
+  std::string accelerate(itk::ProcessObject& filter, Update& update) {
+    const Index given = update.default_pixel.size().count();
+    if (given != 0 && given < update.output.channels) {
       fail("the default pixel value has " + std::to_string(given) +
-           " components, but the image has " + std::to_string(job.output.channels));
+           " components, but the image has " + std::to_string(update.output.channels));
     }
-    if (job.input.channels != job.output.channels) {
-      job.plan = leave_to_itk("the input and output pixels differ in their number of components");
+    if (update.input.channels != update.output.channels) {
+      update.decision =
+          leave_to_itk("the input and output pixels differ in their number of components");
       return {};
     }
-    check_finite(job.input.geometry, "input");
-    check_finite(job.output.geometry, "output");
-    // Outside the `try`: a bad `TEXWARP_DEVICE` must not pass for a job that only ITK takes.
-    job.device = requested_device(device);
-    job.precision = precision;
-    job.threads = static_cast<int>(std::min(
+    check_finite(update.input.geometry, "input");
+    check_finite(update.output.geometry, "output");
+    // Outside the `try`: a bad `TEXWARP_DEVICE` must not pass for an update that only ITK takes.
+    update.device = requested_device(device);
+    update.precision = precision;
+    update.threads = static_cast<int>(std::min(
         filter.GetNumberOfWorkUnits(), filter.GetMultiThreader()->GetMaximumNumberOfThreads()));
-    job.progress_is_observed = filter.HasObserver(itk::ProgressEvent());
-    job.report = [&filter](float done) { report(filter, done); };
+    update.progress_is_observed = filter.HasObserver(itk::ProgressEvent());
+    update.report = [&filter](float done) { report(filter, done); };
     report(filter, 0);
     try {
-      std::string ran = resample(job);
+      std::string ran = resample(update);
       report(filter, 1);
       return ran;
     } catch (const Error& error) {
@@ -162,7 +164,7 @@ class Engine {
       if (!refused || precision == Precision::hardware) {
         throw;
       }
-      job.plan = leave_to_itk(error.what());
+      update.decision = leave_to_itk(error.what());
       return {};
     }
   }

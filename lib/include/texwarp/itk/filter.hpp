@@ -63,21 +63,22 @@ class TexwarpResampleImageFilter
   // The base class's version gives the input to the interpolator, which runs ITK's prefilter.
   void GenerateInputRequestedRegion() override {
     auto* input = const_cast<TInputImage*>(this->GetInput());
-    // A transform that comes from a filter has not been computed yet. `MakeJob` reports the rest.
+    // A transform that comes from a filter has not been computed yet. `DescribeUpdate` reports the
+    // rest.
     if (!this->GetInterpolator() || !this->GetTransform() ||
         this->GetTransformInput()->GetSource()) {
       input->SetRequestedRegionToLargestPossibleRegion();
       return;
     }
     if constexpr (accelerable) {
-      const auto plan = MakePlan();
-      if (plan.route != TexwarpRoute::ITK) {
+      const auto decision = Decide();
+      if (decision.route != TexwarpRoute::ITK) {
         input->SetRequestedRegion(
-            texwarp::detail::itk_bridge::needed_region(plan, *input, *this->GetOutput()));
+            texwarp::detail::itk_bridge::needed_region(decision, *input, *this->GetOutput()));
         return;
       }
       // ITK's arithmetic on regions overflows with numbers that are not finite.
-      if (plan.refused) {
+      if (decision.refused) {
         input->SetRequestedRegionToLargestPossibleRegion();
         return;
       }
@@ -91,7 +92,7 @@ class TexwarpResampleImageFilter
   }
 
   void GenerateData() override {
-    engine_.run(*this, [this] { return MakeJob(); }, [this] { Superclass::GenerateData(); });
+    engine_.run(*this, [this] { return DescribeUpdate(); }, [this] { Superclass::GenerateData(); });
   }
 
   void PrintSelf(std::ostream& os, Indent indent) const override {
@@ -108,19 +109,19 @@ class TexwarpResampleImageFilter
                                       texwarp::detail::itk_bridge::is_dense<TInputImage> &&
                                       texwarp::detail::itk_bridge::is_dense<TOutputImage>;
 
-  texwarp::detail::itk_bridge::Plan MakePlan() const {
+  texwarp::detail::itk_bridge::Decision Decide() const {
     namespace bridge = texwarp::detail::itk_bridge;
     if constexpr (accelerable) {
       if (this->GetInput()->GetLargestPossibleRegion().GetNumberOfPixels() == 0) {
-        return bridge::plan_without_input(this->GetExtrapolator());
+        return bridge::decide_without_input(this->GetExtrapolator());
       }
       try {
-        return bridge::make_plan(bridge::convert_interpolator(*this->GetInterpolator()),
-                                 this->GetExtrapolator(), *this->GetTransform());
+        return bridge::decide(bridge::convert_interpolator(*this->GetInterpolator()),
+                              this->GetExtrapolator(), *this->GetTransform());
       } catch (const texwarp::Error& error) {
-        bridge::Plan plan = bridge::leave_to_itk(error.what());
-        plan.refused = true;
-        return plan;
+        bridge::Decision decision = bridge::leave_to_itk(error.what());
+        decision.refused = true;
+        return decision;
       }
     } else {
       return bridge::leave_to_itk(
@@ -129,28 +130,28 @@ class TexwarpResampleImageFilter
     }
   }
 
-  /// Also allocates the output, unless the job is ITK's.
-  texwarp::detail::itk_bridge::Job MakeJob() {
+  /// Also allocates the output, unless the update is ITK's.
+  texwarp::detail::itk_bridge::Update DescribeUpdate() {
     namespace bridge = texwarp::detail::itk_bridge;
     if (!this->GetTransform() || !this->GetInterpolator()) {
       throw texwarp::Error(texwarp::ErrorCode::invalid_argument,
                            this->GetTransform() ? "Interpolator not set" : "Transform not set");
     }
-    bridge::Job job;
-    job.plan = MakePlan();
+    bridge::Update update;
+    update.decision = Decide();
     if constexpr (accelerable) {
       bridge::check_allocated(*this->GetInput());
-      if (job.plan.route != TexwarpRoute::ITK) {
+      if (update.decision.route != TexwarpRoute::ITK) {
         this->AllocateOutputs();
-        job.input = bridge::view_of(*this->GetInput());
-        job.output = bridge::view_of(*this->GetOutput());
-        job.default_pixel =
+        update.input = bridge::view_of(*this->GetInput());
+        update.output = bridge::view_of(*this->GetOutput());
+        update.default_pixel =
             bridge::components_of<bridge::Component<TOutputImage>>(this->GetDefaultPixelValue());
-        job.versions = {this->GetInput()->GetMTime(), this->GetInterpolator()->GetMTime()};
-        job.evaluate = bridge::evaluator_of(*this->GetTransform(), *this);
+        update.versions = {this->GetInput()->GetMTime(), this->GetInterpolator()->GetMTime()};
+        update.evaluate = bridge::evaluator_of(*this->GetTransform(), *this);
       }
     }
-    return job;
+    return update;
   }
 
   texwarp::detail::itk_bridge::Engine engine_;

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <texwarp/detail/region.hpp>
 #include <texwarp/error.hpp>
-#include <texwarp/itk/plan.hpp>
+#include <texwarp/itk/decision.hpp>
 #include <variant>
 
 namespace texwarp::detail::itk_bridge {
@@ -22,21 +22,22 @@ inline IndexBox whole_of(const Size& size) {
 
 /// The samples of `input` that `output` reads: all of them, unless the transform is affine and the
 /// kernel local. Never empty, since the nearest extrapolator reads the edge from any distance.
-inline IndexBox needed_samples(const Plan& plan, const Geometry& input, const Geometry& output) {
+inline IndexBox needed_samples(const Decision& decision, const Geometry& input,
+                               const Geometry& output) {
   IndexBox box = whole_of(input.size);
-  const auto& steps = detail::steps_of(plan.transform);
+  const auto& steps = detail::steps_of(decision.transform);
   const auto is_affine = [](const detail::Step& s) { return std::holds_alternative<Affine>(s); };
-  if (plan.route != itk::TexwarpRoute::Texwarp || plan.interpolation.prefiltered() ||
-      plan.interpolation.boundary == Boundary::wrap || input.size.count() == 0 ||
+  if (decision.route != itk::TexwarpRoute::Texwarp || decision.interpolation.prefiltered() ||
+      decision.interpolation.boundary == Boundary::wrap || input.size.count() == 0 ||
       !std::all_of(steps.begin(), steps.end(), is_affine)) {
     return box;
   }
   Options options;
-  options.kernel = plan.interpolation.kernel;
-  options.outside = plan.outside;
+  options.kernel = decision.interpolation.kernel;
+  options.outside = decision.outside;
   // Within the faces, the other boundaries read the same samples; this one gives them as one run.
   options.boundary = Boundary::clamp;
-  const Region region = input_region(input, plan.transform, output, options);
+  const Region region = input_region(input, decision.transform, output, options);
   for (int axis = 0; axis < input.size.rank(); ++axis) {
     const SampleRun& run = region[axis].runs.front();
     box[axis] = {run.first, run.first + run.count - 1};
@@ -46,11 +47,11 @@ inline IndexBox needed_samples(const Plan& plan, const Geometry& input, const Ge
 
 /// The region of `input` that the requested region of `output` reads.
 template <unsigned Rank>
-itk::ImageRegion<Rank> needed_region(const Plan& plan, const itk::ImageBase<Rank>& input,
+itk::ImageRegion<Rank> needed_region(const Decision& decision, const itk::ImageBase<Rank>& input,
                                      const itk::ImageBase<Rank>& output) {
   itk::ImageRegion<Rank> region = input.GetLargestPossibleRegion();
   try {
-    const IndexBox box = needed_samples(plan, geometry_of(input, region),
+    const IndexBox box = needed_samples(decision, geometry_of(input, region),
                                         geometry_of(output, output.GetRequestedRegion()));
     for (unsigned axis = 0; axis < Rank; ++axis) {
       region.SetIndex(axis, region.GetIndex(axis) + box[axis][0]);
@@ -58,7 +59,7 @@ itk::ImageRegion<Rank> needed_region(const Plan& plan, const itk::ImageBase<Rank
     }
     return region;
   } catch (const Error&) {
-    return region;  // the job itself meets the same fault, and deals with it
+    return region;  // the update itself meets the same fault, and deals with it
   }
 }
 

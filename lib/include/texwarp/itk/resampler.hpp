@@ -8,8 +8,8 @@
 #include <string>
 #include <texwarp/interpolant.hpp>
 #include <texwarp/itk/buffers.hpp>
-#include <texwarp/itk/job.hpp>
 #include <texwarp/itk/regions.hpp>
+#include <texwarp/itk/update.hpp>
 #include <variant>
 #include <vector>
 
@@ -29,22 +29,23 @@ inline std::size_t bytes_of_fields(const Transform& transform) {
 
 /// How many layers of the output's last axis to compute at a time. Slabs cost a little, so there
 /// are several only to report progress to somebody or to bound the size of a coordinate map.
-inline Index slab_thickness(const Job& job, const Device& device) {
+inline Index slab_thickness(const Update& update, const Device& device) {
   constexpr Index fewest_outputs = 16'384;
   constexpr Index most_map_points = 2'097'152;  // 48 MiB in 3-D
-  const Index layers = job.output.size()[job.output.rank() - 1];
-  const Index layer = job.output.size().count() / layers;
+  const Index layers = update.output.size()[update.output.rank() - 1];
+  const Index layer = update.output.size().count() / layers;
   Index thickness = layers;
-  if (job.progress_is_observed) {
+  if (update.progress_is_observed) {
     Index most_reports = 16;
     if (device.kind == Device::Kind::cuda) {
       // Each slab uploads the fields again, which should not cost more than fetching the output.
-      const std::size_t uploads = bytes_of(job.output) / (bytes_of_fields(job.plan.transform) + 1);
+      const std::size_t uploads =
+          bytes_of(update.output) / (bytes_of_fields(update.decision.transform) + 1);
       most_reports = std::clamp<Index>(static_cast<Index>(uploads), 1, most_reports);
     }
     thickness = std::max((layers - 1) / most_reports, (fewest_outputs - 1) / layer) + 1;
   }
-  if (job.plan.route == itk::TexwarpRoute::CoordinateMap) {
+  if (update.decision.route == itk::TexwarpRoute::CoordinateMap) {
     thickness = std::min(thickness, std::max<Index>(most_map_points / layer, 1));
   }
   return std::min(thickness, layers);
@@ -52,39 +53,40 @@ inline Index slab_thickness(const Job& job, const Device& device) {
 
 class Resampler {
  public:
-  /// Returns what ran. Throws `Error`, and whatever the job's own functions throw.
-  std::string run(const Job& job) {
-    const Options options = options_for(job);
-    prefer_huge_pages(job.output);
+  /// Returns what ran. Throws `Error`, and whatever the update's own functions throw.
+  std::string run(const Update& update) {
+    const Options options = options_for(update);
+    prefer_huge_pages(update.output);
     if (options.outside == Outside::keep) {
-      fill_with(job.default_pixel, job.output);
+      fill_with(update.default_pixel, update.output);
     }
-    const Index layers = job.output.size()[job.output.rank() - 1];
+    const Index layers = update.output.size()[update.output.rank() - 1];
     // ITK keeps a B-spline's coefficients too, but reads the pixels afresh for other kernels, and
     // programs rely on that: `SetPixel` does not mark an image as modified.
-    const bool keep = job.plan.interpolation.prefiltered();
-    const bool reused = keep && holds_coefficients_of(job, options);
+    const bool keep = update.decision.interpolation.prefiltered();
+    const bool reused = keep && holds_coefficients_of(update, options);
     std::vector<double> widened;
-    ImageView input = job.input;
+    ImageView input = update.input;
     if (!reused) {
-      if (needs_widening(job)) {
-        input = copy_as_doubles(job.input, widened);
+      if (needs_widening(update)) {
+        input = copy_as_doubles(update.input, widened);
       }
-      if (keep || slab_thickness(job, job.device) < layers) {
-        load(job, input, options);
+      if (keep || slab_thickness(update, update.device) < layers) {
+        load(update, input, options);
       } else {
         release();
       }
     }
-    const Index thickness = slab_thickness(job, interpolant_ ? interpolant_->device() : job.device);
+    const Index thickness =
+        slab_thickness(update, interpolant_ ? interpolant_->device() : update.device);
     std::vector<double> map_storage;
     for (Index first = 0; first < layers; first += thickness) {
-      job.report(static_cast<float>(first) / static_cast<float>(layers));
-      ImageView slab = slab_of(job.output, first, std::min(thickness, layers - first));
-      Transform transform = job.plan.transform;
-      if (job.plan.route == itk::TexwarpRoute::CoordinateMap) {
+      update.report(static_cast<float>(first) / static_cast<float>(layers));
+      ImageView slab = slab_of(update.output, first, std::min(thickness, layers - first));
+      Transform transform = update.decision.transform;
+      if (update.decision.route == itk::TexwarpRoute::CoordinateMap) {
         // In index space each output lies exactly on its entry of the map.
-        CoordinateMap map = job.evaluate(slab.geometry, map_storage);
+        CoordinateMap map = update.evaluate(slab.geometry, map_storage);
         map.map.geometry = slab.geometry = Geometry{slab.size()};
         transform = map;
       }
@@ -104,10 +106,10 @@ class Resampler {
   void release() { interpolant_.reset(); }
 
  private:
-  [[nodiscard]] bool has_storage_for(const Job& job, const Options& options) const {
+  [[nodiscard]] bool has_storage_for(const Update& update, const Options& options) const {
     const std::vector<double>& fill = options.fill.values;
-    return interpolant_ && job.input.size() == input_.size() &&
-           job.input.channels == input_.channels && options.kernel[0] == options_.kernel[0] &&
+    return interpolant_ && update.input.size() == input_.size() &&
+           update.input.channels == input_.channels && options.kernel[0] == options_.kernel[0] &&
            options.boundary[0] == options_.boundary[0] && options.outside == options_.outside &&
            options.device == options_.device && options.precision == options_.precision &&
            options.threads == options_.threads && fill.size() == options_.fill.values.size() &&
@@ -115,15 +117,15 @@ class Resampler {
            std::memcmp(fill.data(), options_.fill.values.data(), fill.size() * sizeof(double)) == 0;
   }
 
-  [[nodiscard]] bool holds_coefficients_of(const Job& job, const Options& options) const {
-    return has_storage_for(job, options) && job.versions == versions_ &&
-           job.input.data == input_.data;
+  [[nodiscard]] bool holds_coefficients_of(const Update& update, const Options& options) const {
+    return has_storage_for(update, options) && update.versions == versions_ &&
+           update.input.data == input_.data;
   }
 
   /// Leaves no interpolant if memory is short: the one-call function can work in tiles.
-  void load(const Job& job, const ImageView& input, const Options& options) {
+  void load(const Update& update, const ImageView& input, const Options& options) {
     try {
-      if (has_storage_for(job, options)) {
+      if (has_storage_for(update, options)) {
         versions_ = {};
         interpolant_->update(input);
       } else {
@@ -136,9 +138,9 @@ class Resampler {
         throw;
       }
     }
-    input_ = job.input;
+    input_ = update.input;
     options_ = options;
-    versions_ = job.versions;
+    versions_ = update.versions;
   }
 
   std::unique_ptr<Interpolant> interpolant_;

@@ -5,7 +5,7 @@
 #include <opencv2/core/cuda.hpp>
 #include <optional>
 #include <string>
-#include <texwarp/detail/cv_plan.hpp>
+#include <texwarp/detail/cv_call.hpp>
 #include <texwarp/error.hpp>
 #include <vector>
 

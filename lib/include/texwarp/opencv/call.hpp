@@ -1,4 +1,4 @@
-// What every call of the adapter does: gather its arguments, plan, size the output, and run.
+// What every call of the adapter does: gather its arguments, describe it, size the output, and run.
 #pragma once
 
 #include <algorithm>
@@ -57,7 +57,7 @@ inline opencv::Extras extras_of(cv::AlgorithmHint /*hint*/) { return {}; }
 #endif
 
 template <class Last>
-compat::Sampling sampling_of(int flags, int border, const cv::Scalar& value, const Last& last) {
+compat::Settings settings_of(int flags, int border, const cv::Scalar& value, const Last& last) {
   static_assert(!std::is_arithmetic_v<Last>,
                 "a number would make a new cv::cuda::Stream; the default stream is nullptr");
   opencv::Extras extras = extras_of(last);
@@ -73,14 +73,14 @@ compat::Sampling sampling_of(int flags, int border, const cv::Scalar& value, con
 
 inline compat::Extent extent_of(cv::Size size) { return {size.width, size.height}; }
 
-/// `make_plan` takes the view of `src`.
-template <class MakePlan>
-void warp_one(const char* function, cv::InputArray src, cv::OutputArray dst, MakePlan make_plan) {
+/// `describe` takes the view of `src`.
+template <class Describe>
+void warp_one(const char* function, cv::InputArray src, cv::OutputArray dst, Describe describe) {
   with_cv_errors(function, [&] {
     const Pixels source = source_for(src, dst);
-    const compat::Plan plan = make_plan(source.view());
-    Destination destination(dst, plan, source.type());
-    compat::run(plan, destination.pixels().view());
+    const compat::Call call = describe(source.view());
+    Destination destination(dst, call, source.type());
+    compat::run(call, destination.pixels().view());
     destination.commit();
   });
 }
@@ -96,9 +96,9 @@ inline bool borrows_pixels(const cv::cuda::GpuMat& mat) {
 /// Giving new pixels to a header of the caller's buffer, or of a part of a larger array, would
 /// leave that memory unwritten.
 template <class AnyMat>
-void check_fits_if_borrowed(const AnyMat& dst, std::size_t number, const compat::Plan& plan,
+void check_fits_if_borrowed(const AnyMat& dst, std::size_t number, const compat::Call& call,
                             int type) {
-  const bool fits = dst.cols == plan.size[0] && dst.rows == plan.size[1] && dst.type() == type;
+  const bool fits = dst.cols == call.size[0] && dst.rows == call.size[1] && dst.type() == type;
   if (dst.empty() || fits || !borrows_pixels(dst)) {
     return;
   }
@@ -107,13 +107,13 @@ void check_fits_if_borrowed(const AnyMat& dst, std::size_t number, const compat:
            cv::typeToString(of_type);
   };
   reject("dst", std::to_string(number) + " wraps " + form(dst.cols, dst.rows, dst.type()) +
-                    ", but the result is " + form(plan.size[0], plan.size[1], type));
+                    ", but the result is " + form(call.size[0], call.size[1], type));
 }
 
-/// `make_plan` takes the view of a frame and its matrix, which is empty if `matrices` is.
-template <class Source, class Result, class AnyMatrix, class MakePlan>
+/// `describe` takes the view of a frame and its matrix, which is empty if `matrices` is.
+template <class Source, class Result, class AnyMatrix, class Describe>
 void warp_many(const char* function, const std::vector<Source>& src, std::vector<Result>& dst,
-               const std::vector<AnyMatrix>& matrices, MakePlan make_plan) {
+               const std::vector<AnyMatrix>& matrices, Describe describe) {
   with_cv_errors(function, [&] {
     const std::size_t count = src.size() == 1 && !matrices.empty() ? matrices.size() : src.size();
     if (!matrices.empty() && matrices.size() != count) {
@@ -128,20 +128,20 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
     const auto source_of = [&](std::size_t i) -> const Pixels& {
       return sources[sources.size() == 1 ? 0 : i];
     };
-    std::vector<compat::Plan> plans;
-    plans.reserve(count);
+    std::vector<compat::Call> calls;
+    calls.reserve(count);
     // By first pixel: the last frame that reads an array, or `count` once it holds a result.
     std::map<const void*, std::size_t> needed_until;
     for (std::size_t i = 0; i < count; ++i) {
       needed_until[source_of(i).view().data] = i;
-      plans.push_back(make_plan(source_of(i).view(), matrices.empty()
-                                                         ? compat::Numbers{}
-                                                         : numbers_of(matrices[i], "M")));
+      calls.push_back(describe(source_of(i).view(), matrices.empty()
+                                                        ? compat::Numbers{}
+                                                        : numbers_of(matrices[i], "M")));
     }
     for (std::size_t i = 0; i < std::min(count, dst.size()); ++i) {
       // A frame itself may be replaced by its result.
       if (needed_until.count(dst[i].data) == 0) {
-        check_fits_if_borrowed(dst[i], i, plans[i], source_of(i).type());
+        check_fits_if_borrowed(dst[i], i, calls[i], source_of(i).type());
       }
     }
     // New headers on the same pixels, so that `dst` stays as it is if the call fails.
@@ -155,10 +155,10 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
       if (std::exchange(needed_until[results[i].data], count) > i) {
         results[i] = Result();
       }
-      destinations.emplace_back(results[i], plans[i], source_of(i).type()).commit();
+      destinations.emplace_back(results[i], calls[i], source_of(i).type()).commit();
       outputs.push_back(destinations.back().pixels().view());
     }
-    compat::run(plans, outputs);
+    compat::run(calls, outputs);
     dst = std::move(results);
   });
 }

@@ -7,23 +7,23 @@
 
 namespace texwarp::detail::cv_bridge {
 
-/// Gives `dst` the size and the type of a plan's output. If that takes new memory and the call
+/// Gives `dst` the size and the type of a call's output. If that takes new memory and the call
 /// then fails, `dst`, which may be the only reference to the source, gets its old pixels back.
 class Destination {
  public:
-  Destination(cv::OutputArray dst, const compat::Plan& plan, int type) {
-    const cv::Size size(static_cast<int>(plan.size[0]), static_cast<int>(plan.size[1]));
+  Destination(cv::OutputArray dst, const compat::Call& call, int type) {
+    const cv::Size size(static_cast<int>(call.size[0]), static_cast<int>(call.size[1]));
     if (dst.isGpuMat()) {
-      fit(dst.getGpuMatRef(), size, type, plan);
+      fit(dst.getGpuMatRef(), size, type, call);
     } else if (dst.empty() || dst.dims() > 2 || dst.size() != size || dst.type() != type) {
-      compat::check_room_for(plan);
+      compat::check_room_for(call);
       if (dst.isMat()) {
         host_.hold(dst.getMatRef());
       } else if (dst.isUMat()) {
         unified_.hold(dst.getUMatRef());
       }
       dst.create(size, type);
-      if (plan.transparent()) {
+      if (call.transparent()) {
         dst.getMat() = cv::Scalar::all(0);
       }
     }
@@ -61,7 +61,7 @@ class Destination {
     std::optional<AnyMat> before_;
   };
 
-  void fit(cv::cuda::GpuMat& dst, cv::Size size, int type, const compat::Plan& plan) {
+  void fit(cv::cuda::GpuMat& dst, cv::Size size, int type, const compat::Call& call) {
     if (!dst.empty() && dst.size() == size && dst.type() == type) {
       return;
     }
@@ -72,7 +72,7 @@ class Destination {
     }
     device_.hold(dst);
     dst.create(size, type);
-    if (plan.transparent()) {
+    if (call.transparent()) {
       // Seen as one channel, since setTo takes no more than four.
       dst.reshape(1).setTo(cv::Scalar::all(0));
       // That is a memset on the null stream, which the caller's stream need not follow.

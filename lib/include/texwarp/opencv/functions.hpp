@@ -19,8 +19,9 @@ void remap(cv::InputArray src, cv::OutputArray dst, cv::InputArray map1, cv::Inp
   warp_one("remap", src, dst, [&](const ImageView& image) {
     first.emplace(map1, "map1").part_from(dst, "map1");
     second.emplace(map2, "map2").part_from(dst, "map2");
-    return detail::compat::plan_remap(image, {first->view(), second->view()},
-                                      sampling_of(interpolation, borderMode, borderValue, extras));
+    return detail::compat::describe_remap(
+        image, {first->view(), second->view()},
+        settings_of(interpolation, borderMode, borderValue, extras));
   });
 }
 
@@ -30,8 +31,8 @@ void warpAffine(cv::InputArray src, cv::OutputArray dst, cv::InputArray M, cv::S
                 const cv::Scalar& borderValue = cv::Scalar(), const Last& extras = {}) {
   using namespace detail::cv_bridge;
   warp_one("warpAffine", src, dst, [&](const ImageView& image) {
-    return plan_warp(image, numbers_of(M, "M"), detail::compat::MatrixShape::affine,
-                     extent_of(dsize), sampling_of(flags, borderMode, borderValue, extras));
+    return describe_warp(image, numbers_of(M, "M"), detail::compat::MatrixShape::affine,
+                         extent_of(dsize), settings_of(flags, borderMode, borderValue, extras));
   });
 }
 
@@ -41,8 +42,8 @@ void warpPerspective(cv::InputArray src, cv::OutputArray dst, cv::InputArray M, 
                      const cv::Scalar& borderValue = cv::Scalar(), const Last& extras = {}) {
   using namespace detail::cv_bridge;
   warp_one("warpPerspective", src, dst, [&](const ImageView& image) {
-    return plan_warp(image, numbers_of(M, "M"), detail::compat::MatrixShape::perspective,
-                     extent_of(dsize), sampling_of(flags, borderMode, borderValue, extras));
+    return describe_warp(image, numbers_of(M, "M"), detail::compat::MatrixShape::perspective,
+                         extent_of(dsize), settings_of(flags, borderMode, borderValue, extras));
   });
 }
 
@@ -51,8 +52,8 @@ void resize(cv::InputArray src, cv::OutputArray dst, cv::Size dsize, double fx =
             int interpolation = cv::INTER_LINEAR, const Last& extras = {}) {
   using namespace detail::cv_bridge;
   warp_one("resize", src, dst, [&](const ImageView& image) {
-    return plan_resize(image, extent_of(dsize), {fx, fy},
-                       sampling_of(interpolation, cv::BORDER_REPLICATE, {}, extras));
+    return describe_resize(image, extent_of(dsize), {fx, fy},
+                           settings_of(interpolation, cv::BORDER_REPLICATE, {}, extras));
   });
 }
 
@@ -61,8 +62,8 @@ void warpPolar(cv::InputArray src, cv::OutputArray dst, cv::Size dsize, cv::Poin
                double maxRadius, int flags, const Last& extras = {}) {
   using namespace detail::cv_bridge;
   warp_one("warpPolar", src, dst, [&](const ImageView& image) {
-    return plan_polar(image, extent_of(dsize), {center.x, center.y}, maxRadius,
-                      sampling_of(flags, cv::BORDER_CONSTANT, {}, extras));
+    return describe_polar(image, extent_of(dsize), {center.x, center.y}, maxRadius,
+                          settings_of(flags, cv::BORDER_CONSTANT, {}, extras));
   });
 }
 
@@ -76,8 +77,8 @@ void undistort(cv::InputArray src, cv::OutputArray dst, cv::InputArray cameraMat
     camera.matrix = numbers_of(cameraMatrix, "cameraMatrix");
     camera.distortion = numbers_of(distCoeffs, "distCoeffs");
     camera.new_matrix = numbers_of(newCameraMatrix, "newCameraMatrix");
-    return plan_undistort(image, camera, {},
-                          sampling_of(cv::INTER_LINEAR, cv::BORDER_CONSTANT, {}, extras));
+    return describe_undistort(image, camera, {},
+                              settings_of(cv::INTER_LINEAR, cv::BORDER_CONSTANT, {}, extras));
   });
 }
 
@@ -93,11 +94,11 @@ void warpBatch(const std::vector<Source>& src, std::vector<Result>& dst,
     dst.clear();  // A detector found nothing to crop.
     return;
   }
-  const auto sampling = sampling_of(flags, borderMode, borderValue, extras);
+  const auto settings = settings_of(flags, borderMode, borderValue, extras);
   warp_many("warpBatch", src, dst, matrices,
             [&](const ImageView& image, const detail::compat::Numbers& matrix) {
-              return plan_warp(image, matrix, detail::compat::MatrixShape::either, extent_of(dsize),
-                               sampling);
+              return describe_warp(image, matrix, detail::compat::MatrixShape::either,
+                                   extent_of(dsize), settings);
             });
 }
 

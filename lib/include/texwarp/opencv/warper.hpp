@@ -37,7 +37,7 @@ class Warper {
     using namespace detail::cv_bridge;
     return with_cv_errors("Warper::fromMatrix", [&] {
       return Warper({numbers_of(M, "M"), extent_of(dsize),
-                     sampling_of(flags, borderMode, borderValue, extras)});
+                     settings_of(flags, borderMode, borderValue, extras)});
     });
   }
 
@@ -51,7 +51,7 @@ class Warper {
       const Pixels first(map1, "map1");
       const Pixels second(map2, "map2");
       return Warper({detail::compat::Maps{first.view(), second.view()},
-                     sampling_of(flags, borderMode, borderValue, extras)});
+                     settings_of(flags, borderMode, borderValue, extras)});
     });
   }
 
@@ -66,14 +66,14 @@ class Warper {
                                          numbers_of(camera.distortion, "distCoeffs"), camera.model,
                                          numbers_of(camera.rotation, "R"),
                                          numbers_of(camera.new_matrix, "newCameraMatrix")};
-      return Warper({plain, extent_of(dsize), sampling_of(flags, borderMode, borderValue, extras)});
+      return Warper({plain, extent_of(dsize), settings_of(flags, borderMode, borderValue, extras)});
     });
   }
 
   void apply(cv::InputArray src, cv::OutputArray dst, cv::InputArray M = cv::noArray()) const {
     using namespace detail::cv_bridge;
     warp_one("Warper::apply", src, dst,
-             [&](const ImageView& image) { return warp_.plan(image, numbers_of(M, "M")); });
+             [&](const ImageView& image) { return warp_.describe(image, numbers_of(M, "M")); });
   }
 
   /// A matrix a frame, or none, or one frame with many. On a GPU, frames share a launch.
@@ -83,7 +83,7 @@ class Warper {
     detail::cv_bridge::warp_many(
         "Warper::applyBatch", src, dst, matrices,
         [&](const ImageView& image, const detail::compat::Numbers& matrix) {
-          return warp_.plan(image, matrix);
+          return warp_.describe(image, matrix);
         });
   }
 
@@ -96,16 +96,16 @@ class Warper {
     using namespace detail::cv_bridge;
     with_cv_errors("Warper::submit", [&] {
       const Pixels source = source_for(src, dst);
-      detail::compat::Plan plan = warp_.plan(source.view(), numbers_of(M, "M"));
-      Destination destination(dst, plan, source.type());
+      detail::compat::Call call = warp_.describe(source.view(), numbers_of(M, "M"));
+      Destination destination(dst, call, source.type());
       const Pixels& result = destination.pixels();
       // Allocated beforehand: once the frame is under way, nothing may fail and free its pixels.
       std::list<Pending> frame;
       frame.push_back({source, result, {}});
       if (source.on_host() && result.on_host()) {
-        frame.front().path = queue_.submit(std::move(plan), result.view());
+        frame.front().path = queue_.submit(std::move(call), result.view());
       } else {
-        run(plan, result.view());
+        run(call, result.view());
         frame.front().path = std::async(std::launch::deferred, [ran = path()] { return ran; });
       }
       pending_.splice(pending_.end(), frame);

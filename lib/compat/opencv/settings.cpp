@@ -1,4 +1,4 @@
-#include "compat/opencv/sampling.hpp"
+#include "compat/opencv/settings.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,11 +20,11 @@ constexpr double farthest = 0x1p31;
 /// No machine addresses more, and `cv::Mat` lets a count of bytes wrap around.
 constexpr double most_bytes = 0x1p48;
 
-Kernel kernel_of(const Sampling& sampling) {
-  if (sampling.extras.kernel) {
-    return *sampling.extras.kernel;
+Kernel kernel_of(const Settings& settings) {
+  if (settings.extras.kernel) {
+    return *settings.extras.kernel;
   }
-  switch (sampling.flags & inter_mask) {
+  switch (settings.flags & inter_mask) {
     case inter_nearest:
     case inter_nearest_exact:
       return Kernel::nearest();
@@ -51,58 +51,58 @@ double as_pixel(double value, ElementType type) {
   });
 }
 
-void fill_border(Plan& plan, const std::array<double, 4>& value) {
-  plan.options.boundary = Boundary::constant;
-  std::vector<double>& fill = plan.options.fill.values;
-  fill.resize(std::max<Index>(plan.image.channels, 1));
+void fill_border(Call& call, const std::array<double, 4>& value) {
+  call.options.boundary = Boundary::constant;
+  std::vector<double>& fill = call.options.fill.values;
+  fill.resize(std::max<Index>(call.image.channels, 1));
   for (std::size_t c = 0; c < fill.size(); ++c) {
-    fill[c] = as_pixel(value[c % value.size()], plan.image.type);
+    fill[c] = as_pixel(value[c % value.size()], call.image.type);
   }
 }
 
 /// OpenCV 5 takes the output pixel for the border value in its cubic kernel, and in its linear one
 /// for the types of pixel and map that it has new code for.
-bool blends_rim(const Plan& plan, const Sampling& sampling) {
+bool blends_rim(const Call& call, const Settings& settings) {
   using enum ElementType;
-  const ImageView& image = plan.image;
-  const Kernel& kernel = plan.options.kernel[0];
+  const ImageView& image = call.image;
+  const Kernel& kernel = call.options.kernel[0];
   const bool has_new_linear =
       (image.type == uint8 || image.type == uint16 || image.type == float32) &&
-      (image.channels == 1 || image.channels == 3 || image.channels == 4) && !sampling.fixed_point;
-  return sampling.release >= 500 && !plan.options.antialias &&
+      (image.channels == 1 || image.channels == 3 || image.channels == 4) && !settings.fixed_point;
+  return settings.release >= 500 && !call.options.antialias &&
          (kernel == Kernel::keys() || (kernel == Kernel::linear() && has_new_linear));
 }
 
-void keep_border(Plan& plan, const Sampling& sampling) {
-  plan.options.outside = Outside::keep;
-  const Kernel& kernel = plan.options.kernel[0];
+void keep_border(Call& call, const Settings& settings) {
+  call.options.outside = Outside::keep;
+  const Kernel& kernel = call.options.kernel[0];
   if (kernel == Kernel::nearest() || kernel.family() == Kernel::Family::label) {
     return;
   }
-  if (blends_rim(plan, sampling)) {
+  if (blends_rim(call, settings)) {
     const double radius = kernel.taps() / 2.0;
-    plan.blends_rim = true;
-    plan.options.boundary = Boundary::constant;
-    plan.inside = {radius - 1, static_cast<double>(plan.image.size()[0]) - radius, radius - 1,
-                   static_cast<double>(plan.image.size()[1]) - radius};
+    call.blends_rim = true;
+    call.options.boundary = Boundary::constant;
+    call.inside = {radius - 1, static_cast<double>(call.image.size()[0]) - radius, radius - 1,
+                   static_cast<double>(call.image.size()[1]) - radius};
     return;
   }
   // The cell's first corner must be a pixel; for linear before 4.8, its last corner too. Repeating
   // the edge equals OpenCV's renormalising of the linear weights that are left.
   const bool linear = kernel == Kernel::linear();
-  plan.options.boundary = linear ? Boundary::clamp : Boundary::mirror;
-  const double margin = half_a_step + (linear && sampling.release < 408 ? 1 : 0);
-  plan.inside = {-half_a_step, static_cast<double>(plan.image.size()[0]) - margin, -half_a_step,
-                 static_cast<double>(plan.image.size()[1]) - margin};
+  call.options.boundary = linear ? Boundary::clamp : Boundary::mirror;
+  const double margin = half_a_step + (linear && settings.release < 408 ? 1 : 0);
+  call.inside = {-half_a_step, static_cast<double>(call.image.size()[0]) - margin, -half_a_step,
+                 static_cast<double>(call.image.size()[1]) - margin};
 }
 
-void continue_border(Plan& plan, int border) {
+void continue_border(Call& call, int border) {
   constexpr Boundary boundaries[] = {Boundary::constant, Boundary::clamp, Boundary::reflect,
                                      Boundary::wrap, Boundary::mirror};
-  plan.options.boundary = boundaries[border];
+  call.options.boundary = boundaries[border];
   const auto is_affine = [](const Step& step) { return std::holds_alternative<Affine>(step); };
-  if (!std::ranges::all_of(steps_of(plan.transform), is_affine)) {
-    bound_positions(plan);
+  if (!std::ranges::all_of(steps_of(call.transform), is_affine)) {
+    bound_positions(call);
   }
 }
 
@@ -123,18 +123,18 @@ Index rounded_length(double length, const char* what) {
   return static_cast<Index>(whole);
 }
 
-void bound_positions(Plan& plan) {
-  plan.options.outside = Outside::nearest;
-  plan.inside = {-farthest, farthest, -farthest, farthest};
+void bound_positions(Call& call) {
+  call.options.outside = Outside::nearest;
+  call.inside = {-farthest, farthest, -farthest, farthest};
 }
 
-void check_warp_flags(const Sampling& sampling) {
-  if ((sampling.flags & inter_mask) > inter_lanczos4) {
-    reject("interpolation ", sampling.flags & inter_mask, " is not one of INTER_NEAREST, ",
+void check_warp_flags(const Settings& settings) {
+  if ((settings.flags & inter_mask) > inter_lanczos4) {
+    reject("interpolation ", settings.flags & inter_mask, " is not one of INTER_NEAREST, ",
            "INTER_LINEAR, INTER_CUBIC, INTER_AREA and INTER_LANCZOS4");
   }
-  if (sampling.border < border_constant || sampling.border > border_transparent) {
-    reject("borderMode ", sampling.border, " is not one of BORDER_CONSTANT, BORDER_REPLICATE, ",
+  if (settings.border < border_constant || settings.border > border_transparent) {
+    reject("borderMode ", settings.border, " is not one of BORDER_CONSTANT, BORDER_REPLICATE, ",
            "BORDER_REFLECT, BORDER_WRAP, BORDER_REFLECT_101 and BORDER_TRANSPARENT");
   }
 }
@@ -149,15 +149,15 @@ void refuse_output(const ImageView& image, Extent size) {
        " pixels, which needs ", bytes_of_output(image, size), " bytes");
 }
 
-void check_room_for(const Plan& plan) {
-  const Extent size{plan.size[0], plan.size[1]};
-  if (bytes_of_output(plan.image, size) > static_cast<double>(host_memory_limit())) {
-    refuse_output(plan.image, size);
+void check_room_for(const Call& call) {
+  const Extent size{call.size[0], call.size[1]};
+  if (bytes_of_output(call.image, size) > static_cast<double>(host_memory_limit())) {
+    refuse_output(call.image, size);
   }
 }
 
-Plan plan_with_kernel(const ImageView& image, Extent size, const Sampling& sampling) {
-  const opencv::Extras& extras = sampling.extras;
+Call call_with_kernel(const ImageView& image, Extent size, const Settings& settings) {
+  const opencv::Extras& extras = settings.extras;
   const Extent own = extent_of(image);
   size = size.empty() ? own : size;
   if (bytes_of_output(image, size) > most_bytes) {
@@ -165,7 +165,7 @@ Plan plan_with_kernel(const ImageView& image, Extent size, const Sampling& sampl
   }
   return {.image = image,
           .size = {size.width, size.height},
-          .options = {.kernel = kernel_of(sampling),
+          .options = {.kernel = kernel_of(settings),
                       .boundary = Boundary::clamp,
                       .precision = extras.precision,
                       .device = extras.device,
@@ -174,22 +174,22 @@ Plan plan_with_kernel(const ImageView& image, Extent size, const Sampling& sampl
                       .stream = extras.stream}};
 }
 
-Plan plan_sampling(const ImageView& image, Transform transform, Extent size,
-                   const Sampling& sampling, Ties ties) {
-  check_warp_flags(sampling);
-  Plan plan = plan_with_kernel(image, size, sampling);
-  plan.transform = std::move(transform);
-  if (ties == Ties::to_even && plan.options.kernel[0] == Kernel::nearest()) {
-    plan.transform.append(RoundToEven{});
+Call call_at_points(const ImageView& image, Transform transform, Extent size,
+                    const Settings& settings, Ties ties) {
+  check_warp_flags(settings);
+  Call call = call_with_kernel(image, size, settings);
+  call.transform = std::move(transform);
+  if (ties == Ties::to_even && call.options.kernel[0] == Kernel::nearest()) {
+    call.transform.append(RoundToEven{});
   }
-  if (sampling.border == border_constant) {
-    fill_border(plan, sampling.border_value);
-  } else if (sampling.border == border_transparent) {
-    keep_border(plan, sampling);
+  if (settings.border == border_constant) {
+    fill_border(call, settings.border_value);
+  } else if (settings.border == border_transparent) {
+    keep_border(call, settings);
   } else {
-    continue_border(plan, sampling.border);
+    continue_border(call, settings.border);
   }
-  return plan;
+  return call;
 }
 
 }  // namespace texwarp::detail::compat

@@ -7,14 +7,14 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <texwarp/itk/plan.hpp>
+#include <texwarp/itk/decision.hpp>
 #include <texwarp/resample.hpp>
 #include <vector>
 
 namespace texwarp::detail::itk_bridge {
 
-struct Job {
-  Plan plan;
+struct Update {
+  Decision decision;
   ImageView input;
   /// Dense.
   ImageView output;
@@ -49,51 +49,52 @@ inline bool is_computed_in_double(ElementType type) {
 
 /// ITK computes in double. So must we, wherever the output could show the difference: a double,
 /// or a wide integer made from floats, which may be far larger than 2^24.
-inline bool needs_widening(const Job& job) {
-  const ElementType from = job.input.type;
-  const ElementType to = job.output.type;
-  return job.precision == Precision::exact && job.plan.interpolation.kernel != Kernel::nearest() &&
+inline bool needs_widening(const Update& update) {
+  const ElementType from = update.input.type;
+  const ElementType to = update.output.type;
+  return update.precision == Precision::exact &&
+         update.decision.interpolation.kernel != Kernel::nearest() &&
          !is_computed_in_double(from) &&
          (to == ElementType::float64 ||
           (from == ElementType::float32 && is_computed_in_double(to)));
 }
 
 /// Whether a default value comes through the library's arithmetic unchanged.
-inline bool survives_as_fill(double value, const Job& job) {
-  if (job.output.type == ElementType::int64 || job.output.type == ElementType::uint64) {
+inline bool survives_as_fill(double value, const Update& update) {
+  if (update.output.type == ElementType::int64 || update.output.type == ElementType::uint64) {
     constexpr double first_inexact = 0x1p53;
     if (std::abs(value) >= first_inexact) {
       return false;
     }
   }
-  return !std::isfinite(value) || is_computed_in_double(job.input.type) ||
+  return !std::isfinite(value) || is_computed_in_double(update.input.type) ||
          (std::abs(value) <= std::numeric_limits<float>::max() &&
           static_cast<float>(value) == value);
 }
 
 /// Where the default pixel cannot be the fill value, the result has `Outside::keep`: the caller
 /// writes the default pixel first.
-inline Options options_for(const Job& job) {
+inline Options options_for(const Update& update) {
   Options options;
-  options.kernel = job.plan.interpolation.kernel;
-  options.boundary = job.plan.interpolation.boundary;
-  options.outside = job.plan.outside;
+  options.kernel = update.decision.interpolation.kernel;
+  options.boundary = update.decision.interpolation.boundary;
+  options.outside = update.decision.outside;
   // Truncation costs a pass over the input, to find its range.
   const bool is_real =
-      job.output.type == ElementType::float32 || job.output.type == ElementType::float64;
+      update.output.type == ElementType::float32 || update.output.type == ElementType::float64;
   options.rounding = is_real ? Rounding::nearest : Rounding::truncate;
-  options.device = job.device;
-  options.precision = job.precision;
-  options.threads = job.threads;
-  if (job.default_pixel.size().count() == 0 || options.outside != Outside::fill) {
+  options.device = update.device;
+  options.precision = update.precision;
+  options.threads = update.threads;
+  if (update.default_pixel.size().count() == 0 || options.outside != Outside::fill) {
     return options;
   }
   std::vector<double> values;
-  copy_as_doubles(job.default_pixel, values);
-  values.resize(static_cast<std::size_t>(job.output.channels));
-  const bool pads_with_zeros = job.plan.interpolation.boundary == Boundary::constant;
+  copy_as_doubles(update.default_pixel, values);
+  values.resize(static_cast<std::size_t>(update.output.channels));
+  const bool pads_with_zeros = update.decision.interpolation.boundary == Boundary::constant;
   const auto can_be_fill = [&](double v) {
-    return pads_with_zeros ? v == 0 : survives_as_fill(v, job);
+    return pads_with_zeros ? v == 0 : survives_as_fill(v, update);
   };
   if (std::all_of(values.begin(), values.end(), can_be_fill)) {
     options.fill = values;

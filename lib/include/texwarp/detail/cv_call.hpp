@@ -1,4 +1,4 @@
-// OpenCV's conventions on plain 2-D views, for the C++ adapter and for Python. A call is planned
+// OpenCV's conventions on plain 2-D views, for the C++ adapter and for Python. A call is described
 // first, which gives the size of its output, and then run.
 #pragma once
 
@@ -37,7 +37,7 @@ enum Border {
 };
 
 /// The arguments that all functions share.
-struct Sampling {
+struct Settings {
   int flags = inter_linear;
   int border = border_constant;
   /// Channel c takes entry c % 4.
@@ -80,7 +80,7 @@ struct Camera {
 };
 
 /// One call, all but its output. It borrows the image and the maps.
-struct Plan {
+struct Call {
   ImageView image;
   /// Of the output, which has the type and the channels of the image.
   Size size;
@@ -92,7 +92,7 @@ struct Plan {
   /// Pixels that have taps on both sides of the image's edge are blended with the output. `inside`
   /// is then where all taps are in the image.
   bool blends_rim = false;
-  /// What `transform` borrows from the plan itself.
+  /// What `transform` borrows from the call itself.
   std::shared_ptr<const void> storage;
 
   /// Whether some pixels of the output may be left as they were.
@@ -101,25 +101,25 @@ struct Plan {
 
 enum class MatrixShape { affine, perspective, either };
 
-TEXWARP_API Plan plan_remap(const ImageView& image, const Maps& maps, const Sampling& sampling);
+TEXWARP_API Call describe_remap(const ImageView& image, const Maps& maps, const Settings& settings);
 /// `warpAffine` for a 2 x 3 matrix and `warpPerspective` for a 3 x 3 one.
-TEXWARP_API Plan plan_warp(const ImageView& image, const Numbers& matrix, MatrixShape shape,
-                           Extent size, const Sampling& sampling);
-/// The border of `sampling` is ignored here and in `plan_polar`.
-TEXWARP_API Plan plan_resize(const ImageView& image, Extent size, std::array<double, 2> factors,
-                             const Sampling& sampling);
-TEXWARP_API Plan plan_polar(const ImageView& image, Extent size, std::array<double, 2> centre,
-                            double max_radius, const Sampling& sampling);
-TEXWARP_API Plan plan_undistort(const ImageView& image, const Camera& camera, Extent size,
-                                const Sampling& sampling);
+TEXWARP_API Call describe_warp(const ImageView& image, const Numbers& matrix, MatrixShape shape,
+                               Extent size, const Settings& settings);
+/// The border of `settings` is ignored here and in `describe_polar`.
+TEXWARP_API Call describe_resize(const ImageView& image, Extent size, std::array<double, 2> factors,
+                                 const Settings& settings);
+TEXWARP_API Call describe_polar(const ImageView& image, Extent size, std::array<double, 2> centre,
+                                double max_radius, const Settings& settings);
+TEXWARP_API Call describe_undistort(const ImageView& image, const Camera& camera, Extent size,
+                                    const Settings& settings);
 
 /// Throws, with the size, if a new output would not fit the host's memory.
-TEXWARP_API void check_room_for(const Plan& plan);
+TEXWARP_API void check_room_for(const Call& call);
 
 /// The output may overlap the image.
-TEXWARP_API void run(const Plan& plan, const ImageView& output);
-/// For plans made with one `Sampling`, and an output each. Like frames share a launch on a GPU.
+TEXWARP_API void run(const Call& call, const ImageView& output);
+/// For calls made with one `Settings`, and an output each. Like frames share a launch on a GPU.
 /// In host memory, an output may overlap any of the images.
-TEXWARP_API void run(const std::vector<Plan>& plans, const std::vector<ImageView>& outputs);
+TEXWARP_API void run(const std::vector<Call>& calls, const std::vector<ImageView>& outputs);
 
 }  // namespace texwarp::detail::compat

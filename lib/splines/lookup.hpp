@@ -8,7 +8,7 @@
 
 namespace texwarp::detail {
 
-struct SplineBatch {
+struct SplineLookup {
   /// In the memory of the back end that runs it.
   const char* table;
   Index table_bytes;
@@ -34,11 +34,11 @@ struct SplineBatch {
   }
 };
 
-/// Calls `run(part)` for parts of the batch whose arrays are 1-D. Dense arrays make one part.
+/// Calls `run(part)` for parts of the lookup whose arrays are 1-D. Dense arrays make one part.
 template <class Run>
-void for_each_line(SplineBatch batch, const Run& run) {
-  Array& queries = batch.queries;
-  Array& values = batch.values;
+void for_each_line(SplineLookup lookup, const Run& run) {
+  Array& queries = lookup.queries;
+  Array& values = lookup.values;
   queries.channel_stride = queries.channels > 1 ? queries.channel_stride : 0;
   for (int a = 1; a < max_rank; ++a) {
     const Index length = queries.size[0];
@@ -53,7 +53,7 @@ void for_each_line(SplineBatch batch, const Run& run) {
   }
   for (Index z = 0; z < queries.size[2]; ++z) {
     for (Index y = 0; y < queries.size[1]; ++y) {
-      SplineBatch line = batch;
+      SplineLookup line = lookup;
       line.queries.data = address_of(queries, queries.offset({{0, y, z}}));
       line.values.data = address_of(values, values.offset({{0, y, z}}));
       run(line);
@@ -62,7 +62,7 @@ void for_each_line(SplineBatch batch, const Run& run) {
 }
 
 namespace cpu {
-void sample_splines(const SplineBatch& batch, int threads);
+void sample_splines(const SplineLookup& lookup, int threads);
 }
 
 }  // namespace texwarp::detail

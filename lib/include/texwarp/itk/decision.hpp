@@ -21,7 +21,7 @@ enum class TexwarpRoute : std::uint8_t {
 
 namespace texwarp::detail::itk_bridge {
 
-struct Plan {
+struct Decision {
   itk::TexwarpRoute route = itk::TexwarpRoute::ITK;
   /// Why the route is not `Texwarp`.
   std::string reason;
@@ -32,48 +32,48 @@ struct Plan {
   Transform transform;
 };
 
-inline Plan leave_to_itk(std::string reason) {
-  Plan plan;
-  plan.reason = std::move(reason);
-  return plan;
+inline Decision leave_to_itk(std::string reason) {
+  Decision decision;
+  decision.reason = std::move(reason);
+  return decision;
 }
 
 /// Every point is outside an empty image, whatever the transform and the interpolator.
-inline Plan plan_without_input(const itk::Object* extrapolator) {
-  Plan plan;
-  plan.route = itk::TexwarpRoute::Texwarp;
-  plan.outside = extrapolator != nullptr ? Outside::nearest : Outside::fill;
-  return plan;
+inline Decision decide_without_input(const itk::Object* extrapolator) {
+  Decision decision;
+  decision.route = itk::TexwarpRoute::Texwarp;
+  decision.outside = extrapolator != nullptr ? Outside::nearest : Outside::fill;
+  return decision;
 }
 
 /// `extrapolator` may be null.
 template <class Real, unsigned Rank>
-Plan make_plan(const ConvertedInterpolator& interpolator, const itk::Object* extrapolator,
-               const itk::Transform<Real, Rank, Rank>& transform) {
+Decision decide(const ConvertedInterpolator& interpolator, const itk::Object* extrapolator,
+                const itk::Transform<Real, Rank, Rank>& transform) {
   if (!interpolator.interpolation) {
     return leave_to_itk(interpolator.why_not);
   }
-  Plan plan;
-  plan.interpolation = *interpolator.interpolation;
+  Decision decision;
+  decision.interpolation = *interpolator.interpolation;
   if (extrapolator != nullptr) {
     const std::string name = type_name(typeid(*extrapolator)).name;
     if (name != "itk::NearestNeighborExtrapolateImageFunction") {
       return leave_to_itk("texwarp has no counterpart of the extrapolator " + name);
     }
-    plan.outside = Outside::nearest;
+    decision.outside = Outside::nearest;
   }
   const ConvertedTransform converted = convert_transform(transform);
-  plan.reason = converted.why_not;
+  decision.reason = converted.why_not;
   if (converted.transform) {
-    plan.route = itk::TexwarpRoute::Texwarp;
-    plan.transform = *converted.transform;
+    decision.route = itk::TexwarpRoute::Texwarp;
+    decision.transform = *converted.transform;
   } else if (transform.GetTransformCategory() !=
              itk::TransformBaseTemplateEnums::TransformCategory::Linear) {
     // ITK evaluates a transform that calls itself linear only at the ends of each row, so a map
     // would not give ITK's result for a subclass that is not.
-    plan.route = itk::TexwarpRoute::CoordinateMap;
+    decision.route = itk::TexwarpRoute::CoordinateMap;
   }
-  return plan;
+  return decision;
 }
 
 }  // namespace texwarp::detail::itk_bridge
