@@ -8,13 +8,14 @@ if(nanobind_VERSION VERSION_LESS 2.10)
 endif()
 
 nanobind_add_module(texwarp_python STABLE_ABI NB_SUPPRESS_WARNINGS
-  module/dlpack.cpp
+  module/arrays.cpp
+  module/chunks.cpp
   module/jobs.cpp
-  module/labels.cpp
   module/module.cpp
+  module/options.cpp
   module/peers.cpp
-  module/regions.cpp
-  module/splines.cpp)
+  module/splines.cpp
+  module/transforms.cpp)
 target_include_directories(texwarp_python PRIVATE ..)
 target_link_libraries(texwarp_python PRIVATE texwarp::texwarp)
 # A RUNPATH would hide the interpreter's RPATH, by which a conda environment finds its own libstdc++.
@@ -29,9 +30,12 @@ set_target_properties(texwarp_python PROPERTIES
   INSTALL_RPATH $ORIGIN)
 
 # With links to the sources, the build folder's python/ can go on PYTHONPATH.
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/texwarp texwarp/*.py)
-file(MAKE_DIRECTORY ${package})
+file(GLOB_RECURSE old_links ${package}/*.py)
+file(REMOVE ${package}/include ${old_links})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/texwarp texwarp/*.py)
 foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${package}/${folder})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/texwarp/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lib/include ${package}/include SYMBOLIC)

@@ -11,7 +11,8 @@ from comparing import assert_agree, noise
 from scipy import ndimage as peer
 
 import texwarp
-from texwarp import _core, _places, ndimage
+from texwarp import _core, ndimage
+from texwarp._arrays import libraries
 
 IMAGE = noise((10, 15), "f4")
 SHIFTED = peer.shift(IMAGE, 0.3)
@@ -129,8 +130,8 @@ def test_cupy_gets_its_kind_on_its_current_stream_and_does_not_wait(jobs, monkey
         ndarray=MockCuPyArray, cuda=cuda, empty=lambda *a: MockCuPyArray(np.empty(*a))
     )
     monkeypatch.setitem(sys.modules, "cupy", cupy)
-    _places.CuPy.cache_clear()
-    request.addfinalizer(_places.CuPy.cache_clear)
+    libraries.CuPy.cache_clear()
+    request.addfinalizer(libraries.CuPy.cache_clear)
     assert_agree(ndimage.shift(MockCuPyArray(IMAGE), 0.3).host, SHIFTED)
     assert jobs.streams == [9000]
 

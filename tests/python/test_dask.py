@@ -11,7 +11,8 @@ from comparing import assert_agree, noise
 
 import texwarp
 import texwarp.dask as lazy
-from texwarp import _dask_sources, ndimage
+from texwarp import ndimage
+from texwarp.dask import _sources
 
 MODES = ["constant", "grid-constant", "nearest", "mirror", "reflect", "wrap", "grid-wrap"]
 # Uneven, and some far shorter than a halo.
@@ -139,7 +140,7 @@ def test_a_warp_sees_every_value_of_its_field():
 
 
 def test_small_parts_of_large_chunks_travel_alone(monkeypatch):
-    monkeypatch.setattr(_dask_sources, "LEAST_BYTES_TO_CUT", 0)
+    monkeypatch.setattr(_sources, "LEAST_BYTES_TO_CUT", 0)
     ours = lazy.affine_transform(da.from_array(IMAGE, 60), [-1.01, 1], (3, 0.5), mode="mirror")
     assert any(key[0].startswith("halo") for key in ours.dask)
     assert_agree(

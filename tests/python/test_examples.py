@@ -24,7 +24,7 @@ def on_the_cpu(monkeypatch):
 def test_docstrings():
     for package in ("SimpleITK", "dask", "tqdm", "zarr"):
         pytest.importorskip(package)
-    names = [f"texwarp.{each.name}" for each in pkgutil.iter_modules(texwarp.__path__)]
+    names = [each.name for each in pkgutil.walk_packages(texwarp.__path__, "texwarp.")]
     results = [doctest.testmod(importlib.import_module(n), extraglobs=NAMES) for n in names]
     assert sum(r.failed for r in results) == 0 and sum(r.attempted for r in results) > 25
 

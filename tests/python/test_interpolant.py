@@ -149,10 +149,10 @@ def test_hardware_precision(backend):
         ({"fill": 1j}, "fill is complex"),
         ({"fill": None}, "fill has the element type"),
         ({"channel_axis": 2}, "channel_axis is 2"),
-        ({"extent": [(0, 0), (0, 1)]}, "extent is"),
+        ({"extent": [(0, 0), (0, 1)]}, "extent on axis y runs from 0 to 0"),
         ({"geometry": Geometry((5, 4))}, "does not fit"),
         ({"geometry": Geometry((4, 5), direction=np.ones((2, 2)))}, "singular"),
-        ({"rounding": "up"}, "rounding 'up'"),
+        ({"rounding": "up"}, "rounding is 'up'"),
         ({"threads": -1}, "threads is -1"),
     ],
 )

@@ -1,4 +1,7 @@
-"""Every Python example in the README and the manual, read from the pages themselves."""
+"""Every Python example in the README and the manual, read from the pages themselves.
+
+release-1.0/ has those of that release, word for word. They must keep running, so they never change.
+"""
 
 import doctest
 import re
@@ -16,10 +19,12 @@ from backends import need_gpu
 from comparing import assert_agree, noise
 
 import texwarp
-from texwarp._image_sampler import image_sampler
+from texwarp._device_value import image_sampler
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+RELEASED = list(ROOT.glob("tests/python/release-1.0/*.txt"))
+PAGES |= {f"1.0-{page.stem}": page.read_text() for page in RELEASED}
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 BLOCKS = [(name, *block) for name in sorted(PAGES) for block in FENCE.findall(PAGES[name])]
 SCRIPTS = [pytest.param(code, id=name) for name, kind, code in BLOCKS if kind == "python"]
@@ -31,7 +36,7 @@ pytestmark = pytest.mark.usefixtures("in_a_folder")
 
 
 def test_no_python_is_outside_the_blocks_that_run():
-    assert len(SCRIPTS) > len(ON_GPU) > 0 and COMMANDS
+    assert len(SCRIPTS) > len(ON_GPU) > 0 and COMMANDS and len(RELEASED) == 5
     assert {kind for _, kind, _ in BLOCKS if kind.startswith("py")} <= {"python", "pycon"}
     for name, text in PAGES.items():
         rest = FENCE.sub(lambda block: "" if block[1].startswith("py") else block[0], text)

@@ -6,7 +6,7 @@ from comparing import assert_agree, noise
 from scipy import ndimage as peer
 
 from texwarp import ndimage
-from texwarp._scipy_spline import MODES
+from texwarp.ndimage._modes import MODES
 
 pytestmark = pytest.mark.parametrize("mode", MODES)
 

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import texwarp
+from texwarp._pickles import Pickled
 
 RECORD = Path(__file__).with_name("surface.txt")
 MODULES = ["", ".cv", ".dask", ".ndimage", ".sitk", ".zarr"]
@@ -47,7 +48,7 @@ def members_of(kind):
 
 
 def flags():
-    from texwarp._zarr_flags import parser
+    from texwarp.zarr._flags import parser
 
     for action in parser()._actions:
         for name in action.option_strings or [action.metavar]:
@@ -122,19 +123,39 @@ def test_the_package_shows_nothing_else():
     assert shown - {name[1:] for name in MODULES} == set(texwarp.__all__) - {"ndimage"}
 
 
-def test_pickles_of_format_1():
-    stored = pickle.loads(RECORD.with_name("format-1.pickle").read_bytes())
-    for objects in (stored, pickle.loads(pickle.dumps(stored)), copy.deepcopy(stored)):
-        chain, slices, grid, coefficients, spline, splines, device = objects
-        assert texwarp.transform_points(chain, [[1.0]]) == pytest.approx(np.array([[7.0]]))
-        assert texwarp.transform_points(slices, [3.0, 1, 1]).tolist() == [1.5, 1, 1]
-        assert grid.point_at([1, 1]).tolist() == [4, 5]
-        assert texwarp.Interpolant(coefficients)([[1.0]]) == pytest.approx([6])
-        # Their boundary was always named, so they extend.
-        assert texwarp.Interpolant(coefficients)([[-1.0]]) == pytest.approx([6])
-        assert spline([2, 9]) == pytest.approx([8, 64])
-        assert splines(0.5) == pytest.approx([0, 5])
-        assert device == texwarp.DeviceInfo("cpu", "a processor", 1000)
+@pytest.fixture(params=["as written", "written again", "copied"])
+def stored(request):
+    """What release 1.0.0 pickled, by release-1.0/write_pickle.py."""
+    objects = pickle.loads((RECORD.parent / "release-1.0/format-1.pickle").read_bytes())
+    if request.param == "written again":
+        return pickle.loads(pickle.dumps(objects))
+    return copy.deepcopy(objects) if request.param == "copied" else objects
+
+
+def test_the_pickle_holds_every_class_that_can_be_pickled(stored):
+    classes = [each for each in vars(texwarp).values() if inspect.isclass(each)]
+    picklable = {each for each in classes if issubclass(each, Pickled)}
+    assert picklable | {Labelled, list} == set(map(type, [*stored.values(), *stored["chain"]]))
+
+
+def test_pickled_transforms_and_grids(stored):
+    assert texwarp.transform_points(stored["chain"], [[1.0]]) == pytest.approx(np.array([[7.0]]))
+    assert stored["turn"]([0, 2, 1]) == pytest.approx([0, 1, 2])
+    assert (stored["subclass"].label, stored["subclass"]([1]).tolist()) == ("ct", [3])
+    assert texwarp.transform_points(stored["slices"], [3.0, 1, 1]).tolist() == [1.5, 1, 1]
+    assert stored["grid"].point_at([1, 1]).tolist() == [4, 5]
+    assert stored["plane"].point_at([5, 1]) == pytest.approx([4, 6, 4])
+    assert stored["device"] == texwarp.DeviceInfo("cpu", "a processor", 1000)
+
+
+def test_pickled_coefficients_and_splines(stored):
+    # Their boundary was always named, so they extend.
+    assert texwarp.Interpolant(stored["coefficients"])([[1.0], [-1.0]]) == pytest.approx([6, 6])
+    values = texwarp.Interpolant(stored["padded"])([[10.0, 0], [900, 0]])
+    assert values == pytest.approx(np.array([[3, 7], [-1, -2]]), abs=1e-4)
+    assert stored["spline"]([2, 9]) == pytest.approx([8, 64])
+    assert stored["complex spline"]([2, 9])[0] == pytest.approx([8j, 2j])
+    assert stored["splines"](0.5) == pytest.approx([2, 0, 5]) and stored["splines"].dtype == "f4"
 
 
 class Labelled(texwarp.Affine):

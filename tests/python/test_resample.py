@@ -1,6 +1,8 @@
 """resample, resize and the transforms, beside positions that NumPy works out."""
 
+import functools
 import pickle
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -41,6 +43,26 @@ def test_affine_algebra():
         Affine([[0, 1], [1, 0]])
     with pytest.raises(ValueError, match="finite"):
         Affine.translation([np.nan])
+
+
+def test_one_meaning_of_singular():
+    """The units of the axes do not matter, and all who invert a matrix agree."""
+    for linear, is_singular in (([[1e-20, 1], [0, 1]], False), ([[1, 1], [1, 1 + 1e-15]], True)):
+        grid = Geometry((2, 2), direction=linear)
+        for invert in (
+            Affine.from_linear(linear).inverse,
+            functools.partial(grid.index_at, [0, 0]),
+            functools.partial(texwarp.Interpolant, np.ones((2, 2)), geometry=grid),
+        ):
+            with pytest.raises(ValueError, match="singular") if is_singular else nullcontext():
+                invert()
+
+
+def test_the_nearest_index_in_a_slice():
+    direction, points = noise((3, 2)), noise((5, 3))
+    plane = Geometry((6, 7), (2, 0.5), (1, 2, 3), direction)
+    nearest = np.linalg.lstsq(direction * (2, 0.5), (points - (1, 2, 3)).T)[0]
+    assert plane.index_at(points) == pytest.approx(nearest.T)
 
 
 def test_grids_in_space(backend):

@@ -10,7 +10,8 @@ import pytest
 from comparing import noise
 
 import texwarp
-from texwarp import _core, _places, cv, ndimage
+from texwarp import _core, cv, ndimage
+from texwarp._arrays import libraries
 
 IMAGE = noise((4, 6), "f4")
 MOVE = np.array([[1, 0, 0.5], [0, 1, 0]])
@@ -77,13 +78,10 @@ class Tensor:
     def __setitem__(self, key, values):
         raise AssertionError("it is written through its address")
 
-    def resolve_conj(self):
-        return self
-
-    resolve_neg = resolve_conj
-
     def is_inference(self):
         return False
+
+    is_conj = is_neg = is_inference
 
     def stride(self):
         return [step // 4 for step in self.array.strides]
@@ -106,10 +104,10 @@ def stand_in(monkeypatch):
         autograd=SimpleNamespace(graph=Tensor),
     )
     monkeypatch.setitem(sys.modules, "torch", torch)
-    _places.torch_types.cache_clear()
+    libraries.torch_types.cache_clear()
     yield
-    _places.torch_types.cache_clear()
-    _places.Torch.cache_clear()
+    libraries.torch_types.cache_clear()
+    libraries.Torch.cache_clear()
 
 
 @writers

@@ -9,9 +9,9 @@ from comparing import assert_agree, noise
 from zarr_stores import AXES, run, write_ome, write_plain
 
 import texwarp
-from texwarp._zarr_draft import Draft
-from texwarp._zarr_stage import Stage
 from texwarp.zarr import main
+from texwarp.zarr._draft import Draft
+from texwarp.zarr._stage import Stage
 
 # So little that each chunk is a block.
 IN_BLOCKS = "--task-memory", 0.1
@@ -127,9 +127,9 @@ def test_a_chunk_of_a_strong_shrink_is_read_in_parts(monkeypatch):
     data = noise((900, 800), "f4")
     write_plain(data, 300)
     sizes = []
-    read = texwarp._zarr_stage.read_region
+    read = texwarp.zarr._stage.read_region
     monkeypatch.setattr(
-        texwarp._zarr_stage, "read_region", lambda *a: sizes.append((r := read(*a)).nbytes) or r
+        texwarp.zarr._stage, "read_region", lambda *a: sizes.append((r := read(*a)).nbytes) or r
     )
     assert run("--spacing", 10, "--task-memory", 1, "-n", "cubic") == 0
     assert max(sizes) < 1e6 / 3

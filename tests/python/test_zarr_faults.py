@@ -13,10 +13,10 @@ from comparing import noise
 from zarr_stores import run, write_plain
 
 import texwarp
-from texwarp import _zarr_disk
 from texwarp._options import Settings
-from texwarp._zarr_draft import Draft
-from texwarp._zarr_stage import Stage
+from texwarp.zarr import _disk
+from texwarp.zarr._draft import Draft
+from texwarp.zarr._stage import Stage
 
 pytestmark = pytest.mark.usefixtures("in_a_folder")
 
@@ -171,7 +171,7 @@ def test_a_swap_that_stops_halfway_leaves_the_old_output(killed, monkeypatch):
         return rename(path, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_zarr_disk.ctypes, "CDLL", lambda name: None)
+        patch.setattr(_disk.ctypes, "CDLL", lambda name: None)
         patch.setattr(Path, "rename", failing)
         assert run("--spacing", 2, "--overwrite") == 1
     assert Path("out.zarr").exists() != killed

@@ -10,9 +10,9 @@ import zarr
 from comparing import assert_agree, noise
 from zarr_stores import read_levels, run, write_label, write_levels, write_plain
 
-from texwarp._zarr_draft import Draft
-from texwarp._zarr_stage import Stage
 from texwarp.zarr import main
+from texwarp.zarr._draft import Draft
+from texwarp.zarr._stage import Stage
 
 pytestmark = pytest.mark.usefixtures("in_a_folder")
 

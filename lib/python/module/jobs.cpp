@@ -1,5 +1,4 @@
-// Transforms, the one-call functions and the Interpolant.
-#include <algorithm>
+// The one-call functions and the Interpolant.
 #include <texwarp/detail/sampler_value.hpp>
 #include <texwarp/detail/scipy_modes.hpp>
 
@@ -7,24 +6,6 @@
 
 namespace texwarp::python {
 namespace {
-
-/// Reverses the axes of a homogeneous matrix; its last row and column stay last.
-Matrix reversed(Rows rows) {
-  std::reverse(rows.begin(), rows.end() - (rows.empty() ? 0 : 1));
-  for (std::vector<double>& row : rows) {
-    std::reverse(row.begin(), row.end() - (row.empty() ? 0 : 1));
-  }
-  return rows;
-}
-
-/// The components of a vector are its channels, so they are reversed too.
-ImageView with_x_first(ImageView vectors) {
-  const Index last = vectors.size().count() > 0 ? vectors.channels - 1 : 0;
-  vectors.data = static_cast<std::byte*>(vectors.data) +
-                 last * vectors.channel_stride * static_cast<Index>(size_of(vectors.type));
-  vectors.channel_stride = -vectors.channel_stride;
-  return vectors;
-}
 
 /// `table` has one axis, and a channel for each coordinate.
 Points points_of(const ImageView& table, bool indices) {
@@ -59,33 +40,11 @@ void at_points(const ImageView& image, const ImageView& table, const ImageView& 
   Sample(image, points_of(table, false), values, on_stream(options, stream));
 }
 
-template <class Field>
-void add_field(Transform& chain, const ImageView& field) {
-  chain.append(Field{with_x_first(field)});
-}
-
-void bind_chain(nb::module_& module) {
-  nb::class_<Transform>(module, "Chain")
-      .def(nb::init<>())
-      .def("add_affine",
-           [](Transform& chain, const Rows& rows) { chain.append(Affine(reversed(rows))); })
-      .def("add_projective",
-           [](Transform& chain, const Rows& rows) { chain.append(Projective{reversed(rows)}); })
-      .def("add_displacements", add_field<DisplacementField>)
-      .def("add_control_points", add_field<BSplineDeformation>)
-      .def("add_coordinates", add_field<CoordinateMap>)
-      .def("add_slices", [](Transform& chain, const std::vector<double>& positions) {
-        chain.append(SlicePositions{positions});
-      });
-}
-
-/// `grid` gives only its size and geometry.
-Interpolant from_coefficients(const ImageView& values, const ImageView& grid,
-                              const Options& options, Address stream) {
-  Coefficients coefficients{values,           {},          grid.geometry, options.kernel,
-                            options.boundary, options.fill};
+Interpolant from_coefficients(const Geometry& grid, const ImageView& values, const Options& options,
+                              Address stream) {
+  Coefficients coefficients{values, {}, grid, options.kernel, options.boundary, options.fill};
   for (int a = 0; a < max_rank; ++a) {
-    coefficients.halo[a] = (values.size()[a] - grid.size()[a]) / 2;
+    coefficients.halo[a] = (values.size()[a] - grid.size[a]) / 2;
   }
   return Interpolant(coefficients, on_stream(options, stream));
 }
@@ -137,7 +96,6 @@ void bind_interpolant(nb::module_& module) {
 }  // namespace
 
 void bind_jobs(nb::module_& module) {
-  bind_chain(module);
   bind_interpolant(module);
   module.def("resample", on_grid<resample>, WithoutGil());
   module.def("resample_repeating", on_grid<detail::compat::resample_repeating>, WithoutGil());

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <texwarp/texwarp.hpp>
 #include <vector>
@@ -16,7 +18,7 @@ namespace texwarp::python {
 
 namespace nb = nanobind;
 using Address = std::uintptr_t;
-using Rows = std::vector<std::vector<double>>;
+using Doubles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 template <class Pointer>
@@ -35,11 +37,30 @@ nb::bytes bytes_of(const Objects& objects) {
   return nb::bytes(objects.data(), objects.size() * sizeof(*objects.data()));
 }
 
-void bind_dlpack(nb::module_& module);
+/// From NumPy's order to the library's. The axes past the rank get `rest`.
+template <class T>
+std::array<T, max_rank> x_first(const std::vector<T>& values, T rest = {}) {
+  std::array<T, max_rank> reversed{rest, rest, rest};
+  std::copy_n(values.rbegin(), std::min<Index>(std::ssize(values), max_rank), reversed.begin());
+  return reversed;
+}
+
+inline Size size_from(const std::vector<Index>& shape) {
+  return Size::of_rank(static_cast<int>(shape.size()), x_first(shape));
+}
+
+/// The components of a vector are its channels, so they are reversed too.
+ImageView with_x_first(ImageView vectors);
+
+/// Raises the class of that name in `texwarp._errors`.
+[[noreturn]] void raise(const char* type, const nb::str& message);
+
+void bind_arrays(nb::module_& module);
 void bind_jobs(nb::module_& module);
-void bind_labels(nb::module_& module);
+void bind_options(nb::module_& module);
 void bind_peers(nb::module_& module);
-void bind_regions(nb::module_& module);
+void bind_chunks(nb::module_& module);
 void bind_splines(nb::module_& module);
+void bind_transforms(nb::module_& module);
 
 }  // namespace texwarp::python

@@ -11,94 +11,97 @@ using namespace detail::compat;
 using Pair = std::array<Index, 2>;
 using Point = std::array<double, 2>;
 
-Numbers numbers_of(const Rows& rows) {
-  Numbers numbers{static_cast<int>(rows.size()),
-                  rows.empty() ? 0 : static_cast<int>(rows[0].size())};
-  for (const std::vector<double>& row : rows) {
-    numbers.values.insert(numbers.values.end(), row.begin(), row.end());
+Numbers numbers_of(const Doubles& matrix) {
+  if (matrix.size() == 0) {
+    return {};
   }
-  return numbers;
+  return {static_cast<int>(matrix.shape(0)), static_cast<int>(matrix.shape(1)),
+          std::vector(matrix.data(), matrix.data() + matrix.size())};
+}
+
+Maps maps_of(const std::vector<ImageView>& maps) {
+  return {maps.at(0), maps.size() > 1 ? maps[1] : ImageView{}};
 }
 
 Extent extent_of(const Pair& size) { return {size[0], size[1]}; }
 
 /// Precision, device, threads and antialias come from `options`.
-void make_sampling(Settings* sampling, int flags, int border, const std::array<double, 4>& value,
+void make_settings(Settings* settings, int flags, int border, const std::array<double, 4>& value,
                    const std::optional<std::string>& kernel, const Options& options) {
-  new (sampling) Settings{flags,
+  new (settings) Settings{flags,
                           border,
                           value,
                           {kernel ? std::optional(Kernel::named(*kernel)) : std::nullopt,
                            options.antialias, options.precision, options.device, options.threads}};
 }
 
-void make_camera(Camera* camera, const Rows& matrix, const Rows& distortion, bool fisheye,
-                 const Rows& rotation, const Rows& new_matrix) {
+void make_camera(Camera* camera, const Doubles& matrix, const Doubles& distortion, bool fisheye,
+                 const Doubles& rotation, const Doubles& new_matrix) {
   new (camera) Camera{numbers_of(matrix), numbers_of(distortion),
                       fisheye ? opencv::LensModel::fisheye : opencv::LensModel::pinhole,
                       numbers_of(rotation), numbers_of(new_matrix)};
 }
 
-void run_plans(std::vector<Call> plans, const std::vector<ImageView>& outputs, Address stream) {
-  for (Call& plan : plans) {
-    plan.options.stream = pointer_at<Stream>(stream);
+void run_calls(std::vector<Call> calls, const std::vector<ImageView>& outputs, Address stream) {
+  for (Call& call : calls) {
+    call.options.stream = pointer_at<Stream>(stream);
   }
-  run(plans, outputs);
+  run(calls, outputs);
 }
 
-void bind_plans(nb::module_& module) {
-  nb::class_<Settings>(module, "Sampling").def("__init__", make_sampling);
+void bind_calls(nb::module_& module) {
+  nb::class_<Settings>(module, "CvSettings").def("__init__", make_settings);
   nb::class_<Camera>(module, "Camera").def("__init__", make_camera);
   nb::enum_<MatrixShape>(module, "MatrixShape")
       .value("affine", MatrixShape::affine)
       .value("perspective", MatrixShape::perspective)
       .value("either", MatrixShape::either);
-  nb::class_<Call>(module, "Plan")
-      .def_prop_ro("size", [](const Call& plan) { return Pair{plan.size[0], plan.size[1]}; })
+  nb::class_<Call>(module, "CvCall")
+      .def_prop_ro("size", [](const Call& call) { return Pair{call.size[0], call.size[1]}; })
       .def_prop_ro("transparent", &Call::transparent);
-  module.def("run_plans", run_plans, WithoutGil());
-  module.def("plan_remap", [](const ImageView& image, const std::vector<ImageView>& maps,
-                              const Settings& sampling) {
-    return describe_remap(image, {maps.at(0), maps.size() > 1 ? maps[1] : ImageView{}}, sampling);
+  module.def("run_calls", run_calls, WithoutGil());
+  module.def("describe_remap", [](const ImageView& image, const std::vector<ImageView>& maps,
+                                  const Settings& settings) {
+    return describe_remap(image, maps_of(maps), settings);
   });
-  module.def("plan_warp", [](const ImageView& image, const Rows& matrix, MatrixShape shape,
-                             const Pair& size, const Settings& sampling) {
-    return describe_warp(image, numbers_of(matrix), shape, extent_of(size), sampling);
+  module.def("describe_warp", [](const ImageView& image, const Doubles& matrix, MatrixShape shape,
+                                 const Pair& size, const Settings& settings) {
+    return describe_warp(image, numbers_of(matrix), shape, extent_of(size), settings);
   });
-  module.def("plan_resize", [](const ImageView& image, const Pair& size, const Point& factors,
-                               const Settings& sampling) {
-    return describe_resize(image, extent_of(size), factors, sampling);
+  module.def("describe_resize", [](const ImageView& image, const Pair& size, const Point& factors,
+                                   const Settings& settings) {
+    return describe_resize(image, extent_of(size), factors, settings);
   });
-  module.def("plan_polar", [](const ImageView& image, const Pair& size, const Point& centre,
-                              double radius, const Settings& sampling) {
-    return describe_polar(image, extent_of(size), centre, radius, sampling);
+  module.def("describe_polar", [](const ImageView& image, const Pair& size, const Point& centre,
+                                  double radius, const Settings& settings) {
+    return describe_polar(image, extent_of(size), centre, radius, settings);
   });
-  module.def("plan_undistort",
-             [](const ImageView& image, const Camera& camera, const Settings& sampling) {
-               return describe_undistort(image, camera, {}, sampling);
+  module.def("describe_undistort",
+             [](const ImageView& image, const Camera& camera, const Settings& settings) {
+               return describe_undistort(image, camera, {}, settings);
              });
 }
 
 void bind_video(nb::module_& module) {
   nb::class_<StandingWarp>(module, "StandingWarp")
       .def_static("from_matrix",
-                  [](const Rows& matrix, const Pair& size, const Settings& sampling) {
-                    return StandingWarp(numbers_of(matrix), extent_of(size), sampling);
+                  [](const Doubles& matrix, const Pair& size, const Settings& settings) {
+                    return StandingWarp(numbers_of(matrix), extent_of(size), settings);
                   })
       .def_static(
           "from_maps",
-          [](const std::vector<ImageView>& maps, Settings sampling, Address stream) {
-            sampling.extras.stream = pointer_at<Stream>(stream);
-            return StandingWarp({maps.at(0), maps.size() > 1 ? maps[1] : ImageView{}}, sampling);
+          [](const std::vector<ImageView>& maps, Settings settings, Address stream) {
+            settings.extras.stream = pointer_at<Stream>(stream);
+            return StandingWarp(maps_of(maps), settings);
           },
           WithoutGil())
       .def_static("from_camera",
-                  [](const Camera& camera, const Pair& size, const Settings& sampling) {
-                    return StandingWarp(camera, extent_of(size), sampling);
+                  [](const Camera& camera, const Pair& size, const Settings& settings) {
+                    return StandingWarp(camera, extent_of(size), settings);
                   })
       .def(
-          "plan",
-          [](const StandingWarp& warp, const ImageView& image, const Rows& matrix) {
+          "describe",
+          [](const StandingWarp& warp, const ImageView& image, const Doubles& matrix) {
             return warp.describe(image, numbers_of(matrix));
           },
           WithoutGil());
@@ -121,7 +124,7 @@ void sample_spline(Address coefficients, const std::vector<Index>& shape, const 
 }  // namespace
 
 void bind_peers(nb::module_& module) {
-  bind_plans(module);
+  bind_calls(module);
   bind_video(module);
   module.def("sample_any_rank", sample_spline, WithoutGil());
 }

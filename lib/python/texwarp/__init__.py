@@ -11,7 +11,6 @@ import typing as _typing
 from . import _core, ndimage
 from ._affine import Affine
 from ._coefficients import Coefficients, prefilter
-from ._cubic_spline import CubicSpline
 from ._device_value import DeviceValue
 from ._devices import DeviceInfo, devices, path, release_cached_memory, why_no_gpu
 from ._errors import Error
@@ -19,7 +18,8 @@ from ._geometry import Geometry
 from ._headers import get_include
 from ._interpolant import Interpolant
 from ._one_call import resample, resize, transform_points
-from ._spline_set import SplineSet
+from ._splines.cubic_spline import CubicSpline
+from ._splines.spline_set import SplineSet
 from ._transforms import (
     BSplineDeformation,
     CoordinateMap,

@@ -3,14 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from . import _core
+from ._arrays.places import dtype_of, view_of
+from ._arrays.transfer import run
+from ._arrays.view import COMPLEX_PARTS, ELEMENT_TYPES, FLOAT32, FLOAT64, Array, compute_type
 from ._errors import ArgumentTypeError
 from ._geometry import Geometry
-from ._options import PerAxis, Settings
+from ._layout import Layout
+from ._options import PerAxis, Settings, for_parts, result_for, settings_among
 from ._pickles import Pickled
-from ._places import dtype_of, view_of
-from ._transfer import run
-from ._view import COMPLEX_PARTS, ELEMENT_TYPES, FLOAT32, FLOAT64, Array, compute_type
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,15 @@ class Coefficients(Pickled):
     def __post_init__(self) -> None:
         if not isinstance(self.geometry, Geometry):
             raise ArgumentTypeError(f"geometry is {self.geometry!r}; it must be a Geometry")
+
+    def _settings(self, boundary: PerAxis | None, fill: Array) -> Settings:
+        """Those that replace an `Interpolant`'s own, which was given that boundary and fill."""
+        own = settings_among(vars(self))
+        if self.boundary is None:
+            # These are the coefficients of "mirror", and do not depend on what lies outside.
+            own["boundary"] = None if boundary is None else "mirror"
+            own["fill"] = self.fill if np.isscalar(fill) and fill == 0 else fill
+        return own
 
 
 def prefilter(
@@ -55,19 +67,9 @@ def prefilter(
     >>> texwarp.Interpolant(coefficients)([[1.0]]).round(9)
     array([6.])
     """
-    settings = Settings(
-        kernel,
-        boundary,
-        fill=fill,
-        device=device,
-        channel_axis=channel_axis,
-        extent=extent,
-        geometry=geometry,
-        threads=threads,
-    )
-    source = view_of(array, "array")
-    layout = settings.layout(source)
-    options = settings.for_parts(source, len(layout.shape))
+    settings, source = settings_among(locals()), view_of(array, "array")
+    layout = Layout.of(source, "array", settings)
+    options = for_parts(settings, source, len(layout.shape))
     default = source.dtype if source.is_complex else compute_type(source.dtype)
     wanted = default if dtype is None else dtype_of(dtype, "dtype")
     real = COMPLEX_PARTS.get(wanted, wanted)
@@ -76,8 +78,9 @@ def prefilter(
     images = [layout.image(part) for part in source.parts()]
     shape = _core.coefficient_shape(images[0], ELEMENT_TYPES[real], options[0])
     stored = replace(layout, shape=tuple(shape), geometry=None)
-    result = settings.result(source.place, stored.array_shape, default, None, wanted)
+    result = result_for(settings, source.place, stored.array_shape, default, None, wanted)
     for image, into, each in zip(images, result.view.parts(), options, strict=True):
         run(_core.prefilter, (image, stored.image(into), each), into, source)
     grid = layout.geometry or Geometry(layout.shape)
-    return Coefficients(result.finish(), grid, kernel, boundary, fill, layout.channel_axis)
+    axis = None if channel_axis is None else layout.axes.index("c")
+    return Coefficients(result.finish(), grid, kernel, boundary, fill, axis)

@@ -1,10 +1,15 @@
 # The compiled module, which lib/python/module defines. Streams and addresses are integers.
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-_Rows: TypeAlias = Sequence[Sequence[float]]
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats: TypeAlias = NDArray[np.float64]
+_Vector: TypeAlias = Sequence[float] | _Floats
+_Shape: TypeAlias = tuple[int, ...]
 _Pair: TypeAlias = tuple[int, int]
 _Point: TypeAlias = tuple[float, float]
 
@@ -16,51 +21,48 @@ def why_no_gpu() -> str: ...
 def release_cached_memory() -> None: ...
 def path() -> str: ...
 def kernel_name(name: str, /) -> str: ...
+def address_of(array: NDArray[Any], /) -> int: ...
+
+class Affines:
+    def __init__(self, matrices: _Floats, /) -> None: ...
+    @staticmethod
+    def from_linear(linear: _Floats, offset: _Vector, centre: _Vector, /) -> _Floats: ...
+    @staticmethod
+    def rotation(radians: float, centre: _Vector, axis: _Vector | None, /) -> _Floats: ...
+    def matrix(self) -> _Floats: ...
+    def then(self, following: Affines, /) -> _Floats: ...
+    def inverse(self) -> _Floats: ...
+
+class Geometry:
+    def __init__(self, shape: _Shape, step: _Vector, origin: _Vector, axes: _Floats, /) -> None: ...
+    @staticmethod
+    def from_extent(shape: _Shape, first: _Vector, last: _Vector, /) -> Geometry: ...
+    def placing(self, space: int, /) -> tuple[list[float], list[float], list[list[float]]]: ...
 
 class Image:
     def __init__(
         self,
-        address: int,
+        at: int,
         type: int,
-        shape: tuple[int, ...],
-        strides: tuple[int, ...],
-        rank: int,
+        shape: _Shape,
+        strides: _Shape,
+        axes: str,
+        grid: Geometry | None,
         /,
     ) -> None: ...
-    def place(self, to_point: _Rows, /) -> None: ...
 
 class Tensor:
     def __init__(self, capsule: Any, /) -> None: ...
     def describe(self) -> tuple[int, tuple[int, int, int], list[int], list[int], bool]: ...
 
-class Rounding(enum.Enum):
-    nearest = 0
-    truncate = 1
-    half_away = 2
-
 class Options:
-    fill: list[float]
-    antialias: bool
-    antialias_above: float
-    clip: bool
-    argmax: bool
-    prefilter: bool
-    rounding: Rounding
-    threads: int
-    memory_budget: int
-    def name(
-        self,
-        kernels: list[str],
-        boundaries: list[str],
-        outside: str,
-        precision: str,
-        device: str,
-        /,
-    ) -> None: ...
+    carries_values: bool
+    compares_values: bool
+    def __init__(self, rank: int, settings: Mapping[str, Any], /) -> None: ...
 
 class Chain:
-    def add_affine(self, homogeneous: _Rows, /) -> None: ...
-    def add_projective(self, matrix: _Rows, /) -> None: ...
+    def add_affines(self, affines: Affines, /) -> None: ...
+    def add_projectives(self, matrices: _Floats, /) -> None: ...
     def add_displacements(self, field: Image, /) -> None: ...
     def add_control_points(self, field: Image, /) -> None: ...
     def add_coordinates(self, field: Image, /) -> None: ...
@@ -71,7 +73,7 @@ class Interpolant:
     def from_image(image: Image, options: Options, stream: int, /) -> Interpolant: ...
     @staticmethod
     def from_coefficients(
-        values: Image, grid: Image, options: Options, stream: int, /
+        grid: Geometry, values: Image, options: Options, stream: int, /
     ) -> Interpolant: ...
     def sample(self, table: Image, indices: bool, outputs: list[Image], stream: int, /) -> None: ...
     def resample(self, chain: Chain, output: Image, stream: int, /) -> None: ...
@@ -91,12 +93,12 @@ def coefficient_shape(image: Image, type: int, options: Options, /) -> list[int]
 class LabelCensus:
     """Lengths and spacings are x first."""
 
-    def add(self, doubles: int, lengths: Sequence[int], /) -> None: ...
+    def add(self, doubles: int, lengths: _Shape, /) -> None: ...
     def is_settled(self) -> bool: ...
     def are_regions(self, spacing: Sequence[float], /) -> bool: ...
 
 def input_region(
-    image: Sequence[int], chain: Chain, output: Sequence[int], options: Options, type: int, /
+    image: _Shape, chain: Chain, output: _Shape, options: Options, type: int, /
 ) -> list[tuple[int, list[tuple[int, int, bool]]]]: ...
 
 input_region_repeating = input_region
@@ -104,24 +106,23 @@ resample_repeating = resample
 sample_repeating = sample
 
 def sample_any_rank(
-    coefficients: int,
-    shape: Sequence[int],
-    options: Options,
-    repeats: bool,
-    points: int,
-    count: int,
-    to: int,
-    /,
+    values: int, shape: _Shape, options: Options, repeats: bool, points: int, count: int, to: int, /
 ) -> None: ...
 
-class Sampling:
+class CvSettings:
     def __init__(
         self, flags: int, border: int, value: list[float], kernel: str | None, options: Options, /
     ) -> None: ...
 
 class Camera:
     def __init__(
-        self, matrix: _Rows, distortion: _Rows, fisheye: bool, rotation: _Rows, new: _Rows, /
+        self,
+        matrix: _Floats,
+        distortion: _Floats,
+        fisheye: bool,
+        rotation: _Floats,
+        new: _Floats,
+        /,
     ) -> None: ...
 
 class MatrixShape(enum.Enum):
@@ -129,37 +130,35 @@ class MatrixShape(enum.Enum):
     perspective = 1
     either = 2
 
-class Plan:
-    @property
-    def size(self) -> list[int]: ...
-    @property
-    def transparent(self) -> bool: ...
+class CvCall:
+    size: list[int]
+    transparent: bool
 
-def run_plans(plans: list[Plan], outputs: list[Image], stream: int, /) -> None: ...
-def plan_remap(image: Image, maps: list[Image], sampling: Sampling, /) -> Plan: ...
-def plan_warp(
-    image: Image, matrix: _Rows, shape: MatrixShape, size: _Pair, sampling: Sampling, /
-) -> Plan: ...
-def plan_resize(image: Image, size: _Pair, factors: _Point, sampling: Sampling, /) -> Plan: ...
-def plan_polar(
-    image: Image, size: _Pair, centre: _Point, radius: float, sampling: Sampling, /
-) -> Plan: ...
-def plan_undistort(image: Image, camera: Camera, sampling: Sampling, /) -> Plan: ...
+def run_calls(calls: list[CvCall], outputs: list[Image], stream: int, /) -> None: ...
+def describe_remap(image: Image, maps: list[Image], how: CvSettings, /) -> CvCall: ...
+def describe_warp(
+    image: Image, matrix: _Floats, shape: MatrixShape, size: _Pair, how: CvSettings, /
+) -> CvCall: ...
+def describe_resize(image: Image, size: _Pair, factors: _Point, how: CvSettings, /) -> CvCall: ...
+def describe_polar(
+    image: Image, size: _Pair, centre: _Point, radius: float, how: CvSettings, /
+) -> CvCall: ...
+def describe_undistort(image: Image, camera: Camera, how: CvSettings, /) -> CvCall: ...
 
 class StandingWarp:
     @staticmethod
-    def from_matrix(matrix: _Rows, size: _Pair, sampling: Sampling, /) -> StandingWarp: ...
+    def from_matrix(matrix: _Floats, size: _Pair, how: CvSettings, /) -> StandingWarp: ...
     @staticmethod
-    def from_maps(maps: list[Image], sampling: Sampling, stream: int, /) -> StandingWarp: ...
+    def from_maps(maps: list[Image], how: CvSettings, stream: int, /) -> StandingWarp: ...
     @staticmethod
-    def from_camera(camera: Camera, size: _Pair, sampling: Sampling, /) -> StandingWarp: ...
-    def plan(self, image: Image, matrix: _Rows, /) -> Plan: ...
+    def from_camera(camera: Camera, size: _Pair, how: CvSettings, /) -> StandingWarp: ...
+    def describe(self, image: Image, matrix: _Floats, /) -> CvCall: ...
 
 class Frame:
     def wait(self) -> str: ...
 
 class FrameQueue:
-    def submit(self, plan: Plan, output: Image, /) -> Frame: ...
+    def submit(self, call: CvCall, output: Image, /) -> Frame: ...
 
 class EndKind(enum.Enum):
     first_derivative = 0
@@ -200,8 +199,8 @@ class SplineSet(_Splines):
         x: list[Image],
         y: list[Image],
         ends: list[SplineEnds],
-        targets: Sequence[int],
-        options: SplineOptions,
+        to: _Shape,
+        how: SplineOptions,
         /,
     ) -> None: ...
     def columns(self) -> int: ...

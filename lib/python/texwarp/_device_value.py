@@ -22,11 +22,12 @@ CPP_TYPES = {
     "float32": "float",
     "float64": "double",
 }
+NUMPY_TYPES = {cpp: name for name, cpp in CPP_TYPES.items()}
 _serial_numbers = itertools.count()
 
 
 @dataclass(frozen=True)
-class Call:
+class DeviceFunction:
     """One use of a value `s`, as a C++ expression in the arguments a0, a1 and so on.
 
     Types have NumPy's names. With `fields`, the call gives a tuple of those members of the
@@ -50,9 +51,11 @@ class DeviceValue(np.ndarray[Any, Any]):
 
     ctype: str
     _owner: object
-    _calls: Mapping[str, Call]
+    _calls: Mapping[str, DeviceFunction]
 
-    def __new__(cls, data: bytes, ctype: str, owner: object, calls: Mapping[str, Call]) -> Self:
+    def __new__(
+        cls, data: bytes, ctype: str, owner: object, calls: Mapping[str, DeviceFunction]
+    ) -> Self:
         struct = np.dtype([("words", np.uint32, (len(data) // 4,))])
         value = np.frombuffer(data, struct).reshape(()).view(cls)
         value.ctype, value._owner, value._calls = ctype, owner, calls
@@ -88,7 +91,7 @@ class DeviceValue(np.ndarray[Any, Any]):
         source.owner = self
         return cuda.declare_device(symbol, signature, link=[source])
 
-    def _numba_source(self, symbol: str, call: Call) -> str:
+    def _numba_source(self, symbol: str, call: DeviceFunction) -> str:
         """In Numba's convention: the result goes through a pointer, and 0 is success."""
         words = self.view(np.ndarray)["words"]
         parameters = "".join(f", {CPP_TYPES[t]} a{i}" for i, t in enumerate(call.arguments))
@@ -107,3 +110,20 @@ class DeviceValue(np.ndarray[Any, Any]):
               return 0;
             }}
         """
+
+
+def image_sampler(data: bytes, ctype: str, owner: object, rank: int, channels: bool) -> DeviceValue:
+    """With `channels`, the functions for Numba take the channel's number after the position."""
+    arguments = ("float64",) * rank + ("int32",) * channels
+    position = ", ".join(f"a{axis}" for axis in range(rank))
+    sampler = f"s.channel(a{rank})" if channels else "s"
+    value = f"{sampler}({position})"
+    result = "double" if "Gaussian" in ctype else ctype.removesuffix(">").rpartition(", ")[2]
+    if result == "texwarp::Half":
+        value, result = f"texwarp::detail::convert<float>({value})", "float"
+    calls = {"value": DeviceFunction(arguments, NUMPY_TYPES[result], value)}
+    if "Polynomial" in ctype or "Sinc" in ctype:
+        fields = ("value", "dx", "dy", "dz")[: 1 + rank]
+        gradient = f"{sampler}.gradient({position})"
+        calls["gradient"] = DeviceFunction(arguments, NUMPY_TYPES[result], gradient, fields)
+    return DeviceValue(data, ctype, owner, calls)

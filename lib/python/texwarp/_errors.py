@@ -47,5 +47,9 @@ class DeviceError(Error, RuntimeError):
     code = "device_failure"
 
 
+def not_numbers(name: str, dtype: object) -> ArgumentTypeError:
+    return ArgumentTypeError(f"{name} has the element type {dtype}, which texwarp cannot take")
+
+
 # In the order of texwarp::ErrorCode.
 BY_CODE = (ArgumentError, UnsupportedError, NoDeviceError, OutOfMemoryError, DeviceError)

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from . import _core
+from ._affine import Affine
+from ._arrays.numbers import finite_numbers, numbers, points_of, shape_of, vector_of
+from ._arrays.view import MAX_RANK, Array, Floats, Shape
 from ._errors import ArgumentError
-from ._numbers import finite_numbers, points_of, shape_of, vector_of
 from ._pickles import Pickled
-from ._view import MAX_RANK, Array, Floats, Shape
 
 
 class Geometry(Pickled):
@@ -23,7 +25,7 @@ class Geometry(Pickled):
     array([12.,  1.])
     """
 
-    __slots__ = ("_direction", "_origin", "_shape", "_spacing")
+    __slots__ = ("_native", "_shape", "_space")
 
     def __init__(
         self,
@@ -40,25 +42,20 @@ class Geometry(Pickled):
                 f"direction has the shape {matrix.shape}; it must have {rank} column(s), "
                 "and a row for each axis of the space"
             )
-        self._direction = matrix
-        self._spacing = vector_of(spacing, rank, "spacing")
-        self._origin = vector_of(origin, len(matrix), "origin")
-        if not self._spacing.all():
-            raise ArgumentError(f"spacing is {self._spacing.tolist()}; it must not be zero")
+        # The number of coordinates of a point.
+        self._space = len(matrix)
+        placing = vector_of(spacing, rank, "spacing"), vector_of(origin, len(matrix), "origin")
+        self._native = _core.Geometry(self._shape, *placing, matrix)
 
     @classmethod
     def from_extent(cls, shape: Sequence[int], extent: Array) -> Geometry:
         """`extent` has the coordinates of the first and the last sample of each axis."""
-        steps = np.array(shape_of(shape, "shape")) - 1
-        ends = finite_numbers(extent, "extent")
-        ends = ends[np.newaxis] if ends.shape == (2,) else ends
-        if ends.shape != (len(steps), 2) or ((ends[:, 0] == ends[:, 1]) & (steps > 0)).any():
+        lengths, ends = shape_of(shape, "shape"), np.atleast_2d(numbers(extent, "extent"))
+        if ends.shape != (len(lengths), 2):
             raise ArgumentError(
-                f"extent is {ends.tolist()}; it must be two ends that differ for each of "
-                f"{len(steps)} axes"
+                f"extent is {ends.tolist()}; it must be two ends for each of {len(lengths)} axes"
             )
-        step = np.where(steps > 0, (ends[:, 1] - ends[:, 0]) / np.maximum(steps, 1), 1)
-        return cls(shape, abs(step), ends[:, 0], np.diag(np.sign(step)))
+        return cls(shape, *_core.Geometry.from_extent(lengths, *ends.T).placing(len(lengths)))
 
     @classmethod
     def from_affine(cls, shape: Sequence[int], affine: Array) -> Geometry:
@@ -76,41 +73,41 @@ class Geometry(Pickled):
 
     @property
     def spacing(self) -> Floats:
-        return self._spacing.copy()
+        return np.array(self._native.placing(self._space)[0])
 
     @property
     def origin(self) -> Floats:
-        return self._origin.copy()
+        return np.array(self._native.placing(self._space)[1])
 
     @property
     def direction(self) -> Floats:
-        return self._direction.copy()
+        return np.array(self._native.placing(self._space)[2])
 
     @property
     def affine(self) -> Floats:
         """The homogeneous matrix from indices to points."""
-        matrix = np.zeros(np.add(self._direction.shape, 1))
-        matrix[:-1, :-1] = self._direction * self._spacing
-        matrix[:, -1] = [*self._origin, 1]
+        matrix = np.zeros((self._space + 1, len(self._shape) + 1))
+        matrix[:-1, :-1] = self.direction * self.spacing
+        matrix[:, -1] = [*self.origin, 1]
         return matrix
 
     def point_at(self, indices: Array) -> Floats:
-        scaled = points_of(indices, len(self._shape), "indices") * self._spacing
-        return scaled @ self._direction.T + self._origin
+        scaled = points_of(indices, len(self._shape), "indices") * self.spacing
+        return scaled @ self.direction.T + self.origin
 
     def index_at(self, points: Array) -> Floats:
         """For a slice, the index of the nearest point in it."""
-        if np.linalg.matrix_rank(self._direction) < len(self._shape):
-            raise ArgumentError(f"direction is {self._direction.tolist()}, which is singular")
-        moved = points_of(points, len(self._origin), "points") - self._origin
-        return moved @ np.linalg.pinv(self._direction).T / self._spacing
+        # A slice gets further axes at right angles to its own.
+        normals = np.linalg.svd(self.direction).U[:, len(self._shape) :]
+        to_index = Affine.from_linear(np.hstack([self.direction, normals])).inverse()
+        moved = points_of(points, self._space, "points") - self.origin
+        return to_index(moved)[..., : len(self._shape)] / self.spacing
 
     def _arguments(self) -> dict[str, Any]:
-        placing = {"spacing": self._spacing, "origin": self._origin, "direction": self._direction}
-        return {"shape": self._shape} | {name: each.tolist() for name, each in placing.items()}
+        names = "shape", "spacing", "origin", "direction"
+        return dict(zip(names, (self._shape, *self._native.placing(self._space)), strict=True))
 
     def __repr__(self) -> str:
-        return (
-            f"Geometry({self._shape}, spacing={self._spacing.tolist()}, "
-            f"origin={self._origin.tolist()}, direction={self._direction.tolist()})"
+        return "Geometry({}, spacing={}, origin={}, direction={})".format(
+            *self._arguments().values()
         )

@@ -1,25 +1,24 @@
 """A continuous function made from an array."""
 
+import functools
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from . import _core
+from ._arrays.numbers import whole_number
+from ._arrays.places import view_of
+from ._arrays.results import Result
+from ._arrays.transfer import apart_from, fill_with, real_view, run, table_of
+from ._arrays.view import Array, Shape, View, compute_type
 from ._coefficients import Coefficients
-from ._device_value import DeviceValue
+from ._device_value import DeviceValue, image_sampler
 from ._errors import ArgumentError, UnsupportedError
 from ._geometry import Geometry
-from ._image_sampler import image_sampler
-from ._images import Layout
-from ._numbers import whole_number
-from ._options import Grid, PerAxis, Settings
-from ._places import view_of
-from ._results import Result, place_for
-from ._transfer import apart_from, real_view, run, table_of
-from ._transfer import fill as fill_view
+from ._layout import Grid, Layout
+from ._options import PerAxis, for_parts, result_for, result_type, settings_among
 from ._transforms import Chain, Transform
-from ._view import Array, Shape, View, compute_type
 
 
 class Interpolant:
@@ -80,55 +79,31 @@ class Interpolant:
         threads: int = 0,
         memory_budget: int = 0,
     ) -> None:
-        settings = Settings(
-            *(kernel, boundary, outside, fill, precision, device, channel_axis, extent, geometry),
-            *(antialias, clip, argmax, prefilter, rounding, threads, memory_budget),
-        )
+        settings = self._settings = settings_among(locals())
         if isinstance(array, Coefficients):
-            source = self._load_coefficients(array, settings)
+            source = view_of(array.values, "values")
+            settings.update(array._settings(boundary, fill))
+            stored = Layout.of(source, "values", {"channel_axis": array.channel_axis})
+            self._layout = replace(stored, shape=array.geometry.shape, geometry=array.geometry)
+            if not array.geometry._space == self.ndim == len(stored.shape):
+                raise ArgumentError(f"{array.geometry} does not fit values of {stored.shape}")
+            load = functools.partial(_core.Interpolant.from_coefficients, array.geometry._native)
         else:
-            source = self._load(array, settings)
-        self._place, self._nominal = source.place, source.nominal
-        self._real = source.dtype if source.is_complex else compute_type(source.dtype)
-        self._grid_type = self._settings.result_type(source.nominal, self._layout.channels)
-        keeps_type = argmax or source.dtype.kind in "fc" or self._settings.carries_values(self.ndim)
-        self._point_type = self._grid_type if keeps_type else self._real
-        has_channels = self._layout.channel_axis is not None and not argmax
-        self._channels: Shape = (self._layout.channels,) if has_channels else ()
-
-    def _load(self, array: Array, settings: Settings) -> View:
-        source = view_of(array, "array")
-        self._settings, self._layout = settings, settings.layout(source)
+            source = view_of(array, "array")
+            self._layout = stored = Layout.of(source, "array", settings)
+            load = functools.partial(_core.Interpolant.from_image)
+        options = for_parts(settings, source, self.ndim)
         # One for a real array; for a complex one, one for each part.
         self._natives = [
-            run(_core.Interpolant.from_image, (self._layout.image(part), options), part)
-            for part, options in zip(
-                source.parts(), settings.for_parts(source, self.ndim), strict=True
-            )
+            run(load, (stored.image(part), each), part)
+            for part, each in zip(source.parts(), options, strict=True)
         ]
-        return source
-
-    def _load_coefficients(self, given: Coefficients, settings: Settings) -> View:
-        source = view_of(given.values, "values")
-        stored = Layout.of(source, "values", given.channel_axis)
-        grid = source.parts()[0].laid_out(given.geometry.shape, (0,) * len(given.geometry.shape))
-        placed = Layout.of(grid, "values", geometry=given.geometry)
-        self._layout = replace(stored, shape=placed.shape, geometry=given.geometry)
-        boundary, fill = given.boundary, given.fill
-        if boundary is None:
-            # These are the coefficients of "mirror", and do not depend on what lies outside.
-            boundary = None if settings.boundary is None else "mirror"
-            fill = fill if np.isscalar(settings.fill) and settings.fill == 0 else settings.fill
-        settings = replace(settings, kernel=given.kernel, boundary=boundary, fill=fill)
-        self._settings = settings
-        load = _core.Interpolant.from_coefficients
-        self._natives = [
-            run(load, (stored.image(part), placed.image(grid), options), part)
-            for part, options in zip(
-                source.parts(), settings.for_parts(source, self.ndim), strict=True
-            )
-        ]
-        return source
+        self._place, self._nominal = source.place, source.nominal
+        self._real = source.dtype if source.is_complex else compute_type(source.dtype)
+        self._grid_type = result_type(settings, source, self._layout.channels)
+        keeps_type = argmax or source.dtype.kind in "fc" or options[0].carries_values
+        self._point_type = self._grid_type if keeps_type else self._real
+        self._channels: Shape = (stored.channels,) if "c" in stored.axes and not argmax else ()
 
     @property
     def ndim(self) -> int:
@@ -184,7 +159,7 @@ class Interpolant:
         place = self._place if isinstance(points, list | tuple) else given.place
         shape = given.shape[:-1] + self._channels
         if order == 0:
-            results = [self._settings.result(place, shape, self._point_type, out, dtype)]
+            results = [result_for(self._settings, place, shape, self._point_type, out, dtype)]
         else:
             results = [Result.new(place, shape + (rank,) * n, self._real) for n in range(order + 1)]
         if len(self._natives) > 1:
@@ -192,9 +167,9 @@ class Interpolant:
         tables = [self._table_of(result, n) for n, result in enumerate(results)]
         for number, native in enumerate(self._natives):
             outputs = [each.parts()[number] for each in tables]
-            if order > 0 and self._settings.outside == "keep":
+            if order > 0 and self._settings["outside"] == "keep":
                 for output in outputs:
-                    fill_view(output, np.nan)
+                    fill_with(np.nan, output)
             images = [output.image(1 + n) for n, output in enumerate(outputs)]
             run(native.sample, (table.image(1), bool(indices), images), *outputs, table)
         return [result.finish() for result in results]
@@ -218,10 +193,10 @@ class Interpolant:
     ) -> Array:
         """As `texwarp.resample`. The grid may have fewer axes than the array, as a slice does."""
         chain = Chain(transform, out if len(self._natives) > 1 else None)
-        target = self._settings.output_layout(self._layout, shape_or_geometry)
-        follows_fields = not self._place.on_gpu and any(v.place.on_gpu for v in chain.views)
-        place = place_for(*chain.views) if follows_fields else self._place
-        result = self._settings.result(place, target.array_shape, self._grid_type, out, dtype)
+        target = self._layout.on_grid(shape_or_geometry, self._settings["argmax"], 1)
+        fields = [view for view in chain.views if view.stream is not None]
+        place = fields[0].place if fields and self._place.device == "cpu" else self._place
+        result = result_for(self._settings, place, target.array_shape, self._grid_type, out, dtype)
         for native, into in zip(self._natives, result.view.parts(), strict=True):
             run(native.resample, (chain.native, target.image(into)), into, *chain.views)
         return result.finish()
@@ -237,7 +212,11 @@ class Interpolant:
                 f"array has the shape {source.shape} and the type {source.nominal}, "
                 f"but must keep {old.array_shape} and {self._nominal}"
             )
-        layout = Layout.of(source, "array", old.channel_axis, geometry or old.geometry)
+        placing = {
+            "channel_axis": self._settings["channel_axis"],
+            "geometry": geometry or old.geometry,
+        }
+        layout = Layout.of(source, "array", placing)
         for native, part in zip(self._natives, source.parts(), strict=True):
             run(native.update, (layout.image(part),), part)
         self._layout = layout
@@ -254,5 +233,5 @@ class Interpolant:
         return image_sampler(*native.sampler(), native, self.ndim, channels=self._channels != ())
 
     def __repr__(self) -> str:
-        kernel = self._settings.kernel
+        kernel = self._settings["kernel"]
         return f"<Interpolant of {self._layout.array_shape}, {kernel}, on {self.device}>"

@@ -1,20 +1,30 @@
 """The functions that do one job each, and keep nothing."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, Unpack
 
+import numpy as np
+
 from . import _core
 from ._affine import Affine
+from ._arrays.numbers import shape_of
+from ._arrays.places import view_of
+from ._arrays.results import Result, place_for
+from ._arrays.transfer import apart_from, real_view, run, table_of
+from ._arrays.view import MAX_RANK, Array, View
 from ._errors import ArgumentError
-from ._images import Layout
-from ._numbers import shape_of
-from ._options import Grid, Options, PerAxis, Settings
-from ._places import view_of
-from ._results import Result, place_for
-from ._transfer import apart_from, real_view, run, table_of
+from ._layout import Grid, Layout
+from ._options import (
+    Options,
+    PerAxis,
+    Settings,
+    for_parts,
+    result_for,
+    result_type,
+    settings_among,
+    settings_of,
+)
 from ._transforms import Chain, Transform
-from ._view import MAX_RANK, Array, View
 
 # An axis that shrinks by no more than this aliases little, and stays sharper without a low-pass.
 LARGEST_UNFILTERED_SHRINK = 1.5
@@ -39,27 +49,26 @@ def resample(
     >>> resample([0.0, 10.0, 40.0], texwarp.Affine.scaling([0.5]), (5,), kernel="linear")
     array([ 0.,  5., 10., 25., 40.])
     """
-    settings = Settings.of(options)
-    source = view_of(array, "array")
-    layout = settings.layout(source)
-    chain = Chain(transform, out if source.is_complex else None)
-    return resample_view(source, layout, chain, shape_or_geometry, settings, out, dtype)
+    settings, source = settings_of(options), view_of(array, "array")
+    layout = Layout.of(source, "array", settings)
+    return resample_view(source, layout, transform, shape_or_geometry, settings, out, dtype)
 
 
 def resample_view(
     source: View,
     layout: Layout,
-    chain: Chain,
+    transform: Transform,
     grid: Grid,
     settings: Settings,
     out: Array,
     dtype: Any,
 ) -> Array:
-    parts_options = settings.for_parts(source, len(layout.shape))
-    target = settings.output_layout(layout, grid)
-    default = settings.result_type(source.nominal, layout.channels)
+    chain = Chain(transform, out if source.is_complex else None)
+    parts_options = for_parts(settings, source, len(layout.shape))
+    target = layout.on_grid(grid, bool(settings.get("argmax")), 1)
+    default = result_type(settings, source, layout.channels)
     place = place_for(source, *chain.views)
-    result = settings.result(place, target.array_shape, default, out, dtype)
+    result = result_for(settings, place, target.array_shape, default, out, dtype)
     if source.is_complex:
         source = apart_from(source, result.view)
     for part, into, options in zip(source.parts(), result.view.parts(), parts_options, strict=True):
@@ -102,29 +111,21 @@ def resize(
     >>> resize([[0.9, 0.2], [0.1, 0.8]], (4,), "linear", channel_axis=0, argmax=True)
     array([0, 0, 1, 1], dtype=uint8)
     """
-    chooses = kernel is None and antialias is None
-    settings = Settings(
-        "bspline3" if kernel is None else kernel,
-        boundary,
-        fill=fill,
-        precision=precision,
-        device=device,
-        channel_axis=channel_axis,
-        antialias=bool(antialias),
-        clip=clip,
-        argmax=argmax,
-        threads=threads,
-        memory_budget=memory_budget,
-        antialias_above=LARGEST_UNFILTERED_SHRINK if chooses else math.inf,
-    )
+    settings = settings_among(locals())
+    if kernel is None:
+        settings["kernel"] = "bspline3"
+        if antialias is None:
+            settings["antialias_above"] = LARGEST_UNFILTERED_SHRINK
     source = view_of(array, "array")
-    layout = settings.layout(source)
+    layout = Layout.of(source, "array", settings)
     lengths = shape_of(shape, "shape")
     if len(lengths) != len(layout.shape):
         raise ArgumentError(f"shape is {lengths}, but the array's grid is {layout.shape}")
-    steps = [old / max(new, 1) for old, new in zip(layout.shape, lengths, strict=True)]
-    chain = Chain(Affine.scaling(steps, [(step - 1) / 2 for step in steps]))
-    return resample_view(source, layout, chain, lengths, settings, out, dtype)
+    matrix = np.zeros((len(lengths), len(lengths) + 1))
+    for axis, (old, new) in enumerate(zip(layout.shape, lengths, strict=True)):
+        matrix[axis, axis] = step = old / max(new, 1)
+        matrix[axis, -1] = (step - 1) / 2
+    return resample_view(source, layout, Affine(matrix), lengths, settings, out, dtype)
 
 
 def transform_points(
@@ -142,7 +143,7 @@ def transform_points(
         raise ArgumentError(f"points has the shape {given.shape}; its last length must be 1 to 3")
     result = Result.new(place_for(given, *chain.views), given.shape, given.dtype)
     table, moved = table_of(given), result.flat(1).flipped(1)
-    options = Settings(device=device, threads=threads).native(1)
+    options = _core.Options(1, {"device": device, "threads": threads})
     arguments = chain.native, table.image(1), moved.image(2), options
     run(_core.transform_points, arguments, moved, table, *chain.views)
     return result.finish()

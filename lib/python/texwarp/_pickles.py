@@ -5,12 +5,12 @@ constructor. So all else may move, but this module and that function must keep t
 """
 
 import dataclasses
-import importlib
 from typing import Any
 
 from ._errors import UnsupportedError
 
 VERSION = 1
+BY_NAME: dict[str, Any] = {}
 
 
 def restore(version: int, name: str, arguments: dict[str, Any], subclass: Any = None) -> Any:
@@ -19,7 +19,7 @@ def restore(version: int, name: str, arguments: dict[str, Any], subclass: Any = 
             f"this {name} was pickled in format {version}, by a later texwarp; "
             f"this one reads up to format {VERSION}"
         )
-    public = getattr(importlib.import_module("texwarp"), name)
+    public = BY_NAME[name]
     restored = object.__new__(subclass or public)
     public.__init__(restored, **arguments)
     return restored
@@ -27,6 +27,11 @@ def restore(version: int, name: str, arguments: dict[str, Any], subclass: Any = 
 
 class Pickled:
     __slots__ = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__module__.startswith("texwarp."):
+            BY_NAME[cls.__name__] = cls
 
     def _arguments(self) -> dict[str, Any]:
         """By default the fields of a dataclass."""

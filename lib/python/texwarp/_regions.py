@@ -1,4 +1,4 @@
-"""The part of a large array that a block of output reads, as the library plans it for tiles."""
+"""The part of a large array that a block of output reads, as the library finds it for tiles."""
 
 import itertools
 import math
@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._view import ELEMENT_TYPES, FLOAT32, FLOAT64, Array, DType, Floats, Shape, compute_type
+from ._affine import Affine
+from ._arrays.view import ELEMENT_TYPES, FLOAT32, FLOAT64, Array, DType, Floats, Shape, compute_type
 
 Slices = tuple[slice, ...]
 
@@ -39,15 +40,15 @@ class AxisRegion(NamedTuple):
 Region = tuple[AxisRegion, ...]
 
 
-def shape_of(region: Region) -> Shape:
+def region_shape(region: Region) -> Shape:
     return tuple(axis.size for axis in region)
 
 
-def size_of(region: Region) -> int:
-    return math.prod(shape_of(region))
+def region_size(region: Region) -> int:
+    return math.prod(region_shape(region))
 
 
-def origin_of(region: Region) -> Floats:
+def region_origin(region: Region) -> Floats:
     return np.array([axis.origin for axis in region], FLOAT64)
 
 
@@ -62,16 +63,22 @@ def input_region(
     """For up to three axes. The last column of `matrix` is the offset. `types` are those of the
     input and the output, which decide how far the prefilter must reach."""
     chain = _core.Chain()
-    chain.add_affine([*matrix.tolist(), [0] * len(shape) + [1]])
+    chain.add_affines(Affine(matrix)._native)
     is_wide = any(t != np.complex64 and compute_type(t) == FLOAT64 for t in types)
-    plan = _core.input_region_repeating if repeats else _core.input_region
-    axes = plan(shape, chain, output_shape, options, ELEMENT_TYPES[FLOAT64 if is_wide else FLOAT32])
+    find = _core.input_region_repeating if repeats else _core.input_region
+    axes = find(shape, chain, output_shape, options, ELEMENT_TYPES[FLOAT64 if is_wide else FLOAT32])
     return tuple(
         AxisRegion(
             origin, tuple(range(i, i - n, -1) if back else range(i, i + n) for i, n, back in runs)
         )
         for origin, runs in axes
     )
+
+
+def reach_of(matrix: Floats, shape: Shape) -> tuple[Floats, Floats]:
+    """The least and the greatest coordinates to which the affine `matrix` takes a grid."""
+    spans = matrix[:, :-1] * np.subtract(shape, 1)
+    return matrix[:, -1] + spans.clip(max=0).sum(axis=1), matrix[:, -1] + spans.clip(0).sum(axis=1)
 
 
 def from_block(matrix: Floats, start: Sequence[int]) -> Floats:
@@ -84,7 +91,7 @@ def from_block(matrix: Floats, start: Sequence[int]) -> Floats:
 def into_region(matrix: Floats, region: Region) -> Floats:
     """The affine `matrix`, giving indices of `region`."""
     moved = matrix.copy()
-    moved[:, -1] -= origin_of(region)
+    moved[:, -1] -= region_origin(region)
     return moved
 
 
@@ -111,7 +118,7 @@ def read_region(array: Array, region: Region) -> NDArray[Any]:
     sources, targets = zip(
         *(zip(*part, strict=True) for part in itertools.product(*moves)), strict=True
     )
-    return assemble(shape_of(region), targets, *(array[source] for source in sources))
+    return assemble(region_shape(region), targets, *(array[source] for source in sources))
 
 
 def worker_device() -> str:

@@ -6,14 +6,14 @@ from typing import TypeAlias
 
 from . import _core
 from ._affine import Affine
-from ._errors import ArgumentError, ArgumentTypeError
+from ._arrays.numbers import finite_numbers
+from ._arrays.places import view_of
+from ._arrays.transfer import apart_from, real_view
+from ._arrays.view import Array, View
+from ._errors import ArgumentTypeError
 from ._geometry import Geometry
-from ._images import Layout
-from ._numbers import finite_numbers
+from ._layout import Layout
 from ._pickles import Pickled
-from ._places import view_of
-from ._transfer import apart_from, real_view
-from ._view import Array, View
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,17 +83,14 @@ class Chain:
 
     def _add(self, step: Transform) -> None:
         if isinstance(step, Affine):
-            self.native.add_affine(step.matrix.tolist())
+            self.native.add_affines(step._native)
         elif isinstance(step, list | tuple):
             for member in step:
                 self._add(member)
         elif isinstance(step, VectorField):
             self._add_field(step)
         elif isinstance(step, Projective):
-            matrix = finite_numbers(step.matrix, "the projective matrix")
-            if matrix.ndim != 2:
-                raise ArgumentError(f"the projective matrix has the shape {matrix.shape}")
-            self.native.add_projective(matrix.tolist())
+            self.native.add_projectives(finite_numbers(step.matrix, "the projective matrix"))
         elif isinstance(step, SlicePositions):
             self.native.add_slices(finite_numbers(step.positions, "positions").ravel().tolist())
         elif step is not None:
@@ -106,7 +103,7 @@ class Chain:
         view = real_view(step.field, "field")
         if self._written is not None:
             view = apart_from(view, view_of(self._written, "out"))
-        image = Layout.of(view, "field", step.channel_axis, step.geometry).image(view)
+        image = Layout.of(view, "field", vars(step)).image(view)
         self.views.append(view)
         if isinstance(step, BSplineDeformation):
             self.native.add_control_points(image)

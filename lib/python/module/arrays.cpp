@@ -1,0 +1,151 @@
+// Arrays: their memory, their views and their grids.
+#include "module.hpp"
+
+namespace texwarp::python {
+namespace {
+
+/// The start of DLPack's `DLManagedTensorVersioned`. nanobind neither checks its version nor shows
+/// its flags.
+struct VersionedHead {
+  std::uint32_t major;
+  std::uint32_t minor;
+  void* manager;
+  void* deleter;
+  std::uint64_t flags;
+};
+constexpr const char* versioned_name = "dltensor_versioned";
+constexpr std::uint64_t read_only_flag = 1;
+constexpr std::uint64_t copied_flag = 2;
+
+/// Keeps a tensor from its producer's allocator. A capsule that is refused still owns its tensor.
+class Tensor {
+ public:
+  explicit Tensor(nb::handle capsule) {
+    if (PyCapsule_IsValid(capsule.ptr(), versioned_name) != 0) {
+      const auto* head =
+          static_cast<const VersionedHead*>(PyCapsule_GetPointer(capsule.ptr(), versioned_name));
+      if (head->major != 1) {
+        throw Error(ErrorCode::invalid_argument,
+                    "its version is " + std::to_string(head->major) + ", not 1");
+      }
+      // What is written to a copy never reaches the caller's array.
+      writable_ = (head->flags & (read_only_flag | copied_flag)) == 0;
+    }
+    if (!nb::try_cast(capsule, array_)) {
+      throw Error(ErrorCode::invalid_argument, "it gave no capsule with an unused tensor");
+    }
+  }
+
+  /// The address; the type's code, bits and lanes; the shape; the strides in elements; and whether
+  /// it may be written.
+  [[nodiscard]] nb::tuple describe() const {
+    std::vector<Index> shape;
+    std::vector<Index> strides;
+    for (std::size_t a = 0; a < array_.ndim(); ++a) {
+      shape.push_back(static_cast<Index>(array_.shape(a)));
+      strides.push_back(array_.stride(a));
+    }
+    const nb::dlpack::dtype type = array_.dtype();
+    return nb::make_tuple(reinterpret_cast<Address>(array_.data()),
+                          nb::make_tuple(int{type.code}, int{type.bits}, int{type.lanes}), shape,
+                          strides, writable_);
+  }
+
+ private:
+  nb::ndarray<nb::ro> array_;
+  bool writable_ = true;
+};
+
+/// NumPy's own ways to tell it take ten times as long.
+Address address_of(nb::handle array) {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) {
+    throw nb::python_error();
+  }
+  const auto address = reinterpret_cast<Address>(buffer.buf);
+  PyBuffer_Release(&buffer);
+  return address;
+}
+
+/// `strides` are in bytes. `axes` has a letter for each axis: s for space, c for channels.
+void make_image(ImageView* image, Address address, int type, const nb::tuple& shape,
+                const nb::tuple& strides, const char* axes, const Geometry* geometry) {
+  const auto element = static_cast<ElementType>(type);
+  std::array<Index, max_rank> lengths{};
+  std::array<Index, max_rank> steps{};
+  std::pair<Index, Index> channels{1, 1};
+  int rank = 0;
+  for (auto a = static_cast<Index>(shape.size()) - 1; a >= 0; --a) {
+    const std::pair axis{nb::cast<Index>(shape[a]),
+                         nb::cast<Index>(strides[a]) / static_cast<Index>(size_of(element))};
+    if (axes[a] == 'c') {
+      channels = axis;
+    } else {
+      std::tie(lengths.at(rank), steps.at(rank)) = axis;
+      ++rank;
+    }
+  }
+  const ImageView view =
+      ImageView(pointer_at<void*>(address), element, Size::of_rank(rank, lengths), channels.first)
+          .with_strides(steps, channels.second);
+  new (image) ImageView(geometry != nullptr ? view.with_geometry(*geometry) : view);
+}
+
+/// `direction` has a row for each coordinate of `origin`, and a column for each axis.
+void make_geometry(Geometry* geometry, const std::vector<Index>& shape,
+                   const std::vector<double>& spacing, const std::vector<double>& origin,
+                   const Doubles& direction) {
+  Geometry made{size_from(shape), x_first(spacing, 1.0), x_first(origin)};
+  const double* entry = direction.data() + direction.size();
+  for (std::size_t r = 0; r < origin.size(); ++r) {
+    for (std::size_t a = 0; a < shape.size(); ++a) {
+      made.direction.at(r)[a] = *--entry;
+    }
+  }
+  // It throws if the numbers are not valid.
+  static_cast<void>(made.point_at({}));
+  new (geometry) Geometry(made);
+}
+
+/// The spacing, the origin and the direction, in a space of so many coordinates.
+nb::tuple placing_of(const Geometry& geometry, int space) {
+  const auto listed = [](const Vector& values, int count) {
+    return std::vector(values.rend() - count, values.rend());
+  };
+  const int rank = geometry.size.rank();
+  nb::list direction;
+  for (int r = space - 1; r >= 0; --r) {
+    direction.append(listed(geometry.direction.at(r), rank));
+  }
+  return nb::make_tuple(listed(geometry.spacing, rank), listed(geometry.origin, space), direction);
+}
+
+}  // namespace
+
+ImageView with_x_first(ImageView vectors) {
+  const Index last = vectors.size().count() > 0 ? vectors.channels - 1 : 0;
+  vectors.data = static_cast<std::byte*>(vectors.data) +
+                 last * vectors.channel_stride * static_cast<Index>(size_of(vectors.type));
+  vectors.channel_stride = -vectors.channel_stride;
+  return vectors;
+}
+
+void bind_arrays(nb::module_& module) {
+  module.def("address_of", address_of);
+  nb::class_<Tensor>(module, "Tensor")
+      .def(nb::init<nb::handle>())
+      .def("describe", &Tensor::describe);
+  nb::class_<Geometry>(module, "Geometry")
+      .def("__init__", make_geometry)
+      .def_static("from_extent",
+                  [](const std::vector<Index>& shape, const std::vector<double>& first,
+                     const std::vector<double>& last) {
+                    return Geometry::from_extent(size_from(shape), x_first(first), x_first(last));
+                  })
+      .def("placing", placing_of);
+  nb::class_<ImageView>(module, "Image")
+      .def("__init__", make_image, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none());
+}
+
+}  // namespace texwarp::python

@@ -1,0 +1,50 @@
+// For arrays that are fetched in chunks: what a block reads, and the evidence for a label map.
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
+
+#include <texwarp/detail/scipy_modes.hpp>
+
+#include "core/label_census.hpp"
+#include "module.hpp"
+
+namespace texwarp::python {
+namespace {
+
+using Runs = std::vector<std::tuple<Index, Index, bool>>;
+
+/// For each axis, its origin and its runs.
+template <auto Find>
+std::vector<std::pair<Index, Runs>> runs_of(const std::vector<Index>& image, const Transform& chain,
+                                            const std::vector<Index>& output,
+                                            const Options& options, int type) {
+  const detail::Region region =
+      Find({size_from(image)}, chain, {size_from(output)}, options, static_cast<ElementType>(type));
+  std::vector<std::pair<Index, Runs>> axes;
+  for (auto a = std::ssize(image) - 1; a >= 0; --a) {
+    Runs& runs = axes.emplace_back(region[a].origin, Runs{}).second;
+    for (const detail::SampleRun& run : region[a].runs) {
+      runs.emplace_back(run.first, run.count, run.backward);
+    }
+  }
+  return axes;
+}
+
+}  // namespace
+
+void bind_chunks(nb::module_& module) {
+  module.def("input_region", runs_of<detail::input_region>);
+  module.def("input_region_repeating", runs_of<detail::compat::input_region_repeating>);
+  using detail::LabelCensus;
+  nb::class_<LabelCensus>(module, "LabelCensus")
+      .def(nb::init<>())
+      .def("add",
+           [](LabelCensus& census, Address doubles, const std::array<Index, max_rank>& lengths) {
+             census.add(
+                 Size::of_rank(max_rank, lengths),
+                 [values = pointer_at<const double*>(doubles)](Index i) { return values[i]; });
+           })
+      .def("is_settled", &LabelCensus::is_settled)
+      .def("are_regions", &LabelCensus::are_regions);
+}
+
+}  // namespace texwarp::python

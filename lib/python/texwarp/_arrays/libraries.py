@@ -1,0 +1,127 @@
+"""The places of CuPy and PyTorch. Neither is imported unless the caller has passed its array."""
+
+import functools
+import importlib
+import math
+from typing import Any
+
+import numpy as np
+
+from .._errors import OutOfMemoryError, UnsupportedError, not_numbers
+from .protocols import canonical_stream
+from .view import FLOAT32, READ_AS, UINT8, Array, DType, Place, Shape, View
+
+
+def no_room(shape: Shape, dtype: Any) -> OutOfMemoryError:
+    size = math.prod(max(length, 1) for length in shape) * dtype.itemsize
+    return OutOfMemoryError(
+        f"an array of the shape {shape} and the type {dtype} would need {size} bytes of host memory"
+    )
+
+
+def not_cuda(name: str, device: str) -> UnsupportedError:
+    return UnsupportedError(f"{name} is on a device of {device}; copy it to the host or to CUDA")
+
+
+@functools.cache
+class CuPy(Place):
+    def __init__(self, ordinal: int | None) -> None:
+        self._cupy = importlib.import_module("cupy")
+        if getattr(self._cupy.cuda.runtime, "is_hip", False):
+            raise not_cuda("a CuPy array", "ROCm")
+        self._ordinal = ordinal
+        self.device = "cuda" if ordinal is None else f"cuda:{ordinal}"
+
+    def view(self, array: Array, name: str) -> View:
+        nominal, memory = array.dtype, array.data
+        dtype = READ_AS.get(nominal)
+        if dtype is None:
+            raise not_numbers(name, nominal)
+        stream = canonical_stream(self._cupy.cuda.get_current_stream(memory.device_id).ptr)
+        return View(memory.ptr, dtype, array.shape, array.strides, self, array, nominal, stream)
+
+    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+        if self._ordinal in (None, self._cupy.cuda.runtime.getDevice()):
+            array = self._cupy.empty(shape, dtype)
+        else:
+            with self._cupy.cuda.Device(self._ordinal):
+                array = self._cupy.empty(shape, dtype)
+        return array, self.view(array, "the output")
+
+    def assign(self, array: Array, stand_in: View) -> bool:
+        with array.device:
+            array[...] = array.view(UINT8) != 0
+        return True
+
+
+@functools.cache
+def torch_types() -> dict[Any, DType]:
+    torch = importlib.import_module("torch")
+    return {getattr(torch, t.name): t for t in READ_AS if hasattr(torch, t.name)}
+
+
+@functools.cache
+class Torch(Place):
+    def __init__(self, device: Any) -> None:
+        self._torch = importlib.import_module("torch")
+        self._device = self._torch.device(device)
+        self._types = {ours: theirs for theirs, ours in torch_types().items()}
+        self.device, self._on_gpu = str(device), self._device.type == "cuda"
+        if self._on_gpu:
+            if getattr(self._torch.version, "hip", None):
+                raise not_cuda("a tensor", "ROCm")
+            # The public call makes a Stream, which takes longer than all else in `view`.
+            self._current_stream = getattr(
+                self._torch._C,
+                "_cuda_getCurrentRawStream",
+                lambda ordinal: self._torch.cuda.current_stream(ordinal).cuda_stream,
+            )
+
+    def view(self, array: Array, name: str) -> View:
+        torch = self._torch
+        if array.requires_grad and torch.is_grad_enabled():
+            raise UnsupportedError(
+                f"{name} requires gradients, which texwarp does not compute; "
+                f"pass {name}.detach(), or call under torch.no_grad()"
+            )
+        if array.layout != torch.strided or not (self._on_gpu or self._device.type == "cpu"):
+            raise UnsupportedError(
+                f"{name} is a {array.layout} tensor on {self._device}; "
+                "it must be dense, and on the CPU or a CUDA device"
+            )
+        if array.is_conj() or array.is_neg():
+            array = array.resolve_conj().resolve_neg()
+        nominal: Any = torch_types().get(array.dtype)
+        if array.dtype == torch.bfloat16:
+            array, nominal = array.float(), array.dtype
+        elif nominal is None:
+            raise not_numbers(name, array.dtype)
+        dtype = READ_AS.get(nominal, FLOAT32)
+        strides = tuple([stride * dtype.itemsize for stride in array.stride()])
+        view = View(array.data_ptr(), dtype, tuple(array.shape), strides, self, array, nominal)
+        if self._on_gpu:
+            view.stream = canonical_stream(self._current_stream(array.get_device()))
+        return view
+
+    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+        if isinstance(dtype, np.dtype):
+            if dtype not in self._types:
+                raise not_numbers("the output", dtype)
+            dtype = self._types[dtype]
+        try:
+            array = self._torch.empty(shape, dtype=dtype, device=self._device)
+        except RuntimeError as error:
+            if self._on_gpu:
+                raise
+            raise no_room(shape, dtype) from error
+        return array, self.view(array, "the output")
+
+    def assign(self, array: Array, stand_in: View) -> bool:
+        is_bool = array.dtype == self._torch.bool
+        array.copy_(array.view(self._torch.uint8) != 0 if is_bool else stand_in.owner)
+        return True
+
+    def mark_written(self, array: Array) -> None:
+        # By its version, autograd sees that a tensor which it saved holds other values.
+        if not array.is_inference():
+            self._torch.autograd.graph.increment_version(array)

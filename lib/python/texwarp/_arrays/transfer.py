@@ -1,0 +1,116 @@
+"""Runs jobs on the caller's stream, and copies between views wherever they lie."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .. import _core
+from .._errors import ArgumentTypeError
+from .places import HOST, view_of
+from .view import FLOAT32, FLOAT64, MAX_RANK, Array, DType, Samples, View, merge_last, paired_planes
+
+T = TypeVar("T")
+
+IDENTITY = _core.Chain()
+# Takes every output past the end of an image of one sample.
+PAST_THE_END = _core.Chain()
+PAST_THE_END.add_affines(_core.Affines(np.column_stack([np.eye(MAX_RANK), [2, 2, 2]])))
+
+
+def run(job: Callable[..., T], arguments: tuple[Any, ...], *views: View) -> T:
+    """Calls `job(*arguments, stream)` with the stream of the first view that is on a GPU.
+
+    Arrays on other streams, or of a library that may reuse memory early, make the call wait.
+    """
+    leader = None
+    waits = False
+    for view in views:
+        if view.stream is not None:
+            leader = leader or view
+            if view.stream != leader.stream:
+                wait_for(view)
+                waits = True
+            waits = waits or not view.place.frees_in_order
+    result = job(*arguments, leader.stream if leader else 0)
+    if waits and leader:
+        wait_for(leader)
+    return result
+
+
+def wait_for(view: View) -> None:
+    """Fetches one element, which waits for the view's stream."""
+    if view.size:
+        element = view.parts()[0].laid_out((1,), (0,))
+        fetched = HOST.new((1,), element.dtype)[1]
+        _core.resample(element.image(1), IDENTITY, fetched.image(1), copying(), view.stream or 0)
+
+
+@functools.cache
+def copying(rounding: str = "nearest") -> _core.Options:
+    return _core.Options(MAX_RANK, {"kernel": "nearest", "outside": "extend", "rounding": rounding})
+
+
+def copy(source: View, target: View, rounding: str = "nearest") -> None:
+    """The shapes are equal. Integers saturate."""
+    if target.size == 0:
+        return
+    on_host = source.stream is None and target.stream is None
+    if on_host and np.can_cast(source.dtype, target.dtype):
+        target.numpy()[...] = source.numpy()
+        return
+    source, target = merge_last(source, target, target.ndim)
+    rank = min(max(target.ndim, 1), MAX_RANK)
+    loops = target.ndim - rank
+    if loops > 0 or source.is_complex:
+        source = apart_from(source, target)
+    for part, into in zip(source.parts(), target.parts(), strict=True):
+        for a, b in paired_planes(part, into, 0, loops):
+            images = a.with_ndim(rank).image(rank), b.with_ndim(rank).image(rank)
+            run(_core.resample, (images[0], IDENTITY, images[1], copying(rounding)), b, a)
+
+
+def fill_with(value: float, target: View, rounding: str = "nearest") -> None:
+    """`target` is real. No copy from the host is made, since a CUDA graph could not replay it."""
+    if target.size == 0:
+        return
+    options = _core.Options(MAX_RANK, {"kernel": "nearest", "fill": value, "rounding": rounding})
+    target = merge_last(target, target, target.ndim)[0]
+    target = target.with_ndim(max(target.ndim, MAX_RANK))
+    for plane, _ in paired_planes(target, target, 0, target.ndim - MAX_RANK):
+        unread = plane.laid_out((1,) * MAX_RANK, (0,) * MAX_RANK).image(MAX_RANK)
+        run(_core.resample, (unread, PAST_THE_END, plane.image(MAX_RANK), options), plane)
+
+
+def dense_copy(view: View, dtype: DType | None = None) -> View:
+    duplicate = view.place.new(view.shape, view.dtype if dtype is None else dtype)[1]
+    copy(view, duplicate)
+    return duplicate
+
+
+def apart_from(source: View, target: View) -> View:
+    """For a job in several steps, of which one might overwrite what a later one reads."""
+    return dense_copy(source) if source.may_overlap(target) else source
+
+
+def to_host(view: View, dtype: DType) -> Samples:
+    """Always a dense copy."""
+    array, host = HOST.new(view.shape, dtype)
+    copy(view, host)
+    return np.asarray(array)
+
+
+def real_view(value: Array, name: str) -> View:
+    """Of float32 or float64, which takes a copy of any other type."""
+    view = view_of(value, name)
+    if view.dtype is FLOAT32 or view.dtype is FLOAT64:
+        return view
+    if view.is_complex:
+        raise ArgumentTypeError(f"{name} is complex; it must be real")
+    return dense_copy(view, FLOAT64)
+
+
+def table_of(points: View) -> View:
+    """From (..., rank) to (count, rank)."""
+    return points.flattened(1) or table_of(dense_copy(points))

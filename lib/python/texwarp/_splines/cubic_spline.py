@@ -1,0 +1,177 @@
+"""A 1-D cubic spline on uneven knots."""
+
+import functools
+import math
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._arrays.numbers import axis_number
+from .._arrays.results import Result
+from .._arrays.transfer import apart_from, copy, real_view, run
+from .._arrays.view import Array, Floats, Samples
+from .._device_value import DeviceValue
+from .._errors import ArgumentError, UnsupportedError
+from .._pickles import Pickled
+from . import arguments
+from .arguments import Ends, Extrapolate
+from .samplers import spline_sampler
+
+
+class CubicSpline(Pickled):
+    """The cubic spline through the values `y` at the knots `x`, as SciPy's, on the CPU or a GPU.
+
+    It copies its arguments, never changes, is thread-safe, and can be pickled.
+
+    Args:
+        x: Two or more distinct knots, in any order.
+        y: Real or complex values, with the knots along `axis`.
+        bc_type: "natural", "clamped", "not-a-knot", "periodic", `(1, first derivative)` or
+            `(2, second derivative)`; or a pair of those, for the smallest and the largest knot.
+        outside: What a query outside the knots gives: "extrapolate", "clamp", "fill" or
+            "periodic". By default "periodic" with periodic ends, and "extrapolate" with others.
+        extrapolate: SciPy's words for `outside`: True, False or "periodic".
+        fill: For "fill", and for queries that are not finite.
+        dtype: float64, the default, or float32: what the spline is stored and evaluated in.
+        device: "auto" runs each call where its arrays are.
+        threads: The most CPU threads to use; 0 is all.
+
+    >>> cube = CubicSpline([0, 1, 3, 4], [0, 1, 27, 64], bc_type="not-a-knot")
+    >>> cube([2, 5]).round(9), cube([2, 5], nu=1).round(9)
+    (array([  8., 125.]), array([12., 75.]))
+    """
+
+    def __init__(
+        self,
+        x: Array,
+        y: Array,
+        bc_type: Ends = "natural",
+        *,
+        axis: int = 0,
+        extrapolate: Extrapolate = None,
+        outside: str | None = None,
+        fill: Array = math.nan,
+        dtype: Any = None,
+        device: Any = "auto",
+        threads: int = 0,
+    ) -> None:
+        knots, values = arguments.curve_of(x, "x"), arguments.host_copy(y, "y")
+        self._axis = axis_number(axis, values.ndim, "axis")
+        if values.shape[self._axis] != len(knots) or (len(knots) and not values.size):
+            raise ArgumentError(
+                f"y has the shape {values.shape}; it must not be empty, and its axis {self._axis} "
+                f"must have a value for each of the {len(knots)} knots"
+            )
+        self._given: dict[str, Any] = {
+            "x": knots,
+            "y": values,
+            "bc_type": deepcopy(bc_type),
+            "axis": self._axis,
+        }
+        values = np.moveaxis(values, self._axis, 0)
+        self._value_shape = values.shape[1:]
+        values = values.reshape(len(knots), math.prod(self._value_shape) or 1)
+
+        ends = arguments.ends_of(bc_type, self._value_shape)
+        is_complex = any(map(np.iscomplexobj, (values, ends[0][1], ends[1][1])))
+        rule = arguments.outside_of(extrapolate, outside)
+        self._extrapolate = arguments.extrapolate_of(rule, ends)
+        real, filling = arguments.real_type_of(dtype), arguments.fill_of(fill, is_complex)
+        self._dtype = np.promote_types(real, np.complex64) if is_complex else real
+        self._given |= {"extrapolate": extrapolate, "outside": outside, "dtype": real.name}
+        self._given |= {"fill": filling if is_complex else filling.real}
+        self._given |= {"device": str(device), "threads": threads}
+        # One for real values; for complex ones, one for each part.
+        self._natives = []
+        for part in ("real", "imag")[: 1 + is_complex]:
+            numbers = getattr(values, part)
+            self._natives.append(
+                _core.CubicSpline(
+                    arguments.image_of(knots),
+                    arguments.image_of(numbers),
+                    arguments.native_ends(ends, part),
+                    arguments.native_options(rule, getattr(filling, part), real, device, threads),
+                )
+            )
+
+    def __call__(
+        self,
+        x: Array,
+        nu: int = 0,
+        extrapolate: Extrapolate = None,
+        *,
+        outside: str | None = None,
+        out: Array = None,
+    ) -> Array:
+        """The values, or derivative `nu`, at queries of any shape, in an array of their kind.
+
+        The axes of the queries take the place of the knots' axis in the shape of `y`.
+        """
+        call = arguments.derivative_of(nu), arguments.outside_of(extrapolate, outside)
+        queries, axis, each = real_view(x, "x"), self._axis, self._value_shape
+        shape = (*each[:axis], *queries.shape, *each[axis:])
+        if out is None:
+            result = Result.new(queries.place, shape, self._dtype)
+        else:
+            result = Result.given(out, "out").checked(shape, self._dtype)
+        end = axis + queries.ndim
+        target = result.view.transposed([*range(axis, end), *range(axis), *range(end, len(shape))])
+        work, table = target, arguments.as_table(target, len(each))
+        if table is None:
+            work = target.place.new(target.shape, target.dtype)[1]
+            table = arguments.query_table(work, len(each))
+        queries = arguments.query_table(queries)
+        if table.is_complex:
+            queries = apart_from(queries, table)
+        for native, into in zip(self._natives, table.parts(), strict=True):
+            run(native.sample, (queries.image(1), into.image(1), *call), into, queries)
+        if work is not target:
+            copy(work, target)
+        return result.finish()
+
+    def sampler(self) -> DeviceValue:
+        """An argument for your own CUDA kernel, which keeps the spline's data alive.
+
+        In the kernel it has `s(x)`, `s.derivative(x)` and `s.second_derivative(x)`. Each may take
+        a channel too, which counts through the other axes of `y` in C order.
+        """
+        if self._dtype.kind == "c":
+            raise UnsupportedError("a sampler is real; give y's two parts as channels")
+        return spline_sampler(self._natives[0], self._dtype, channels=self._value_shape != ())
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """Of the results."""
+        return self._dtype
+
+    @property
+    def axis(self) -> int:
+        return self._axis
+
+    @functools.cached_property
+    def x(self) -> Floats:
+        """The knots, in rising order."""
+        return np.frombuffer(self._natives[0].knots())
+
+    @functools.cached_property
+    def c(self) -> Samples:
+        """As in SciPy's `PPoly`: `c[k, i]` multiplies `(x - self.x[i]) ** (3 - k)`."""
+        real, *imaginary = (np.frombuffer(native.coefficients()) for native in self._natives)
+        coefficients = real + 1j * imaginary[0] if imaginary else real
+        coefficients.flags.writeable = False
+        return coefficients.reshape(4, -1, *self._value_shape)
+
+    def to_ppoly(self) -> Any:
+        """As a `scipy.interpolate.PPoly`, which gives NaN outside under "clamp" and "fill"."""
+        from scipy.interpolate import PPoly
+
+        coefficients = np.moveaxis(self.c, (0, 1), (self._axis, self._axis + 1))
+        return PPoly(coefficients.copy(), self.x.copy(), self._extrapolate, self._axis)
+
+    def _arguments(self) -> dict[str, Any]:
+        return self._given
+
+    def __repr__(self) -> str:
+        return f"<CubicSpline of {len(self.x)} knots from {self.x[0]} to {self.x[-1]}>"

@@ -1,0 +1,206 @@
+"""The geometric transforms of `cv2`, with its signatures, constants and results. It needs no cv2.
+
+Images and maps may be arrays of NumPy, CuPy, PyTorch or Numba, with their channels last. Each
+function also takes the keywords `kernel`, `antialias`, `precision`, `device` and `threads` of
+`texwarp.Interpolant`. `hint` is accepted and has no effect.
+"""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from .. import _core
+from .._arrays.numbers import one_number, vector_of
+from .._arrays.view import Array
+from . import _calls as calls
+from ._calls import Extras
+from ._warper import Warper, warp_many
+
+INTER_NEAREST = 0
+INTER_LINEAR = 1
+INTER_CUBIC = 2
+INTER_AREA = 3
+INTER_LANCZOS4 = 4
+INTER_LINEAR_EXACT = 5
+INTER_NEAREST_EXACT = 6
+
+WARP_FILL_OUTLIERS = 8
+WARP_INVERSE_MAP = 16
+WARP_RELATIVE_MAP = 32
+WARP_POLAR_LINEAR = 0
+WARP_POLAR_LOG = 256
+
+BORDER_CONSTANT = 0
+BORDER_REPLICATE = 1
+BORDER_REFLECT = 2
+BORDER_WRAP = 3
+BORDER_REFLECT_101 = BORDER_REFLECT101 = BORDER_DEFAULT = 4
+BORDER_TRANSPARENT = 5
+
+ALGO_HINT_DEFAULT = 0
+ALGO_HINT_ACCURATE = 1
+ALGO_HINT_APPROX = 2
+
+__all__ = ["Warper", "remap", "resize", "undistort"]
+__all__ += ["warpAffine", "warpBatch", "warpPerspective", "warpPolar"]
+__all__ += [name for name in dir() if name.isupper()]
+__dir__ = __all__.copy
+
+
+def remap(
+    src: Array,
+    map1: Array,
+    map2: Array,
+    interpolation: int,
+    dst: Array = None,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Array = 0,
+    hint: int = ALGO_HINT_DEFAULT,
+    **extras: Unpack[Extras],
+) -> Array:
+    """Gives each pixel the value of `src` at the x and y that the maps hold for it.
+
+    >>> x, y = np.float32([[0.25, 1]]), np.float32([[0, 0]])
+    >>> remap(np.float32([[0, 100]]), x, y, INTER_LINEAR)
+    array([[ 25., 100.]], dtype=float32)
+    """
+    source = calls.picture_of(src, "src")
+    maps = calls.maps_apart_from(calls.maps_of(map1, map2), dst)
+    settings = calls.cv_settings(interpolation, borderMode, borderValue, extras)
+    call = _core.describe_remap(source.image(2), [view.image(2) for view in maps], settings)
+    return calls.run_call(call, dst, source, *maps)
+
+
+def warpAffine(
+    src: Array,
+    M: Array,
+    dsize: Sequence[int] | None,
+    dst: Array = None,
+    flags: int = INTER_LINEAR,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Array = 0,
+    hint: int = ALGO_HINT_DEFAULT,
+    **extras: Unpack[Extras],
+) -> Array:
+    """Moves `src` by the 2 x 3 matrix `M`, which acts on (x, y, 1). `dsize` is (width, height).
+
+    >>> warpAffine(np.uint8([[5, 6, 7]]), [[1, 0, 1], [0, 1, 0]], (4, 1))
+    array([[0, 5, 6, 7]], dtype=uint8)
+    """
+    settings = calls.cv_settings(flags, borderMode, borderValue, extras)
+    return _warp(src, M, _core.MatrixShape.affine, dsize, dst, settings)
+
+
+def warpPerspective(
+    src: Array,
+    M: Array,
+    dsize: Sequence[int] | None,
+    dst: Array = None,
+    flags: int = INTER_LINEAR,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Array = 0,
+    hint: int = ALGO_HINT_DEFAULT,
+    **extras: Unpack[Extras],
+) -> Array:
+    """As `warpAffine`, for a 3 x 3 homography."""
+    settings = calls.cv_settings(flags, borderMode, borderValue, extras)
+    return _warp(src, M, _core.MatrixShape.perspective, dsize, dst, settings)
+
+
+def _warp(
+    src: Array,
+    matrix: Array,
+    shape: _core.MatrixShape,
+    dsize: Sequence[int] | None,
+    dst: Array,
+    settings: _core.CvSettings,
+) -> Array:
+    source, rows = calls.picture_of(src, "src"), calls.matrix_of(matrix, "M")
+    call = _core.describe_warp(source.image(2), rows, shape, calls.dsize_of(dsize), settings)
+    return calls.run_call(call, dst, source)
+
+
+def warpBatch(
+    srcs: Sequence[Array],
+    matrices: Sequence[Array],
+    dsize: Sequence[int] | None,
+    dsts: Sequence[Array] | None = None,
+    flags: int = INTER_LINEAR,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Array = 0,
+    **extras: Unpack[Extras],
+) -> list[Array]:
+    """Warps each frame by its own 2 x 3 or 3 x 3 matrix, or one frame by each of them.
+
+    Each of `dsts` must have its result's shape and type. On a GPU, frames of one type share a
+    launch.
+    """
+    settings = calls.cv_settings(flags, borderMode, borderValue, extras)
+    size, either = calls.dsize_of(dsize), _core.MatrixShape.either
+    return warp_many(
+        srcs, dsts, matrices, lambda image, m: _core.describe_warp(image, m, either, size, settings)
+    )
+
+
+def resize(
+    src: Array,
+    dsize: Sequence[int] | None,
+    dst: Array = None,
+    fx: float = 0,
+    fy: float = 0,
+    interpolation: int = INTER_LINEAR,
+    **extras: Unpack[Extras],
+) -> Array:
+    """Scales `src` to `dsize`, which is (width, height), or without one by `fx` and `fy`.
+
+    >>> resize(np.uint8([[0, 40]]), (4, 1))
+    array([[ 0, 10, 30, 40]], dtype=uint8)
+    """
+    source = calls.picture_of(src, "src")
+    settings = calls.cv_settings(interpolation, BORDER_REPLICATE, None, extras)
+    factors = (
+        one_number(0.0 if fx is None else fx, "fx"),
+        one_number(0.0 if fy is None else fy, "fy"),
+    )
+    call = _core.describe_resize(source.image(2), calls.dsize_of(dsize), factors, settings)
+    return calls.run_call(call, dst, source)
+
+
+def warpPolar(
+    src: Array,
+    dsize: Sequence[int] | None,
+    center: Sequence[float],
+    maxRadius: float,
+    flags: int,
+    dst: Array = None,
+    **extras: Unpack[Extras],
+) -> Array:
+    """To polar coordinates, with an angle a row; with WARP_INVERSE_MAP, back from them."""
+    source = calls.picture_of(src, "src")
+    settings = calls.cv_settings(flags, BORDER_CONSTANT, None, extras)
+    x, y = vector_of(center, 2, "center").tolist()
+    size = calls.dsize_of(dsize)
+    call = _core.describe_polar(
+        source.image(2), size, (x, y), one_number(maxRadius, "maxRadius"), settings
+    )
+    return calls.run_call(call, dst, source)
+
+
+def undistort(
+    src: Array,
+    cameraMatrix: Array,
+    distCoeffs: Array,
+    dst: Array = None,
+    newCameraMatrix: Array = None,
+    **extras: Unpack[Extras],
+) -> Array:
+    """Removes a lens's distortion. For many frames, see `Warper.fromCamera`."""
+    source = calls.picture_of(src, "src")
+    camera = _core.Camera(
+        calls.matrix_of(cameraMatrix, "cameraMatrix"),
+        calls.matrix_of(distCoeffs, "distCoeffs"),
+        False,
+        calls.matrix_of(None, "R"),
+        calls.matrix_of(newCameraMatrix, "newCameraMatrix"),
+    )
+    settings = calls.cv_settings(INTER_LINEAR, BORDER_CONSTANT, None, extras)
+    return calls.run_call(_core.describe_undistort(source.image(2), camera, settings), dst, source)

@@ -1,0 +1,186 @@
+"""What the tasks of texwarp.dask compute: one block of output from a region of the input."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._arrays.places import view_of
+from .._arrays.view import FLOAT64, MAX_RANK, Array, DType, Floats, Samples, Shape, View
+from .._regions import (
+    AxisRegion,
+    Region,
+    input_region,
+    region_origin,
+    region_shape,
+    region_size,
+    worker_device,
+)
+from ..ndimage import _arguments as arguments
+from ..ndimage._modes import Sampling, options_of
+from ..ndimage._sampling import at_points, on_grid, zoom_nearest
+
+
+@dataclass(frozen=True)
+class Form:
+    """The arguments that the functions of scipy.ndimage share, checked, and the input's form."""
+
+    shape: Shape
+    dtype: DType
+    output: DType
+    order: int
+    mode: str
+    cval: complex
+    prefilter: bool
+
+    @property
+    def sampling(self) -> Sampling:
+        return arguments.sampling_of(self.order, self.mode, self.prefilter)
+
+    def region(self, low: Floats, high: Floats) -> Region | None:
+        """For the positions within those bounds. None if they all give `cval`."""
+        sampling = self.sampling
+        misses = (high < -1).any() or (low > self.shape).any()
+        if 0 in self.shape or (low > high).any() or (misses and self.mode == "constant"):
+            return None
+        if sampling.folds_ties:
+            # A tie goes up in the array, so the region must not be a reversed copy of it.
+            low, high = np.minimum(low, np.subtract(self.shape, 1)), np.maximum(high, 0)
+        # Each axis is planned on its own, so any number of them can go three at a time.
+        axes: list[AxisRegion] = []
+        for first in range(0, len(self.shape), MAX_RANK):
+            some = slice(first, first + MAX_RANK)
+            # Whole numbers in this range are exact in the span too.
+            start, end = np.clip([np.floor(low[some]), np.ceil(high[some])], -1e15, 1e15)
+            axes += input_region(
+                self.shape[some],
+                np.column_stack([np.diag(end - start), start]),
+                (2,) * len(start),
+                options_of(sampling, (True,) * len(start)),
+                (self.dtype, self.output),
+                sampling.mode.repeats,
+            )
+        return tuple(axes)
+
+    def run(
+        self, samples: Samples | None, shape: Shape, job: Callable[[View, View, Sampling], None]
+    ) -> Samples:
+        """Calls `job` for the real and any imaginary parts. No samples give `cval` throughout."""
+        source = view_of(np.empty(0, self.dtype) if samples is None else samples, "input")
+        result = arguments.result_of(self.output, source, shape, source.place)
+        sampling = self.sampling._replace(device=worker_device())
+        for part, into, each in arguments.jobs(source, result.view, sampling, self.cval):
+            job(part, into, each)
+        return np.asarray(result.finish())
+
+
+def affine_block(
+    form: Form,
+    matrix: Floats,
+    shape: Shape,
+    zoomed: Sequence[Floats] | None,
+    samples: Samples | None,
+) -> Samples:
+    """`zoomed` has SciPy's positions on each axis, for a zoom of order 0."""
+
+    def job(source: View, target: View, sampling: Sampling) -> None:
+        if zoomed is None or samples is None:
+            on_grid(source, matrix, target, sampling)
+        else:
+            zoom_nearest(source, matrix, target, sampling, zoomed)
+
+    return form.run(samples, shape, job)
+
+
+def positions_of(coordinates: Samples, start: Shape | None) -> Floats:
+    """(ndim, count). With `start`, `coordinates` are displacements of the block there."""
+    positions = np.array(coordinates, FLOAT64, order="C")
+    for axis, first in enumerate(start or ()):
+        along = np.moveaxis(positions[axis], axis, -1)
+        along += np.arange(first, first + along.shape[-1])
+    return positions.reshape(len(positions), -1)
+
+
+def bounds_of(positions: Floats) -> Floats:
+    """The least and the greatest finite coordinate on each axis."""
+    if (
+        positions.size
+        and np.isfinite(bounds := np.stack([positions.min(1), positions.max(1)])).all()
+    ):
+        return np.asarray(bounds)
+    finite = np.isfinite(positions).all(axis=0)
+    return np.stack(
+        [
+            positions.min(1, where=finite, initial=np.inf),
+            positions.max(1, where=finite, initial=-np.inf),
+        ]
+    )
+
+
+def block_bounds(coordinates: Samples, start: Shape | None) -> Floats:
+    return bounds_of(positions_of(coordinates, start))
+
+
+def values_at(
+    form: Form, positions: Floats, region: Region | None, samples: Samples | None
+) -> Samples:
+    table = view_of(
+        (positions - region_origin(region)[:, None] if region else positions).T, "coordinates"
+    )
+    return form.run(
+        samples,
+        positions.shape[1:],
+        lambda source, into, sampling: at_points(source, table, into, sampling),
+    )
+
+
+def planned_block(
+    form: Form,
+    coordinates: Samples,
+    start: Shape | None,
+    region: Region | None,
+    samples: Samples | None,
+) -> Samples:
+    """For coordinates whose region was known when the graph was made."""
+    values = values_at(form, positions_of(coordinates, start), region, samples)
+    return values.reshape(coordinates.shape[1:])
+
+
+def fetching_block(
+    form: Form,
+    coordinates: Samples,
+    start: Shape | None,
+    fetch: Callable[[Region], Samples],
+    chunk: Shape,
+) -> Samples:
+    """Finds the region from the coordinates. Scattered ones are taken in groups, so that neither
+    the memory nor the chunks that are read depend on the space between them."""
+    count = coordinates[0].size
+    middle = np.divide(form.shape, 2)
+    halo = np.array(region_shape(form.region(middle, middle) or ()) or form.shape)
+
+    def touched(lengths: Array) -> float:
+        """About how many samples the chunks under a region hold."""
+        return float(np.minimum(np.add(lengths, chunk), form.shape).prod(dtype=FLOAT64))
+
+    # A block that is merely turned spans up to 1.75 times its side, and reads 5 times its size.
+    most_samples = max(8 * count, 8 * math.prod(halo.tolist()), 2 * math.prod(chunk))
+    most_touched = touched(halo + 1.75 * count ** (1 / len(chunk)) + np.divide(chunk, 4))
+
+    def is_compact(region: Region) -> bool:
+        return region_size(region) <= most_samples and touched(region_shape(region)) <= most_touched
+
+    def sample(positions: Floats) -> Samples:
+        low, high = bounds_of(positions)
+        region = form.region(low, high)
+        if region is None or is_compact(region) or (low == high).all():
+            return values_at(form, positions, region, fetch(region) if region else None)
+        axis = max(np.flatnonzero(low < high), key=lambda a: region[a].size)
+        half = positions.shape[1] // 2
+        values = np.empty(positions.shape[1], form.output)
+        for group in np.split(np.argpartition(positions[axis], half), [half]):
+            values[group] = sample(positions[:, group])
+        return values
+
+    return sample(positions_of(coordinates, start)).reshape(coordinates.shape[1:])

@@ -1,0 +1,142 @@
+"""How the tasks of texwarp.dask get a region of the input."""
+
+import bisect
+import itertools
+import math
+import sys
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import dask
+import dask.array as da
+import numpy as np
+from dask.base import tokenize
+from dask.core import flatten
+from dask.optimization import cull
+from dask.task_spec import DataNode, Task, TaskRef
+from numpy.typing import NDArray
+
+from .._arrays.view import Array
+from .._errors import ArgumentError
+from .._regions import AxisRegion, Region, Slices, assemble, move, read_region, region_shape
+
+Graph: TypeAlias = dict[Any, Any]
+Chunks: TypeAlias = tuple[tuple[int, ...], ...]
+
+# A small part of a larger chunk is cut out by a task of its own, so that the rest stays put.
+LEAST_BYTES_TO_CUT = 1 << 20
+MOST_SHARE_TO_CUT = 1 / 8
+
+
+def as_dask(array: Array, name: str) -> da.Array:
+    lazy: da.Array = da.asarray(array)
+    if any(map(math.isnan, lazy.shape)):
+        raise ArgumentError(f"{name} has chunks of unknown size; call compute_chunk_sizes() first")
+    return lazy
+
+
+def edges_of(chunks: Chunks) -> list[list[int]]:
+    return [[0, *itertools.accumulate(lengths)] for lengths in chunks]
+
+
+def split_at(edges: list[int], axis: AxisRegion) -> Iterator[tuple[int, slice, slice]]:
+    """The number of each chunk that holds a part of `axis`, that part, and where it goes."""
+    for to, run in axis.placed_runs():
+        while run:
+            chunk = bisect.bisect_right(edges, run[0]) - 1
+            first = run[0] - edges[chunk]
+            room = edges[chunk + 1] - run[0] if run.step > 0 else first + 1
+            count = min(room, len(run))
+            yield chunk, *move(range(first, first + count * run.step, run.step), to)
+            to, run = to + count, run[count:]
+
+
+def copy_of(chunk: Array, part: Slices) -> NDArray[Any]:
+    return np.array(chunk[part])
+
+
+def gather(shape: tuple[int, ...], moves: list[tuple[Slices, Slices]], *chunks: Array) -> Array:
+    pieces = (chunk[source] for chunk, (source, _) in zip(chunks, moves, strict=True))
+    return assemble(shape, [target for _, target in moves], *pieces)
+
+
+class Chunked:
+    """The chunks of a Dask array, as the dependencies of tasks."""
+
+    def __init__(self, array: da.Array) -> None:
+        self.name, self.edges, self.itemsize = array.name, edges_of(array.chunks), array.itemsize
+
+    def task(self, region: Region, graph: Graph) -> Task:
+        """Gives the samples of `region`. Adds to `graph` the tasks that it needs."""
+        moves, chunks = [], []
+        for parts in itertools.product(*map(split_at, self.edges, region)):
+            index, source, target = zip(*parts, strict=True)
+            key = (self.name, *index)
+            size = math.prod(e[i + 1] - e[i] for e, i in zip(self.edges, index, strict=True))
+            share = math.prod(each.stop - each.start for each in source) / size
+            if size * self.itemsize >= LEAST_BYTES_TO_CUT and share <= MOST_SHARE_TO_CUT:
+                ends = (end for each in source for end in (each.start, each.stop))
+                whole, key = key, (f"halo-{self.name}", *index, *ends)
+                graph[key] = Task(key, copy_of, TaskRef(whole), source)
+                source = ()
+            moves.append((source, target))
+            chunks.append(TaskRef(key))
+        return Task(None, gather, region_shape(region), DataNode(None, moves), *chunks)
+
+
+class Recipe:
+    """The graph of a Dask array as one value, from which a task computes the chunks that it finds
+    it needs. As dependencies they would have to be known beforehand."""
+
+    def __init__(self, array: da.Array) -> None:
+        self.chunks = Chunked(array)
+        self.graph = dict(array.__dask_optimize__(array.dask, list(flatten(array.__dask_keys__()))))
+
+    def __call__(self, region: Region) -> Array:
+        graph: Graph = {}
+        graph["region"] = self.chunks.task(region, graph)
+        needed = {key for task in graph.values() for key in task.dependencies} - graph.keys()
+        return dask.get(cull(self.graph, list(needed))[0] | graph, "region", callbacks=[])
+
+
+class Stored:
+    """An array in files, which each task reads for itself."""
+
+    def __init__(self, array: Array) -> None:
+        self.array = array
+
+    def __call__(self, region: Region) -> Array:
+        return read_region(self.array, region)
+
+
+class Source:
+    """The input of a lazy function."""
+
+    def __init__(self, array: Array) -> None:
+        self.array = as_dask(array, "input")
+        is_stored = not dask.is_dask_collection(array) and hasattr(array, "chunks")
+        self._stored = Stored(array) if is_stored else None
+        self._chunks = Chunked(self.array)
+        self._key = f"input-{tokenize(self.array)}"
+        # What the graph of a result must include.
+        self.dependencies: list[da.Array] = []
+
+    @property
+    def is_on_cluster(self) -> bool:
+        """Whether it depends on data that workers hold, which no task can compute again."""
+        distributed = sys.modules.get("distributed")
+        return distributed is not None and bool(distributed.futures_of(self.array))
+
+    def reader(self, graph: Graph) -> TaskRef:
+        """Of a function from a region to its samples."""
+        if self._key not in graph:
+            graph[self._key] = DataNode(self._key, self._stored or Recipe(self.array))
+        return TaskRef(self._key)
+
+    def samples(self, region: Region | None, graph: Graph) -> Task | None:
+        if region is None:
+            return None
+        if self._stored:
+            return Task(None, Stored.__call__, self.reader(graph), region)
+        self.dependencies = [self.array]
+        return self._chunks.task(region, graph)

@@ -1,0 +1,249 @@
+"""The interpolation functions of `scipy.ndimage`, with its signatures, defaults and results.
+
+They take arrays of NumPy, CuPy, PyTorch or Numba and return one of the same kind, on the same
+device. The environment variable TEXWARP_DEVICE says where host arrays are processed.
+
+`order` is 0 to 5. `mode` is "constant", "grid-constant", "nearest", "mirror", "reflect",
+"grid-mirror", "wrap" or "grid-wrap". `output` is an array to fill, or an element type.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._arrays.numbers import axis_number, lengths_of, numbers, vector_of
+from .._arrays.places import is_array, view_of
+from .._arrays.results import place_for
+from .._arrays.transfer import apart_from, copy, real_view, table_of
+from .._arrays.view import Array
+from .._errors import ArgumentError, PeerError
+from . import _arguments as arguments
+from ._modes import filter_axes
+from ._sampling import at_gpu_points, at_points, on_grid, zoom_nearest
+
+__all__ = [
+    "affine_transform",
+    "map_coordinates",
+    "rotate",
+    "shift",
+    "spline_filter",
+    "spline_filter1d",
+    "zoom",
+]
+__dir__ = __all__.copy
+
+
+def spline_filter1d(
+    input: Array, order: int = 3, axis: int = -1, output: Any = np.float64, mode: str = "mirror"
+) -> Array:
+    """The B-spline coefficients along one axis.
+
+    >>> spline_filter1d([0, 6, 0]).round(9)
+    array([-6., 12., -6.])
+    """
+    order, ends = arguments.order_of(order), arguments.mode_of(mode).ends
+    source = view_of(input, "input")
+    axes = (axis_number(axis, source.ndim, "axis"),) if order > 1 else ()
+    result = arguments.result_of(output, source, source.shape, source.place)
+    for part, into in arguments.paired_parts(source, result.view):
+        filter_axes(part, into, order, ends, axes)
+    return result.finish()
+
+
+def spline_filter(
+    input: Array, order: int = 3, output: Any = np.float64, mode: str = "mirror"
+) -> Array:
+    """The B-spline coefficients along all axes, for use with `prefilter=False`.
+
+    >>> coefficients = spline_filter([[1, 4], [2, 8]])
+    >>> map_coordinates(coefficients, [[0], [1]], prefilter=False).round(9)
+    array([4.])
+    """
+    order, ends = arguments.order_of(order, lowest=2), arguments.mode_of(mode).ends
+    source = view_of(input, "input")
+    result = arguments.result_of(output, source, source.shape, source.place)
+    for part, into in arguments.paired_parts(source, result.view):
+        filter_axes(part, into, order, ends, tuple(range(source.ndim)))
+    return result.finish()
+
+
+def map_coordinates(
+    input: Array,
+    coordinates: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """The values of `input` at `coordinates`, whose first axis runs over the axes of `input`.
+
+    >>> map_coordinates(np.arange(12.0).reshape(4, 3), [[0.5, 2], [0.5, 1]], order=1)
+    array([2., 7.])
+    """
+    is_plain = output is None and (type(cval) is float or (type(cval) is int and abs(cval) < 2**63))
+    sampling = arguments.sampling_of(order, mode, prefilter, float(cval) if is_plain else 0.0)
+    source, points = view_of(input, "input"), real_view(coordinates, "coordinates")
+    if is_plain and (values := at_gpu_points(source, points, sampling)) is not None:
+        return values
+    shape = points.shape[1:]
+    arguments.check_ranks(source, shape)
+    if points.shape[0] != len(source.shape):
+        raise PeerError(
+            f"invalid shape for coordinate array: it is {points.shape}, "
+            f"but the input has {source.ndim} axes"
+        )
+    result = arguments.result_of(output, source, shape, place_for(source, points))
+    table = table_of(
+        points.laid_out((*shape, points.shape[0]), (*points.strides[1:], points.strides[0]))
+    )
+    if source.is_complex:
+        table = apart_from(table, result.view)
+    for part, into, each in arguments.jobs(source, result.flat(), sampling, cval):
+        at_points(part, table, into, each)
+    return result.finish()
+
+
+def affine_transform(
+    input: Array,
+    matrix: Array,
+    offset: Array = 0.0,
+    output_shape: Sequence[int] | None = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Gives output index `o` the value of `input` at `matrix @ o + offset`.
+
+    `matrix` may also be a diagonal, or hold the offset as a last column.
+
+    >>> affine_transform([0.0, 10.0, 20.0], [0.5], 1, output_shape=(4,), order=1)
+    array([10., 15., 20.,  0.])
+    """
+    sampling = arguments.sampling_of(order, mode, prefilter)
+    source = view_of(input, "input")
+    if output_shape is None:
+        output_shape = view_of(output, "output").shape if is_array(output) else source.shape
+    shape = lengths_of(output_shape, "output_shape")
+    arguments.check_ranks(source, shape)
+    affine = arguments.affine_matrix(matrix, offset, source.ndim, len(shape))
+    result = arguments.result_of(output, source, shape, source.place)
+    for part, into, each in arguments.jobs(source, result.view, sampling, cval):
+        on_grid(part, affine, into, each)
+    return result.finish()
+
+
+def shift(
+    input: Array,
+    shift: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Moves the contents of `input` by `shift` samples: one number, or one an axis.
+
+    >>> shift([0.0, 10.0, 20.0], 0.5, order=1, mode="nearest")
+    array([ 0.,  5., 15.])
+    """
+    sampling = arguments.sampling_of(order, mode, prefilter)
+    source = view_of(input, "input")
+    arguments.check_ranks(source, source.shape)
+    matrix = np.eye(source.ndim, source.ndim + 1)
+    matrix[:, -1] = -arguments.per_axis(shift, source.ndim, "shift")
+    result = arguments.result_of(output, source, source.shape, source.place)
+    for part, into, each in arguments.jobs(source, result.view, sampling, cval):
+        on_grid(part, matrix, into, each)
+    return result.finish()
+
+
+def zoom(
+    input: Array,
+    zoom: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+    *,
+    grid_mode: bool = False,
+) -> Array:
+    """Scales the lengths of `input` by `zoom`: one number, or one an axis.
+
+    The first and last samples stay in place; with `grid_mode`, the outer voxel faces do.
+
+    >>> zoom([0.0, 30.0], 2, order=1)
+    array([ 0., 10., 20., 30.])
+    """
+    sampling = arguments.sampling_of(order, mode, prefilter)
+    source = view_of(input, "input")
+    arguments.check_ranks(source, source.shape)
+    grid = arguments.Zoom.of(source.shape, zoom, grid_mode)
+    result = arguments.result_of(output, source, grid.shape, source.place)
+    if prefilter and grid.is_identity:
+        for part, into in arguments.paired_parts(source, result.view):
+            copy(part, into, "truncate")
+        return result.finish()
+    grid.advise(mode)
+    for part, into, each in arguments.jobs(source, result.view, sampling, cval):
+        if sampling.order > 0 or into.size == 0:
+            on_grid(part, grid.matrix(), into, each)
+        else:
+            zoom_nearest(part, grid.matrix(), into, each, grid.positions())
+    return result.finish()
+
+
+def _cos_sin(degrees: float) -> tuple[float, float]:
+    """Exact at multiples of 90."""
+    quarters, rest = divmod(math.fmod(degrees, 360) + 45, 90)
+    cos, sin = math.cos(math.radians(rest - 45)), math.sin(math.radians(rest - 45))
+    return [(cos, sin), (-sin, cos), (-cos, -sin), (sin, -cos)][int(quarters) % 4]
+
+
+def rotate(
+    input: Array,
+    angle: float,
+    axes: Sequence[int] = (1, 0),
+    reshape: bool = True,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Turns each plane of the two `axes` by `angle` degrees about its centre.
+
+    With `reshape` the output is large enough to hold all of the input.
+
+    >>> rotate([[1, 2, 3], [4, 5, 6]], 90)
+    array([[3, 6],
+           [2, 5],
+           [1, 4]])
+    """
+    sampling = arguments.sampling_of(order, mode, prefilter)
+    source = view_of(input, "input")
+    ndim = source.ndim
+    if ndim < 2:
+        raise ArgumentError(f"input array should be at least 2D, but its shape is {source.shape}")
+    given = numbers(axes, "axes")
+    plane = sorted({int(a) % ndim for a in given.flat if a in range(-ndim, ndim)})
+    if len(plane) != 2 or given.shape != (2,):
+        raise ArgumentError(f"axes is {axes}; it must be two different axes of the input's {ndim}")
+    cos, sin = _cos_sin(vector_of(angle, 1, "angle").item())
+    turn = np.array([[cos, sin], [-sin, cos]])
+    shape = np.array(source.shape)
+    old = shape[plane]
+    new = (abs(turn) @ old + 0.5).astype(int) if reshape else old
+    shape[plane] = new
+    matrix = np.eye(ndim, ndim + 1)
+    matrix[np.ix_(plane, plane)] = turn
+    matrix[plane, -1] = (old - 1) / 2 - turn @ ((new - 1) / 2)
+    result = arguments.result_of(output, source, tuple(shape.tolist()), source.place)
+    for part, into, each in arguments.jobs(source, result.view, sampling, cval):
+        on_grid(part, matrix, into, each, [a for a in range(ndim) if a not in plane])
+    return result.finish()

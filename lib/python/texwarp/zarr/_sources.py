@@ -1,0 +1,149 @@
+"""What a stage reads its samples from. Each takes slices, as a Zarr array does."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._arrays.view import Array, DType, Floats, Samples, Shape, compute_type
+from .._errors import ArgumentError
+from .._options import Settings
+from .._regions import AxisRegion, Slices, from_block, into_region, read_region
+from ._blocks import carries_values, region_for, resample_block, without_low_pass
+from ._grids import misses
+
+
+@contextlib.contextmanager
+def naming(fault: str) -> Iterator[None]:
+    """A codec's own error does not say what it was working on, and each has types of its own."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, MemoryError) or getattr(error, "errno", None):
+            raise
+        raise ArgumentError(f"{fault}: {error}") from error
+
+
+def range_of(dtype: DType, settings: Settings, source: DType) -> tuple[float, float]:
+    """The values of `source`'s type that an output of `dtype` can hold."""
+    if dtype.kind != "f":
+        return np.iinfo(dtype).min, np.iinfo(dtype).max
+    # Ids must stay apart.
+    are_ids = source.kind in "iu" and carries_values(settings)
+    most = 2 ** (np.finfo(dtype).nmant + 1) if are_ids else float(np.finfo(dtype).max)
+    return -most, most
+
+
+@dataclass(frozen=True)
+class Checked:
+    """An array of the input, whose faults are named."""
+
+    array: Array
+    name: str
+    # The output's type and its range, if that may be too narrow.
+    narrow: tuple[DType, float, float] | None = None
+
+    @property
+    def shape(self) -> Shape:
+        return tuple(self.array.shape)
+
+    @property
+    def chunks(self) -> Shape:
+        return tuple(self.array.chunks)
+
+    @property
+    def dtype(self) -> DType:
+        dtype: DType = self.array.dtype
+        return dtype
+
+    def __getitem__(self, box: Slices) -> Samples:
+        first, last = tuple(each.start for each in box), tuple(each.stop - 1 for each in box)
+        with naming(f"{self.name} has a faulty chunk or codec between {first} and {last}"):
+            samples = np.asarray(self.array[box])
+        if self.narrow:
+            dtype, low, high = self.narrow
+            counts = np.isfinite(samples) if dtype.kind == "f" else True
+            ends = samples.min(where=counts, initial=0), samples.max(where=counts, initial=0)
+            for value in (end.item() for end in ends):
+                if not (low <= value <= high or low - 0.5 < value < high + 0.5):
+                    raise ArgumentError(
+                        f"{self.name} has the value {value}, which {dtype} cannot hold; choose "
+                        "another type with -u, or add --saturate to cut the range off"
+                    )
+        return samples
+
+
+@dataclass(frozen=True)
+class Deskewed:
+    """A stage scan, each of whose planes is moved along itself to where it was in the specimen.
+
+    Neighbours across the stored planes lie far apart in the specimen, so only here can a kernel
+    go between planes. Past a plane's ends, the samples continue by the boundary.
+    """
+
+    scan: Checked
+    # From these indices in space to the scan's.
+    matrix: Floats
+    space: Shape
+    # Those of the job.
+    settings: Settings
+
+    @property
+    def shape(self) -> Shape:
+        return (*self.scan.shape[: -len(self.space)], *self.space)
+
+    @property
+    def chunks(self) -> Shape:
+        return self.scan.chunks
+
+    @property
+    def dtype(self) -> DType:
+        stays = self.scan.dtype.kind == "c" or carries_values(self.settings)
+        return self.scan.dtype if stays else compute_type(self.scan.dtype)
+
+    def _sliding(self, along: int) -> Settings:
+        kernel = "nearest" if carries_values(self.settings) else str(self.settings["kernel"])
+        # The job's own pass does the smoothing.
+        kernel = "bspline3" if kernel.startswith(("gaussian", "mitchell")) else kernel
+        kernels = [kernel if a == along else "nearest" for a in range(len(self.space))]
+        return without_low_pass(self.settings) | {"kernel": kernels, "outside": "extend"}
+
+    def __getitem__(self, box: Slices) -> Samples:
+        rank = len(self.space)
+        along, depth = np.argwhere(self.matrix[:, :-1] != np.eye(rank))[0].tolist()
+        settings = self._sliding(along)
+        values = np.empty([each.stop - each.start for each in box], self.dtype)
+        carried = tuple(AxisRegion.of(each.start, each.stop) for each in box[:-rank])
+        start = [each.start for each in box[-rank:]]
+        # A chunk's planes at a time, since the box around all of them would be much wider.
+        first, count, step = start[depth], values.shape[depth - rank], self.chunks[depth - rank]
+        cuts = list(range(step - first % step, count, step))
+        for begin, part in zip([0, *cuts], np.split(values, cuts, depth - rank), strict=True):
+            start[depth] = first + begin
+            matrix = from_block(self.matrix, start)
+            region = region_for(self.scan, matrix, part.shape[-rank:], settings, self.dtype)
+            samples = read_region(self.scan, carried + region)
+            resample_block(samples, into_region(matrix, region), part, settings)
+        return values
+
+    def _to_scan(self, matrix: Floats) -> Floats:
+        return np.asarray(self.matrix @ np.vstack([matrix, np.eye(len(matrix) + 1)[-1]]))
+
+    def misses(self, matrix: Floats, shape: Shape) -> bool:
+        """Whether the outputs that `matrix` takes to these indices lie a voxel beside the scan."""
+        to_scan = self._to_scan(matrix)
+        to_scan[:, -1] += 1
+        return misses(tuple(n + 2 for n in self.scan.shape[-len(shape) :]), to_scan, shape)
+
+    def covers(self, matrix: Floats, shape: Shape) -> NDArray[np.bool_]:
+        """Which of those outputs lie within it."""
+        lengths = np.array(self.scan.shape[-len(shape) :])[:, np.newaxis]
+        to_scan = self._to_scan(matrix)
+        # A single voxel stands in for the whole scan.
+        to_scan[:, -1:] -= (lengths - 1) / 2
+        inside = np.empty(shape, bool)
+        settings = Settings(kernel="nearest", device="cpu", threads=self.settings["threads"])
+        resample_block(np.ones((1,) * len(shape), bool), to_scan / lengths, inside, settings)
+        return inside

@@ -1,0 +1,197 @@
+"""Resamples one Zarr array into another, in blocks that can be done anywhere and in any order."""
+
+import itertools
+import math
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from .._arrays.view import Array, Floats, Samples, Shape, compute_type
+from .._errors import ArgumentError
+from .._options import Settings
+from .._regions import (
+    AxisRegion,
+    Region,
+    Slices,
+    from_block,
+    into_region,
+    read_region,
+    region_shape,
+    region_size,
+)
+from ._blocks import low_passes, region_for, resample_block
+from ._sources import Deskewed, naming
+
+# So that there is work to share, progress to show, and little to lose.
+FEWEST_BLOCKS = 32
+# Zarr spends kilobytes and a good part of a millisecond on each, however small it is.
+MOST_CHUNKS = 1 << 12
+
+
+def _added_to(checksum: int, samples: Samples) -> int:
+    return zlib.crc32(np.ascontiguousarray(samples).data, checksum)
+
+
+def _chunks_under(array: Array, lengths: Array) -> float:
+    """Roughly, for a box with those lengths on the last axes."""
+    return float(np.ceil(np.divide(lengths, array.chunks[-len(lengths) :])).prod())
+
+
+@dataclass(frozen=True)
+class Stage:
+    source: Array
+    target: Array
+    # From the target's indices in space to the source's. The axes before those are carried.
+    matrix: Floats
+    settings: Settings
+    # What a task may hold, roughly.
+    task_bytes: float
+    # Whole chunks or shards of the target, on all axes.
+    block: Shape = ()
+
+    @property
+    def rank(self) -> int:
+        return len(self.matrix)
+
+    @property
+    def counts(self) -> Shape:
+        return tuple(-(-n // step) for n, step in zip(self.target.shape, self.block, strict=True))
+
+    @property
+    def blocks(self) -> int:
+        return math.prod(self.counts)
+
+    def in_blocks(self) -> "Stage":
+        """Grows the blocks while they fit, each time so that the least is read twice."""
+        written = self.target.shards or self.target.chunks
+        carried, unit = written[: -self.rank], written[-self.rank :]
+        shape = self.target.shape[-self.rank :]
+        chunk = np.array(self.source.chunks[-self.rank :])
+        # In the middle, where no edge cuts the halo short.
+        halo = np.array([axis.size for axis in self._middle_region()])
+
+        def spans(size: Shape) -> Floats:
+            whole = self.source.shape[-self.rank :]
+            lengths: Floats = abs(self.matrix[:, :-1]) @ np.subtract(size, 1) + halo
+            return np.asarray(np.minimum(lengths, whole))
+
+        def waste(size: Shape) -> float:
+            read = np.minimum(spans(size) + chunk, self.source.shape[-self.rank :])
+            return float(read.prod()) / math.prod(map(min, size, shape))
+
+        def fits(size: Shape) -> bool:
+            held = self._bytes(spans(size).prod(), math.prod(size)) * math.prod(carried)
+            count = replace(self, block=(*carried, *size)).blocks
+            chunks = max(_chunks_under(self.source, spans(size)), _chunks_under(self.target, size))
+            return held <= self.task_bytes and count >= FEWEST_BLOCKS and chunks <= MOST_CHUNKS
+
+        def grown(a: int) -> Shape:
+            """By about half, in whole units."""
+            more = max(block[a] // unit[a] // 2, 1) * unit[a]
+            return (*block[:a], block[a] + more, *block[a + 1 :])
+
+        block = unit
+        while True:
+            larger = [grown(a) for a in range(self.rank) if block[a] < shape[a]]
+            if not any(map(fits, larger)):
+                return replace(self, block=(*carried, *block))
+            block = min(filter(fits, larger), key=waste)
+
+    def _middle_region(self) -> Region:
+        middle = self.matrix.copy()
+        middle[:, -1] = np.array(self.source.shape[-self.rank :]) / 2 - 0.25
+        return self._region(middle, (1,) * self.rank)
+
+    def _region(self, matrix: Floats, shape: Shape) -> Region:
+        return region_for(self.source, matrix, shape, self.settings, self.target.dtype)
+
+    def _bytes(self, samples: float, outputs: float) -> float:
+        """Zarr copies what it reads and writes, and a low-pass copies the coefficients."""
+        largest_step = np.linalg.norm(self.matrix[:, :-1], axis=1).max()
+        copies = 2 if low_passes(self.settings, largest_step) else 1
+        coefficient = compute_type(self.source.dtype).itemsize * copies
+        read = samples * (2 * self.source.dtype.itemsize + coefficient)
+        return float(read + outputs * 2 * self.target.dtype.itemsize)
+
+    def write(self, number: int) -> int:
+        """Gives the block's `checksum`."""
+        box = self._box(number)
+        values = np.empty([each.stop - each.start for each in box], self.target.dtype)
+        checksum = 0
+        for part, samples, matrix in self._reads(box, values):
+            checksum = _added_to(checksum, samples)
+            resample_block(samples, matrix, part, self.settings)
+        if isinstance(self.source, Deskewed):
+            matrix = from_block(self.matrix, [each.start for each in box[-self.rank :]])
+            inside = self.source.covers(matrix, values.shape[-self.rank :])
+            np.copyto(values, self.settings["fill"], "unsafe", where=~inside)
+        # Zarr reads a shard before it writes it, and a crash may have left a part of one.
+        for file in self._files(box):
+            file.unlink(missing_ok=True)
+        with naming("IN's codecs cannot encode OUT"):
+            self.target[box] = values
+        return _added_to(checksum, values)
+
+    def checksum(self, number: int) -> int | None:
+        """Of the samples that a block reads and the values that it holds. None if they are faulty.
+
+        Unlike a file's date, it can be had of any store, and shows a write that a crash undid.
+        """
+        box, checksum = self._box(number), 0
+        try:
+            with naming("OUT"):
+                values = np.asarray(self.target[box])
+            for _, samples, _ in self._reads(box, values):
+                checksum = _added_to(checksum, samples)
+        except ArgumentError:
+            return None
+        return _added_to(checksum, values)
+
+    def _box(self, number: int) -> Slices:
+        start = np.multiply(np.unravel_index(number, self.counts), self.block).tolist()
+        stop = np.minimum(np.add(start, self.block), self.target.shape).tolist()
+        return tuple(map(slice, start, stop))
+
+    def _files(self, box: Slices) -> Iterator[Path]:
+        """Those of the target's shards."""
+        if shards := self.target.shards:
+            spans = (range(a.start // n, -(-a.stop // n)) for a, n in zip(box, shards, strict=True))
+            for index in itertools.product(*spans):
+                yield self.target.store.root / self.target.metadata.encode_chunk_key(index)
+
+    def _reads(self, box: Slices, values: Samples) -> Iterator[tuple[Samples, Samples, Floats]]:
+        """Parts of `values`, each with its samples and the matrix to their indices."""
+        carried = tuple(AxisRegion.of(each.start, each.stop) for each in box[: -self.rank])
+        start = [each.start for each in box[-self.rank :]]
+        for part, matrix, region in self._parts(values, carried, start):
+            yield part, read_region(self.source, carried + region), into_region(matrix, region)
+
+    def _parts(
+        self, values: Samples, carried: Region, start: list[int]
+    ) -> Iterator[tuple[Samples, Floats, Region]]:
+        shape = values.shape[-self.rank :]
+        matrix = from_block(self.matrix, start)
+        if isinstance(self.source, Deskewed) and self.source.misses(matrix, shape):
+            return
+        region = self._region(matrix, shape)
+        # A single chunk of a strong shrink may read more than a task can hold.
+        size, chunks = (
+            region_size(carried + region),
+            _chunks_under(self.source, region_shape(region)),
+        )
+        if (
+            (self._bytes(size, 0) > self.task_bytes or chunks > MOST_CHUNKS)
+            and region_size(region) > 8 * region_size(self._middle_region())
+            and max(shape) > 1
+        ):
+            axis = int(np.argmax(abs(matrix[:, :-1]).sum(axis=0) * np.subtract(shape, 1)))
+            half = shape[axis] // 2
+            first, second = np.split(values, [half], axis - self.rank)
+            later = [i + half * (a == axis) for a, i in enumerate(start)]
+            yield from self._parts(first, carried, start)
+            yield from self._parts(second, carried, later)
+        else:
+            yield values, matrix, region
