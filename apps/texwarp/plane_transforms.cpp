@@ -77,9 +77,8 @@ Transform homography_between(const Geometry& output, const Geometry& input,
     throw UsageError("--homography takes no prefix: its matrix is always in pixels");
   }
   const std::vector<double> h = nine_numbers(source);
-  std::array<Vector, max_rank> rows{{{h[0], h[1], h[2]}, {h[3], h[4], h[5]}, {h[6], h[7], h[8]}}};
-  const double determinant = dot(rows[0], cross(rows[1], rows[2]));
-  if (!std::isnormal(determinant) || is_singular(rows, max_rank)) {
+  Square rows{{{h[0], h[1], h[2]}, {h[3], h[4], h[5]}, {h[6], h[7], h[8]}}};
+  if (is_singular(rows)) {
     throw std::runtime_error("--homography: the matrix is singular or not finite");
   }
   if (!source.inverse) {

@@ -19,6 +19,8 @@ AffineMap compose(const AffineMap& first, const AffineMap& second) {
   return product;
 }
 
+// Eigen's tests of invertibility depend on the units of the axes, and with it the library would
+// need more than Highway to build. In long double, no product of three entries overflows.
 std::optional<AffineMap> invert(const AffineMap& map) {
   const auto at = [&](int r, int c) { return static_cast<long double>(map.m[r % 3][c % 3]); };
   const auto cofactor = [&](int r, int c) {
@@ -31,7 +33,6 @@ std::optional<AffineMap> invert(const AffineMap& map) {
     size_of_terms += std::abs(at(0, c)) * (std::abs(at(1, c + 1) * at(2, c + 2)) +
                                            std::abs(at(1, c + 2) * at(2, c + 1)));
   }
-  // Measured against its own terms, so that the units of the axes do not matter.
   if (!(std::abs(determinant) > 1e-13L * size_of_terms)) {
     return std::nullopt;
   }

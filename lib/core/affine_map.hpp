@@ -10,13 +10,16 @@ namespace texwarp::detail {
 
 constexpr AffineMap identity_map{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 
-AffineMap map_of(const Affine& affine);
+TEXWARP_API AffineMap map_of(const Affine& affine);
 
 /// `first`, and then `second`.
 AffineMap compose(const AffineMap& first, const AffineMap& second);
 
-/// Nothing for a singular matrix.
-std::optional<AffineMap> invert(const AffineMap& map);
+/// Nothing for a singular matrix, and this is the project's one test of that: the determinant is at
+/// most 1e-13 of the sum of the sizes of its six terms, or the inverse is not finite. Scaling rows
+/// or columns changes both sides alike, so the units of the axes and the shape of a voxel do not
+/// matter.
+TEXWARP_API std::optional<AffineMap> invert(const AffineMap& map);
 
 /// With the identity on the axes from `rank` on.
 AffineMap restrict_to(const AffineMap& map, int rank);

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "cli/command.hpp"
 #include "cli/itk_files.hpp"
@@ -101,6 +102,8 @@ TEST_F(DamagedFiles, ImpossibleNiftiHeadersAreErrors) {
       {[](auto& h) { h.vox_offset = NAN; }, "data offset"},
       {[](auto& h) { h.srow_y[1] = 0; }, "the spacing along y is 0"},
       {[](auto& h) { h.srow_x[3] = NAN; }, "not finite"},
+      // Two axes that differ only by the rounding of cos(90 degrees).
+      {[](auto& h) { h.srow_x[1] = std::exchange(h.srow_y[1], 6e-17F); }, "singular"},
       {[](auto& h) { std::swap(h.srow_x[1], h.srow_y[1]); }, "singular"}};
   for (const auto& [damage, cause] : cases) {
     NiftiFile file = NiftiFile::make({4, 4, 4});

@@ -69,6 +69,20 @@ TEST_F(Matrices, DoubtfulTextIsAnError) {
   }
 }
 
+// The rows are a shear in units that differ by 1e9, so the columns are parallel to within 1e-9.
+TEST_F(Matrices, NoUnitOfAnAxisMakesAMatrixSingularOrMendsOne) {
+  save_row("in.nii", {10, 20, 30, 40, 50}, lps);
+  write_bytes("fine.txt", "1e9 1e9 0 0\n1 2 0 0\n0 0 1 0\n");
+  write_bytes("fine.tfm", itk_affine("1e9 1e9 0 1 2 0 0 0 1 0 0 0"));
+  ASSERT_TRUE(succeeds("resample -i in.nii -n nearest -o out.nii -t lps:fine.txt -t [fine.tfm,1]"));
+  EXPECT_THAT(NiftiFile::load("out.nii").values, ElementsAre(10, 20, 30, 40, 50));
+  write_bytes("flat.txt", "1e8 3e8 0 0\n0.7 2.1 0 0\n0 0 1e-9 0\n");
+  write_bytes("flat.tfm", itk_affine("1e8 3e8 0 0.7 2.1 0 0 0 1e-9 0 0 0"));
+  for (const std::string file : {"lps:flat.txt", "flat.tfm"}) {
+    EXPECT_TRUE(fails(1, "resample -i in.nii -o out.nii -t " + file, "singular"));
+  }
+}
+
 TEST_F(Matrices, BracketsInvertAnAffineAndNothingElse) {
   save_row("in.nii", {10, 20, 30, 40, 50}, lps);
   write_bytes("m.tfm", itk_affine("0.5 0 0 0 1 0 0 0 1 -0.5 0 0"));

@@ -54,6 +54,21 @@ TEST(Affine, ComposesInOrderAndInverts) {
   EXPECT_LT(distance(tiny.inverse()({1e-9, 0, 2e-9}), {1, 0, 2}), rounding);
 }
 
+TEST(Affine, ScalingRowsAndColumnsNeitherMakesNorMendsASingularMatrix) {
+  const Affine turn = Affine::rotation({1, 2, 3}, 1, {});
+  // Its third row is the sum of the others, but for rounding.
+  const Affine flat{{0.1, 0.7, 0.3, 0}, {0.2, 0.4, 0.6, 0}, {0.3, 1.1, 0.9, 0}};
+  for (const double unit : {1e-60, 1e-9, 1e-4, 1.0, 1e9, 1e60}) {
+    const Affine before = Affine::scaling({unit, 1, 1 / unit});
+    const Affine after = Affine::scaling({1, unit, unit * unit});
+    const Affine inverse = before.then(turn).then(after).inverse();
+    const Vector point = after.then(inverse).then(before)(turn({1, -2, 3}));
+    EXPECT_LT(distance(point, {1, -2, 3}), rounding) << unit;
+    const Affine scaled = before.then(flat).then(after);
+    EXPECT_TRUE(refuses([&] { return scaled.inverse(); }, invalid, {"singular"})) << unit;
+  }
+}
+
 // The zero that the braces leave in z belongs to no axis of a plane.
 TEST(Affine, AScalingOfThePlaneInvertsOnceItsRankIsKnown) {
   const Affine map = Affine::scaling({2, 4}).then(Affine{{1, 0, 1}, {0, 1, 0}});

@@ -1,4 +1,5 @@
-// A small pen font for captions, so that pictures need no font file.
+// A small pen font for captions, so that pictures need no font file. libgd has built-in fonts, but
+// it loads some 40 more libraries, which makes every run of the command a quarter slower to start.
 #pragma once
 
 namespace texwarp::cli {

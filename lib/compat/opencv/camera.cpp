@@ -4,6 +4,7 @@
 #include <cmath>
 #include <texwarp/detail/steps.hpp>
 
+#include "core/affine_map.hpp"
 #include "core/fail.hpp"
 
 namespace texwarp::detail::compat {
@@ -59,7 +60,11 @@ CameraChain chain_of(const Camera& camera) {
     projection = projection * square(camera.rotation, "R");
   }
   const std::optional<Homography> to_ray = projection.inverse();
-  if (!to_ray) {
+  AffineMap linear{};
+  for (int row = 0; row < max_rank; ++row) {
+    std::ranges::copy(projection.m[row], linear.m[row]);
+  }
+  if (!to_ray || !invert(linear)) {
     reject("the camera matrix of the corrected picture is singular");
   }
   const Lens lens = lens_of(camera);

@@ -13,7 +13,7 @@ struct Homography {
   /// The top left 3 x 3 of `numbers`, the rest as in the identity. They must be finite.
   static Homography from(const Numbers& numbers, const char* what);
 
-  /// Nothing if it is singular.
+  /// As in OpenCV, nothing only if the determinant is exactly 0.
   [[nodiscard]] std::optional<Homography> inverse() const;
   /// An affine step wherever the last row allows it.
   [[nodiscard]] Transform step() const;

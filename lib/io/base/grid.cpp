@@ -6,16 +6,14 @@
 #include <limits>
 #include <texwarp/resample.hpp>
 
+#include "core/affine_map.hpp"
 #include "io/base/errors.hpp"
-#include "io/base/vectors.hpp"
 
 namespace texwarp::io {
 namespace {
 
 // Of the cosine between two axes. ITK draws the line here, far above the noise of float32 headers.
 constexpr double shear_tolerance = 1e-4;
-// Of the volume spanned by unit axes. Below it an inverse has lost half of a double's digits.
-constexpr double least_volume = 1e-8;
 // Relative. Headers round a spacing to float32 or to a few decimals, which must not tip a half
 // down.
 constexpr double spacing_noise = 1e-6;
@@ -145,22 +143,32 @@ std::optional<std::string> defect(const Geometry& grid) {
       return "the origin is not finite";
     }
   }
-  if (is_singular(grid.direction, grid.size.rank())) {
+  if (is_singular(without_noise(grid.direction), grid.size.rank())) {
     return "the direction matrix is singular";
   }
   return std::nullopt;
 }
 
-bool is_singular(const std::array<Vector, max_rank>& matrix, int rank) {
-  std::array<Vector, max_rank> m{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+bool is_singular(const Affine& affine) { return !detail::invert(detail::map_of(affine)); }
+
+bool is_singular(const Square& matrix, int rank) {
+  detail::AffineMap map = detail::identity_map;
   for (int row = 0; row < rank; ++row) {
-    std::copy_n(matrix[row].begin(), rank, m[row].begin());
+    std::copy_n(matrix[row].begin(), rank, map.m[row]);
   }
-  double volume = dot(m[0], cross(m[1], m[2]));
+  return !detail::invert(map);
+}
+
+Square without_noise(Square axes) {
+  // Half of a double's digits.
+  constexpr double noise = 1e-8;
   for (int axis = 0; axis < max_rank; ++axis) {
-    volume /= std::hypot(m[0][axis], m[1][axis], m[2][axis]);
+    const double least = noise * length({axes[0][axis], axes[1][axis], axes[2][axis]});
+    for (Vector& row : axes) {
+      row[axis] = std::abs(row[axis]) < least ? 0 : row[axis];
+    }
   }
-  return !std::isfinite(volume) || std::abs(volume) < least_volume;
+  return axes;
 }
 
 bool is_sheared(const Geometry& grid) {

@@ -8,6 +8,8 @@
 #include <texwarp/transform.hpp>
 #include <vector>
 
+#include "io/base/vectors.hpp"
+
 namespace texwarp::io {
 
 /// What stays in place when a grid gets another spacing.
@@ -44,8 +46,13 @@ std::optional<Affine> as_affine(const Transform& transform);
 /// Why the grid cannot be sampled, if so: a spacing of zero, parallel axes, a NaN.
 std::optional<std::string> defect(const Geometry& grid);
 
-/// Whether the first `rank` columns of a matrix fail to span their space, whatever their lengths.
-bool is_singular(const std::array<Vector, max_rank>& matrix, int rank);
+/// Whether `Affine::inverse` would refuse it; of a `Square`, its first `rank` rows and columns.
+bool is_singular(const Affine& affine);
+bool is_singular(const Square& matrix, int rank = max_rank);
+/// With 0 for each entry that is only rounding beside the rest of its column, as cos(90 degrees)
+/// is.
+Square without_noise(Square axes);
+
 bool is_sheared(const Geometry& grid);
 /// Whether one of the first `rank` axes leaves the first `rank` axes of space.
 bool leaves_plane(const Geometry& grid, int rank);

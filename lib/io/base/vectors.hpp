@@ -7,6 +7,9 @@
 
 namespace texwarp::io {
 
+/// `[row][column]`, with the identity on the axes past the rank.
+using Square = std::array<Vector, max_rank>;
+
 inline Vector operator+(const Vector& a, const Vector& b) {
   return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
 }
@@ -18,6 +21,9 @@ inline Vector operator-(const Vector& a, const Vector& b) { return a + -b; }
 
 inline double dot(const Vector& a, const Vector& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+inline Vector operator*(const Square& m, const Vector& a) {
+  return {dot(m[0], a), dot(m[1], a), dot(m[2], a)};
 }
 inline Vector cross(const Vector& a, const Vector& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "io/base/elements.hpp"
+#include "io/base/vectors.hpp"
 
 namespace texwarp::io {
 
@@ -92,8 +93,8 @@ enum class Alpha { none, straight, premultiplied };
 struct Basis {
   /// If true, those of the image's own grid, whatever `to_lps` holds.
   bool follows_grid = false;
-  /// `to_lps[row][component]`
-  std::array<Vector, max_rank> to_lps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  /// A column for each component.
+  Square to_lps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
   static Basis ras() { return {.to_lps = {{{-1, 0, 0}, {0, -1, 0}, {0, 0, 1}}}}; }
   friend bool operator==(const Basis&, const Basis&) = default;

@@ -23,8 +23,8 @@ constexpr double least_turn = 1e-6;
 /// The identity where a warp folds flat, or leaves its field.
 Matrix3 inverse_or_identity(const Matrix3& matrix) {
   const Matrix3 inverse = matrix.inverse();
-  return inverse.allFinite() && !is_singular(square_of(matrix), max_rank) ? inverse
-                                                                          : Matrix3::Identity();
+  const bool is_flat = is_singular(without_noise(square_of(matrix)));
+  return inverse.allFinite() && !is_flat ? inverse : Matrix3::Identity();
 }
 
 /// The rotation or mirror of the polar decomposition. Newton's iteration is several times quicker

@@ -7,9 +7,6 @@
 
 namespace texwarp::io {
 
-/// `[row][column]`, with the identity on the axes past the rank.
-using Square = std::array<Vector, max_rank>;
-
 /// For each point of the output, the matrix that takes a direction of the input to the output.
 using LocalMaps = std::function<std::vector<Square>(
     const Transform& transform, const Geometry& grid, const std::vector<Vector>& points)>;

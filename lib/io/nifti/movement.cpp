@@ -77,11 +77,8 @@ bool Movement::keeps_grid() const {
 }
 
 std::optional<Affine> Movement::to_result() const {
-  std::array<Vector, max_rank> linear{};
-  for (int row = 0; from_source_ && row < max_rank; ++row) {
-    std::copy_n(from_source_->matrix()[row].begin(), max_rank, linear[row].begin());
-  }
-  return is_singular(linear, max_rank) ? std::nullopt : std::optional(from_source_->inverse());
+  return from_source_ && !is_singular(*from_source_) ? std::optional(from_source_->inverse())
+                                                     : std::nullopt;
 }
 
 }  // namespace texwarp::io

@@ -11,8 +11,6 @@
 namespace texwarp::io {
 namespace {
 
-using Rows = std::array<Vector, max_rank>;
-
 constexpr std::string_view b_value_key = "DWMRI_b-value";
 constexpr std::string_view gradient_key = "DWMRI_gradient_";
 constexpr std::string_view matrix_key = "DWMRI_B-matrix_";
@@ -22,18 +20,7 @@ bool holds_direction(const KeyValue& entry) {
   return entry.key.starts_with(gradient_key) || entry.key.starts_with(matrix_key);
 }
 
-Vector times(const Rows& matrix, const Vector& v) {
-  return {dot(matrix[0], v), dot(matrix[1], v), dot(matrix[2], v)};
-}
-
 Vector unit_or_zero(const Vector& v) { return length(v) > 0 ? unit(v) : v; }
-
-/// The direction of the x for which `matrix` x = v, by Cramer's rule.
-Vector solved_direction(const Rows& matrix, const Vector& v) {
-  const auto& [a, b, c] = matrix;
-  const Vector x = v[0] * cross(b, c) + v[1] * cross(c, a) + v[2] * cross(a, b);
-  return unit_or_zero(dot(a, cross(b, c)) < 0 ? -x : x);
-}
 
 std::vector<double> numbers_in(const std::filesystem::path& path, const KeyValue& entry,
                                std::size_t count) {
@@ -59,10 +46,10 @@ Gradient weighting_in(const std::filesystem::path& path, const KeyValue& entry) 
   }
   // A B-matrix is nearly g g^T, so powers of it find g from its longest row in a few steps.
   const std::vector<double> b = numbers_in(path, entry, 6);
-  const Rows matrix{{{b[0], b[1], b[2]}, {b[1], b[3], b[4]}, {b[2], b[4], b[5]}}};
+  const Square matrix{{{b[0], b[1], b[2]}, {b[1], b[3], b[4]}, {b[2], b[4], b[5]}}};
   Vector direction = std::ranges::max(matrix, {}, [](const Vector& row) { return length(row); });
   for (int power = 0; power < 32; ++power) {
-    direction = unit_or_zero(times(matrix, direction));
+    direction = unit_or_zero(matrix * direction);
   }
   return {b[0] + b[3] + b[5], direction};
 }
@@ -122,7 +109,7 @@ std::vector<Gradient> decode_gradients(const std::filesystem::path& path, const 
     const double b_value = largest > 0 ? nominal * gradient.b_value / largest : 0;
     const bool nearly_whole = std::abs(b_value - std::round(b_value)) <= 2e-5 * b_value;
     gradient = {nearly_whole ? std::round(b_value) : b_value,
-                unit_or_zero(times(header.basis.to_lps, gradient.direction))};
+                unit_or_zero(header.basis.to_lps * gradient.direction)};
   }
   return gradients;
 }
@@ -152,11 +139,12 @@ void encode_gradients(const ImageHeader& header, const NrrdNotes* source, NrrdFi
   fields.keys.push_back({std::string(b_value_key), shortest_text(nominal)});
   // Tools take a frame below this for an unweighted one.
   constexpr double least_b_value = 50;
+  const Affine to_frame = Affine::from_linear(basis.to_lps).inverse();
   Index frame = 0;
   Index undirected = 0;
   for (const Gradient& gradient : header.gradients) {
     const double scale = gradient.b_value > 0 ? std::sqrt(gradient.b_value / nominal) : 0;
-    const Vector g = scale * solved_direction(basis.to_lps, gradient.direction);
+    const Vector g = scale * unit_or_zero(to_frame(gradient.direction));
     undirected += length(g) == 0 && gradient.b_value > least_b_value ? 1 : 0;
     fields.keys.push_back(
         {numbered(gradient_key, frame++),

@@ -33,8 +33,7 @@ std::unique_ptr<ImageReader> open_nrrd(const std::filesystem::path& path,
   if (header.frames() > 1 && is_diffusion_series(fields)) {
     header.gradients = decode_gradients(path, fields, header);
   }
-  if (is_singular(header.basis.to_lps, max_rank) &&
-      (header.channels > 1 || !header.gradients.empty())) {
+  if (is_singular(header.basis.to_lps) && (header.channels > 1 || !header.gradients.empty())) {
     throw FileError(path, "its measurement frame is singular");
   }
   if (std::ranges::any_of(fields.keys, is_users_key, &KeyValue::key)) {

@@ -55,7 +55,7 @@ bool shows_spm(const fs::path& path, const NiftiContent& nifti) {
 }
 
 /// `matrix[row][component]`
-std::array<Vector, max_rank> components_to_lps(const ImageHeader& header, Convention convention) {
+Square components_to_lps(const ImageHeader& header, Convention convention) {
   if (convention == Convention::lps) {
     return Basis{}.to_lps;
   }
@@ -66,7 +66,7 @@ std::array<Vector, max_rank> components_to_lps(const ImageHeader& header, Conven
 }
 
 template <class T>
-void turn_components(const ImageView& field, const std::array<Vector, max_rank>& matrix) {
+void turn_components(const ImageView& field, const Square& matrix) {
   const Index count = field.size().count();
   for (Index voxel = 0; voxel < count; ++voxel) {
     T* first = static_cast<T*>(field.data) + voxel * field.strides[0];
@@ -154,7 +154,7 @@ TransformStep read_field(const fs::path& path, ImageReader& reader, Convention c
   if (header.frames() > 1) {
     field = field.planar();
   }
-  std::array<Vector, max_rank> matrix = components_to_lps(header, convention);
+  Square matrix = components_to_lps(header, convention);
   for (Vector& row : matrix) {
     row = millimetres_in(header.length_unit).value_or(1) * row;
   }

@@ -65,12 +65,8 @@ TransformStep step_of_itk(const fs::path& path, const itk::TransformBase& base) 
     }};
   }
   const Affine affine = bridge::convert_linear(*transform);
-  std::array<Vector, max_rank> linear{};
-  for (int row = 0; row < max_rank; ++row) {
-    std::copy_n(affine.matrix()[row].begin(), max_rank, linear[row].begin());
-  }
   // It would smear one plane of the input through the whole output.
-  if (is_singular(linear, max_rank)) {
+  if (is_singular(affine)) {
     throw FileError(path, "the matrix is singular");
   }
   return {affine};

@@ -24,14 +24,11 @@ Affine to_affine(const fs::path& path, NumberRows rows, std::size_t rank) {
     }
   }
   rows.resize(rank);
-  std::array<Vector, max_rank> linear{};
-  for (std::size_t row = 0; row < rank; ++row) {
-    std::copy_n(rows[row].begin(), rank, linear[row].begin());
-  }
-  if (is_singular(linear, static_cast<int>(rank))) {
+  const Affine affine{Matrix(rows)};
+  if (is_singular(affine)) {
     throw FileError(path, "the matrix is singular");
   }
-  return Affine(Matrix(rows));
+  return affine;
 }
 
 /// mrregister notes the centre of its rotation: "# centre: 0 -4 6".
