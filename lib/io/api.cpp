@@ -3,9 +3,9 @@
 #include <texwarp/io.hpp>
 
 #include "io/base/grid.hpp"
+#include "io/image/readers.hpp"
 #include "io/job/job.hpp"
 #include "io/job/label_guess.hpp"
-#include "io/job/readers.hpp"
 #include "io/transforms/read.hpp"
 
 namespace texwarp::io {
@@ -51,9 +51,9 @@ Image blank(const ImageHeader& header) {
 
 class MemoryReader final : public ImageReader {
  public:
-  explicit MemoryReader(Image image) : image_(std::move(image)) {}
+  explicit MemoryReader(Image image)
+      : ImageReader(ImageAccess::header(image)), image_(std::move(image)) {}
 
-  [[nodiscard]] const ImageHeader& header() const override { return ImageAccess::header(image_); }
   Buffer read(Index count) override {
     Buffer frames(header().bytes(count));
     std::copy_n(static_cast<const std::byte*>(image_.view(next_).data), frames.size(),

@@ -4,8 +4,8 @@
 
 #include "ants/reading.hpp"
 #include "ants/reorientation.hpp"
+#include "io/image/readers.hpp"
 #include "io/image/whole_image.hpp"
-#include "io/job/readers.hpp"
 
 namespace texwarp::cli::ants {
 namespace {

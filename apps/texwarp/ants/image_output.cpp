@@ -7,10 +7,11 @@
 #include "ants/reorientation.hpp"
 #include "ants/transform_stack.hpp"
 #include "io/base/stopwatch.hpp"
+#include "io/image/readers.hpp"
 #include "io/image/whole_image.hpp"
 #include "io/job/label_guess.hpp"
-#include "io/job/readers.hpp"
 #include "io/job/stored_fill.hpp"
+#include "io/pictures/colours.hpp"
 #include "run_job.hpp"
 
 namespace texwarp::cli::ants {

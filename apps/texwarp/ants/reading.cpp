@@ -6,6 +6,7 @@
 
 #include "io/base/grid.hpp"
 #include "io/image/format.hpp"
+#include "io/image/readers.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli::ants {
@@ -13,42 +14,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Returns whether there were any.
-template <class T>
-bool zero_non_finite(const Buffer& frames) {
-  bool found = false;
-  for (T& value : std::span(frames.as<T>(), frames.size() / sizeof(T))) {
-    if (!std::isfinite(value)) {
-      value = 0;
-      found = true;
-    }
-  }
-  return found;
+std::unique_ptr<ImageReader> with_finite_values(const fs::path& path,
+                                                std::unique_ptr<ImageReader> file) {
+  const ImageHeader header = file->header();
+  return changed(
+      std::move(file), header, [path, warned = false](ImageReader& stored, Index count) mutable {
+        Buffer frames = stored.read(count);
+        bool found = false;
+        visit_reals(stored.header().view(frames), [&](auto values) {
+          for (auto& value : values) {
+            if (!std::isfinite(value)) {
+              value = 0;
+              found = true;
+            }
+          }
+        });
+        if (found && !std::exchange(warned, true)) {
+          print_warning(text(path.string(), ": as in ANTs, NaN and infinite values are read as 0; ",
+                             "`texwarp resample` keeps them"));
+        }
+        return frames;
+      });
 }
-
-class FiniteReader : public ImageReader {
- public:
-  FiniteReader(fs::path path, std::unique_ptr<ImageReader> file)
-      : path_(std::move(path)), file_(std::move(file)) {}
-
-  [[nodiscard]] const ImageHeader& header() const override { return file_->header(); }
-
-  Buffer read(Index count) override {
-    Buffer frames = file_->read(count);
-    const bool found = header().type == ElementType::float32 ? zero_non_finite<float>(frames)
-                                                             : zero_non_finite<double>(frames);
-    if (found && !std::exchange(warned_, true)) {
-      print_warning(text(path_.string(), ": as in ANTs, NaN and infinite values are read as 0; ",
-                         "`texwarp resample` keeps them"));
-    }
-    return frames;
-  }
-
- private:
-  fs::path path_;
-  std::unique_ptr<ImageReader> file_;
-  bool warned_ = false;
-};
 
 }  // namespace
 
@@ -70,7 +57,7 @@ std::unique_ptr<ImageReader> open(const fs::path& path, const Arguments& argumen
   if (is_integer(header.type) || &format_to_read(path) != &nifti_format) {
     return file;
   }
-  return std::make_unique<FiniteReader>(path, std::move(file));
+  return with_finite_values(path, std::move(file));
 }
 
 Geometry in_rank(const fs::path& path, const Geometry& grid, int rank) {

@@ -16,8 +16,7 @@ using Word = const std::string&;
 
 std::vector<double> finite_numbers(Word value, std::size_t fewest, std::size_t most) {
   const std::vector<double> numbers = parse_numbers(value);
-  if (numbers.size() < fewest || numbers.size() > most ||
-      !std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); })) {
+  if (numbers.size() < fewest || numbers.size() > most || !all_finite(numbers)) {
     throw UsageError(text("'", value, "' is not ", fewest, fewest < most ? text(" or ", most) : "",
                           " finite number", most > 1 ? "s between commas" : ""));
   }

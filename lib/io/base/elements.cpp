@@ -34,16 +34,13 @@ Buffer real_values(const Buffer& stored, ElementType type, Scaling scaling, Elem
   const std::size_t count = stored.size() / size_of(type);
   Buffer real(count * size_of(real_type));
   visit_type(type, [&]<class Stored>(Stored) {
-    const auto scale_into = [&]<class Real>(Real* first) {
-      std::transform(stored.as<Stored>(), stored.as<Stored>() + count, first, [=](Stored value) {
-        return static_cast<Real>(scaling.slope * static_cast<double>(value) + scaling.intercept);
-      });
-    };
-    if (real_type == ElementType::float64) {
-      scale_into(real.as<double>());
-    } else {
-      scale_into(real.as<float>());
-    }
+    visit_reals({real.as<void>(), real_type, Size{count}}, [&]<class Real>(std::span<Real> to) {
+      std::transform(stored.as<Stored>(), stored.as<Stored>() + count, to.begin(),
+                     [=](Stored value) {
+                       return static_cast<Real>(scaling.slope * static_cast<double>(value) +
+                                                scaling.intercept);
+                     });
+    });
   });
   return real;
 }
@@ -65,21 +62,6 @@ void flip_x_and_y(const ImageView& vectors) {
       vector[1] = -vector[1];
     }
   });
-}
-
-Buffer transposed(const Buffer& matrix, ElementType type, std::size_t rows) {
-  Buffer result(matrix.size());
-  const std::size_t columns = matrix.size() / size_of(type) / rows;
-  visit_type(type, [&]<class T>(T) {
-    const T* from = matrix.as<T>();
-    T* to = result.as<T>();
-    for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t column = 0; column < columns; ++column) {
-        to[column * rows + row] = from[row * columns + column];
-      }
-    }
-  });
-  return result;
 }
 
 }  // namespace texwarp::io

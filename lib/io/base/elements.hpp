@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <limits>
 #include <memory>
 #include <span>
 #include <texwarp/element_type.hpp>
 #include <texwarp/error.hpp>
 #include <texwarp/image_view.hpp>
+#include <texwarp/math/convert.hpp>
 #include <texwarp/options.hpp>
 
 namespace texwarp::io {
@@ -37,31 +39,13 @@ class Buffer {
 /// Calls `action` with a zero of the type. No file format has float16, so it is not offered.
 template <class Action>
 auto visit_type(ElementType type, Action&& action) {
-  switch (type) {
-    case ElementType::uint8:
-      return action(std::uint8_t{});
-    case ElementType::int8:
-      return action(std::int8_t{});
-    case ElementType::uint16:
-      return action(std::uint16_t{});
-    case ElementType::int16:
-      return action(std::int16_t{});
-    case ElementType::uint32:
-      return action(std::uint32_t{});
-    case ElementType::int32:
-      return action(std::int32_t{});
-    case ElementType::uint64:
-      return action(std::uint64_t{});
-    case ElementType::int64:
-      return action(std::int64_t{});
-    case ElementType::float32:
-      return action(float{});
-    case ElementType::float64:
-      return action(double{});
-    case ElementType::float16:
-      break;
-  }
-  throw Error(ErrorCode::unsupported, "no file format holds float16");
+  return detail::with_element(type, [&]<class E>(E) -> decltype(action(float{})) {
+    if constexpr (std::is_same_v<typename E::Type, Half>) {
+      throw Error(ErrorCode::unsupported, "no file format holds float16");
+    } else {
+      return action(typename E::Type{});
+    }
+  });
 }
 
 /// Calls `action` with a span of all elements of a dense float32 or float64 image.
@@ -74,6 +58,13 @@ auto visit_reals(const ImageView& image, Action&& action) {
 }
 
 bool is_integer(ElementType type);
+
+/// Whether it lies between the least and the greatest value of `T`. NaN does not.
+template <class T>
+bool in_range(double value) {
+  return value >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
+         value <= static_cast<double>(std::numeric_limits<T>::max());
+}
 
 /// real value = slope * stored value + intercept
 struct Scaling {
@@ -91,8 +82,5 @@ void convert(ImageView from, ImageView to, Rounding rounding, int threads);
 
 /// Between RAS and LPS, for dense, interleaved vectors.
 void flip_x_and_y(const ImageView& vectors);
-
-/// Element (row, column) of a dense matrix becomes element (column, row).
-Buffer transposed(const Buffer& matrix, ElementType type, std::size_t rows);
 
 }  // namespace texwarp::io

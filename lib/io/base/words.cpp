@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <memory>
 
 namespace texwarp::io {
@@ -76,6 +77,18 @@ std::optional<double> to_number(std::string_view word) {
     return std::nullopt;
   }
   return value;
+}
+
+std::vector<double> to_numbers(const std::vector<std::string_view>& parts,
+                               std::optional<double> (*parse)(std::string_view)) {
+  std::vector<double> numbers(parts.size());
+  std::ranges::transform(parts, numbers.begin(),
+                         [&](auto word) { return parse(word).value_or(NAN); });
+  return numbers;
+}
+
+bool all_finite(const std::vector<double>& numbers) {
+  return std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); });
 }
 
 bool starts_comment(std::string_view cells) {

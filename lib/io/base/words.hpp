@@ -25,6 +25,11 @@ bool is_one_of(std::string_view word, std::string_view list);
 /// Empty unless the whole word is a number. `nan` and `inf` are numbers.
 std::optional<double> to_number(std::string_view word);
 
+/// NaN for a word that is no number.
+std::vector<double> to_numbers(const std::vector<std::string_view>& parts,
+                               std::optional<double> (*parse)(std::string_view) = to_number);
+bool all_finite(const std::vector<double>& numbers);
+
 /// Whether the text starts with "#", and not as a spreadsheet's #DIV/0! or #N/A does.
 bool starts_comment(std::string_view cells);
 

@@ -36,8 +36,6 @@ class Reader final : public ImageReader {
     header_.nifti.description = frames_[0].instance->series.description;
   }
 
-  [[nodiscard]] const ImageHeader& header() const override { return header_; }
-
   Buffer read(Index count) override {
     Buffer values(header_.bytes(count));
     for (Index i = 0; i < count; ++i) {
@@ -83,7 +81,6 @@ class Reader final : public ImageReader {
   FrameStore store_;
   std::vector<Volume> volumes_;
   std::size_t next_ = 0;
-  ImageHeader header_;
   double fill_ = 0;
 };
 

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <cstring>
+#include <stdexcept>
+#include <utility>
 
 namespace texwarp::io {
 namespace {
@@ -18,7 +20,17 @@ void swap_words(std::span<std::byte> numbers, Swap swap) {
 
 }  // namespace
 
-void swap_bytes(std::span<std::byte> numbers, std::size_t width) {
+std::string_view take_bytes(std::string_view& bytes, std::int64_t count) {
+  if (count < 0 || count > std::ssize(bytes)) {
+    throw std::out_of_range("the bytes end too soon");
+  }
+  return std::exchange(bytes, bytes.substr(count)).substr(0, count);
+}
+
+void reorder_bytes(std::span<std::byte> numbers, std::size_t width, std::endian order) {
+  if (order == std::endian::native) {
+    return;
+  }
   if (width == 2) {
     swap_words<std::uint16_t>(numbers, [](auto word) { return __builtin_bswap16(word); });
   } else if (width == 4) {

@@ -1,18 +1,38 @@
-// Between big-endian and little-endian numbers.
+// Numbers as big-endian or little-endian bytes.
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <span>
+#include <string>
+#include <string_view>
 
 namespace texwarp::io {
 
-/// Reverses each of the numbers, which have `width` bytes: 1, 2, 4 or 8.
-void swap_bytes(std::span<std::byte> numbers, std::size_t width);
+/// Between `order` and this machine's, either way, for numbers of 1, 2, 4 or 8 bytes.
+void reorder_bytes(std::span<std::byte> numbers, std::size_t width, std::endian order);
 
 template <class T>
-T byte_swapped(T number) {
-  swap_bytes(std::as_writable_bytes(std::span(&number, 1)), sizeof number);
+T reorder_bytes(T number, std::endian order) {
+  reorder_bytes(std::as_writable_bytes(std::span(&number, 1)), sizeof number, order);
   return number;
+}
+
+/// Removes them from the front. Throws `std::out_of_range` unless there are that many.
+std::string_view take_bytes(std::string_view& bytes, std::int64_t count);
+
+template <class T>
+T take_number(std::string_view& bytes, std::endian order = std::endian::big) {
+  T value{};
+  take_bytes(bytes, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
+  return reorder_bytes(value, order);
+}
+
+template <class T>
+void append_number(std::string& bytes, T value, std::endian order = std::endian::big) {
+  value = reorder_bytes(value, order);
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
 }  // namespace texwarp::io

@@ -11,9 +11,6 @@ namespace texwarp::io {
 
 class Decoder {
  public:
-  Decoder() = default;
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
   virtual ~Decoder() = default;
 
   /// Returns the number of bytes read, which falls short only at the end of the data.

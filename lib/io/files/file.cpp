@@ -90,13 +90,13 @@ void OutputFile::close() {
 }
 
 std::uint64_t integer_at(InputFile& file, std::uint64_t offset, std::size_t width,
-                         ByteOrder order) {
+                         std::endian order) {
   file.seek(offset);
   std::string bytes = file.read_up_to(width);
   if (bytes.size() != width) {
     throw FileError(file.path(), "the file is cut off");
   }
-  if (order == ByteOrder::little) {
+  if (order == std::endian::little) {
     std::ranges::reverse(bytes);
   }
   std::uint64_t value = 0;

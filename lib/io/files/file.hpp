@@ -1,6 +1,7 @@
 // Files of bytes, whose every failure is a `FileError`.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -53,10 +54,8 @@ class OutputFile {
   std::unique_ptr<std::FILE, CloseFile> file_;
 };
 
-enum class ByteOrder { big, little };
-
 /// Throws if the file ends before its `width` bytes do.
 std::uint64_t integer_at(InputFile& file, std::uint64_t offset, std::size_t width,
-                         ByteOrder order = ByteOrder::big);
+                         std::endian order = std::endian::big);
 
 }  // namespace texwarp::io

@@ -12,6 +12,7 @@
 
 #include "io/base/errors.hpp"
 #include "io/base/memory.hpp"
+#include "io/files/byte_order.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -92,12 +93,6 @@ void InflatingReader::skip_to(std::uint64_t offset) {
   }
 }
 
-void InflatingReader::finish() {
-  if (is_compressed_) {
-    decoder_->skip_rest();
-  }
-}
-
 DeflatingWriter::DeflatingWriter(OutputFile file, Compression compression, int threads)
     : file_(std::move(file)), compression_(compression), threads_(detail::available_threads()) {
   if (threads > 0) {
@@ -145,12 +140,9 @@ void DeflatingWriter::write(std::span<const std::byte> bytes) {
 void DeflatingWriter::close() {
   if (compression_ == Compression::gzip) {
     // An empty stored block, marked as the last; then two little-endian words.
-    std::vector<std::uint8_t> trailer{1, 0, 0, 0xff, 0xff};
-    for (const std::uint32_t word : {checksum_, length_}) {
-      for (unsigned shift = 0; shift < 32; shift += 8) {
-        trailer.push_back(static_cast<std::uint8_t>(word >> shift));
-      }
-    }
+    std::string trailer("\1\0\0\xff\xff", 5);
+    append_number(trailer, checksum_, std::endian::little);
+    append_number(trailer, length_, std::endian::little);
     file_.write(std::as_bytes(std::span(trailer)));
   }
   file_.close();

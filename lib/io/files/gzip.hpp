@@ -11,6 +11,7 @@ class InflatingReader {
   explicit InflatingReader(const std::filesystem::path& path);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] bool is_compressed() const { return is_compressed_; }
   /// The most content that a file of this size can have.
   [[nodiscard]] double capacity() const { return capacity_; }
 
@@ -21,8 +22,6 @@ class InflatingReader {
   std::string read_rest();
   /// Goes forward to an offset in the content.
   void skip_to(std::uint64_t offset);
-  /// Reads on to the checksum at the end, if there is one.
-  void finish();
 
  private:
   std::filesystem::path path_;

@@ -81,10 +81,6 @@ std::string with_line_feeds(std::string_view content) {
 
 }  // namespace
 
-bool starts_as_text(std::string_view start) {
-  return marked_encoding(start) != nullptr || start.find('\0') == std::string_view::npos;
-}
-
 TextFile read_text_file(const fs::path& path) {
   std::string bytes = all_bytes(path);
   if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0")) {

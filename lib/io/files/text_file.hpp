@@ -16,9 +16,6 @@ struct TextFile {
   bool had_byte_order_mark = false;
 };
 
-/// Whether a file with these first bytes can be one that `read_text_file` takes.
-bool starts_as_text(std::string_view start);
-
 /// `path` may be a pipe.
 TextFile read_text_file(const std::filesystem::path& path);
 

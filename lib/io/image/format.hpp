@@ -40,6 +40,7 @@ struct Format {
     bool palette = false;
     bool inverted_greys = false;
     bool length_unit = false;
+    bool premultiplied_alpha = false;
   } places;
   /// Whether its files are only looked at, so that values count as shades and not as quantities.
   bool is_for_viewing = false;
@@ -47,7 +48,7 @@ struct Format {
   std::unique_ptr<ImageReader> (*open)(const std::filesystem::path&, const ReadOptions&) = nullptr;
   /// Throws if the format cannot hold the shape.
   std::unique_ptr<FrameWriter> (*create)(const ImageHeader&, const Destination&) = nullptr;
-  /// The other files of the image at this path, which may be damaged. Never throws. Null if none.
+  /// The other files of the image at this path. Null if none.
   Paths (*companions)(const std::filesystem::path&) = nullptr;
   /// The axes that readers will take such an image's vectors or tensors to run along, and that the
   /// job therefore converts them to. Null for LPS.

@@ -27,8 +27,12 @@ Paths files_of(const std::filesystem::path& path) {
   Paths files{path};
   if (std::error_code absent;
       format != nullptr && format->companions != nullptr && is_regular_file(path, absent)) {
-    const Paths companions = format->companions(path);
-    files.insert(files.end(), companions.begin(), companions.end());
+    try {
+      std::ranges::copy(format->companions(path), std::back_inserter(files));
+    } catch (const std::runtime_error&) {
+      // A damaged header names no other file.
+      return files;
+    }
   }
   return files;
 }

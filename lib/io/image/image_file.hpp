@@ -12,23 +12,21 @@ namespace texwarp::io {
 
 class ImageReader {
  public:
-  ImageReader() = default;
-  ImageReader(const ImageReader&) = delete;
-  ImageReader& operator=(const ImageReader&) = delete;
+  explicit ImageReader(ImageHeader header = {}) : header_(std::move(header)) {}
   virtual ~ImageReader() = default;
 
-  [[nodiscard]] virtual const ImageHeader& header() const = 0;
+  [[nodiscard]] const ImageHeader& header() const { return header_; }
   /// The next `count` frames, as stored values in this machine's byte order. The call that
   /// returns the last frame has also checked that the file is whole.
   virtual Buffer read(Index count) = 0;
+
+ protected:
+  ImageHeader header_;
 };
 
 /// A format's part in writing an image.
 class FrameWriter {
  public:
-  FrameWriter() = default;
-  FrameWriter(const FrameWriter&) = delete;
-  FrameWriter& operator=(const FrameWriter&) = delete;
   virtual ~FrameWriter() = default;
 
   /// Takes the next whole frames. With the last the file is finished, so that a job with two

@@ -2,28 +2,18 @@
 
 #include <nifti1.h>
 
+#include <map>
+
 #include "io/base/errors.hpp"
 #include "io/base/grid.hpp"
 
 namespace texwarp::io {
 
 std::string TimeAxis::unit_name() const {
-  switch (nifti_unit) {
-    case NIFTI_UNITS_SEC:
-      return "s";
-    case NIFTI_UNITS_MSEC:
-      return "ms";
-    case NIFTI_UNITS_USEC:
-      return "us";
-    case NIFTI_UNITS_HZ:
-      return "Hz";
-    case NIFTI_UNITS_PPM:
-      return "ppm";
-    case NIFTI_UNITS_RADS:
-      return "rad/s";
-    default:
-      return "";
-  }
+  static const std::map<int, std::string> names{
+      {NIFTI_UNITS_SEC, "s"}, {NIFTI_UNITS_MSEC, "ms"}, {NIFTI_UNITS_USEC, "us"},
+      {NIFTI_UNITS_HZ, "Hz"}, {NIFTI_UNITS_PPM, "ppm"}, {NIFTI_UNITS_RADS, "rad/s"}};
+  return names.contains(nifti_unit) ? names.at(nifti_unit) : "";
 }
 
 double TimeAxis::seconds_per_unit() const {

@@ -6,10 +6,11 @@
 
 #include "io/base/grid.hpp"
 #include "io/base/stopwatch.hpp"
+#include "io/image/readers.hpp"
 #include "io/job/colour_labels.hpp"
 #include "io/job/coverage.hpp"
-#include "io/job/readers.hpp"
 #include "io/job/value_range.hpp"
+#include "io/pictures/colours.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -30,21 +31,21 @@ Job::Job(Source source, JobRequest request)
   if (source_.options.argmax && !request_.frame_transforms.empty()) {
     throw UsageError("--argmax does not go with --volume-transforms");
   }
-  request_.storage.must_convert = request_.background != nullptr;
-  storage_ = plan_storage(source_, request_.space, request_.storage, tell_nobody);
-  plan_turning();
-  request_.storage.must_convert |= turning_.has_value();
-  const Basis basis = header().basis;
+  const std::optional<Basis> basis = plan_turning();
+  request_.storage.must_convert = request_.background != nullptr || turning_;
   storage_ = plan_storage(source_, request_.space, request_.storage, request_.warn);
   storage_.input.space.geometry = request_.samples;
-  storage_.output.basis = basis;
+  header_ = storage_.output;
+  header_.basis = basis.value_or(header_.basis);
   turn_gradients();
 
-  const std::optional<Affine> affine = as_affine({request_.transform, input().placement()});
+  const Transform shared{request_.transform, input().placement()};
+  shrink_ = shrink_factor(request_.samples, shared, header_.geometry());
+  const std::optional<Affine> affine = as_affine(shared);
   if (affine && request_.frame_transforms.empty()) {
-    storage_.output.space.from_source = index_to_point(header().geometry())
-                                            .then(*affine)
-                                            .then(index_to_point(request_.samples).inverse());
+    header_.space.from_source = index_to_point(header().geometry())
+                                    .then(*affine)
+                                    .then(index_to_point(request_.samples).inverse());
   }
   if (const ImageReader* kept = request_.background;
       kept != nullptr && (kept->header().channels != header().channels ||
@@ -59,7 +60,7 @@ Transform Job::motion_of(Index frame) const {
           request_.frame_transforms.empty() ? Transform{} : request_.frame_transforms[frame]};
 }
 
-void Job::plan_turning() {
+std::optional<Basis> Job::plan_turning() {
   const ImageHeader& image = input();
   const int rank = request_.samples.size.rank();
   const bool fits_vectors = image.channels >= std::max(rank, 2) && image.channels <= max_rank;
@@ -73,7 +74,7 @@ void Job::plan_turning() {
   const bool known = request_.values == Values::vectors || is_directed(image);
   if (source_.options.argmax || request_.values == Values::channels ||
       (!known && !may_be_vectors)) {
-    return;
+    return std::nullopt;
   }
   if (const Format& format = *request_.storage.format;
       content != Content::tensor && !image.length_unit.empty() && !format.places.length_unit) {
@@ -81,14 +82,13 @@ void Job::plan_turning() {
                           format.name, " field is in mm; write .nrrd or .mha, or keep the numbers ",
                           "as they are with --values channels"));
   }
-  ImageHeader& output = storage_.output;
   const auto basis_in = request_.storage.format->basis;
-  output.basis = basis_in != nullptr ? basis_in(output) : Basis{};
+  const Basis basis = basis_in != nullptr ? basis_in(image) : Basis{};
   const Turning turning{content, to_lps(image.basis, request_.samples),
-                        to_lps(output.basis, output.geometry()), image.masked, request_.maps};
+                        to_lps(basis, request_.space.geometry), image.masked, request_.maps};
   if (turning.from == turning.to && !turns_directions(request_.transform) &&
       std::ranges::none_of(request_.frame_transforms, turns_directions)) {
-    return;
+    return basis;
   }
   if (!known) {
     throw UsageError(text("the file does not say whether its ", image.channels,
@@ -96,6 +96,7 @@ void Job::plan_turning() {
                           "or --values channels"));
   }
   turning_ = turning;
+  return basis;
 }
 
 void Job::turn_gradients() {
@@ -103,7 +104,7 @@ void Job::turn_gradients() {
     throw std::runtime_error(
         "the result would lack its gradient table; mend the .bval and .bvec, or move them away");
   }
-  std::vector<Gradient>& gradients = storage_.output.gradients;
+  std::vector<Gradient>& gradients = header_.gradients;
   for (std::size_t frame = 0; frame < gradients.size(); ++frame) {
     if (const Transform motion = motion_of(static_cast<Index>(frame)); turns_directions(motion)) {
       gradients[frame].direction = turned(gradients[frame].direction, motion, header().geometry());
@@ -139,10 +140,8 @@ Buffer Job::read(Index count, const std::function<void()>& on_sampling) {
   if (storage_.checks_range) {
     expect_type_holds(header().type, stored, storage_.input);
   }
-  const double shrink = shrink_factor(request_.samples, {request_.transform, input().placement()},
-                                      header().geometry());
   const PreparedFrames frames(std::move(stored), storage_.input, storage_.options,
-                              {storage_.real_type, request_.holes, shrink});
+                              {storage_.real_type, request_.holes, shrink_});
   Buffer result = resampled(frames, count);
   if (request_.background != nullptr) {
     paste_background(result);

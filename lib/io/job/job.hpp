@@ -47,7 +47,6 @@ class Job final : public ImageReader {
   Job(Source source, JobRequest request);
 
   [[nodiscard]] const ImageHeader& input() const { return source_.header(); }
-  [[nodiscard]] const ImageHeader& header() const override { return storage_.output; }
   /// At most `frames_per_batch`.
   Buffer read(Index count) override {
     return read(count, [] {});
@@ -61,7 +60,8 @@ class Job final : public ImageReader {
   [[nodiscard]] const JobTimes& times() const { return times_; }
 
  private:
-  void plan_turning();
+  /// Returns the axes that the vectors or tensors of the output run along, if it has any.
+  std::optional<Basis> plan_turning();
   void turn_gradients();
   [[nodiscard]] Transform motion_of(Index frame) const;
   [[nodiscard]] Buffer resampled(const PreparedFrames& frames, Index count);
@@ -72,6 +72,7 @@ class Job final : public ImageReader {
   Source source_;
   std::optional<Turning> turning_;
   Storage storage_;
+  double shrink_ = 1;
   Index next_frame_ = 0;
   JobTimes times_;
 };

@@ -5,11 +5,12 @@
 #include <iomanip>
 #include <set>
 
+#include "io/image/readers.hpp"
 #include "io/job/coverage.hpp"
 #include "io/job/label_guess.hpp"
 #include "io/job/prepared.hpp"
-#include "io/job/readers.hpp"
 #include "io/job/value_range.hpp"
+#include "io/pictures/colours.hpp"
 
 namespace texwarp::io {
 namespace {

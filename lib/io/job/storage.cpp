@@ -127,7 +127,7 @@ Storage plan_storage(const Source& source, const Space& space, const StorageWish
     plan.output.palette.clear();
     warn("the output holds the palette's indices, without its colours");
   }
-  if (image.alpha == Alpha::premultiplied && &format != &tiff_format) {
+  if (image.alpha == Alpha::premultiplied && !format.places.premultiplied_alpha) {
     plan.output.alpha = Alpha::straight;
   }
   const bool inverted = image.greys && image.greys->is_inverted();

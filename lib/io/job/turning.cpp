@@ -8,9 +8,9 @@
 #include <texwarp/detail/environment.hpp>
 
 #include "io/base/grid.hpp"
+#include "io/image/readers.hpp"
 #include "io/job/coverage.hpp"
 #include "io/job/matrix3.hpp"
-#include "io/job/readers.hpp"
 
 namespace texwarp::io {
 namespace {

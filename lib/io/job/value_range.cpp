@@ -38,8 +38,8 @@ void expect_type_holds(ElementType type, const Buffer& frames, const ImageHeader
   ValueRange range;
   range.add(frames, header);
   const bool fits = visit_type(type, [&]<class T>(T) {
-    return std::nearbyint(range.low) >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
-           std::nearbyint(range.high) <= static_cast<double>(std::numeric_limits<T>::max());
+    return range.low > range.high ||
+           (in_range<T>(std::nearbyint(range.low)) && in_range<T>(std::nearbyint(range.high)));
   });
   if (!fits) {
     throw std::runtime_error(

@@ -112,12 +112,8 @@ std::optional<std::vector<double>> MetaFields::numbers(std::string_view name,
   if (field == nullptr) {
     return std::nullopt;
   }
-  std::vector<double> values;
-  for (const std::string_view word : words(field->value)) {
-    values.push_back(to_number(word).value_or(NAN));
-  }
-  if (values.size() != count ||
-      !std::ranges::all_of(values, [](double x) { return std::isfinite(x); })) {
+  const std::vector<double> values = to_numbers(words(field->value));
+  if (values.size() != count || !all_finite(values)) {
     field->refuse(path_, field->name, " needs ", count, count == 1 ? " number" : " numbers",
                   ", not '", field->value, "'");
   }

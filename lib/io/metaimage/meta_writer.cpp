@@ -80,8 +80,6 @@ std::string meta_kept_lines(const ImageHeader& header) {
   return lines;
 }
 
-}  // namespace
-
 std::unique_ptr<FrameWriter> create_metaimage(const ImageHeader& header, const Destination& to) {
   RawOutput output;
   if (extension_of(to.path) == ".mhd") {
@@ -101,5 +99,15 @@ std::unique_ptr<FrameWriter> create_metaimage(const ImageHeader& header, const D
   }
   return create_raw(header, to, output);
 }
+
+}  // namespace
+
+// It has a place for a scaling, but ITK does not apply that, so real values are written.
+const Format metaimage_format{.name = "MetaImage",
+                              .extensions = ".mha .mhd",
+                              .places = {.length_unit = true},
+                              .open = open_metaimage,
+                              .create = create_metaimage,
+                              .companions = metaimage_data_files};
 
 }  // namespace texwarp::io

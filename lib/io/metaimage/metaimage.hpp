@@ -42,6 +42,5 @@ std::unique_ptr<ImageReader> open_metaimage(const std::filesystem::path& path,
                                             const ReadOptions& options);
 /// Throws if the header is damaged.
 Paths metaimage_data_files(const std::filesystem::path& path);
-std::unique_ptr<FrameWriter> create_metaimage(const ImageHeader& header, const Destination& to);
 
 }  // namespace texwarp::io

@@ -3,50 +3,32 @@
 #include <utility>
 
 #include "io/base/words.hpp"
+#include "io/files/byte_order.hpp"
 #include "io/files/gzip.hpp"
 #include "io/image/format.hpp"
-#include "io/mgh/big_endian.hpp"
 #include "io/mgh/mgh_header.hpp"
+#include "io/raw/raw_reader.hpp"
 
 namespace texwarp::io {
 namespace {
 
-class MghReader final : public ImageReader {
- public:
-  MghReader(const std::filesystem::path& path, const ReadOptions& options) : file_(path) {
-    std::string start(mgh_header_bytes, '\0');
-    file_.read(std::as_writable_bytes(std::span(start)));
-    header_ = decode_mgh_header(path, start);
-    const double bytes = header_.frame_bytes() * static_cast<double>(header_.frames());
-    if (mgh_header_bytes + bytes > file_.capacity()) {
-      throw FileError(path, "the file is cut off: it is too short for ", header_.summary(),
-                      ", which needs ", size_text(bytes));
-    }
-    // The time step and the colour table follow the voxels. Inflating twice lets a series be
-    // streamed all the same, and this first pass also reaches the checksum.
-    InflatingReader ahead(path);
-    ahead.skip_to(mgh_header_bytes + header_.bytes(header_.frames()));
-    decode_mgh_footer(ahead.read_rest(), header_);
-    if (options.reading == Reading::own) {
-      std::any_cast<MghSource&>(header_.metadata).sidecars =
-          read_sidecars(path, options.data_files, header_);
-    }
+std::unique_ptr<ImageReader> open_mgh(const std::filesystem::path& path,
+                                      const ReadOptions& options) {
+  InflatingReader file(path);
+  std::string start(mgh_header_bytes, '\0');
+  file.read(std::as_writable_bytes(std::span(start)));
+  ImageHeader header = decode_mgh_header(path, start);
+  RawData data = array_in(file, header, mgh_header_bytes, std::endian::big);
+  // The time step and the colour table follow the voxels. Inflating twice lets a series be
+  // streamed all the same, and this first pass also reaches the checksum.
+  file.skip_to(mgh_header_bytes + header.bytes(header.frames()));
+  decode_mgh_footer(file.read_rest(), header);
+  if (options.reading == Reading::own) {
+    std::any_cast<MghSource&>(header.metadata).sidecars =
+        read_sidecars(path, options.data_files, header);
   }
-
-  [[nodiscard]] const ImageHeader& header() const override { return header_; }
-
-  Buffer read(Index count) override {
-    expect_room(file_.path(), header_, count);
-    Buffer frames(header_.bytes(count));
-    file_.read({frames.data(), frames.size()});
-    swap_big_endian({frames.data(), frames.size()}, size_of(header_.type));
-    return frames;
-  }
-
- private:
-  InflatingReader file_;
-  ImageHeader header_;
-};
+  return open_raw(path, std::move(header), std::move(data), DataFiles::anywhere);
+}
 
 ElementType mgh_type_for(ElementType type) {
   if (type == ElementType::int8) {
@@ -110,13 +92,13 @@ class MghWriter final : public FrameWriter {
   void write(Buffer frames) override {
     frames_left_ -= static_cast<Index>(frames.size() / header_.bytes(1));
     if (header_.channels > 1) {
-      frames = transposed(frames, header_.type, header_.geometry().size.count());
+      frames = to_file_order(frames, header_.type, planar_order(header_));
     }
     const ElementType type = mgh_type_for(header_.type);
     if (type != header_.type) {
       frames = in_mgh_type(frames, header_.type, path_);
     }
-    swap_big_endian({frames.data(), frames.size()}, size_of(type));
+    reorder_bytes({frames.data(), frames.size()}, size_of(type), std::endian::big);
     file_.write({frames.data(), frames.size()});
     if (frames_left_ == 0) {
       file_.write(std::as_bytes(std::span(footer_)));
@@ -153,10 +135,7 @@ std::unique_ptr<FrameWriter> create_mgh(const ImageHeader& header, const Destina
 
 const Format mgh_format{.name = "MGH",
                         .extensions = ".mgh .mgz .mgh.gz",
-                        .open = [](const std::filesystem::path& path,
-                                   const ReadOptions& options) -> std::unique_ptr<ImageReader> {
-                          return std::make_unique<MghReader>(path, options);
-                        },
+                        .open = open_mgh,
                         .create = create_mgh,
                         .companions = sidecar_files,
                         .basis = [](const ImageHeader& /*header*/) { return Basis::ras(); }};

@@ -8,7 +8,7 @@
 #include "io/base/errors.hpp"
 #include "io/base/grid.hpp"
 #include "io/base/vectors.hpp"
-#include "io/mgh/big_endian.hpp"
+#include "io/files/byte_order.hpp"
 
 namespace texwarp::io {
 namespace {

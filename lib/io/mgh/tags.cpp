@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/mgh/big_endian.hpp"
+#include "io/files/byte_order.hpp"
 
 namespace texwarp::io {
 namespace {

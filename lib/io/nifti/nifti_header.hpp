@@ -22,4 +22,6 @@ ImageHeader decode_nifti(const std::filesystem::path& path, const nifti_2_header
 /// All but the signature, the data's offset and what `NiftiSource` adds.
 nifti_2_header encode_nifti(const ImageHeader& header);
 
+std::unique_ptr<FrameWriter> create_nifti(const ImageHeader& header, const Destination& to);
+
 }  // namespace texwarp::io

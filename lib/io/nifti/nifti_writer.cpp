@@ -1,8 +1,8 @@
 #include "io/image/whole_image.hpp"
 #include "io/nifti/carried_fields.hpp"
 #include "io/nifti/intent.hpp"
-#include "io/nifti/nifti.hpp"
 #include "io/nifti/spm_matrix.hpp"
+#include "io/raw/axis_order.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -45,8 +45,7 @@ class NiftiWriter final : public FrameWriter {
     if (!whole_) {
       data_->write({frames.data(), frames.size()});
     } else if (whole_->put(std::move(frames))) {
-      const Index voxels = header_.geometry().size.count() * header_.frames();
-      const Buffer planes = transposed(whole_->release(), header_.type, voxels);
+      const Buffer planes = to_file_order(whole_->release(), header_.type, planar_order(header_));
       const std::size_t plane_bytes = planes.size() / header_.channels;
       for (const Index channel : stored_channels(header_)) {
         data_->write({planes.data() + channel * plane_bytes, plane_bytes});

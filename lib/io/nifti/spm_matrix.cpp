@@ -124,7 +124,7 @@ void check_checksums(const std::filesystem::path& path) {
   if (!header.starts_with("MATLAB 5")) {
     return;
   }
-  const ByteOrder order = header.ends_with("IM") ? ByteOrder::little : ByteOrder::big;
+  const std::endian order = header.ends_with("IM") ? std::endian::little : std::endian::big;
   for (std::uint64_t at = header_bytes; at < file.size();) {
     const bool is_compressed = integer_at(file, at, 4, order) == MAT_T_COMPRESSED;
     const std::uint64_t size = integer_at(file, at + 4, 4, order);

@@ -22,17 +22,13 @@ std::span<std::byte> bytes_of(T& value) {
   return std::as_writable_bytes(std::span(&value, 1));
 }
 
-template <class T>
-T in_our_order(T number, const StoredNifti& stored) {
-  return stored.swapped ? byte_swapped(number) : number;
-}
-
 /// The fields that both versions have, from the byte order of `stored`.
 template <class To, class From>
 To converted(const From& from, const StoredNifti& stored = {}) {
   To to{};
 #define TEXWARP_COPY(field) \
-  to.field = static_cast<std::decay_t<decltype(to.field)>>(in_our_order(from.field, stored))
+  to.field =                \
+      static_cast<std::decay_t<decltype(to.field)>>(reorder_bytes(from.field, stored.byte_order))
   for (int i = 0; i < 8; ++i) {
     TEXWARP_COPY(dim[i]);
     TEXWARP_COPY(pixdim[i]);
@@ -66,8 +62,8 @@ To converted(const From& from, const StoredNifti& stored = {}) {
   TEXWARP_COPY(qoffset_y);
   TEXWARP_COPY(qoffset_z);
 #undef TEXWARP_COPY
-  to.xyzt_units = static_cast<unsigned char>(in_our_order(from.xyzt_units, stored));
-  to.slice_code = static_cast<unsigned char>(in_our_order(from.slice_code, stored));
+  to.xyzt_units = static_cast<unsigned char>(reorder_bytes(from.xyzt_units, stored.byte_order));
+  to.slice_code = static_cast<unsigned char>(reorder_bytes(from.slice_code, stored.byte_order));
   std::memcpy(to.aux_file, from.aux_file, sizeof to.aux_file);
   std::memcpy(to.descrip, from.descrip, sizeof to.descrip);
   std::memcpy(to.intent_name, from.intent_name, sizeof to.intent_name);
@@ -98,13 +94,13 @@ void read_version_1(InflatingReader& file, StoredNifti& stored) {
   std::array<std::int16_t, max_rank> origin{};
   std::memcpy(origin.data(), bytes_of(narrow).data() + originator, sizeof origin);
   for (std::int16_t& index : origin) {
-    index = in_our_order(index, stored);
+    index = reorder_bytes(index, stored.byte_order);
   }
   stored.fields = converted<nifti_2_header>(narrow, stored);
-  stored.data_offset = in_our_order(narrow.vox_offset, stored);
+  stored.data_offset = reorder_bytes(narrow.vox_offset, stored.byte_order);
   if (NIFTI_VERSION(narrow) == 0) {
-    stored.analyze = {origin, in_our_order(narrow.glmin, stored),
-                      in_our_order(narrow.glmax, stored)};
+    stored.analyze = {origin, reorder_bytes(narrow.glmin, stored.byte_order),
+                      reorder_bytes(narrow.glmax, stored.byte_order)};
   }
 }
 
@@ -112,7 +108,7 @@ void read_version_2(InflatingReader& file, StoredNifti& stored) {
   const auto wide = read_after_size<nifti_2_header>(file);
   check_signature(file.path(), wide);
   stored.fields = converted<nifti_2_header>(wide, stored);
-  stored.data_offset = static_cast<double>(in_our_order(wide.vox_offset, stored));
+  stored.data_offset = static_cast<double>(reorder_bytes(wide.vox_offset, stored.byte_order));
 }
 
 void split_extensions(std::string_view bytes, StoredNifti& stored) {
@@ -120,8 +116,8 @@ void split_extensions(std::string_view bytes, StoredNifti& stored) {
   while (bytes.find_first_not_of('\0') != std::string_view::npos) {
     ExtensionStart start{};
     std::memcpy(start.data(), bytes.data(), std::min(sizeof start, bytes.size()));
-    const std::int32_t size = in_our_order(start[0], stored);
-    const std::int32_t code = in_our_order(start[1], stored);
+    const std::int32_t size = reorder_bytes(start[0], stored.byte_order);
+    const std::int32_t code = reorder_bytes(start[1], stored.byte_order);
     if (std::cmp_less(size, sizeof start) || std::cmp_greater(size, bytes.size())) {
       stored.has_damaged_extension = true;
       return;
@@ -168,8 +164,9 @@ StoredNifti read_stored_header(InflatingReader& file, NiftiContainer container) 
   std::uint32_t size = 0;
   file.read(bytes_of(size));
   StoredNifti stored;
-  stored.swapped = size != size_1 && size != size_2;
-  size = in_our_order(size, stored);
+  const std::uint32_t as_big = reorder_bytes(size, std::endian::big);
+  stored.byte_order = as_big == size_1 || as_big == size_2 ? std::endian::big : std::endian::little;
+  size = reorder_bytes(size, stored.byte_order);
   if (size == size_1) {
     read_version_1(file, stored);
   } else if (size == size_2) {

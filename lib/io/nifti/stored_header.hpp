@@ -29,7 +29,7 @@ struct AnalyzeFields {
 
 struct StoredNifti {
   nifti_2_header fields{};
-  bool swapped = false;
+  std::endian byte_order = std::endian::native;
   double data_offset = 0;
   std::optional<AnalyzeFields> analyze;
   std::vector<NiftiExtension> extensions;

@@ -24,10 +24,7 @@ Vector unit_or_zero(const Vector& v) { return length(v) > 0 ? unit(v) : v; }
 
 std::vector<double> numbers_in(const std::filesystem::path& path, const KeyValue& entry,
                                std::size_t count) {
-  std::vector<double> numbers;
-  for (const std::string_view word : words(entry.value)) {
-    numbers.push_back(to_number(word).value_or(NAN));
-  }
+  const std::vector<double> numbers = to_numbers(words(entry.value));
   // Squares and sums of the numbers must be finite too.
   if (numbers.size() != count ||
       !std::ranges::all_of(numbers, [](double x) { return std::abs(x) < 1e50; })) {

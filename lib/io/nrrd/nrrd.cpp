@@ -3,7 +3,6 @@
 
 #include "io/nrrd/diffusion.hpp"
 #include "io/nrrd/nrrd_axes.hpp"
-#include "io/nrrd/nrrd_writer.hpp"
 #include "io/nrrd/segmentation.hpp"
 #include "io/raw/placement.hpp"
 
@@ -47,11 +46,7 @@ std::unique_ptr<ImageReader> open_nrrd(const std::filesystem::path& path,
 }
 
 Paths nrrd_companions(const std::filesystem::path& path) {
-  try {
-    return paths_of(read_nrrd_header(path).data.files, path);
-  } catch (const std::runtime_error&) {
-    return {};
-  }
+  return paths_of(read_nrrd_header(path).data.files, path);
 }
 
 // The output gets the input's measurement frame.

@@ -1,6 +1,7 @@
 // Where the samples of a NRRD lie in space and time, and the axes that its vectors run along.
 #pragma once
 
+#include "io/image/format.hpp"
 #include "io/nrrd/nrrd_fields.hpp"
 
 namespace texwarp::io {
@@ -40,5 +41,7 @@ void encode_placement(const ImageHeader& header, const NrrdNotes* source, NrrdFi
 
 /// The axes that the components of vectors in these fields run along.
 Basis basis_of(const NrrdFields& fields);
+
+std::unique_ptr<FrameWriter> create_nrrd(const ImageHeader& header, const Destination& to);
 
 }  // namespace texwarp::io

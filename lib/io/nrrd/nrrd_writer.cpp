@@ -1,4 +1,3 @@
-#include "io/nrrd/nrrd_writer.hpp"
 
 #include <algorithm>
 

@@ -6,6 +6,10 @@
 #include <limits>
 #include <memory>
 #include <new>
+#include <ranges>
+#include <utility>
+
+#include "io/image/readers.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -76,23 +80,43 @@ bool is_opaque(const std::vector<PaletteEntry>& palette) {
 
 Recolouring from_palette(const std::vector<PaletteEntry>& palette, ElementType index_type,
                          Index channels, ElementType colour_type) {
-  std::vector<PaletteEntry> table = palette;
-  table.resize(std::size_t{1} << (8 * size_of(index_type)), {0, 0, 0, UINT16_MAX});
   return [=](const Buffer& indices) {
     const std::size_t count = indices.size() / size_of(index_type);
     Buffer colours(count * channels * size_of(colour_type));
-    visit_depth(index_type, [&]<class I>(I) {
+    visit_type(index_type, [&]<class I>(I) {
       visit_depth(colour_type, [&]<class T>(T) {
+        constexpr PaletteEntry black{0, 0, 0, UINT16_MAX};
         T* to = colours.as<T>();
-        for (std::size_t pixel = 0; pixel < count; ++pixel) {
+        for (const I stored : std::span(indices.as<I>(), count)) {
+          const auto index = static_cast<double>(stored);
+          const bool is_listed = index >= 0 && index < static_cast<double>(palette.size());
+          const PaletteEntry& entry = is_listed ? palette[static_cast<std::size_t>(index)] : black;
           for (Index channel = 0; channel < channels; ++channel) {
-            *to++ = static_cast<T>(table[indices.as<I>()[pixel]][channel] >> (16 - 8 * sizeof(T)));
+            *to++ = static_cast<T>(entry[channel] >> (16 - 8 * sizeof(T)));
           }
         }
       });
     });
     return colours;
   };
+}
+
+std::unique_ptr<ImageReader> without_palette(std::unique_ptr<ImageReader> reader) {
+  ImageHeader header = reader->header();
+  const std::vector<PaletteEntry> palette = std::exchange(header.palette, {});
+  if (palette.empty()) {
+    return reader;
+  }
+  // A level of 8 bits was widened by repeating its byte.
+  const bool were_bytes =
+      std::ranges::all_of(palette | std::views::join, [](int level) { return level % 257 == 0; });
+  header.type = were_bytes ? ElementType::uint8 : ElementType::uint16;
+  set_channels(header, is_opaque(palette) ? 3 : 4);
+  header.missing.reset();
+  const Recolouring expand =
+      from_palette(palette, reader->header().type, header.channels, header.type);
+  return changed(std::move(reader), header,
+                 [=](ImageReader& indices, Index count) { return expand(indices.read(count)); });
 }
 
 Recolouring from_cmyk(const std::string& profile, ElementType type, Index channels,

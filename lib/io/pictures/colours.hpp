@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "io/image/image_header.hpp"
+#include "io/image/image_file.hpp"
 
 namespace texwarp::io {
 
@@ -16,10 +16,13 @@ void set_channels(ImageHeader& header, Index channels);
 
 bool is_opaque(const std::vector<PaletteEntry>& palette);
 
-/// From indices of uint8 or uint16 to the first `channels` values of their entries, as uint8 or
+/// From indices to the first `channels` values of their entries, as uint8 or
 /// uint16. An index past the end is opaque black.
 Recolouring from_palette(const std::vector<PaletteEntry>& palette, ElementType index_type,
                          Index channels, ElementType colour_type);
+
+/// The colours of an image that has a palette; any other image as it is.
+std::unique_ptr<ImageReader> without_palette(std::unique_ptr<ImageReader> reader);
 
 /// Which value means that there is no ink. JPEG stores the greatest.
 enum class BarePaper { zero, greatest };

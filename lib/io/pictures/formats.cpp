@@ -7,7 +7,10 @@ namespace texwarp::io {
 const Format tiff_format{.name = "TIFF",
                          .extensions = ".tif .tiff",
                          .signatures = std::string_view("II*\0 MM\0* II+\0 MM\0+", 19),
-                         .places = {.missing = true, .palette = true, .inverted_greys = true},
+                         .places = {.missing = true,
+                                    .palette = true,
+                                    .inverted_greys = true,
+                                    .premultiplied_alpha = true},
                          .open = open_tiff,
                          .create = create_tiff,
                          .keeps_scaling = tiff_keeps_scaling};

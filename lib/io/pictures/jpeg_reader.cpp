@@ -140,8 +140,6 @@ class JpegReader final : public ImageReader {
     header_.metadata = std::move(metadata);
   }
 
-  [[nodiscard]] const ImageHeader& header() const override { return header_; }
-
   Buffer read(Index /*count*/) override {
     jpeg_decompress_struct& jpeg = decoder_.jpeg;
     expect_room(decoder_.path, header_, 1);
@@ -164,7 +162,6 @@ class JpegReader final : public ImageReader {
 
  private:
   JpegDecoder decoder_;
-  ImageHeader header_;
   Recolouring recolour_;
   PictureOrientation orientation_;
 };

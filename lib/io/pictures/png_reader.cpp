@@ -103,8 +103,6 @@ class PngReader final : public ImageReader {
     header_.metadata = std::move(metadata);
   }
 
-  [[nodiscard]] const ImageHeader& header() const override { return header_; }
-
   Buffer read(Index /*count*/) override {
     expect_room(file_.path(), header_, orientation_.is_upright() ? 1 : 2);
     const PngDecoder decoder(file_);
@@ -177,7 +175,6 @@ class PngReader final : public ImageReader {
 
   InputFile file_;
   Reading reading_;
-  ImageHeader header_;
   Size stored_;
   PictureOrientation orientation_;
 };

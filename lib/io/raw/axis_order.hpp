@@ -4,7 +4,7 @@
 #include <texwarp/geometry.hpp>
 #include <vector>
 
-#include "io/base/elements.hpp"
+#include "io/image/image_header.hpp"
 
 namespace texwarp::io {
 
@@ -17,6 +17,12 @@ struct FileAxis {
 
 /// The fastest axis comes first. Empty means our order.
 using AxisOrder = std::vector<FileAxis>;
+
+/// Each channel is a whole series of its own.
+inline AxisOrder planar_order(const ImageHeader& header) {
+  return {{AxisRole::space, header.geometry().size.count() * header.frames()},
+          {AxisRole::channel, header.channels}};
+}
 
 /// If so, frames can be read or written one by one.
 bool is_our_order(AxisOrder axes);

@@ -24,9 +24,8 @@ std::optional<T> to_element(std::string_view word) {
   }
   // Rarer spellings: "+3", "1e+06" for an integer, or a float that is too small for its type.
   const std::optional<double> number = to_number(word);
-  const bool fits = number && *number >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
-                    *number <= static_cast<double>(std::numeric_limits<T>::max()) &&
-                    (std::is_floating_point_v<T> || to_whole_number(word));
+  const bool fits =
+      number && in_range<T>(*number) && (std::is_floating_point_v<T> || to_whole_number(word));
   return fits ? std::optional(static_cast<T>(*number)) : std::nullopt;
 }
 

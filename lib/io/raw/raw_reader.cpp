@@ -24,12 +24,10 @@ std::uint64_t after_lines(const std::filesystem::path& path, std::uint64_t offse
 class RawReader final : public ImageReader {
  public:
   RawReader(std::filesystem::path path, ImageHeader header, RawData data, DataFiles allowed)
-      : path_(std::move(path)),
-        header_(std::move(header)),
+      : ImageReader(std::move(header)),
+        path_(std::move(path)),
         data_(std::move(data)),
         allowed_(allowed) {}
-
-  [[nodiscard]] const ImageHeader& header() const override { return header_; }
 
   Buffer read(Index count) override {
     if (is_our_order(data_.axes)) {
@@ -63,8 +61,8 @@ class RawReader final : public ImageReader {
         throw FileError(path_, "its data file ", error.what());
       }
     }
-    if (data_.byte_order != std::endian::native && data_.encoding != Encoding::text) {
-      swap_bytes({frames.data(), frames.size()}, size_of(header_.type));
+    if (data_.encoding != Encoding::text) {
+      reorder_bytes({frames.data(), frames.size()}, size_of(header_.type), data_.byte_order);
     }
     return frames;
   }
@@ -121,7 +119,6 @@ class RawReader final : public ImageReader {
   }
 
   std::filesystem::path path_;
-  ImageHeader header_;
   RawData data_;
   DataFiles allowed_;
   std::size_t next_file_ = 0;
@@ -131,6 +128,18 @@ class RawReader final : public ImageReader {
 };
 
 }  // namespace
+
+RawData array_in(const InflatingReader& file, const ImageHeader& header, double offset,
+                 std::endian byte_order) {
+  const double bytes = header.frame_bytes() * static_cast<double>(header.frames());
+  if (offset + bytes > file.capacity()) {
+    throw FileError(file.path(), "the file is cut off: it is too short for ", header.summary(),
+                    ", which needs ", size_text(bytes));
+  }
+  return {.files = {{.skip = static_cast<std::int64_t>(offset)}},
+          .encoding = file.is_compressed() ? Encoding::gzip : Encoding::raw,
+          .byte_order = byte_order};
+}
 
 std::unique_ptr<ImageReader> open_raw(const std::filesystem::path& path, ImageHeader header,
                                       RawData data, DataFiles allowed) {

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "io/files/gzip.hpp"
 #include "io/image/image_file.hpp"
 #include "io/raw/axis_order.hpp"
 #include "io/raw/data_files.hpp"
@@ -20,6 +21,10 @@ struct RawData {
   std::endian byte_order = std::endian::native;
   AxisOrder axes;
 };
+
+/// The array that starts at `offset` in the content of `file`. Throws if it cannot be that long.
+RawData array_in(const InflatingReader& file, const ImageHeader& header, double offset,
+                 std::endian byte_order);
 
 /// No data file is opened before the first `read`, so a header alone serves as a reference.
 std::unique_ptr<ImageReader> open_raw(const std::filesystem::path& path, ImageHeader header,

@@ -56,7 +56,7 @@ Affine to_coordinates(Convention convention, const Space& space) {
     case Convention::afni:
       return to_afni(space.geometry);
     default:
-      return lps_to_ras();
+      return Affine::scaling(Vector{-1, -1, 1});
   }
 }
 
@@ -108,8 +108,6 @@ bool follows_grids(Convention convention) {
   return convention == Convention::fsl || convention == Convention::afni ||
          convention == Convention::index;
 }
-
-Affine lps_to_ras() { return Affine::scaling(Vector{-1, -1, 1}); }
 
 Affine in_lps(const Affine& matrix, Convention convention, const Space& fixed,
               const Space& moving) {

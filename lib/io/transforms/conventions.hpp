@@ -12,9 +12,6 @@ namespace texwarp::io {
 /// Whether its coordinates come from the grid of each image, and not from the patient.
 bool follows_grids(Convention convention);
 
-/// From LPS to RAS, and back.
-Affine lps_to_ras();
-
 /// The map from LPS points of `fixed` to those of `moving`.
 Affine in_lps(const Affine& matrix, Convention convention, const Space& fixed, const Space& moving);
 

@@ -86,7 +86,7 @@ std::string heap_string_at(const fs::path& path, std::uint64_t offset) {
     if (at > file.size() || width > file.size() - at) {
       throw Hdf5Failure{};
     }
-    return integer_at(file, at, width, ByteOrder::little);
+    return integer_at(file, at, width, std::endian::little);
   };
   const std::uint64_t length = number(offset, 4);
   const std::uint64_t heap = number(offset + 4, 8);

@@ -131,9 +131,7 @@ std::vector<TransformStep> itk_steps(const fs::path& path, TransformRecords memb
   std::vector<TransformStep> steps;
   for (TransformRecord& record : members) {
     expect_rank(path, record.type, rank);
-    const auto is_finite = [](double x) { return std::isfinite(x); };
-    if (!std::ranges::all_of(record.parameters, is_finite) ||
-        !std::ranges::all_of(record.fixed_parameters, is_finite)) {
+    if (!all_finite(record.parameters) || !all_finite(record.fixed_parameters)) {
       throw FileError(path, "a parameter is not finite");
     }
     if (rank == 2) {

@@ -28,18 +28,12 @@ struct LtaEntry {
   LtaFields destination;
 };
 
-/// NaN for a word that is no number.
 std::vector<double> lta_numbers(std::string_view list) {
-  std::vector<double> numbers;
-  for (const std::string_view word : words(list)) {
-    numbers.push_back(to_typed_number(word).value_or(NAN));
-  }
-  return numbers;
+  return to_numbers(words(list), to_typed_number);
 }
 
 bool has_finite(const std::vector<double>& numbers, std::size_t count) {
-  return numbers.size() == count &&
-         std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); });
+  return numbers.size() == count && all_finite(numbers);
 }
 
 Vector lta_field(const fs::path& path, const LtaFields& fields, const std::string& key,

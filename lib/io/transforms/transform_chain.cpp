@@ -21,10 +21,8 @@ std::vector<Vector> mapped_points(const Geometry& grid, const Transform& transfo
   for (Index first = 0; first < total; first += points_per_call) {
     const Index count = std::min(points_per_call, total - first);
     const std::vector<Vector> points = grid_points(grid, first, count);
-    Points part(points);
-    part.rank = grid.size.rank();
-    const ImageView view(moved[first].data(), Size{part.rank, count});
-    transform_points(transform, part, view.with_strides({1, max_rank}), {.device = Device::cpu()});
+    std::ranges::copy(moved_by(transform, points, grid.size.rank(), {.device = Device::cpu()}),
+                      &moved[first]);
   }
   return moved;
 }

@@ -34,63 +34,43 @@ std::vector<double> numbers_in(const fs::path& path, int line, std::string_view 
 }
 
 /// A MATLAB level 4 file is a run of variables: five integers, a name, and the values.
-class MatlabVariables {
- public:
-  explicit MatlabVariables(const fs::path& path)
-      : path_(path), content_(InputFile(path).read_rest()) {}
-
-  [[nodiscard]] bool done() const { return position_ == content_.size(); }
-
-  std::vector<double> next(std::string& name) {
-    // In the type's decimal digits, the thousands are 1 for big-endian and the tens 1 for float.
-    big_endian_ = content_.compare(position_, 3, "\0\0\3", 3) == 0;
-    const auto type = take<std::uint32_t>() - (big_endian_ ? 1000 : 0);
-    const std::uint64_t rows = take<std::uint32_t>();
-    const std::uint64_t count = rows * take<std::uint32_t>();
-    const auto is_complex = take<std::uint32_t>();
-    const auto name_length = take<std::uint32_t>();
-    // ITK sets the hundreds to 1 for row-major order, which to a vector makes no difference.
-    if ((type != 0 && type != 10 && type != 100 && type != 110) || is_complex != 0) {
-      throw FileError(path_, "is not one of ITK's binary .mat transforms");
-    }
-    name.clear();
-    for (std::uint32_t i = 0; i < name_length; ++i) {
-      name += take<char>();
-    }
-    std::erase(name, '\0');
-    std::vector<double> values;
-    while (values.size() < count) {
-      values.push_back(type % 100 == 10 ? take<float>() : take<double>());
-    }
-    return values;
+std::vector<double> take_variable(const fs::path& path, std::string_view& bytes,
+                                  std::string& name) {
+  // In the type's decimal digits, the thousands are 1 for big-endian and the tens 1 for float.
+  const bool is_big = bytes.starts_with(std::string_view("\0\0\3", 3));
+  const std::endian order = is_big ? std::endian::big : std::endian::little;
+  const auto integer = [&] { return take_number<std::uint32_t>(bytes, order); };
+  const std::uint32_t type = integer() - (is_big ? 1000 : 0);
+  const std::uint64_t rows = integer();
+  const std::uint64_t count = rows * integer();
+  const std::uint32_t is_complex = integer();
+  const std::uint32_t name_length = integer();
+  // ITK sets the hundreds to 1 for row-major order, which to a vector makes no difference.
+  if ((type != 0 && type != 10 && type != 100 && type != 110) || is_complex != 0) {
+    throw FileError(path, "is not one of ITK's binary .mat transforms");
   }
-
- private:
-  template <class T>
-  T take() {
-    T value{};
-    if (content_.copy(reinterpret_cast<char*>(&value), sizeof value, position_) != sizeof value) {
-      throw FileError(path_, "the file is cut off");
-    }
-    position_ += sizeof value;
-    return big_endian_ == (std::endian::native == std::endian::big) ? value : byte_swapped(value);
+  name = take_bytes(bytes, name_length);
+  std::erase(name, '\0');
+  std::vector<double> values;
+  while (values.size() < count) {
+    values.push_back(type % 100 == 10 ? take_number<float>(bytes, order)
+                                      : take_number<double>(bytes, order));
   }
+  return values;
+}
 
-  fs::path path_;
-  std::string content_;
-  std::size_t position_ = 0;
-  bool big_endian_ = false;
-};
-
-TransformRecords read_matlab_transforms(const fs::path& path) {
+TransformRecords read_matlab_transforms(const fs::path& path) try {
+  const std::string content = InputFile(path).read_rest();
   TransformRecords records;
-  for (MatlabVariables variables(path); !variables.done();) {
+  for (std::string_view rest = content; !rest.empty();) {
     TransformRecord& record = records.emplace_back();
-    record.parameters = variables.next(record.type);
+    record.parameters = take_variable(path, rest, record.type);
     std::string fixed;
-    record.fixed_parameters = variables.next(fixed);
+    record.fixed_parameters = take_variable(path, rest, fixed);
   }
   return records;
+} catch (const std::out_of_range&) {
+  throw FileError(path, "the file is cut off");
 }
 
 }  // namespace

@@ -44,8 +44,8 @@ bool deflated_data_is_whole(const std::filesystem::path& path, std::uint64_t sta
   const std::string trailer = file.read_up_to(8);
   const bool is_padding = trailer.find_first_not_of('\0') == std::string::npos;
   return is_padding ||
-         (trailer.size() == 8 && integer_at(file, end, 4, ByteOrder::little) == checksum &&
-          integer_at(file, end + 4, 4, ByteOrder::little) == (stream.total_out & UINT32_MAX));
+         (trailer.size() == 8 && integer_at(file, end, 4, std::endian::little) == checksum &&
+          integer_at(file, end + 4, 4, std::endian::little) == (stream.total_out & UINT32_MAX));
 }
 
 }  // namespace texwarp::io::dicom

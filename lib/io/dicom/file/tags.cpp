@@ -88,18 +88,8 @@ std::string Tags::phrase(const DcmTagKey& tag) const {
 }
 
 std::vector<double> Tags::numbers(const DcmTagKey& tag) const {
-  std::vector<double> found;
-  if (!has(tag)) {
-    return found;
-  }
-  const std::string list = word(tag);
-  for (const std::string_view part : split(list, '\\')) {
-    found.push_back(to_number(part).value_or(NAN));
-    if (!std::isfinite(found.back())) {
-      return {};
-    }
-  }
-  return found;
+  const std::vector<double> found = to_numbers(split(word(tag), '\\'));
+  return all_finite(found) ? found : std::vector<double>{};
 }
 
 std::optional<double> Tags::number(const DcmTagKey& tag) const {

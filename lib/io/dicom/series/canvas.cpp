@@ -7,18 +7,6 @@
 namespace texwarp::io::dicom {
 namespace {
 
-// A codec's own precision may exceed the stored bits that the type was chosen for.
-template <class T>
-T saturated(double value) {
-  if constexpr (std::is_integral_v<T>) {
-    constexpr auto lowest = static_cast<double>(std::numeric_limits<T>::min());
-    constexpr auto highest = static_cast<double>(std::numeric_limits<T>::max());
-    value = value < lowest ? lowest : value;
-    value = value > highest ? highest : value;
-  }
-  return static_cast<T>(value);
-}
-
 template <class T>
 void paint_frame(const Frame& frame, const Samples& samples, const ImageHeader& header, double fill,
                  T* slice) {
@@ -45,7 +33,9 @@ void paint_frame(const Frame& frame, const Samples& samples, const ImageHeader& 
       std::transform(from, from + count, to, to,
                      [=](double in, T old) { return in != 0 ? label : old; });
     } else {
-      std::transform(from, from + count, to, [](double value) { return saturated<T>(value); });
+      // It saturates: a codec's own precision may exceed the bits that the type was chosen for.
+      std::transform(from, from + count, to,
+                     [](double value) { return detail::convert<T>(value); });
     }
   }
 }
@@ -107,8 +97,9 @@ void paint(const Volume& volume, const ImageHeader& header, double fill, FrameSt
     if (first == nullptr || first->instance->segmentation != Segmentation::none) {
       std::fill_n(values, slice_length * size[2], T{});
     } else if (first->place.anchor == Anchor::slide) {
-      std::fill_n(values, slice_length * size[2],
-                  saturated<T>(header.channels > 1 ? first->instance->layout.highest() : fill));
+      std::fill_n(
+          values, slice_length * size[2],
+          detail::convert<T>(header.channels > 1 ? first->instance->layout.highest() : fill));
     }
     for (const auto& [frame, slice] : volume) {
       paint_frame(*frame, store.take(*frame), header, fill, values + slice * slice_length);

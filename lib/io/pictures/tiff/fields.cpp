@@ -156,11 +156,7 @@ void write_field(TiffFile& file, const TaggedField& field) {
                static_cast<unsigned char>(field.bytes[0]));
   } else if (const auto type = number_type(known); type && !field.numbers.empty()) {
     visit_type(*type, [&]<class T>(T) {
-      const auto fits = [](double number) {
-        return number >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
-               number <= static_cast<double>(std::numeric_limits<T>::max());
-      };
-      if (std::ranges::all_of(field.numbers, fits)) {
+      if (std::ranges::all_of(field.numbers, in_range<T>)) {
         const std::vector<T> values(field.numbers.begin(), field.numbers.end());
         set_values(file.get(), known, values.data(), values.size(), values[0]);
       }

@@ -14,14 +14,11 @@ namespace {
 /// As a sample of the type has it. Empty if none can.
 std::optional<double> as_sample(double value, ElementType type) {
   return visit_type(type, [&]<class T>(T) -> std::optional<double> {
-    const auto least = static_cast<double>(std::numeric_limits<T>::lowest());
-    const auto greatest = static_cast<double>(std::numeric_limits<T>::max());
     if constexpr (std::is_integral_v<T>) {
-      return value >= least && value <= greatest && value == std::floor(value)
-                 ? std::optional(value)
-                 : std::nullopt;
+      return in_range<T>(value) && value == std::floor(value) ? std::optional(value) : std::nullopt;
     } else {
       // The least float32 is often written with too few digits: -3.40282e+38.
+      constexpr double greatest = std::numeric_limits<T>::max();
       const bool extreme = std::abs(std::abs(value) / greatest - 1) < 2e-6;
       return static_cast<T>(extreme ? std::copysign(greatest, value) : value);
     }

@@ -1,6 +1,7 @@
 // The field has a table of kinds and counts, and then the blocks. A second field has their lengths.
 #include <algorithm>
 
+#include "io/files/byte_order.hpp"
 #include "io/pictures/tiff/fields.hpp"
 #include "io/pictures/tiff/imagej.hpp"
 
@@ -64,19 +65,14 @@ std::vector<ImagejBlock> read_imagej_blocks(const TiffFile& file) {
     std::string bytes =
         field.substr(used, length >= 0 && length <= left ? static_cast<std::size_t>(length) : 0);
     used += bytes.size();
-    for (auto value = bytes.begin();
-         field.starts_with("IJIJ") && width > 1 && bytes.end() - value >= width; value += width) {
-      std::reverse(value, value + width);
-    }
+    const std::endian order = field.starts_with("IJIJ") ? std::endian::big : std::endian::little;
+    reorder_bytes(std::as_writable_bytes(std::span(bytes)), width, order);
     return bytes;
   };
   const std::string table = lengths.empty() ? "" : take(4);
   const auto word = [&](std::size_t at) {
-    std::uint32_t value = 0;
-    for (std::size_t byte = 4; byte-- > 0;) {
-      value = value << 8U | static_cast<unsigned char>(table[at + byte]);
-    }
-    return value;
+    std::string_view rest = std::string_view(table).substr(at);
+    return take_number<std::uint32_t>(rest, std::endian::native);
   };
   std::vector<ImagejBlock> blocks;
   for (std::size_t at = 4; at + 8 <= table.size() && word(0) == imagej_magic; at += 8) {
@@ -91,11 +87,7 @@ std::vector<ImagejBlock> read_imagej_blocks(const TiffFile& file) {
 
 void write_imagej_blocks(TiffFile& file, const TiffPlan& plan) {
   std::string table;
-  const auto append = [&](std::size_t word) {
-    for (unsigned byte = 0; byte < 4; ++byte) {
-      table += static_cast<char>(word >> (8 * byte));
-    }
-  };
+  const auto append = [&](std::uint32_t word) { append_number(table, word, std::endian::little); };
   append(imagej_magic);
   std::string content;
   std::vector<double> lengths{0};
@@ -110,7 +102,9 @@ void write_imagej_blocks(TiffFile& file, const TiffPlan& plan) {
       append(kind);
       append(blocks.size());
     }
-    for (const ImagejBlock& block : blocks) {
+    for (ImagejBlock& block : blocks) {
+      reorder_bytes(std::as_writable_bytes(std::span(block.bytes)), imagej_width(kind),
+                    std::endian::little);
       content += block.bytes;
       lengths.push_back(static_cast<double>(block.bytes.size()));
     }

@@ -64,9 +64,7 @@ PageDecoder::PageDecoder(TiffFile& file, PageLayout page, double blank)
     throw std::bad_alloc();
   }
   visit_type(page_.type().value(), [&]<class T>(T) {
-    const auto sample = blank >= static_cast<double>(std::numeric_limits<T>::max())
-                            ? std::numeric_limits<T>::max()
-                            : static_cast<T>(blank);
+    const T sample = detail::convert<T>(blank);
     std::memcpy(blank_.data(), &sample, sizeof(T));
   });
 }

@@ -10,16 +10,6 @@
 namespace texwarp::io {
 namespace {
 
-float from_half(std::uint16_t bits) {
-  const int exponent = bits >> 10U & 31U;
-  const auto fraction = static_cast<float>(bits & 1023U);
-  float size = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
-  if (exponent == 31) {
-    size = fraction == 0 ? INFINITY : NAN;
-  }
-  return bits >= 0x8000 ? -size : size;
-}
-
 /// The highest bit comes first, whatever the byte order of the file.
 std::uint64_t bits_at(const std::byte* bytes, Index first, int count) {
   std::uint64_t value = 0;
@@ -99,9 +89,9 @@ void unpack_samples(const PageLayout& page, const std::byte* from, Index count, 
   visit_type(page.type().value(), [&]<class T>(T sample) {
     for (Index at = 0; at < count; ++at) {
       if constexpr (std::is_floating_point_v<T>) {
-        std::uint16_t half = 0;
+        Half half{};
         std::memcpy(&half, from + 2 * at, 2);
-        sample = from_half(half);
+        sample = detail::from_half(half);
       } else {
         std::uint64_t bits = bits_at(from, at * page.bits, page.bits);
         if (page.bits == 24 && std::endian::native == std::endian::little) {

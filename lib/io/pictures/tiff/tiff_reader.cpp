@@ -42,8 +42,6 @@ class TiffReader final : public ImageReader {
     decoder_.emplace(file_, pages_.layout, blank_);
   }
 
-  [[nodiscard]] const ImageHeader& header() const override { return header_; }
-
   Buffer read(Index count) override {
     expect_room(file_.path(), header_, count);
     Buffer frames(header_.bytes(count));
@@ -189,7 +187,6 @@ class TiffReader final : public ImageReader {
   Pages pages_;
   Stack stack_;
   Index planes_in_page_ = 1;
-  ImageHeader header_;
   bool has_mask_ = false;
   /// The stored value of what a sparse file leaves out.
   double blank_ = 0;

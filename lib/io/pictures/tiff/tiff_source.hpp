@@ -13,7 +13,7 @@ namespace texwarp::io {
 /// Whose kind of description says what the pages are. `shaped` is tifffile's.
 enum class Flavour { plain, imagej, ome, shaped };
 
-/// A part of ImageJ's private field, in little-endian order.
+/// A part of ImageJ's private field, in this machine's byte order.
 struct ImagejBlock {
   std::uint32_t kind = 0;
   std::string bytes;

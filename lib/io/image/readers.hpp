@@ -13,7 +13,6 @@ class PeekingReader final : public ImageReader {
   explicit PeekingReader(std::unique_ptr<ImageReader> reader);
 
   [[nodiscard]] const Buffer& first_frame() const { return first_; }
-  [[nodiscard]] const ImageHeader& header() const override { return reader_->header(); }
   Buffer read(Index count) override;
 
  private:
@@ -27,8 +26,5 @@ using FrameChange = std::function<Buffer(ImageReader& reader, Index count)>;
 /// An image with that header, whose frames `change` makes.
 std::unique_ptr<ImageReader> changed(std::unique_ptr<ImageReader> reader, ImageHeader header,
                                      FrameChange change = &ImageReader::read);
-
-/// The colours of an image that has a palette; any other image as it is.
-std::unique_ptr<ImageReader> without_palette(std::unique_ptr<ImageReader> reader);
 
 }  // namespace texwarp::io
