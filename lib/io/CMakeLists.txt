@@ -1,7 +1,10 @@
 # The file layer. Each folder adds its sources and the libraries that own its format.
 add_library(texwarp_io_code STATIC)
 target_include_directories(texwarp_io_code PUBLIC ..)
-target_link_libraries(texwarp_io_code PUBLIC texwarp::texwarp)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(texwarp_io_code
+  PUBLIC texwarp::texwarp PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)
 set_target_properties(texwarp_io_code PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 texwarp_set_warnings(texwarp_io_code)

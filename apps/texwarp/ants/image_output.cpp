@@ -10,7 +10,7 @@
 #include "io/image/readers.hpp"
 #include "io/image/whole_image.hpp"
 #include "io/job/label_guess.hpp"
-#include "io/job/stored_fill.hpp"
+#include "io/job/storage.hpp"
 #include "io/pictures/colours.hpp"
 #include "run_job.hpp"
 

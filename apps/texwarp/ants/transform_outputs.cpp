@@ -8,7 +8,7 @@
 #include "io/base/grid.hpp"
 #include "io/base/stopwatch.hpp"
 #include "io/image/format.hpp"
-#include "io/transforms/transform_writer.hpp"
+#include "io/transforms/transform_record.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli::ants {

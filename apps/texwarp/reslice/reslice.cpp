@@ -7,7 +7,7 @@
 #include "io/base/stopwatch.hpp"
 #include "io/image/format.hpp"
 #include "io/image/readers.hpp"
-#include "io/job/stored_fill.hpp"
+#include "io/job/storage.hpp"
 #include "io/job/turning.hpp"
 #include "io/pictures/colours.hpp"
 #include "messages.hpp"

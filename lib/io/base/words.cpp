@@ -1,7 +1,6 @@
 #include "io/base/words.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <memory>
 

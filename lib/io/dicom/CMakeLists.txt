@@ -5,7 +5,7 @@ texwarp_add_unit(texwarp_io_code dicom_files
   frames/acquisition.cpp frames/frame.cpp frames/lookup_table.cpp frames/placement.cpp
   frames/spacing.cpp frames/tiles.cpp frames/value_map.cpp frames/value_tags.cpp)
 texwarp_add_unit(texwarp_io_code dicom_series
-  reader.cpp series/canvas.cpp series/folder.cpp series/frame_store.cpp series/series.cpp
+  reader.cpp series/canvas.cpp series/folder.cpp series/series.cpp
   series/slices.cpp series/stack.cpp series/time_axis.cpp series/value_type.cpp series/volumes.cpp)
 
 # The CMake packages of DCMTK and OpenJPEG on Debian name programs that need not be installed.

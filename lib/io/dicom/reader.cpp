@@ -1,11 +1,10 @@
 #include "io/dicom/reader.hpp"
 
 #include "io/base/words.hpp"
-#include "io/dicom/series/canvas.hpp"
-#include "io/dicom/series/series.hpp"
-#include "io/dicom/series/stack.hpp"
-#include "io/dicom/series/time_axis.hpp"
-#include "io/dicom/series/value_type.hpp"
+#include "io/dicom/series/folder.hpp"
+#include "io/dicom/series/slices.hpp"
+#include "io/dicom/series/values.hpp"
+#include "io/dicom/series/volumes.hpp"
 #include "io/image/format.hpp"
 
 namespace texwarp::io::dicom {

@@ -1,6 +1,5 @@
 #include "io/files/byte_order.hpp"
 
-#include <cstdint>
 #include <cstring>
 #include <stdexcept>
 #include <utility>

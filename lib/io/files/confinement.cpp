@@ -1,4 +1,4 @@
-#include "io/files/confinement.hpp"
+#include "io/files/file.hpp"
 
 #include <algorithm>
 

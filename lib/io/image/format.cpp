@@ -4,7 +4,6 @@
 
 #include "io/base/words.hpp"
 #include "io/dicom/reader.hpp"
-#include "io/files/file.hpp"
 
 namespace texwarp::io {
 namespace {

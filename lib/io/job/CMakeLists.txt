@@ -2,6 +2,3 @@ texwarp_add_unit(texwarp_io_code job
   colour_labels.cpp coverage.cpp frame_function.cpp holes.cpp job.cpp label_guess.cpp prepared.cpp
   source.cpp storage.cpp stored_fill.cpp value_range.cpp)
 target_sources(texwarp_io_code PRIVATE turning.cpp)
-
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-target_link_libraries(texwarp_io_code PRIVATE Eigen3::Eigen)

@@ -1,4 +1,4 @@
-#include "io/job/colour_labels.hpp"
+#include "io/job/prepared.hpp"
 
 #include <bit>
 #include <cstring>

@@ -1,6 +1,5 @@
 #include "io/job/frame_function.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <texwarp/resample.hpp>
 

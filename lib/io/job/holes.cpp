@@ -1,4 +1,4 @@
-#include "io/job/holes.hpp"
+#include "io/job/prepared.hpp"
 
 #include <algorithm>
 #include <cmath>

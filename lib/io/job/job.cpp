@@ -7,7 +7,6 @@
 #include "io/base/grid.hpp"
 #include "io/base/stopwatch.hpp"
 #include "io/image/readers.hpp"
-#include "io/job/colour_labels.hpp"
 #include "io/job/coverage.hpp"
 #include "io/job/value_range.hpp"
 #include "io/pictures/colours.hpp"

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "io/job/holes.hpp"
-
 namespace texwarp::io {
 namespace {
 

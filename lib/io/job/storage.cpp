@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "io/job/prepared.hpp"
-#include "io/job/stored_fill.hpp"
 
 namespace texwarp::io {
 namespace {

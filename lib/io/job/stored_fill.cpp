@@ -1,10 +1,8 @@
-#include "io/job/stored_fill.hpp"
+#include "io/job/storage.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-
-#include "io/base/errors.hpp"
 
 namespace texwarp::io {
 namespace {

@@ -1,7 +1,6 @@
 #include "io/metaimage/meta_fields.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "io/base/words.hpp"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/base/grid.hpp"
 #include "io/base/units.hpp"
 #include "io/base/vectors.hpp"
 #include "io/base/words.hpp"

@@ -10,9 +10,6 @@ texwarp_add_unit(texwarp_io_code sidecars
 find_path(NIFTI2_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_path(MATIO_INCLUDE_DIR matio.h REQUIRED)
 find_library(MATIO_LIBRARY matio REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 target_include_directories(texwarp_io_code SYSTEM PRIVATE ${NIFTI2_INCLUDE_DIR} ${MATIO_INCLUDE_DIR})
-target_link_libraries(texwarp_io_code PRIVATE
-  ${MATIO_LIBRARY} Eigen3::Eigen nlohmann_json::nlohmann_json pugixml::pugixml)
+target_link_libraries(texwarp_io_code PRIVATE ${MATIO_LIBRARY} pugixml::pugixml)

@@ -1,6 +1,5 @@
-#include "io/nifti/analyze.hpp"
+#include "io/nifti/nifti_header.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 

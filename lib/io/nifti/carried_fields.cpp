@@ -1,4 +1,4 @@
-#include "io/nifti/carried_fields.hpp"
+#include "io/nifti/nifti_header.hpp"
 
 #include <cstring>
 

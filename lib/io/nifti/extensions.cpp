@@ -5,7 +5,7 @@
 
 #include "io/base/words.hpp"
 #include "io/mgh/tags.hpp"
-#include "io/nifti/carried_fields.hpp"
+#include "io/nifti/nifti_header.hpp"
 
 namespace texwarp::io {
 namespace {

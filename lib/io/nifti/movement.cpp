@@ -1,6 +1,5 @@
 #include "io/nifti/movement.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 

@@ -2,9 +2,8 @@
 // Its reader is not used, because it replaces NaN, prints, and inflates slowly.
 #include <algorithm>
 
-#include "io/files/confinement.hpp"
+#include "io/files/file.hpp"
 #include "io/image/readers.hpp"
-#include "io/nifti/analyze.hpp"
 #include "io/nifti/intent.hpp"
 #include "io/nifti/nifti_header.hpp"
 #include "io/nifti/spm_matrix.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/image/image_file.hpp"
+#include "io/nifti/movement.hpp"
 #include "io/nifti/sidecars/sidecars.hpp"
 #include "io/nifti/stored_header.hpp"
 
@@ -23,5 +24,21 @@ ImageHeader decode_nifti(const std::filesystem::path& path, const nifti_2_header
 nifti_2_header encode_nifti(const ImageHeader& header);
 
 std::unique_ptr<FrameWriter> create_nifti(const ImageHeader& header, const Destination& to);
+
+// The parts of a NIfTI header that only another NIfTI header can take over.
+
+/// Adds the encoding directions, the slice timing, the display range and the auxiliary file.
+void carry_fields(const NiftiSource& source, const Movement& movement, nifti_2_header& fields);
+
+/// The source's extensions, less what no longer holds for an image with these fields.
+std::vector<NiftiExtension> carried_extensions(const NiftiSource& source, const Movement& movement,
+                                               const nifti_2_header& fields,
+                                               std::vector<std::string>& warnings);
+
+// Analyze 7.5, the header that NIfTI grew from, as SPM and nibabel read it.
+
+/// The NIfTI header that says the same as `stored` and the .mat file beside `image`.
+nifti_2_header analyze_as_nifti(const std::filesystem::path& image, const StoredNifti& stored,
+                                const ReadOptions& options, std::vector<std::string>& warnings);
 
 }  // namespace texwarp::io

@@ -6,7 +6,6 @@
 #include "io/base/errors.hpp"
 #include "io/base/grid.hpp"
 #include "io/base/vectors.hpp"
-#include "io/nifti/quaternion.hpp"
 
 namespace texwarp::io {
 namespace {

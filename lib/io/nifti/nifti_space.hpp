@@ -25,4 +25,11 @@ bool fsl_reverses_x(const Space& space);
 nifti_dmat44 index_to_ras(const Geometry& grid, double millimetres = 1);
 void set_sform(const nifti_dmat44& matrix, nifti_2_header& fields);
 
+// NIfTI's qform: a rotation as three parts of a unit quaternion, a handedness and an offset.
+
+/// With unit spacing.
+nifti_dmat44 qform_of(const nifti_2_header& fields);
+/// The columns of `matrix` are at right angles, and may have any length.
+void set_qform(const nifti_dmat44& matrix, nifti_2_header& fields);
+
 }  // namespace texwarp::io

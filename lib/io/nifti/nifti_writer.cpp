@@ -1,6 +1,6 @@
 #include "io/image/whole_image.hpp"
-#include "io/nifti/carried_fields.hpp"
 #include "io/nifti/intent.hpp"
+#include "io/nifti/nifti_header.hpp"
 #include "io/nifti/spm_matrix.hpp"
 #include "io/raw/axis_order.hpp"
 

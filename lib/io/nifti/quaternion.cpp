@@ -1,4 +1,4 @@
-#include "io/nifti/quaternion.hpp"
+#include "io/nifti/nifti_space.hpp"
 
 #include <Eigen/Geometry>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "io/nrrd/diffusion.hpp"
+#include "io/nrrd/nrrd_keys.hpp"
 
 #include <algorithm>
 #include <iomanip>

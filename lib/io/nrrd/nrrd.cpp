@@ -1,9 +1,8 @@
 #include <algorithm>
 #include "io/base/grid.hpp"
 
-#include "io/nrrd/diffusion.hpp"
 #include "io/nrrd/nrrd_axes.hpp"
-#include "io/nrrd/segmentation.hpp"
+#include "io/nrrd/nrrd_keys.hpp"
 #include "io/raw/placement.hpp"
 
 namespace texwarp::io {

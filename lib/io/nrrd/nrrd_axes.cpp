@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "io/base/words.hpp"
-#include "io/nrrd/diffusion.hpp"
-#include "io/nrrd/segmentation.hpp"
+#include "io/nrrd/nrrd_keys.hpp"
 #include "io/nrrd/teem.hpp"
 
 namespace texwarp::io {

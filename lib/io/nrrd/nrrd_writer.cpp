@@ -1,9 +1,8 @@
 
 #include <algorithm>
 
-#include "io/nrrd/diffusion.hpp"
 #include "io/nrrd/nrrd_axes.hpp"
-#include "io/nrrd/segmentation.hpp"
+#include "io/nrrd/nrrd_keys.hpp"
 #include "io/nrrd/teem.hpp"
 #include "io/raw/placement.hpp"
 #include "io/raw/raw_writer.hpp"

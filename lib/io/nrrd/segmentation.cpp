@@ -1,4 +1,4 @@
-#include "io/nrrd/segmentation.hpp"
+#include "io/nrrd/nrrd_keys.hpp"
 
 #include <algorithm>
 

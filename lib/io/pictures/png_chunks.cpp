@@ -1,11 +1,10 @@
-#include "io/pictures/png_chunks.hpp"
+#include "io/pictures/png.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <span>
 
 #include "io/base/words.hpp"
-#include "io/pictures/png.hpp"
 
 namespace texwarp::io {
 namespace {

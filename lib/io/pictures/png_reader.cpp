@@ -7,7 +7,6 @@
 #include "io/pictures/picture_shape.hpp"
 #include "io/pictures/pixels.hpp"
 #include "io/pictures/png.hpp"
-#include "io/pictures/png_chunks.hpp"
 
 namespace texwarp::io {
 namespace {

@@ -8,7 +8,6 @@
 #include "io/pictures/colours.hpp"
 #include "io/pictures/picture_shape.hpp"
 #include "io/pictures/png.hpp"
-#include "io/pictures/png_chunks.hpp"
 
 namespace texwarp::io {
 namespace {

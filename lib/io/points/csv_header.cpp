@@ -1,4 +1,4 @@
-#include "io/points/csv_header.hpp"
+#include "io/points/csv_layout.hpp"
 
 #include <algorithm>
 

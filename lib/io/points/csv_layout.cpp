@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "io/base/words.hpp"
-#include "io/points/csv_header.hpp"
 
 namespace texwarp::io {
 namespace {

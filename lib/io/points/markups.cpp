@@ -1,10 +1,9 @@
-#include "io/points/markups.hpp"
+#include "io/points/point_table.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <nlohmann/json.hpp>
 
-#include "io/base/errors.hpp"
 #include "io/base/words.hpp"
 #include "io/points/units.hpp"
 

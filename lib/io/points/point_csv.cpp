@@ -1,8 +1,7 @@
-#include "io/points/point_csv.hpp"
+#include "io/points/point_table.hpp"
 
 #include <algorithm>
 
-#include "io/base/errors.hpp"
 #include "io/base/memory.hpp"
 #include "io/base/words.hpp"
 #include "io/points/coordinates.hpp"

@@ -2,11 +2,8 @@
 
 #include <set>
 
-#include "io/base/errors.hpp"
 #include "io/base/words.hpp"
 #include "io/files/text_file.hpp"
-#include "io/points/markups.hpp"
-#include "io/points/point_csv.hpp"
 
 namespace texwarp::io {
 

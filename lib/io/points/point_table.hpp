@@ -54,4 +54,11 @@ struct PointTable {
 /// There is at least one point, with `rank` coordinates.
 PointTable read_points(const std::filesystem::path& path, int rank, const PointOptions& options);
 
+/// Delimited text, 3D Slicer's .fcsv included.
+PointTable read_point_csv(const std::filesystem::path& path, const std::string& content, int rank,
+                          const PointOptions& options);
+
+/// The control points of a .mrk.json file of 3D Slicer, less those that were never placed.
+PointTable read_markups(const std::filesystem::path& path, const std::string& content);
+
 }  // namespace texwarp::io

@@ -3,7 +3,6 @@
 #include <cctype>
 #include <charconv>
 #include <cstring>
-#include <limits>
 #include <utility>
 
 #include "io/base/elements.hpp"

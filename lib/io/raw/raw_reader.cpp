@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "io/files/byte_order.hpp"
-#include "io/files/confinement.hpp"
+#include "io/files/file.hpp"
 #include "io/image/whole_image.hpp"
 
 namespace texwarp::io {

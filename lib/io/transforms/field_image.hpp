@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 #include "io/image/image_file.hpp"
 #include "io/transforms/transform_chain.hpp"

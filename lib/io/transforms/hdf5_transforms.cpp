@@ -1,4 +1,4 @@
-#include "io/transforms/hdf5_transforms.hpp"
+#include "io/transforms/transform_record.hpp"
 
 #include <itk_hdf5.h>
 

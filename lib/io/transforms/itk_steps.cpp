@@ -9,7 +9,6 @@
 #include "io/base/errors.hpp"
 #include "io/base/grid.hpp"
 #include "io/base/words.hpp"
-#include "io/transforms/itk_warps.hpp"
 #include "io/transforms/typed_numbers.hpp"
 
 namespace texwarp::io {

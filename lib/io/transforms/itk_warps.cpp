@@ -1,4 +1,4 @@
-#include "io/transforms/itk_warps.hpp"
+#include "io/transforms/itk_steps.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,12 +1,11 @@
 // ITK's kernel transforms: p -> p + an affine of p + the sum of w[i] * kernel(|p - source[i]|).
 #include <vnl/algo/vnl_svd.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "io/base/errors.hpp"
 #include "io/base/vectors.hpp"
-#include "io/transforms/itk_warps.hpp"
+#include "io/transforms/itk_steps.hpp"
 
 namespace texwarp::io {
 namespace {

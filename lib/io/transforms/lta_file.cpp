@@ -1,7 +1,6 @@
-#include "io/transforms/lta_file.hpp"
+#include "io/transforms/matrix_file.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "io/base/errors.hpp"
@@ -9,7 +8,6 @@
 #include "io/base/vectors.hpp"
 #include "io/base/words.hpp"
 #include "io/image/format.hpp"
-#include "io/transforms/matrix_file.hpp"
 
 namespace texwarp::io {
 namespace {

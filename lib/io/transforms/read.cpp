@@ -4,12 +4,10 @@
 #include <cstring>
 #include <variant>
 
-#include "io/base/grid.hpp"
 #include "io/image/format.hpp"
 #include "io/transforms/conventions.hpp"
 #include "io/transforms/field_image.hpp"
 #include "io/transforms/itk_steps.hpp"
-#include "io/transforms/lta_file.hpp"
 #include "io/transforms/matrix_file.hpp"
 
 namespace texwarp::io {

@@ -11,7 +11,6 @@
 #include "io/files/byte_order.hpp"
 #include "io/files/file.hpp"
 #include "io/image/format.hpp"
-#include "io/transforms/hdf5_transforms.hpp"
 #include "io/transforms/typed_numbers.hpp"
 
 namespace texwarp::io {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <texwarp/transform.hpp>
 #include <vector>
 
 namespace texwarp::io {
@@ -35,5 +36,23 @@ std::optional<TransformRecords> read_binary_transforms(const std::filesystem::pa
 TransformRecords members_of(const std::filesystem::path& path, TransformRecords records);
 /// The same, from a file in any of the three formats.
 TransformRecords read_itk_members(const std::filesystem::path& path);
+
+// ITK's transforms in HDF5: a group for each, with its type and its two lists of numbers.
+
+/// Reads no file but this one, whatever links it holds.
+TransformRecords read_hdf5_transforms(const std::filesystem::path& path);
+
+/// The bytes of such a file. Errors name `path`.
+std::string as_hdf5(const std::filesystem::path& path, const TransformRecords& records);
+
+// Writes ITK's transform files: text, MATLAB and HDF5, by the extension.
+
+TransformRecord record_of(const Affine& affine, int rank);
+/// The field is dense; its components may be interleaved or planar.
+TransformRecord record_of(const DisplacementField& displacements);
+
+void write_transform(const std::filesystem::path& path, TransformRecord record);
+/// `members` are in the order in which they act.
+void write_composite(const std::filesystem::path& path, TransformRecords members, int rank);
 
 }  // namespace texwarp::io

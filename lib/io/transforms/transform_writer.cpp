@@ -1,4 +1,4 @@
-#include "io/transforms/transform_writer.hpp"
+#include "io/transforms/transform_record.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,6 @@
 #include "io/base/words.hpp"
 #include "io/files/staging.hpp"
 #include "io/image/format.hpp"
-#include "io/transforms/hdf5_transforms.hpp"
 #include "io/transforms/itk_steps.hpp"
 
 namespace texwarp::io {

@@ -1,8 +1,7 @@
-#include "io/dicom/file/deflate.hpp"
+#include "io/dicom/file/dicom_file.hpp"
 
 #include <zlib.h>
 
-#include <memory>
 #include <new>
 #include <vector>
 

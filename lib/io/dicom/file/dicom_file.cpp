@@ -11,7 +11,6 @@
 
 #include "io/base/errors.hpp"
 #include "io/dicom/file/complaints.hpp"
-#include "io/dicom/file/deflate.hpp"
 
 namespace texwarp::io::dicom {
 namespace {

@@ -1,6 +1,7 @@
 // One DICOM file, as DCMTK parses it.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -44,5 +45,11 @@ class DicomFile {
   bool parsed_ = false;
   std::optional<std::uint64_t> deflated_from_;
 };
+
+// The checksum of a deflated DICOM file.
+
+/// Whether the stream from byte `start` on reaches its end, and matches the CRC-32 and length that
+/// may follow it. The standard asks for neither, and DCMTK ignores them, but GDCM writes both.
+bool deflated_data_is_whole(const std::filesystem::path& path, std::uint64_t start);
 
 }  // namespace texwarp::io::dicom

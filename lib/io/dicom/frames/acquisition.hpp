@@ -1,7 +1,6 @@
 // When and how each frame was acquired, which orders the frames that share a position.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "io/image/image_header.hpp"

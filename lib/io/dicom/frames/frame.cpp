@@ -4,7 +4,6 @@
 
 #include "io/base/memory.hpp"
 #include "io/dicom/file/dicom_file.hpp"
-#include "io/dicom/frames/lookup_table.hpp"
 #include "io/dicom/pixels/pixel_data.hpp"
 
 namespace texwarp::io::dicom {

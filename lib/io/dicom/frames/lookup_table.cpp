@@ -1,8 +1,6 @@
-#include "io/dicom/frames/lookup_table.hpp"
+#include "io/dicom/frames/value_map.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <span>
 
 #include "io/base/errors.hpp"
 #include "io/dicom/file/tags.hpp"

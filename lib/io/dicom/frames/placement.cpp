@@ -7,8 +7,6 @@
 #include "io/base/vectors.hpp"
 #include "io/dicom/file/tags.hpp"
 #include "io/dicom/frames/frame.hpp"
-#include "io/dicom/frames/spacing.hpp"
-#include "io/dicom/frames/tiles.hpp"
 
 namespace texwarp::io::dicom {
 namespace {

@@ -45,4 +45,21 @@ std::vector<Placement> read_placements(const std::vector<Tags>& tags, const Inst
 /// From the six direction cosines of a row and a column.
 void orient(Geometry& plane, const std::vector<double>& cosines);
 
+// The distances between pixels, from whichever tag gives them.
+
+struct PixelSpacing {
+  /// In millimetres, unless `scale` is `none`.
+  double between_columns = 1;
+  double between_rows = 1;
+  Scale scale = Scale::none;
+};
+
+PixelSpacing read_pixel_spacing(const Tags& tags, Reading reading);
+
+// Frames that are tiles of one large plane, as in a whole-slide image or its segmentation.
+
+/// Gives each frame the whole plane, and its corner in it.
+void place_tiles(const std::vector<Tags>& tags, const Instance& instance,
+                 std::vector<Placement>& places);
+
 }  // namespace texwarp::io::dicom

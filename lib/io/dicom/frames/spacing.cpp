@@ -1,4 +1,4 @@
-#include "io/dicom/frames/spacing.hpp"
+#include "io/dicom/frames/placement.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "io/dicom/frames/tiles.hpp"
+#include "io/dicom/frames/placement.hpp"
 
 #include <algorithm>
 #include <set>

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "io/dicom/pixels/layout.hpp"
 #include "io/image/image_file.hpp"
+#include "io/image/image_header.hpp"
+
+class DcmTagKey;
 
 namespace texwarp::io::dicom {
 
@@ -58,5 +62,21 @@ struct ValueMap {
 ValueMap read_value_map(const Tags& tags, const Instance& instance, Reading reading);
 /// Whether a frame's own functional groups change its map.
 bool has_own_value_map(const Tags& frame);
+
+// DICOM's tables of 8 or 16 bits: of values, and of colours.
+
+struct TableDescriptor {
+  std::size_t entries = 0;
+  /// The input that the first entry is for.
+  int first = 0;
+  int bits = 0;
+};
+
+TableDescriptor read_descriptor(const Tags& tags, const DcmTagKey& tag, Number input);
+std::vector<std::uint16_t> read_table(const Tags& tags, const DcmTagKey& data,
+                                      const TableDescriptor& descriptor);
+
+/// An entry for each value that the stored bits can hold.
+std::vector<PaletteEntry> read_palette(const Tags& tags, const Layout& layout);
 
 }  // namespace texwarp::io::dicom

@@ -3,7 +3,6 @@
 
 #include "io/dicom/file/tags.hpp"
 #include "io/dicom/frames/frame.hpp"
-#include "io/dicom/frames/lookup_table.hpp"
 #include "io/dicom/frames/value_map.hpp"
 
 namespace texwarp::io::dicom {

@@ -1,7 +1,6 @@
-#include "io/dicom/series/canvas.hpp"
+#include "io/dicom/series/values.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <type_traits>
 
 namespace texwarp::io::dicom {

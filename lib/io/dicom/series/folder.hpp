@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "io/dicom/frames/frame.hpp"
+
 namespace texwarp::io::dicom {
 
 /// A file that cannot be read as DICOM, although its name or its place says that it is.
@@ -21,5 +23,12 @@ struct Folder {
 
 /// With its subfolders.
 Folder list_folder(const std::filesystem::path& path);
+
+// Finds the frames that belong together among the files of a folder.
+
+/// `path` is a folder, searched with its subfolders, or one file. `options.series` may be empty if
+/// there is one series; otherwise the error lists them. Throws if a file that may belong to the
+/// series is damaged.
+std::vector<Frame> find_series(const std::filesystem::path& path, const ReadOptions& options);
 
 }  // namespace texwarp::io::dicom

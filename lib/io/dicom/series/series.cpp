@@ -1,16 +1,14 @@
-#include "io/dicom/series/series.hpp"
+#include "io/dicom/series/folder.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <exception>
 #include <fstream>
 #include <map>
-#include <set>
 
 #include "io/base/grid.hpp"
 #include "io/base/words.hpp"
 #include "io/dicom/file/dicom_file.hpp"
-#include "io/dicom/series/folder.hpp"
 
 namespace texwarp::io::dicom {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/dicom/series/stack.hpp"
+#include "io/dicom/series/slices.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "io/dicom/series/time_axis.hpp"
+#include "io/dicom/series/volumes.hpp"
 
 #include <nifti1.h>
 

@@ -1,4 +1,4 @@
-#include "io/dicom/series/value_type.hpp"
+#include "io/dicom/series/values.hpp"
 
 #include <algorithm>
 #include <limits>

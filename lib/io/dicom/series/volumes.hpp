@@ -20,4 +20,12 @@ std::vector<Volume> volumes_in_time(std::vector<Slice> slices);
 /// For tiles and segmentations: one for each optical path and each segment.
 std::vector<Volume> volumes_by_layer(const std::vector<Slice>& slices);
 
+// What sets the volumes of a scan apart.
+
+/// Where a series ran past midnight and its dates do not say so, moves the later times on a day.
+void pass_midnight(std::vector<Frame>& frames);
+
+/// For several volumes: gives `header` their time step, or makes them a list, and their gradients.
+void describe_volumes(const std::vector<Volume>& volumes, ImageHeader& header);
+
 }  // namespace texwarp::io::dicom

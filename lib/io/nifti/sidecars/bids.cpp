@@ -1,4 +1,4 @@
-#include "io/nifti/sidecars/bids.hpp"
+#include "io/nifti/sidecars/sidecars.hpp"
 
 #include <algorithm>
 #include <cmath>

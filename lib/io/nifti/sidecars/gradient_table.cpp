@@ -1,4 +1,4 @@
-#include "io/nifti/sidecars/gradient_table.hpp"
+#include "io/nifti/sidecars/sidecars.hpp"
 
 #include <algorithm>
 #include <cmath>

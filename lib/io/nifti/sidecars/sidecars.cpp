@@ -1,16 +1,11 @@
 #include "io/nifti/sidecars/sidecars.hpp"
 
-#include <algorithm>
-
 #include "io/base/words.hpp"
-#include "io/files/confinement.hpp"
 #include "io/files/file.hpp"
 #include "io/files/text_file.hpp"
 #include "io/mgh/mgh_header.hpp"
 #include "io/nifti/names.hpp"
 #include "io/nifti/nifti_header.hpp"
-#include "io/nifti/sidecars/bids.hpp"
-#include "io/nifti/sidecars/gradient_table.hpp"
 
 namespace texwarp::io {
 namespace {

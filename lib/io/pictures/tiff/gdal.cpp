@@ -1,4 +1,4 @@
-#include "io/pictures/tiff/gdal.hpp"
+#include "io/pictures/tiff/geotiff.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,6 @@
 #include "io/pictures/tiff/geotiff.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "io/base/grid.hpp"
 #include "io/base/vectors.hpp"

@@ -2,6 +2,7 @@
 // axes of any other picture.
 #pragma once
 
+#include "io/pictures/colours.hpp"
 #include "io/pictures/tiff/tiff_file.hpp"
 #include "io/pictures/tiff/tiff_source.hpp"
 
@@ -14,5 +15,15 @@ bool read_georeference(const TiffFile& file, Space& space);
 /// The same georeferencing for another grid in that space.
 TaggedFields georeference_for(const Georeference& old, const Geometry& grid,
                               std::vector<std::string>& warnings);
+
+// GDAL's two fields: the value that means no data, and items of metadata in XML.
+
+/// Sets `missing` and `scaling` from the current page.
+void read_gdal_fields(const TiffFile& file, TiffSource& source, ImageHeader& header);
+/// A header has one scaling. If the bands differ in theirs, this makes it one of real values, and
+/// returns what computes them.
+Recolouring from_scaled_bands(const TiffSource& source, ImageHeader& header);
+
+void write_gdal_fields(TiffFile& file, const TiffPlan& plan);
 
 }  // namespace texwarp::io

@@ -1,4 +1,4 @@
-#include "io/pictures/tiff/imagej.hpp"
+#include "io/pictures/tiff/descriptions.hpp"
 
 #include <algorithm>
 #include <cmath>

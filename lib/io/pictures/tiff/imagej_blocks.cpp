@@ -1,9 +1,8 @@
 // The field has a table of kinds and counts, and then the blocks. A second field has their lengths.
-#include <algorithm>
 
 #include "io/files/byte_order.hpp"
+#include "io/pictures/tiff/descriptions.hpp"
 #include "io/pictures/tiff/fields.hpp"
-#include "io/pictures/tiff/imagej.hpp"
 
 namespace texwarp::io {
 namespace {

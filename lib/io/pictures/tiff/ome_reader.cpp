@@ -5,7 +5,7 @@
 #include "io/base/errors.hpp"
 #include "io/base/units.hpp"
 #include "io/base/words.hpp"
-#include "io/pictures/tiff/ome.hpp"
+#include "io/pictures/tiff/descriptions.hpp"
 #include "io/pictures/xml.hpp"
 
 namespace texwarp::io {

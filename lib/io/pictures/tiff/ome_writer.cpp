@@ -1,9 +1,8 @@
-#include <algorithm>
 #include <map>
 
 #include "io/base/errors.hpp"
 #include "io/base/units.hpp"
-#include "io/pictures/tiff/ome.hpp"
+#include "io/pictures/tiff/descriptions.hpp"
 #include "io/pictures/xml.hpp"
 
 namespace texwarp::io {

@@ -1,8 +1,6 @@
 // From the strips or tiles of a page to dense, interleaved samples.
 #pragma once
 
-#include <optional>
-
 #include "io/pictures/tiff/page_layout.hpp"
 #include "io/pictures/tiff/tiff_file.hpp"
 

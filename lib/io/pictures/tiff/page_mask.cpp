@@ -1,4 +1,4 @@
-#include "io/pictures/tiff/page_mask.hpp"
+#include "io/pictures/tiff/page_colours.hpp"
 
 #include <limits>
 

@@ -1,4 +1,4 @@
-#include "io/pictures/tiff/shaped.hpp"
+#include "io/pictures/tiff/descriptions.hpp"
 
 #include <tiff.h>
 

@@ -1,13 +1,10 @@
-#include "io/pictures/tiff/tiff_plan.hpp"
+#include "io/pictures/tiff/tiff_source.hpp"
 
 #include <tiff.h>
 
-#include <cmath>
-
 #include "io/base/words.hpp"
 #include "io/pictures/picture_shape.hpp"
-#include "io/pictures/tiff/ome.hpp"
-#include "io/pictures/tiff/shaped.hpp"
+#include "io/pictures/tiff/descriptions.hpp"
 #include "io/pictures/tiff/tiff.hpp"
 
 namespace texwarp::io {
@@ -108,12 +105,13 @@ Calibration plan_calibration(const TiffPlan& plan, const TiffSpace* space) {
   return calibration;
 }
 
-}  // namespace
-
+/// Null unless the image was read from a TIFF.
 const TiffSource* tiff_source_of(const ImageHeader& image) {
   const auto* metadata = std::any_cast<PictureMetadata>(&image.metadata);
   return metadata == nullptr ? nullptr : std::any_cast<TiffSource>(&metadata->tiff);
 }
+
+}  // namespace
 
 bool tiff_keeps_scaling(const ImageHeader& input) {
   const TiffSource* source = tiff_source_of(input);

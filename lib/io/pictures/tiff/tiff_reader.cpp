@@ -4,15 +4,11 @@
 #include "io/base/units.hpp"
 #include "io/pictures/picture_shape.hpp"
 #include "io/pictures/pixels.hpp"
+#include "io/pictures/tiff/descriptions.hpp"
 #include "io/pictures/tiff/fields.hpp"
-#include "io/pictures/tiff/gdal.hpp"
 #include "io/pictures/tiff/geotiff.hpp"
-#include "io/pictures/tiff/imagej.hpp"
-#include "io/pictures/tiff/ome.hpp"
 #include "io/pictures/tiff/page_colours.hpp"
 #include "io/pictures/tiff/page_decoder.hpp"
-#include "io/pictures/tiff/page_mask.hpp"
-#include "io/pictures/tiff/shaped.hpp"
 #include "io/pictures/tiff/tiff.hpp"
 
 namespace texwarp::io {

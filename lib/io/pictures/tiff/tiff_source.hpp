@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/image/format.hpp"
 #include "io/pictures/picture_metadata.hpp"
 #include "io/pictures/tiff/stack.hpp"
 
@@ -83,5 +84,10 @@ struct TiffPlan {
 
 /// To 12 digits, which hides the rounding of a change of unit.
 std::string calibration_text(double value);
+
+// Chooses the pages, the flavour and the calibration in which an image goes into a TIFF.
+
+/// An image from a TIFF is laid out as that was, as far as it still can be.
+TiffPlan plan_tiff(const ImageHeader& image, const Destination& to);
 
 }  // namespace texwarp::io

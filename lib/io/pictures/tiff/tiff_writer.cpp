@@ -5,14 +5,11 @@
 #include "io/image/whole_image.hpp"
 #include "io/pictures/colours.hpp"
 #include "io/pictures/pixels.hpp"
+#include "io/pictures/tiff/descriptions.hpp"
 #include "io/pictures/tiff/fields.hpp"
-#include "io/pictures/tiff/gdal.hpp"
 #include "io/pictures/tiff/geotiff.hpp"
-#include "io/pictures/tiff/imagej.hpp"
-#include "io/pictures/tiff/ome.hpp"
-#include "io/pictures/tiff/shaped.hpp"
 #include "io/pictures/tiff/tiff.hpp"
-#include "io/pictures/tiff/tiff_plan.hpp"
+#include "io/pictures/tiff/tiff_source.hpp"
 
 namespace texwarp::io {
 namespace {

@@ -1,0 +1,43 @@
+// The descriptions that say what the pages of a TIFF are.
+#pragma once
+
+#include "io/pictures/tiff/tiff_file.hpp"
+#include "io/pictures/tiff/tiff_source.hpp"
+
+namespace texwarp::io {
+
+// ImageJ's description, which is lines of key=value, and its private field.
+
+/// Sets the stack of `source`, and the calibration, time and scaling of `header`.
+void read_imagej(const Pages& pages, TiffSource& source, ImageHeader& header);
+std::string imagej_description(const TiffPlan& plan);
+
+/// Labels, notes, display ranges and lookup tables. Drawings lie on the old grid, and are left out.
+std::vector<ImagejBlock> read_imagej_blocks(const TiffFile& file);
+void write_imagej_blocks(TiffFile& file, const TiffPlan& plan);
+
+// OME-TIFF, whose description is OME-XML.
+
+bool is_ome(std::string_view description);
+
+/// Sets the stack of `source`, and the calibration and time of `header`. The flavour becomes
+/// `plain` if the description is not of these pages.
+void read_ome(const Pages& pages, TiffSource& source, ImageHeader& header);
+
+/// OME's name for the page's samples, or empty if it has none.
+std::string_view ome_type(const PageLayout& page);
+std::string ome_description(const TiffPlan& plan);
+
+// tifffile's description, which is JSON: {"shape": [5, 2, 60, 80], "axes": "ZCYX"}.
+
+bool is_shaped(const std::string& description);
+
+/// Sets the stack of `source`, and the calibration of `header`. The flavour becomes `plain` if the
+/// shape is not of these pages: a program that crops an image may keep its description.
+void read_shaped(const Pages& pages, TiffSource& source, ImageHeader& header);
+
+/// Whether the source's shape has an axis for each of the plan's.
+bool fits_shape(const TiffPlan& plan);
+std::string shaped_description(const TiffPlan& plan);
+
+}  // namespace texwarp::io
