@@ -56,12 +56,12 @@ TransformStep step_of_itk(const fs::path& path, const itk::TransformBase& base) 
   const typename Typed::ConstPointer transform = &dynamic_cast<const Typed&>(base);
   if (bridge::transform_kind(bridge::type_name(typeid(base)).name) !=
       bridge::TransformKind::linear) {
-    return {.function = [transform](const Vector& point) {
+    return point_by_point([transform](const Vector& point) {
       const auto moved = transform->TransformPoint(itk::Point<double, Rank>(point.data()));
       Vector result{};
       std::copy(moved.Begin(), moved.End(), result.begin());
       return result;
-    }};
+    });
   }
   const Affine affine = bridge::convert_linear(*transform);
   // It would smear one plane of the input through the whole output.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <texwarp/resample.hpp>
 
 #include "io/base/errors.hpp"
 #include "io/base/grid.hpp"
@@ -41,62 +43,32 @@ Geometry grid_of_record(const fs::path& path, const TransformRecord& record, int
   return grid;
 }
 
-/// The centred B-spline of order 1, 2 or 3.
-double spline_weight(int order, double distance) {
-  const double x = std::abs(distance);
-  if (order == 1) {
-    return 1 - x;
+/// p -> p + a B-spline, for those that `BSplineDeformation` is not. It still acts `overhang` past
+/// the end of its domain, as a fraction of that index.
+void add_spline(const ImageView& control_points, int order, double overhang,
+                std::vector<Vector>& points) {
+  const int rank = control_points.rank();
+  Points list(points);
+  list.rank = rank;
+  std::vector<Vector> shifts(points.size());
+  sample(control_points, list,
+         ImageView(shifts.front().data(), Size{points.size()}, rank).with_strides({max_rank}),
+         {.kernel = Kernel::bspline(order),
+          .boundary = Boundary::clamp,
+          .device = Device::cpu(),
+          .prefilter = false});
+  const Affine to_index = index_to_point(control_points.geometry).inverse();
+  const double margin = (order - 1) / 2.0;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Vector index = to_index(points[i]);
+    bool inside = true;
+    for (int axis = 0; axis < rank; ++axis) {
+      const double end = static_cast<double>(control_points.size()[axis] - 1) - margin;
+      inside = inside && index[axis] >= margin && index[axis] < end * (1 + overhang);
+    }
+    points[i] = inside ? points[i] + shifts[i] : points[i];
   }
-  if (order == 2) {
-    return x < 0.5 ? 0.75 - x * x : (1.5 - x) * (1.5 - x) / 2;
-  }
-  return x < 1 ? 2.0 / 3 - x * x * (1 - x / 2) : (2 - x) * (2 - x) * (2 - x) / 6;
 }
-
-/// p -> p + a B-spline, for those that `BSplineDeformation` is not.
-struct SplineWarp {
-  /// One whole grid for each component.
-  std::shared_ptr<const std::vector<double>> control_points;
-  Size size;
-  Affine to_index;
-  int order = 3;
-  /// How far past the end of its domain it still acts, as a fraction of that index.
-  double overhang = 0;
-
-  Vector operator()(const Vector& point) const {
-    const Vector index = to_index(point);
-    const double margin = (order - 1) / 2.0;
-    std::array<Index, max_rank> first{};
-    std::array<int, max_rank> taps{1, 1, 1};
-    std::array<std::array<double, 4>, max_rank> weights{{{1}, {1}, {1}}};
-    for (int axis = 0; axis < size.rank(); ++axis) {
-      const double x = index[axis];
-      const double end = static_cast<double>(size[axis] - 1) - margin;
-      if (!(x >= margin && x < end * (1 + overhang))) {
-        return point;
-      }
-      taps[axis] = order + 1;
-      first[axis] = std::min(static_cast<Index>(x - margin), size[axis] - taps[axis]);
-      for (int k = 0; k <= order; ++k) {
-        weights[axis][k] = spline_weight(order, x - static_cast<double>(first[axis] + k));
-      }
-    }
-    const Index count = size[0] * size[1] * size[2];
-    Vector moved = point;
-    for (int z = 0; z < taps[2]; ++z) {
-      for (int y = 0; y < taps[1]; ++y) {
-        const Index row = ((first[2] + z) * size[1] + first[1] + y) * size[0] + first[0];
-        for (int x = 0; x < taps[0]; ++x) {
-          const double weight = weights[2][z] * weights[1][y] * weights[0][x];
-          for (int axis = 0; axis < size.rank(); ++axis) {
-            moved[axis] += weight * (*control_points)[axis * count + row + x];
-          }
-        }
-      }
-    }
-    return moved;
-  }
-};
 
 TransformStep spline_step(const fs::path& path, TransformRecord record, int rank) {
   const bool is_legacy = record.kind() == "BSplineDeformableTransform";
@@ -119,14 +91,14 @@ TransformStep spline_step(const fs::path& path, TransformRecord record, int rank
     return {Affine{}};
   }
   const auto values = std::make_shared<const std::vector<double>>(std::move(record.parameters));
+  const ImageView control_points = ImageView(*values, grid.size, rank).with_geometry(grid).planar();
   if (order == 3 && !is_legacy) {
-    return {BSplineDeformation{ImageView(*values, grid.size, rank).with_geometry(grid).planar()},
-            values};
+    return {BSplineDeformation{control_points}, values};
   }
   // BSplineTransform includes the end, to within the rounding of a double; the legacy kind does
   // not.
-  return {.function = SplineWarp{values, grid.size, index_to_point(grid).inverse(), order,
-                                 is_legacy ? 0 : 1e-15}};
+  return {.storage = values,
+          .function = std::bind_front(add_spline, control_points, order, is_legacy ? 0 : 1e-15)};
 }
 
 bool is_spline(const std::string& kind) {

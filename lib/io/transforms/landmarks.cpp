@@ -91,7 +91,7 @@ TransformStep landmark_step(const std::filesystem::path& path, const TransformRe
     throw FileError(path, "its landmarks lie too far apart");
   }
   warp.weights = vnl_svd<double>(system, least_singular_value).solve(shifts);
-  return {.function = std::move(warp)};
+  return point_by_point(std::move(warp));
 }
 
 }  // namespace texwarp::io

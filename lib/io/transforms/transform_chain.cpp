@@ -9,25 +9,14 @@
 #include "io/base/memory.hpp"
 
 namespace texwarp::io {
-namespace {
 
-// 6 MB of points.
-constexpr Index points_per_call = Index{1} << 18U;
-
-/// Where `transform` takes each point of the grid.
-std::vector<Vector> mapped_points(const Geometry& grid, const Transform& transform) {
-  const Index total = grid.size.count();
-  std::vector<Vector> moved(total);
-  for (Index first = 0; first < total; first += points_per_call) {
-    const Index count = std::min(points_per_call, total - first);
-    const std::vector<Vector> points = grid_points(grid, first, count);
-    std::ranges::copy(moved_by(transform, points, grid.size.rank(), {.device = Device::cpu()}),
-                      &moved[first]);
-  }
-  return moved;
+TransformStep point_by_point(std::function<Vector(const Vector&)> move) {
+  return {.function = [move = std::move(move)](std::vector<Vector>& points) {
+    const auto move_point = [&](itk::SizeValueType i) { points[i] = move(points[i]); };
+    // Unlike ITK's pool, this leaves no threads behind.
+    itk::PlatformMultiThreader::New()->ParallelizeArray(0, points.size(), move_point, nullptr);
+  }};
 }
-
-}  // namespace
 
 void TransformChain::append(const std::filesystem::path& path, const TransformStep& step) {
   if (!step.function) {
@@ -38,10 +27,16 @@ void TransformChain::append(const std::filesystem::path& path, const TransformSt
   const Size& size = grid_.size;
   expect_memory(sizeof(Vector) * static_cast<double>(size.count()),
                 text(path.string(), ": this kind of transform, on a grid of ", to_text(size), ","));
-  const auto points = std::make_shared<std::vector<Vector>>(mapped_points(grid_, transform_));
-  const auto move_point = [&](itk::SizeValueType i) { (*points)[i] = step.function((*points)[i]); };
-  // Unlike ITK's pool, this leaves no threads behind.
-  itk::PlatformMultiThreader::New()->ParallelizeArray(0, points->size(), move_point, nullptr);
+  const auto points = std::make_shared<std::vector<Vector>>(size.count());
+  // 6 MB of points.
+  constexpr Index points_per_call = Index{1} << 18U;
+  for (Index first = 0; first < size.count(); first += points_per_call) {
+    const Index count = std::min(points_per_call, size.count() - first);
+    std::vector<Vector> some = moved_by(transform_, grid_points(grid_, first, count), size.rank(),
+                                        {.device = Device::cpu()});
+    step.function(some);
+    std::ranges::copy(some, points->begin() + first);
+  }
   borrowed_.push_back(points);
   transform_ = CoordinateMap{
       ImageView(points->front().data(), size, size.rank())

@@ -14,11 +14,14 @@ namespace texwarp::io {
 /// One transform of a file.
 struct TransformStep {
   Transform transform;
-  /// Owns what `transform` borrows.
+  /// Owns what the other two borrow.
   std::shared_ptr<const void> storage;
-  /// In place of `transform`, for a kind that the library lacks. Many threads call it at once.
-  std::function<Vector(const Vector&)> function;
+  /// In place of `transform`, for a kind that the library lacks: moves each of the points.
+  std::function<void(std::vector<Vector>&)> function;
 };
+
+/// Many threads call `move` at once.
+TransformStep point_by_point(std::function<Vector(const Vector&)> move);
 
 /// Transforms read from files, with the fields and control points that they borrow.
 class TransformChain {
