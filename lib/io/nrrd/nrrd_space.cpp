@@ -9,6 +9,7 @@
 #include "io/base/vectors.hpp"
 #include "io/base/words.hpp"
 #include "io/nrrd/nrrd_axes.hpp"
+#include "io/nrrd/teem.hpp"
 #include "io/raw/placement.hpp"
 
 namespace texwarp::io {

@@ -4,6 +4,7 @@
 #include "io/base/units.hpp"
 #include "io/base/words.hpp"
 #include "io/nrrd/nrrd_space.hpp"
+#include "io/nrrd/teem.hpp"
 #include "io/raw/placement.hpp"
 
 namespace texwarp::io {
