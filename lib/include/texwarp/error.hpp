@@ -12,6 +12,7 @@ enum class ErrorCode {
   no_device,         ///< The requested device is absent or unusable.
   out_of_memory,
   device_failure,  ///< The CUDA runtime reported a fault.
+  cancelled,       ///< `Options::progress` returned false.
 };
 
 /// The only exception that the library throws. `what()` names the argument and its value.

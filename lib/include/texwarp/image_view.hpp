@@ -21,6 +21,10 @@ struct ImageView {
   Index channel_stride = 1;
   /// False for a view of const data, which cannot be an output.
   bool writable = true;
+  /// A batch is so many images of this layout and geometry, `item_stride` elements apart. Only
+  /// `resample` and `Plan` take batches.
+  Index items = 1;
+  Index item_stride = 0;
 
   ImageView() = default;
   TEXWARP_API ImageView(void* first, ElementType element, const Size& size,
@@ -44,7 +48,7 @@ struct ImageView {
       : ImageView(elements.data(), size, channel_count) {
     expect_elements(elements.size());
   }
-  /// A vector alone is a 1-D array, such as the values of a batch.
+  /// A vector alone is a 1-D array, such as the values at some points.
   template <class T>
   ImageView(std::vector<T>& elements) : ImageView(elements, Size{elements.size()}) {}
   template <class T>
@@ -62,6 +66,16 @@ struct ImageView {
     ImageView view = *this;
     view.strides = axes;
     view.channel_stride = channel;
+    return view;
+  }
+  /// A batch that starts with this image, which must be dense; the others follow it in memory.
+  [[nodiscard]] ImageView batch(Index count) const {
+    return batch(count, size().count() * channels);
+  }
+  [[nodiscard]] ImageView batch(Index count, Index stride) const {
+    ImageView view = *this;
+    view.items = count;
+    view.item_stride = stride;
     return view;
   }
 

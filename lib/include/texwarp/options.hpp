@@ -2,8 +2,10 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <limits>
+#include <memory>
 #include <string_view>
 #include <texwarp/device.hpp>
 #include <texwarp/kernel.hpp>
@@ -44,6 +46,16 @@ struct PerChannel {
   PerChannel(std::vector<double> each) : values(std::move(each)) {}
 };
 
+/// Gives so many bytes on a GPU, aligned to 256, for work on a stream; or null if there is no room.
+/// They are let go once the work is queued, so only later work on that stream may reuse them.
+using Allocator = std::function<std::shared_ptr<void>(std::size_t, Device, Stream)>;
+
+enum class Favour {
+  by_cost,  ///< The planner decides.
+  prefer,   ///< Take this path wherever it can do the job.
+  avoid,    ///< Take it only if no other can.
+};
+
 struct Options {
   PerAxis<Kernel> kernel = Kernel{};
   /// With neither of these two named, what lies outside the image is the fill value.
@@ -53,7 +65,7 @@ struct Options {
   PerChannel fill{};
   Precision precision = Precision::exact;
   Device device{};
-  /// Low-pass the axes that an affine transform shrinks. Other transforms and batches refuse it.
+  /// Low-pass the axes that an affine transform shrinks. Other transforms and points refuse it.
   bool antialias = false;
   /// Keep results within the range of the finite input samples, which under the boundary `constant`
   /// takes in the fill value. Positions outside still get the fill value.
@@ -72,9 +84,18 @@ struct Options {
   std::size_t memory_budget = 0;
   /// Without `antialias`, still low-pass the axes that shrink by more than this factor (1 or more).
   /// Fields count as not shrinking, and uneven slices by their widest gap. Nothing refuses it: it
-  /// has no effect where `antialias` does not suit the kernel or the precision, on batches, or on
+  /// has no effect where `antialias` does not suit the kernel or the precision, on points, or on
   /// chains with a `Projective` or a `CoordinateMap`.
   double antialias_above = std::numeric_limits<double>::infinity();
+  /// Gets the share of the job that is done, on the calling thread, about every 20 ms, and 1 at the
+  /// end. To cancel the job, return false or throw. Work that is only queued on a GPU counts as
+  /// done.
+  std::function<bool(double)> progress{};
+  /// Where a call's scratch memory on a GPU comes from, in place of the library's own pool.
+  Allocator allocator{};
+  /// For tuning: the planner asks it about each path by name. The names are those in
+  /// docs/architecture.md, and may change in any release.
+  std::function<Favour(std::string_view)> paths{};
 };
 
 /// The names are those of the enumerators, with `-` for `_`, and `auto` for `automatic`.

@@ -8,7 +8,7 @@
 
 namespace texwarp {
 
-/// Borrows a batch of float or double coordinates in host or device memory. They are points in
+/// Borrows a list of float or double coordinates in host or device memory. They are points in
 /// the space of the image's `Geometry`, which by default makes them indices.
 struct Points {
   /// Coordinate `a` of point `i` is element `i * stride` of `axes[a]`.

@@ -8,7 +8,8 @@
 
 namespace texwarp {
 
-/// As `Interpolant::resample`.
+/// As `Interpolant::resample`. If `output` is a batch, then the image and each step of the
+/// transform have either as many items or one for all.
 TEXWARP_API void resample(const ImageView& image, const Transform& transform,
                           const ImageView& output, const Options& options = {});
 

@@ -5,6 +5,7 @@
 #include <texwarp/device.hpp>
 #include <texwarp/error.hpp>
 #include <texwarp/interpolant.hpp>
+#include <texwarp/plan.hpp>
 #include <texwarp/resample.hpp>
 #include <texwarp/spline_set.hpp>
 

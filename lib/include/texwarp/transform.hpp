@@ -55,8 +55,16 @@ struct Projective {
   Matrix matrix;
 };
 
+/// An `Affine` or a `Projective` for each item of a batch.
+template <class Matrices>
+struct PerItem {
+  std::vector<Matrices> each;
+};
+template <class Matrices>
+PerItem(std::vector<Matrices>) -> PerItem<Matrices>;
+
 // The next three borrow a float or double image that has a geometry of its own and a channel for
-// each axis. It must outlive the calls that use it.
+// each axis. It must outlive the calls that use it. A batch of them gives each item its own.
 
 /// p -> p + field(p). Linear between samples, with the edge repeated up to the outer voxel faces;
 /// past them it is the identity, as in ITK.
@@ -86,7 +94,8 @@ class Transform;
 
 namespace detail {
 using Step = std::variant<Affine, Projective, DisplacementField, BSplineDeformation, CoordinateMap,
-                          SlicePositions, PixelMap, Lens, Polar, RoundToEven>;
+                          SlicePositions, PixelMap, Lens, Polar, RoundToEven, PerItem<Affine>,
+                          PerItem<Projective>>;
 inline const std::vector<Step>& steps_of(const Transform& transform);
 }  // namespace detail
 
