@@ -5,52 +5,9 @@ if(NOT hwy_FOUND)
 endif()
 find_package(Threads REQUIRED)
 
-add_library(texwarp SHARED
-  core/chain.cpp
-  api/coefficients.cpp
-  api/interpolant.cpp
-  api/jobs.cpp
-  api/one_call.cpp
-  plan/placement.cpp
-  api/region.cpp
-  plan/tiling/copies.cpp
-  plan/tiling/footprint.cpp
-  plan/tiling/reach.cpp
-  plan/tiling/scattered.cpp
-  plan/tiling/sizing.cpp
-  plan/tiling/tiles.cpp
-  plan/tiling/tiling.cpp
-  plan/tiling/window.cpp
-  core/affine.cpp
-  core/affine_map.cpp
-  core/arrays.cpp
-  core/bulk_copy.cpp
-  plan/frames.cpp
-  core/geometry.cpp
-  core/kernel.cpp
-  core/kernel_data.cpp
-  core/names.cpp
-  core/overrides.cpp
-  core/sampler_value.cpp
-  core/separable.cpp
-  core/spec.cpp
-  platform/thread_pool.cpp
-  cpu/backend.cpp
-  cpu/points/binning.cpp
-  cpu/grid/discrete.cpp
-  cpu/grid/frames.cpp
-  cpu/grid/gather.cpp
-  cpu/grid/general.cpp
-  core/host_array.cpp
-  platform/host_memory.cpp
-  cpu/positions/locate.cpp
-  platform/memory.cpp
-  cpu/separable/passes.cpp
-  cpu/positions/positions.cpp
-  cpu/prefilter/prefilter.cpp
-  cpu/rows.cpp
-  cpu/targets.cpp
-  platform/gpu_driver.cpp)
+# Each layer is all the sources in its folder.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS platform/*.cpp core/*.cpp plan/*.cpp cpu/*.cpp api/*.cpp)
+add_library(texwarp SHARED ${sources})
 add_library(texwarp::texwarp ALIAS texwarp)
 add_subdirectory(compat)
 add_subdirectory(splines)
@@ -76,9 +33,6 @@ target_compile_options(texwarp PRIVATE
 target_compile_options(texwarp PRIVATE $<$<CONFIG:>:-O3>)
 if(TEXWARP_SANITIZE)
   target_compile_options(texwarp PRIVATE $<$<CONFIG:Debug>:-O1>)
-endif()
-if(TEXWARP_BUILD_TESTS OR TEXWARP_BUILD_BENCHMARKS)
-  target_compile_definitions(texwarp PRIVATE TEXWARP_EXPORT_TEST_API)
 endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # The pool's threads outlive a dlclose.

@@ -13,7 +13,7 @@ ITK_AS_GCC = Path(__file__).resolve().with_name("itk_as_gcc.h")
 # Sources that belong to other builds, each with one whose flags suit it.
 FLAGS_FROM = {
     "lib/cuda/absent.cpp": "lib/platform/gpu_driver.cpp",
-    "lib/splines/gpu_absent.cpp": "lib/splines/cpu.cpp",
+    "lib/splines/kernel_absent.cpp": "lib/splines/cpu.cpp",
     "tests/install/consumer/convert.cpp": "samples/quick_start.cpp",
     "samples/itk_registration/register_scans.cpp": "apps/itk_plugin/plugin.cpp",
 }

@@ -3,10 +3,8 @@
 
 #include <new>
 #include <stdexcept>
-#include <string>
 
 #include "core/fail.hpp"
-#include "plan/backend.hpp"
 
 namespace texwarp::detail {
 
@@ -25,8 +23,5 @@ auto guarded(Work work) {
     throw Error(lack_of_host_memory);
   }
 }
-
-/// Makes `what` this thread's `path()`, and returns that.
-const std::string& record_path(const Device& device, const std::string& what);
 
 }  // namespace texwarp::detail

@@ -2,9 +2,7 @@
 #include <texwarp/coefficients.hpp>
 
 #include "api/call.hpp"
-#include "core/arrays.hpp"
-#include "plan/placement.hpp"
-#include "plan/tiling/footprint.hpp"
+#include "plan/engine.hpp"
 
 namespace texwarp {
 namespace {
@@ -34,9 +32,9 @@ Size coefficient_size(const Size& size, ElementType type, const Options& options
 
 Coefficients prefilter(const ImageView& image, const ImageView& storage, const Options& options) {
   return detail::guarded([&] {
-    const detail::Context context = detail::make_context(options);
-    const detail::Array arrays[] = {detail::input_array(image, "image"),
-                                    detail::output_array(storage, "storage")};
+    detail::Request request{.purpose = detail::Purpose::prefilter,
+                            .source = {detail::input_array(image, "image"), {}},
+                            .output = detail::output_array(storage, "storage")};
     const Size whole = coefficient_size(image.size(), storage.type, options);
     if (storage.size() != whole && storage.size() != image.size()) {
       reject("storage has size ", storage.size(), " but must have size ", whole,
@@ -50,9 +48,14 @@ Coefficients prefilter(const ImageView& image, const ImageView& storage, const O
                            .fill = options.fill,
                            .device = options.device,
                            .prefilter = options.prefilter,
-                           .threads = options.threads};
-    detail::Spec spec = detail::make_spec({image.size(), image.channels, image.type, {}},
-                                          storage.type, relevant, detail::Use::one_grid);
+                           .threads = options.threads,
+                           .stream = options.stream,
+                           .memory_budget = options.memory_budget,
+                           .progress = options.progress,
+                           .allocator = options.allocator};
+    detail::Spec& spec = request.spec;
+    spec =
+        detail::make_spec({image.size(), image.channels, image.type, {}}, storage.type, relevant);
     if (spec.method != detail::Method::spline && spec.method != detail::Method::nearest) {
       detail::refuse("kernel ", detail::kernel_names(spec), " has no coefficients");
     }
@@ -63,13 +66,8 @@ Coefficients prefilter(const ImageView& image, const ImageView& storage, const O
       spec.domain.axis[a].first = -result.halo[a];
       spec.domain.axis[a].count = storage.size()[a];
     }
-    const auto& chosen = detail::choose_backend(relevant, detail::workload_of(spec, 0), arrays);
-    detail::with_cpu_in_reserve(relevant, chosen, arrays, [&](const detail::Backend& backend) {
-      detail::check_budget(backend, options,
-                           detail::bytes_to_load(spec, arrays[0], {backend, context}), "prefilter");
-      backend.prefilter(spec, {arrays[0], {}}, arrays[1], context);
-      detail::record_path(backend.device(), detail::kernel_names(spec) + ", prefilter");
-    });
+    request.overwrites_image = overlap(request.image(), request.output);
+    detail::execute(request, {relevant});
     return result;
   });
 }

@@ -3,12 +3,10 @@
 #include <texwarp/texwarp.hpp>
 
 #include "api/call.hpp"
-#include "api/jobs.hpp"
 #include "core/affine_map.hpp"
-#include "core/arrays.hpp"
 #include "core/sampler_value.hpp"
-#include "plan/placement.hpp"
-#include "plan/tiling/tiling.hpp"
+#include "plan/arguments.hpp"
+#include "plan/engine.hpp"
 
 namespace texwarp {
 
@@ -18,45 +16,30 @@ using detail::reject;
 struct Interpolant::State {
   Options options;
   detail::ImageShape shape;
-  detail::Spec spec;
-  detail::AffineMap to_index;
+  detail::Signal signal;
   const detail::Backend* backend = nullptr;
-  std::shared_ptr<detail::Store> store;
+  std::unique_ptr<detail::Store> store;
   bool from_coefficients = false;
   /// False after a load that failed, which may have left parts of two images.
-  bool loaded = false;
+  bool loaded = true;
   std::mutex path_mutex;
   std::string path;
 
   State(const detail::Source& source, const Geometry& geometry, Options chosen)
       : options(std::move(chosen)),
         shape{geometry.size, source.array.channels, source.array.type, source.halo},
-        spec(detail::make_spec(shape, detail::compute_type_for(shape.type), options,
-                               detail::Use::many_calls)),
-        to_index(detail::point_to_index(geometry, "image")) {
-    const detail::Context context = detail::make_context(options);
-    const std::span arrays(&source.array, 1);
-    const auto& preferred = detail::choose_backend(options, detail::workload_of(spec, 0), arrays);
-    detail::with_cpu_in_reserve(options, preferred, arrays, [&](const detail::Backend& on) {
-      detail::check_budget(on, options, detail::bytes_to_load(spec, source.array, {on, context}),
-                           "an Interpolant of this image");
-      backend = &on;
-      store = on.make_store(spec, context);
-      load(source, context);
-    });
+        signal{detail::make_spec(shape, detail::compute_type_for(shape.type), options),
+               detail::point_to_index(geometry, "image")} {
+    backend = &detail::make_store(loading(source), options, store);
+    signal.store = store.get();
+    path = texwarp::path();
   }
 
-  void load(const detail::Source& source, const detail::Context& context) {
-    const bool was_loaded = std::exchange(loaded, false);
-    try {
-      store->load(source, detail::Store::Hold::copy, context);
-    } catch (const Error& error) {
-      // A stream that is being captured is refused before anything is written.
-      loaded = was_loaded && error.code() == ErrorCode::unsupported;
-      throw;
-    }
-    path = detail::record_path(backend->device(), detail::kernel_names(spec) + ", prefilter");
-    loaded = true;
+  [[nodiscard]] detail::Request loading(const detail::Source& source) const {
+    return {.purpose = detail::Purpose::load,
+            .spec = signal.spec,
+            .source = source,
+            .store = store.get()};
   }
 
   void check_loaded() const {
@@ -65,19 +48,18 @@ struct Interpolant::State {
     }
   }
 
-  void run(const detail::Job& job, std::optional<Stream> stream) {
-    check_loaded();
-    detail::check_reachable(backend->device(), detail::arrays_of(job));
-    const detail::Place place{*backend, detail::make_context(options, stream)};
-    const std::string& ran =
-        detail::run_within_memory({spec, job, nullptr, store.get()}, options, place);
+  void execute(const detail::Request& request, std::optional<Stream> stream) {
+    detail::execute(request, {options, stream.value_or(options.stream), backend});
     const std::scoped_lock lock(path_mutex);
-    path = ran;
+    path = detail::latest_report().path;
   }
 
-  void run(const Points& points, const detail::BatchOutputs& outputs,
-           std::optional<Stream> stream) {
-    guarded([&] { run(detail::batch_job(spec, to_index, points, outputs), stream); });
+  void sample(const Points& points, const detail::PointOutputs& outputs,
+              std::optional<Stream> stream) {
+    guarded([&] {
+      check_loaded();
+      execute(detail::point_request(signal, points, outputs), stream);
+    });
   }
 };
 
@@ -142,30 +124,31 @@ Interpolant::State& Interpolant::state() const {
 
 void Interpolant::sample(const Points& points, const ImageView& values,
                          std::optional<Stream> stream) const {
-  state().run(points, {values}, stream);
+  state().sample(points, {values}, stream);
 }
 
 void Interpolant::gradient(const Points& points, const ImageView& values,
                            const ImageView& gradients, std::optional<Stream> stream) const {
-  state().run(points, {values, &gradients}, stream);
+  state().sample(points, {values, &gradients}, stream);
 }
 
 void Interpolant::hessian(const Points& points, const ImageView& values, const ImageView& gradients,
                           const ImageView& hessians, std::optional<Stream> stream) const {
-  state().run(points, {values, &gradients, &hessians}, stream);
+  state().sample(points, {values, &gradients, &hessians}, stream);
 }
 
 void Interpolant::resample(const Transform& transform, const ImageView& output,
                            std::optional<Stream> stream) const {
   State& s = state();
   guarded([&] {
-    const detail::Job job = detail::grid_job(s.spec, s.to_index, transform, output);
-    if (detail::needs_double(s.spec, job) && s.spec.precision != Precision::hardware) {
+    s.check_loaded();
+    const detail::Request request = detail::grid_request(s.signal, transform, output);
+    if (detail::needs_double(request) && s.options.precision != Precision::hardware) {
       detail::refuse("antialias by so large a factor sums more than ", detail::most_taps_in_float,
                      " samples, too many for this Interpolant's float coefficients; use the free "
                      "function resample, or float64 data");
     }
-    s.run(job, stream);
+    s.execute(request, stream);
   });
 }
 
@@ -183,9 +166,17 @@ void Interpolant::update(const ImageView& image, std::optional<Stream> stream) {
              " channel(s) and type ", name(s.shape.type));
     }
     const detail::AffineMap to_index = detail::point_to_index(image.geometry, "image");
-    detail::check_reachable(s.backend->device(), {&source.array, 1});
-    s.load(source, detail::make_context(s.options, stream));
-    s.to_index = to_index;
+    const bool was_loaded = std::exchange(s.loaded, false);
+    try {
+      s.execute(s.loading(source), stream);
+    } catch (const Error& error) {
+      // Arguments are refused before anything is written.
+      s.loaded = was_loaded && (error.code() == ErrorCode::unsupported ||
+                                error.code() == ErrorCode::invalid_argument);
+      throw;
+    }
+    s.loaded = true;
+    s.signal.to_index = to_index;
   });
 }
 
@@ -193,9 +184,12 @@ detail::SamplerValue detail::sampler_of(const Interpolant& interpolant) {
   const Interpolant::State& s = interpolant.state();
   return guarded([&] {
     s.check_loaded();
-    // On the default stream: the one that the Interpolant was made on may be gone by now.
-    const Context context = make_context(s.options, Stream{});
-    return SamplerValue{sampler_type_for(s.spec), s.store->sampler(context)};
+    SamplerValue value{sampler_type_for(s.signal.spec), {}};
+    // The stream that the coefficients were made on may have gone, or be capturing.
+    s.backend->enter([&] {
+      value.bytes = s.store->sampler({*s.backend, s.options, 1, s.backend->own_stream()});
+    });
+    return value;
   });
 }
 

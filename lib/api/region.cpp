@@ -2,10 +2,10 @@
 #include <texwarp/detail/scipy_modes.hpp>
 
 #include "api/call.hpp"
-#include "api/jobs.hpp"
 #include "core/affine_map.hpp"
+#include "plan/arguments.hpp"
 #include "plan/placement.hpp"
-#include "plan/tiling/window.hpp"
+#include "plan/tiling/region.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -22,14 +22,20 @@ Region plan_region(const Geometry& image, const Transform& transform, const Geom
            output.size);
   }
   options.fill = 0;
-  const Spec spec = make_spec({image.size, 1, type, {}}, type, options, Use::one_grid);
-  Job job = grid_plan(spec, point_to_index(image, "image"), transform, output);
-  check_reachable(Device::cpu(), arrays_of(job));
-  if (ends == Ends::repeat) {
-    make_repeat(job, spec.domain);
+  Request request{.spec = make_spec({image.size, 1, type, {}}, type, options)};
+  const ChainEnds chain = ends_of(output, point_to_index(image, "image"), image.size.rank());
+  differs_by_item(transform, 1);
+  // Neither array has a channel, so only their sizes count.
+  request.source.array.size = {{image.size[0], image.size[1], image.size[2]}};
+  add_item(request, request.image(), {.size = chain.grid}, transform, 0, chain);
+  close_batch(request);
+  for (const Array& array : arrays_of(request)) {
+    check_reachable(Device::cpu(), array);
   }
-  const int threads = make_context(options).threads;
-  return region_of(spec, job, reach_of(job, spec.domain, {{}, job.output.size}, threads).positions);
+  if (ends == Ends::repeat) {
+    make_repeat(request);
+  }
+  return region_of(request, reach_of(request, {{}, chain.grid}, threads_of(options)).positions);
 }
 
 }  // namespace

@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
 #include "core/fail.hpp"
+#include "platform/gpu_driver.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -24,13 +26,18 @@ struct Dimension {
 };
 using Dimensions = std::array<Dimension, max_rank + 1>;
 
+Dimensions dimensions_of(const Array& array) {
+  Dimensions all{};
+  for (int a = 0; a < max_rank; ++a) {
+    all[a] = {array.size[a], array.stride[a], a};
+  }
+  all[max_rank] = {array.channels, array.channel_stride, max_rank};
+  return all;
+}
+
 /// From the smallest step in memory to the largest; those of length 1 come last.
 Dimensions in_memory_order(const Array& array) {
-  Dimensions order{};
-  for (int a = 0; a < max_rank; ++a) {
-    order[a] = {array.size[a], array.stride[a], a};
-  }
-  order[max_rank] = {array.channels, array.channel_stride, max_rank};
+  Dimensions order = dimensions_of(array);
   std::ranges::sort(order, {}, [](const Dimension& d) {
     return std::tuple(d.size <= 1, std::abs(d.stride), d.axis);
   });
@@ -74,9 +81,27 @@ void copy_run(ElementType type, const std::byte* from, Index from_stride, std::b
   });
 }
 
+const ImageView& single(const ImageView& view, std::string_view what) {
+  if (view.items != 1) {
+    reject(what, " is a batch of ", view.items, " items, which this call does not take");
+  }
+  return view;
+}
+
 }  // namespace
 
 Array input_array(const ImageView& view, std::string_view what) {
+  return first_input(single(view, what), what);
+}
+
+Array output_array(const ImageView& view, std::string_view what) {
+  return first_output(single(view, what), what);
+}
+
+Array first_input(const ImageView& view, std::string_view what) {
+  if (view.items < 0) {
+    reject(what, " has ", view.items, " items");
+  }
   if (view.rank() == 0) {
     reject(what, " is a view with no size");
   }
@@ -91,34 +116,49 @@ Array input_array(const ImageView& view, std::string_view what) {
     array.stride[a] = array.size[a] > 1 ? view.strides[a] : 0;
   }
   array.channel_stride = array.channels > 1 ? array.channel_stride : 0;
-  if (view.data == nullptr && array.elements() > 0) {
+  if (view.data == nullptr && array.elements() > 0 && view.items > 0) {
     reject(what, " has size ", view.size(), " but its data pointer is null");
   }
   if (reinterpret_cast<std::uintptr_t>(view.data) % size_of(view.type) != 0) {
     reject(what, " at address ", view.data, " is not aligned for ", name(view.type));
   }
-  for (int a = 0; a <= max_rank; ++a) {
-    const Index stride = a < max_rank ? array.stride[a] : array.channel_stride;
-    const Index size = a < max_rank ? array.size[a] : array.channels;
-    if (abs_of(static_cast<double>(stride)) * static_cast<double>(size) > longest_reach) {
+  const auto check_reach = [&](Index stride, Index size) {
+    if (size > 1 &&
+        abs_of(static_cast<double>(stride)) * static_cast<double>(size) > longest_reach) {
       reject(what, " has a stride of ", stride, ", which overflows");
     }
+  };
+  for (int a = 0; a < max_rank; ++a) {
+    check_reach(array.stride[a], array.size[a]);
+  }
+  check_reach(array.channel_stride, array.channels);
+  check_reach(view.item_stride, view.items);
+  if (array.elements() > 0 && view.items > 0) {
+    array.residence = residence_of(array.data);
   }
   return array;
 }
 
-Array output_array(const ImageView& view, std::string_view what) {
-  const Array array = input_array(view, what);
+Array first_output(const ImageView& view, std::string_view what) {
+  const Array array = first_input(view, what);
   if (!view.writable) {
     reject(what, " is a read-only view of const data");
   }
+  std::array<Dimension, max_rank + 2> all{{{view.items, view.items > 1 ? view.item_stride : 0, 0}}};
+  std::ranges::copy(in_memory_order(array), all.begin() + 1);
+  std::ranges::sort(all, {}, [](const Dimension& d) { return std::abs(d.stride); });
   Index reach = 0;
-  for (const Dimension& d : in_memory_order(array)) {
-    if (array.elements() > 0 && d.size > 1 && std::abs(d.stride) <= reach) {
+  for (const Dimension& d : all) {
+    if (array.elements() > 0 && view.items > 0 && d.size > 1 && std::abs(d.stride) <= reach) {
       reject(what, " has a stride of ", d.stride, ", which makes its elements overlap");
     }
     reach += (d.size - 1) * std::abs(d.stride);
   }
+  return array;
+}
+
+Array moved_by(Array array, Index offset) {
+  array.data = address_of(array, offset);
   return array;
 }
 
@@ -132,6 +172,7 @@ Array planar_array(ElementType type, const Triple<Index>& size, Index channels) 
 Array packed_like(const Array& array) {
   Array packed = array;
   packed.data = nullptr;
+  packed.residence = {};
   Index stride = 1;
   for (const Dimension& d : in_memory_order(array)) {
     (d.axis < max_rank ? packed.stride[d.axis] : packed.channel_stride) = stride;
@@ -160,25 +201,21 @@ std::byte* address_of(const Array& array, Index offset) {
   return static_cast<std::byte*>(array.data) + offset * static_cast<Index>(size_of(array.type));
 }
 
-bool same_array(const Array& a, const Array& b) {
-  return a.data == b.data && a.type == b.type && a.channels == b.channels &&
-         a.channel_stride == b.channel_stride && std::ranges::equal(a.size.at, b.size.at) &&
-         std::ranges::equal(a.stride.at, b.stride.at);
+bool same_array(const Array& a, const Array& b) { return a.data == b.data && same_layout(a, b); }
+
+bool same_layout(const Array& a, const Array& b) {
+  return a.type == b.type && a.channels == b.channels && a.channel_stride == b.channel_stride &&
+         std::ranges::equal(a.size.at, b.size.at) && std::ranges::equal(a.stride.at, b.stride.at);
 }
 
-Span span_of(const Array& array) { return span_of(array, in_memory_order(array), max_rank + 1); }
+Span span_of(const Array& array) { return span_of(array, dimensions_of(array), max_rank + 1); }
 
 bool overlap(const Array& a, const Array& b) {
-  if (a.elements() == 0 || b.elements() == 0) {
+  if (a.elements() == 0 || b.elements() == 0 || !span_of(a).meets(span_of(b))) {
     return false;
   }
   const Dimensions order_a = in_memory_order(a);
   const Dimensions order_b = in_memory_order(b);
-  const Span whole_a = span_of(a, order_a, order_a.size());
-  const Span whole_b = span_of(b, order_b, order_b.size());
-  if (!whole_a.meets(whole_b)) {
-    return false;
-  }
   // Columns of one table: each repeats a short span with the same period.
   const auto outermost = [](const Dimensions& order) {
     const auto used = std::ranges::count_if(order, [](const Dimension& d) { return d.size > 1; });
@@ -194,6 +231,30 @@ bool overlap(const Array& a, const Array& b) {
   const Span row_b = span_of(b, order_b, outer_b);
   const std::uintptr_t gap = (row_b.begin % period + period - row_a.begin % period) % period;
   return gap < row_a.end - row_a.begin || gap + (row_b.end - row_b.begin) > period;
+}
+
+ArraySet::ArraySet(const std::vector<Array>& arrays) {
+  sorted_.reserve(arrays.size());
+  for (const Array& array : arrays) {
+    sorted_.push_back({array, sorted_.size(), span_of(array)});
+  }
+  std::ranges::sort(sorted_, {}, [](const Member& member) { return member.reach.begin; });
+  for (std::size_t i = 1; i < sorted_.size(); ++i) {
+    sorted_[i].reach.end = std::max(sorted_[i].reach.end, sorted_[i - 1].reach.end);
+  }
+}
+
+bool ArraySet::overlaps(const Array& array, std::size_t count) const {
+  const Span span = span_of(array);
+  const auto past = std::ranges::partition_point(
+      sorted_, [&](const Member& member) { return member.reach.begin < span.end; });
+  for (std::reverse_iterator each(past); each != sorted_.rend() && each->reach.meets(span);
+       ++each) {
+    if (each->number < count && overlap(each->array, array)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 void pack(const Array& array, Index begin, Index end, std::byte* packed) {

@@ -1,37 +1,12 @@
 #include "core/bulk_copy.hpp"
 
-#include <cstdint>
-#include <cstring>
-
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
+#include "platform/streaming.hpp"
 
 namespace texwarp::detail {
 namespace {
 
-constexpr Index line_bytes = 64;
-
 /// How far ahead reads are started. A processor's own prefetcher stops at each page and each row.
 constexpr Index lead_bytes = 4096;
-
-/// Also prefetches as many bytes from `later`.
-void stream_bytes(std::byte* to, const std::byte* from, Index bytes,
-                  [[maybe_unused]] const std::byte* later) {
-  Index done = 0;
-#if defined(__SSE2__)
-  done = min_of(static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line_bytes), bytes);
-  std::memcpy(to, from, done);
-  for (; done + line_bytes <= bytes; done += line_bytes) {
-    __builtin_prefetch(later + done, 0, 2);
-    for (int part = 0; part < 4; ++part) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + done) + part,
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done) + part));
-    }
-  }
-#endif
-  std::memcpy(to + done, from + done, bytes - done);
-}
 
 /// Calls `copy(address in the array, bytes done, bytes, an address to come)` for each run. False,
 /// with nothing done, unless the array has `least_bytes` and its runs are long.
@@ -52,9 +27,7 @@ bool stream_runs(const Array& array, std::size_t least_bytes, Index begin, Index
     copy(address_of(array, runs.offset_of(i)), (i - begin) * size, length * size,
          address_of(array, runs.offset_of(min_of(i + lead, array.elements() - 1))));
   }
-#if defined(__SSE2__)
-  _mm_sfence();
-#endif
+  finish_streaming();
   return true;
 }
 

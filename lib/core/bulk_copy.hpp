@@ -3,12 +3,10 @@
 #pragma once
 
 #include "core/arrays.hpp"
-#include "core/test_api.hpp"
 
 namespace texwarp::detail {
 
-TEXWARP_TEST_API void pack_in_bulk(const Array& array, Index begin, Index end, std::byte* packed);
-TEXWARP_TEST_API void unpack_in_bulk(const std::byte* packed, Index begin, Index end,
-                                     const Array& array);
+void pack_in_bulk(const Array& array, Index begin, Index end, std::byte* packed);
+void unpack_in_bulk(const std::byte* packed, Index begin, Index end, const Array& array);
 
 }  // namespace texwarp::detail

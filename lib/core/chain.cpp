@@ -13,10 +13,18 @@ using Kind = MapStep::Kind;
 
 class Lowering {
  public:
-  Lowering(Job& job, int rank) : job_(job), rank_(rank) {}
+  Lowering(Index item, const ChainEnds& ends, std::vector<MapStep>& steps)
+      : item_(item),
+        ends_(ends),
+        rank_(ends.rank),
+        steps_(steps),
+        first_step_(steps.size()),
+        head_(ends.first) {}
+
+  [[nodiscard]] const AffineMap& head() const { return head_; }
 
   void append(const AffineMap& map) {
-    AffineMap& tail = job_.steps.empty() ? job_.mapping.affine : job_.steps.back().after;
+    AffineMap& tail = steps_.size() == first_step_ ? head_ : steps_.back().after;
     tail = compose(tail, map);
     if (!is_finite(tail)) {
       reject("the product of the transform's matrices and the geometries is not finite");
@@ -41,7 +49,12 @@ class Lowering {
         row[c < rank_ ? c : max_rank] = matrix(r, c);
       }
     }
-    job_.steps.push_back(step);
+    steps_.push_back(step);
+  }
+
+  template <class Matrices>
+  void operator()(const PerItem<Matrices>& step) {
+    (*this)(step.each[step.each.size() > 1 ? item_ : 0]);
   }
 
   void operator()(const DisplacementField& step) { add(Kind::displacement, step.field); }
@@ -61,14 +74,14 @@ class Lowering {
       }
     }
     const Array positions = input_array({z, {z.size()}}, "slice positions");
-    job_.steps.push_back({.kind = Kind::slices, .arrays = {{positions}}, .after = identity_map});
+    steps_.push_back({.kind = Kind::slices, .arrays = {{positions}}, .after = identity_map});
   }
 
   void operator()(const PixelMap& map) {
-    const AffineMap& before = job_.mapping.affine;
+    const AffineMap& before = head_;
     const bool on_indices = before.m[0][0] == 1 && before.m[1][1] == 1 && before.m[0][1] == 0 &&
                             before.m[1][0] == 0 && before.m[0][3] == 0 && before.m[1][3] == 0;
-    if (!job_.steps.empty() || job_.is_batch() || !on_indices) {
+    if (steps_.size() > first_step_ || ends_.grid[2] == 0 || !on_indices) {
       reject("a pixel map must be the first step, on an output with no geometry");
     }
     MapStep& step = add_planar(Kind::pixel_map, map.relative);
@@ -93,14 +106,13 @@ class Lowering {
  private:
   MapStep& add_planar(Kind kind, bool variant) {
     check_rank(2, name_of(kind));
-    return job_.steps.emplace_back(
-        MapStep{.kind = kind, .variant = variant, .after = identity_map});
+    return steps_.emplace_back(MapStep{.kind = kind, .variant = variant, .after = identity_map});
   }
 
   [[nodiscard]] Array pixel_array(const ImageView& view,
                                   std::initializer_list<ElementType> types) const {
     const Array array = input_array(view, "pixel map");
-    const Size expected{job_.output.size[0], job_.output.size[1]};
+    const Size expected{ends_.grid[0], ends_.grid[1]};
     if (view.size() != expected || view.channels != 1 ||
         std::ranges::count(types, view.type) == 0) {
       reject("pixel map has size ", view.size(), ", ", view.channels, " channel(s) and type ",
@@ -118,7 +130,8 @@ class Lowering {
 
   void add(MapStep::Kind kind, const ImageView& view) {
     const std::string_view what = name_of(kind);
-    const Array field = input_array(view, what);
+    const Array field =
+        moved_by(first_input(view, what), view.items > 1 ? item_ * view.item_stride : 0);
     check_rank(view.rank(), what);
     if (view.channels != rank_) {
       reject(what, " has ", view.channels, " channel(s), but rank ", rank_, " needs ", rank_);
@@ -132,14 +145,39 @@ class Lowering {
         reject(what, " has size ", view.size(), "; it needs at least ", least, " on each axis");
       }
     }
-    job_.steps.push_back({.kind = kind,
-                          .before = point_to_index(view.geometry, what),
-                          .arrays = {{field}},
-                          .after = identity_map});
+    steps_.push_back({.kind = kind,
+                      .before = point_to_index(view.geometry, what),
+                      .arrays = {{field}},
+                      .after = identity_map});
   }
 
-  Job& job_;
+  Index item_;
+  const ChainEnds& ends_;
   int rank_;
+  std::vector<MapStep>& steps_;
+  std::size_t first_step_;
+  AffineMap head_;
+};
+
+struct Summing {
+  template <class Matrices>
+  StepSummary operator()(const PerItem<Matrices>& step) const {
+    return {(*this)(Matrices{}).kind, std::ssize(step.each)};
+  }
+  StepSummary operator()(const Affine& /*step*/) const { return {}; }
+  StepSummary operator()(const Projective& /*step*/) const { return {Kind::divide}; }
+  StepSummary operator()(const DisplacementField& step) const {
+    return {Kind::displacement, step.field.items, &step.field};
+  }
+  StepSummary operator()(const BSplineDeformation& step) const {
+    return {Kind::bspline, step.control_points.items, &step.control_points};
+  }
+  StepSummary operator()(const CoordinateMap& step) const {
+    return {Kind::coordinates, step.map.items, &step.map};
+  }
+  StepSummary operator()(const SlicePositions& /*step*/) const { return {Kind::slices}; }
+  /// The adapters' steps, which no Plan gets.
+  StepSummary operator()(const auto& /*step*/) const { return {Kind::pixel_map}; }
 };
 
 double widest_gap(const Array& slices) {
@@ -153,20 +191,34 @@ double widest_gap(const Array& slices) {
 
 }  // namespace
 
-void lower_chain(const AffineMap& first, const Transform& transform, const AffineMap& last,
-                 int rank, Job& job) {
-  job.mapping.affine = first;
-  Lowering lowering(job, rank);
+StepSummary summary_of(const Step& step) { return std::visit(Summing{}, step); }
+
+bool differs_by_item(const Transform& transform, Index items) {
+  bool differs = false;
+  for (const Step& step : steps_of(transform)) {
+    const auto [kind, count, field] = summary_of(step);
+    if (count != 1 && count != items) {
+      reject(kind ? name_of(*kind) : "affine transform", " has ", count,
+             " items, but the output has ", items);
+    }
+    differs = differs || count != 1;
+  }
+  return differs;
+}
+
+AffineMap lower_chain(const Transform& transform, Index item, const ChainEnds& ends,
+                      std::vector<MapStep>& steps) {
+  Lowering lowering(item, ends, steps);
   for (const Step& step : steps_of(transform)) {
     std::visit(lowering, step);
   }
-  lowering.append(last);
-  job.mapping.step_count = static_cast<int>(job.steps.size());
+  lowering.append(ends.last);
+  return lowering.head();
 }
 
-std::optional<AffineMap> affine_part(const Job& job) {
-  AffineMap product = job.mapping.affine;
-  for (const MapStep& step : job.steps) {
+std::optional<AffineMap> affine_part(const AffineMap& first, std::span<const MapStep> steps) {
+  AffineMap product = first;
+  for (const MapStep& step : steps) {
     if (step.kind == Kind::slices) {
       AffineMap to_slices = identity_map;
       to_slices.m[2][2] = 1 / widest_gap(step.arrays[0]);
@@ -177,6 +229,15 @@ std::optional<AffineMap> affine_part(const Job& job) {
     product = compose(product, step.after);
   }
   return product;
+}
+
+bool same_step(const MapStep& a, const MapStep& b) {
+  const auto same = [](const AffineMap& x, const AffineMap& y) {
+    return std::ranges::equal(x.m, y.m, std::ranges::equal);
+  };
+  return a.kind == b.kind && a.variant == b.variant && same(a.before, b.before) &&
+         same(a.after, b.after) && std::ranges::equal(a.numbers, b.numbers) &&
+         std::ranges::equal(a.arrays.at, b.arrays.at, same_array);
 }
 
 std::string_view name_of(MapStep::Kind kind) {

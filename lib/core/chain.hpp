@@ -1,21 +1,45 @@
 // Lowers a Transform to the steps that samplers evaluate.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string_view>
+#include <texwarp/math/mapping.hpp>
 #include <texwarp/transform.hpp>
-
-#include "plan/backend.hpp"
+#include <vector>
 
 namespace texwarp::detail {
 
-/// Sets the job's affine and steps to `first`, then `transform`, then `last`, with neighbouring
-/// affines multiplied out.
-void lower_chain(const AffineMap& first, const Transform& transform, const AffineMap& last,
-                 int rank, Job& job);
+/// What a transform stands between.
+struct ChainEnds {
+  AffineMap first;
+  AffineMap last;
+  int rank;
+  /// Of the output, if it is a grid.
+  Triple<Index> grid{};
+};
 
-/// The job's chain without its deformations, for judging how far it shrinks. Uneven slices count by
-/// their widest gap, so that thick ones are not blurred. Nothing if a step has no one scale.
-std::optional<AffineMap> affine_part(const Job& job);
+struct StepSummary {
+  /// Nothing for an affine step.
+  std::optional<MapStep::Kind> kind;
+  Index items = 1;
+  const ImageView* field = nullptr;
+};
+StepSummary summary_of(const Step& step);
+
+/// Whether a step differs from item to item. Throws unless each has one item or `items`.
+bool differs_by_item(const Transform& transform, Index items);
+
+/// Appends the steps of one item that are not affine, and returns the affine map before them.
+/// Neighbouring affines are multiplied out.
+AffineMap lower_chain(const Transform& transform, Index item, const ChainEnds& ends,
+                      std::vector<MapStep>& steps);
+
+/// A chain without its deformations, for judging how far it shrinks. Uneven slices count by their
+/// widest gap, so that thick ones are not blurred. Nothing if a step has no one scale.
+std::optional<AffineMap> affine_part(const AffineMap& first, std::span<const MapStep> steps);
+
+bool same_step(const MapStep& a, const MapStep& b);
 
 std::string_view name_of(MapStep::Kind kind);
 

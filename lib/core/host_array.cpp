@@ -1,29 +1,26 @@
 #include "core/host_array.hpp"
 
-#include <cstring>
-
 #include "core/arrays.hpp"
 #include "platform/thread_pool.hpp"
 
-namespace texwarp::detail::cpu {
+namespace texwarp::detail {
 
-HostArray::HostArray(const Array& shape) : array_(shape) {
-  constexpr std::size_t slack = 128;
-  memory_ = allocate_on_host(bytes_of(shape) + slack);
+HostArray::HostArray(const Array& shape)
+    : memory_(cpu::allocate_on_host(bytes_of(shape))), array_(shape) {
   array_.data = memory_.get();
-  std::memset(address_of(array_, array_.elements()), 0, slack);
 }
 
-void copy_packed(const Array& from, HostArray& to, int threads) {
-  constexpr Index piece = Index{1} << 18;
-  if (to.array().data == nullptr) {
-    to = HostArray(packed_like(from));
-  }
-  to.reshape(packed_like(from));
-  parallel_for(divide_up(from.elements(), piece), threads, [&](Index i, int /*worker*/) {
-    pack(from, i * piece, min_of((i + 1) * piece, from.elements()),
-         address_of(to.array(), i * piece));
+void copy_on_host(const Array& from, const Array& to, const Threads& threads) {
+  constexpr Index piece = 4096;
+  constexpr Index share = 32 * piece;
+  parallel_for(divide_up(from.elements(), share), threads, [&](Index i, int /*worker*/) {
+    std::byte packed[piece * sizeof(double)];
+    const Index end = min_of((i + 1) * share, from.elements());
+    for (Index begin = i * share; begin < end; begin += piece) {
+      pack(from, begin, min_of(begin + piece, end), packed);
+      unpack(packed, begin, min_of(begin + piece, end), to);
+    }
   });
 }
 
-}  // namespace texwarp::detail::cpu
+}  // namespace texwarp::detail

@@ -3,29 +3,24 @@
 #include <texwarp/math/array.hpp>
 
 #include "platform/host_memory.hpp"
+#include "platform/progress.hpp"
 
-namespace texwarp::detail::cpu {
+namespace texwarp::detail {
 
-/// Owns the memory of an array with no gaps. A vector's worth of zeros follows the last element,
-/// so that a tap loop may load past it.
+/// Owns the memory of an array with no gaps.
 class HostArray {
  public:
   HostArray() = default;
   explicit HostArray(const Array& shape);
 
   [[nodiscard]] const Array& array() const { return array_; }
-  /// Takes other strides for the same elements.
-  void reshape(const Array& shape) {
-    array_ = shape;
-    array_.data = memory_.get();
-  }
 
  private:
-  HostMemory memory_;
+  cpu::HostMemory memory_;
   Array array_{};
 };
 
-/// Makes `to` a packed copy of `from`, in the memory that it has if that is not empty.
-void copy_packed(const Array& from, HostArray& to, int threads);
+/// The arrays have one type and shape, and their axes have one order in memory.
+void copy_on_host(const Array& from, const Array& to, const Threads& threads);
 
-}  // namespace texwarp::detail::cpu
+}  // namespace texwarp::detail

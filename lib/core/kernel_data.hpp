@@ -2,8 +2,9 @@
 #pragma once
 
 #include <texwarp/kernel.hpp>
-#include <texwarp/math/recursive_filter.hpp>
 #include <texwarp/math/weights.hpp>
+
+#include "core/math/recursive_filter.hpp"
 
 namespace texwarp::detail {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <optional>
-#include <texwarp/math/pass.hpp>
 
 #include "core/arrays.hpp"
+#include "core/math/pass.hpp"
 #include "core/spec.hpp"
 
 namespace texwarp::detail {
@@ -35,31 +35,22 @@ struct Smoothing {
   /// What it was planned for.
   AffineMap affine;
 
-  [[nodiscard]] Array shape(const Spec& spec) const {
-    return planar_array(spec.compute_type, domain.stored_size(), domain.channels);
+  [[nodiscard]] Array shape(const Spec& spec, Index images = 1) const {
+    return planar_array(spec.compute_type, domain.stored_size(), domain.channels * images);
   }
 };
 
 /// Nothing unless `affine` shrinks an axis by more than the spec allows.
 std::optional<Smoothing> plan_smoothing(const Spec& spec, const AffineMap& affine);
 
-/// The kernels whose weights a plan's tables take: a stretched sinc is normalised as a whole.
+/// The kernel whose weights a table takes: a stretched sinc is normalised as a whole.
 template <class T>
-AxisKernel<T> pass_kernel(const Spec& spec, const Separable& plan, int axis) {
+AxisKernel<T> pass_kernel(const Spec& spec, Pass::Shape shape, int axis) {
   const Kernel& kernel = spec.kernel[axis];
-  const bool raw =
-      plan.pass[axis].shape == Pass::Shape::stretched && kernel.family() == Kernel::Family::sinc;
+  const bool raw = shape == Pass::Shape::stretched && kernel.family() == Kernel::Family::sinc;
   return polynomials_of<T>(
       raw ? Kernel::sinc(kernel.window(), kernel.taps() / 2, Normalisation::none) : kernel,
       spec.width);
-}
-
-/// Turns `task` into the one that writes the smoothed coefficients to `smoothed`.
-inline void aim_at_smoothed(Task& task, const Array& smoothed) {
-  task.domain.outside = Outside::extend;
-  task.domain.inside[0] = task.domain.inside[1] = task.domain.inside[2] =
-      inside_of(1, Outside::extend);
-  task.writer = {.array = smoothed};
 }
 
 }  // namespace texwarp::detail

@@ -94,6 +94,17 @@ double least_shrink_to_low_pass(const Options& options) {
              : options.antialias_above * (1 + rounding_of_spacings);
 }
 
+/// The stored part of an axis whose coefficients vary up to `reach` past its ends.
+Axis stored_axis(Index size, Boundary boundary, Index reach, int width) {
+  if (is_periodic(boundary)) {
+    // A folded coordinate's cell is in [-1, size].
+    return {size, boundary, -width / 2, size + width + 1};
+  }
+  // Far away, all taps read the first or last `width` entries.
+  const Index halo = reach + width;
+  return {size, boundary, -halo, size + 2 * halo};
+}
+
 }  // namespace
 
 Range Spec::range_of_fill() const {
@@ -111,21 +122,10 @@ ElementType compute_type_for(ElementType image_type) {
   return fits ? ElementType::float32 : ElementType::float64;
 }
 
-Axis stored_axis(Index size, Boundary boundary, Index reach, int width) {
-  if (is_periodic(boundary)) {
-    // A folded coordinate's cell is in [-1, size].
-    return {size, boundary, -width / 2, size + width + 1};
-  }
-  // Far away, all taps read the first or last `width` entries.
-  const Index halo = reach + width;
-  return {size, boundary, -halo, size + 2 * halo};
-}
-
-Spec make_spec(const ImageShape& image, ElementType compute_type, const Options& options, Use use) {
+Spec make_spec(const ImageShape& image, ElementType compute_type, const Options& options) {
   check_options(image, options);
   const int rank = image.size.rank();
   Spec spec{.domain = {rank, image.channels, {}, outside_of(options, rank), {}},
-            .use = use,
             .width = 2,
             .image_type = image.type,
             .compute_type = compute_type,
@@ -148,6 +148,16 @@ Spec make_spec(const ImageShape& image, ElementType compute_type, const Options&
         a < rank ? stored_axis(image.size[a], in_effect(options.boundary[a]), reach, spec.width)
                  : Axis{1, Boundary::clamp, 0, 1};
     spec.domain.inside[a] = inside_of(image.size[a], spec.domain.outside);
+  }
+  return spec;
+}
+
+Spec resized(Spec spec, const Triple<Index>& size) {
+  Domain& domain = spec.domain;
+  for (int a = 0; a < domain.rank; ++a) {
+    domain.axis[a] =
+        stored_axis(size[a], domain.axis[a].boundary, spec.poles[a].horizon, spec.width);
+    domain.inside[a] = spec.given_inside ? domain.inside[a] : inside_of(size[a], domain.outside);
   }
   return spec;
 }

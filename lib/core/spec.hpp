@@ -3,23 +3,19 @@
 
 #include <array>
 #include <texwarp/image_view.hpp>
-#include <texwarp/math/recursive_filter.hpp>
 #include <texwarp/math/task.hpp>
 #include <texwarp/options.hpp>
 #include <vector>
 
 #include "core/kernel_data.hpp"
+#include "core/math/recursive_filter.hpp"
 
 namespace texwarp::detail {
-
-/// What the owner of a store will do with it, so that a back end can pick the storage.
-enum class Use { many_calls, one_grid, one_batch };
 
 struct Spec {
   /// For `Method::spline` its axes give the stored part of the lattice, halo included.
   Domain domain;
   Method method;
-  Use use;
   /// `nearest` past the rank.
   std::array<Kernel, max_rank> kernel;
   /// Taps an axis in the samplers' loops: the most of any kernel, made even.
@@ -41,6 +37,8 @@ struct Spec {
   /// As in `Conventions`.
   bool area = false;
   double rim_width = 0;
+  /// `domain.inside` was given, and does not follow from the size.
+  bool given_inside = false;
   /// For the window of a tile, the range of the whole signal.
   Range known_range = Range::empty();
 
@@ -81,10 +79,10 @@ struct ImageShape {
   Triple<Index> halo;
 };
 
-Spec make_spec(const ImageShape& image, ElementType compute_type, const Options& options, Use use);
+Spec make_spec(const ImageShape& image, ElementType compute_type, const Options& options);
 
-/// The stored part of an axis whose coefficients vary up to `reach` past its ends.
-Axis stored_axis(Index size, Boundary boundary, Index reach, int width);
+/// The spec of an image of another size.
+Spec resized(Spec spec, const Triple<Index>& size);
 
 /// "bspline3", or a name an axis if they differ.
 std::string kernel_names(const Spec& spec);

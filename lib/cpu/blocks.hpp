@@ -13,27 +13,34 @@ constexpr int run_length = 64;
 
 /// Calls `body(first output, count)` for runs along x that cover `size`.
 template <class Body>
-void for_each_run(const Triple<Index>& size, int threads, const Body& body) {
+void for_each_run(const Triple<Index>& size, const Threads& threads, const Body& body) {
   constexpr Index outputs_a_block = 8192;
   Triple<Index> block{};
   block[2] = std::min<Index>(size[2], 8);
   block[1] = std::min<Index>(size[1], size[2] > 1 ? 16 : 64);
   block[0] = round_up(outputs_a_block / (block[1] * block[2]), run_length);
   // A plane of a block reads much of what the one before did, so a large volume has deep blocks.
-  if (size[2] > 1 && size[0] * size[1] * size[2] >= outputs_a_block * 64 * threads) {
+  if (size[2] > 1 && size[0] * size[1] * size[2] >= outputs_a_block * 64 * threads.count) {
     block[0] = std::max<Index>(block[0], 2 * run_length);
     block[2] = std::min<Index>(size[2], 32);
   }
   const Index across = divide_up(size[0], block[0]);
   const Index down = divide_up(size[1], block[1]);
-  parallel_for(across * down * divide_up(size[2], block[2]), threads, [&](Index i, int /*worker*/) {
+  const Index blocks = across * down * divide_up(size[2], block[2]);
+  parallel_for(blocks, threads, [&](Index i, int /*worker*/) {
     const Triple<Index> begin{
         {i % across * block[0], i / across % down * block[1], i / across / down * block[2]}};
     const auto end = [&](int a) { return std::min(begin[a] + block[a], size[a]); };
+    // With a wide Gaussian or many channels, a single block can take seconds.
+    constexpr int runs_a_report = 16;
+    int runs = 0;
     for (Index z = begin[2]; z < end(2); ++z) {
       for (Index y = begin[1]; y < end(1); ++y) {
         for (Index x = begin[0]; x < end(0); x += run_length) {
           body(Triple<Index>{{x, y, z}}, static_cast<int>(std::min<Index>(run_length, end(0) - x)));
+          if (++runs % runs_a_report == 0) {
+            threads.report(static_cast<double>(i) / static_cast<double>(blocks));
+          }
         }
       }
     }
@@ -42,7 +49,7 @@ void for_each_run(const Triple<Index>& size, int threads, const Body& body) {
 
 /// Calls `body(output)` for each output.
 template <class Body>
-void for_each_output(const Triple<Index>& size, int threads, const Body& body) {
+void for_each_output(const Triple<Index>& size, const Threads& threads, const Body& body) {
   for_each_run(size, threads, [&](Triple<Index> at, int count) {
     for (int i = 0; i < count; ++i, ++at[0]) {
       body(at);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/arrays.hpp"
+#include "plan/backend.hpp"
 #include "platform/thread_pool.hpp"
 
 #define HWY_TARGET_INCLUDE "cpu/rows.cpp"
@@ -112,7 +113,7 @@ void write_run(const double* values, const Finish<double>& finish, const Array& 
   HWY_DYNAMIC_DISPATCH(write_doubles)(values, finish, to, run);
 }
 
-Range range_of(const Array& array, Range start, int threads) {
+Range range_of(const Array& array, Range start, const Threads& threads) {
   constexpr Index piece = 1024;
   constexpr Index item = 64 * piece;
   std::vector<Range> found(divide_up(array.elements(), item), start);

@@ -18,7 +18,4 @@ void read_run(const Array& from, const Run& run, double* values);
 void write_run(const float* values, const Finish<float>& finish, const Array& to, const Run& run);
 void write_run(const double* values, const Finish<double>& finish, const Array& to, const Run& run);
 
-/// `start`, widened by the finite elements.
-Range range_of(const Array& array, Range start, int threads);
-
 }  // namespace texwarp::detail::cpu

@@ -1,6 +1,6 @@
 // The CUDA back end of a build that has none.
 #include "core/fail.hpp"
-#include "cuda/backend.hpp"
+#include "plan/backend.hpp"
 
 namespace texwarp::detail::cuda {
 

@@ -1,39 +1,95 @@
-// What the CPU and CUDA back ends offer. Their arguments have been checked.
+// What the planner asks of a back end: a table of paths, and memory.
 #pragma once
 
-#include <memory>
 #include <string>
-#include <texwarp/math/discrete_sampler.hpp>
 
-#include "core/fail.hpp"
-#include "core/job.hpp"
-#include "plan/frames.hpp"
+#include "plan/scratch.hpp"
+#include "platform/progress.hpp"
 
 namespace texwarp::detail {
 
-struct Context {
-  int threads;
+class Backend;
+
+/// Where a call's work goes.
+struct Queue {
+  const Backend& backend;
+  const Options& options;
+  Threads threads;
   Stream stream;
+  /// Null while there is only planning to do.
+  Scratch* scratch = nullptr;
+  /// The stream is being captured into a CUDA graph.
+  bool capturing = false;
+  /// `Options::paths` prefers this path, so it must not opt out on a closer look at the data.
+  bool insists = false;
+
+  [[nodiscard]] Queue with(Scratch& other) const {
+    Queue queue = *this;
+    queue.scratch = &other;
+    return queue;
+  }
+  [[nodiscard]] Queue with(const Threads& others) const {
+    Queue queue = *this;
+    queue.threads = others;
+    return queue;
+  }
+  /// Then a path takes its scratch, and does nothing else.
+  [[nodiscard]] bool is_rehearsal() const { return scratch->is_rehearsal(); }
+  [[nodiscard]] Favour favours(std::string_view path) const {
+    return options.paths ? options.paths(path) : Favour::by_cost;
+  }
+  void mark_loaded() const {
+    if (!is_rehearsal() && threads.progress != nullptr) {
+      threads.progress->mark_loaded();
+    }
+  }
+  void refuse_capture(std::string_view what) const {
+    if (capturing) {
+      refuse("the stream is being captured, but ", what, " cannot be part of a CUDA graph");
+    }
+  }
 };
 
-/// The coefficients of one image, on one device.
+enum class Fit {
+  cannot,
+  can,   ///< But a later row is quicker.
+  pays,  ///< It is quicker than the later rows.
+};
+
+inline Fit fit_if(bool can, bool pays = true) {
+  return can ? (pays ? Fit::pays : Fit::can) : Fit::cannot;
+}
+
+inline Fit always(const Request& /*request*/, const Backend& /*backend*/) { return Fit::pays; }
+
+/// Whether the numbers of a transform, such as the angle of a turn, can rule a path out.
+enum class Suits { any_numbers, some_numbers };
+
+/// A row of a back end's table. The request's arrays are in that back end's memory.
+struct Path {
+  std::string_view name;
+  Fit (*fit)(const Request&, const Backend&);
+  /// Returns the end of `path()`, if the name is not all.
+  std::string_view (*run)(const Request&, const Queue&);
+  /// The least that the items of a request must have in common.
+  Likeness needs = Likeness::single;
+  Suits suits = Suits::any_numbers;
+  Purpose purpose = Purpose::sample;
+};
+
+/// The coefficients of an Interpolant, in a form that only their back end knows.
 class Store {
  public:
   virtual ~Store() = default;
 
-  /// With `borrow`, the source outlives the store and no output overlaps it.
-  enum class Hold { copy, borrow };
-  virtual void load(const Source& source, Hold hold, const Context& context) = 0;
-
-  /// Returns what ran, for `path()`.
-  [[nodiscard]] virtual std::string run(const Job& job, const Context& context) const = 0;
-
   /// The bytes of the sampler for users' kernels, once the coefficients are complete.
-  [[nodiscard]] virtual std::vector<std::byte> sampler(const Context& /*context*/) const {
+  [[nodiscard]] virtual std::vector<std::byte> sampler(const Queue& /*queue*/) {
     refuse(
         "a sampler is for CUDA kernels, but this Interpolant is on the cpu; set its device to "
         "cuda");
   }
+
+  std::shared_ptr<Block> block;
 };
 
 class Backend {
@@ -41,58 +97,60 @@ class Backend {
   virtual ~Backend() = default;
 
   [[nodiscard]] virtual Device device() const = 0;
-  [[nodiscard]] virtual std::shared_ptr<Store> make_store(const Spec& spec,
-                                                          const Context& context) const = 0;
-  /// Writes the stored part of the spec's lattice to `to`, which may overlap the source.
-  virtual void prefilter(const Spec& spec, const Source& source, const Array& to,
-                         const Context& context) const = 0;
-  /// Writes the job's positions to its output, which has the size {rank, points}.
-  virtual void transform_points(const Job& job, const Context& context) const = 0;
+  [[nodiscard]] bool is_gpu() const { return device().kind == Device::Kind::cuda; }
+  [[nodiscard]] Residence residence() const { return {is_gpu(), false, device().ordinal}; }
 
-  /// Of a job that can read its image in place: whether to give it to `warp_frames`.
-  [[nodiscard]] virtual bool takes_frame(const Spec& spec, const Array& image,
-                                         const Job& job) const = 0;
-  /// Returns what ran, for `path()`.
-  [[nodiscard]] virtual std::string warp_frames(const FrameBatch& batch,
-                                                const Context& context) const = 0;
+  /// In the order of preference.
+  [[nodiscard]] virtual std::span<const Path* const> paths() const = 0;
+  /// Takes its memory from the queue's scratch. A request to load it must follow.
+  [[nodiscard]] virtual std::unique_ptr<Store> make_store(const Request& request,
+                                                          const Queue& queue) const = 0;
 
-  /// The data of `packed_like(array)`, in this back end's memory. It is complete on return.
-  [[nodiscard]] virtual std::shared_ptr<void> copy_to_keep(const Array& array,
-                                                           const Context& context) const = 0;
+  /// Runs `work` with the device ready for this thread. The members below need that.
+  virtual void enter(FunctionRef<void()> work) const { work(); }
+  [[nodiscard]] virtual bool is_capturing(Stream /*stream*/) const { return false; }
+  /// For work that belongs to no call.
+  [[nodiscard]] virtual Stream own_stream() const { return nullptr; }
+  /// A stream whose work follows what is on the queue's so far. Its destructor waits for it.
+  [[nodiscard]] virtual std::shared_ptr<CUstream_st> branch(const Queue& /*queue*/) const {
+    return {};
+  }
 
+  /// With `lent` the block is that memory.
+  [[nodiscard]] virtual std::shared_ptr<Block> allocate(std::size_t bytes, Lifetime lifetime,
+                                                        const Queue& queue,
+                                                        void* lent = nullptr) const = 0;
   /// The size of the device's memory. Asking costs nothing.
   [[nodiscard]] virtual std::size_t total_bytes() const = 0;
   /// How much of it a job may take now. Asking is too slow for small jobs.
   [[nodiscard]] virtual std::size_t spare_bytes() const = 0;
-  /// False if the spec needs a texture that is past the device's limits.
-  [[nodiscard]] virtual bool can_store(const Spec& /*spec*/) const { return true; }
-  /// For `Precision::fast`: whether one call of this job is quicker through the hardware filter.
-  [[nodiscard]] virtual bool filter_is_quicker(const Spec& /*spec*/, const Job& /*job*/) const {
-    return false;
-  }
-  /// Frees the textures that are kept for later jobs.
-  virtual void drop_textures() const {}
-  /// A stream whose work follows what is on the context's so far. Its destructor waits for it.
-  [[nodiscard]] virtual std::shared_ptr<CUstream_st> branch(const Context& /*context*/) const {
-    return {};
-  }
+
+  /// Whether paths need a copy of the array.
+  [[nodiscard]] virtual bool stages(const Array& /*array*/) const { return false; }
+  /// `packed` is `packed_like` the other array, in this back end's memory. A host array may go when
+  /// `fetch` returns, and is complete when `deliver` does.
+  virtual void fetch(const Array& from, const Array& packed, const Queue& queue) const = 0;
+  virtual void deliver(const Array& packed, const Array& to, const Queue& queue) const = 0;
 };
 
-/// The task of a job, but for what lives in the back end's memory: steps, fills and the range.
-inline Task make_task(const Spec& spec, const Job& job) {
-  return {
-      spec.domain, job.mapping,
-      Writer{job.output, {spec.fill[0], nullptr}, nullptr, spec.rounding, spec.clip, spec.argmax}};
-}
+/// So many bytes from the host are fetched with no allocation, and no wait for the stream.
+constexpr Index most_direct_bytes = Index{64} << 10;
 
-inline DiscreteTask discrete_task(const Spec& spec, const Task& task, const Array& image) {
-  DiscreteTask discrete{task,       image,         spec.method, {}, spec.kernel[0].ties(),
-                        spec.width, spec.rim_width};
-  for (int a = 0; a < max_rank; ++a) {
-    const Kernel& kernel = spec.kernel[a < spec.domain.rank ? a : 0];
-    discrete.gaussian[a] = {kernel.sigma(), kernel.sigma() * kernel.alpha()};
-  }
-  return discrete;
-}
+namespace cpu {
+const Backend& backend();
+DeviceInfo describe();
+/// `start`, widened by the finite elements.
+Range range_of(const Array& array, Range start, const Threads& threads);
+}  // namespace cpu
+
+// A build without CUDA has these too.
+namespace cuda {
+/// Empty if there is a usable GPU.
+std::string why_absent();
+std::vector<DeviceInfo> describe();
+/// -1 is the calling thread's current device. Throws if there is no such device.
+const Backend& backend(int ordinal);
+void release_cached_memory();
+}  // namespace cuda
 
 }  // namespace texwarp::detail

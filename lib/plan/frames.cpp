@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "core/affine_map.hpp"
-#include "core/overrides.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -24,89 +23,66 @@ void append(Homography& matrix, const AffineMap& map, const double* divisor) {
   std::memcpy(matrix, product, sizeof product);
 }
 
-bool same(const AffineMap& a, const AffineMap& b) {
-  return std::ranges::equal(a.m, b.m, std::ranges::equal);
-}
-
-bool same_step(const MapStep& a, const MapStep& b) {
-  return a.kind == b.kind && a.variant == b.variant && same(a.before, b.before) &&
-         same(a.after, b.after) && std::ranges::equal(a.numbers, b.numbers) &&
-         std::ranges::equal(a.arrays.at, b.arrays.at, same_array);
+/// The steps that a homography cannot take in.
+std::span<const MapStep> rest_of_chain(const Request& request, const Item& item) {
+  const std::span<const MapStep> steps = request.steps_of(item);
+  const auto is_projective = [](const MapStep& step) { return step.kind == MapStep::Kind::divide; };
+  return {std::ranges::find_if_not(steps, is_projective), steps.end()};
 }
 
 }  // namespace
 
-bool can_read_in_place(const Spec& spec, const Array& image, const Job& job) {
-  const Overrides& forced = overrides();
+bool can_read_in_place(const Request& request) {
+  const Spec& spec = request.spec;
   const auto fits = [](const Array& array) {
     return static_cast<double>(std::max(array.size[0], array.size[1])) < farthest_quick;
   };
   const bool sums = spec.method == Method::spline || spec.method == Method::nearest;
-  return sums && spec.domain.rank == 2 && !spec.is_wide() &&
-         spec.poles[0].count + spec.poles[1].count == 0 && spec.width <= widest_frame_kernel &&
-         !spec.clip && !spec.argmax && spec.rounding == Rounding::nearest && !job.smoothing &&
-         !job.is_batch() && image.channels <= most_frame_channels &&
-         job.output.type == image.type && job.output.elements() > 0 && fits(image) &&
-         fits(job.output) && forced.sampler == Sampler::automatic &&
-         forced.storage == Storage::automatic && !overlap(image, job.output);
-}
-
-bool FrameBatch::conflicts(const FramePair& frame, const Spans& own) const {
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    const FramePair& other = frames[i];
-    if ((own.output.meets(spans[i].output) && overlap(frame.output, other.output)) ||
-        (own.output.meets(spans[i].image) && overlap(frame.output, other.image)) ||
-        (own.image.meets(spans[i].output) && overlap(frame.image, other.output))) {
-      return true;
-    }
-  }
-  return false;
-}
-
-bool FrameBatch::add(const Spec& frame_spec, const Array& image, const Job& job) {
-  constexpr double no_divisor[] = {0, 0, 0, 1};
-  constexpr std::size_t most_frames = 1024;
-  FramePair frame{image,
-                  job.output,
-                  {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
-                  false,
-                  {frame_spec.domain.inside[0], frame_spec.domain.inside[1]}};
-  for (int a = 0; a < 2; ++a) {
-    frame.quick[a] = {std::max(frame.inside[a].low, -0.5),
-                      std::min(frame.inside[a].high, static_cast<double>(image.size[a]))};
-  }
-  append(frame.matrix, job.mapping.affine, no_divisor);
-  auto rest = job.steps.begin();
-  for (; rest != job.steps.end() && rest->kind == MapStep::Kind::divide; ++rest) {
-    append(frame.matrix, rest->before, rest->numbers);
-    append(frame.matrix, rest->after, no_divisor);
-    frame.projective = true;
-  }
-  const Spans own{span_of(image), span_of(job.output)};
-  if (frames.empty()) {
-    spec = &frame_spec;
-    first_job = &job;
-    steps.assign(rest, job.steps.end());
-  } else if (frames.size() == most_frames || image.type != spec->image_type ||
-             image.channels != spec->domain.channels || first_job->must_be_separable() ||
-             job.must_be_separable() ||
-             !std::equal(rest, job.steps.end(), steps.begin(), steps.end(), same_step) ||
-             conflicts(frame, own)) {
+  if (!(sums && spec.domain.rank == 2 && request.store == nullptr && !spec.is_wide() &&
+        spec.poles[0].count + spec.poles[1].count == 0 && spec.width <= widest_frame_kernel &&
+        !spec.clip && !spec.argmax && spec.rounding == Rounding::nearest && !request.smoothing &&
+        !request.has_points() && spec.domain.channels <= most_frame_channels &&
+        request.output.type == spec.image_type && !request.overwrites_image)) {
     return false;
   }
-  frames.push_back(frame);
-  spans.push_back(own);
-  return true;
+  const std::size_t rest = rest_of_chain(request, request.item(0)).size();
+  return fits(request.image()) && fits(request.output) &&
+         std::ranges::all_of(request.items, [&](const Item& item) {
+           return fits(item.image) && fits(item.output) &&
+                  rest_of_chain(request, item).size() == rest;
+         });
 }
 
-FrameTask make_frame_task(const Spec& spec, const std::vector<MapStep>& placed) {
+FramePair frame_of(const Request& request, const Item& item) {
+  constexpr double no_divisor[] = {0, 0, 0, 1};
+  const Domain& domain = request.spec.domain;
+  FramePair frame{item.image, item.output, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  for (int a = 0; a < 2; ++a) {
+    frame.inside[a] = request.spec.given_inside ? domain.inside[a]
+                                                : inside_of(item.image.size[a], domain.outside);
+    frame.quick[a] = {std::max(frame.inside[a].low, -0.5),
+                      std::min(frame.inside[a].high, static_cast<double>(item.image.size[a]))};
+  }
+  append(frame.matrix, item.affine, no_divisor);
+  const std::size_t leading = item.step_count - rest_of_chain(request, item).size();
+  for (const MapStep& step : request.steps_of(item).first(leading)) {
+    append(frame.matrix, step.before, step.numbers);
+    append(frame.matrix, step.after, no_divisor);
+  }
+  frame.projective = leading > 0;
+  frame.first_step = item.first_step + static_cast<int>(leading);
+  return frame;
+}
+
+FrameTask make_frame_task(const Request& request) {
+  const Spec& spec = request.spec;
   FrameTask task{.boundary = {spec.domain.axis[0].boundary, spec.domain.axis[1].boundary},
                  .outside = spec.domain.outside,
                  .always_a_sample = spec.domain.always_a_sample,
                  .blends_to_fill = true,
                  .width = spec.width,
-                 .steps = placed.data(),
-                 .step_count = static_cast<int>(placed.size())};
+                 .steps = request.steps.data(),
+                 .step_count = static_cast<int>(rest_of_chain(request, request.item(0)).size())};
   for (int a = 0; a < 2; ++a) {
     task.kernel[a] = polynomials_of<float>(spec.kernel[a], spec.width);
     task.shift[a] = quick_axis(spec.domain, a, task.kernel[a], spec.width).shift;
@@ -117,12 +93,13 @@ FrameTask make_frame_task(const Spec& spec, const std::vector<MapStep>& placed) 
     task.exact_fill[c] = spec.fill[spec.fill.size() > 1 ? c : 0];
     task.fill[c] = static_cast<float>(task.exact_fill[c]);
   }
-  if (placed.size() == 1 && placed[0].kind == MapStep::Kind::pixel_map) {
-    const auto& arrays = placed[0].arrays;
-    if (arrays[0].type == ElementType::float32 && arrays[1].type == ElementType::float32 &&
-        arrays[2].data == nullptr && !placed[0].variant && same(placed[0].after, identity_map)) {
-      task.map[0] = arrays[0];
-      task.map[1] = arrays[1];
+  if (request.steps.size() == 1 && request.steps[0].kind == MapStep::Kind::pixel_map) {
+    const MapStep& step = request.steps[0];
+    if (step.arrays[0].type == ElementType::float32 &&
+        step.arrays[1].type == ElementType::float32 && step.arrays[2].data == nullptr &&
+        !step.variant && std::ranges::equal(step.after.m, identity_map.m, std::ranges::equal)) {
+      task.map[0] = step.arrays[0];
+      task.map[1] = step.arrays[1];
       task.step_count = 0;
     }
   }

@@ -7,10 +7,7 @@
 #include <cstdlib>
 #include <texwarp/detail/environment.hpp>
 
-#include "core/arrays.hpp"
-#include "core/fail.hpp"
-#include "cpu/backend.hpp"
-#include "cuda/backend.hpp"
+#include "platform/gpu_driver.hpp"
 #include "platform/host_memory.hpp"
 #include "platform/thread_pool.hpp"
 
@@ -31,9 +28,10 @@ constexpr double seconds_to_wake_threads = 1e-4;
 constexpr double cpu_seconds_a_coefficient = 2e-9;
 constexpr double cpu_seconds_an_output = 3e-9;
 constexpr double cpu_seconds_a_row_of_taps = 0.4e-9;
+constexpr double cpu_seconds_a_step = 3e-8;
 
 bool repays_gpu(const Workload& workload, int threads, std::span<const Array> arrays) {
-  const bool started = cuda::is_started();
+  const bool started = cuda_is_started();
   if (started && workload.lasting) {
     return true;
   }
@@ -58,14 +56,13 @@ bool repays_gpu(const Workload& workload, int threads, std::span<const Array> ar
 constexpr std::chrono::seconds pause_after_a_failed_start{10};
 std::atomic<std::chrono::steady_clock::time_point> next_start;
 
+}  // namespace
+
 bool cpu_may_step_in(const Options& options, std::span<const Array> arrays) {
   return options.precision != Precision::hardware &&
          requested_device(options.device).kind == Device::Kind::automatic &&
-         std::ranges::none_of(
-             arrays, [](const Array& array) { return cuda::memory_of(array.data).device >= 0; });
+         std::ranges::none_of(arrays, [](const Array& array) { return array.residence.on_gpu; });
 }
-
-}  // namespace
 
 Device requested_device(const Device& device) {
   if (device.kind != Device::Kind::automatic) {
@@ -79,16 +76,23 @@ Device requested_device(const Device& device) {
   }
 }
 
-Workload workload_of(const Spec& spec, Index outputs) {
+Workload workload_of(const Request& request) {
   // An interpolant is taken to be sampled about ten times over.
   constexpr double expected_passes = 10;
+  if (request.purpose == Purpose::move_points) {
+    return {static_cast<double>(request.output.size[1] * std::ssize(request.steps)) *
+            cpu_seconds_a_step};
+  }
+  const Spec& spec = request.spec;
   const auto& axis = spec.domain.axis;
   const auto samples = static_cast<double>(axis[0].size * axis[1].size * axis[2].size);
-  const bool lasting = spec.use == Use::many_calls;
-  const double sampled = lasting ? expected_passes * samples : static_cast<double>(outputs);
+  const bool lasting = request.purpose == Purpose::load;
+  const bool samples_now = request.purpose == Purpose::sample;
+  const double sampled = lasting ? expected_passes * samples
+                                 : static_cast<double>(samples_now ? request.output.pixels() : 0);
   const double rows = std::pow(spec.width, spec.domain.rank - 1);
   // A frame is read where it lies, and its channels share a vector.
-  const bool frame = spec.use == Use::one_grid && spec.domain.rank == 2 &&
+  const bool frame = samples_now && !request.has_points() && spec.domain.rank == 2 &&
                      spec.poles[0].count == 0 && !spec.may_low_pass();
   double filtered = spec.method == Method::spline && !frame ? 1 : 0;
   for (int a = 0; a < max_rank; ++a) {
@@ -96,7 +100,20 @@ Workload workload_of(const Spec& spec, Index outputs) {
   }
   const double seconds = filtered * cpu_seconds_a_coefficient +
                          sampled * (cpu_seconds_an_output + rows * cpu_seconds_a_row_of_taps);
-  return {seconds * static_cast<double>(spec.domain.channels) / (frame ? 2 : 1), lasting};
+  return {seconds * static_cast<double>(spec.domain.channels * request.size()) / (frame ? 2 : 1) /
+              (request.separable ? 2 : 1),
+          lasting};
+}
+
+std::vector<Array> arrays_of(const Request& request) {
+  std::vector<Array> arrays;
+  arrays.reserve(2 * request.size() + request.steps.size());
+  for_each_array(request, [&](const Array& array, Access access) {
+    if (access == Access::write || arrays.size() != 1 || arrays[0].data != array.data) {
+      arrays.push_back(array);
+    }
+  });
+  return arrays;
 }
 
 const Backend& choose_backend(const Options& options, const Workload& workload,
@@ -104,7 +121,7 @@ const Backend& choose_backend(const Options& options, const Workload& workload,
   Device device = requested_device(options.device);
   int holder = -1;
   for (const Array& array : arrays) {
-    holder = std::max(holder, cuda::memory_of(array.data).device);
+    holder = std::max(holder, array.residence.on_gpu ? array.residence.ordinal : -1);
   }
   const bool hardware = options.precision == Precision::hardware;
   if (device.kind == Device::Kind::automatic) {
@@ -131,32 +148,31 @@ const Backend& choose_backend(const Options& options, const Workload& workload,
     }
     next_start = std::chrono::steady_clock::now() + pause_after_a_failed_start;
   }
-  check_reachable(backend->device(), arrays);
+  for (const Array& array : arrays) {
+    check_reachable(backend->device(), array);
+  }
   return *backend;
 }
 
-const Backend* reserve_for(const Error& error, const Options& options, const Backend& backend,
-                           std::span<const Array> arrays) {
-  const bool gpu_is_full =
-      backend.device().kind == Device::Kind::cuda && error.code() == ErrorCode::out_of_memory;
-  return gpu_is_full && cpu_may_step_in(options, arrays) ? &cpu::backend() : nullptr;
+const Backend& backend_for_many(const Request& request, const Options& options) {
+  Workload workload = workload_of(request);
+  workload.ignores_start = true;
+  return choose_backend(options, workload, arrays_of(request));
 }
 
-void check_reachable(const Device& device, std::span<const Array> arrays) {
-  for (const Array& array : arrays) {
-    const cuda::Memory memory = cuda::memory_of(array.data);
-    if (memory.device >= 0 && !memory.managed && device != Device::cuda(memory.device)) {
-      reject("an array is in the device memory of cuda:", memory.device, ", but the job runs on ",
-             device.name(), "; set the device to cuda:", memory.device);
-    }
+void check_reachable(const Device& device, const Array& array) {
+  const auto [on_gpu, managed, ordinal] = array.residence;
+  if (on_gpu && !managed && device != Device::cuda(ordinal)) {
+    reject("an array is in the device memory of cuda:", ordinal, ", but the job runs on ",
+           device.name(), "; set the device to cuda:", ordinal);
   }
 }
 
-Context make_context(const Options& options, std::optional<Stream> stream) {
+int threads_of(const Options& options) {
   if (options.threads < 0) {
     reject("threads is ", options.threads, "; it must be 0 (all) or more");
   }
-  return {thread_count(options.threads), stream.value_or(options.stream)};
+  return thread_count(options.threads);
 }
 
 }  // namespace detail

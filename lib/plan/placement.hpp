@@ -1,9 +1,6 @@
 // Chooses the device for a job.
 #pragma once
 
-#include <span>
-#include <texwarp/options.hpp>
-
 #include "plan/backend.hpp"
 
 namespace texwarp::detail {
@@ -18,33 +15,23 @@ struct Workload {
   bool ignores_start = false;
 };
 
-Workload workload_of(const Spec& spec, Index outputs);
+Workload workload_of(const Request& request);
+
+/// An image that the items share is listed once.
+std::vector<Array> arrays_of(const Request& request);
 
 const Backend& choose_backend(const Options& options, const Workload& workload,
                               std::span<const Array> arrays);
 
-/// The CPU if `error` is a lack of memory on a GPU that `auto` was free not to take, or else null.
-const Backend* reserve_for(const Error& error, const Options& options, const Backend& backend,
-                           std::span<const Array> arrays);
+/// Where a long run of such requests is best done, start-up aside.
+const Backend& backend_for_many(const Request& request, const Options& options);
 
-/// Calls `work(backend)`, and then `work` of the reserve if it comes to that.
-template <class Work>
-void with_cpu_in_reserve(const Options& options, const Backend& backend,
-                         std::span<const Array> arrays, const Work& work) {
-  try {
-    work(backend);
-  } catch (const Error& error) {
-    const Backend* reserve = reserve_for(error, options, backend, arrays);
-    if (reserve == nullptr) {
-      throw;
-    }
-    work(*reserve);
-  }
-}
+/// Whether `auto` was free not to take a GPU.
+bool cpu_may_step_in(const Options& options, std::span<const Array> arrays);
 
-/// Throws if `device` cannot reach one of the arrays.
-void check_reachable(const Device& device, std::span<const Array> arrays);
+/// Throws if `device` cannot reach the array.
+void check_reachable(const Device& device, const Array& array);
 
-Context make_context(const Options& options, std::optional<Stream> stream = {});
+int threads_of(const Options& options);
 
 }  // namespace texwarp::detail

@@ -1,14 +1,12 @@
-// Asks the CUDA driver about pointers, but only if the process has loaded and started it: until
-// then there is no device memory. This needs no toolkit, so every build can tell device memory.
+#include "platform/gpu_driver.hpp"
+
 #include <dlfcn.h>
 #include <link.h>
 
 #include <atomic>
 #include <cstdint>
 
-#include "cuda/backend.hpp"
-
-namespace texwarp::detail::cuda {
+namespace texwarp::detail {
 namespace {
 
 // From the driver's ABI: cuPointerGetAttributes, cuDeviceGetCount and their constants.
@@ -45,11 +43,11 @@ const Driver* loaded_driver() {
   // A failed dlopen searches the file system, so it is tried again only after another load.
   const unsigned long long loads = libraries_ever_loaded();
   if (loads != looked_at) {
-    if (void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
+    if (void* count = driver_function("cuDeviceGetCount")) {
       static const Driver driver{
-          reinterpret_cast<GetAttributes>(dlsym(library, "cuPointerGetAttributes")),
-          reinterpret_cast<GetCount>(dlsym(library, "cuDeviceGetCount"))};
-      found = driver.get_attributes != nullptr && driver.get_count != nullptr ? &driver : nullptr;
+          reinterpret_cast<GetAttributes>(driver_function("cuPointerGetAttributes")),
+          reinterpret_cast<GetCount>(count)};
+      found = driver.get_attributes != nullptr ? &driver : nullptr;
     }
     looked_at = loads;
   }
@@ -58,13 +56,18 @@ const Driver* loaded_driver() {
 
 }  // namespace
 
-bool is_started() {
+void* driver_function(const char* name) {
+  void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  return library != nullptr ? dlsym(library, name) : nullptr;
+}
+
+bool cuda_is_started() {
   const Driver* driver = loaded_driver();
   int count = 0;
   return driver != nullptr && driver->get_count(&count) == 0 && count > 0;
 }
 
-Memory memory_of(const void* pointer) {
+Residence residence_of(const void* pointer) {
   const Driver* driver = loaded_driver();
   unsigned type = 0;
   unsigned managed = 0;
@@ -77,7 +80,7 @@ Memory memory_of(const void* pointer) {
       (type != memory_type_device && managed == 0)) {
     return {};
   }
-  return {max_of(device, 0), managed != 0};
+  return {true, managed != 0, max_of(device, 0)};
 }
 
-}  // namespace texwarp::detail::cuda
+}  // namespace texwarp::detail

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <atomic>
 #include <new>
+#include <string>
+#include <texwarp/error.hpp>
 
-#include "core/fail.hpp"
 #include "platform/memory.hpp"
 
 namespace texwarp::detail::cpu {
@@ -56,13 +57,15 @@ HostMemory allocate_on_host(std::size_t bytes) {
     free_kept(spare);
     // Linux would grant it, and kill the process once it is used.
     if (bytes > total_memory()) {
-      fail(ErrorCode::out_of_memory, "out of host memory: ", bytes,
-           " bytes are needed, and this process may have ", total_memory());
+      throw Error(ErrorCode::out_of_memory, "out of host memory: " + std::to_string(bytes) +
+                                                " bytes are needed, and this process may have " +
+                                                std::to_string(total_memory()));
     }
   }
   HostMemory memory(::operator new(rounded, alignment_for(bytes), std::nothrow), {rounded, keep});
   if (!memory) {
-    fail(ErrorCode::out_of_memory, "out of host memory: cannot allocate ", bytes, " bytes");
+    throw Error(ErrorCode::out_of_memory,
+                "out of host memory: cannot allocate " + std::to_string(bytes) + " bytes");
   }
 #if defined(MADV_HUGEPAGE)
   // Faulting in small pages costs more than the prefilter, and oblique reads thrash their TLB.

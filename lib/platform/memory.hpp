@@ -4,12 +4,10 @@
 #include <cstddef>
 #include <string>
 
-#include "core/test_api.hpp"
-
 namespace texwarp::detail::cpu {
 
 /// The least limit, in version 1 or 2, of the control groups that the file `membership` names.
-TEXWARP_TEST_API std::size_t cgroup_limit(const std::string& membership, const std::string& root);
+std::size_t cgroup_limit(const std::string& membership, const std::string& root);
 
 /// The machine's, or the limit of this process's container or batch job.
 std::size_t total_memory();

@@ -10,11 +10,8 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <vector>
-
-#include "platform/awake.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -49,14 +46,22 @@ void acquire(std::unique_lock<std::mutex>& lock) {
 }
 
 struct Loop {
-  const std::function<void(Index, int)>& body;
-  Index items;
+  FunctionRef<void(Index, int)> body;
+  const Threads& threads;
+  Index count;
   int seats;
   std::atomic<Index> next{0};
   // The pool's mutex guards changes to the rest.
   int seated = 1;
   std::atomic<int> helping{0};
   std::exception_ptr failure{};
+
+  void work(int worker) {
+    for (Index number = next++; number < count; number = next++) {
+      body(number, worker);
+      threads.report(static_cast<double>(number + 1) / static_cast<double>(count));
+    }
+  }
 };
 
 /// Never destroyed: its threads may outlive `main`, and a forked child starts a new one.
@@ -79,7 +84,11 @@ class Pool {
       spin_until([&] { return loop.helping == 0; });
       acquire(lock);
     }
-    finished_.wait(lock, [&] { return loop.helping == 0; });
+    while (!finished_.wait_for(lock, Progress::interval, [&] { return loop.helping == 0; })) {
+      // Only this thread can learn that the job is cancelled.
+      lock.unlock();
+      attempt(loop, lock, [&] { loop.threads.report(); });
+    }
   }
 
  private:
@@ -88,27 +97,29 @@ class Pool {
       for (; threads_ < threads; ++threads_) {
         std::thread([this] { serve(); }).detach();
       }
-    } catch (const std::system_error&) {
+    } catch (const std::exception&) {
       return;  // The threads that exist, or the caller alone, do the work.
     }
   }
 
   /// Takes the lock at the end.
-  void work_on(Loop& loop, int worker, std::unique_lock<std::mutex>& lock) {
+  static void attempt(Loop& loop, std::unique_lock<std::mutex>& lock, FunctionRef<void()> work) {
     std::exception_ptr failure;
     try {
-      for (Index item = loop.next++; item < loop.items; item = loop.next++) {
-        loop.body(item, worker);
-      }
+      work();
     } catch (...) {
       failure = std::current_exception();
-      loop.next = loop.items;
+      loop.next = loop.count;
     }
     acquire(lock);
-    close(loop);
     if (!loop.failure) {
       loop.failure = failure;
     }
+  }
+
+  void work_on(Loop& loop, int worker, std::unique_lock<std::mutex>& lock) {
+    attempt(loop, lock, [&] { loop.work(worker); });
+    close(loop);
   }
 
   void close(Loop& loop) {
@@ -193,19 +204,22 @@ int thread_count(int requested) {
   return std::min(requested > 0 ? requested : available_threads(), most_threads);
 }
 
-void parallel_for(Index items, int threads, const std::function<void(Index, int)>& body) {
-  const Index seats = items > 1 ? std::min<Index>(items, thread_count(threads)) : 1;
+void parallel_for(Index count, const Threads& threads, FunctionRef<void(Index, int)> body) {
+  const Index seats = count > 1 ? std::min<Index>(count, thread_count(threads.count)) : 1;
+  Loop loop{body, threads, count, static_cast<int>(seats)};
   if (seats == 1) {
-    for (Index item = 0; item < items; ++item) {
-      body(item, 0);
-    }
+    loop.work(0);
     return;
   }
-  Loop loop{body, items, static_cast<int>(seats)};
   pool().run(loop);
   if (loop.failure) {
     std::rethrow_exception(loop.failure);
   }
+}
+
+int fork_depth() {
+  static int depth = pthread_atfork(nullptr, nullptr, [] { ++depth; });
+  return depth;
 }
 
 }  // namespace texwarp::detail

@@ -1,18 +1,35 @@
 // One persistent pool of threads for the process. It is safe after fork, and for many callers.
+// oneTBB and OpenMP are not: PyTorch's data loaders fork, and a child would hang in either.
 #pragma once
 
-#include <functional>
 #include <texwarp/detail/environment.hpp>
 #include <texwarp/math/config.hpp>
+
+#include "platform/function_ref.hpp"
+#include "platform/progress.hpp"
 
 namespace texwarp::detail {
 
 /// The threads that `parallel_for` uses at most, for a request where 0 means all.
 int thread_count(int requested);
 
-/// Calls `body(item, worker)` for each item in [0, items), the caller taking part. `worker` is
-/// below `thread_count(threads)`, and no two calls at once share it. The first exception that
-/// `body` throws ends the loop and is thrown again here.
-void parallel_for(Index items, int threads, const std::function<void(Index, int)>& body);
+/// Calls `body(number, worker)` for each number in [0, count), the caller taking part. `worker` is
+/// below `thread_count(threads.count)`, and no two calls at once share it. The first exception that
+/// `body` throws, or a cancellation, ends the loop and is thrown again here.
+TEXWARP_API void parallel_for(Index count, const Threads& threads,
+                              FunctionRef<void(Index, int)> body);
+
+/// While one exists, the pool's threads spin for a moment before they sleep. It is for a series of
+/// loops that are each over in about the time that it takes to wake the threads.
+class KeepThreadsAwake {
+ public:
+  KeepThreadsAwake();
+  KeepThreadsAwake(const KeepThreadsAwake&) = delete;
+  KeepThreadsAwake& operator=(const KeepThreadsAwake&) = delete;
+  ~KeepThreadsAwake();
+};
+
+/// Goes up in a forked child, which has none of its parent's threads.
+int fork_depth();
 
 }  // namespace texwarp::detail

@@ -1,6 +1,6 @@
 target_sources(texwarp PRIVATE classes.cpp cpu.cpp fit.cpp samples.cpp splines.cpp table.cpp)
 if(TEXWARP_HAS_CUDA)
-  target_sources(texwarp PRIVATE gpu.cpp kernel.cu)
+  target_sources(texwarp PRIVATE kernel.cu)
 else()
-  target_sources(texwarp PRIVATE gpu_absent.cpp)
+  target_sources(texwarp PRIVATE kernel_absent.cpp)
 endif()

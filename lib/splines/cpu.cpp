@@ -42,7 +42,7 @@ void sample_rows(const SplineLookup& lookup, int spline, Index begin, Index end)
 
 }  // namespace
 
-void sample_splines(const SplineLookup& lookup, int threads) {
+void sample_splines(const SplineLookup& lookup, const Threads& threads) {
   const bool plain = lookup.is_native() && lookup.channels == 1 && lookup.derivative == 0;
   const auto sample = with_real(lookup.type, [&]<class T>(T) {
     return plain ? sample_rows<T, true> : sample_rows<T, false>;

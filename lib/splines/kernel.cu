@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <texwarp/math/writer.hpp>
 
+#include "cuda/runtime/launch.cuh"
 #include "splines/kernel.hpp"
-#include "splines/overrides.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -114,21 +114,26 @@ Kernel kernel_for(const SplineLookup& line, bool shared) {
   return shared ? kernel_for<T, true>(line) : kernel_for<T, false>(line);
 }
 
-bool shares_table(const SplineLookup& line, Index outputs, const cudaDeviceProp& device) {
-  const TableMemory forced = spline_overrides().memory;
+constexpr std::string_view in_shared_memory = "table in shared memory";
+constexpr std::string_view in_global_memory = "table in global memory";
+
+bool shares_table(const SplineLookup& line, Index outputs, const Queue& queue) {
+  const cudaDeviceProp& device = gpu_of(queue).properties;
   // Each block copies the whole table, which pays once it has an output for every word.
   const bool repays = outputs / device.multiProcessorCount >= line.table_bytes / 16;
   return line.table_bytes <= static_cast<Index>(device.sharedMemPerBlockOptin) &&
-         (forced == TableMemory::automatic ? repays : forced == TableMemory::shared);
+         (queue.favours(in_shared_memory) == Favour::prefer ||
+          (repays && queue.favours(in_global_memory) != Favour::prefer &&
+           queue.favours(in_shared_memory) != Favour::avoid));
 }
 
 }  // namespace
 
-bool launch_splines(const SplineLookup& line, const Queue& queue) {
-  const cudaDeviceProp& device = queue.gpu.properties;
+std::string_view launch_splines(const SplineLookup& line, const Queue& queue) {
+  const cudaDeviceProp& device = gpu_of(queue).properties;
   const Index rows = line.queries.size[0];
   const Index columns = static_cast<Index>(line.splines) * line.channels;
-  const bool shared = shares_table(line, rows * columns, device);
+  const bool shared = shares_table(line, rows * columns, queue);
   const Index threads = Index{device.multiProcessorCount} * resident_threads;
   // Neighbouring threads write neighbouring elements, whichever way the output lies.
   const bool planar = std::abs(line.values.stride[0]) < std::abs(line.values.channel_stride);
@@ -139,16 +144,14 @@ bool launch_splines(const SplineLookup& line, const Queue& queue) {
                                                           : kernel_for<double>(line, shared);
   const Index bytes = shared ? line.table_bytes : 0;
   if (bytes > static_cast<Index>(device.sharedMemPerBlock)) {
-    // Always the most, since other threads launch the same kernel with other tables.
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(device.sharedMemPerBlockOptin)),
-          "reserving shared memory for a spline");
+    allow_shared_bytes(kernel, device.sharedMemPerBlockOptin, queue);
   }
   const int block = shared ? resident_threads : small_block;
-  kernel<<<static_cast<unsigned>(divide_up(step * columns, block)), block, bytes, queue.stream>>>(
-      line, {static_cast<unsigned>(run), static_cast<unsigned>(columns), step});
-  check(cudaGetLastError(), "launching the spline kernel");
-  return shared;
+  launch(kernel,
+         {static_cast<unsigned>(divide_up(step * columns, block)), static_cast<unsigned>(block),
+          static_cast<std::size_t>(bytes)},
+         queue, line, Walk{static_cast<unsigned>(run), static_cast<unsigned>(columns), step});
+  return shared ? in_shared_memory : in_global_memory;
 }
 
 }  // namespace texwarp::detail::cuda

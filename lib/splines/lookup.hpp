@@ -5,6 +5,7 @@
 #include <texwarp/math/curve.hpp>
 
 #include "core/arrays.hpp"
+#include "platform/progress.hpp"
 
 namespace texwarp::detail {
 
@@ -62,7 +63,7 @@ void for_each_line(SplineLookup lookup, const Run& run) {
 }
 
 namespace cpu {
-void sample_splines(const SplineLookup& lookup, int threads);
+void sample_splines(const SplineLookup& lookup, const Threads& threads);
 }
 
 }  // namespace texwarp::detail

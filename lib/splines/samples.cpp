@@ -7,8 +7,8 @@
 
 #include "core/arrays.hpp"
 #include "core/fail.hpp"
-#include "cuda/backend.hpp"
-#include "splines/gpu.hpp"
+#include "core/host_array.hpp"
+#include "plan/engine.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -18,12 +18,22 @@ constexpr Index most_knots = Index{1} << (31 - guess_shift);
 
 using Lists = std::vector<std::vector<double>>;
 
-Lists read_channels(Array array, const Context& context) {
-  std::vector<std::byte> copy;
-  if (cuda::memory_of(array.data).device >= 0) {
-    copy = cuda::download_packed(array, context);
-    array = packed_like(array);
-    array.data = copy.data();
+Lists read_channels(Array array, const Options& options) {
+  HostArray copy;
+  if (array.residence.on_gpu) {
+    copy = HostArray(packed_like(array));
+    on_device(cuda::backend(array.residence.ordinal), options, options.stream,
+              [&](const Queue& queue) {
+                queue.refuse_capture("the fitting of a spline");
+                with_scratch(queue, [&](const Queue& on) {
+                  const Array packed = on.scratch->take(copy.array());
+                  if (!on.is_rehearsal()) {
+                    on.backend.fetch(array, packed, on);
+                    on.backend.deliver(packed, copy.array(), on);
+                  }
+                });
+              });
+    array = copy.array();
   }
   Lists lists(array.channels, std::vector<double>(array.size[0]));
   for (Index c = 0; c < array.channels; ++c) {
@@ -90,7 +100,7 @@ std::vector<double> in_order(const std::vector<double>& list, const std::vector<
 }  // namespace
 
 SplineSamples read_samples(const ImageView& knots, const ImageView& values, const SplineEnds& ends,
-                           ElementType type, const Context& context) {
+                           ElementType type, const Options& options) {
   const Array knot_array = input_array(knots, "knots");
   const Array value_array = input_array(values, "values");
   check_shapes(knots, values);
@@ -101,8 +111,8 @@ SplineSamples read_samples(const ImageView& knots, const ImageView& values, cons
     reject("one end is periodic, so the other must be too");
   }
 
-  std::vector<double> x = std::move(read_channels(knot_array, context)[0]);
-  Lists y = read_channels(value_array, context);
+  std::vector<double> x = std::move(read_channels(knot_array, options)[0]);
+  Lists y = read_channels(value_array, options);
   const auto rounded = [&](double v) {
     return type == ElementType::float32 ? static_cast<float>(v) : v;
   };

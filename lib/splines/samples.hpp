@@ -5,8 +5,6 @@
 #include <texwarp/spline_options.hpp>
 #include <vector>
 
-#include "plan/backend.hpp"
-
 namespace texwarp::detail {
 
 struct SplineSamples {
@@ -16,8 +14,8 @@ struct SplineSamples {
   std::vector<std::vector<double>> values;
 };
 
-/// Errors number the knots as the caller does. Device memory is read on the context's stream.
+/// Errors number the knots as the caller does. Device memory is read on the stream of the options.
 SplineSamples read_samples(const ImageView& knots, const ImageView& values, const SplineEnds& ends,
-                           ElementType type, const Context& context);
+                           ElementType type, const Options& options);
 
 }  // namespace texwarp::detail

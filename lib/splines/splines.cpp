@@ -5,8 +5,10 @@
 #include <unordered_map>
 
 #include "api/call.hpp"
+#include "plan/engine.hpp"
 #include "plan/placement.hpp"
-#include "splines/overrides.hpp"
+#include "plan/staging.hpp"
+#include "splines/kernel.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -24,7 +26,11 @@ void check_outside(std::optional<SplineOutside> outside) {
 
 Options placement_of(const SplineOptions& options) {
   check_outside(options.outside);
-  Options placement{.device = options.device, .threads = options.threads, .stream = options.stream};
+  Options placement{.device = options.device,
+                    .threads = options.threads,
+                    .stream = options.stream,
+                    .paths = options.paths};
+  threads_of(placement);
   // A device that is not there is reported now, and not by the first call.
   choose_backend(placement, {}, {});
   return placement;
@@ -70,11 +76,6 @@ void check_targets(const std::vector<Index>& targets, std::size_t splines) {
 
 }  // namespace
 
-SplineOverrides& spline_overrides() {
-  thread_local SplineOverrides forced;
-  return forced;
-}
-
 Splines::Splines(const ImageView& knots, const ImageView& values, const SplineOptions& options)
     : placement_(placement_of(options)),
       table_(type_for({{knots, values}}, options), 1, knots_in({{knots, values}}),
@@ -82,8 +83,8 @@ Splines::Splines(const ImageView& knots, const ImageView& values, const SplineOp
       is_set_(false),
       channels_(values.channels),
       columns_(values.channels) {
-  table_.add(read_samples(knots, values, options.ends, table_.type(), make_context(placement_)),
-             options.ends, 0, options);
+  table_.add(read_samples(knots, values, options.ends, table_.type(), placement_), options.ends, 0,
+             options);
 }
 
 Splines::Splines(const Members& members, const std::vector<Index>& targets,
@@ -92,7 +93,6 @@ Splines::Splines(const Members& members, const std::vector<Index>& targets,
       table_(type_for(members, options), std::ssize(members), knots_in(members), 1),
       is_set_(true) {
   check_targets(targets, members.size());
-  const Context context = make_context(placement_);
   for (Index i = 0; i < std::ssize(members); ++i) {
     const SplineSet::Member& member = members[i];
     const SplineEnds& ends = member.ends ? *member.ends : options.ends;
@@ -101,7 +101,7 @@ Splines::Splines(const Members& members, const std::vector<Index>& targets,
       if (member.values.channels != 1) {
         reject("values have ", member.values.channels, " channels; in a set they must have one");
       }
-      table_.add(read_samples(member.knots, member.values, ends, table_.type(), context), ends,
+      table_.add(read_samples(member.knots, member.values, ends, table_.type(), placement_), ends,
                  target, options);
     } catch (const Error& error) {
       fail(error.code(), "spline ", i, ": ", error.what());
@@ -148,22 +148,56 @@ void Splines::sample(const ImageView& queries, const ImageView& values,
                             .outside = call.outside.value_or(SplineOutside::extrapolate)};
   check_arrays(queries, values, lookup);
 
-  const Index written = table_.size() * channels_;
-  const auto outputs = static_cast<double>(lookup.queries.pixels() * written);
+  const auto outputs = static_cast<double>(lookup.queries.pixels() * table_.size() * channels_);
   const Array arrays[] = {lookup.queries, lookup.values};
-  const Device device =
-      choose_backend(placement_, {outputs * cpu_seconds_an_output}, arrays).device();
-  const Context context = make_context(placement_, call.stream);
-  std::string ran = "table of guesses";
-  if (outputs == 0) {
-    ran = "nothing to do";
-  } else if (device.kind == Device::Kind::cpu) {
-    cpu::sample_splines(lookup, context.threads);
-  } else {
-    ran = copies_->sample(lookup, written < values.channels ? Outside::keep : Outside::extend,
-                          device.ordinal, context);
-  }
-  record_path(device, (is_set_ ? "spline set, " : "cubic spline, ") + ran);
+  const Backend& backend = choose_backend(placement_, {outputs * cpu_seconds_an_output}, arrays);
+  on_device(backend, placement_, call.stream.value_or(placement_.stream), [&](const Queue& queue) {
+    std::string_view ran = "table of guesses";
+    if (outputs == 0) {
+      ran = "nothing to do";
+    } else if (backend.is_gpu()) {
+      ran = sample_on_gpu(lookup, queue);
+    } else {
+      cpu::sample_splines(lookup, queue.threads);
+    }
+    latest_report() = {backend.device()
+                           .name()
+                           .append(is_set_ ? ": spline set, " : ": cubic spline, ")
+                           .append(ran)};
+  });
+}
+
+Block& Splines::copy_for(const Queue& queue) const {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<Block>& copy = copies_[&queue.backend];
+  copy = copy
+             ? copy
+             : lasting_copy(
+                   input_array({table_.bytes().data(), ElementType::uint8, {table_.bytes().size()}},
+                               "table"),
+                   queue.with(queue.threads.count));
+  return *copy;
+}
+
+std::string_view Splines::sample_on_gpu(const SplineLookup& lookup, const Queue& queue) const {
+  queue.refuse_capture("a 1-D spline");
+  Block& table = copy_for(queue);
+  const bool writes_all = table_.size() * channels_ == lookup.values.channels;
+  std::string_view ran;
+  table.use(queue, Access::read, [&] {
+    with_scratch(queue, [&](const Queue& own) {
+      Staging staging(own);
+      SplineLookup staged = lookup;
+      staged.table = static_cast<const char*>(table.data);
+      staged.queries = staging.input(lookup.queries);
+      staged.values = staging.output(lookup.values, writes_all ? Outside::extend : Outside::keep);
+      staging.around([&](const Queue& on) {
+        for_each_line(staged,
+                      [&](const SplineLookup& line) { ran = cuda::launch_splines(line, on); });
+      });
+    });
+  });
+  return ran;
 }
 
 const char* Splines::lend(ElementType type) const {
@@ -177,8 +211,15 @@ const char* Splines::lend(ElementType type) const {
   if (choose_backend(on_gpu, {}, {}).device().kind == Device::Kind::cpu) {
     on_gpu.device = Device::cuda();
   }
-  const int ordinal = choose_backend(on_gpu, {}, {}).device().ordinal;
-  return copies_->lend(ordinal, make_context(placement_));
+  const Backend& backend = choose_backend(on_gpu, {}, {});
+  const char* table = nullptr;
+  // The spline's own stream may have gone, or be capturing the kernel that gets the sampler.
+  on_device(backend, on_gpu, backend.own_stream(), [&](const Queue& queue) {
+    Block& copy = copy_for(queue);
+    copy.lend();
+    table = static_cast<const char*>(copy.data);
+  });
+  return table;
 }
 
 }  // namespace texwarp::detail

@@ -1,9 +1,12 @@
 // What a `CubicSpline` and a `SplineSet` both are: a table, its copies on GPUs, and options.
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <texwarp/spline_set.hpp>
 
-#include "splines/gpu.hpp"
+#include "plan/backend.hpp"
+#include "splines/lookup.hpp"
 #include "splines/table.hpp"
 
 namespace texwarp::detail {
@@ -24,6 +27,9 @@ class Splines {
  private:
   void check_arrays(const ImageView& queries, const ImageView& values,
                     const SplineLookup& lookup) const;
+  /// The table, uploaded when the queue's GPU first needs it.
+  Block& copy_for(const Queue& queue) const;
+  std::string_view sample_on_gpu(const SplineLookup& lookup, const Queue& queue) const;
 
   /// The device, the threads and the stream.
   Options placement_;
@@ -34,7 +40,8 @@ class Splines {
   Index columns_ = 0;
   /// Each spline writes the column of its own number.
   bool in_order_ = true;
-  std::unique_ptr<cuda::SplineCopies> copies_ = cuda::make_spline_copies(table_.bytes());
+  mutable std::mutex mutex_;
+  mutable std::map<const Backend*, std::shared_ptr<Block>> copies_;
 };
 
 }  // namespace texwarp::detail

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -10,6 +8,7 @@
 
 #include "api/one_call.hpp"
 #include "core/fail.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace texwarp::detail::compat {
 
@@ -25,7 +24,7 @@ class FrameQueue::Workers {
 
   /// A forked child has this object but none of its threads, so it can neither use nor join them.
   static void forget_if_inherited(std::unique_ptr<Workers>& workers) {
-    if (workers && workers->process_ != getpid()) {
+    if (workers && workers->fork_depth_ != fork_depth()) {
       [[maybe_unused]] const Workers* const abandoned = workers.release();
     }
   }
@@ -52,7 +51,7 @@ class FrameQueue::Workers {
     }
   }
 
-  pid_t process_ = getpid();
+  int fork_depth_ = fork_depth();
   std::mutex mutex_;
   std::condition_variable_any waiting_;
   std::deque<Task> tasks_;

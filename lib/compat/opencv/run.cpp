@@ -1,15 +1,12 @@
 // Runs calls, alone and in batches.
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <iterator>
 #include <utility>
 
 #include "api/one_call.hpp"
 #include "compat/opencv/settings.hpp"
 #include "core/arrays.hpp"
 #include "core/fail.hpp"
-#include "cuda/backend.hpp"
 
 namespace texwarp::detail::compat {
 namespace {
@@ -70,55 +67,21 @@ bool share_options(const Call& a, const Call& b) {
          std::ranges::equal(a.options.fill.values, b.options.fill.values, same);
 }
 
-/// Finds the outputs that an array overlaps, without a look at all of them.
-class Outputs {
- public:
-  explicit Outputs(const std::vector<Frame>& frames) {
-    sorted_.reserve(frames.size());
-    for (const Frame& frame : frames) {
-      const Array array = input_array(frame.output, "dst");
-      sorted_.push_back({array, sorted_.size(), span_of(array)});
-    }
-    std::ranges::sort(sorted_, {}, begin_of);
-    for (std::size_t i = 1; i < sorted_.size(); ++i) {
-      sorted_[i].reach.end = std::max(sorted_[i].reach.end, sorted_[i - 1].reach.end);
-    }
-  }
-
-  [[nodiscard]] bool write_before(std::size_t frame, const Array& array) const {
-    const Span span = span_of(array);
-    for (std::reverse_iterator each(std::ranges::lower_bound(sorted_, span.end, {}, begin_of));
-         each != sorted_.rend() && each->reach.meets(span); ++each) {
-      if (each->frame < frame && overlap(each->array, array)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
- private:
-  struct Output {
-    Array array;
-    std::size_t frame;
-    /// From its own first address to the last of it and of all that begin earlier.
-    Span reach;
-  };
-  static std::uintptr_t begin_of(const Output& output) { return output.reach.begin; }
-
-  std::vector<Output> sorted_;
-};
-
-/// Frames run in turn, so one whose image an earlier one writes to must read a copy.
+/// Frames run in turn, so one whose image an earlier one writes to must read a copy. On the host so
+/// does any whose image is written at all, which keeps the batch on the quickest path.
 std::vector<ResidentCopy> copy_overwritten_images(std::vector<Frame>& frames) {
-  const Outputs outputs(frames);
+  std::vector<Array> arrays(frames.size());
+  std::ranges::transform(frames, arrays.begin(),
+                         [](const Frame& frame) { return input_array(frame.output, "dst"); });
+  const ArraySet outputs(arrays);
   std::vector<ResidentCopy> copies;
   Array later{};
   for (std::size_t i = frames.size(); i-- > 0;) {
     const Array image = input_array(frames[i].image, "src");
     if (same_array(image, std::exchange(later, image))) {
       frames[i].image = frames[i + 1].image;
-    } else if (outputs.write_before(i, image)) {
-      if (cuda::memory_of(image.data).device >= 0) {
+    } else if (outputs.overlaps(image, image.residence.on_gpu ? i : frames.size())) {
+      if (image.residence.on_gpu) {
         reject("src ", i, " is in device memory that an earlier frame of the batch writes to");
       }
       frames[i].image = copies.emplace_back(frames[i].image, Device::cpu()).view();
@@ -133,8 +96,8 @@ void run(const Call& call, const ImageView& output) {
   Frame frame = frame_of(call, output);
   // Like OpenCV, a call in place reads a copy. That keeps it on the library's quickest path.
   std::optional<ResidentCopy> copy;
-  if (overlap(input_array(frame.image, "src"), input_array(output, "dst")) &&
-      cuda::memory_of(output.data).device < 0) {
+  const Array to = input_array(output, "dst");
+  if (overlap(input_array(frame.image, "src"), to) && !to.residence.on_gpu) {
     frame.image = copy.emplace(frame.image, Device::cpu()).view();
   }
   run_frames({&frame, 1}, call);

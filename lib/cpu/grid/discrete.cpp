@@ -1,10 +1,11 @@
 // The kernels that read the samples themselves. Nearest copies a run of them at a time.
 #include <cstring>
-#include <texwarp/math/rim_sampler.hpp>
 
 #include "core/arrays.hpp"
+#include "core/math/rim_sampler.hpp"
 #include "cpu/grid/look_ahead.hpp"
 #include "cpu/positions/locate.hpp"
+#include "cpu/prefilter/stored.hpp"
 #include "cpu/rows.hpp"
 
 namespace texwarp::detail::cpu {
@@ -50,7 +51,8 @@ void sample_run(const DiscreteTask& shared, Index /*ahead*/, const OutputRun& ru
     if (const E* id = copies_ids ? sole_id<E>(task, positions.get(i)) : nullptr) {
       static_cast<E*>(output.data)[output.offset(run.at(i))] = *id;
     } else {
-      write_discrete<E, Kind>(task, run.at(i), positions.get(i));
+      write_discrete<E, Kind>(task, static_cast<const E*>(task.image.data),
+                              output.offset(run.at(i)), positions.get(i));
     }
   }
 }
@@ -92,9 +94,7 @@ void copy_run(const DiscreteTask& task, Index ahead, const OutputRun& run) {
   });
 }
 
-}  // namespace
-
-void run_discrete(const DiscreteTask& task, int threads) {
+void run_discrete(const DiscreteTask& task, const Threads& threads) {
   const auto sample = with_element(task.image.type, [&](auto element) {
     using E = typename decltype(element)::Type;
     if (task.method == Method::rim) {
@@ -116,5 +116,28 @@ void run_discrete(const DiscreteTask& task, int threads) {
   for_each_run(task.writer.array.size, threads,
                [&](const Triple<Index>& first, int count) { sample(task, ahead, {first, count}); });
 }
+
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  return fit_if(request.spec.method != Method::spline);
+}
+Fit fit_in_place(const Request& request, const Backend& backend) {
+  return request.store == nullptr && !request.overwrites_image ? fit(request, backend)
+                                                               : Fit::cannot;
+}
+
+template <bool InPlace>
+std::string_view run(const Request& request, const Queue& queue) {
+  const Array image = InPlace ? request.image() : Stored::of(request, queue).array;
+  if (!queue.is_rehearsal()) {
+    run_discrete(discrete_task(request.spec, host_task(request), image),
+                 InPlace ? queue.threads : after_loading(request, queue));
+  }
+  return {};
+}
+
+}  // namespace
+
+const Path discrete_in_place{"discrete, in place", fit_in_place, run<true>};
+const Path discrete{"discrete", fit, run<false>};
 
 }  // namespace texwarp::detail::cpu

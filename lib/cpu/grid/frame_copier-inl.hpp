@@ -49,7 +49,7 @@ void gather_pixels(const E* image, const std::int64_t* offsets, Index count, E* 
 template <class E>
 class Copier {
  public:
-  static void warp(const FrameTask& task, const FramePair& frame, int threads) {
+  static void warp(const FrameTask& task, const FramePair& frame, const Threads& threads) {
     const Warp<E> warp(task, frame, 1, static_cast<int>(frame.image.channels));
     const Offsets columns = aligned_offsets(task, frame, 0);
     const Offsets rows = aligned_offsets(task, frame, 1);
@@ -65,7 +65,7 @@ class Copier {
                                      &gather_pixels<E, 3>, &gather_pixels<E, 4>};
 
   static void copy_rows(const Warp<E>& warp, const Offsets& columns, const Offsets& rows,
-                        int threads) {
+                        const Threads& threads) {
     constexpr Index pixels_a_band = 1 << 16;
     const Array& output = warp.frame.output;
     const Index band = divide_up(pixels_a_band, output.size[0]);

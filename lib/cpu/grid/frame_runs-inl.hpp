@@ -12,8 +12,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <texwarp/math/frame.hpp>
 
+#include "core/math/frame.hpp"
 #include "cpu/blocks.hpp"
 #include "cpu/lanes-inl.hpp"
 
@@ -228,7 +228,7 @@ HWY_NOINLINE inline void find_positions(const FrameTask& task, const FramePair& 
     x = hn::Add(x, hn::Set(d, hn::Lanes(d)));
   }
   for (int s = 0; s < task.step_count; ++s) {
-    take_step(task.steps[s], run);
+    take_step(task.steps[frame.first_step + s], run);
   }
 }
 

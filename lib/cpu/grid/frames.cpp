@@ -5,7 +5,8 @@
 #include <cstring>
 
 #include "cpu/blocks.hpp"
-#include "cpu/samplers.hpp"
+#include "cpu/paths.hpp"
+#include "plan/frames.hpp"
 
 #define HWY_TARGET_INCLUDE "cpu/grid/frames.cpp"
 #include "cpu/each_target.hpp"
@@ -34,7 +35,7 @@ class BlendedRun {
   /// With one channel and few taps, a row of taps would leave most of a vector empty.
   static constexpr bool has_pixel_a_lane(int channels) { return Width <= 4 && channels == 1; }
 
-  static void warp(const FrameTask& task, const FramePair& frame, int threads) {
+  static void warp(const FrameTask& task, const FramePair& frame, const Threads& threads) {
     const auto channels = static_cast<int>(frame.image.channels);
     const auto in_vectors = static_cast<int>(round_up(Width * channels, hn::Lanes(RowTag())));
     const Warp<E> warp(task, frame, Width, has_pixel_a_lane(channels) ? Width : in_vectors);
@@ -220,7 +221,7 @@ class BlendedRun {
   HWY_ALIGN_MAX float values_[(run_length + 1) * most_frame_channels];
 };
 
-void warp_any_frame(const FrameTask& task, const FramePair& frame, int threads) {
+void warp_any_frame(const FrameTask& task, const FramePair& frame, const Threads& threads) {
   with_lane_element(frame.image.type, [&](auto element) {
     using E = typename decltype(element)::Type;
     constexpr std::array by_width{&BlendedRun<E, 2>::warp, &BlendedRun<E, 4>::warp,
@@ -239,14 +240,26 @@ namespace texwarp::detail::cpu {
 
 HWY_EXPORT(warp_any_frame);
 
-bool can_warp_frame(const Array& image, const Array& output) {
-  return image.is_interleaved() && output.is_interleaved() && image.stride[1] >= 0 &&
-         has_lanes(image.type);
+namespace {
+
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  const Array& image = request.image();
+  return fit_if(can_read_in_place(request) && !request.must_be_separable() &&
+                image.is_interleaved() && request.output.is_interleaved() && image.stride[1] >= 0 &&
+                has_lanes(image.type));
 }
 
-void warp_frame(const FrameTask& task, const FramePair& frame, int threads) {
-  HWY_DYNAMIC_DISPATCH(warp_any_frame)(task, frame, threads);
+std::string_view run(const Request& request, const Queue& queue) {
+  if (!queue.is_rehearsal()) {
+    HWY_DYNAMIC_DISPATCH(warp_any_frame)(make_frame_task(request),
+                                         frame_of(request, request.item(0)), queue.threads);
+  }
+  return target_name();
 }
+
+}  // namespace
+
+const Path frame_in_place{"in place", fit, run};
 
 }  // namespace texwarp::detail::cpu
 #endif

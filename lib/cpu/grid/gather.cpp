@@ -6,7 +6,9 @@
 
 #include "core/arrays.hpp"
 #include "cpu/grid/look_ahead.hpp"
+#include "cpu/points/binning.hpp"
 #include "cpu/positions/locate.hpp"
+#include "cpu/prefilter/stored.hpp"
 #include "cpu/rows.hpp"
 
 #define HWY_TARGET_INCLUDE "cpu/grid/gather.cpp"
@@ -99,7 +101,7 @@ void sample_run(const Sampling<T>& sampling, const Pitches& pitches, const Outpu
 }
 
 template <class T>
-void gather(const Sampling<T>& sampling, const std::uint32_t* order) {
+void gather_runs(const Sampling<T>& sampling, const std::uint32_t* order) {
   constexpr decltype(&sample_run<T, 2>) by_width[] = {&sample_run<T, 2>, &sample_run<T, 4>,
                                                       &sample_run<T, 6>, &sample_run<T, 8>,
                                                       &sample_run<T, 10>};
@@ -114,8 +116,10 @@ void gather(const Sampling<T>& sampling, const std::uint32_t* order) {
                });
 }
 
-void gather_floats(const Sampling<float>& s, const std::uint32_t* order) { gather(s, order); }
-void gather_doubles(const Sampling<double>& s, const std::uint32_t* order) { gather(s, order); }
+void gather_floats(const Sampling<float>& s, const std::uint32_t* order) { gather_runs(s, order); }
+void gather_doubles(const Sampling<double>& s, const std::uint32_t* order) {
+  gather_runs(s, order);
+}
 
 }  // namespace texwarp::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -129,8 +133,8 @@ HWY_EXPORT(gather_doubles);
 namespace {
 
 /// Takes a long series a few channels at a time, so that what a block reads stays in cache.
-template <class T, class Gather>
-void by_channels(const Sampling<T>& sampling, const Gather& gather) {
+template <class T>
+void by_channels(const Sampling<T>& sampling, const std::uint32_t* order) {
   constexpr Index few = 8;
   const Writer& writer = sampling.task.writer;
   const Index channels = sampling.task.domain.channels;
@@ -143,20 +147,33 @@ void by_channels(const Sampling<T>& sampling, const Gather& gather) {
     output.data = address_of(output, first * output.channel_stride);
     output.channels = std::min(group, output.channels - first);
     part.task.writer.fill.each = writer.fill.each != nullptr ? writer.fill.each + first : nullptr;
-    gather(part);
+    part.threads = sampling.threads.for_part(first / group, divide_up(channels, group));
+    if constexpr (is_same<T, float>) {
+      HWY_DYNAMIC_DISPATCH(gather_floats)(part, order);
+    } else {
+      HWY_DYNAMIC_DISPATCH(gather_doubles)(part, order);
+    }
   }
+}
+
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  return fit_if(request.is_plain_sum());
+}
+Fit fit_binned(const Request& request, const Backend& /*backend*/) {
+  return request.is_plain_sum() ? fit_binning(request) : Fit::cannot;
+}
+
+template <bool Binned>
+std::string_view run(const Request& request, const Queue& queue) {
+  const std::uint32_t* order = Binned ? bin_points(request, queue) : nullptr;
+  return with_coefficients(request, queue,
+                           [&](const auto& sampling) { by_channels(sampling, order); });
 }
 
 }  // namespace
 
-void run_gather(const Sampling<float>& sampling, const std::uint32_t* order) {
-  by_channels(sampling,
-              [&](const auto& part) { HWY_DYNAMIC_DISPATCH(gather_floats)(part, order); });
-}
-void run_gather(const Sampling<double>& sampling, const std::uint32_t* order) {
-  by_channels(sampling,
-              [&](const auto& part) { HWY_DYNAMIC_DISPATCH(gather_doubles)(part, order); });
-}
+const Path binned_gather{"gather, binned", fit_binned, run<true>};
+const Path gather{"gather", fit, run<false>};
 
 }  // namespace texwarp::detail::cpu
 #endif

@@ -47,7 +47,7 @@ inline Index offset_ahead(const Task& task, int width, const Triple<Index>& stri
   }
 }
 
-/// Asks for the points and the outputs of the run after `run`, in a binned batch.
+/// Asks for the points and the outputs of the run after `run`, among binned points.
 [[gnu::always_inline]] inline void prefetch_listed(const Task& task, const OutputRun& run) {
   const Index begin = run.first[0] + run.count;
   const Index end = std::min(begin + run_length, task.writer.array.size[0]);

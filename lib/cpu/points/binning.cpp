@@ -1,12 +1,10 @@
-// A counting sort of points by brick. A very dense batch is sorted in several sweeps of the image.
+// A counting sort of points by brick. Very dense ones are sorted in several sweeps of the image.
+#include "cpu/points/binning.hpp"
+
 #include <limits>
-#include <memory>
-#include <new>
-#include <texwarp/math/bricks.hpp>
 #include <utility>
 
-#include "core/overrides.hpp"
-#include "cpu/samplers.hpp"
+#include "core/math/bricks.hpp"
 #include "platform/thread_pool.hpp"
 
 namespace texwarp::detail::cpu {
@@ -14,7 +12,7 @@ namespace {
 
 /// Few enough for the counters, and the lines that the sort writes to, to stay in cache.
 constexpr int most_bricks = 4096;
-/// Threads count and list the batch in shares. A share has a counter for every brick, so it must
+/// Threads count and list the points in shares. A share has a counter for every brick, so it must
 /// not be short, and a sweep is made of whole shares, so it must not be long.
 constexpr Index shortest_share = Index{4} * most_bricks;
 constexpr Index longest_share = Index{1} << 20;
@@ -38,7 +36,7 @@ Index count_sweeps(Index points, std::size_t coefficient_bytes) {
 }
 
 /// Turns the count of each share's points in each brick into the place of the first of them.
-void place_bricks(std::vector<std::uint32_t>& counts, Index bricks, Index sweeps) {
+void place_bricks(std::span<std::uint32_t> counts, Index bricks, Index sweeps) {
   const Index shares = std::ssize(counts) / bricks;
   std::uint32_t place = 0;
   for (Index sweep = 0; sweep < sweeps; ++sweep) {
@@ -53,14 +51,39 @@ void place_bricks(std::vector<std::uint32_t>& counts, Index bricks, Index sweeps
   }
 }
 
-std::vector<std::uint32_t> sort_by_brick(const Task& task, const Bricks& bricks, Index sweeps,
-                                         int threads) {
-  const Index points = task.writer.array.size[0];
+std::size_t coefficient_bytes(const Spec& spec) {
+  return bytes_of(planar_array(spec.compute_type, spec.domain.stored_size(), spec.domain.channels));
+}
+
+}  // namespace
+
+Fit fit_binning(const Request& request) {
+  const Index points = request.output.size[0];
+  if (!request.has_points() || points > std::numeric_limits<std::uint32_t>::max()) {
+    return Fit::cannot;
+  }
+  return fit_if(true, points >= least_points && coefficient_bytes(request.spec) >= least_bytes &&
+                          is_scattered(Bricks::covering(request.spec.domain, most_bricks),
+                                       host_task(request), points));
+}
+
+const std::uint32_t* bin_points(const Request& request, const Queue& queue) {
+  const Task task = host_task(request);
+  const Bricks bricks = Bricks::covering(task.domain, most_bricks);
+  const Threads threads = queue.threads.during(0, 0);
+  const Index points = request.output.size[0];
   const Index share = std::max(
-      divide_up(points, round_up(divide_up(points, longest_share), threads)), shortest_share);
+      divide_up(points, round_up(divide_up(points, longest_share), threads.count)), shortest_share);
   const Index shares = divide_up(points, share);
-  const auto keys = std::make_unique_for_overwrite<std::uint16_t[]>(points);
-  std::vector<std::uint32_t> next(shares * bricks.total());
+  auto* const order = queue.scratch->take<std::uint32_t>(points);
+  const Scratch::Scope temporary(*queue.scratch);
+  auto* const keys = queue.scratch->take<std::uint16_t>(points);
+  const std::span next(queue.scratch->take<std::uint32_t>(shares * bricks.total()),
+                       shares * bricks.total());
+  if (queue.is_rehearsal()) {
+    return order;
+  }
+  std::ranges::fill(next, 0);
   const auto for_each_point = [&](const auto& body) {
     parallel_for(shares, threads, [&](Index item, int /*worker*/) {
       std::uint32_t* counters = &next[item * bricks.total()];
@@ -74,31 +97,9 @@ std::vector<std::uint32_t> sort_by_brick(const Task& task, const Bricks& bricks,
     keys[i] = bricks.number(bricks.of(task.domain, task.mapping({{i, 0, 0}})));
     ++counts[keys[i]];
   });
-  place_bricks(next, bricks.total(), sweeps);
-  std::vector<std::uint32_t> order(points);
+  place_bricks(next, bricks.total(), count_sweeps(points, coefficient_bytes(request.spec)));
   for_each_point([&](Index i, std::uint32_t* places) { order[places[keys[i]]++] = i; });
   return order;
-}
-
-}  // namespace
-
-std::vector<std::uint32_t> bin_points(const Task& task, std::size_t coefficient_bytes,
-                                      int threads) {
-  const Index points = task.writer.array.size[0];
-  const Binning forced = overrides().binning;
-  if (forced == Binning::never || points > std::numeric_limits<std::uint32_t>::max()) {
-    return {};
-  }
-  const Bricks bricks = Bricks::covering(task.domain, most_bricks);
-  if (forced != Binning::always && (points < least_points || coefficient_bytes < least_bytes ||
-                                    !is_scattered(bricks, task, points))) {
-    return {};
-  }
-  try {
-    return sort_by_brick(task, bricks, count_sweeps(points, coefficient_bytes), threads);
-  } catch (const std::bad_alloc&) {
-    return {};
-  }
 }
 
 }  // namespace texwarp::detail::cpu

@@ -188,7 +188,8 @@ struct Warp {
     return static_cast<E*>(frame.output.data) + frame.output.offset(at);
   }
 
-  HWY_NOINLINE void cover(int threads, void (*run)(const Warp&, const Triple<Index>&, int)) const {
+  HWY_NOINLINE void cover(const Threads& threads,
+                          void (*run)(const Warp&, const Triple<Index>&, int)) const {
     for_each_run(frame.output.size, threads,
                  [&](const Triple<Index>& at, int count) { run(*this, at, count); });
   }

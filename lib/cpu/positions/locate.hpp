@@ -3,8 +3,8 @@
 
 #include <bit>
 
+#include "cpu/paths.hpp"
 #include "cpu/positions/positions.hpp"
-#include "cpu/samplers.hpp"
 
 namespace texwarp::detail::cpu {
 

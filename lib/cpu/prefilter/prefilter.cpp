@@ -131,26 +131,31 @@ class Prefilter {
     }
   }
 
-  void run(int threads) const {
-    threads = to_.elements() < least_for_threads ? 1 : threads;
+  void run(const Threads& allowed) const {
+    const Threads threads = allowed.at_most(to_.elements() < least_for_threads ? 1 : allowed.count);
     const int rank = spec_.domain.rank;
     const Index planes = from_.size[2] * from_.channels;
     const Index pieces = divide_up(axis_[0].count, piece_length) * from_.size[1];
     const Index strips = divide_up(axis_[0].count, strip_width);
     // With enough planes to share out, y follows x while a plane is still in cache.
-    const bool by_planes = rank > 1 && pieces >= pieces_an_item && planes >= Index{4} * threads;
+    const bool by_planes =
+        rank > 1 && pieces >= pieces_an_item && planes >= Index{4} * threads.count;
     const Index share = by_planes ? pieces : pieces_an_item;
-    parallel_for(divide_up(pieces * planes, share), threads, [&](Index item, int /*worker*/) {
-      along_x(item * share, std::min(pieces * planes, (item + 1) * share));
-      for (Index strip = 0; by_planes && strip < strips; ++strip) {
-        across_rows(1, strip * strip_width, item % from_.size[2], item / from_.size[2]);
-      }
-    });
+    parallel_for(
+        divide_up(pieces * planes, share), threads.during(0, (by_planes ? 2.0 : 1.0) / rank),
+        [&](Index item, int /*worker*/) {
+          along_x(item * share, std::min(pieces * planes, (item + 1) * share));
+          for (Index strip = 0; by_planes && strip < strips; ++strip) {
+            across_rows(1, strip * strip_width, item % from_.size[2], item / from_.size[2]);
+          }
+        });
     for (int a = by_planes ? 2 : 1; a < rank; ++a) {
       const Index slices = a == 1 ? from_.size[2] : axis_[1].count;
-      parallel_for(slices * strips * to_.channels, threads, [&](Index item, int /*worker*/) {
-        across_rows(a, item % strips * strip_width, item / strips % slices, item / strips / slices);
-      });
+      parallel_for(slices * strips * to_.channels, threads.for_part(a, rank),
+                   [&](Index item, int /*worker*/) {
+                     across_rows(a, item % strips * strip_width, item / strips % slices,
+                                 item / strips / slices);
+                   });
     }
   }
 
@@ -300,7 +305,8 @@ class Prefilter {
   Triple<Axis> axis_{};
 };
 
-void run_prefilter(const Spec& spec, const Source& source, const Array& to, int threads) {
+void run_prefilter(const Spec& spec, const Source& source, const Array& to,
+                   const Threads& threads) {
   if (spec.is_wide()) {
     Prefilter<double>(spec, source, to).run(threads);
   } else {
@@ -316,7 +322,7 @@ namespace texwarp::detail::cpu {
 
 HWY_EXPORT(run_prefilter);
 
-void prefilter(const Spec& spec, const Source& source, const Array& to, int threads) {
+void prefilter(const Spec& spec, const Source& source, const Array& to, const Threads& threads) {
   HWY_DYNAMIC_DISPATCH(run_prefilter)(spec, source, to, threads);
 }
 

@@ -75,7 +75,7 @@ void halve_row(const Array& image, const Array& output, Index y) {
 }
 
 /// Both arrays are interleaved, and of one type.
-inline void halve(const Array& image, const Array& output, int threads) {
+inline void halve(const Array& image, const Array& output, const Threads& threads) {
   constexpr Index elements_a_band = 1 << 17;
   const Index band = divide_up(elements_a_band, output.size[0] * output.channels);
   const auto row = with_lane_element(

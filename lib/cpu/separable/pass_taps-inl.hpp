@@ -72,7 +72,7 @@ class Taps {
 
   Taps(const Spec& spec, const Separable& plan, const Domain& domain, int a)
       : pass(plan.pass[a]), index(pass.taps * pass.outputs), weight(index.size()) {
-    const AxisKernel<T> kernel = pass_kernel<T>(spec, plan, a);
+    const AxisKernel<T> kernel = pass_kernel<T>(spec, pass.shape, a);
     int most_taps = 1;
     for (Index o = 0; o < pass.outputs; ++o) {
       place_taps(pass, kernel, spec.width, o, {index.data(), weight.data()});

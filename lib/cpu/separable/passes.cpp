@@ -3,8 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "cpu/prefilter/stored.hpp"
 #include "cpu/rows.hpp"
-#include "cpu/samplers.hpp"
+#include "plan/frames.hpp"
 #include "platform/thread_pool.hpp"
 
 #define HWY_TARGET_INCLUDE "cpu/separable/passes.cpp"
@@ -28,7 +29,8 @@ class Passes {
         y_(spec, plan, sampling.task.domain, 1),
         z_(spec, plan, sampling.task.domain, 2),
         // The x pass costs the most, so it runs where there are fewer rows.
-        x_first_(std::abs(y_.pass.scale) < 1) {
+        x_first_(std::abs(y_.pass.scale) < 1),
+        y_taps_(plan.pass[1].taps) {
     if (image != nullptr) {
       x_.spread_over(static_cast<int>(image->channels));
     }
@@ -46,17 +48,24 @@ class Passes {
     const Index bands = divide_up(y_.pass.outputs, band_rows);
     const Index work =
         std::max(writer_.array.pixels(), x_.pass.count * y_.pass.count * z_.pass.count);
-    std::vector<Scratch> scratch(sampling_.threads);
-    parallel_for(bands * z_.pass.outputs, work < least_for_threads ? 1 : sampling_.threads,
-                 [&](Index item, int worker) {
-                   const Index y = item / z_.pass.outputs * band_rows;
-                   band(y, std::min(y + band_rows, y_.pass.outputs), item % z_.pass.outputs,
-                        scratch[worker]);
-                 });
+    const Index parts = bands * z_.pass.outputs;
+    const Threads threads = sampling_.threads.at_most(
+        work < least_for_threads
+            ? 1
+            : static_cast<int>(std::min<Index>(parts, sampling_.threads.count)));
+    std::vector<Band> scratch(threads.count);
+    // Before anything is written, since the output may be the image.
+    for (Band& own : scratch) {
+      reserve(own, std::min(band_rows, y_.pass.outputs));
+    }
+    parallel_for(parts, threads, [&](Index item, int worker) {
+      const Index y = item / z_.pass.outputs * band_rows;
+      band(y, std::min(y + band_rows, y_.pass.outputs), item % z_.pass.outputs, scratch[worker]);
+    });
   }
 
  private:
-  struct Scratch {
+  struct Band {
     /// The input rows that a band reads, in order.
     std::vector<int> needed;
     std::vector<T> rows;
@@ -66,7 +75,21 @@ class Passes {
     std::vector<WeightedRow<T>> blended;
   };
 
-  void band(Index y_begin, Index y_end, Index z, Scratch& scratch) const {
+  void reserve(Band& scratch, Index rows) const {
+    // Rounding adds a row at each end, and the halo repeats some.
+    const auto spanned =
+        static_cast<Index>(std::min(std::abs(y_.pass.scale) * static_cast<double>(rows), 1e9)) +
+        Index{2} * (y_taps_ + 2);
+    const Index listed = blends_image() ? 0 : rows * y_.pass.taps;
+    scratch.needed.reserve(listed);
+    scratch.rows.reserve(std::min({listed, spanned, y_.pass.count}) * row_length());
+    scratch.line.resize(x_.pass.count + Taps<T>::overrun);
+    scratch.values.resize(x_.pass.outputs);
+    scratch.best.reserve(writer_.argmax ? rows * x_.pass.outputs : 0);
+    scratch.blended.reserve(std::max(y_.pass.taps, z_.pass.taps));
+  }
+
+  void band(Index y_begin, Index y_end, Index z, Band& scratch) const {
     for (Index y = y_begin; y < y_end; ++y) {
       const bool crosses = z_.holds(z) && y_.holds(y);
       outside(0, crosses ? x_.begin : 0, y, z);
@@ -85,8 +108,6 @@ class Passes {
     std::ranges::sort(scratch.needed);
     scratch.needed.erase(std::ranges::unique(scratch.needed).begin(), scratch.needed.end());
     scratch.rows.resize(scratch.needed.size() * row_length());
-    scratch.line.resize(x_.pass.count + Taps<T>::overrun);
-    scratch.values.resize(x_.pass.outputs);
     scratch.best.assign(writer_.argmax ? (y_end - y_begin) * x_.pass.outputs : 0, {});
 
     for (Index channel = 0; channel < sampling_.task.domain.channels; ++channel) {
@@ -125,7 +146,7 @@ class Passes {
             x_.end - x_.begin};
   }
 
-  void prepare_rows(Index z, Index channel, Scratch& scratch) const {
+  void prepare_rows(Index z, Index channel, Band& scratch) const {
     T* row = scratch.rows.data();
     for (const int y : scratch.needed) {
       const auto in_plane = [&](int plane) {
@@ -146,7 +167,7 @@ class Passes {
     }
   }
 
-  std::span<const WeightedRow<T>> prepared_rows(Index y, Scratch& scratch) const {
+  std::span<const WeightedRow<T>> prepared_rows(Index y, Band& scratch) const {
     const auto prepared = [&](int row) {
       const auto slot = std::ranges::lower_bound(scratch.needed, row) - scratch.needed.begin();
       return &scratch.rows[slot * row_length()];
@@ -154,7 +175,7 @@ class Passes {
     return y_.rows_of(y, prepared, scratch.blended);
   }
 
-  void finish_row(Index y, Scratch& scratch) const {
+  void finish_row(Index y, Band& scratch) const {
     blend_rows<T>(prepared_rows(y, scratch), row_length(),
                   (x_first_ ? scratch.values : scratch.line).data());
     if (!x_first_) {
@@ -163,7 +184,7 @@ class Passes {
   }
 
   /// The y pass converts elements as it reads or writes them.
-  void finish_image_row(Index y, Scratch& scratch) const {
+  void finish_image_row(Index y, Band& scratch) const {
     if constexpr (is_same<T, float>) {
       with_lane_element(image_->type, [&](auto element) {
         using E = typename decltype(element)::Type;
@@ -209,15 +230,19 @@ class Passes {
   Taps<T> y_;
   Taps<T> z_;
   bool x_first_;
+  /// With those that have no weight.
+  int y_taps_;
 };
 
 void pass_floats(const Sampling<float>& sampling, const Spec& spec, const Separable& plan) {
   Passes<float>(sampling, spec, plan).run();
 }
-void pass_in_place(const Spec& spec, const Array& image, const Job& job, int threads) {
-  Separable plan = *job.separable;
+void pass_in_place(const Request& request, const Threads& threads) {
+  const Spec& spec = request.spec;
+  const Array& image = request.image();
+  Separable plan = *request.separable;
   if (is_halving(spec, plan)) {
-    halve(image, job.output, threads);
+    halve(image, request.output, threads);
     return;
   }
   for (int a = 0; a < 2; ++a) {
@@ -225,7 +250,7 @@ void pass_in_place(const Spec& spec, const Array& image, const Job& job, int thr
     pass.axis = {pass.axis.size, pass.axis.boundary, 0, pass.axis.size};
     find_touched(pass);
   }
-  Sampling<float> sampling{{{spec.domain, {}, {job.output}}}, {}, threads};
+  Sampling<float> sampling{{{spec.domain, {}, {request.output}}}, {}, threads};
   sampling.task.domain.channels = 1;
   sampling.task.writer.array.size[0] *= image.channels;
   sampling.task.writer.array.stride[0] = 1;
@@ -245,25 +270,61 @@ HWY_EXPORT(pass_floats);
 HWY_EXPORT(pass_doubles);
 HWY_EXPORT(pass_in_place);
 
-bool can_pass_in_place(const Spec& spec, const Array& image, const Job& job) {
-  if (!job.separable || !image.is_interleaved() || !job.output.is_interleaved() ||
-      !has_lanes(image.type)) {
-    return false;
-  }
-  bool can = true;
-  for (int a = 0; a < 2; ++a) {
-    // There is no halo to hold a fill value, and no general sampler for outputs outside.
-    const Pass& pass = job.separable->pass[a];
-    const Interval& inside = spec.domain.inside[a];
-    can = can && job.separable->output_axis[a] == a && pass.axis.boundary != Boundary::constant &&
-          inside.holds(pass.position(0)) && inside.holds(pass.position(pass.outputs - 1));
-  }
-  return can;
+namespace {
+
+/// Passes touch every input under the output, and build tables first.
+bool passes_pay(const Request& request, Index least_outputs) {
+  constexpr Index most_inputs_an_output = 16;
+  const auto& pass = request.separable->pass;
+  const Index plane = pass[0].outputs * pass[1].outputs;
+  return request.must_be_separable() ||
+         (request.spec.domain.rank > 1 && pass[0].outputs >= 8 && pass[1].outputs >= 8 &&
+          plane * pass[2].outputs >= least_outputs &&
+          pass[0].count * std::min(pass[1].count, pass[1].outputs * pass[1].taps) <=
+              most_inputs_an_output * plane);
 }
 
-void run_passes_in_place(const Spec& spec, const Array& image, const Job& job, int threads) {
-  HWY_DYNAMIC_DISPATCH(pass_in_place)(spec, image, job, threads);
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  constexpr Index least_outputs = 4096;
+  return request.separable ? fit_if(true, passes_pay(request, least_outputs)) : Fit::cannot;
 }
+
+std::string_view run(const Request& request, const Queue& queue) {
+  return with_coefficients(request, queue, [&](auto& sampling) {
+    request.separable->align(sampling.task);
+    run_passes(sampling, request.spec, *request.separable);
+  });
+}
+
+/// Of an interleaved 2-D image, whose channels are taken as columns.
+Fit fit_in_place(const Request& request, const Backend& /*backend*/) {
+  const Array& image = request.image();
+  bool can = request.separable && can_read_in_place(request) && image.is_interleaved() &&
+             request.output.is_interleaved() && has_lanes(image.type);
+  for (int a = 0; can && a < 2; ++a) {
+    // There is no halo to hold a fill value, and no general sampler for outputs outside.
+    const Pass& pass = request.separable->pass[a];
+    const Interval& inside = request.spec.domain.inside[a];
+    can = request.separable->output_axis[a] == a && pass.axis.boundary != Boundary::constant &&
+          inside.holds(pass.position(0)) && inside.holds(pass.position(pass.outputs - 1));
+  }
+  // A warp is slow at the edges, which are much of a small image.
+  constexpr Index least_outputs = 512;
+  return can ? fit_if(true, passes_pay(request, least_outputs)) : Fit::cannot;
+}
+
+std::string_view run_in_place(const Request& request, const Queue& queue) {
+  if (!queue.is_rehearsal()) {
+    HWY_DYNAMIC_DISPATCH(pass_in_place)(request, queue.threads);
+  }
+  return target_name();
+}
+
+}  // namespace
+
+const Path separable_in_place{"in place, separable", fit_in_place, run_in_place, Likeness::single,
+                              Suits::some_numbers};
+const Path separable{"separable", fit, run, Likeness::single, Suits::some_numbers};
 
 void run_passes(const Sampling<float>& sampling, const Spec& spec, const Separable& plan) {
   HWY_DYNAMIC_DISPATCH(pass_floats)(sampling, spec, plan);

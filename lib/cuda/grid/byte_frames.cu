@@ -1,11 +1,9 @@
 // Warps frames of interleaved bytes exactly, reading them where they lie.
 #include <cmath>
 #include <cstdint>
-#include <vector>
 
 #include "cuda/grid/byte_frames.cuh"
-#include "cuda/grid/quick_store.cuh"
-#include "cuda/runtime/staging.hpp"
+#include "cuda/runtime/quick_store.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -78,7 +76,23 @@ class WordReader {
   const unsigned* words_;
 };
 
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  return fit_if(request.spec.precision != Precision::hardware && bytes::can_warp(request));
+}
+
+std::string_view run(const Request& request, const Queue& queue) {
+  with_constant<1, 3, 4>(static_cast<int>(request.spec.domain.channels), [&](auto channels) {
+    constexpr int Channels = decltype(channels)::value;
+    with_constant<2, 4, 8>(request.spec.width, [&](auto width) {
+      bytes::launch<WordReader<Channels, decltype(width)::value>>(request, 0, queue);
+    });
+  });
+  return {};
+}
+
 }  // namespace
+
+const Path byte_frames{"in place, packed bytes", fit, run, Likeness::plain};
 
 bytes::ByteFrame bytes::byte_frame(const FrameTask& task, const FramePair& pair) {
   ByteFrame frame{pair};
@@ -109,31 +123,17 @@ bytes::ByteFrame bytes::byte_frame(const FrameTask& task, const FramePair& pair)
   return frame;
 }
 
-bool can_warp_bytes(const FrameTask& task, const FramePair& frame) {
-  const Array& image = frame.image;
-  return image.type == ElementType::uint8 && image.channels != 2 && task.width != 6 &&
-         image.is_interleaved() && frame.output.is_interleaved() &&
-         std::max(image.size[0], image.size[1]) < bytes::farthest &&
-         std::abs(image.stride[1]) * (image.size[1] + 1) < (Index{1} << 31) - 4 * bytes::farthest;
-}
-
-void warp_bytes(const FrameTask& task, std::span<const FramePair> pairs, const Queue& queue) {
-  std::vector<bytes::ByteFrame> frames;
-  frames.reserve(pairs.size());
-  for (const FramePair& pair : pairs) {
-    frames.push_back(bytes::byte_frame(task, pair));
-  }
-  const Buffer listed =
-      frames.size() > 1
-          ? upload_bytes(frames.data(), frames.size() * sizeof(bytes::ByteFrame), queue)
-          : Buffer();
-  with_constant<1, 3, 4>(static_cast<int>(pairs[0].image.channels), [&](auto channels) {
-    constexpr int Channels = decltype(channels)::value;
-    with_constant<2, 4, 8>(task.width, [&](auto width) {
-      bytes::launch<WordReader<Channels, decltype(width)::value>>(
-          task, frames[0], listed.get<bytes::ByteFrame>(), size_of_all(pairs), queue);
-    });
-  });
+bool bytes::can_warp(const Request& request) {
+  const auto suits = [](const Item& item) {
+    const Array& image = item.image;
+    return image.is_interleaved() && item.output.is_interleaved() &&
+           std::max(image.size[0], image.size[1]) < farthest &&
+           std::abs(image.stride[1]) * (image.size[1] + 1) < (Index{1} << 31) - Index{4} * farthest;
+  };
+  const Spec& spec = request.spec;
+  return spec.image_type == ElementType::uint8 && spec.domain.channels != 2 && spec.width != 6 &&
+         can_warp_in_place(request) && suits(request.item(0)) &&
+         std::ranges::all_of(request.items, suits);
 }
 
 }  // namespace texwarp::detail::cuda

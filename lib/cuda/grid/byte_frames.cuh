@@ -44,12 +44,14 @@ struct ByteFrame {
   unsigned char fill[most_frame_channels];
   /// For the hardware filter.
   cudaTextureObject_t texture;
+  int layer;
 
   [[nodiscard]] __device__ bool reads_words(const FrameCell& cell) const {
     return within[0].holds(cell.x) & within[1].holds(cell.y);
   }
 };
 
+bool can_warp(const Request& request);
 ByteFrame byte_frame(const FrameTask& task, const FramePair& pair);
 
 /// What `split` needs for the cell of the first tap, when a position counts from sample `whole`.
@@ -204,7 +206,7 @@ __device__ __forceinline__ unsigned warp_column(const FrameTask& task, const Byt
 template <class Reader>
 __global__ void __launch_bounds__(block_threads, Reader::width > 4 ? 5 : 8)
     warp_pixels(const __grid_constant__ FrameTask task, const __grid_constant__ ByteFrame only,
-                const ByteFrame* frames, Triple<Index> origin) {
+                const ByteFrame* frames, Origin origin) {
   __shared__ ByteFrame frame;
   __shared__ unsigned short hard[side * side];
   __shared__ int hard_count;
@@ -248,13 +250,19 @@ __global__ void __launch_bounds__(block_threads, Reader::width > 4 ? 5 : 8)
   }
 }
 
-/// `listed` is in device memory, or null for `first` alone.
+/// `texture` has a layer for each image, if the reader needs one.
 template <class Reader>
-void launch(const FrameTask& task, const ByteFrame& first, const ByteFrame* listed,
-            const Triple<Index>& size, const Queue& queue) {
-  cover(size, {{side, side, 1}}, [&](const Triple<Index>& origin, dim3 grid) {
-    warp_pixels<Reader><<<grid, block_threads, 0, queue.stream>>>(task, first, listed, origin);
-  });
+void launch(const Request& request, cudaTextureObject_t texture, const Queue& queue) {
+  const FrameTask task = place_frame_task(request, queue);
+  const auto frame = [&](Index i) {
+    ByteFrame own = byte_frame(task, frame_of(request, request.item(i)));
+    own.texture = texture;
+    own.layer = request.one_image ? 0 : static_cast<int>(i);
+    return own;
+  };
+  const ByteFrame* listed = list_frames(request, queue, frame);
+  cover(warp_pixels<Reader>, size_of_all(request), 1, {{{side, side, 1}}, block_threads}, queue,
+        task, frame(0), listed);
 }
 
 }  // namespace texwarp::detail::cuda::bytes

@@ -1,7 +1,7 @@
-#include <texwarp/math/rim_sampler.hpp>
 
-#include "cuda/runtime/launch.cuh"
+#include "core/math/rim_sampler.hpp"
 #include "cuda/runtime/occupancy.cuh"
+#include "cuda/sampler.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -9,29 +9,48 @@ namespace {
 template <Method Kind>
 __global__ void __launch_bounds__(threads_a_block,
                                   resident_blocks(threads_a_block, Kind == Method::nearest ? 6 : 3))
-    choose_samples(const __grid_constant__ DiscreteTask task, Triple<Index> origin) {
+    choose_samples(const __grid_constant__ DiscreteTask task, Origin origin) {
   if (Triple<Index> at; own_output(origin, task.writer.array.size, at)) {
-    const Triple<double> p = task.mapping(at);
+    const Index item = origin.item();
+    const Triple<double> p = task.position(at, item);
     with_element(task.image.type, [&](auto element) {
-      write_discrete<typename decltype(element)::Type, Kind>(task, at, p);
+      using E = typename decltype(element)::Type;
+      write_discrete<E, Kind>(
+          task, static_cast<const E*>(task.image.data) + task.items.image_offset(item),
+          task.pixel(at, item), p);
     });
   }
 }
 
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  return fit_if(request.spec.method != Method::spline &&
+                request.spec.precision != Precision::hardware);
+}
+
+Fit fit_in_place(const Request& request, const Backend& backend) {
+  return request.store == nullptr && !request.overwrites_image ? fit(request, backend)
+                                                               : Fit::cannot;
+}
+
+template <Storage Samples>
+std::string_view run(const Request& request, const Queue& queue) {
+  const Input input(request, Samples, queue);
+  const Triple<Index>& size = request.output.size;
+  // A thread reads little, so whole sectors of output count for more than a compact block.
+  const Blocks blocks = size[2] >= 4 ? Blocks{{{16, 4, 4}}} : compact_blocks(size);
+  const Method method = request.spec.method;
+  const auto voting =
+      method == Method::label ? choose_samples<Method::label> : choose_samples<Method::gaussian>;
+  const auto blending = method == Method::rim ? choose_samples<Method::rim> : voting;
+  cover(method == Method::nearest ? choose_samples<Method::nearest> : blending, size,
+        request.size(), blocks, queue, discrete_task(request.spec, input.task, input.stored.array));
+  return {};
+}
+
 }  // namespace
 
-void run_discrete(const DiscreteTask& task, const Queue& queue) {
-  const Triple<Index>& size = task.writer.array.size;
-  // A thread reads little, so whole sectors of output count for more than a compact block.
-  const Triple<int> block = size[2] >= 4 ? Triple<int>{{16, 4, 4}} : compact_block(size);
-  if (task.method == Method::rim) {
-    launch_each(choose_samples<Method::rim>, size, block, queue, task);
-    return;
-  }
-  const auto voting = task.method == Method::label ? choose_samples<Method::label>
-                                                   : choose_samples<Method::gaussian>;
-  launch_each(task.method == Method::nearest ? choose_samples<Method::nearest> : voting, size,
-              block, queue, task);
-}
+const Path discrete_in_place{"discrete, in place", fit_in_place, run<Storage::image>,
+                             Likeness::alike};
+const Path discrete{"discrete", fit, run<Storage::samples>, Likeness::alike};
 
 }  // namespace texwarp::detail::cuda

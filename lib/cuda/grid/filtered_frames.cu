@@ -4,16 +4,18 @@
 #include <cuda_fp16.h>
 
 #include "cuda/grid/byte_frames.cuh"
-#include "cuda/grid/quick_store.cuh"
 #include "cuda/prefilter/filter_layout.hpp"
+#include "cuda/runtime/block.hpp"
+#include "cuda/runtime/quick_store.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
 
-TextureShape shape_for(const Array& image) {
+TextureShape shape_for(const Request& request) {
+  const Array& image = request.image();
   return {.width = static_cast<std::size_t>(round_up(image.size[0], 2)),
           .height = static_cast<std::size_t>(image.size[1]),
-          .depth = 1,
+          .depth = static_cast<std::size_t>(request.images()),
           .half = true,
           .filtered = true,
           .colour = true};
@@ -21,12 +23,13 @@ TextureShape shape_for(const Array& image) {
 
 /// Two pixels a thread.
 __global__ void __launch_bounds__(threads_a_block)
-    pack_colour(Array image, cudaSurfaceObject_t surface, Triple<Index> origin) {
+    pack_colour(Array image, Items items, cudaSurfaceObject_t surface, Origin origin) {
   Triple<Index> at;
   if (!own_output(origin, {{divide_up(image.size[0], 2), image.size[1], 1}}, at)) {
     return;
   }
-  const auto* row = static_cast<const unsigned char*>(image.data) + at[1] * image.stride[1];
+  const auto* row = static_cast<const unsigned char*>(image.data) +
+                    items.image_offset(origin.item()) + at[1] * image.stride[1];
   unsigned words[4];
 #pragma unroll
   for (int k = 0; k < 2; ++k) {
@@ -41,7 +44,8 @@ __global__ void __launch_bounds__(threads_a_block)
     words[2 * k + 1] = halves(__ldg(pixel + 2), 1);
   }
   surf2DLayeredwrite(uint4{words[0], words[1], words[2], words[3]}, surface,
-                     static_cast<int>(at[0] * sizeof(uint4)), static_cast<int>(at[1]), 0);
+                     static_cast<int>(at[0] * sizeof(uint4)), static_cast<int>(at[1]),
+                     static_cast<int>(origin.item()));
 }
 
 template <int Width>
@@ -51,7 +55,7 @@ class FilterReader {
   static constexpr int width = Width;
 
   __device__ __forceinline__ explicit FilterReader(const bytes::ByteFrame& frame)
-      : texture_(frame.texture) {}
+      : texture_(frame.texture), layer_(frame.layer) {}
 
   __device__ __forceinline__ void warp(const FrameTask& task, const FrameCell& cell,
                                        unsigned char* pixel) const {
@@ -75,7 +79,7 @@ class FilterReader {
     for (int j = 0; j < Width / 2; ++j) {
 #pragma unroll
       for (int i = 0; i < Width / 2; ++i) {
-        const auto v = tex2DLayered<float4>(texture_, at[0][i], at[1][j], 0);
+        const auto v = tex2DLayered<float4>(texture_, at[0][i], at[1][j], layer_);
         const float w = merged[0][i] * merged[1][j];
         sum = {sum.x + w * v.x, sum.y + w * v.y, sum.z + w * v.z, sum.w + w * v.w};
       }
@@ -88,34 +92,37 @@ class FilterReader {
 
  private:
   cudaTextureObject_t texture_;
+  int layer_;
 };
+
+Fit fit(const Request& request, const Backend& backend) {
+  const Spec& spec = request.spec;
+  if (spec.precision != Precision::hardware || spec.domain.channels != 3 ||
+      !bytes::can_warp(request)) {
+    return Fit::cannot;
+  }
+  const FilterLayout layout = filter_layout(spec);
+  const Kernel& kernel = spec.kernel[0];
+  return fit_if(layout.why_not.empty() && layout.alternating != 0 && kernel == spec.kernel[1] &&
+                spec.width % 4 == 0 && kernel.normalisation() == Normalisation::unit_sum &&
+                shape_for(request).fits(gpu_of(backend).properties));
+}
+
+std::string_view run(const Request& request, const Queue& queue) {
+  const Array& image = request.image();
+  const Texture* texture = take_texture(shape_for(request), queue);
+  cover(pack_colour, {{divide_up(image.size[0], 2), image.size[1], 1}}, request.images(),
+        {{{16, 16, 1}}}, queue, image, place_items(request, queue),
+        texture != nullptr ? texture->surface() : 0);
+  with_constant<4, 8>(request.spec.width, [&](auto width) {
+    bytes::launch<FilterReader<decltype(width)::value>>(
+        request, texture != nullptr ? texture->texture() : 0, queue);
+  });
+  return {};
+}
 
 }  // namespace
 
-bool can_filter_frame(const Spec& spec, const Array& image, const Array& output, const Gpu& gpu) {
-  const FilterLayout layout = filter_layout(spec);
-  const Kernel& kernel = spec.kernel[0];
-  return layout.why_not.empty() && layout.alternating != 0 && kernel == spec.kernel[1] &&
-         spec.width % 4 == 0 && kernel.normalisation() == Normalisation::unit_sum &&
-         image.channels == 3 && can_warp_bytes({.width = spec.width}, {image, output}) &&
-         shape_for(image).fits(gpu.properties);
-}
-
-std::string filter_frames(const FrameTask& task, std::span<const FramePair> frames,
-                          const Queue& queue) {
-  for (const FramePair& pair : frames) {
-    const Array& image = pair.image;
-    const TextureCache::Lease texture = queue.gpu.textures.take(shape_for(image), queue.stream);
-    launch_each(pack_colour, {{divide_up(image.size[0], 2), image.size[1], 1}}, {{16, 16, 1}},
-                queue, image, texture->surface());
-    bytes::ByteFrame frame = bytes::byte_frame(task, pair);
-    frame.texture = texture->texture();
-    with_constant<4, 8>(task.width, [&](auto width) {
-      bytes::launch<FilterReader<decltype(width)::value>>(task, frame, nullptr, pair.output.size,
-                                                          queue);
-    });
-  }
-  return "hardware, half-float colour texture";
-}
+const Path filtered_frames{"hardware, half-float colour texture", fit, run, Likeness::alike};
 
 }  // namespace texwarp::detail::cuda

@@ -1,6 +1,5 @@
 // Warps 2-D frames of any type and strides where they lie, many in one launch.
 #include "cuda/grid/frames.cuh"
-#include "cuda/runtime/staging.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -59,7 +58,7 @@ __device__ __forceinline__ bool warp_within(const FrameTask& task, const FramePa
 template <int Width>
 __global__ void __launch_bounds__(threads_a_block, Width > 4 ? 3 : 4)
     warp(const __grid_constant__ FrameTask task, const __grid_constant__ FramePair only,
-         const FramePair* frames, Triple<Index> origin) {
+         const FramePair* frames, Origin origin) {
   __shared__ FramePair frame;
   share_frame(frame, only, frames, origin[2] + blockIdx.z, threadIdx.y * block_width + threadIdx.x);
   const auto x = static_cast<int>(origin[0] + blockIdx.x * block_width + threadIdx.x);
@@ -91,25 +90,24 @@ __global__ void __launch_bounds__(threads_a_block, Width > 4 ? 3 : 4)
   }
 }
 
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  return fit_if(request.spec.precision != Precision::hardware && can_warp_in_place(request));
+}
+
+std::string_view run(const Request& request, const Queue& queue) {
+  const FrameTask task = place_frame_task(request, queue);
+  const auto frame = [&](Index i) { return frame_of(request, request.item(i)); };
+  const FramePair* listed = list_frames(request, queue, frame);
+  with_constant<2, 4, 6, 8>(task.width, [&](auto width) {
+    cover(warp<decltype(width)::value>, size_of_all(request), 1,
+          {{{block_width, block_rows * pixels_a_thread, 1}}, dim3(block_width, block_rows)}, queue,
+          task, frame(0), listed);
+  });
+  return {};
+}
+
 }  // namespace
 
-std::string warp_frames(const FrameTask& task, std::span<const FramePair> frames,
-                        const Queue& queue) {
-  if (std::ranges::all_of(frames,
-                          [&](const FramePair& frame) { return can_warp_bytes(task, frame); })) {
-    warp_bytes(task, frames, queue);
-    return "in place, packed bytes";
-  }
-  const Buffer listed =
-      frames.size() > 1 ? upload_bytes(frames.data(), frames.size_bytes(), queue) : Buffer();
-  with_constant<2, 4, 6, 8>(task.width, [&](auto width) {
-    cover(size_of_all(frames), {{block_width, block_rows * pixels_a_thread, 1}},
-          [&](const Triple<Index>& origin, dim3 grid) {
-            warp<decltype(width)::value><<<grid, dim3(block_width, block_rows), 0, queue.stream>>>(
-                task, frames[0], listed.get<FramePair>(), origin);
-          });
-  });
-  return "in place";
-}
+const Path frames_in_place{"in place", fit, run, Likeness::plain};
 
 }  // namespace texwarp::detail::cuda

@@ -3,7 +3,11 @@
 
 #include <texwarp/device/stencils.hpp>
 
+#include "cuda/paths.hpp"
+#include "cuda/positions/placed.hpp"
 #include "cuda/runtime/launch.cuh"
+#include "cuda/runtime/transfers.hpp"
+#include "plan/frames.hpp"
 
 namespace texwarp::detail::cuda {
 
@@ -44,16 +48,33 @@ __device__ __forceinline__ void warp_tap_by_tap(const FrameTask& task, const Fra
 }
 
 /// The largest width and height of the outputs, and their number.
-inline Triple<Index> size_of_all(std::span<const FramePair> frames) {
-  Triple<Index> size{{0, 0, std::ssize(frames)}};
-  for (const FramePair& frame : frames) {
-    size[0] = std::max(size[0], frame.output.size[0]);
-    size[1] = std::max(size[1], frame.output.size[1]);
+inline Triple<Index> size_of_all(const Request& request) {
+  Triple<Index> size{{request.output.size[0], request.output.size[1], request.size()}};
+  for (const Item& item : request.items) {
+    size[0] = std::max(size[0], item.output.size[0]);
+    size[1] = std::max(size[1], item.output.size[1]);
   }
   return size;
 }
 
-bool can_warp_bytes(const FrameTask& task, const FramePair& frame);
-void warp_bytes(const FrameTask& task, std::span<const FramePair> pairs, const Queue& queue);
+inline bool can_warp_in_place(const Request& request) {
+  // Through a sum in float, `nearest` is bit for bit only for small integers.
+  const ElementType type = request.spec.image_type;
+  const bool is_real = type == ElementType::float32 || type == ElementType::float16;
+  return can_read_in_place(request) && !request.must_be_separable() &&
+         !(request.spec.method == Method::nearest && is_real);
+}
+
+inline FrameTask place_frame_task(const Request& request, const Queue& queue) {
+  FrameTask task = make_frame_task(request);
+  task.steps = task.step_count > 0 ? place_steps(request, queue) : nullptr;
+  return task;
+}
+
+/// Null for a single frame, which is a parameter of the kernel.
+template <class Make>
+auto list_frames(const Request& request, const Queue& queue, const Make& make) {
+  return request.items.empty() ? nullptr : upload_list(request.size(), queue, make);
+}
 
 }  // namespace texwarp::detail::cuda

@@ -1,5 +1,6 @@
-// The kernels with run-time loops: the general sampler, and bare transforms.
-#include "cuda/runtime/launch.cuh"
+// The sampler with run-time tap loops, which also gives derivatives.
+#include "cuda/points/binning.hpp"
+#include "cuda/sampler.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -7,38 +8,38 @@ namespace {
 template <int Derivative, class T>
 __global__ void __launch_bounds__(threads_a_block)
     sample_any(const __grid_constant__ Sampling<T> sampling,
-               const __grid_constant__ Derivatives derivatives, Gate gate, Triple<Index> origin) {
+               const __grid_constant__ Derivatives derivatives, Gate gate, Origin origin) {
   if (Triple<Index> at; own_output(gate, origin, sampling.task.writer.array.size, at)) {
-    sample_general<Derivative>(sampling.task, sampling.texels, at, 0, sampling.task.domain.channels,
-                               &derivatives);
+    // Only points have derivatives, and they have no items.
+    const Index item = Derivative == 0 ? origin.item() : 0;
+    sample_general<Derivative>(sampling.task, texels_of(sampling, item), at, 0,
+                               sampling.task.domain.channels, &derivatives, item);
   }
 }
 
-__global__ void __launch_bounds__(threads_a_block)
-    move_points(const __grid_constant__ Mapping mapping, Array moved, Triple<Index> origin) {
-  if (Triple<Index> at; own_output(origin, {{moved.size[1], 1, 1}}, at)) {
-    write_position(mapping, at[0], moved);
-  }
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  return fit_if(request.is_plain_sum() || request.derivatives.order > 0);
+}
+
+Fit fit_binned(const Request& request, const Backend& backend) {
+  return fit(request, backend) == Fit::pays ? fit_binning(request) : Fit::cannot;
+}
+
+template <bool Binned>
+std::string_view run(const Request& request, const Queue& queue) {
+  return with_any_coefficients(request, queue, [&]<class T>(const Sampling<T>& sampling) {
+    const Gate gate = Binned ? BinnedOrder(sampling.task, queue).gate() : Gate{};
+    const int order = request.derivatives.order;
+    const auto kernel =
+        order == 0 ? sample_any<0, T> : (order == 1 ? sample_any<1, T> : sample_any<2, T>);
+    cover(kernel, request.output.size, request.size(), compact_blocks(request.output.size), queue,
+          sampling, request.derivatives, gate);
+  });
 }
 
 }  // namespace
 
-template <class T>
-void run_general(const Sampling<T>& sampling, const Derivatives& derivatives, const Gate& gate,
-                 const Queue& queue) {
-  const Triple<Index>& size = sampling.task.writer.array.size;
-  with_constant<0, 1, 2>(derivatives.order, [&](auto highest) {
-    launch_each(sample_any<decltype(highest)::value, T>, size, compact_block(size), queue, sampling,
-                derivatives, gate);
-  });
-}
-
-template void run_general(const Sampling<float>&, const Derivatives&, const Gate&, const Queue&);
-template void run_general(const Sampling<double>&, const Derivatives&, const Gate&, const Queue&);
-
-void transform_points(const Mapping& mapping, const Array& moved, const Queue& queue) {
-  launch_each(move_points, {{moved.size[1], 1, 1}}, {{threads_a_block, 1, 1}}, queue, mapping,
-              moved);
-}
+const Path binned_general{"general, binned if scattered", fit_binned, run<true>};
+const Path general{"general", fit, run<false>, Likeness::alike};
 
 }  // namespace texwarp::detail::cuda

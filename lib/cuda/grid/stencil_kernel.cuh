@@ -3,30 +3,32 @@
 
 #include <texwarp/device/stencils.hpp>
 
-#include "cuda/runtime/launch.cuh"
+#include "cuda/sampler.cuh"
 
 namespace texwarp::detail::cuda {
 
 template <class Stencil, class T>
 __device__ __forceinline__ void sample_output(const Sampling<T>& sampling,
                                               const Triple<QuickAxis>& quick,
-                                              const Triple<Index>& at) {
+                                              const Triple<Index>& at, Index item) {
   const SplineTask<T>& task = sampling.task;
-  const Triple<double> p = task.mapping(at);
+  const Triple<double> p = task.position(at, item);
   const Locator<T> locator{task.domain, task.kernel, quick};
   if (!locator.template is_quick<Stencil::rank>(p) &&
       !task.domain.template holds<Stencil::rank>(p)) {
-    settle_outside(sampling, at);
+    settle_outside(sampling, at, item);
     return;
   }
   const auto& texels = texels_as<typename Stencil::Texels>(sampling.texels);
-  const Stencil stencil(locator.template footprint<Stencil::rank, Stencil::width>(p), texels);
-  PixelWriter<T> pixel(task.writer, at);
+  const Index image = task.items.image_of(item);
+  const Stencil stencil(locator.template footprint<Stencil::rank, Stencil::width>(p), texels,
+                        image);
+  PixelWriter<T> pixel(task.writer, task.pixel(at, item), image);
 #pragma unroll 1
   for (Index channel = 0; channel < task.domain.channels; ++channel) {
-    const T value = stencil(texels, channel);
+    const T value = stencil(texels, task.first_channel(item) + channel);
     if (!is_finite(value)) {
-      settle(sampling, at, 0, task.domain.channels);
+      settle(sampling, at, item, 0, task.domain.channels);
       return;
     }
     pixel.put(channel, value);
@@ -37,18 +39,17 @@ __device__ __forceinline__ void sample_output(const Sampling<T>& sampling,
 template <class Stencil, class T = typename Stencil::Value>
 __global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 4 : 2)
     sample_stencil(const __grid_constant__ Sampling<T> sampling,
-                   const __grid_constant__ Triple<QuickAxis> quick, Gate gate,
-                   Triple<Index> origin) {
+                   const __grid_constant__ Triple<QuickAxis> quick, Gate gate, Origin origin) {
   if (Triple<Index> at; own_output(gate, origin, sampling.task.writer.array.size, at)) {
-    sample_output<Stencil>(sampling, quick, at);
+    sample_output<Stencil>(sampling, quick, at, origin.item());
   }
 }
 
 template <class Stencil, class T>
-void run_stencil(const Sampling<T>& sampling, const Gate& gate, const Queue& queue) {
+void run_stencil(const Sampling<T>& sampling, Index items, const Gate& gate, const Queue& queue) {
   const Triple<Index>& size = sampling.task.writer.array.size;
-  launch_each(sample_stencil<Stencil>, size, compact_block(size), queue, sampling,
-              quick_axes(sampling.task), gate);
+  cover(sample_stencil<Stencil>, size, items, compact_blocks(size), queue, sampling,
+        quick_axes(sampling.task), gate);
 }
 
 }  // namespace texwarp::detail::cuda

@@ -4,7 +4,8 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "cuda/runtime/launch.cuh"
+#include "cuda/grid/tile_plan.hpp"
+#include "cuda/sampler.cuh"
 
 namespace texwarp::detail::cuda {
 
@@ -67,21 +68,21 @@ __device__ __forceinline__ Index source_of(const ImageTexels& texels, const Axis
 }
 
 /// The lattice indices that a storage holds in a row.
-template <class Storage>
+template <class Form>
 __device__ __forceinline__ Axis straight_part(const Axis& axis) {
-  return is_same<Storage, ImageTexels> ? Axis{axis.size, axis.boundary, 0, axis.size} : axis;
+  return is_same<Form, ImageTexels> ? Axis{axis.size, axis.boundary, 0, axis.size} : axis;
 }
 
 /// By one warp, for a tile that starts at lattice index `first` of axis `a`.
-template <class Storage>
-__device__ __forceinline__ void find_sources(const Storage& texels, const Axis& axis, int a,
+template <class Form>
+__device__ __forceinline__ void find_sources(const Form& texels, const Axis& axis, int a,
                                              Index first, const TileLayout& layout,
                                              TileSources& sources) {
   for (auto i = static_cast<int>(threadIdx.x % 32); i < layout.extent[a]; i += 32) {
     sources.at[a][i] = source_of(texels, axis, a, first + i);
   }
   if (threadIdx.x % 32 == 0) {
-    const Axis straight = straight_part<Storage>(axis);
+    const Axis straight = straight_part<Form>(axis);
     sources.straight[a] =
         first >= straight.first && first + layout.extent[a] <= straight.first + straight.count;
   }
@@ -164,24 +165,25 @@ __device__ __forceinline__ void convert_tile(const E* data, float fill, const Ti
 }
 
 template <int Width>
-__device__ __forceinline__ void load_tile(const ImageTexels& texels, Index channel,
+__device__ __forceinline__ void load_tile(const ItemImage& own, Index channel,
                                           const TileLayout& layout, const TileSources& sources,
                                           float* tile) {
+  const ImageTexels& texels = own.texels;
   const Array& image = texels.image;
+  const Index first = own.first + channel * image.channel_stride;
   bool fills = false;
 #pragma unroll
   for (int a = 0; a < max_rank; ++a) {
     fills |= texels.axis[a].boundary == Boundary::constant && !sources.straight[a];
   }
   if (image.type == ElementType::float32 && !fills) {
-    copy_floats(static_cast<const float*>(image.data) + channel * image.channel_stride, layout,
-                sources, tile);
+    copy_floats(static_cast<const float*>(image.data) + first, layout, sources, tile);
     return;
   }
   with_element(image.type, [&](auto element) {
     using E = typename decltype(element)::Type;
     if constexpr (fits_a_float<E>) {
-      convert_tile(static_cast<const E*>(image.data) + channel * image.channel_stride,
+      convert_tile(static_cast<const E*>(image.data) + first,
                    static_cast<float>(texels.fill[channel]), layout, sources, tile);
     }
   });

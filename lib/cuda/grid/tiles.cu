@@ -4,9 +4,9 @@
 #include <cmath>
 #include <texwarp/device/stencils.hpp>
 
-#include "cuda/grid/quick_store.cuh"
 #include "cuda/grid/tile_loads.cuh"
 #include "cuda/runtime/occupancy.cuh"
+#include "cuda/runtime/quick_store.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -28,10 +28,6 @@ struct Tiling : TileLayout {
     line_step = (tile_threads / 32 >> (x_bits + y_bits)) * (volume ? 2 : 4);
     output_step = line_step * task.writer.array.stride[along];
     for (int a = 0; a < max_rank; ++a) {
-      for (int c = 0; c < max_rank; ++c) {
-        step[a][c] = static_cast<int>(std::lround(task.mapping.affine.m[a][c] * fixed_one));
-      }
-      advance[a] = static_cast<unsigned>(step[a][along]) * line_step;
       low_degree = low_degree && task.kernel[a].degree < task.width;
     }
   }
@@ -53,47 +49,56 @@ struct Tiling : TileLayout {
 
   QuickStore store;
   Index blocks_a_channel;
-  /// The matrix, in fixed point.
-  int step[max_rank][max_rank];
   int x_bits;
   int y_bits;
-  /// From one output of a thread to its next: in outputs, in elements and in the tile.
+  /// From one output of a thread to its next: in outputs and in elements.
   int line_step;
   Index output_step;
-  unsigned advance[max_rank];
   bool low_degree = true;
 };
 
 /// What the threads of a block share besides the tile.
-struct Frame : TileSources {
+struct Placing : TileSources {
   /// Of the block's middle output, from the first cell of the tile.
   int middle[max_rank];
+  /// The matrix, in fixed point.
+  int step[max_rank][max_rank];
   bool inside[max_rank];
   bool outside[max_rank];
 };
 
 /// A warp an axis.
-template <class Storage>
-__device__ __forceinline__ void set_frame(const SplineTask<float>& task, const Storage& texels,
-                                          const Tiling& tiling, const Triple<Index>& corner,
-                                          Frame& frame) {
+template <class Form>
+__device__ __forceinline__ void place_block(const SplineTask<float>& task, const Form& texels,
+                                            const Tiling& tiling, const Triple<Index>& corner,
+                                            Index item, Placing& placing) {
   const auto a = static_cast<int>(threadIdx.x / 32);
   // NOLINTNEXTLINE(bugprone-integer-division): the middle is an output
   const auto middle = [&](int c) { return static_cast<double>(corner[c] + tiling.block[c] / 2); };
-  const double x = task.mapping.affine.row(a, {{middle(0), middle(1), middle(2)}});
+  AffineMap own;
+#pragma unroll
+  for (int c = 0; c <= max_rank; ++c) {
+    own.m[0][c] = task.items.own_transforms ? task.items.list[item].affine.m[a][c]
+                                            : task.mapping.affine.m[a][c];
+  }
+  const double x = own.row(0, {{middle(0), middle(1), middle(2)}});
+  const Range reach = reach_in_block(own.m[0], tiling.block);
   const double shifted = x + task.kernel[a].shift;
   const Axis& axis = task.domain.axis[a];
   const bool flat = a >= task.domain.rank;
   const int lead = flat ? 0 : lead_of(task.width);
-  Index first = static_cast<Index>(floor(shifted + tiling.low[a])) - lead;
-  first -= a == 0 && tiling.in_pairs ? (first - straight_part<Storage>(axis).first) & 1 : 0;
-  find_sources(texels, axis, a, first, tiling, frame);
+  Index first = static_cast<Index>(floor(shifted + (flat ? 0 : reach.low))) - lead;
+  first -= a == 0 && tiling.in_pairs ? (first - straight_part<Form>(axis).first) & 1 : 0;
+  find_sources(texels, axis, a, first, tiling, placing);
   if (threadIdx.x % 32 == 0) {
     const Interval& inside = task.domain.inside[a];
-    frame.middle[a] = __double2int_rn((shifted - static_cast<double>(first + lead)) * fixed_one);
-    frame.inside[a] = flat || (inside.holds(x + tiling.low[a]) && inside.holds(x + tiling.high[a]));
-    frame.outside[a] =
-        !flat && (x + tiling.high[a] < inside.low || x + tiling.low[a] >= inside.high);
+    placing.middle[a] = __double2int_rn((shifted - static_cast<double>(first + lead)) * fixed_one);
+#pragma unroll
+    for (int c = 0; c < max_rank; ++c) {
+      placing.step[a][c] = __double2int_rn(own.m[0][c] * fixed_one);
+    }
+    placing.inside[a] = flat || (inside.holds(x + reach.low) && inside.holds(x + reach.high));
+    placing.outside[a] = !flat && (x + reach.high < inside.low || x + reach.low >= inside.high);
   }
 }
 
@@ -184,28 +189,33 @@ __device__ __forceinline__ float sum_tile(const float* tile, const Tiling& tilin
   }
 }
 
-template <int Rank, int Width, class Storage, class Job>
+template <int Rank, int Width, class Form, class AnySampling>
 __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Width == 2 ? 3 : 2))
-    sample_tiles(const __grid_constant__ Job sampling, const __grid_constant__ Tiling tiling,
-                 Triple<Index> origin) {
+    sample_tiles(const __grid_constant__ AnySampling sampling,
+                 const __grid_constant__ Tiling tiling, Origin origin) {
   extern __shared__ float2 tile_memory[];
-  __shared__ Frame frame;
+  __shared__ Placing placing;
   auto* tile = reinterpret_cast<float*>(tile_memory);
   const SplineTask<float>& task = sampling.task;
-  const Storage& texels = texels_as<Storage>(sampling.texels);
+  const Form& texels = texels_as<Form>(sampling.texels);
   const Array& output = task.writer.array;
   Triple<Index> corner{{origin[0] + Index{blockIdx.x} * tiling.block[0],
-                        origin[1] + blockIdx.y * tiling.block[1], origin[2] + blockIdx.z}};
+                        origin[1] + blockIdx.y * tiling.block[1], origin[2] + origin.block_z()}};
+  const Index item = origin.item();
   const Index channel = task.domain.channels > 1 ? corner[2] / tiling.blocks_a_channel : 0;
   corner[2] = (corner[2] - channel * tiling.blocks_a_channel) * tiling.block[2];
   if (threadIdx.x < max_rank * 32) {
-    set_frame(task, texels, tiling, corner, frame);
+    place_block(task, texels, tiling, corner, item, placing);
   }
   __syncthreads();
-  const bool all_inside = frame.inside[0] && frame.inside[1] && frame.inside[2];
-  const bool all_outside = frame.outside[0] || frame.outside[1] || frame.outside[2];
+  const bool all_inside = placing.inside[0] && placing.inside[1] && placing.inside[2];
+  const bool all_outside = placing.outside[0] || placing.outside[1] || placing.outside[2];
   if (!all_outside) {
-    load_tile<Width>(texels, channel, tiling, frame, tile);
+    if constexpr (is_same<Form, ImageTexels>) {
+      load_tile<Width>(texels_of(sampling, item), channel, tiling, placing, tile);
+    } else {
+      load_tile<Width>(texels, task.first_channel(item) + channel, tiling, placing, tile);
+    }
   }
   __syncthreads();
 
@@ -221,12 +231,14 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Wi
     return;
   }
   int position[Rank];
+  unsigned advance[Rank];
 #pragma unroll
   for (int a = 0; a < Rank; ++a) {
-    position[a] = frame.middle[a];
+    advance[a] = static_cast<unsigned>(placing.step[a][along]) * tiling.line_step;
+    position[a] = placing.middle[a];
 #pragma unroll
     for (int c = 0; c < Rank; ++c) {
-      position[a] += tiling.step[a][c] * (first[c] - tiling.block[c] / 2);
+      position[a] += placing.step[a][c] * (first[c] - tiling.block[c] / 2);
     }
   }
   const auto end =
@@ -238,18 +250,18 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Wi
   unsigned bit = 1;
   for (int i = first[along]; !all_inside && !all_outside && i < end;
        i += tiling.line_step, bit *= 2) {
-    const Triple<double> p = task.mapping.affine(to_double(output_at(i)));
+    const Triple<double> p = task.affine_position(output_at(i), item);
     outside |= task.domain.template holds<Rank>(p) ? 0 : bit;
   }
   const bool fills_floats = tiling.store.takes_floats() && task.domain.fills();
-  Index offset = output.offset(at) + channel * output.channel_stride;
+  Index offset = task.pixel(at, item) + channel * output.channel_stride;
   bit = 1;
 #pragma unroll 1
   for (int left = end - first[along]; left > 0; left -= tiling.line_step, bit *= 2) {
     if ((outside & bit) == 0) {
       const float value = sum_tile<Rank, Width>(tile, tiling, task.kernel, position);
       spoiled |= is_finite(value) ? 0 : bit;
-      tiling.store(task.writer, offset, value);
+      tiling.store(task.writer, offset, value, task.items.image_of(origin.item()));
     } else if (fills_floats) {
       static_cast<float*>(output.data)[offset] = static_cast<float>(task.writer.fill[channel]);
     } else if (task.domain.fills()) {
@@ -258,40 +270,82 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Wi
     offset += tiling.output_step;
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      position[a] = static_cast<int>(position[a] + tiling.advance[a]);
+      position[a] = static_cast<int>(position[a] + advance[a]);
     }
   }
   spoiled |= task.domain.outside == Outside::nearest ? outside : 0;
   for (int i = first[along]; spoiled != 0 && i < end; i += tiling.line_step, spoiled /= 2) {
     if (spoiled % 2 != 0) {
-      settle(sampling, output_at(i), channel, channel + 1);
+      settle(sampling, output_at(i), origin.item(), channel, channel + 1);
     }
   }
 }
 
-template <class Storage, class Job>
-void launch(const Job& sampling, const TilePlan& plan, const Queue& queue) {
+template <class Form, class AnySampling>
+void launch_tiles(const AnySampling& sampling, const TilePlan& plan, Index items,
+                  const Queue& queue) {
   const Tiling tiling(sampling.task, plan);
-  void (*kernel)(Job, Tiling, Triple<Index>) = nullptr;
+  void (*kernel)(AnySampling, Tiling, Origin) = nullptr;
   with_constant<2, 3>(sampling.task.domain.rank, [&](auto rank) {
     constexpr int Rank = decltype(rank)::value;
     with_constant<2, 4, 6, 8, 10>(sampling.task.width, [&](auto width) {
       // Frames are read in place by kernels of their own.
-      if constexpr (Rank == 3 || !is_same<Storage, ImageTexels>) {
-        kernel = sample_tiles<Rank, decltype(width)::value, Storage, Job>;
+      if constexpr (Rank == 3 || !is_same<Form, ImageTexels>) {
+        kernel = sample_tiles<Rank, decltype(width)::value, Form, AnySampling>;
       }
     });
   });
-  // The same for every job, since other threads may be launching this kernel.
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(most_tile_bytes(queue.gpu))),
-        "reserving shared memory");
+  allow_shared_bytes(kernel, most_tile_bytes(gpu_of(queue)), queue);
   const Array& output = sampling.task.writer.array;
-  cover({{output.size[0], output.size[1], tiling.blocks_a_channel * output.channels}},
-        {{tiling.block[0], tiling.block[1], 1}}, [&](const Triple<Index>& origin, dim3 grid) {
-          kernel<<<grid, tile_threads, tiling.shared_bytes(), queue.stream>>>(sampling, tiling,
-                                                                              origin);
-        });
+  cover(kernel, {{output.size[0], output.size[1], tiling.blocks_a_channel * output.channels}},
+        items, {{{tiling.block[0], tiling.block[1], 1}}, tile_threads, tiling.shared_bytes()},
+        queue, sampling, tiling);
+}
+
+/// Coefficients in linear memory have aligned rows, unless they have been smoothed.
+std::optional<TilePlan> plan_from_coefficients(const Request& request, const Gpu& gpu) {
+  const bool linear =
+      request.store == nullptr ||
+      static_cast<const GpuStore*>(request.store)->stored.storage == Storage::linear;
+  return plan_tiles(request, linear && !request.smoothing, gpu);
+}
+
+Fit fit(const Request& request, const Backend& backend) {
+  const auto plan = plan_from_coefficients(request, gpu_of(backend));
+  return plan ? fit_if(true, tiles_pay(request, *plan)) : Fit::cannot;
+}
+
+std::string_view run(const Request& request, const Queue& queue) {
+  return with_coefficients<float>(request, queue, [&](const Sampling<float>& sampling) {
+    if (!queue.is_rehearsal()) {
+      const auto chosen = sampling.texels.in_texture()
+                              ? launch_tiles<TextureTexels, Sampling<float>>
+                              : launch_tiles<LinearTexels, Sampling<float>>;
+      chosen(sampling, plan_from_coefficients(request, gpu_of(queue)).value(), request.size(),
+             queue);
+    }
+  });
+}
+
+Fit fit_in_place(const Request& request, const Backend& backend) {
+  const auto plan = can_sample_in_place(request)
+                        ? plan_tiles(request, has_aligned_pairs(request), gpu_of(backend))
+                        : std::nullopt;
+  // Each sample is loaded several times, which costs more than a copy unless rows are dense.
+  // An axis-aligned grid repays the copy in any case.
+  const bool dense = request.image().size[0] == 1 || std::abs(request.image().stride[0]) == 1;
+  return plan ? fit_if(true, dense && !request.separable && tiles_pay(request, *plan))
+              : Fit::cannot;
+}
+
+std::string_view run_in_place(const Request& request, const Queue& queue) {
+  const ImageSampling sampling = sampling_in_place(request, queue);
+  if (!queue.is_rehearsal()) {
+    launch_tiles<ImageTexels>(
+        sampling, plan_tiles(request, has_aligned_pairs(request), gpu_of(queue)).value(),
+        request.size(), queue);
+  }
+  return {};
 }
 
 }  // namespace
@@ -299,19 +353,11 @@ void launch(const Job& sampling, const TilePlan& plan, const Queue& queue) {
 std::size_t most_tile_bytes(const Gpu& gpu) {
   // With two blocks to a multiprocessor, one samples while the other loads.
   return gpu.properties.sharedMemPerMultiprocessor / 2 - gpu.properties.reservedSharedMemPerBlock -
-         round_up(sizeof(Frame), 128);
+         round_up(sizeof(Placing), 128);
 }
 
-void run_tiles(const Sampling<float>& sampling, const TilePlan& plan, const Queue& queue) {
-  if (sampling.texels.in_texture()) {
-    launch<TextureTexels>(sampling, plan, queue);
-  } else {
-    launch<LinearTexels>(sampling, plan, queue);
-  }
-}
-
-void run_tiles(const ImageSampling& sampling, const TilePlan& plan, const Queue& queue) {
-  launch<ImageTexels>(sampling, plan, queue);
-}
+const Path tiles_in_place{"tiles, in place", fit_in_place, run_in_place, Likeness::alike,
+                          Suits::some_numbers};
+const Path tiles{"tiles", fit, run, Likeness::alike, Suits::some_numbers};
 
 }  // namespace texwarp::detail::cuda

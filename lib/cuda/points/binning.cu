@@ -1,9 +1,11 @@
 // A counting sort of points by brick, in two steps. The first copies them into groups of bricks,
 // and the second lists that copy by brick. The sampler follows the list, so it reads points and
 // writes values within one group at a time, which stays in L2; a last pass puts the values back. A
-// probe on the device decides whether any of it runs, so that the host never waits to learn that a
-// batch was in order already.
+// probe on the device decides whether any of it runs, so that the host never waits to learn that
+// the points were in order already.
 #include <bit>
+#include <climits>
+#include <cmath>
 #include <cub/block/block_scan.cuh>
 
 #include "core/arrays.hpp"
@@ -22,11 +24,11 @@ constexpr int scan_threads = 1024;
 constexpr int counts_a_load = 4;
 constexpr int padded_rank = sizeof(SortedPoint<float>) / sizeof(float);
 
-__global__ void probe(const __grid_constant__ Task task, Sort sort, BinWhen when) {
+__global__ void probe(const __grid_constant__ Task task, Sort sort, bool always) {
   const int apart = __syncthreads_count(
       pair_is_apart(sort.bricks, task.domain, task.mapping, sort.points, threadIdx.x) ? 1 : 0);
   if (threadIdx.x == 0) {
-    *sort.binned = when == BinWhen::always || 2 * apart > scatter_probes ? 1 : 0;
+    *sort.binned = always || 2 * apart > scatter_probes ? 1 : 0;
   }
 }
 
@@ -185,95 +187,104 @@ Index padded_count(const Bricks& bricks) {
   return round_up(bricks.total(), scan_threads * counts_a_load);
 }
 
-unsigned blocks_for(const Sort& sort) {
-  return static_cast<unsigned>(divide_up(sort.points, points_a_block));
+LaunchShape shape_for(const Sort& sort) {
+  return {partition_blocks<SortedPoint<float>>(sort), threads_a_block};
 }
 
 void count(const Task& task, const Sort& sort, const Queue& queue) {
   constexpr Index longest = 0xffff;
-  const cudaDeviceProp& gpu = queue.gpu.properties;
+  const cudaDeviceProp& gpu = gpu_of(queue).properties;
   const Index wave = 2 * gpu.multiProcessorCount;
   const Index blocks = round_up(divide_up(sort.points, longest), wave);
   const Index length = divide_up(sort.points, blocks);
   // Shared memory pays unless clearing and adding it up is most of the work.
   const Index words = divide_up(sort.bricks.total(), 2);
   const bool shares = words <= length && words * sizeof(unsigned) <= gpu.sharedMemPerBlockOptin;
-  check(cudaFuncSetAttribute(count_points, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(gpu.sharedMemPerBlockOptin)),
-        "reserving shared memory");
-  count_points<<<blocks, count_threads, shares ? words * sizeof(unsigned) : 0, queue.stream>>>(
-      task, sort, length, shares ? static_cast<int>(words) : 0);
+  allow_shared_bytes(count_points, gpu.sharedMemPerBlockOptin, queue);
+  launch(count_points,
+         {static_cast<unsigned>(blocks), count_threads, shares ? words * sizeof(unsigned) : 0},
+         queue, task, sort, length, shares ? static_cast<int>(words) : 0);
 }
 
 }  // namespace
 
-Binner::Binner(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue)
-    : queue_(queue),
-      sort_{bricks, task.writer.array.size[0]},
-      counts_((2 * padded_count(bricks) + 1) * sizeof(unsigned), queue) {
-  sort_.next = counts_.get<unsigned>();
-  sort_.next_in_group = sort_.next + padded_count(bricks);
+Fit fit_binning(const Request& request) {
+  constexpr Index least_points = Index{1} << 18;
+  // Smaller coefficients stay in L2 in any order.
+  constexpr Index least_texels = Index{1} << 22;
+  const Domain& domain = request.spec.domain;
+  const Index points = request.output.size[0];
+  // With few taps, sorting costs more than it saves.
+  const auto rows = [&] {
+    return std::pow(request.spec.width, domain.rank - 1) * static_cast<double>(domain.channels);
+  };
+  return fit_if(request.has_points() && points <= INT_MAX,
+                points >= least_points && stored_texels(domain) >= least_texels && rows() >= 8);
+}
+
+Binner::Binner(const Task& task, const Bricks& bricks, const Queue& queue)
+    : queue_(queue), sort_{bricks, task.writer.array.size[0]} {
+  sort_.next = queue.scratch->take<unsigned>(padded_count(bricks));
+  sort_.next_in_group = queue.scratch->take<unsigned>(padded_count(bricks));
   // There are about as many groups as each has bricks, and each starts a load of `find_starts`.
   sort_.group_shift = std::max(static_cast<int>(std::bit_width<unsigned>(bricks.total())) / 2, 2);
-  sort_.binned = counts_.get<int>() + 2 * padded_count(bricks);
-  check(cudaMemsetAsync(sort_.next, 0, padded_count(bricks) * sizeof(unsigned), queue.stream),
-        "binning the points");
-  probe<<<1, scatter_probes, 0, queue.stream>>>(task, sort_, when);
+  sort_.binned = queue.scratch->take<int>(1);
+  if (!queue.is_rehearsal()) {
+    check(cudaMemsetAsync(sort_.next, 0, padded_count(bricks) * sizeof(unsigned), queue.stream),
+          "binning the points");
+  }
+  launch(probe, {1, scatter_probes}, queue, task, sort_, queue.insists);
   count(task, sort_, queue);
-  find_starts<<<1, scan_threads, 0, queue.stream>>>(sort_);
-  check_launch("binning the points");
+  launch(find_starts, {1, scan_threads}, queue, sort_);
 }
 
-BinnedOrder::BinnedOrder(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue)
-    : Binner(task, bricks, when, queue), numbers_(sort_.points * sizeof(unsigned), queue) {
-  list_points<<<blocks_for(sort_), threads_a_block, 0, queue.stream>>>(task, sort_,
-                                                                       numbers_.get<unsigned>());
-  check_launch("binning the points");
+BinnedOrder::BinnedOrder(const Task& task, const Queue& queue)
+    : Binner(task, usual_bricks(task.domain), queue),
+      numbers_(queue.scratch->take<unsigned>(sort_.points)) {
+  launch(list_points, shape_for(sort_), queue, task, sort_, numbers_);
 }
 
-BinnedBatch::BinnedBatch(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue)
-    : Binner(task, bricks, when, queue),
+BinnedPoints::BinnedPoints(const Task& task, const Bricks& bricks, const Queue& queue)
+    : Binner(task, bricks, queue),
       given_(task.writer.array),
-      places_(sort_.points * sizeof(unsigned), queue),
-      order_(sort_.points * sizeof(unsigned), queue),
-      points_(sort_.points * padded_rank * size_of(task.mapping.points[0].type), queue),
-      values_(bytes_of(given_), queue) {
-  const Buffer keys(sort_.points * sizeof(int), queue);
-  auto* places = places_.get<unsigned>();
-  const auto group = [&]<class Point>(Point* grouped) {
-    group_points<<<partition_blocks<Point>(sort_), partition_threads, 0, queue.stream>>>(
-        task, sort_, grouped, keys.get<int>(), places);
+      places_(queue.scratch->take<unsigned>(sort_.points)),
+      order_(queue.scratch->take<unsigned>(sort_.points)),
+      points_(
+          queue.scratch->take(sort_.points * padded_rank * size_of(task.mapping.points[0].type))),
+      values_(queue.scratch->take(bytes_of(given_))) {
+  auto* keys = queue.scratch->take<int>(sort_.points);
+  const auto group = [&]<class E>(SortedPoint<E>* grouped) {
+    launch(group_points<E>, {partition_blocks<SortedPoint<E>>(sort_), partition_threads}, queue,
+           task, sort_, grouped, keys, places_);
   };
   if (task.mapping.points[0].type == ElementType::float32) {
-    group(points_.get<SortedPoint<float>>());
+    group(reinterpret_cast<SortedPoint<float>*>(points_));
   } else {
-    group(points_.get<SortedPoint<double>>());
+    group(reinterpret_cast<SortedPoint<double>*>(points_));
   }
-  order_groups<<<partition_blocks<Entry>(sort_), partition_threads, 0, queue.stream>>>(
-      sort_, keys.get<int>(), order_.get<unsigned>());
+  launch(order_groups, {partition_blocks<Entry>(sort_), partition_threads}, queue, sort_, keys,
+         order_);
   if (task.domain.outside == Outside::keep) {
-    move_values<<<blocks_for(sort_), threads_a_block, 0, queue.stream>>>(
-        given_, values_.get(), Direction::to_sorted, sort_, places);
+    launch(move_values, shape_for(sort_), queue, given_, values_, Direction::to_sorted, sort_,
+           places_);
   }
-  check_launch("binning the points");
 }
 
-void BinnedBatch::aim_at_sorted(Task& task) const {
+void BinnedPoints::aim_at_sorted(Task& task) const {
   for (int a = 0; a < task.mapping.point_rank; ++a) {
     Array& axis = task.mapping.points[a];
-    axis.data = points_.get<std::byte>() + a * size_of(axis.type);
+    axis.data = points_ + a * size_of(axis.type);
     axis.stride[0] = padded_rank;
   }
   Array& output = task.writer.array;
-  output.data = values_.get();
+  output.data = values_;
   output.stride[0] = output.channels;
   output.channel_stride = 1;
 }
 
-void BinnedBatch::put_back() const {
-  move_values<<<blocks_for(sort_), threads_a_block, 0, queue_.stream>>>(
-      given_, values_.get(), Direction::from_sorted, sort_, places_.get<unsigned>());
-  check_launch("putting binned values back");
+void BinnedPoints::put_back() const {
+  launch(move_values, shape_for(sort_), queue_, given_, values_, Direction::from_sorted, sort_,
+         places_);
 }
 
 }  // namespace texwarp::detail::cuda

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <texwarp/math/bricks.hpp>
-
-#include "cuda/kernels.hpp"
+#include "core/math/bricks.hpp"
+#include "cuda/grid/tile_plan.hpp"
 
 namespace texwarp::detail::cuda {
 
@@ -15,7 +14,17 @@ struct alignas(16) SortedPoint {
   [[nodiscard]] TEXWARP_INLINE Triple<double> point() const { return {{at[0], at[1], at[2]}}; }
 };
 
-enum class BinWhen { scattered, always };
+inline Index stored_texels(const Domain& domain) {
+  return domain.axis[0].count * domain.axis[1].count * domain.axis[2].count * domain.channels;
+}
+
+Fit fit_binning(const Request& request);
+
+/// For samplers that need no bricks of their own.
+inline Bricks usual_bricks(const Domain& domain) {
+  constexpr int most_bricks = 1 << 16;
+  return Bricks::covering(domain, most_bricks);
+}
 
 struct Sort {
   Bricks bricks;
@@ -33,68 +42,75 @@ struct Sort {
   }
 };
 
-/// Where each brick starts when a batch is sorted, if the device finds that they need it.
+/// Where each brick starts when points are sorted, if the device finds that they need it or the
+/// queue insists. Its arrays are in the scratch.
 class Binner {
  public:
-  Binner(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue);
+  Binner(const Task& task, const Bricks& bricks, const Queue& queue);
 
   [[nodiscard]] const Sort& sort() const { return sort_; }
 
  protected:
   const Queue& queue_;
   Sort sort_;
-
- private:
-  Buffer counts_;
 };
 
 /// A copy of the points that is sorted by group, with room for their values. Launch the sampler
 /// behind both gates: with the task as given, and aimed at the copy.
-class BinnedBatch : public Binner {
+class BinnedPoints : public Binner {
  public:
-  BinnedBatch(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue);
+  BinnedPoints(const Task& task, const Bricks& bricks, const Queue& queue);
 
   [[nodiscard]] Gate if_in_order() const { return {sort_.binned, Gate::Runs::in_order}; }
-  [[nodiscard]] Gate if_sorted() const {
-    return {sort_.binned, Gate::Runs::binned, order_.get<unsigned>()};
-  }
+  [[nodiscard]] Gate if_sorted() const { return {sort_.binned, Gate::Runs::binned, order_}; }
   void aim_at_sorted(Task& task) const;
   void put_back() const;
 
  private:
   Array given_;
   /// Of each point, in the copy.
-  Buffer places_;
+  unsigned* places_;
   /// The points of the copy, by brick.
-  Buffer order_;
-  Buffer points_;
-  Buffer values_;
+  unsigned* order_;
+  std::byte* points_;
+  std::byte* values_;
 };
 
 /// The numbers of the points in sorted order, for a sampler that reads and writes them at random.
 class BinnedOrder : public Binner {
  public:
-  BinnedOrder(const Task& task, const Bricks& bricks, BinWhen when, const Queue& queue);
+  BinnedOrder(const Task& task, const Queue& queue);
 
-  [[nodiscard]] Gate gate() const {
-    return {sort_.binned, Gate::Runs::always, numbers_.get<unsigned>()};
-  }
+  [[nodiscard]] Gate gate() const { return {sort_.binned, Gate::Runs::always, numbers_}; }
 
  private:
-  Buffer numbers_;
+  unsigned* numbers_;
 };
 
-/// How a dense batch goes through shared memory.
+template <class T>
+using Sampler = void (*)(const Sampling<T>&, Index items, const Gate&, const Queue&);
+
+/// Runs a sampler that has a thread an output, on a sorted copy of points that need one.
+template <class T>
+void run_binned(Sampler<T> run, Sampling<T> sampling, const Queue& queue) {
+  const BinnedPoints points(sampling.task, usual_bricks(sampling.task.domain), queue);
+  run(sampling, 1, points.if_in_order(), queue);
+  points.aim_at_sorted(sampling.task);
+  run(sampling, 1, points.if_sorted(), queue);
+  points.put_back();
+}
+
+/// How dense points go through shared memory.
 struct BrickPlan {
   Bricks bricks;
   TilePlan tile;
 };
 
 /// Nothing if bricks cannot do the job.
-std::optional<BrickPlan> plan_bricks(const SplineTask<float>& task, const Gpu& gpu);
+std::optional<BrickPlan> plan_bricks(const Spec& spec, const Gpu& gpu);
 bool bricks_pay(const BrickPlan& plan, Index points);
 
-/// The task has been aimed at the sorted copy. It does nothing unless the batch was sorted.
+/// The task has been aimed at the sorted copy. It does nothing unless the points were sorted.
 void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sort& sort,
                 const unsigned* order, const Queue& queue);
 

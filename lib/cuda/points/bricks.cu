@@ -1,4 +1,4 @@
-// Samples a dense, sorted batch through shared memory, a brick to a block.
+// Samples dense, sorted points through shared memory, a brick to a block.
 #include "cuda/grid/stencil_kernel.cuh"
 #include "cuda/points/deal.cuh"
 
@@ -7,17 +7,17 @@ namespace {
 
 /// Fewer points do not repay the load of their brick.
 constexpr int least_points = 128;
-/// A crowded brick is shared out, in stretches of the sorted batch.
+/// A crowded brick is shared out, in stretches of the sorted points.
 constexpr unsigned stretch = 2048;
 
-/// Points [begin, end) of the sorted batch, all in one brick.
+/// Points [begin, end) of the sorted points, all in one brick.
 struct Share {
   int brick;
   unsigned begin;
   unsigned end;
 
   /// There is a block for each brick, which takes its points in their first two stretches, and then
-  /// one for each stretch. All are empty unless the batch was sorted.
+  /// one for each stretch. All are empty unless the points were sorted.
   __device__ __forceinline__ static Share of_block(const Task& task, const Sort& sort,
                                                    const unsigned* order) {
     const int bricks = sort.bricks.total();
@@ -35,10 +35,10 @@ struct Share {
   }
 };
 
-template <int Width, class Storage>
+template <int Width, class Form>
 __device__ __noinline__ void sample_directly(const Sampling<float>& sampling,
                                              const Triple<QuickAxis>& quick, Index point) {
-  sample_output<ExactStencil<float, 3, Width, Storage>>(sampling, quick, {{point, 0, 0}});
+  sample_output<ExactStencil<float, 3, Width, Form>>(sampling, quick, {{point, 0, 0}}, 0);
 }
 
 /// `corner` is the stored entry at the start of the tile.
@@ -98,7 +98,7 @@ struct Leftovers {
   }
 };
 
-struct Workspace {
+struct SharedParts {
   TileSources sources;
   Arrivals arrivals;
   Deal deal;
@@ -108,16 +108,16 @@ struct Workspace {
 };
 
 /// `points` are the `count` numbers of a share of `brick`. Returns whether any are left over.
-template <int Width, class Storage>
+template <int Width, class Form>
 __device__ __forceinline__ bool sample_tile(const Sampling<float>& sampling,
                                             const Triple<QuickAxis>& quick,
                                             const TileLayout& layout, const Bricks& bricks,
                                             int brick, const unsigned* points, unsigned count,
-                                            Workspace& work) {
+                                            SharedParts& work) {
   extern __shared__ float2 tile_memory[];
   auto* tile = reinterpret_cast<float*>(tile_memory);
   const SplineTask<float>& task = sampling.task;
-  const Storage& texels = texels_as<Storage>(sampling.texels);
+  const Form& texels = texels_as<Form>(sampling.texels);
   const Array& copy = task.mapping.points[0];
   work.arrivals.ask_for_numbers(points, count);
   if (const auto a = static_cast<int>(threadIdx.x / 32); a < max_rank) {
@@ -180,50 +180,50 @@ __device__ __forceinline__ bool sample_tile(const Sampling<float>& sampling,
   return __syncthreads_or(leaves ? 1 : 0) != 0;
 }
 
-template <int Width, class Storage>
+template <int Width, class Form>
 __global__ void __launch_bounds__(tile_threads, 2)
     sample_bricks(const __grid_constant__ Sampling<float> sampling,
                   const __grid_constant__ Triple<QuickAxis> quick,
                   const __grid_constant__ TileLayout layout, const __grid_constant__ Sort sort,
                   const unsigned* order) {
-  __shared__ Workspace work;
+  __shared__ SharedParts work;
   const Share share = Share::of_block(sampling.task, sort, order);
   const unsigned count = share.end - share.begin;
   if (count >= least_points &&
-      !sample_tile<Width, Storage>(sampling, quick, layout, sort.bricks, share.brick,
-                                   order + share.begin, count, work)) {
+      !sample_tile<Width, Form>(sampling, quick, layout, sort.bricks, share.brick,
+                                order + share.begin, count, work)) {
     return;
   }
   for (unsigned number = threadIdx.x; number < count; number += tile_threads) {
     if (count < least_points || work.leftovers.holds(number)) {
-      sample_directly<Width, Storage>(sampling, quick, order[share.begin + number]);
+      sample_directly<Width, Form>(sampling, quick, order[share.begin + number]);
     }
   }
 }
 
 }  // namespace
 
-std::optional<BrickPlan> plan_bricks(const SplineTask<float>& task, const Gpu& gpu) {
+std::optional<BrickPlan> plan_bricks(const Spec& spec, const Gpu& gpu) {
   // Fewer taps are as quick from the texture, and more do not fit.
-  if (task.domain.rank != 3 || task.domain.channels != 1 || task.writer.argmax || task.width < 6 ||
-      task.width > 8) {
+  if (spec.domain.rank != 3 || spec.domain.channels != 1 || spec.argmax || spec.is_wide() ||
+      spec.width < 6 || spec.width > 8) {
     return std::nullopt;
   }
   BrickPlan plan{{.shift = {{5, 4, 4}}}};
   Index bricks = 1;
   for (int a = 0; a < max_rank; ++a) {
     const int length = 1 << plan.bricks.shift[a];
-    const Index count = divide_up(task.domain.axis[a].size, length);
+    const Index count = divide_up(spec.domain.axis[a].size, length);
     bricks *= count;
     plan.bricks.count[a] = static_cast<int>(count);
-    // A shifted kernel reaches a cell further. Gathers fill x and y in pairs.
-    const int extent = length + task.width - (task.kernel[a].shift == 0 ? 1 : 0);
+    // A kernel with an odd number of taps reaches a cell further. Gathers fill x and y in pairs.
+    const int extent = length + spec.width - (spec.kernel[a].taps() % 2 == 0 ? 1 : 0);
     plan.tile.extent[a] = static_cast<int>(round_up(extent, a < 2 ? 2 : 1));
   }
   plan.tile.row = plan.tile.extent[0];
   plan.tile.plane = plan.tile.row * plan.tile.extent[1];
   const bool fits =
-      plan.tile.shared_bytes() + sizeof(Workspace) - sizeof(TileSources) <= most_tile_bytes(gpu);
+      plan.tile.shared_bytes() + sizeof(SharedParts) - sizeof(TileSources) <= most_tile_bytes(gpu);
   return fits && bricks <= 1 << 20 ? std::optional(plan) : std::nullopt;
 }
 
@@ -237,15 +237,12 @@ void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sor
     constexpr int Width = decltype(width)::value;
     const auto kernel = sampling.texels.in_texture() ? sample_bricks<Width, TextureTexels>
                                                      : sample_bricks<Width, LinearTexels>;
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(most_tile_bytes(queue.gpu))),
-          "reserving shared memory");
+    allow_shared_bytes(kernel, most_tile_bytes(gpu_of(queue)), queue);
     const auto blocks =
         static_cast<unsigned>(sort.bricks.total() + divide_up(sort.points, stretch));
-    kernel<<<blocks, tile_threads, tile.shared_bytes(), queue.stream>>>(
-        sampling, quick_axes(sampling.task), TileLayout(tile), sort, order);
+    launch(kernel, {blocks, tile_threads, tile.shared_bytes()}, queue, sampling,
+           quick_axes(sampling.task), TileLayout(tile), sort, order);
   });
-  check_launch("launching a sampler");
 }
 
 }  // namespace texwarp::detail::cuda

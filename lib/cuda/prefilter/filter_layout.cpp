@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fail.hpp"
+
 namespace texwarp::detail::cuda {
 namespace {
 
@@ -42,6 +44,26 @@ FilterLayout filter_layout(const Spec& spec) {
   const Range fill = spec.range_of_fill();
   layout.half = size_of(spec.image_type) == 1 && fill.low >= -128 && fill.high <= 255;
   return layout;
+}
+
+TextureShape layered_shape(const Request& request) {
+  const Domain& domain = request.spec.domain;
+  // The prefilter writes four texels at a time.
+  return {static_cast<std::size_t>(round_up(domain.axis[0].count, 4)),
+          static_cast<std::size_t>(domain.axis[1].count),
+          static_cast<std::size_t>(domain.axis[2].count * domain.channels * request.images())};
+}
+
+TextureShape filtered_shape(const Request& request) {
+  const FilterLayout layout = filter_layout(request.spec);
+  if (!layout.why_not.empty()) {
+    refuse("precision hardware: ", layout.why_not);
+  }
+  TextureShape shape = layered_shape(request);
+  shape.volume = request.spec.domain.rank == 3;
+  shape.half = layout.half;
+  shape.filtered = true;
+  return shape;
 }
 
 }  // namespace texwarp::detail::cuda

@@ -1,9 +1,10 @@
-// How coefficients are laid out for the texture unit's linear filter.
+// How coefficients are laid out in textures, also for the linear filter.
 #pragma once
 
 #include <string>
 
-#include "core/spec.hpp"
+#include "cuda/runtime/texture.hpp"
+#include "plan/request.hpp"
 
 namespace texwarp::detail::cuda {
 
@@ -16,6 +17,11 @@ struct FilterLayout {
 };
 
 FilterLayout filter_layout(const Spec& spec);
+
+/// Of all the request's images.
+TextureShape layered_shape(const Request& request);
+/// Throws if the filter cannot do the spec's work.
+TextureShape filtered_shape(const Request& request);
 
 /// The `split` of `first_tap_of_fetch`.
 inline bool splits_middle(int width, int alternating) {

@@ -15,17 +15,23 @@ struct ImageTexels {
     const Index sample = axis[a].sample_at(i);
     return sample < 0 ? fill_offset : sample * image.stride[a];
   }
+};
 
-  /// The entry that a store would hold at `at`.
+/// The image of one item, for the general sampler.
+struct ItemImage {
+  const ImageTexels& texels;
+  Index first;
+
+  /// The entry that coefficients would have at `at`.
   template <class T>
   [[nodiscard]] TEXWARP_INLINE T load(const Triple<Index>& at, Index channel) const {
     Index sum = 0;
     TEXWARP_NO_UNROLL
     for (int a = 0; a < max_rank; ++a) {
-      sum += offset(a, axis[a].first + at[a]);
+      sum += texels.offset(a, texels.axis[a].first + at[a]);
     }
-    return is_fill(sum) ? static_cast<T>(fill[channel])
-                        : image.load<T>(sum + channel * image.channel_stride);
+    return is_fill(sum) ? static_cast<T>(texels.fill[channel])
+                        : texels.image.load<T>(first + sum + channel * texels.image.channel_stride);
   }
 };
 

@@ -1,8 +1,9 @@
-// The prefilter in two passes over memory: z, then y and x together. Each thread filters a window
+// The prefilter in two passes over memory: z, then y and x together. Each thread filters a stretch
 // of a line in registers.
 #include <cuda_fp16.h>
 
 #include "core/arrays.hpp"
+#include "cuda/prefilter/stored.hpp"
 #include "cuda/runtime/launch.cuh"
 
 namespace texwarp::detail::cuda {
@@ -15,12 +16,12 @@ __device__ __noinline__ void bridge(T* line, int length) {
 
 /// `core` outputs, with `Margin` more samples on each side.
 template <class T, int Margin>
-struct Window {
+struct Stretch {
   static constexpr int core = sizeof(T) == sizeof(float) ? 32 : 16;
   static constexpr int length = core + 2 * Margin;
   T at[length];
 
-  /// Fills `offsets` with those of the lattice entries that the window from `first` holds.
+  /// Fills `offsets` with those of the lattice entries that the stretch from `first` holds.
   __device__ static void find_offsets(const Axis& axis, Index first, Index stride, Index* offsets) {
     for (int i = static_cast<int>(threadIdx.x); i < length; i += static_cast<int>(blockDim.x)) {
       offsets[i] = max_of<Index>(axis.sample_at(first - Margin + i), 0) * stride;
@@ -38,7 +39,7 @@ struct Window {
     });
   }
 
-  /// Keeps the entries of the window from `first` that are in [0, size), and fills the rest.
+  /// Keeps the entries of the stretch from `first` that are in [0, size), and fills the rest.
   __device__ __forceinline__ void fill_outside(Index first, Index size, T fill) {
     const auto begin = static_cast<int>(clamp_to<Index>(Margin - first, 0, length));
     const auto end = static_cast<int>(clamp_to<Index>(size + Margin - first, 0, length));
@@ -97,39 +98,53 @@ struct Filtering {
   Triple<Axis> axis;
   Triple<Poles> poles;
   FillValues fill;
+  /// Of each image. Kernels count the channels of all images in one.
+  Index channels;
+  Items items;
+
+  [[nodiscard]] __device__ Index image_of(Index channel) const {
+    return channel < channels ? 0 : channel / channels;
+  }
+  [[nodiscard]] __device__ double fill_of(Index channel) const {
+    return fill[channel - image_of(channel) * channels];
+  }
+  [[nodiscard]] __device__ Index start_of(Index channel) const {
+    const Index image = items.list != nullptr ? image_of(channel) : 0;
+    return items.image_offset(image) + (channel - image * channels) * from.channel_stride;
+  }
 };
 
 constexpr int z_threads = 128;
 
-/// Blocks that follow each other take windows of the same lines, and so share margins in L2.
+/// Blocks that follow each other take stretches of the same lines, and so share margins in L2.
 template <class T, int Margin>
 __global__ void __launch_bounds__(z_threads, sizeof(T) == sizeof(float) ? 4 : 2)
-    filter_z(const __grid_constant__ Filtering job, Array to, Triple<Index> origin) {
-  using W = Window<T, Margin>;
-  __shared__ Index offsets[W::length];
-  const Axis& axis = job.axis[2];
-  const Index z = origin[0] + Index{blockIdx.x} * W::core;
+    filter_z(const __grid_constant__ Filtering filtering, Array to, Origin origin) {
+  using S = Stretch<T, Margin>;
+  __shared__ Index offsets[S::length];
+  const Axis& axis = filtering.axis[2];
+  const Index z = origin[0] + Index{blockIdx.x} * S::core;
   const Index line = origin[1] + blockIdx.y * z_threads + threadIdx.x;
   const Index channel = origin[2] + blockIdx.z;
-  W::find_offsets(axis, axis.first + z, job.from.stride[2], offsets);
+  S::find_offsets(axis, axis.first + z, filtering.from.stride[2], offsets);
   if (line >= to.stride[2]) {
     return;
   }
-  W window;
+  S stretch;
   const Index y = line / to.size[0];
-  window.read(job.from,
-              job.from.offset({{line - y * to.size[0], y, 0}}) + channel * job.from.channel_stride,
-              offsets);
+  stretch.read(filtering.from,
+               filtering.from.offset({{line - y * to.size[0], y, 0}}) + filtering.start_of(channel),
+               offsets);
   if (axis.boundary == Boundary::constant) {
-    window.fill_outside(axis.first + z, axis.size, static_cast<T>(job.fill[channel]));
+    stretch.fill_outside(axis.first + z, axis.size, static_cast<T>(filtering.fill_of(channel)));
   }
-  window.filter(job.poles[2]);
+  stretch.filter(filtering.poles[2]);
   T* out = static_cast<T*>(to.data) + (line + z * to.stride[2] + channel * to.channel_stride);
-  const auto count = static_cast<int>(min_of<Index>(axis.count - z, W::core));
+  const auto count = static_cast<int>(min_of<Index>(axis.count - z, S::core));
 #pragma unroll
-  for (int i = 0; i < W::core; ++i, out += to.stride[2]) {
+  for (int i = 0; i < S::core; ++i, out += to.stride[2]) {
     if (i < count) {
-      *out = window.at[Margin + i];
+      *out = stretch.at[Margin + i];
     }
   }
 }
@@ -158,14 +173,15 @@ __device__ __forceinline__ void write_array(const Patch<T>& patch, const Array& 
 }
 
 /// Four texels a store, and 32 x 4 texels a warp: an array's sectors span two rows.
-__device__ __forceinline__ void write_surface(const Patch<float>& patch, const Sink& sink) {
+__device__ __forceinline__ void write_surface(const Patch<float>& patch, const Stored& sink,
+                                              Index image) {
   const auto lane = static_cast<int>(threadIdx.x % 32);
   const int column = static_cast<int>(threadIdx.x) - lane + lane % 8 * 4;
   if (column >= patch.columns) {
     return;
   }
-  const TextureTexels& layout = sink.layout;
-  const float middle = layout.middle();
+  const TextureTexels& layout = sink.texels.texture;
+  const float middle = layout.middle(image);
   const int x = static_cast<int>(patch.at[0]) + column;
   const auto z = static_cast<int>(patch.at[2]);
   const auto store = [&](auto texels, int y) {
@@ -195,71 +211,71 @@ __device__ __forceinline__ void write_surface(const Patch<float>& patch, const S
 template <class T, int Margin>
 constexpr int most_yx_threads = sizeof(T) == sizeof(double) ? 256 : (Margin > 16 ? 352 : 320);
 
-/// A thread a column filters y into shared memory; a thread a window of a row then filters x.
+/// A thread a column filters y into shared memory; a thread a stretch of a row then filters x.
 template <class T, int Margin>
 __global__ void __launch_bounds__((most_yx_threads<T, Margin>), sizeof(T) == sizeof(double) ? 1 : 2)
-    filter_yx(const __grid_constant__ Filtering job, const __grid_constant__ Sink sink, int columns,
-              Triple<Index> origin) {
-  using W = Window<T, Margin>;
+    filter_yx(const __grid_constant__ Filtering filtering, const __grid_constant__ Stored sink,
+              int columns, Origin origin) {
+  using S = Stretch<T, Margin>;
   // Odd, so that the rows of a column fall in different banks.
   constexpr int pitch = most_yx_threads<T, Margin> + 1;
-  __shared__ T values[W::core * pitch];
-  __shared__ Index offsets[W::length];
-  const Triple<Axis>& axis = job.axis;
+  __shared__ T values[S::core * pitch];
+  __shared__ Index offsets[S::length];
+  const Triple<Axis>& axis = filtering.axis;
   const Index plane = origin[2] + blockIdx.z;
   const Index channel = plane / axis[2].count;
-  const Triple<Index> at{{origin[0] + Index{blockIdx.x} * columns, origin[1] + blockIdx.y * W::core,
+  const Triple<Index> at{{origin[0] + Index{blockIdx.x} * columns, origin[1] + blockIdx.y * S::core,
                           plane - channel * axis[2].count}};
   const auto thread = static_cast<int>(threadIdx.x);
   const auto used = static_cast<int>(min_of<Index>(axis[0].count - at[0], columns));
-  const auto windows = static_cast<int>(divide_up(used, W::core));
-  W::find_offsets(axis[1], axis[1].first + at[1], job.from.stride[1], offsets);
+  const auto stretches = static_cast<int>(divide_up(used, S::core));
+  S::find_offsets(axis[1], axis[1].first + at[1], filtering.from.stride[1], offsets);
 
-  W window;
-  if (thread < windows * W::core + 2 * Margin) {
+  S stretch;
+  if (thread < stretches * S::core + 2 * Margin) {
     const Index x = axis[0].sample_at(axis[0].first + at[0] - Margin + thread);
     const Index z = axis[2].sample_at(axis[2].first + at[2]);
     const bool filled = x < 0 || z < 0;
-    window.read(job.from,
-                filled ? 0 : job.from.offset({{x, 0, z}}) + channel * job.from.channel_stride,
-                offsets);
+    stretch.read(filtering.from,
+                 filled ? 0 : filtering.from.offset({{x, 0, z}}) + filtering.start_of(channel),
+                 offsets);
     if (filled || axis[1].boundary == Boundary::constant) {
-      window.fill_outside(axis[1].first + at[1], filled ? 0 : axis[1].size,
-                          static_cast<T>(job.fill[channel]));
+      stretch.fill_outside(axis[1].first + at[1], filled ? 0 : axis[1].size,
+                           static_cast<T>(filtering.fill_of(channel)));
     }
-    window.filter(job.poles[1]);
+    stretch.filter(filtering.poles[1]);
 #pragma unroll
-    for (int i = 0; i < W::core; ++i) {
-      values[i * pitch + thread] = window.at[Margin + i];
+    for (int i = 0; i < S::core; ++i) {
+      values[i * pitch + thread] = stretch.at[Margin + i];
     }
   }
   __syncthreads();
 
   if constexpr (Margin > 0) {
-    T* line = values + thread % W::core * pitch + thread / W::core * W::core;
-    const bool busy = thread < windows * W::core;
+    T* line = values + thread % S::core * pitch + thread / S::core * S::core;
+    const bool busy = thread < stretches * S::core;
     if (busy) {
 #pragma unroll
-      for (int i = 0; i < W::length; ++i) {
-        window.at[i] = line[i];
+      for (int i = 0; i < S::length; ++i) {
+        stretch.at[i] = line[i];
       }
-      window.filter(job.poles[0]);
+      stretch.filter(filtering.poles[0]);
     }
     __syncthreads();
     if (busy) {
 #pragma unroll
-      for (int i = 0; i < W::core; ++i) {
-        line[i] = window.at[Margin + i];
+      for (int i = 0; i < S::core; ++i) {
+        line[i] = stretch.at[Margin + i];
       }
     }
     __syncthreads();
   }
 
-  const auto rows = static_cast<int>(min_of<Index>(axis[1].count - at[1], W::core));
+  const auto rows = static_cast<int>(min_of<Index>(axis[1].count - at[1], S::core));
   const Patch<T> patch{values, pitch, used, rows, at, channel};
   if constexpr (is_same<T, float>) {
     if (sink.surface != 0) {
-      write_surface(patch, sink);
+      write_surface(patch, sink, filtering.image_of(channel));
       return;
     }
   }
@@ -267,54 +283,48 @@ __global__ void __launch_bounds__((most_yx_threads<T, Margin>), sizeof(T) == siz
 }
 
 template <class T, int Margin>
-void run(Filtering job, const Sink& sink, const Queue& queue) {
-  constexpr int core = Window<T, Margin>::core;
-  const Index channels = job.from.channels;
-  DeviceArray between;
+void run(Filtering filtering, Index channels, const Stored& sink, const Queue& queue) {
+  constexpr int core = Stretch<T, Margin>::core;
+  const Scratch::Scope temporary(*queue.scratch);
   // With no poles the z pass is the copy that filtering in place needs.
-  if (job.poles[2].count > 0 || overlap(job.from, sink.array)) {
-    const Index planes = job.axis[2].count;
-    between = {planar_array(element_type_of<T>(), {{job.from.size[0], job.from.size[1], planes}},
-                            channels),
-               queue};
-    cover({{planes, between.array.stride[2], channels}}, {{core, z_threads, 1}},
-          [&](const Triple<Index>& origin, dim3 grid) {
-            filter_z<T, Margin><<<grid, z_threads, 0, queue.stream>>>(job, between.array, origin);
-          });
-    job.from = between.array;
-    job.axis[2] = {planes, Boundary::clamp, 0, planes};
+  if (filtering.poles[2].count > 0 || overlap(filtering.from, sink.array)) {
+    const Index planes = filtering.axis[2].count;
+    const Array between = queue.scratch->take(
+        planar_array(element_type_of<T>(),
+                     {{filtering.from.size[0], filtering.from.size[1], planes}}, channels));
+    cover(filter_z<T, Margin>, {{planes, between.stride[2], channels}}, 1,
+          {{{core, z_threads, 1}}, z_threads}, queue, filtering, between);
+    filtering.from = between;
+    filtering.items = {};
+    filtering.axis[2] = {planes, Boundary::clamp, 0, planes};
   }
-  const Index windows = divide_up(job.axis[0].count, core);
-  const Index blocks = divide_up(windows, (most_yx_threads<T, Margin> - 2 * Margin) / core);
-  const auto columns = static_cast<int>(divide_up(windows, blocks) * core);
+  const Index stretches = divide_up(filtering.axis[0].count, core);
+  const Index blocks = divide_up(stretches, (most_yx_threads<T, Margin> - 2 * Margin) / core);
+  const auto columns = static_cast<int>(divide_up(stretches, blocks) * core);
   const auto threads = static_cast<unsigned>(round_up(columns + 2 * Margin, 32));
-  cover({{job.axis[0].count, job.axis[1].count, job.axis[2].count * channels}},
-        {{columns, core, 1}}, [&](const Triple<Index>& origin, dim3 grid) {
-          filter_yx<T, Margin><<<grid, threads, 0, queue.stream>>>(job, sink, columns, origin);
-        });
+  cover(filter_yx<T, Margin>,
+        {{filtering.axis[0].count, filtering.axis[1].count, filtering.axis[2].count * channels}}, 1,
+        {{{columns, core, 1}}, threads}, queue, filtering, sink, columns);
 }
 
-/// Picks the least of the margins that covers the horizon.
+/// The least of the margins that covers the horizon.
 template <class T, int Short, int Long>
-void run_with_margin(const Filtering& job, const Sink& sink, const Queue& queue) {
-  const int horizon = std::max({job.poles[0].horizon, job.poles[1].horizon, job.poles[2].horizon});
-  const auto chosen = horizon == 0 ? run<T, 0> : (horizon <= Short ? run<T, Short> : run<T, Long>);
-  chosen(job, sink, queue);
+auto with_margin(int horizon) {
+  return horizon == 0 ? run<T, 0> : (horizon <= Short ? run<T, Short> : run<T, Long>);
 }
 
 }  // namespace
 
-void prefilter(const Spec& spec, const Source& source, const FillValues& fill, const Sink& sink,
-               const Queue& queue) {
-  Filtering job{source.array, {}, spec.poles, fill};
+void prefilter(const Request& request, const Items& items, const Stored& to, const Queue& queue) {
+  const Spec& spec = request.spec;
+  Filtering filtering{request.image(), {}, spec.poles, to.fill, spec.domain.channels, items};
   for (int a = 0; a < max_rank; ++a) {
-    job.axis[a] = source.axis(a, spec.domain.axis[a]);
+    filtering.axis[a] = request.source.axis(a, spec.domain.axis[a]);
   }
-  if (spec.is_wide()) {
-    run_with_margin<double, 23, 36>(job, sink, queue);
-  } else {
-    run_with_margin<float, 12, 20>(job, sink, queue);
-  }
+  const int horizon = std::ranges::max(spec.poles.at, {}, &Poles::horizon).horizon;
+  const auto chosen =
+      spec.is_wide() ? with_margin<double, 23, 36>(horizon) : with_margin<float, 12, 20>(horizon);
+  chosen(filtering, spec.domain.channels * request.images(), to, queue);
 }
 
 }  // namespace texwarp::detail::cuda

@@ -1,13 +1,12 @@
 #include "cuda/runtime/census.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 
 #include "core/fail.hpp"
-#include "cuda/backend.hpp"
-#include "cuda/kernels.hpp"
+#include "cuda/runtime/runtime.hpp"
+#include "plan/backend.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -15,7 +14,8 @@ namespace {
 /// Before Volta there is no `__grid_constant__`, and a kernel's parameters must fit in 4 KB.
 constexpr int oldest_possible_architecture = 70;
 
-std::atomic<bool> forked{false};
+/// That of the process that started CUDA.
+std::atomic<int> starting_depth{-1};
 
 struct Census {
   /// For each GPU; empty if it is fit.
@@ -60,7 +60,7 @@ Census take_census() {
   if (status != cudaSuccess || devices == 0) {
     return {.why_none = driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)};
   }
-  pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  starting_depth = fork_depth();
   Census census;
   for (int ordinal = 0; ordinal < devices; ++ordinal) {
     census.why_unfit.push_back(why_unfit(ordinal, driver));
@@ -79,11 +79,12 @@ const Census& census() {
 
 }  // namespace
 
-bool is_forked_child() { return forked; }
+bool is_forked_child() { return starting_depth >= 0 && starting_depth != fork_depth(); }
 
 std::string why_absent() {
-  return forked ? "CUDA was started before this process was forked, and does not survive a fork"
-                : census().why_none;
+  return is_forked_child()
+             ? "CUDA was started before this process was forked, and does not survive a fork"
+             : census().why_none;
 }
 
 int usable_ordinal(int ordinal) {
@@ -110,7 +111,7 @@ int usable_ordinal(int ordinal) {
 
 std::vector<DeviceInfo> describe() {
   std::vector<DeviceInfo> list;
-  for (int ordinal = 0; !forked && ordinal < std::ssize(census().why_unfit); ++ordinal) {
+  for (int ordinal = 0; !is_forked_child() && ordinal < std::ssize(census().why_unfit); ++ordinal) {
     if (census().why_unfit[ordinal].empty()) {
       cudaDeviceProp properties{};
       check(cudaGetDeviceProperties(&properties, ordinal), "reading the device's properties");

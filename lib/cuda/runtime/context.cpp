@@ -1,10 +1,10 @@
 #include "cuda/runtime/context.hpp"
 
 #include <cuda.h>
-#include <dlfcn.h>
 
 #include "core/fail.hpp"
 #include "cuda/runtime/runtime.hpp"
+#include "platform/gpu_driver.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -13,10 +13,8 @@ namespace {
 template <class... Arguments>
 class DriverCall {
  public:
-  explicit DriverCall(const char* name) noexcept {
-    void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    function_ = driver != nullptr ? reinterpret_cast<Function>(dlsym(driver, name)) : nullptr;
-  }
+  explicit DriverCall(const char* name) noexcept
+      : function_(reinterpret_cast<Function>(driver_function(name))) {}
 
   CUresult operator()(Arguments... arguments) const {
     return function_ != nullptr ? function_(arguments...) : CUDA_ERROR_NOT_SUPPORTED;

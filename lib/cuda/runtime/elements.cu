@@ -1,26 +1,32 @@
 // Kernels that visit each element of an array once.
+#include <cstring>
 #include <cub/block/block_reduce.cuh>
 
 #include "core/arrays.hpp"
+#include "cuda/runtime/census.hpp"
 #include "cuda/runtime/launch.cuh"
+#include "cuda/runtime/transfers.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
 
-constexpr int most_blocks = 2048;
+const Blocks row_of_threads{{{threads_a_block, 1, 1}}};
 
-int blocks_for(const Array& array) {
-  return static_cast<int>(
-      std::min<Index>(divide_up(array.elements(), threads_a_block), most_blocks));
+/// The threads for each of so many arrays.
+Triple<Index> threads_for(const Array& array, Index arrays) {
+  constexpr Index most_blocks = 2048;
+  return {{std::min(divide_up(array.elements(), threads_a_block), divide_up(most_blocks, arrays)) *
+               threads_a_block,
+           1, 1}};
 }
 
 template <class Visit>
-__device__ __forceinline__ void for_each_element(const Array& array, const Runs& runs,
+__device__ __forceinline__ void for_each_element(const Array& array, Index first, const Runs& runs,
                                                  const Visit& visit) {
   const Index step = Index{gridDim.x} * threads_a_block;
   const Index count = array.elements();
   with_element(array.type, [&](auto element) {
-    const auto* data = static_cast<const typename decltype(element)::Type*>(array.data);
+    auto* data = static_cast<typename decltype(element)::Type*>(array.data) + first;
     Index i = blockIdx.x * threads_a_block + threadIdx.x;
 #pragma unroll 4
     for (; i < runs.size[0]; i += step) {
@@ -44,23 +50,61 @@ __device__ void merge_block(Range own, Range* merged) {
   }
 }
 
-__global__ void range_of_shares(Array array, const __grid_constant__ Runs runs, Range* shares) {
+__global__ void range_of_shares(Array array, const __grid_constant__ Runs runs, Items items,
+                                Range* shares, Origin origin) {
   Range own = Range::empty();
-  for_each_element(array, runs,
+  for_each_element(array, items.image_offset(origin.item()), runs,
                    [&](Index /*i*/, auto value) { own.include(convert<double>(value)); });
-  merge_block(own, shares + blockIdx.x);
+  merge_block(own, shares + origin.item() * gridDim.x + blockIdx.x);
 }
 
-__global__ void merge_shares(const Range* shares, int count, Range own, Range* range) {
-  for (int i = static_cast<int>(threadIdx.x); i < count; i += threads_a_block) {
-    own.merge(shares[i]);
+__global__ void merge_shares(const Range* shares, Index count, Range own, Range* ranges,
+                             Origin origin) {
+  for (Index i = threadIdx.x; i < count; i += threads_a_block) {
+    own.merge(shares[origin.item() * count + i]);
   }
-  merge_block(own, range);
+  merge_block(own, ranges + origin.item());
 }
 
-__global__ void pack_elements(Array array, const __grid_constant__ Runs runs, void* to) {
-  for_each_element(array, runs,
-                   [&](Index i, auto value) { static_cast<decltype(value)*>(to)[i] = value; });
+__global__ void pack_elements(Array array, const __grid_constant__ Runs runs, Items items, void* to,
+                              Origin origin) {
+  const Index first = origin.item() * array.elements();
+  for_each_element(array, items.image_offset(origin.item()), runs, [&](Index i, auto value) {
+    static_cast<decltype(value)*>(to)[first + i] = value;
+  });
+}
+
+__global__ void unpack_elements(const void* from, Array array, const __grid_constant__ Runs runs,
+                                Origin /*origin*/) {
+  for_each_element(array, 0, runs, [&](Index i, auto& value) {
+    value = static_cast<const std::decay_t<decltype(value)>*>(from)[i];
+  });
+}
+
+template <int Count>
+struct Bytes {
+  unsigned char at[Count];
+};
+
+template <int Count>
+__global__ void copy_parameters(const __grid_constant__ Bytes<Count> bytes, unsigned count,
+                                unsigned char* to) {
+  if (const unsigned i = blockIdx.x * threads_a_block + threadIdx.x; i < count) {
+    to[i] = bytes.at[i];
+  }
+}
+
+template <int Count>
+void write_in_parts(unsigned char* device, const unsigned char* host, std::size_t bytes,
+                    const Queue& queue) {
+  for (std::size_t done = 0; done < bytes; done += Count) {
+    const auto count = static_cast<unsigned>(std::min<std::size_t>(Count, bytes - done));
+    Bytes<Count> part{};
+    std::memcpy(part.at, host + done, count);
+    launch(copy_parameters<Count>,
+           {static_cast<unsigned>(divide_up(count, threads_a_block)), threads_a_block}, queue, part,
+           count, device + done);
+  }
 }
 
 }  // namespace
@@ -76,18 +120,33 @@ bool needs_ptx(int architecture) {
   return !served;
 }
 
-void find_range(const Array& array, const Range& start, Range* range, const Queue& queue) {
-  const int blocks = blocks_for(array);
-  const Buffer shares(blocks * sizeof(Range), queue);
-  range_of_shares<<<blocks, threads_a_block, 0, queue.stream>>>(array, runs_of(array),
-                                                                shares.get<Range>());
-  merge_shares<<<1, threads_a_block, 0, queue.stream>>>(shares.get<Range>(), blocks, start, range);
-  check_launch("finding the range of the image");
+void find_ranges(const Array& array, const Items& items, Index images, const Range& start,
+                 Range* ranges, const Queue& queue) {
+  const Triple<Index> threads = threads_for(array, images);
+  const Index blocks = threads[0] / threads_a_block;
+  const Scratch::Scope temporary(*queue.scratch);
+  auto* shares = queue.scratch->take<Range>(blocks * images);
+  cover(range_of_shares, threads, images, row_of_threads, queue, array, runs_of(array), items,
+        shares);
+  cover(merge_shares, {{1, 1, 1}}, images, row_of_threads, queue, shares, blocks, start, ranges);
 }
 
-void pack_on_device(const Array& from, void* to, const Queue& queue) {
-  pack_elements<<<blocks_for(from), threads_a_block, 0, queue.stream>>>(from, runs_of(from), to);
-  check_launch("copying the image");
+void pack_on_device(const Array& from, const Items& items, Index images, void* to,
+                    const Queue& queue) {
+  cover(pack_elements, threads_for(from, images), images, row_of_threads, queue, from,
+        runs_of(from), items, to);
+}
+
+void unpack_on_device(const void* from, const Array& to, const Queue& queue) {
+  cover(unpack_elements, threads_for(to, 1), 1, row_of_threads, queue, from, to, runs_of(to));
+}
+
+void write_bytes(void* device, const void* host, std::size_t bytes, const Queue& queue) {
+  // A launch takes all of its parameters along, of which there may be 32764 bytes.
+  constexpr int few = 2000;
+  constexpr int most = 32000;
+  const auto write = bytes <= few ? write_in_parts<few> : write_in_parts<most>;
+  write(static_cast<unsigned char*>(device), static_cast<const unsigned char*>(host), bytes, queue);
 }
 
 }  // namespace texwarp::detail::cuda

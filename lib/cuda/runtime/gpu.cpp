@@ -1,70 +1,107 @@
 #include "cuda/runtime/gpu.hpp"
 
-#include <cstdint>
+#include <map>
+#include <mutex>
 
-#include "core/arrays.hpp"
-#include "core/fail.hpp"
+#include "cuda/runtime/census.hpp"
 
 namespace texwarp::detail::cuda {
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  /// By the id of the context.
+  std::map<unsigned long long, Gpu> gpus;
+  /// By ordinal.
+  std::map<int, const Gpu*> primaries;
+};
+
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+}  // namespace
 
 Gpu::Gpu(int device, const GpuContext& home) : ordinal(device), context(home) {
   const DeviceScope scope(context);
   check(cudaGetDeviceProperties(&properties, ordinal), "reading the device's properties");
-  check(cudaStreamCreateWithFlags(&cleanup, cudaStreamNonBlocking), "starting the device");
   // On a full device the start fails, and every later call tries it again.
-  std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> new_stream(cleanup, cudaStreamDestroy);
-  cudaMemPoolProps settings{};
-  settings.allocType = cudaMemAllocationTypePinned;
-  settings.location = {cudaMemLocationTypeDevice, ordinal};
-  check(cudaMemPoolCreate(&pool, &settings), "creating a memory pool");
-  std::unique_ptr<CUmemPoolHandle_st, decltype(&cudaMemPoolDestroy)> new_pool(pool,
-                                                                              cudaMemPoolDestroy);
-  // Keeping freed memory makes warm calls allocate nothing; the limit leaves room for others.
-  std::uint64_t kept = properties.totalGlobalMem / 4;
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept),
-        "creating a memory pool");
-  textures.keep_at_most(properties.totalGlobalMem / 8);
+  pool.emplace(context, ordinal, properties.totalGlobalMem);
   context.watch();
-  cleanup = new_stream.release();
-  pool = new_pool.release();
 }
 
-void Gpu::release_cached_memory() {
-  if (!context.is_alive()) {
-    // A pool belongs to the device, and is all that outlives the context.
-    ignore(cudaMemPoolTrimTo(pool, 0));
+void Gpu::enter(FunctionRef<void()> work) const {
+  const DeviceScope scope(context);
+  work();
+}
+
+bool Gpu::is_capturing(Stream stream) const {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  const cudaError_t status = cudaStreamIsCapturing(stream, &capture);
+  if (status == cudaErrorStreamCaptureImplicit) {
+    ignore(status);
+    refuse("the default stream cannot be used while a blocking stream is being captured");
+  }
+  check(status, "looking at the stream");
+  return capture != cudaStreamCaptureStatusNone;
+}
+
+std::shared_ptr<CUstream_st> Gpu::branch(const Queue& queue) const {
+  queue.refuse_capture("tiles that copy from the host");
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  std::shared_ptr<CUstream_st> owner(stream, [](cudaStream_t own) {
+    ignore(cudaStreamSynchronize(own));
+    ignore(cudaStreamDestroy(own));
+  });
+  const Event so_far;
+  so_far.record(queue.stream);
+  so_far.precede(stream);
+  return owner;
+}
+
+std::size_t Gpu::spare_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+  free += pool->idle_bytes();
+  // Kernels take memory as they load, and the pool has gaps.
+  return free - free / 8;
+}
+
+void Gpu::release_cached_memory() const {
+  pool->release();
+  if (context.is_alive()) {
+    enter([&] { pinned.clear(); });
+  }
+}
+
+// The calling thread's context if that is on the device, and otherwise the primary one.
+const Backend& backend(int ordinal) {
+  ordinal = usable_ordinal(ordinal);
+  const std::scoped_lock lock(registry().mutex);
+  const auto gpu_in = [&](const GpuContext& context) {
+    return &registry().gpus.try_emplace(context.id(), ordinal, context).first->second;
+  };
+  if (const auto context = GpuContext::current_on(ordinal)) {
+    return *gpu_in(*context);
+  }
+  const Gpu*& primary = registry().primaries[ordinal];
+  if (primary == nullptr || !primary->context.is_alive()) {
+    primary = gpu_in(GpuContext::primary(ordinal));
+  }
+  return *primary;
+}
+
+void release_cached_memory() {
+  if (is_forked_child()) {
     return;
   }
-  const DeviceScope scope(context);
-  // The pool gives back only what it has seen to be freed.
-  check(cudaDeviceSynchronize(), "waiting for the device");
-  textures.clear();
-  pinned.clear();
-  check(cudaMemPoolTrimTo(pool, 0), "releasing memory");
-}
-
-Buffer::Buffer(std::size_t bytes, const Queue& queue) : memory_(nullptr, Free{queue.stream}) {
-  void* memory = nullptr;
-  const auto allocate = [&] {
-    return bytes > queue.gpu.properties.totalGlobalMem
-               ? cudaErrorMemoryAllocation
-               : cudaMallocFromPoolAsync(&memory, bytes, queue.gpu.pool, queue.stream);
-  };
-  cudaError_t status = allocate();
-  if (status == cudaErrorMemoryAllocation) {
-    ignore(status);
-    queue.gpu.release_cached_memory();
-    status = allocate();
+  const std::scoped_lock lock(registry().mutex);
+  for (const auto& [id, gpu] : registry().gpus) {
+    gpu.release_cached_memory();
   }
-  if (status != cudaSuccess) {
-    check(status, "allocating " + std::to_string(bytes) + " bytes of device memory");
-  }
-  memory_.reset(memory);
-}
-
-DeviceArray::DeviceArray(const Array& shape, const Queue& queue)
-    : buffer(bytes_of(shape), queue), array(shape) {
-  array.data = buffer.get();
 }
 
 }  // namespace texwarp::detail::cuda

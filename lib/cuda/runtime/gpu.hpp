@@ -1,84 +1,46 @@
-// What the library keeps for each CUDA context, and stream-ordered memory from it.
+// The back end of one CUDA context, and what it keeps between calls.
 #pragma once
-
-#include <texwarp/math/array.hpp>
 
 #include "cuda/runtime/context.hpp"
 #include "cuda/runtime/pinned.hpp"
-#include "cuda/runtime/texture.hpp"
+#include "cuda/runtime/pool.hpp"
+#include "plan/backend.hpp"
 
 namespace texwarp::detail::cuda {
 
 /// Made on first use and never destroyed, since the CUDA runtime may go first at exit.
-struct Gpu {
+class Gpu final : public Backend {
+ public:
   Gpu(int device, const GpuContext& home);
+
+  [[nodiscard]] Device device() const override { return Device::cuda(ordinal); }
+  [[nodiscard]] std::span<const Path* const> paths() const override;
+  [[nodiscard]] std::unique_ptr<Store> make_store(const Request& request,
+                                                  const Queue& queue) const override;
+
+  void enter(FunctionRef<void()> work) const override;
+  [[nodiscard]] bool is_capturing(Stream stream) const override;
+  [[nodiscard]] Stream own_stream() const override { return pool->cleanup(); }
+  [[nodiscard]] std::shared_ptr<CUstream_st> branch(const Queue& queue) const override;
+
+  [[nodiscard]] std::shared_ptr<Block> allocate(std::size_t bytes, Lifetime lifetime,
+                                                const Queue& queue, void* lent) const override;
+  [[nodiscard]] std::size_t total_bytes() const override { return properties.totalGlobalMem; }
+  [[nodiscard]] std::size_t spare_bytes() const override;
+  void release_cached_memory() const;
+
+  [[nodiscard]] bool stages(const Array& array) const override { return !array.residence.on_gpu; }
+  void fetch(const Array& from, const Array& packed, const Queue& queue) const override;
+  void deliver(const Array& packed, const Array& to, const Queue& queue) const override;
 
   int ordinal;
   GpuContext context;
   cudaDeviceProp properties{};
-  cudaMemPool_t pool = nullptr;
-  /// Frees what outlives the streams that used it.
-  cudaStream_t cleanup = nullptr;
-  TextureCache textures;
-  PinnedCache pinned;
-
-  void release_cached_memory();
+  mutable std::optional<Pool> pool;
+  mutable PinnedCache pinned;
 };
 
-/// For the calling thread's context if that is on the device, and otherwise for the primary one.
-/// -1 is the thread's current device. Throws if there is no such device.
-Gpu& gpu(int ordinal);
-
-/// Deletes an object that holds CUDA handles, in their context. If that has gone they have gone
-/// with it, and must not be touched.
-struct DeleteInContext {
-  const Gpu* gpu;
-
-  template <class T>
-  void operator()(T* object) const noexcept {
-    try {
-      const DeviceScope scope(gpu->context);
-      delete object;
-    } catch (...) {  // NOLINT(bugprone-empty-catch)
-    }
-  }
-};
-
-/// Where a call's work goes.
-struct Queue {
-  Gpu& gpu;
-  cudaStream_t stream;
-  /// For staging.
-  int threads;
-};
-
-/// Memory that is allocated, and freed, in the order of a stream.
-class Buffer {
- public:
-  Buffer() = default;
-  Buffer(std::size_t bytes, const Queue& queue);
-
-  template <class T = void>
-  [[nodiscard]] T* get() const {
-    return static_cast<T*>(memory_.get());
-  }
-  void free_on(cudaStream_t stream) { memory_.get_deleter().stream = stream; }
-
- private:
-  struct Free {
-    cudaStream_t stream;
-    void operator()(void* memory) const { ignore(cudaFreeAsync(memory, stream)); }
-  };
-  std::unique_ptr<void, Free> memory_;
-};
-
-/// An array with no gaps, in a buffer of its own.
-struct DeviceArray {
-  DeviceArray() = default;
-  DeviceArray(const Array& shape, const Queue& queue);
-
-  Buffer buffer;
-  Array array{};
-};
+inline const Gpu& gpu_of(const Backend& backend) { return static_cast<const Gpu&>(backend); }
+inline const Gpu& gpu_of(const Queue& queue) { return gpu_of(queue.backend); }
 
 }  // namespace texwarp::detail::cuda

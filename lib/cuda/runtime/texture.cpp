@@ -44,7 +44,7 @@ Texture::~Texture() {
   ignore(cudaFreeArray(array_));
 }
 
-TextureCache::Lease TextureCache::take(const TextureShape& shape, cudaStream_t stream) {
+std::shared_ptr<Texture> TextureCache::take(const TextureShape& shape, cudaStream_t stream) {
   std::unique_ptr<Texture> texture;
   {
     const std::scoped_lock lock(mutex_);
@@ -59,39 +59,42 @@ TextureCache::Lease TextureCache::take(const TextureShape& shape, cudaStream_t s
   } else {
     texture = std::make_unique<Texture>(shape);
   }
-  return {texture.release(), {this, stream}};
+  return {texture.release(), GiveBack{this, stream}};
 }
 
 void TextureCache::GiveBack::operator()(Texture* texture) const noexcept {
   std::unique_ptr<Texture> owned(texture);
   ignore(cudaEventRecord(owned->last_use().get(), stream));
   try {
-    cache->keep(std::move(owned));
+    if (cache != nullptr) {
+      cache->keep(std::move(owned));
+    }
   } catch (const std::bad_alloc&) {
     return;  // It is freed instead of kept.
   }
 }
 
 void TextureCache::keep(std::unique_ptr<Texture> texture) {
+  {
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(texture));
+  }
+  trim(most_bytes_);
+}
+
+void TextureCache::trim(std::size_t most_bytes) {
   constexpr std::size_t most_textures = 16;
   // Declared before the lock, so that the wait for their last use comes after it.
   Textures evicted;
   const std::scoped_lock lock(mutex_);
-  idle_.push_back(std::move(texture));
   std::size_t bytes = 0;
   for (const auto& kept : idle_) {
     bytes += kept->shape().bytes();
   }
-  while (idle_.size() > most_textures || bytes > most_bytes_) {
+  while (idle_.size() > most_textures || bytes > most_bytes) {
     bytes -= idle_.front()->shape().bytes();
     evicted.splice(evicted.end(), idle_, idle_.begin());
   }
-}
-
-void TextureCache::clear() {
-  Textures evicted;
-  const std::scoped_lock lock(mutex_);
-  evicted.swap(idle_);
 }
 
 }  // namespace texwarp::detail::cuda

@@ -53,17 +53,18 @@ class Texture {
 class TextureCache {
  public:
   struct GiveBack {
+    /// Null to free the texture instead.
     TextureCache* cache;
     /// Its work so far is the texture's last use.
     cudaStream_t stream;
     void operator()(Texture* texture) const noexcept;
   };
-  using Lease = std::unique_ptr<Texture, GiveBack>;
 
-  /// Ready for work on `stream`.
-  Lease take(const TextureShape& shape, cudaStream_t stream);
+  /// Ready for work on `stream`. Its deleter is a `GiveBack`.
+  std::shared_ptr<Texture> take(const TextureShape& shape, cudaStream_t stream);
   void keep_at_most(std::size_t bytes) { most_bytes_ = bytes; }
-  void clear();
+  /// Frees the oldest until at most so many bytes are left.
+  void trim(std::size_t most_bytes);
 
  private:
   using Textures = std::list<std::unique_ptr<Texture>>;

@@ -7,11 +7,13 @@
 
 namespace texwarp::detail::cuda {
 
-/// Orders the writes and reads of one store across any streams. It keeps events and no streams,
+/// Orders the writes and reads of one block across any streams. It keeps events and no streams,
 /// because the caller may destroy a stream at any time.
 class Timeline {
  public:
   void before_read(cudaStream_t stream) const { written_.precede(stream); }
+
+  void wait_until_written() const { written_.wait(); }
 
   void after_read(cudaStream_t stream) {
     const std::scoped_lock lock(mutex_);
@@ -26,7 +28,7 @@ class Timeline {
         reads_.emplace_back();
       }
     } catch (...) {
-      // With no event to mark it, the read must be over before the store can change or go.
+      // With no event to mark it, the read must be over before the block can change or go.
       check(cudaStreamSynchronize(stream), "running the job");
       return;
     }

@@ -1,7 +1,9 @@
 // The mean over each output's cell, of an interleaved frame that is read where it lies.
 #include <bit>
 
+#include "cuda/paths.hpp"
 #include "cuda/runtime/launch.cuh"
+#include "plan/frames.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -50,7 +52,7 @@ struct AreaTask {
 
 template <class E, int Channels>
 __global__ void __launch_bounds__(threads_a_block)
-    average(const __grid_constant__ AreaTask task, Triple<Index> origin) {
+    average(const __grid_constant__ AreaTask task, Origin origin) {
   __shared__ Cover covers[2][block_width];
   if (const unsigned a = threadIdx.y; a < 2) {
     const Index first = a == 0 ? origin[0] + Index{blockIdx.x} * block_width
@@ -97,33 +99,39 @@ __global__ void __launch_bounds__(threads_a_block)
   }
 }
 
-}  // namespace
-
-bool can_average_frame(const Spec& spec, const Array& image, const Job& job) {
+Fit fit(const Request& request, const Backend& /*backend*/) {
   const auto suits = [&](int a) {
-    const Pass& pass = job.separable->pass[a];
-    return job.separable->output_axis[a] == a && pass.taps <= most_taps &&
+    const Pass& pass = request.separable->pass[a];
+    return request.separable->output_axis[a] == a && pass.taps <= most_taps &&
            pass.meets_image(pass.position(0)) && pass.meets_image(pass.position(pass.outputs - 1));
   };
-  return spec.area && spec.domain.outside == Outside::extend && image.is_interleaved() &&
-         job.output.is_interleaved() && suits(0) && suits(1);
+  const Spec& spec = request.spec;
+  return fit_if(spec.area && request.separable && spec.precision != Precision::hardware &&
+                spec.domain.outside == Outside::extend && can_read_in_place(request) &&
+                request.image().is_interleaved() && request.output.is_interleaved() && suits(0) &&
+                suits(1));
 }
 
-std::string average_frame(const FramePair& frame, const Separable& plan, const Queue& queue) {
-  AreaTask task{frame.image, frame.output, {plan.pass[0], plan.pass[1]}};
+std::string_view run(const Request& request, const Queue& queue) {
+  const Separable& plan = *request.separable;
+  AreaTask task{request.image(), request.output, {plan.pass[0], plan.pass[1]}};
   for (int a = 0; a < 2; ++a) {
     task.unit[a] = 1 / static_cast<float>(std::bit_ceil<unsigned>(plan.pass[a].taps));
   }
-  with_constant<1, 2, 3, 4>(static_cast<int>(frame.image.channels), [&](auto channels) {
-    with_element(frame.image.type, [&](auto element) {
+  with_constant<1, 2, 3, 4>(static_cast<int>(task.image.channels), [&](auto channels) {
+    with_element(task.image.type, [&](auto element) {
       using E = typename decltype(element)::Type;
       if constexpr (fits_a_float<E>) {
-        launch_each(average<E, decltype(channels)::value>, frame.output.size,
-                    {{block_width, block_rows, 1}}, queue, task);
+        cover(average<E, decltype(channels)::value>, task.output.size, 1,
+              {{{block_width, block_rows, 1}}}, queue, task);
       }
     });
   });
-  return "in place, means of cells";
+  return {};
 }
+
+}  // namespace
+
+const Path means_of_cells{"in place, means of cells", fit, run};
 
 }  // namespace texwarp::detail::cuda

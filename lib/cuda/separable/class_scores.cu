@@ -3,14 +3,10 @@
 #include <climits>
 #include <cmath>
 
-#include "cuda/runtime/launch.cuh"
+#include "cuda/separable/columns.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
-
-constexpr int block_width = 32;
-constexpr int block_height = threads_a_block / block_width;
-constexpr int run_outputs = 16;
 
 /// The two samples on an axis that an output blends.
 struct alignas(16) Span {
@@ -77,15 +73,13 @@ struct alignas(8) Best {
 /// `Group` is the number of channels whose loads are in flight at once.
 template <class E, int Group>
 __global__ void __launch_bounds__(threads_a_block, 4)
-    best_class(const __grid_constant__ ImageSampling sampling, Triple<Index> origin) {
-  constexpr int lengths[] = {block_width, block_height, run_outputs};
+    best_class(const __grid_constant__ ImageSampling sampling, Origin origin) {
+  constexpr int lengths[] = {block_width, block_height, column_outputs};
   __shared__ Span spans[max_rank][block_width];
-  __shared__ Best best[run_outputs][threads_a_block];
+  __shared__ Best best[column_outputs][threads_a_block];
   const Writer& writer = sampling.task.writer;
   const Array& image = sampling.texels.image;
-  const Triple<Index> corner{{origin[0] + blockIdx.x * block_width,
-                              origin[1] + blockIdx.y * block_height,
-                              origin[2] + blockIdx.z * run_outputs}};
+  const Triple<Index> corner = block_corner(origin);
 #pragma unroll
   for (int a = 0; a < max_rank; ++a) {
     if (threadIdx.y == a && threadIdx.x < lengths[a]) {
@@ -94,13 +88,13 @@ __global__ void __launch_bounds__(threads_a_block, 4)
     }
   }
   __syncthreads();
-  Triple<Index> at{{corner[0] + threadIdx.x, corner[1] + threadIdx.y, corner[2]}};
-  if (at[0] >= writer.array.size[0] || at[1] >= writer.array.size[1]) {
+  const Column own(origin, writer.array.size);
+  if (!own.is_within(writer.array.size)) {
     return;
   }
   unsigned thread = threadIdx.y * block_width + threadIdx.x;
   asm("" : "+r"(thread));
-  const auto outputs = static_cast<int>(min_of<Index>(writer.array.size[2] - at[2], run_outputs));
+  const int outputs = own.outputs;
   const Corners<E> corners(spans[0][threadIdx.x], spans[1][threadIdx.y]);
   const auto channels = static_cast<int>(image.channels);
   float probe = 0;
@@ -108,7 +102,8 @@ __global__ void __launch_bounds__(threads_a_block, 4)
     best[i][thread] = {-HUGE_VALF, 0};
   }
   for (int first = 0; first < channels; first += Group) {
-    const E* data = static_cast<const E*>(image.data) + first * image.channel_stride;
+    const E* data = static_cast<const E*>(image.data) +
+                    sampling.task.items.image_offset(origin.item()) + first * image.channel_stride;
     int channel[Group];
 #pragma unroll
     for (int c = 0; c < Group; ++c) {
@@ -143,45 +138,46 @@ __global__ void __launch_bounds__(threads_a_block, 4)
     }
   }
 
-  const bool column_inside = spans[0][threadIdx.x].inside != 0 && spans[1][threadIdx.y].inside != 0;
-  Index pixel = writer.array.offset(at);
-#pragma unroll 1
-  for (int i = 0; i < outputs; ++i, pixel += writer.array.stride[2]) {
-    if (!column_inside || spans[2][i].inside == 0) {
-      settle_outside(sampling, {{at[0], at[1], at[2] + i}});
-    } else if (probe != 0) {
-      settle(sampling, {{at[0], at[1], at[2] + i}}, 0, channels);
-    } else {
-      writer.array.store(pixel, best[i][thread].channel);
-    }
+  unsigned inside = 0;
+  for (int i = 0;
+       spans[0][threadIdx.x].inside != 0 && spans[1][threadIdx.y].inside != 0 && i < outputs; ++i) {
+    inside |= spans[2][i].inside << i;
   }
+  own.write_winners(sampling.task, origin.item(), inside,
+                    [&](int i) { return best[i][thread].channel; });
+  own.settle_rest(sampling, origin.item(), inside, probe);
+}
+
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  const Spec& spec = request.spec;
+  const Array& image = request.image();
+  bool can = spec.argmax && request.separable && can_sample_in_place(request) &&
+             std::abs(image.channel_stride) < INT_MAX / 8 && image.channels < INT_MAX - 8 &&
+             (image.type == ElementType::float32 || image.type == ElementType::float16);
+  Index reach = 0;
+  for (int a = 0; a < max_rank; ++a) {
+    can = can && spec.kernel[a] == Kernel::linear() &&
+          spec.domain.axis[a].boundary != Boundary::constant;
+    reach += std::abs(image.stride[a]) * (image.size[a] - 1);
+  }
+  return fit_columns(request, can && reach < INT_MAX);
+}
+
+std::string_view run(const Request& request, const Queue& queue) {
+  ImageSampling sampling = sampling_in_place(request, queue);
+  request.separable->align(sampling.task);
+  const Array& image = request.image();
+  const bool fives = round_up(image.channels, 5) <= round_up(image.channels, 4);
+  const auto of_floats = fives ? best_class<float, 5> : best_class<float, 4>;
+  const auto of_halves = fives ? best_class<Half, 5> : best_class<Half, 4>;
+  launch_columns(image.type == ElementType::float32 ? of_floats : of_halves, sampling,
+                 request.size(), 0, queue);
+  return {};
 }
 
 }  // namespace
 
-bool can_pick_classes(const Spec& spec, const Array& image) {
-  Index reach = 0;
-  for (int a = 0; a < max_rank; ++a) {
-    if (spec.kernel[a] != Kernel::linear() || spec.domain.axis[a].boundary == Boundary::constant) {
-      return false;
-    }
-    reach += std::abs(image.stride[a]) * (image.size[a] - 1);
-  }
-  return spec.argmax && reach < INT_MAX && std::abs(image.channel_stride) < INT_MAX / 8 &&
-         image.channels < INT_MAX - 8 &&
-         (image.type == ElementType::float32 || image.type == ElementType::float16);
-}
-
-void pick_classes(const ImageSampling& sampling, const Queue& queue) {
-  const Array& image = sampling.texels.image;
-  const bool fives = round_up(image.channels, 5) <= round_up(image.channels, 4);
-  const auto of_floats = fives ? best_class<float, 5> : best_class<float, 4>;
-  const auto of_halves = fives ? best_class<Half, 5> : best_class<Half, 4>;
-  const auto kernel = image.type == ElementType::float32 ? of_floats : of_halves;
-  cover(sampling.task.writer.array.size, {{block_width, block_height, run_outputs}},
-        [&](const Triple<Index>& origin, dim3 grid) {
-          kernel<<<grid, dim3(block_width, block_height), 0, queue.stream>>>(sampling, origin);
-        });
-}
+const Path class_scores{"separable, marching, in place", fit, run, Likeness::alike,
+                        Suits::some_numbers};
 
 }  // namespace texwarp::detail::cuda

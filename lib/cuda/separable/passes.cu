@@ -3,27 +3,52 @@
 #include <numeric>
 #include <vector>
 
-#include "cuda/runtime/launch.cuh"
+#include "cuda/runtime/transfers.hpp"
+#include "cuda/sampler.cuh"
+#include "plan/batch.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
 
+/// The passes of one axis, and their tables.
 template <class T>
-__global__ void tabulate(Pass pass, const __grid_constant__ AxisKernel<T> kernel, int width,
-                         TapTable<T> table, Triple<Index> origin) {
-  if (Triple<Index> at; own_output(origin, {{pass.outputs, 1, 1}}, at)) {
-    place_taps(pass, kernel, width, at[0], table);
+struct Tables {
+  /// Has room for the taps of any item.
+  Pass widest;
+  /// Null if the items share `widest`.
+  const Pass* each;
+  TapTable<T> first;
+
+  [[nodiscard]] __device__ int taps(Index item) const {
+    return each != nullptr ? each[item].taps : widest.taps;
+  }
+  [[nodiscard]] __device__ TapTable<T> table(Index item) const {
+    const Index skipped = each != nullptr ? item * widest.taps * widest.outputs : 0;
+    return {first.index + skipped, first.weight + skipped};
+  }
+};
+
+template <class T>
+__global__ void tabulate(const __grid_constant__ Tables<T> tables,
+                         const __grid_constant__ AxisKernel<T> plain,
+                         const __grid_constant__ AxisKernel<T> stretched, int width,
+                         Origin origin) {
+  if (Triple<Index> at; own_output(origin, {{tables.widest.outputs, 1, 1}}, at)) {
+    const Pass pass = tables.each != nullptr ? tables.each[origin.item()] : tables.widest;
+    place_taps(pass, pass.shape == Pass::Shape::stretched ? stretched : plain, width, at[0],
+               tables.table(origin.item()));
   }
 }
 
 template <class T>
 struct Stage {
   Texels from;
+  /// As `Items::texel_step`.
+  int from_step;
   /// Added to an index of this pass, it gives one of `from`.
   Triple<Index> begin;
   int axis;
-  int taps;
-  TapTable<T> table;
+  Tables<T> tables;
   Writer writer;
   /// The pass that writes the job's output applies the outside rule.
   bool last;
@@ -32,28 +57,32 @@ struct Stage {
 template <class T>
 __global__ void __launch_bounds__(threads_a_block, 4)
     run_stage(const __grid_constant__ Sampling<T> sampling, const __grid_constant__ Stage<T> stage,
-              Triple<Index> origin) {
+              Origin origin) {
   const Task& task = sampling.task;
+  const Array& to = stage.writer.array;
   Triple<Index> at;
-  if (!own_output(origin, stage.writer.array.size, at)) {
+  if (!own_output(origin, to.size, at)) {
     return;
   }
-  if (stage.last && !task.domain.holds(task.mapping.affine(to_double(at)))) {
-    settle_outside(sampling, at);
+  const Index item = origin.item();
+  if (stage.last && !task.domain.holds(task.affine_position(at, item))) {
+    settle_outside(sampling, at, item);
     return;
   }
   const Index output = stage.axis == 0 ? at[0] : (stage.axis == 1 ? at[1] : at[2]);
-  const Index outputs = stage.writer.array.size[stage.axis];
+  const Index outputs = stage.tables.widest.outputs;
+  const TapTable<T> table = stage.tables.table(item);
+  const int taps = stage.tables.taps(item);
   const auto tap_at = [&](Index index) {
     const auto on = [&](int a) { return stage.begin[a] + (stage.axis == a ? index : at[a]); };
     return Triple<Index>{{on(0), on(1), on(2)}};
   };
   const auto sum = [&](auto load) {
     T total = 0;
-    const int* index = stage.table.index + output;
-    const T* weight = stage.table.weight + output;
+    const int* index = table.index + output;
+    const T* weight = table.weight + output;
 #pragma unroll 4
-    for (int k = 0; k < stage.taps; ++k, index += outputs, weight += outputs) {
+    for (int k = 0; k < taps; ++k, index += outputs, weight += outputs) {
       const T w = __ldg(weight);
       const T value = load(__ldg(index));
       total += w != 0 ? w * value : 0;
@@ -63,73 +92,173 @@ __global__ void __launch_bounds__(threads_a_block, 4)
   const LinearTexels& linear = stage.from.linear;
   const TextureTexels& texture = stage.from.texture;
   const Index stride = stage.axis == 0 ? 1 : (stage.axis == 1 ? linear.row : linear.plane);
-  PixelWriter<T> pixel(stage.writer, at);
-  for (Index channel = 0; channel < task.domain.channels; ++channel) {
+  const Index channels = task.domain.channels;
+  const Index first = item * stage.from_step * channels;
+  PixelWriter<T> pixel(
+      stage.writer,
+      stage.last ? task.pixel(at, item) : to.offset(at) + item * channels * to.channel_stride,
+      task.items.image_of(item));
+  for (Index channel = 0; channel < channels; ++channel) {
     if (stage.from.in_texture()) {
-      pixel.put(channel, sum([&](int i) { return texture.load<T>(tap_at(i), channel); }));
+      pixel.put(channel, sum([&](int i) { return texture.load<T>(tap_at(i), first + channel); }));
     } else {
-      const T* line = linear.address<T>(tap_at(0), channel);
+      const T* line = linear.address<T>(tap_at(0), first + channel);
       pixel.put(channel, sum([&](int i) { return __ldg(line + i * stride); }));
     }
   }
   pixel.close();
 }
 
+/// With the most taps of any plan, and all the entries that any touches.
+Triple<Pass> widest_of(std::span<const Separable> plans) {
+  Triple<Pass> widest = plans[0].pass;
+  for (const Separable& plan : plans) {
+    for (int a = 0; a < max_rank; ++a) {
+      const Pass& pass = plan.pass[a];
+      const Index end = std::max(widest[a].begin + widest[a].count, pass.begin + pass.count);
+      widest[a].taps = std::max(widest[a].taps, pass.taps);
+      widest[a].begin = std::min(widest[a].begin, pass.begin);
+      widest[a].count = end - widest[a].begin;
+    }
+  }
+  return widest;
+}
+
 /// The axes that shrink the most go first, so that the arrays between passes are the smallest.
-std::vector<int> pass_order(const Separable& plan, int rank) {
+std::vector<int> pass_order(const Triple<Pass>& pass, int rank) {
   std::vector<int> order(rank);
   std::iota(order.begin(), order.end(), 0);
   const auto growth = [&](int a) {
     // Along x neighbouring threads read different taps, so that pass takes the smaller array.
-    const double ratio =
-        static_cast<double>(plan.pass[a].outputs) / static_cast<double>(plan.pass[a].count);
+    const double ratio = static_cast<double>(pass[a].outputs) / static_cast<double>(pass[a].count);
     return a == 0 ? std::sqrt(ratio) : ratio;
   };
   std::ranges::sort(order, {}, growth);
   return order;
 }
 
-}  // namespace
-
 template <class T>
-void run_passes(const Sampling<T>& sampling, const Spec& spec, const Separable& plan,
-                const Queue& queue) {
-  const std::vector<int> order = pass_order(plan, spec.domain.rank);
-  Stage<T> stage{sampling.texels};
+Tables<T> make_tables(const Spec& spec, std::span<const Separable> plans, const Pass& widest, int a,
+                      const Queue& queue) {
+  const Index count = std::ssize(plans);
+  const Index entries = widest.taps * widest.outputs * count;
+  const auto own = [&](Index i) {
+    Pass pass = plans[i].pass[a];
+    pass.begin = widest.begin;
+    return pass;
+  };
+  const Tables<T> tables{widest,
+                         count > 1 ? upload_list(count, queue, own) : nullptr,
+                         {queue.scratch->take<int>(entries), queue.scratch->take<T>(entries)}};
+  if (!queue.is_rehearsal()) {
+    const auto shape = count > 1 ? Pass::Shape::stretched : widest.shape;
+    cover(tabulate<T>, {{widest.outputs, 1, 1}}, count, {{{threads_a_block, 1, 1}}}, queue, tables,
+          pass_kernel<T>(spec, Pass::Shape::kernel, a), pass_kernel<T>(spec, shape, a), spec.width);
+  }
+  return tables;
+}
+
+/// There is one plan, or one for each item. Without `into`, the result is the task's output.
+template <class T>
+void run_passes(const Sampling<T>& sampling, const Spec& spec, std::span<const Separable> plans,
+                Index items, const Array* into, const Queue& queue) {
+  const Scratch::Scope temporary(*queue.scratch);
+  const Triple<Pass> widest = widest_of(plans);
+  const std::vector<int> order = pass_order(widest, spec.domain.rank);
+  Stage<T> stage{sampling.texels, sampling.task.items.texel_step};
   Triple<Index> size{};
   for (int a = 0; a < max_rank; ++a) {
-    stage.begin[a] = plan.pass[a].begin;
-    size[a] = plan.pass[a].count;
+    stage.begin[a] = widest[a].begin;
+    size[a] = widest[a].count;
   }
-  DeviceArray previous;
   for (const int a : order) {
-    const Pass& pass = plan.pass[a];
-    const Index entries = pass.taps * pass.outputs;
-    const Buffer table(entries * (sizeof(T) + sizeof(int)), queue);
-    stage.table = {reinterpret_cast<int*>(table.get<T>() + entries), table.get<T>()};
-    launch_each(tabulate<T>, {{pass.outputs, 1, 1}}, {{threads_a_block, 1, 1}}, queue, pass,
-                pass_kernel<T>(spec, plan, a), spec.width, stage.table);
-
-    size[a] = pass.outputs;
+    size[a] = widest[a].outputs;
     stage.axis = a;
-    stage.taps = pass.taps;
-    stage.last = a == order.back();
-    DeviceArray next;
+    stage.tables = make_tables<T>(spec, plans, widest[a], a, queue);
+    stage.last = a == order.back() && into == nullptr;
+    stage.writer = sampling.task.writer;
     if (!stage.last) {
-      next = {planar_array(spec.compute_type, size, spec.domain.channels), queue};
+      stage.writer = {.array = a == order.back()
+                                   ? *into
+                                   : queue.scratch->take(planar_array(
+                                         spec.compute_type, size, spec.domain.channels * items))};
     }
-    stage.writer = stage.last ? sampling.task.writer : Writer{.array = next.array};
     const Triple<int> block = size[1] == 1 ? Triple<int>{{threads_a_block, 1, 1}}
                               : a == 2     ? Triple<int>{{32, 1, 8}}
                                            : Triple<int>{{32, 8, 1}};
-    launch_each(run_stage<T>, size, block, queue, sampling, stage);
-    previous = std::move(next);
-    stage.from = {LinearTexels::of(previous.array)};
+    cover(run_stage<T>, size, items, {block}, queue, sampling, stage);
+    stage.from = {LinearTexels::of(stage.writer.array)};
+    stage.from_step = 1;
     stage.begin = {};
   }
 }
 
-template void run_passes(const Sampling<float>&, const Spec&, const Separable&, const Queue&);
-template void run_passes(const Sampling<double>&, const Spec&, const Separable&, const Queue&);
+/// Compares taps, counting each element of an array between passes as a few more.
+bool passes_pay(const Request& request) {
+  constexpr double least_outputs = 1 << 18;
+  constexpr double taps_an_element = 24;
+  const Spec& spec = request.spec;
+  auto outputs = static_cast<double>(request.size());
+  double inputs = outputs;
+  for (const Pass& pass : request.separable->pass.at) {
+    outputs *= static_cast<double>(pass.outputs);
+    inputs *= static_cast<double>(pass.count);
+  }
+  const double by_passes =
+      spec.domain.rank * std::max(inputs, outputs) * (spec.width + taps_an_element);
+  return !spec.argmax && outputs >= least_outputs &&
+         by_passes < outputs * std::pow(spec.width, spec.domain.rank);
+}
+
+Fit fit(const Request& request, const Backend& /*backend*/) {
+  const bool can = request.separable && request.spec.precision != Precision::hardware;
+  return can ? fit_if(true, request.must_be_separable() || passes_pay(request)) : Fit::cannot;
+}
+
+std::string_view run(const Request& request, const Queue& queue) {
+  std::vector<Separable> plans{*request.separable};
+  for (Index i = 1; !request.one_transform && i < request.size(); ++i) {
+    plans.push_back(plan_passes(request, request.items[i]).separable.value());
+  }
+  return with_any_coefficients(request, queue, [&](auto& sampling) {
+    request.separable->align(sampling.task);
+    run_passes(sampling, request.spec, plans, request.size(), nullptr, queue);
+  });
+}
+
+}  // namespace
+
+const Path separable{"separable", fit, run, Likeness::alike, Suits::some_numbers};
+
+template <class T>
+void smooth(Sampling<T>& sampling, const Request& request, const Queue& queue) {
+  // All items get the halo of the one that is smoothed the most.
+  Smoothing widest = *request.smoothing;
+  std::vector<Separable> plans{widest.passes};
+  for (Index i = 1; !request.one_transform && i < request.size(); ++i) {
+    const Smoothing own = plan_passes(request, request.items[i]).smoothing.value();
+    plans.push_back(own.passes);
+    for (int a = 0; a < max_rank; ++a) {
+      widest.domain.axis[a] =
+          std::ranges::max(widest.domain.axis[a], own.domain.axis[a], {}, &Axis::count);
+    }
+  }
+  for (Separable& plan : plans) {
+    for (int a = 0; a < max_rank; ++a) {
+      plan.pass[a].outputs = widest.domain.axis[a].count;
+      plan.pass[a].offset = static_cast<double>(widest.domain.axis[a].first);
+      find_touched(plan.pass[a]);
+    }
+  }
+  const Index images = request.one_transform ? request.images() : request.size();
+  const Array smoothed = queue.scratch->take(widest.shape(request.spec, images));
+  run_passes(sampling, request.spec, plans, images, &smoothed, queue);
+  sampling.task.domain.axis = widest.domain.axis;
+  sampling.task.items.texel_step = images > 1 ? 1 : 0;
+  sampling.texels = {LinearTexels::of(smoothed)};
+}
+
+template void smooth(Sampling<float>&, const Request&, const Queue&);
+template void smooth(Sampling<double>&, const Request&, const Queue&);
 
 }  // namespace texwarp::detail::cuda

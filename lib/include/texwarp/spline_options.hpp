@@ -52,6 +52,8 @@ struct SplineOptions {
   /// The most CPU threads to use; 0 is all.
   int threads = 0;
   Stream stream = nullptr;
+  /// As `Options::paths`.
+  std::function<Favour(std::string_view)> paths{};
 };
 
 /// What one call may choose. The optional members default to those of `SplineOptions`.

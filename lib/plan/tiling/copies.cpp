@@ -1,97 +1,77 @@
 #include "plan/tiling/copies.hpp"
 
-#include <tuple>
-
-#include "core/affine_map.hpp"
-#include "core/overrides.hpp"
-#include "cpu/rows.hpp"
-#include "cuda/backend.hpp"
 #include "plan/tiling/box.hpp"
-#include "platform/thread_pool.hpp"
 
 namespace texwarp::detail {
 namespace {
 
-/// Small enough that their staging takes little of the device.
-Boxes slabs_of(const Array& array) {
-  constexpr Index elements = Index{1} << 20;
-  return Boxes::slabs({{}, array.size}, elements / array.channels);
+/// Managed memory is the host's own for a job on the CPU.
+bool is_remote(const Array& array, const Queue& queue) {
+  return array.elements() > 0 && array.residence.on_gpu && queue.backend.is_gpu();
 }
 
-void copy_on_host(const Array& from, const Array& to, int threads) {
-  constexpr Index piece = 4096;
-  constexpr Index item = 32 * piece;
-  parallel_for(divide_up(from.elements(), item), threads, [&](Index i, int /*worker*/) {
-    std::byte packed[piece * sizeof(double)];
-    const Index end = min_of((i + 1) * item, from.elements());
-    for (Index begin = i * item; begin < end; begin += piece) {
-      pack(from, begin, min_of(begin + piece, end), packed);
-      unpack(packed, begin, min_of(begin + piece, end), to);
+/// Calls `visit(crop)` for parts of at most so many bytes; `crop` cuts that part out of an array.
+template <class Visit>
+void for_each_slab(const Array& array, std::size_t bytes, const Visit& visit) {
+  const Index elements = std::max<Index>(static_cast<Index>(bytes / size_of(array.type)), 1);
+  const Index channels = std::min(elements, array.channels);
+  const Boxes slabs = Boxes::slabs({{}, array.size}, elements / channels);
+  for (Index first = 0; first < array.channels; first += channels) {
+    for (Index i = 0; i < slabs.count(); ++i) {
+      visit([&](const Array& whole) {
+        return crop(crop_channels(whole, first, std::min(channels, array.channels - first)),
+                    slabs[i]);
+      });
     }
-  });
+  }
 }
 
-/// `nearest` carries values bit for bit, between any two kinds of memory.
-void copy_as_job(const Array& from, const Array& to, const Place& place) {
-  const Spec spec =
-      make_spec({{from.size[0], from.size[1], from.size[2]}, from.channels, from.type, {}},
-                compute_type_for(from.type), {.kernel = Kernel::nearest()}, Use::one_grid);
-  const auto store = place.backend.make_store(spec, place.context);
-  store->load({from, {}}, Store::Hold::borrow, place.context);
-  std::ignore = store->run({.mapping = {.affine = identity_map}, .output = to}, place.context);
-}
+constexpr std::size_t slab_bytes = std::size_t{16} << 20U;
 
 }  // namespace
 
-bool Place::holds_on_gpu(const Array& array) const {
-  return backend.device().kind == Device::Kind::cuda && array.elements() > 0 &&
-         cuda::memory_of(array.data).device >= 0;
-}
-
-bool Place::stages(const Array& array) const {
-  return backend.device().kind == Device::Kind::cuda ? !holds_on_gpu(array)
-                                                     : overrides().tiles_as_on_gpu;
-}
-
-void copy_array(const Array& from, const Array& to, const Place& place) {
-  if (!place.holds_on_gpu(from) && !place.holds_on_gpu(to)) {
-    copy_on_host(from, to, place.context.threads);
+void copy_array(const Array& from, const Array& to, const Queue& queue) {
+  if (!is_remote(from, queue) && !is_remote(to, queue)) {
+    copy_on_host(from, to, queue.threads);
     return;
   }
-  const Boxes slabs = slabs_of(from);
-  for (Index i = 0; i < slabs.count(); ++i) {
-    copy_as_job(crop(from, slabs[i]), crop(to, slabs[i]), place);
-  }
+  queue.refuse_capture("tiles that are planned from the data");
+  const std::size_t most = is_remote(to, queue) ? most_direct_bytes : slab_bytes;
+  for_each_slab(from, std::min(most, queue.scratch->capacity()), [&](const auto& crop) {
+    const Scratch::Scope scope(*queue.scratch);
+    const Array packed = queue.scratch->take(packed_like(crop(from)));
+    queue.backend.fetch(crop(from), packed, queue);
+    queue.backend.deliver(packed, crop(to), queue);
+  });
 }
 
-cpu::HostArray host_copy(const Array& array, const Place& place) {
-  cpu::HostArray copy(packed_like(array));
-  copy_array(array, copy.array(), place);
+HostArray host_copy(const Array& array, const Queue& queue) {
+  HostArray copy(packed_like(array));
+  copy_array(array, copy.array(), queue);
   return copy;
 }
 
-Range range_of(const Array& array, Range start, const Place& place) {
-  if (!place.holds_on_gpu(array)) {
-    return cpu::range_of(array, start, place.context.threads);
+Range range_of(const Array& array, Range start, const Queue& queue) {
+  if (!is_remote(array, queue)) {
+    return cpu::range_of(array, start, queue.threads);
   }
-  const Boxes slabs = slabs_of(array);
-  for (Index i = 0; i < slabs.count(); ++i) {
-    const cpu::HostArray slab = host_copy(crop(array, slabs[i]), place);
-    start = cpu::range_of(slab.array(), start, place.context.threads);
-  }
+  for_each_slab(array, slab_bytes, [&](const auto& crop) {
+    start = cpu::range_of(host_copy(crop(array), queue).array(), start, queue.threads);
+  });
   return start;
 }
 
-ReadableJob::ReadableJob(Job job, const Place& place) : job_(std::move(job)) {
+ReadableRequest::ReadableRequest(Request request, const Queue& queue)
+    : request_(std::move(request)) {
   const auto fetch = [&](Triple<Array>& arrays) {
     for (Array& array : arrays.at) {
-      if (place.holds_on_gpu(array)) {
-        array = copies_.emplace_back(host_copy(array, place)).array();
+      if (is_remote(array, queue)) {
+        array = copies_.emplace_back(host_copy(array, queue)).array();
       }
     }
   };
-  fetch(job_.mapping.points);
-  for (MapStep& step : job_.steps) {
+  fetch(request_.mapping.points);
+  for (MapStep& step : request_.steps) {
     fetch(step.arrays);
   }
 }

@@ -1,4 +1,4 @@
-// Planning runs on the host, so it brings there what it must read.
+// Tiles are planned on the host, so it gets copies of what it must read.
 #pragma once
 
 #include "core/host_array.hpp"
@@ -6,34 +6,25 @@
 
 namespace texwarp::detail {
 
-/// A back end, and where on it the work goes.
-struct Place {
-  const Backend& backend;
-  Context context;
+/// The arrays have one type and shape, and their axes have one order in memory. A copy to or from a
+/// GPU goes through the scratch, and one to a GPU allocates nothing.
+void copy_array(const Array& from, const Array& to, const Queue& queue);
 
-  [[nodiscard]] bool holds_on_gpu(const Array& array) const;
-  /// Whether a job here takes a copy of the array.
-  [[nodiscard]] bool stages(const Array& array) const;
-};
-
-/// The arrays have one type and shape, and their axes have one order in memory.
-void copy_array(const Array& from, const Array& to, const Place& place);
-
-cpu::HostArray host_copy(const Array& array, const Place& place);
+HostArray host_copy(const Array& array, const Queue& queue);
 
 /// `start`, widened by the finite elements.
-Range range_of(const Array& array, Range start, const Place& place);
+Range range_of(const Array& array, Range start, const Queue& queue);
 
-/// A job whose points and fields the host can read.
-class ReadableJob {
+/// A request whose points and fields the host can read.
+class ReadableRequest {
  public:
-  ReadableJob(Job job, const Place& place);
+  ReadableRequest(Request request, const Queue& queue);
 
-  [[nodiscard]] const Job& job() const { return job_; }
+  [[nodiscard]] const Request& request() const { return request_; }
 
  private:
-  Job job_;
-  std::vector<cpu::HostArray> copies_;
+  Request request_;
+  std::vector<HostArray> copies_;
 };
 
 }  // namespace texwarp::detail

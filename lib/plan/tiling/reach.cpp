@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/affine_map.hpp"
-#include "cpu/rows.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -86,13 +85,14 @@ Box entries_under(const MapStep& step, const Bounds& bounds) {
 }
 
 /// Of the finite elements. Any range will do if there are none.
-Range values_in(const Array& array, int threads) {
+Range values_in(const Array& array, const Threads& threads) {
   const Range range = cpu::range_of(array, Range::empty(), threads);
   return range.low <= range.high ? range : Range{};
 }
 
 /// Each value that a field gives is a mean of entries, so it lies within their range.
-void pass_field(Cloud& cloud, const MapStep& step, const Bounds& at, const Box& box, int threads) {
+void pass_field(Cloud& cloud, const MapStep& step, const Bounds& at, const Box& box,
+                const Threads& threads) {
   const Array field = crop(step.arrays[0], box);
   const double rim = step.kind == Kind::bspline ? 1 : 0;
   bool leaves = false;
@@ -111,7 +111,7 @@ void pass_field(Cloud& cloud, const MapStep& step, const Bounds& at, const Box& 
   }
 }
 
-void pass_pixel_map(Cloud& cloud, const MapStep& step, const Box& box, int threads) {
+void pass_pixel_map(Cloud& cloud, const MapStep& step, const Box& box, const Threads& threads) {
   for (int a = 0; a < 2; ++a) {
     if (!step.variant) {
       cloud.forget(a);
@@ -177,12 +177,12 @@ void count_from(const Triple<Index>& origin, AffineMap& map) {
   }
 }
 
-void cut_batch(Job& job, const Box& tile) {
-  for (int a = 0; a < job.mapping.point_rank; ++a) {
-    job.mapping.points[a] = crop(job.mapping.points[a], tile);
+void cut_points(Request& request, const Box& tile) {
+  for (int a = 0; a < request.mapping.point_rank; ++a) {
+    request.mapping.points[a] = crop(request.mapping.points[a], tile);
   }
-  Array* const derivatives[] = {&job.derivatives.gradients, &job.derivatives.hessians};
-  for (int order = 1; order <= job.derivatives.order; ++order) {
+  Array* const derivatives[] = {&request.derivatives.gradients, &request.derivatives.hessians};
+  for (int order = 1; order <= request.derivatives.order; ++order) {
     Array& array = *derivatives[order - 1];
     Box box{{}, array.size};
     box.begin[order] = tile.begin[0];
@@ -193,26 +193,26 @@ void cut_batch(Job& job, const Box& tile) {
 
 }  // namespace
 
-void make_repeat(Job& job, const Domain& domain) {
-  if (!repeats(job)) {
-    job.steps.push_back({.kind = Kind::repeat, .after = identity_map});
-    ++job.mapping.step_count;
-    job.separable.reset();
+void make_repeat(Request& request) {
+  if (!repeats(request)) {
+    request.steps.push_back({.kind = Kind::repeat, .after = identity_map});
+    ++request.mapping.step_count;
+    request.separable.reset();
   }
   for (int a = 0; a < max_rank; ++a) {
-    job.steps.back().numbers[a] = static_cast<double>(domain.axis[a].size - 1);
+    request.steps.back().numbers[a] = static_cast<double>(request.spec.domain.axis[a].size - 1);
   }
 }
 
-Reach reach_of(const Job& job, const Domain& domain, const Box& tile, int threads) {
-  Cloud cloud{{}, job.mapping.affine, {}};
+Reach reach_of(const Request& request, const Box& tile, const Threads& threads) {
+  Cloud cloud{{}, request.mapping.affine, {}};
   for (int a = 0; a < max_rank; ++a) {
     cloud.tile[a] = {static_cast<double>(tile.begin[a]),
                      static_cast<double>(tile.begin[a] + tile.size[a] - 1)};
   }
   Reach reach{};
-  bool known = !job.is_batch();
-  for (const MapStep& step : job.steps) {
+  bool known = !request.has_points();
+  for (const MapStep& step : request.steps) {
     Box& box = reach.fields.emplace_back();
     if (step.kind == Kind::pixel_map) {
       box = tile;
@@ -230,26 +230,27 @@ Reach reach_of(const Job& job, const Domain& domain, const Box& tile, int thread
     cloud = cloud.through(step.after);
   }
   // An entry that is not finite would be sent to a far corner of the image.
-  const bool strays = domain.always_a_sample && std::ranges::any_of(job.steps, has_field);
+  const bool strays =
+      request.spec.domain.always_a_sample && std::ranges::any_of(request.steps, has_field);
   reach.positions = known && !strays ? cloud.bounds() : anywhere;
   return reach;
 }
 
-Job cut_job(const Job& job, const Box& tile, const std::vector<Box>& fields) {
-  Job part = job;
-  part.output = crop(job.output, tile);
-  if (job.is_batch()) {
-    cut_batch(part, tile);
+Request cut_request(const Request& request, const Box& tile, const std::vector<Box>& fields) {
+  Request part = request;
+  part.output = crop(request.output, tile);
+  if (request.has_points()) {
+    cut_points(part, tile);
     return part;
   }
-  part.mapping.affine = compose(translation(tile.begin), job.mapping.affine);
+  part.mapping.affine = compose(translation(tile.begin), request.mapping.affine);
   for (std::size_t s = 0; s < part.steps.size(); ++s) {
     MapStep& step = part.steps[s];
     for (Array& array : step.arrays.at) {
       array = has_field(step) && array.data != nullptr ? crop(array, fields[s]) : array;
     }
     if (step.kind == Kind::pixel_map) {
-      part.mapping.affine = job.mapping.affine;
+      part.mapping.affine = request.mapping.affine;
       step.after = step.variant ? compose(translation(tile.begin), step.after) : step.after;
     } else if (has_field(step)) {
       count_from(fields[s].begin, step.before);
@@ -258,18 +259,19 @@ Job cut_job(const Job& job, const Box& tile, const std::vector<Box>& fields) {
   return part;
 }
 
-void aim(Job& job, const Spec& spec, const Triple<Index>& origin) {
-  const std::size_t before_repeat = job.steps.size() - (repeats(job) ? 1 : 0);
-  count_from(origin, before_repeat > 0 ? job.steps[before_repeat - 1].after : job.mapping.affine);
-  if (repeats(job)) {
-    make_repeat(job, spec.domain);
+void aim(Request& request, const Triple<Index>& origin) {
+  const std::size_t before_repeat = request.steps.size() - (repeats(request) ? 1 : 0);
+  count_from(origin,
+             before_repeat > 0 ? request.steps[before_repeat - 1].after : request.mapping.affine);
+  if (repeats(request)) {
+    make_repeat(request);
   }
   // A small tile may pass for axis-aligned where the whole does not, but must be filtered alike.
-  if (job.separable) {
-    job.separable = plan_separable(spec, job.mapping.affine, job.output.size);
+  if (request.separable) {
+    request.separable = plan_separable(request.spec, request.mapping.affine, request.output.size);
   }
-  if (job.smoothing) {
-    job.smoothing = plan_smoothing(spec, job.smoothing->affine);
+  if (request.smoothing) {
+    request.smoothing = plan_smoothing(request.spec, request.smoothing->affine);
   }
 }
 

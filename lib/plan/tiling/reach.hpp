@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/job.hpp"
+#include "plan/backend.hpp"
 #include "plan/tiling/box.hpp"
 
 namespace texwarp::detail {
@@ -19,19 +19,19 @@ struct Reach {
 };
 
 /// Ends the job with the step of `Conventions::repeats`.
-void make_repeat(Job& job, const Domain& domain);
+void make_repeat(Request& request);
 
-inline bool repeats(const Job& job) {
-  return !job.steps.empty() && job.steps.back().kind == MapStep::Kind::repeat;
+inline bool repeats(const Request& request) {
+  return !request.steps.empty() && request.steps.back().kind == MapStep::Kind::repeat;
 }
 
 /// The job's fields are on the host.
-Reach reach_of(const Job& job, const Domain& domain, const Box& tile, int threads);
+Reach reach_of(const Request& request, const Box& tile, const Threads& threads);
 
 /// The job for one tile of the output, with only those parts of the fields. `aim` completes it.
-Job cut_job(const Job& job, const Box& tile, const std::vector<Box>& fields);
+Request cut_request(const Request& request, const Box& tile, const std::vector<Box>& fields);
 
-/// Turns the job of a tile to the window of the image that starts at `origin` and has `spec`.
-void aim(Job& job, const Spec& spec, const Triple<Index>& origin);
+/// Turns the request of a tile, which has the spec of its window, to that window at `origin`.
+void aim(Request& request, const Triple<Index>& origin);
 
 }  // namespace texwarp::detail

@@ -1,12 +1,13 @@
-// Outputs whose positions lie all over the image: a batch of points, a wild map, a horizon. The
-// host finds the positions and sorts them by brick, and each brick is then sampled as a batch.
+// Outputs whose positions lie all over the image: a list of points, a wild map, a horizon. The
+// host finds the positions and sorts them by brick, and each brick is then sampled at its points.
 #include <algorithm>
 #include <cstring>
 #include <map>
 
 #include "core/affine_map.hpp"
-#include "cpu/blocks.hpp"
-#include "plan/tiling/cutting.hpp"
+#include "plan/tiling/copies.hpp"
+#include "plan/tiling/sizing.hpp"
+#include "plan/tiling/tiling.hpp"
 #include "platform/thread_pool.hpp"
 
 namespace texwarp::detail {
@@ -22,12 +23,26 @@ struct Point {
 constexpr Index filled = -1;
 constexpr Index kept = -2;
 
-/// The host has applied the outside rule by the time that a brick is sampled.
-Spec without_outside_rule(Spec spec) {
-  spec.domain.outside = Outside::extend;
-  spec.domain.always_a_sample = false;
-  std::ranges::fill(spec.domain.inside.at, inside_of(1, Outside::extend));
-  return spec;
+void aim_at(Request& request, std::span<const Point> points, const Array& values) {
+  for (int a = 0; a < request.mapping.point_rank; ++a) {
+    request.mapping.points[a] = {const_cast<double*>(&points[0].position[a]),
+                                 ElementType::float64,
+                                 {{std::ssize(points), 1, 1}},
+                                 {{sizeof(Point) / sizeof(double), 0, 0}},
+                                 1};
+  }
+  request.output = crop(values, {{}, values.size});
+}
+
+/// Calls `visit(number)` for each number below `count`.
+template <class Visit>
+void in_parallel(Index count, const Threads& threads, const Visit& visit) {
+  constexpr Index share = 8192;
+  parallel_for(divide_up(count, share), threads, [&](Index part, int /*worker*/) {
+    for (Index i = part * share; i < min_of((part + 1) * share, count); ++i) {
+      visit(i);
+    }
+  });
 }
 
 Bounds bounds_of(std::span<const Point> points) {
@@ -42,23 +57,25 @@ Bounds bounds_of(std::span<const Point> points) {
 
 class Bricks {
  public:
-  /// `output` is the job's, on the host.
-  Bricks(const Work& work, const Job& readable, const Array& output, Index points, double limit,
-         const Place& place, Tally& tally)
-      : work_(work),
-        extended_(without_outside_rule(work.spec)),
+  /// `output` is the request's, on the host.
+  Bricks(const Request& request, const Request& readable, const Array& output, Index points,
+         const Queue& queue, Tally& tally)
+      : request_(request),
+        brick_(brick_request(request)),
         mapping_(readable.mapping),
         output_(output),
-        place_(place),
+        queue_(queue),
+        points_(points),
         tally_(tally) {
     mapping_.steps = readable.steps.data();
     // A quarter of the memory is for points: on a GPU those of one launch, on the CPU all.
+    const auto limit = static_cast<double>(queue.scratch->capacity());
     const auto value_bytes = static_cast<double>(size_of(output.type) * output.channels);
     const double share = limit / 4 / (3 * sizeof(Point) + 2 * value_bytes);
     const Index most_points = Index{1} << 24;
     launch_ = static_cast<Index>(std::clamp<double>(share, 256, most_points));
-    round_ = place.backend.device().kind == Device::Kind::cuda ? most_points : launch_;
-    side_ = Sizing(work, place).best_brick(min_of(points, round_), limit * 3 / 4).size[0];
+    round_ = queue.backend.is_gpu() ? most_points : launch_;
+    side_ = Sizing(brick_, queue).best_brick(min_of(points, round_), limit * 3 / 4).size[0];
   }
 
   void take(const Box& box) {
@@ -80,12 +97,17 @@ class Bricks {
   }
 
  private:
+  [[nodiscard]] Threads threads() const {
+    const double done = static_cast<double>(done_) / static_cast<double>(points_);
+    return queue_.threads.during(done, done);
+  }
+
   /// Moves `p` to where it is sampled, and gives the brick there.
   Index brick_of(Triple<double>& p) const {
-    const Spec& spec = work_.spec;
+    const Spec& spec = request_.spec;
     Triple<double> judged = p;
     const Verdict verdict = judge(spec.domain, judged);
-    if (verdict == Verdict::keep || work_.store != nullptr) {
+    if (verdict == Verdict::keep || request_.store != nullptr) {
       return verdict == Verdict::keep ? kept : 0;
     }
     if (verdict == Verdict::fill) {
@@ -114,10 +136,10 @@ class Bricks {
 
   void sort_in(const Box& box) {
     std::vector<std::pair<Index, Point>> found(product(box.size));
-    cpu::for_each_output(box.size, place_.context.threads, [&](const Triple<Index>& in_box) {
-      const Triple<Index> at{
-          {box.begin[0] + in_box[0], box.begin[1] + in_box[1], box.begin[2] + in_box[2]}};
-      auto& [brick, point] = found[in_box[0] + box.size[0] * (in_box[1] + box.size[1] * in_box[2])];
+    const Boxes outputs{box, {{1, 1, 1}}};
+    in_parallel(std::ssize(found), threads(), [&](Index i) {
+      const Triple<Index> at = outputs[i].begin;
+      auto& [brick, point] = found[i];
       point = {mapping_(at), output_.offset(at)};
       brick = brick_of(point.position);
     });
@@ -130,44 +152,40 @@ class Bricks {
   }
 
   void sample(std::span<const Point> points) {
-    std::optional<Window> window;
-    if (work_.image != nullptr) {
-      window.emplace(extended_, Job{}, *work_.image, region_of(extended_, {}, bounds_of(points)),
-                     place_);
-    }
-    for (; !points.empty(); points = points.subspan(min_of<Index>(launch_, std::ssize(points)))) {
-      const Index count = min_of<Index>(launch_, std::ssize(points));
-      const cpu::HostArray values(planar_array(output_.type, {{count, 1, 1}}, output_.channels));
-      Job batch{.mapping = {.point_rank = extended_.domain.rank, .affine = identity_map},
-                .output = crop(values.array(), {{}, values.array().size})};
-      for (int a = 0; a < batch.mapping.point_rank; ++a) {
-        batch.mapping.points[a] = {const_cast<double*>(&points[0].position[a]),
-                                   ElementType::float64,
-                                   {{count, 1, 1}},
-                                   {{sizeof(Point) / sizeof(double), 0, 0}},
-                                   1};
+    for (Index most = launch_; !points.empty();) {
+      const auto some = points.first(min_of<Index>(most, std::ssize(points)));
+      const HostArray values(
+          planar_array(output_.type, {{std::ssize(some), 1, 1}}, output_.channels));
+      aim_at(brick_, some, values.array());
+      if (run_on_window(brick_, bounds_of(some), queue_.with(threads()), tally_.ran)) {
+        put_back(some, values.array());
+        points = points.subspan(some.size());
+        done_ += std::ssize(some);
+      } else if (most = std::ssize(some) / 2; most == 0) {
+        fail(ErrorCode::out_of_memory, "a single point needs more than the ",
+             queue_.scratch->capacity(), " bytes that a brick may take");
       }
-      tally_.ran = window ? window->run(batch) : work_.store->run(batch, place_.context);
-      put_back(points, values.array());
     }
     ++tally_.bricks;
   }
 
   void put_back(std::span<const Point> points, const Array& values) const {
     const std::size_t bytes = size_of(values.type);
-    cpu::for_each_output(values.size, place_.context.threads, [&](const Triple<Index>& at) {
+    in_parallel(std::ssize(points), threads(), [&](Index i) {
       for (Index c = 0; c < values.channels; ++c) {
-        std::memcpy(address_of(output_, points[at[0]].offset + c * output_.channel_stride),
-                    address_of(values, at[0] + c * values.channel_stride), bytes);
+        std::memcpy(address_of(output_, points[i].offset + c * output_.channel_stride),
+                    address_of(values, i + c * values.channel_stride), bytes);
       }
     });
   }
 
-  const Work& work_;
-  Spec extended_;
+  const Request& request_;
+  Request brick_;
   Mapping mapping_;
   Array output_;
-  const Place& place_;
+  const Queue& queue_;
+  Index points_;
+  Index done_ = 0;
   Tally& tally_;
   /// The most points that are sampled at once, and that are sorted at once.
   Index launch_;
@@ -179,8 +197,26 @@ class Bricks {
 
 }  // namespace
 
-void run_scattered(const Work& work, const Job& readable, std::span<const Box> boxes, double limit,
-                   const Place& place, Tally& tally) {
+Request brick_request(const Request& request) {
+  static constexpr Point anywhere{};
+  Request brick{.spec = request.spec,
+                .source = request.source,
+                .store = request.store,
+                .mapping = {.point_rank = request.spec.domain.rank, .affine = identity_map}};
+  aim_at(brick, {&anywhere, 1},
+         planar_array(request.output.type, {{1, 1, 1}}, request.output.channels));
+  if (request.store == nullptr) {
+    // The host has applied the outside rule by the time that a brick is sampled.
+    Domain& domain = brick.spec.domain;
+    domain.outside = Outside::extend;
+    domain.always_a_sample = false;
+    std::ranges::fill(domain.inside.at, inside_of(1, Outside::extend));
+  }
+  return brick;
+}
+
+void run_scattered(const Request& request, const Request& readable, std::span<const Box> boxes,
+                   const Queue& queue, Tally& tally) {
   Index points = 0;
   for (const Box& box : boxes) {
     points += product(box.size);
@@ -188,16 +224,17 @@ void run_scattered(const Work& work, const Job& readable, std::span<const Box> b
   if (points == 0) {
     return;
   }
-  const Array& output = work.job.output;
-  const bool remote = place.holds_on_gpu(output);
-  const cpu::HostArray copy = remote ? host_copy(output, place) : cpu::HostArray();
-  Bricks bricks(work, readable, remote ? copy.array() : output, points, limit, place, tally);
+  const Array& output = request.output;
+  const bool remote = queue.backend.is_gpu() && output.residence.on_gpu;
+  const HostArray copy =
+      remote ? host_copy(output, queue.with(queue.threads.during(0, 0))) : HostArray();
+  Bricks bricks(request, readable, remote ? copy.array() : output, points, queue, tally);
   for (const Box& box : boxes) {
     bricks.take(box);
   }
   bricks.flush();
   if (remote) {
-    copy_array(copy.array(), output, place);
+    copy_array(copy.array(), output, queue);
   }
 }
 

@@ -1,8 +1,7 @@
-// Chooses the sizes of tiles and bricks.
+#include "plan/tiling/sizing.hpp"
+
 #include <algorithm>
 #include <cmath>
-
-#include "plan/tiling/cutting.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -18,14 +17,14 @@ std::vector<Index> lengths_for(Index size) {
 }
 
 /// How far a position moves for each step of the output: for a chain, on the whole.
-AffineMap slopes_of(const Job& job) {
-  Mapping mapping = job.mapping;
-  mapping.steps = job.steps.data();
-  mapping.step_count -= repeats(job) ? 1 : 0;
-  if (mapping.step_count == 0 || job.is_batch()) {
+AffineMap slopes_of(const Request& request) {
+  Mapping mapping = request.mapping;
+  mapping.steps = request.steps.data();
+  mapping.step_count -= repeats(request) ? 1 : 0;
+  if (mapping.step_count == 0) {
     return mapping.affine;
   }
-  const Triple<Index>& size = job.output.size;
+  const Triple<Index>& size = request.output.size;
   AffineMap slopes{};
   for (int c = 0; c < max_rank; ++c) {
     Triple<Index> from{{size[0] / 2, size[1] / 2, size[2] / 2}};
@@ -60,60 +59,88 @@ double cost_to_copy(const Array& array, const Triple<Index>& size) {
          static_cast<double>(size[(along + 2) % max_rank]);
 }
 
-double overhead_of(const Work& work, const Place& place) {
-  if (place.backend.device().kind == Device::Kind::cpu) {
-    return 1e5 * place.context.threads;
+double overhead_of(const Request& request, const Queue& queue) {
+  if (!queue.backend.is_gpu()) {
+    return 1e5 * queue.threads.count;
   }
-  return work.image != nullptr && place.holds_on_gpu(*work.image) ? 5e7 : 2e6;
+  return request.image().residence.on_gpu ? 5e7 : 2e6;
+}
+
+Triple<Index> size_of(const Domain& domain) {
+  return {{domain.axis[0].size, domain.axis[1].size, domain.axis[2].size}};
 }
 
 }  // namespace
 
-Sizing::Sizing(const Work& work, const Place& place)
-    : work_(work),
-      place_(place),
-      footprint_(work.spec, work.image, work.job, place),
-      halo_(halo_of(work.spec, work.job)),
-      bytes_a_part_(overhead_of(work, place)) {}
+Sizing::Sizing(const Request& request, const Queue& queue)
+    : model_(request),
+      queue_(queue),
+      halo_(halo_of(request)),
+      bytes_a_part_(overhead_of(request, queue)) {
+  for (MapStep& step : model_.steps) {
+    for (Array& array : step.arrays.at) {
+      if (array.elements() > 0 && step.kind != MapStep::Kind::slices) {
+        field_bytes_ += queue.backend.stages(array) ? static_cast<double>(bytes_of(array)) : 0;
+        array = crop(array, {{}, {{1, 1, 1}}});
+      }
+    }
+  }
+}
 
 Triple<Index> Sizing::window(const Triple<double>& span) const {
-  Triple<Index> size = footprint_.whole_image();
-  for (int a = 0; work_.image != nullptr && a < max_rank; ++a) {
-    size[a] = longest_region(work_.spec, halo_, a, span[a]);
+  Triple<Index> size = size_of(model_.spec.domain);
+  for (int a = 0; model_.store == nullptr && a < max_rank; ++a) {
+    size[a] = longest_region(model_.spec, halo_, a, span[a]);
   }
   return size;
 }
 
-bool Sizing::fits(const Triple<Index>& window, const Triple<Index>& outputs, double field_bytes,
-                  double limit) const {
-  return footprint_.peak(window, outputs, field_bytes) <= limit &&
-         (work_.image == nullptr || work_.spec.precision != Precision::hardware ||
-          place_.backend.can_store(resized(work_.spec, window)));
+double Sizing::bytes(const Triple<Index>& window, const Triple<Index>& outputs) const {
+  Request part =
+      cut_request(model_, {{}, outputs}, std::vector<Box>(model_.steps.size(), {{}, {{1, 1, 1}}}));
+  if (part.store == nullptr) {
+    part.spec = resized(std::move(part.spec), window);
+    part.source.array.size = window;
+    for (int a = 0; a < max_rank; ++a) {
+      // A window across a seam is put together on the host.
+      const Axis& axis = model_.spec.domain.axis[a];
+      if (window[a] < axis.size && (axis.boundary == Boundary::wrap || repeats(part))) {
+        part.source.array = packed_like(part.image());
+      }
+    }
+  }
+  aim(part, {});
+  for (int a = 0; part.separable && a < max_rank; ++a) {
+    // As at an edge, where the taps fold.
+    Pass& pass = part.separable->pass[a];
+    pass.begin = 0;
+    pass.count = pass.axis.count;
+  }
+  const std::optional<Route> route = choose_path(part, queue_);
+  return route ? route->total_bytes() : HUGE_VAL;
 }
 
 double Sizing::cost(const Triple<Index>& window, const Triple<Index>& outputs) const {
-  return bytes_a_part_ + cost_to_copy(work_.job.output, outputs) +
-         (work_.image != nullptr ? cost_to_copy(*work_.image, window) : 0);
+  return bytes_a_part_ + cost_to_copy(model_.output, outputs) +
+         (model_.store == nullptr ? cost_to_copy(model_.image(), window) : 0);
 }
-
-double Sizing::least() const { return footprint_.peak(window({}), {{1, 1, 1}}, 0); }
 
 bool Sizing::is_roomy(double limit) const {
   Triple<Index> outputs{};
   for (int a = 0; a < max_rank; ++a) {
-    outputs[a] = min_of(6 * halo_[a] + 1, work_.job.output.size[a]);
+    outputs[a] = min_of(6 * halo_[a] + 1, model_.output.size[a]);
   }
-  return fits(window(to_double({{6 * halo_[0], 6 * halo_[1], 6 * halo_[2]}})), outputs, 0, limit);
+  return bytes(window(to_double({{6 * halo_[0], 6 * halo_[1], 6 * halo_[2]}})), outputs) <= limit;
 }
 
-Sizing::Choice Sizing::best_tile(const Job& readable, double limit) const {
+Sizing::Choice Sizing::best_tile(const Request& readable, double limit) const {
   const Array& output = readable.output;
   const AffineMap slopes = slopes_of(readable);
-  const double field_bytes =
-      staged_field_bytes(work_.job, place_) / static_cast<double>(output.pixels());
+  const double fields = field_bytes_ / static_cast<double>(output.pixels());
   // A chain bends, and a tile that turns out too large is scanned again in halves.
   limit *= readable.steps.empty() ? 1 : 0.6;
   Choice best;
+  // False if the tile would be better but does not fit.
   const auto offer = [&](const Triple<Index>& tile) {
     Triple<double> span{};
     for (int r = 0; r < max_rank; ++r) {
@@ -121,16 +148,18 @@ Sizing::Choice Sizing::best_tile(const Job& readable, double limit) const {
         span[r] += std::abs(slopes.m[r][c]) * static_cast<double>(tile[c] - 1);
       }
     }
-    const Triple<Index> size = window(span);
+    const Triple<Index> size = readable.has_points() ? size_of(model_.spec.domain) : window(span);
     const double total =
         static_cast<double>(Boxes{{{}, output.size}, tile}.count()) * cost(size, tile);
-    if (total < best.cost &&
-        fits(size, tile, field_bytes * static_cast<double>(product(tile)), limit)) {
-      best = {tile, total};
+    if (total >= best.cost) {
+      return true;
     }
+    const bool fits = std::isinf(limit) ||
+                      bytes(size, tile) + fields * static_cast<double>(product(tile)) <= limit;
+    best = fits ? Choice{tile, size, total} : best;
+    return fits;
   };
-  offer(output.size);
-  if (best.cost < HUGE_VAL) {
+  if (offer(output.size)) {
     // Tiles can only save the empty corners of a window, so cubes will do.
     for (Index side = std::ranges::max(output.size.at) / 2; side > 0; side /= 2) {
       const auto on = [&](int a) { return min_of(side, output.size[a]); };
@@ -142,8 +171,9 @@ Sizing::Choice Sizing::best_tile(const Job& readable, double limit) const {
   const std::vector<Index> down = lengths_for(output.size[1]);
   for (const Index z : lengths_for(output.size[2])) {
     for (const Index y : down) {
-      for (const Index x : across) {
-        offer({{x, y, z}});
+      // From the shortest, since once one does not fit no longer one does.
+      for (auto x = across.rbegin(); x != across.rend() && offer({{*x, y, z}});) {
+        ++x;
       }
     }
   }
@@ -151,7 +181,7 @@ Sizing::Choice Sizing::best_tile(const Job& readable, double limit) const {
 }
 
 Sizing::Choice Sizing::best_brick(Index points, double limit) const {
-  const Triple<Index> image = footprint_.whole_image();
+  const Triple<Index> image = size_of(model_.spec.domain);
   constexpr double bytes_a_point = 1000;
   Choice best;
   for (const Index side : lengths_for(std::ranges::max(image.at))) {
@@ -160,8 +190,8 @@ Sizing::Choice Sizing::best_brick(Index points, double limit) const {
     const Index bricks = min_of(points, Boxes{{{}, image}, {{side, side, side}}}.count());
     const double total = static_cast<double>(bricks) * cost(size, {{1, 1, 1}}) +
                          static_cast<double>(points) * bytes_a_point;
-    if (total < best.cost && fits(size, {{1, 1, 1}}, 0, limit)) {
-      best = {{{side, side, side}}, total};
+    if (total < best.cost && (std::isinf(limit) || bytes(size, {{1, 1, 1}}) <= limit)) {
+      best = {{{side, side, side}}, size, total};
     }
   }
   return best;

@@ -1,60 +1,45 @@
 // Streams the tiles of a job through its device.
-#include <algorithm>
-#include <cmath>
 #include <mutex>
 
-#include "core/overrides.hpp"
-#include "plan/tiling/cutting.hpp"
-#include "platform/awake.hpp"
+#include "plan/tiling/copies.hpp"
+#include "plan/tiling/sizing.hpp"
+#include "plan/tiling/tiling.hpp"
 #include "platform/thread_pool.hpp"
 
 namespace texwarp::detail {
 namespace {
-
-/// Each lane has a thread and a stream, so that one uploads, one computes and one downloads.
-constexpr int most_lanes = 3;
-
-/// Larger tiles save little halo, and leave the bus idle for longer at the start and the end.
-constexpr double most_useful_bytes = 2e9;
 
 /// Outputs that do not fit after this many halvings, or when they are this few, are too scattered
 /// for tiles.
 constexpr int most_halvings = 6;
 constexpr Index fewest_outputs = 64;
 
-int lanes_for(const Work& work, const Sizing& sizing, double limit, const Place& place) {
-  const bool copies = place.stages(work.job.output) || staged_field_bytes(work.job, place) > 0 ||
-                      (work.image != nullptr && place.stages(*work.image));
-  int lanes = copies ? std::min(most_lanes, place.context.threads) : 1;
-  while (lanes > 1 && !sizing.is_roomy(limit / lanes)) {
-    --lanes;
-  }
-  return lanes;
-}
-
 class Tiles {
  public:
-  Tiles(const Work& work, const Job& readable, const Sizing& sizing, double limit, Tally& tally)
-      : work_(work), readable_(readable), sizing_(sizing), limit_(limit), tally_(tally) {}
+  Tiles(const Request& request, const Request& readable, Tally& tally)
+      : request_(request), readable_(readable), tally_(tally) {}
 
   // NOLINTNEXTLINE(misc-no-recursion): each level halves the tile
-  void run(const Box& tile, int halvings, const Place& place) {
-    if (run_if_it_fits(tile, place)) {
+  void run(const Box& tile, int halvings, const Queue& queue) {
+    const Reach reach = reach_of(readable_, tile, queue.threads.during(0, 0));
+    if (std::string ran;
+        run_on_window(cut_request(request_, tile, reach.fields), reach.positions, queue, ran)) {
+      const std::scoped_lock lock(mutex_);
+      ++tally_.tiles;
+      tally_.ran = std::move(ran);
       return;
     }
-    const Job& job = work_.job;
-    const bool needs_tiles = job.must_be_separable() || job.smoothing ||
-                             job.derivatives.order > 0 || work_.spec.method == Method::rim;
+    const bool needs_tiles = request_.is_affine_grid() || !can_be_scattered(request_);
     const Index outputs = product(tile.size);
     if (needs_tiles ? outputs > 1 : outputs > fewest_outputs && halvings < most_halvings) {
       Boxes halves{tile, tile.size};
       Index& longest = *std::ranges::max_element(halves.step.at);
       longest = divide_up(longest, 2);
-      run(halves[0], halvings + 1, place);
-      run(halves[1], halvings + 1, place);
+      run(halves[0], halvings + 1, queue);
+      run(halves[1], halvings + 1, queue);
     } else if (needs_tiles) {
-      fail(ErrorCode::out_of_memory, "a single output needs more than the ", std::floor(limit_),
-           " bytes that a tile may take");
+      fail(ErrorCode::out_of_memory, "a single output needs more than the ",
+           queue.scratch->capacity(), " bytes that a tile may take");
     } else {
       const std::scoped_lock lock(mutex_);
       left_.push_back(tile);
@@ -64,72 +49,77 @@ class Tiles {
   [[nodiscard]] const std::vector<Box>& left() const { return left_; }
 
  private:
-  bool run_if_it_fits(const Box& tile, const Place& place) {
-    const Spec& spec = work_.spec;
-    const Reach reach = reach_of(readable_, spec.domain, tile, place.context.threads);
-    const Region region = region_of(spec, readable_, reach.positions);
-    Job part = cut_job(work_.job, tile, reach.fields);
-    if (!sizing_.fits(work_.image != nullptr ? size_of(region) : sizing_.window({}), tile.size,
-                      staged_field_bytes(part, place), limit_)) {
-      return false;
-    }
-    std::string ran;
-    if (work_.image != nullptr) {
-      ran = Window(spec, work_.job, *work_.image, region, place).run(std::move(part));
-    } else {
-      aim(part, spec, {});
-      ran = work_.store->run(part, place.context);
-    }
-    const std::scoped_lock lock(mutex_);
-    ++tally_.tiles;
-    tally_.ran = std::move(ran);
-    return true;
-  }
-
-  const Work& work_;
-  const Job& readable_;
-  const Sizing& sizing_;
-  /// For each lane.
-  double limit_;
+  const Request& request_;
+  const Request& readable_;
   std::mutex mutex_;
   Tally& tally_;
   std::vector<Box> left_;
 };
 
-}  // namespace
-
-std::vector<Box> run_tiles(const Work& work, const Job& readable, double limit, const Place& place,
-                           Tally& tally) {
-  const Box whole{{}, work.job.output.size};
-  if (work.job.is_batch() && work.image != nullptr) {
+/// Does the outputs that can be done as tiles, and returns the others.
+std::vector<Box> run_tiles(const Route& route, const Request& request, const Request& readable,
+                           const Queue& queue, Tally& tally) {
+  const Box whole{{}, request.output.size};
+  if (route.form == Route::Form::bricks) {
     return {whole};
   }
-  const Sizing sizing(work, place);
-  const int lanes = lanes_for(work, sizing, limit, place);
-  limit /= lanes;
-  const bool ample = limit > most_useful_bytes && sizing.is_roomy(most_useful_bytes);
-  const Boxes boxes{whole, sizing.best_tile(readable, ample ? most_useful_bytes : limit).size};
-
+  const int lanes = route.lanes;
+  const auto room = static_cast<double>(route.lane_bytes);
+  const Boxes boxes{
+      whole, route.tile ? *route.tile : Sizing(request, queue).best_tile(readable, room).size};
   std::vector<std::shared_ptr<CUstream_st>> streams;
   for (int lane = 0; lanes > 1 && lane < lanes; ++lane) {
-    streams.push_back(place.backend.branch(place.context));
+    streams.push_back(queue.backend.branch(queue));
   }
   // With all threads allowed, the lanes share the pool as they need it.
-  const int threads =
-      place.context.threads / (place.context.threads < available_threads() ? lanes : 1);
-  const Overrides forced = overrides();
+  const int all = queue.threads.count;
+  const Threads each = queue.threads.at_most(all / (all < available_threads() ? lanes : 1));
   // Between one lane's copies and another's.
   std::optional<KeepThreadsAwake> awake;
   if (lanes > 1) {
     awake.emplace();
   }
-  Tiles tiles(work, readable, sizing, limit, tally);
-  parallel_for(boxes.count(), lanes, [&](Index number, int lane) {
-    const ScopedOverrides as_the_caller(forced);
-    const Stream stream = lanes > 1 ? streams[lane].get() : place.context.stream;
-    tiles.run(boxes[number], 0, {place.backend, {threads, stream}});
+  Tiles tiles(request, readable, tally);
+  parallel_for(boxes.count(), queue.threads.at_most(lanes), [&](Index number, int lane) {
+    Scratch scratch = queue.scratch->lane(lane, route.lane_bytes);
+    Queue own = queue.with(scratch).with(each.for_part(number, boxes.count()));
+    own.stream = lanes > 1 ? streams[lane].get() : queue.stream;
+    queue.backend.enter([&] { tiles.run(boxes[number], 0, own); });
   });
   return tiles.left();
+}
+
+bool needs_whole_range(const Request& request) {
+  const Spec& spec = request.spec;
+  const bool truncates =
+      spec.rounding == Rounding::truncate &&
+      with_element(request.output.type, []<class Traits>(Traits) { return Traits::is_integer; });
+  return request.store == nullptr && spec.method == Method::spline && (spec.clip || truncates);
+}
+
+}  // namespace
+
+void run_cut(const Route& route, const Request& request, const Queue& queue, std::string* path) {
+  const Queue at_start = queue.with(queue.threads.during(0, 0));
+  const Range range = needs_whole_range(request)
+                          ? range_of(request.image(), request.spec.range_of_fill(), at_start)
+                          : Range::empty();
+  const ReadableRequest readable(request, at_start);
+  const Index channels = request.spec.domain.channels;
+  Tally tally;
+  for (Index first = 0; first < channels; first += route.channels) {
+    Request some = some_channels(request, first, min_of(route.channels, channels - first));
+    some.spec.known_range = range;
+    const Queue part = queue.with(
+        queue.threads.for_part(first / route.channels, divide_up(channels, route.channels)));
+    run_scattered(some, readable.request(), run_tiles(route, some, readable.request(), part, tally),
+                  part, tally);
+  }
+  if (path != nullptr) {
+    *path += "cut into " + std::to_string(tally.tiles) + " tile(s)" +
+             (tally.bricks > 0 ? " and " + std::to_string(tally.bricks) + " brick(s)" : "") +
+             (tally.ran.empty() ? "" : ", ") + tally.ran;
+  }
 }
 
 }  // namespace texwarp::detail

@@ -1,219 +1,146 @@
 #include "plan/tiling/tiling.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "api/call.hpp"
-#include "api/jobs.hpp"
-#include "plan/placement.hpp"
+#include "plan/tiling/sizing.hpp"
 
 namespace texwarp::detail {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using Form = Route::Form;
 
-/// If a device has run out with less than this to go on, smaller tiles will not help.
-constexpr double least_bytes_to_try = 1 << 20;
+/// Larger tiles save little halo, and leave the bus idle for longer at the start and the end.
+constexpr double most_useful_bytes = 2e9;
 
-/// Smaller tiles cannot mend this one.
-struct TooLittleMemory : Error {
-  using Error::Error;
-};
+constexpr Triple<Index> one_output{{1, 1, 1}};
 
-std::shared_ptr<Store> load_whole(const Work& work, const Place& place) {
-  auto store = place.backend.make_store(work.spec, place.context);
-  const bool shared = overlap(*work.image, work.job.output);
-  store->load({*work.image, {}}, shared ? Store::Hold::copy : Store::Hold::borrow, place.context);
-  return store;
-}
-
-void run_parts(const Work& work, double limit, const Place& place, Tally& tally) {
-  const ReadableJob readable(work.job, place);
-  const std::vector<Box> left = run_tiles(work, readable.job(), limit, place, tally);
-  run_scattered(work, readable.job(), left, limit, place, tally);
-}
-
-bool needs_whole_range(const Spec& spec, const Array& output) {
-  const bool truncates =
-      spec.rounding == Rounding::truncate &&
-      with_element(output.type, []<class Traits>(Traits) { return Traits::is_integer; });
-  return spec.method == Method::spline && (spec.clip || truncates);
-}
-
-/// The same work on some of its channels.
-struct Channels {
-  Channels(const Work& whole, Index first, Index count)
-      : spec(whole.spec), job(whole.job), image(crop_channels(*whole.image, first, count)) {
-    spec.domain.channels = count;
-    if (spec.fill.size() > 1) {
-      spec.fill.assign(whole.spec.fill.begin() + first, whole.spec.fill.begin() + first + count);
-    }
-    job.output = spec.argmax ? job.output : crop_channels(job.output, first, count);
+/// The bytes for a single output.
+double least_bytes(const Request& request, const Queue& queue) {
+  const Sizing tile(request, queue);
+  double least = tile.bytes(tile.window({}), one_output);
+  if (!request.is_affine_grid() && can_be_scattered(request)) {
+    const Sizing brick(brick_request(request), queue);
+    least = std::max(least, brick.bytes(brick.window({{2, 2, 2}}), one_output));
   }
-  [[nodiscard]] Work work() const { return {spec, job, &image, nullptr}; }
-
-  Spec spec;
-  Job job;
-  Array image;
-};
+  return least;
+}
 
 /// Fewer channels at a time need no halo, as smaller tiles would.
-Index channels_at_a_time(const Work& work, double limit, const Place& place) {
-  Index count = work.spec.domain.channels;
-  while (count > 1 && !work.spec.argmax &&
-         !Sizing(Channels(work, 0, count).work(), place).is_roomy(limit)) {
+Index channels_at_a_time(const Request& request, const Queue& queue, double limit) {
+  Index count = request.spec.domain.channels;
+  while (count > 1 && !request.spec.argmax && request.store == nullptr &&
+         !Sizing(some_channels(request, 0, count), queue).is_roomy(limit)) {
     count = divide_up(count, 2);
   }
   return count;
 }
 
-void check_least(const Work& work, double limit, const Place& place) {
-  if (const double least = Sizing(work, place).least(); least > limit) {
-    throw TooLittleMemory(
-        ErrorCode::out_of_memory,
-        "the smallest tile of this job needs " + std::to_string(std::llround(least)) +
-            " bytes on " + place.backend.device().name() +
-            ", but the memory budget or the free memory is " + std::to_string(std::llround(limit)));
+/// Each lane has a thread and a stream, so that one uploads, one computes and one downloads.
+int lanes_for(const Request& request, const Sizing& sizing, const Queue& queue, double limit) {
+  const Backend& backend = queue.backend;
+  const bool copies = backend.stages(request.output) || sizing.field_bytes() > 0 ||
+                      (request.store == nullptr && backend.stages(request.image()));
+  int lanes = copies ? std::min(most_gpu_lanes, queue.threads.count) : 1;
+  while (lanes > 1 && !sizing.is_roomy(limit / lanes - block_alignment)) {
+    --lanes;
   }
-}
-
-void run_windows(const Work& work, double limit, const Place& place, Tally& tally) {
-  const Index channels = work.spec.domain.channels;
-  const Index step = channels_at_a_time(work, limit, place);
-  check_least(Channels(work, 0, step).work(), limit, place);
-  Spec spec = work.spec;
-  if (needs_whole_range(spec, work.job.output)) {
-    spec.known_range = range_of(*work.image, spec.range_of_fill(), place);
-  }
-  for (Index first = 0; first < channels; first += step) {
-    const Channels some({spec, work.job, work.image, nullptr}, first,
-                        min_of(step, channels - first));
-    run_parts(some.work(), limit, place, tally);
-  }
-}
-
-Tally run_cut(const Work& work, double limit, const Place& place) {
-  const Footprint footprint(work.spec, work.image, work.job, place);
-  const Triple<Index> image = footprint.whole_image();
-  Tally tally;
-  if (work.store != nullptr) {
-    check_least(work, limit, place);
-    run_parts(work, limit, place, tally);
-  } else if (footprint.loaded(image) <= limit / 2 && !work.job.smoothing &&
-             !work.job.must_be_separable() && place.backend.can_store(work.spec)) {
-    // It is the output or a field that is too large.
-    const auto store = load_whole(work, place);
-    run_parts({work.spec, work.job, nullptr, store.get()}, limit - footprint.kept(image), place,
-              tally);
-  } else {
-    run_windows(work, limit, place, tally);
-  }
-  return tally;
-}
-
-/// Whether the job reads so little of a large image that parts are quicker, although all would fit.
-bool reads_little(const Work& work, const Place& place) {
-  constexpr Index least_samples = Index{1} << 21;
-  const Spec& spec = work.spec;
-  const Job& job = work.job;
-  if (work.image == nullptr ||
-      work.image->pixels() < max_of(least_samples, 4 * job.output.pixels()) || !job.steps.empty() ||
-      spec.precision == Precision::hardware || overlap(*work.image, job.output)) {
-    return false;
-  }
-  const auto on_gpu = [&](const Array& array) { return place.holds_on_gpu(array); };
-  if (on_gpu(*work.image)) {
-    // Only the prefilter can be saved, and the host must not be made to wait.
-    const bool wraps = std::ranges::count(spec.domain.axis.at, Boundary::wrap, &Axis::boundary) > 0;
-    if (spec.poles[0].count == 0 || wraps || spec.needs_range() || job.is_batch()) {
-      return false;
-    }
-  } else if (std::ranges::any_of(arrays_of(job), on_gpu) ||
-             (spec.method != Method::spline && !place.stages(*work.image))) {
-    return false;
-  }
-  const Sizing sizing(work, place);
-  const Sizing::Choice parts = job.is_batch() ? sizing.best_brick(job.output.size[0], HUGE_VAL)
-                                              : sizing.best_tile(job, HUGE_VAL);
-  return parts.cost < sizing.cost(work.image->size, job.output.size) / 2;
-}
-
-/// Starts again with smaller tiles whenever the device runs out.
-const std::string& run_shrinking(const Work& work, double limit, const Place& place) {
-  for (;; limit /= 2) {
-    try {
-      const Tally tally = run_cut(work, limit, place);
-      const std::string bricks =
-          tally.bricks > 0 ? " and " + std::to_string(tally.bricks) + " brick(s)" : "";
-      return record_path(place.backend.device(),
-                         kernel_names(work.spec) + ", cut into " + std::to_string(tally.tiles) +
-                             " tile(s)" + bricks + (tally.ran.empty() ? "" : ", ") + tally.ran);
-    } catch (const TooLittleMemory&) {
-      throw;
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::out_of_memory || limit < 2 * least_bytes_to_try) {
-        throw;
-      }
-    }
-  }
-}
-
-const std::string& run_in_parts(Work work, double limit, const Options& options,
-                                const Place& place) {
-  if (work.store != nullptr) {
-    return run_shrinking(work, limit, place);
-  }
-  std::vector<Array> arrays = arrays_of(work.job);
-  arrays.push_back(*work.image);
-  // Tiles read what earlier ones would have overwritten.
-  cpu::HostArray copy;
-  if (overlap(*work.image, work.job.output)) {
-    copy = host_copy(*work.image, place);
-    work.image = &copy.array();
-  }
-  const std::string* path = nullptr;
-  with_cpu_in_reserve(options, place.backend, arrays, [&](const Backend& backend) {
-    const double room =
-        &backend == &place.backend ? limit : allowance(backend, memory_budget(options), HUGE_VAL);
-    path = &run_shrinking(work, room, {backend, place.context});
-  });
-  return *path;
+  return lanes;
 }
 
 }  // namespace
 
-const std::string& run_within_memory(const Work& work, const Options& options, const Place& place,
-                                     Clock::duration* load_time) {
-  const Backend& backend = place.backend;
-  const auto record = [&](const std::string& ran) -> const std::string& {
-    return record_path(backend.device(), kernel_names(work.spec) + ", " + ran);
-  };
-  if (work.job.output.elements() == 0) {
-    return record("nothing to do");
+bool can_be_scattered(const Request& request) {
+  return !request.must_be_separable() && !request.smoothing && request.derivatives.order == 0 &&
+         request.spec.method != Method::rim;
+}
+
+Request some_channels(const Request& request, Index first, Index count) {
+  Request some = request;
+  Spec& spec = some.spec;
+  // Each window has another shape, and no texture would be used twice.
+  spec.precision = spec.precision == Precision::fast ? Precision::exact : spec.precision;
+  some.item_count = 1;
+  if (count == spec.domain.channels) {
+    return some;
   }
-  const double budget = memory_budget(options);
-  const double needed = Footprint(work.spec, work.image, work.job, place).of_whole_job();
-  double limit = allowance(backend, budget, needed);
-  if (needed <= limit && reads_little(work, place)) {
-    return run_in_parts(work, needed, options, place);
+  spec.domain.channels = count;
+  if (spec.fill.size() > 1) {
+    spec.fill.assign(request.spec.fill.begin() + first, request.spec.fill.begin() + first + count);
   }
-  if (needed <= limit && (work.store != nullptr || backend.can_store(work.spec))) {
-    try {
-      const auto start = Clock::now();
-      const auto store = work.store == nullptr ? load_whole(work, place) : nullptr;
-      if (load_time != nullptr) {
-        *load_time += Clock::now() - start;
-      }
-      return record((store ? store.get() : work.store)->run(work.job, place.context));
-    } catch (const Error& error) {
-      // Back ends allocate before they write, so the input is intact even if it is the output.
-      if (error.code() != ErrorCode::out_of_memory) {
-        throw;
-      }
-      limit = std::max(needed / 2, std::min(limit, least_bytes_to_try));
+  some.source.array = crop_channels(request.image(), first, count);
+  some.output = crop_channels(request.output, first, count);
+  return some;
+}
+
+Route plan_cut(const Request& request, const Queue& queue, double limit) {
+  // A texture lies beside the workspace, and may be as large.
+  const double share =
+      request.spec.precision == Precision::hardware && request.store == nullptr ? 0.5 : 1;
+  double room = std::min(limit, static_cast<double>(queue.backend.total_bytes())) * share;
+  Route route{.form = Form::tiles, .channels = channels_at_a_time(request, queue, room)};
+  const Request some = some_channels(request, 0, route.channels);
+  const double least = least_bytes(some, queue);
+  if (least > room) {
+    fail(ErrorCode::out_of_memory, "the smallest tile of this job needs ",
+         std::llround(least / share), " bytes on ", queue.backend.device().name(),
+         ", but the memory budget or the free memory is ", std::llround(room / share));
+  }
+  const Sizing sizing(some, queue);
+  if (request.has_points() && request.store == nullptr &&
+      sizing.bytes(request.image().size, one_output) > room / 2) {
+    route.form = Form::bricks;
+  } else if (room > most_gpu_lanes * (least + block_alignment)) {
+    route.lanes = lanes_for(some, sizing, queue, room);
+  }
+  room = route.lanes > 1 ? room / route.lanes - block_alignment : room;
+  room = room > most_useful_bytes && sizing.is_roomy(most_useful_bytes) ? most_useful_bytes : room;
+  route.lane_bytes = static_cast<std::size_t>(room);
+  route.texture_bytes = share < 1 ? route.workspace_bytes() : 0;
+  if (route.form == Form::tiles && request.steps.empty()) {
+    route.tile = sizing.best_tile(some, room).size;
+  }
+  return route;
+}
+
+std::optional<Route> plan_to_read_less(const Request& request, const Route& whole,
+                                       const Queue& queue) {
+  constexpr Index least_samples = Index{1} << 21;
+  const Spec& spec = request.spec;
+  const Array& image = request.image();
+  if (request.purpose != Purpose::sample || whole.lane_bytes == 0 || !request.items.empty() ||
+      image.pixels() < max_of(least_samples, 4 * request.output.pixels()) ||
+      !request.steps.empty() || spec.precision == Precision::hardware ||
+      spec.method == Method::rim || request.overwrites_image) {
+    return std::nullopt;
+  }
+  if (queue.backend.is_gpu() && image.residence.on_gpu) {
+    // Only the prefilter can be saved, and the host must not be made to wait.
+    const bool wraps = std::ranges::count(spec.domain.axis.at, Boundary::wrap, &Axis::boundary) > 0;
+    if (spec.poles[0].count == 0 || wraps || spec.needs_range() || request.has_points()) {
+      return std::nullopt;
     }
+  } else if (queue.backend.is_gpu() &&
+             (request.output.residence.on_gpu || request.mapping.points[0].residence.on_gpu)) {
+    return std::nullopt;
   }
-  return run_in_parts(work, std::min(limit, allowance(backend, budget, HUGE_VAL)), options, place);
+  const Sizing sizing(request, queue);
+  const Triple<Index>& outputs = request.output.size;
+  const Sizing::Choice parts = request.has_points() ? sizing.best_brick(outputs[0], HUGE_VAL)
+                                                    : sizing.best_tile(request, HUGE_VAL);
+  if (parts.cost >= sizing.cost(image.size, outputs) / 2) {
+    return std::nullopt;
+  }
+  Route route{.form = request.has_points() ? Form::bricks : Form::tiles,
+              .channels = spec.domain.channels,
+              .tile = parts.size};
+  // Bricks leave a quarter to their points, and a tile at an edge may take another path.
+  constexpr double margin = 1.5;
+  const double bytes =
+      margin * sizing.bytes(parts.window, request.has_points() ? outputs : parts.size);
+  route.lane_bytes = static_cast<std::size_t>(std::max(bytes, least_bytes(request, queue)));
+  if (route.form == Form::tiles) {
+    route.lanes = static_cast<int>(min_of<Index>(lanes_for(request, sizing, queue, HUGE_VAL),
+                                                 Boxes{{{}, outputs}, parts.size}.count()));
+  }
+  return route.total_bytes() <= whole.total_bytes() ? std::optional(route) : std::nullopt;
 }
 
 }  // namespace texwarp::detail

@@ -156,7 +156,7 @@ class ExactStencil {
   static constexpr int width = Width;
 
   __device__ __forceinline__ ExactStencil(const Footprint<T, Rank, Width>& f,
-                                          const Texels& /*texels*/)
+                                          const Texels& /*texels*/, Index /*image*/ = 0)
       : footprint_(f) {}
 
   __device__ __forceinline__ T operator()(const Texels& texels, Index channel) const {
@@ -178,10 +178,10 @@ class FilterStencil {
   static constexpr int width = Width;
 
   __device__ __forceinline__ FilterStencil(const Footprint<float, Rank, Width>& f,
-                                           const TextureTexels& texels) {
+                                           const TextureTexels& texels, Index image = 0) {
     const auto first = [&](int a) { return static_cast<int>(f.first[a]); };
     sign_ = texels.sign(first(0), first(1), first(2));
-    middle_ = texels.middle();
+    middle_ = texels.middle(image);
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
       const float odd_sign = (texels.alternating >> a & 1) != 0 ? -1.0F : 1.0F;

@@ -25,8 +25,9 @@ struct TextureTexels {
   const Range* range;
 
 #if defined(__CUDACC__)
-  [[nodiscard]] __device__ float middle() const {
-    return range != nullptr ? static_cast<float>(range->low / 2 + range->high / 2) : 0.0F;
+  [[nodiscard]] __device__ float middle(Index image = 0) const {
+    return range != nullptr ? static_cast<float>(range[image].low / 2 + range[image].high / 2)
+                            : 0.0F;
   }
   [[nodiscard]] __device__ float sign(int x, int y, int z) const {
     const int odd = (x & alternating) ^ (y & alternating >> 1) ^ (z & alternating >> 2);

@@ -13,6 +13,14 @@ struct Triple {
   TEXWARP_INLINE const T& operator[](int axis) const { return at[axis]; }
 };
 
+/// Where an array's memory is. All zeros is the host.
+struct Residence {
+  bool on_gpu;
+  /// The host and every GPU can read it.
+  bool managed;
+  int ordinal;
+};
+
 /// Axes past the rank have size 1. Strides are in elements.
 struct Array {
   void* data;
@@ -21,6 +29,7 @@ struct Array {
   Triple<Index> stride;
   Index channels;
   Index channel_stride;
+  Residence residence;
 
   [[nodiscard]] TEXWARP_INLINE Index offset(const Triple<Index>& at) const {
     return at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2];

@@ -108,15 +108,15 @@ struct LabelCell {
   }
 };
 
-/// Writes the output at `at`, whose position is `p`. `E` is the image's element type.
+/// Writes the output at the offset `pixel`, whose position among `samples` is `p`.
 /// `Method::gaussian` stands for `multi_label` too.
 template <class E, Method Kind>
-TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const Triple<Index>& at,
+TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const E* samples, Index pixel,
                                     Triple<double> p) {
   const Array& output = task.writer.array;
   const Verdict verdict = judge(task.domain, p);
   if (verdict == Verdict::fill) {
-    task.writer.write_fill(output.offset(at));
+    task.writer.write_fill(pixel);
   }
   if (verdict == Verdict::fill || verdict == Verdict::keep) {
     return;
@@ -124,9 +124,9 @@ TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const Triple<Index
   const auto carry = [&](auto choose) {
     TEXWARP_NO_UNROLL
     for (Index channel = 0; channel < task.domain.channels; ++channel) {
-      const E* image = static_cast<const E*>(task.image.data) + channel * task.image.channel_stride;
+      const E* image = samples + channel * task.image.channel_stride;
       const Index from = choose(image, channel);
-      const Index to = output.offset(at) + channel * output.channel_stride;
+      const Index to = pixel + channel * output.channel_stride;
       if (is_fill(from)) {
         task.writer.write_plain(to, task.writer.fill[channel]);
       } else if (output.type == task.image.type) {
@@ -146,9 +146,8 @@ TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const Triple<Index
     }
     TEXWARP_NO_UNROLL
     for (Index c = 0; c < task.domain.channels; ++c) {
-      const double mean =
-          footprint.mean(static_cast<const E*>(task.image.data) + c * task.image.channel_stride);
-      task.writer.write(output.offset(at) + c * output.channel_stride, mean,
+      const double mean = footprint.mean(samples + c * task.image.channel_stride);
+      task.writer.write(pixel + c * output.channel_stride, mean,
                         Finish<double>{false, task.writer.rounding, 0, 0, 1e-12 * abs_of(mean)});
     }
   } else if constexpr (Kind == Method::label) {

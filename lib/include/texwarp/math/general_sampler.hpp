@@ -139,12 +139,12 @@ TEXWARP_INLINE void write_derivatives(const Task& task, const Derivatives& out,
   }
 }
 
-/// Computes and writes channels [begin, end) of the output at `at`.
+/// Computes and writes channels [begin, end) of the output at `at`. `texels` are the item's own.
 template <int Order, class T, class Texels>
 TEXWARP_INLINE void sample_general(const SplineTask<T>& task, const Texels& texels,
                                    const Triple<Index>& at, Index begin, Index end,
-                                   const Derivatives* derivatives) {
-  Triple<double> p = task.mapping(at);
+                                   const Derivatives* derivatives, Index item = 0) {
+  Triple<double> p = task.position(at, item);
   const Verdict verdict = judge(task.domain, p);
   if (verdict == Verdict::keep) {
     return;
@@ -155,12 +155,12 @@ TEXWARP_INLINE void sample_general(const SplineTask<T>& task, const Texels& texe
     }
   }
   if (verdict == Verdict::fill) {
-    task.writer.write_fill(task.writer.array.offset(at));
+    task.writer.write_fill(task.pixel(at, item));
     return;
   }
 
   TapSummer<T, Order> summer(task, p);
-  PixelWriter<T> pixel(task.writer, at);
+  PixelWriter<T> pixel(task.writer, task.pixel(at, item), task.items.image_of(item));
   for (Index channel = begin; channel < end; ++channel) {
     const Partials<T, Order> partials = summer(texels, channel);
     pixel.put(channel, partials.d[0][0][0]);

@@ -140,8 +140,17 @@ TEXWARP_OUTLINE Position apply_steps(const MapStep* steps, int count, double x, 
   return {p[0], p[1], p[2]};
 }
 
+TEXWARP_INLINE Triple<double> through_steps(const MapStep* steps, int count,
+                                            const Triple<double>& p) {
+  if (count == 0) {
+    return p;
+  }
+  const Position moved = apply_steps(steps, count, p[0], p[1], p[2]);
+  return {{moved.x, moved.y, moved.z}};
+}
+
 struct Mapping {
-  /// One 1-D array an axis for a batch. With none, an output starts from its own index.
+  /// Given points, as one 1-D array an axis. With none, an output starts from its own index.
   int point_rank;
   Triple<Array> points;
   AffineMap affine;
@@ -155,13 +164,12 @@ struct Mapping {
     return {{coordinate(0, i), coordinate(1, i), coordinate(2, i)}};
   }
 
+  /// Where an output is before the steps.
+  [[nodiscard]] TEXWARP_INLINE Triple<double> start(const Triple<Index>& at) const {
+    return affine(point_rank > 0 ? point(at[0]) : to_double(at));
+  }
   TEXWARP_INLINE Triple<double> operator()(const Triple<Index>& at) const {
-    const Triple<double> p = affine(point_rank > 0 ? point(at[0]) : to_double(at));
-    if (step_count == 0) {
-      return p;
-    }
-    const Position moved = apply_steps(steps, step_count, p[0], p[1], p[2]);
-    return {{moved.x, moved.y, moved.z}};
+    return through_steps(steps, step_count, start(at));
   }
 };
 

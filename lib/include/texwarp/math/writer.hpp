@@ -49,21 +49,22 @@ struct FinishedStore {
 struct Writer {
   Array array;
   FillValues fill;
-  /// Of the input. Set if there is clipping or truncation.
+  /// One for each image. Set if there is clipping or truncation.
   const Range* range;
   Rounding rounding;
   bool clip;
   bool argmax;
 
   template <class T>
-  [[nodiscard]] TEXWARP_INLINE Finish<T> finish() const {
-    if (range == nullptr || range->low > range->high) {
+  [[nodiscard]] TEXWARP_INLINE Finish<T> finish(Index image = 0) const {
+    if (range == nullptr || range[image].low > range[image].high) {
       return {false, rounding, 0, 0, 0};
     }
+    const Range& own = range[image];
     // A constant region comes back from prefilter and taps within some 16 units in the last place.
     constexpr double noise = sizeof(T) == sizeof(float) ? 2e-6 : 1e-12;
-    const double snap = noise * max_of(abs_of(range->low), abs_of(range->high));
-    return {clip, rounding, static_cast<T>(range->low), static_cast<T>(range->high),
+    const double snap = noise * max_of(abs_of(own.low), abs_of(own.high));
+    return {clip, rounding, static_cast<T>(own.low), static_cast<T>(own.high),
             static_cast<T>(snap)};
   }
 
@@ -109,14 +110,15 @@ struct BestChannel {
 template <class T>
 class PixelWriter {
  public:
-  TEXWARP_INLINE PixelWriter(const Writer& writer, const Triple<Index>& at)
-      : writer_(writer), pixel_(writer.array.offset(at)) {}
+  TEXWARP_INLINE PixelWriter(const Writer& writer, Index pixel, Index image)
+      : writer_(writer), pixel_(pixel), image_(image) {}
 
   TEXWARP_INLINE void put(Index channel, T value) {
     if (writer_.argmax) {
       best_.offer(value, channel);
     } else {
-      writer_.write(pixel_ + channel * writer_.array.channel_stride, value, writer_.finish<T>());
+      writer_.write(pixel_ + channel * writer_.array.channel_stride, value,
+                    writer_.finish<T>(image_));
     }
   }
   TEXWARP_INLINE void close() const {
@@ -128,6 +130,7 @@ class PixelWriter {
  private:
   const Writer& writer_;
   Index pixel_;
+  Index image_;
   BestChannel<T> best_;
 };
 

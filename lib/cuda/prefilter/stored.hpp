@@ -1,0 +1,89 @@
+// What samplers read on a GPU: the coefficients of a request's images, or their samples.
+#pragma once
+
+#include "cuda/paths.hpp"
+#include "cuda/prefilter/image_texels.hpp"
+
+namespace texwarp::detail::cuda {
+
+enum class Storage {
+  image,     ///< The samples where they lie.
+  samples,   ///< A copy of them.
+  linear,    ///< Coefficients in linear memory.
+  texture,   ///< In a layered texture.
+  filtered,  ///< In a texture for the hardware filter.
+};
+
+struct Stored {
+  Storage storage;
+  /// Unless they are in a texture.
+  Array array;
+  Texels texels;
+  cudaSurfaceObject_t surface;
+  bool half;
+  FillValues fill;
+  /// One for each image, or null.
+  Range* ranges;
+
+  /// For `path()`.
+  [[nodiscard]] std::string_view name() const;
+};
+
+/// Takes the memory from the scratch. Throws if a filtered texture is past the GPU's limits.
+Stored reserve(const Request& request, Storage storage, const Queue& queue);
+void load(Stored& stored, const Request& request, const Items& items, const Queue& queue);
+
+/// Writes the stored part of the spec's lattice, for each image. `to.array` may overlap the source.
+void prefilter(const Request& request, const Items& items, const Stored& to, const Queue& queue);
+
+struct GpuStore : Store {
+  Stored stored;
+};
+
+/// A request's task, and what that reads: its store, or else its images in this storage.
+struct Input {
+  Input(const Request& request, Storage storage, const Queue& queue);
+
+  Task task;
+  Stored stored;
+};
+
+/// A rehearsal has no need of the weights.
+template <class T>
+SplineTask<T> spline_task(const Task& task, const Spec& spec, const Queue& queue) {
+  return {task, spec.width,
+          queue.is_rehearsal() ? Triple<AxisKernel<T>>{} : polynomials_of<T>(spec)};
+}
+
+inline ImageSampling sampling_in_place(const Request& request, const Queue& queue) {
+  const Input input(request, Storage::image, queue);
+  return {spline_task<float>(input.task, request.spec, queue),
+          {request.image(), request.spec.domain.axis, input.stored.fill}};
+}
+
+/// Whether the request is for a volume that needs no coefficients.
+bool can_sample_in_place(const Request& request);
+
+/// Calls `sample(sampling)` with the coefficients, smoothed if the request has that, and returns
+/// the name of their storage.
+template <class T, class Sample>
+std::string_view with_coefficients(const Request& request, const Queue& queue, const Sample& sample,
+                                   Storage storage = Storage::linear) {
+  const Input input(request, storage, queue);
+  Sampling<T> sampling{spline_task<T>(input.task, request.spec, queue), input.stored.texels};
+  if (request.smoothing) {
+    smooth(sampling, request, queue);
+  }
+  sample(sampling);
+  return input.stored.name();
+}
+
+/// The same in the type that the request is computed in.
+template <class Sample>
+std::string_view with_any_coefficients(const Request& request, const Queue& queue,
+                                       const Sample& sample) {
+  return request.spec.is_wide() ? with_coefficients<double>(request, queue, sample)
+                                : with_coefficients<float>(request, queue, sample);
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,191 @@
+// Blocks of device memory, and the order of their uses on streams and in graphs.
+#include "cuda/runtime/block.hpp"
+
+#include <array>
+#include <atomic>
+
+#include "cuda/runtime/timeline.hpp"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+/// What the library keeps idle may be all that is missing.
+template <class Take>
+auto making_room(const Queue& queue, const Take& take) {
+  try {
+    return take();
+  } catch (const Error& error) {
+    // Releasing waits for the device, which would end a capture.
+    if (error.code() != ErrorCode::out_of_memory || queue.capturing) {
+      throw;
+    }
+  }
+  gpu_of(queue).release_cached_memory();
+  return take();
+}
+
+class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBlock> {
+ public:
+  GpuBlock(std::size_t size, Lifetime lifetime, const Queue& queue, void* lent)
+      : pool_(*gpu_of(queue).pool),
+        home_(lifetime == Lifetime::call ? queue.stream : pool_.cleanup()) {
+    bytes = size;
+    residence = queue.backend.residence();
+    if (lifetime == Lifetime::lasting) {
+      timeline_.emplace();
+    }
+    if (lent == nullptr && size > 0) {
+      making_room(queue, [&] { allocate(queue); });
+    }
+    data = lent != nullptr ? lent : memory_.get();
+    if (timeline_) {
+      if (!queue.capturing) {
+        timeline_->after_write(queue.stream);
+      }
+      pool_.note_lasting(static_cast<std::ptrdiff_t>(bytes));
+    }
+  }
+  GpuBlock(const GpuBlock&) = delete;
+  GpuBlock& operator=(const GpuBlock&) = delete;
+
+  ~GpuBlock() override {
+    if (is_lent_) {
+      // The timeline knows nothing of users' kernels.
+      ignore(cudaDeviceSynchronize());
+    }
+    if (timeline_) {
+      timeline_->before_write(home_);
+      pool_.note_lasting(-static_cast<std::ptrdiff_t>(bytes));
+    }
+    pool_.note_texture(textures_[0] ? textures_[0]->shape().bytes() : 0);
+  }
+
+  void use(const Queue& queue, Access access, FunctionRef<void()> work) override {
+    if (!timeline_) {
+      work();
+    } else if (queue.capturing) {
+      // Events cannot order a graph's launches, which are the caller's to order.
+      timeline_->wait_until_written();
+      pool_.keep_for_graph(shared_from_this(), queue.stream);
+      work();
+    } else {
+      in_turn(queue.stream, access, work);
+    }
+  }
+
+  void lend() override {
+    timeline_->wait_until_written();
+    is_lent_ = true;
+  }
+
+  const Texture* texture(const TextureShape& shape, const Queue& queue) {
+    std::shared_ptr<Texture>& own = textures_.at(queue.scratch->lane());
+    if (own && own->shape() != shape && !queue.capturing && own.use_count() == 1) {
+      // Those of earlier tiles would pile up in the cache, past any budget.
+      *std::get_deleter<TextureCache::GiveBack>(own) = {nullptr, queue.stream};
+    }
+    if (!own || own->shape() != shape) {
+      own.reset();
+      own = making_room(queue, [&] { return pool_.textures.take(shape, outside_capture(queue)); });
+      std::get_deleter<TextureCache::GiveBack>(own)->stream =
+          queue.capturing ? pool_.cleanup() : home_;
+      finish_outside_capture(queue);
+    }
+    if (queue.capturing) {
+      pool_.keep_for_graph(own, queue.stream);
+    }
+    return own.get();
+  }
+
+ private:
+  /// For what must exist before a graph is launched, and after.
+  [[nodiscard]] cudaStream_t outside_capture(const Queue& queue) const {
+    return queue.capturing ? pool_.cleanup() : queue.stream;
+  }
+  void finish_outside_capture(const Queue& queue) const {
+    if (queue.capturing) {
+      check(cudaStreamSynchronize(pool_.cleanup()), "allocating for a graph");
+    }
+  }
+
+  void allocate(const Queue& queue) {
+    const auto what = [&] {
+      return "allocating " + std::to_string(bytes) + " bytes of device memory";
+    };
+    // In a capture, the scratch of a call becomes the graph's own memory.
+    if (queue.options.allocator && !timeline_ && !queue.capturing) {
+      memory_ = queue.options.allocator(bytes, queue.backend.device(), queue.stream);
+      if (!memory_) {
+        fail(ErrorCode::out_of_memory, "the allocator is out of memory while ", what());
+      }
+      if (reinterpret_cast<std::uintptr_t>(memory_.get()) % block_alignment != 0) {
+        reject("the allocator's memory at ", memory_.get(), " is not aligned to ", block_alignment,
+               " bytes");
+      }
+      return;
+    }
+    void* memory = nullptr;
+    pool_.note_call(timeline_ || queue.capturing ? 0 : bytes);
+    const cudaStream_t stream = timeline_ ? outside_capture(queue) : queue.stream;
+    if (const cudaError_t status = pool_.allocate(&memory, bytes, stream); status != cudaSuccess) {
+      check(status, what());
+    }
+    // Until the constructor is done, nothing orders another stream after this one.
+    memory_.reset(memory, [this, stream](void* own) {
+      ignore(cudaFreeAsync(own, data == own ? home_ : stream));
+    });
+    if (timeline_) {
+      finish_outside_capture(queue);
+    }
+  }
+
+  /// The work may fail once a part of it is queued.
+  void in_turn(cudaStream_t stream, Access access, FunctionRef<void()> work) {
+    const bool reads = access == Access::read;
+    const auto mark = [&] {
+      reads ? timeline_->after_read(stream) : timeline_->after_write(stream);
+    };
+    reads ? timeline_->before_read(stream) : timeline_->before_write(stream);
+    try {
+      work();
+    } catch (...) {
+      mark();
+      throw;
+    }
+    mark();
+  }
+
+  Pool& pool_;
+  /// The stream that it is freed on.
+  cudaStream_t home_;
+  std::optional<Timeline> timeline_;
+  std::atomic<bool> is_lent_ = false;
+  std::shared_ptr<void> memory_;
+  std::array<std::shared_ptr<Texture>, most_gpu_lanes> textures_;
+};
+
+}  // namespace
+
+std::shared_ptr<Block> Gpu::allocate(std::size_t bytes, Lifetime lifetime, const Queue& queue,
+                                     void* lent) const {
+  if (lifetime == Lifetime::call) {
+    return std::make_shared<GpuBlock>(bytes, lifetime, queue, lent);
+  }
+  // If the context has gone, the block's handles have gone with it and must not be touched.
+  const auto destroy = [this](GpuBlock* block) noexcept {
+    try {
+      enter([&] { delete block; });
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+    }
+  };
+  return std::shared_ptr<GpuBlock>(new GpuBlock(bytes, lifetime, queue, lent), destroy);
+}
+
+const Texture* take_texture(const TextureShape& shape, const Queue& queue) {
+  queue.scratch->count_texture(shape.bytes());
+  return queue.is_rehearsal()
+             ? nullptr
+             : static_cast<GpuBlock&>(queue.scratch->block()).texture(shape, queue);
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,73 @@
+// The library's device memory. Other libraries share the GPU, so little is kept between calls. But
+// mapping a gigabyte takes longer than sampling it, so a loop of large calls keeps what it uses,
+// and a thread gives that back once the loop has ended.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <list>
+#include <optional>
+#include <stop_token>
+
+#include "cuda/runtime/context.hpp"
+#include "cuda/runtime/texture.hpp"
+
+namespace texwarp::detail::cuda {
+
+class Pool {
+ public:
+  Pool(const GpuContext& context, int ordinal, std::size_t total_bytes);
+
+  /// In the order of `stream`. The status is that of CUDA.
+  cudaError_t allocate(void** memory, std::size_t bytes, cudaStream_t stream);
+  /// A call is about to take so much scratch.
+  void note_call(std::size_t bytes) noexcept;
+  /// So large a texture will soon be idle.
+  void note_texture(std::size_t bytes) noexcept;
+  /// Memory that an object holds is not idle. `bytes` is negative when it is freed.
+  void note_lasting(std::ptrdiff_t bytes) noexcept;
+
+  /// `object` lives at least as long as the graph that `stream` is being captured into.
+  void keep_for_graph(std::shared_ptr<void> object, cudaStream_t stream);
+
+  [[nodiscard]] std::size_t idle_bytes() const;
+  /// Waits for the device, and gives back all that is idle.
+  void release();
+
+  /// Frees what outlives the streams that used it.
+  [[nodiscard]] cudaStream_t cleanup() const { return cleanup_.get(); }
+
+  TextureCache textures;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Objects = std::list<std::shared_ptr<void>>;
+
+  // These three need the lock.
+  bool start_thread() noexcept;
+  void tidy_soon() noexcept;
+  void set_threshold() const noexcept;
+
+  void tidy(const std::stop_token& stop);
+
+  struct Destroy {
+    void operator()(cudaStream_t stream) const { ignore(cudaStreamDestroy(stream)); }
+    void operator()(cudaMemPool_t pool) const { ignore(cudaMemPoolDestroy(pool)); }
+  };
+  const GpuContext& context_;
+  std::size_t total_bytes_;
+  std::unique_ptr<CUstream_st, Destroy> cleanup_;
+  std::unique_ptr<CUmemPoolHandle_st, Destroy> pool_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  bool has_thread_ = false;
+  bool in_a_loop_ = false;
+  std::size_t lasting_bytes_ = 0;
+  Clock::time_point latest_call_;
+  std::optional<Clock::time_point> tidy_at_;
+  /// Their graphs have gone.
+  Objects retired_;
+};
+
+}  // namespace texwarp::detail::cuda

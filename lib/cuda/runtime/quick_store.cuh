@@ -1,0 +1,53 @@
+// Stores a float with one conversion at most, for the commonest outputs.
+#pragma once
+
+#include <texwarp/math/writer.hpp>
+
+namespace texwarp::detail::cuda {
+
+// These round to nearest, saturate and take NaN as 0, as `Finish` does.
+__device__ __forceinline__ unsigned char to_byte(float value) {
+  unsigned byte = 0;
+  asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(value));
+  return static_cast<unsigned char>(byte);
+}
+
+__device__ __forceinline__ short to_short(float value) {
+  short word = 0;
+  asm("cvt.rni.sat.s16.f32 %0, %1;" : "=h"(word) : "f"(value));
+  return word;
+}
+
+class QuickStore {
+ public:
+  explicit QuickStore(const Writer& writer) {
+    const ElementType type = writer.array.type;
+    const bool rounds = !writer.clip && writer.rounding == Rounding::nearest;
+    floats_ = !writer.clip && type == ElementType::float32;
+    shorts_ = rounds && type == ElementType::int16;
+    bytes_ = rounds && type == ElementType::uint8;
+  }
+
+  [[nodiscard]] __device__ bool takes_floats() const { return floats_; }
+
+  /// As `writer.write`. An output is written once, so it is marked to leave the caches first.
+  __device__ __forceinline__ void operator()(const Writer& writer, Index at, float value,
+                                             Index image) const {
+    if (floats_) {
+      __stcs(static_cast<float*>(writer.array.data) + at, value);
+    } else if (shorts_) {
+      static_cast<short*>(writer.array.data)[at] = to_short(value);
+    } else if (bytes_) {
+      static_cast<unsigned char*>(writer.array.data)[at] = to_byte(value);
+    } else {
+      writer.write(at, value, writer.finish<float>(image));
+    }
+  }
+
+ private:
+  bool floats_;
+  bool shorts_;
+  bool bytes_;
+};
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,82 @@
+// For the kernels in which a thread makes a column of outputs, along z of an axis-aligned grid.
+#pragma once
+
+#include "cuda/sampler.cuh"
+
+namespace texwarp::detail::cuda {
+
+constexpr int block_width = 32;
+constexpr int block_height = threads_a_block / block_width;
+constexpr int column_outputs = 16;
+
+/// The first output of the block.
+__device__ __forceinline__ Triple<Index> block_corner(const Origin& origin) {
+  return {{origin[0] + blockIdx.x * block_width, origin[1] + blockIdx.y * block_height,
+           origin[2] + origin.block_z() * column_outputs}};
+}
+
+/// The outputs of this thread.
+struct Column {
+  Triple<Index> first;
+  int outputs;
+
+  __device__ __forceinline__ Column(const Origin& origin, const Triple<Index>& size)
+      : first(block_corner(origin)) {
+    first[0] += threadIdx.x;
+    first[1] += threadIdx.y;
+    outputs = static_cast<int>(min_of<Index>(size[2] - first[2], column_outputs));
+  }
+
+  [[nodiscard]] __device__ __forceinline__ bool is_within(const Triple<Index>& size) const {
+    return first[0] < size[0] && first[1] < size[1];
+  }
+
+  /// `inside` has a bit for each output that the domain holds. `probe` is the sum of all that the
+  /// thread has read, times 0: unless that is 0, the general sampler does the column again.
+  template <class AnySampling>
+  __device__ __forceinline__ void settle_rest(const AnySampling& sampling, Index item,
+                                              unsigned inside, float probe) const {
+    for (int i = 0; (probe != 0 || inside != (1U << outputs) - 1) && i < outputs; ++i) {
+      const Triple<Index> at{{first[0], first[1], first[2] + i}};
+      if ((inside >> i & 1U) == 0) {
+        settle_outside(sampling, at, item);
+      } else if (probe != 0) {
+        settle(sampling, at, item, 0, sampling.task.domain.channels);
+      }
+    }
+  }
+
+  /// Writes `winner(i)` to each output that is inside.
+  template <class Winner>
+  __device__ __forceinline__ void write_winners(const Task& task, Index item, unsigned inside,
+                                                const Winner& winner) const {
+    const Array& output = task.writer.array;
+    Index pixel = task.pixel(first, item);
+#pragma unroll 1
+    for (int i = 0; i < outputs; ++i, pixel += output.stride[2]) {
+      if ((inside >> i & 1U) != 0) {
+        output.store(pixel, winner(i));
+      }
+    }
+  }
+};
+
+/// It pays if a warp writes a row, and a thread a column that is not too short.
+inline Fit fit_columns(const Request& request, bool can) {
+  return can ? fit_if(true, request.separable->output_axis[0] == 0 &&
+                                request.separable->pass[2].outputs >= 8)
+             : Fit::cannot;
+}
+
+/// The sampling has been aligned with the request's plan.
+template <class Kernel, class AnySampling, class... More>
+void launch_columns(Kernel kernel, const AnySampling& sampling, Index items,
+                    std::size_t shared_bytes, const Queue& queue, const More&... more) {
+  cover(kernel, sampling.task.writer.array.size, items,
+        {{{block_width, block_height, column_outputs}},
+         dim3(block_width, block_height),
+         shared_bytes},
+        queue, sampling, more...);
+}
+
+}  // namespace texwarp::detail::cuda

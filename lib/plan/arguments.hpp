@@ -1,0 +1,75 @@
+// Checks the arguments of a call, and turns them into a request.
+#pragma once
+
+#include <texwarp/points.hpp>
+
+#include "plan/batch.hpp"
+
+namespace texwarp::detail {
+
+/// What `Options` cannot say.
+struct Conventions {
+  /// Replaces the coordinates that the outside rule takes as inside.
+  std::optional<Triple<Interval>> inside;
+  /// With the linear kernel, on an axis-aligned grid: each output is the mean of the input over
+  /// the part of its own cell that is in the image, the samples taken as flat squares.
+  bool area = false;
+  /// With `Outside::nearest`, a position that is not finite gives a sample too, not the fill value.
+  bool always_a_sample = false;
+  /// An index outside [0, n - 1] first moves into it by a multiple of n - 1. Not with antialias.
+  bool repeats = false;
+  /// Above 0, for a 2-D image with `linear` or `keys` and an output of its type: only positions
+  /// this near the ends of `inside` are written, and a tap outside the image reads the output.
+  double rim_width = 0;
+};
+
+/// What is sampled: an image, a batch of them, or a store.
+struct Signal {
+  Spec spec;
+  /// From points to the image's indices.
+  AffineMap to_index;
+  Array image{};
+  Index items = 1;
+  Index item_stride = 0;
+  Store* store = nullptr;
+};
+
+/// With `result` float64 it is computed in double, whatever the image.
+Signal signal_of(const ImageView& image, ElementType result, const Options& options,
+                 const Conventions& conventions = {});
+
+ChainEnds ends_of(const Geometry& output, const AffineMap& to_index, int rank);
+
+/// The first item of the output.
+Array grid_output(const Spec& spec, const ImageView& output);
+
+Request grid_request(const Signal& signal, const Transform& transform, const ImageView& output);
+
+/// Makes the request again in double if its low-pass needs that.
+template <class Make>
+Request precise_enough(ElementType result, const Make& make) {
+  Request request = make(result);
+  if (needs_double(request) && request.spec.precision != Precision::hardware) {
+    return make(ElementType::float64);
+  }
+  return request;
+}
+
+inline Request resample_request(const ImageView& image, const Transform& transform,
+                                const ImageView& output, const Options& options) {
+  return precise_enough(output.type, [&](ElementType result) {
+    return grid_request(signal_of(image, result, options), transform, output);
+  });
+}
+
+struct PointOutputs {
+  const ImageView& values;
+  const ImageView* gradients = nullptr;
+  const ImageView* hessians = nullptr;
+};
+
+Request point_request(const Signal& signal, const Points& points, const PointOutputs& outputs);
+
+Request move_request(const Transform& transform, const Points& points, const ImageView& moved);
+
+}  // namespace texwarp::detail

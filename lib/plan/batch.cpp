@@ -1,0 +1,193 @@
+#include "plan/batch.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+
+namespace texwarp::detail {
+namespace {
+
+LowPass kind_of(const LowPassPlan& plan) {
+  if (plan.separable && plan.separable->required) {
+    return std::ranges::is_sorted(plan.separable->output_axis.at) ? LowPass::stretched
+                                                                  : LowPass::transposed;
+  }
+  return plan.smoothing ? LowPass::smoothed : LowPass::none;
+}
+
+Likeness likeness_of(const Request& request) {
+  const Item& first = request.items[0];
+  const auto is_like_first = [&](const Item& item) {
+    return item.low_pass == first.low_pass && same_layout(item.image, first.image) &&
+           same_layout(item.output, first.output);
+  };
+  if (std::ranges::all_of(request.items, is_like_first) &&
+      (request.one_transform || first.low_pass != LowPass::transposed)) {
+    return Likeness::alike;
+  }
+  return std::ranges::count(request.items, LowPass::none, &Item::low_pass) == request.size()
+             ? Likeness::plain
+             : Likeness::unlike;
+}
+
+/// Makes the request describe its first item, and say what the others share with it.
+void summarise(Request& request) {
+  const Item first = request.items[0];
+  if (request.store == nullptr &&
+      !std::ranges::equal(first.image.size.at, request.image().size.at)) {
+    request.spec = resized(std::move(request.spec), first.image.size);
+  }
+  request.source.array = first.image;
+  request.output = first.output;
+  request.mapping.affine = first.affine;
+  request.mapping.step_count = first.step_count;
+  request.item_count = request.size();
+  if (request.items.size() == 1) {
+    request.items.clear();
+    request.one_transform = true;
+  }
+  LowPassPlan plan = plan_passes(request, first);
+  request.separable =
+      request.one_transform || kind_of(plan) != LowPass::none ? plan.separable : std::nullopt;
+  request.smoothing = plan.smoothing;
+  request.likeness = request.items.empty() ? Likeness::single : likeness_of(request);
+  request.one_image = std::ranges::all_of(
+      request.items, [&](const Item& item) { return same_array(item.image, first.image); });
+}
+
+/// The outputs of a request, sorted only once something comes near them.
+class Outputs {
+ public:
+  explicit Outputs(const std::vector<Item>& items)
+      : items_(items), hull_(span_of(items[0].output)) {
+    for (const Item& item : items) {
+      const Span span = span_of(item.output);
+      hull_ = {std::min(hull_.begin, span.begin), std::max(hull_.end, span.end)};
+    }
+  }
+
+  bool overlap(const Array& array) {
+    if (array.elements() == 0 || !span_of(array).meets(hull_)) {
+      return false;
+    }
+    if (!sorted_) {
+      std::vector<Array> arrays(items_.size());
+      std::ranges::transform(items_, arrays.begin(), &Item::output);
+      sorted_.emplace(arrays);
+    }
+    return sorted_->overlaps(array);
+  }
+
+ private:
+  const std::vector<Item>& items_;
+  Span hull_;
+  std::optional<ArraySet> sorted_;
+};
+
+}  // namespace
+
+LowPassPlan plan_passes(const Request& request, const Item& item) {
+  const std::span<const MapStep> steps = request.steps_of(item);
+  if (request.spec.antialias && !steps.empty()) {
+    refuse("antialias needs an affine transform, not a ", name_of(steps.front().kind));
+  }
+  LowPassPlan plan;
+  if (request.spec.method != Method::spline || item.output.pixels() == 0) {
+    return plan;
+  }
+  const bool as_first = std::ranges::equal(item.image.size.at, request.image().size.at);
+  const std::optional<Spec> own =
+      as_first ? std::nullopt : std::optional(resized(request.spec, item.image.size));
+  const Spec& spec = own ? *own : request.spec;
+  if (steps.empty()) {
+    plan.separable = plan_separable(spec, item.affine, item.output.size);
+    if (spec.area && !plan.separable) {
+      refuse("area resampling needs an axis-aligned grid");
+    }
+  }
+  if (spec.may_low_pass() && !plan.separable) {
+    const std::optional<AffineMap> affine = affine_part(item.affine, steps);
+    plan.smoothing = affine ? plan_smoothing(spec, *affine) : std::nullopt;
+  }
+  return plan;
+}
+
+void add_item(Request& request, const Array& image, const Array& output, const Transform& transform,
+              Index number, const ChainEnds& ends) {
+  const auto first_step = static_cast<int>(request.steps.size());
+  Item item{image, output, lower_chain(transform, number, ends, request.steps), first_step, 0, {}};
+  item.step_count = static_cast<int>(request.steps.size()) - first_step;
+  if (!request.items.empty() &&
+      std::ranges::equal(request.steps_of(item), request.steps_of(request.items.back()),
+                         same_step)) {
+    request.steps.resize(first_step);
+    item.first_step = request.items.back().first_step;
+  }
+  if (request.spec.may_low_pass() || request.spec.area) {
+    item.low_pass = kind_of(plan_passes(request, item));
+  }
+  request.items.push_back(item);
+}
+
+void close_batch(Request& request) {
+  Outputs outputs(request.items);
+  for (const MapStep& step : request.steps) {
+    if (std::ranges::any_of(step.arrays.at,
+                            [&](const Array& field) { return outputs.overlap(field); })) {
+      reject("the output and a field of the transform overlap in memory");
+    }
+  }
+  request.overwrites_image = std::ranges::any_of(
+      request.items, [&](const Item& item) { return outputs.overlap(item.image); });
+  summarise(request);
+}
+
+bool needs_double(const Request& request) {
+  const auto is_long = [](const Separable& plan) {
+    return std::ranges::max(plan.pass.at, {}, &Pass::taps).taps > most_taps_in_float;
+  };
+  const bool filters = request.spec.may_low_pass() || request.spec.area;
+  for (Index i = 0; filters && i < (request.one_transform ? 1 : request.size()); ++i) {
+    const LowPassPlan plan = plan_passes(request, request.item(i));
+    if ((plan.separable && is_long(*plan.separable)) ||
+        (plan.smoothing && is_long(plan.smoothing->passes))) {
+      return !request.spec.is_wide();
+    }
+  }
+  return false;
+}
+
+ItemKind kind_of(const Item& item) {
+  ItemKind kind{static_cast<Index>(item.low_pass), item.image.channel_stride,
+                item.output.channel_stride};
+  auto* next = kind.begin() + 3;
+  for (const Triple<Index>* numbers :
+       {&item.image.size, &item.image.stride, &item.output.size, &item.output.stride}) {
+    next = std::ranges::copy(numbers->at, next).out;
+  }
+  return kind;
+}
+
+Request part_of(const Request& request, std::span<const Index> items) {
+  Request part{.spec = request.spec,
+               .source = request.source,
+               .store = request.store,
+               .one_transform = request.one_transform};
+  part.items.reserve(items.size());
+  const Item* previous = nullptr;
+  for (const Index number : items) {
+    const Item& item = request.items[number];
+    if (previous == nullptr || item.first_step != previous->first_step ||
+        item.step_count != previous->step_count) {
+      const std::span<const MapStep> steps = request.steps_of(item);
+      part.steps.insert(part.steps.end(), steps.begin(), steps.end());
+    }
+    part.items.push_back(item);
+    part.items.back().first_step = static_cast<int>(part.steps.size()) - item.step_count;
+    previous = &item;
+  }
+  summarise(part);
+  return part;
+}
+
+}  // namespace texwarp::detail

@@ -1,0 +1,147 @@
+// One call's work, checked. Its arrays are the caller's, and only their layouts matter to a plan.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <texwarp/math/discrete_sampler.hpp>
+#include <vector>
+
+#include "core/separable.hpp"
+
+namespace texwarp::detail {
+
+class Store;
+
+enum class Purpose {
+  sample,
+  prefilter,    ///< The output is the stored part of the spec's lattice.
+  load,         ///< The image goes into the store, and there is no output.
+  move_points,  ///< The output has the size {rank, points}, and there is no image.
+};
+
+/// What an item does to its image before it samples it.
+enum class LowPass { none, stretched, smoothed, transposed };
+
+struct Item {
+  Array image;
+  Array output;
+  AffineMap affine;
+  /// Among the request's steps.
+  int first_step;
+  int step_count;
+  LowPass low_pass;
+};
+
+/// What the items of a batch have in common, from the most to the least.
+enum class Likeness {
+  single,  ///< There is no batch.
+  alike,   ///< Layouts, and the kind of low-pass.
+  plain,   ///< None needs a low-pass.
+  unlike,
+};
+
+struct Request {
+  Purpose purpose = Purpose::sample;
+  Spec spec{};
+  /// To sample, there is either an image or a store.
+  Source source{};
+  Store* store = nullptr;
+  /// Without `steps`, which each back end places in its own memory.
+  Mapping mapping{};
+  std::vector<MapStep> steps;
+  Array output{};
+  Derivatives derivatives{};
+  /// Set for an axis-aligned grid. Where items have transforms of their own, these two are those of
+  /// the first, and only tell the kind of low-pass.
+  std::optional<Separable> separable;
+  std::optional<Smoothing> smoothing;
+  /// An output shares memory with an image.
+  bool overwrites_image = false;
+
+  /// Empty unless there are several. The members above describe the first.
+  std::vector<Item> items;
+  Likeness likeness = Likeness::single;
+  bool one_image = true;
+  bool one_transform = true;
+  /// For `path()`: the number of items, even if they have been turned into channels.
+  Index item_count = 1;
+
+  [[nodiscard]] const Array& image() const { return source.array; }
+  [[nodiscard]] bool has_points() const { return mapping.point_rank > 0; }
+  [[nodiscard]] bool is_affine_grid() const { return !has_points() && steps.empty(); }
+  [[nodiscard]] bool must_be_separable() const { return separable && separable->required; }
+  /// Any sampler that sums taps in software gives the result.
+  [[nodiscard]] bool is_plain_sum() const {
+    return spec.method == Method::spline && spec.precision != Precision::hardware &&
+           derivatives.order == 0 && !must_be_separable();
+  }
+
+  [[nodiscard]] Index size() const { return items.empty() ? 1 : std::ssize(items); }
+  [[nodiscard]] Index images() const { return one_image ? 1 : size(); }
+  [[nodiscard]] Item item(Index number) const {
+    return items.empty() ? Item{image(), output, mapping.affine, 0, mapping.step_count, {}}
+                         : items[number];
+  }
+  [[nodiscard]] std::span<const MapStep> steps_of(const Item& item) const {
+    return std::span(steps).subspan(item.first_step, item.step_count);
+  }
+};
+
+enum class Access { read, write };
+
+/// Calls `visit(array, access)` for each array that has elements: images, then fields and points,
+/// then outputs. It may change them.
+template <class AnyRequest, class Visit>
+void for_each_array(AnyRequest& request, const Visit& visit) {
+  const auto offer = [&](auto& array, Access access) {
+    if (array.elements() > 0) {
+      visit(array, access);
+    }
+  };
+  offer(request.source.array, Access::read);
+  for (auto& item : std::span(request.items).subspan(request.items.empty() ? 0 : 1)) {
+    offer(item.image, Access::read);
+  }
+  for (auto& step : request.steps) {
+    for (auto& array : step.arrays.at) {
+      offer(array, Access::read);
+    }
+  }
+  for (auto& axis : request.mapping.points.at) {
+    offer(axis, Access::read);
+  }
+  offer(request.output, Access::write);
+  for (auto& item : std::span(request.items).subspan(request.items.empty() ? 0 : 1)) {
+    offer(item.output, Access::write);
+  }
+  offer(request.derivatives.gradients, Access::write);
+  offer(request.derivatives.hessians, Access::write);
+  if constexpr (!std::is_const_v<AnyRequest>) {
+    if (!request.items.empty()) {
+      request.items[0].image = request.source.array;
+      request.items[0].output = request.output;
+    }
+  }
+}
+
+/// The task of a request, but for what lives in a back end's memory: steps, items, fills and
+/// ranges.
+inline Task make_task(const Request& request) {
+  const Spec& spec = request.spec;
+  return {spec.domain,
+          request.mapping,
+          {request.output, {spec.fill[0], nullptr}, nullptr, spec.rounding, spec.clip, spec.argmax},
+          {}};
+}
+
+inline DiscreteTask discrete_task(const Spec& spec, const Task& task, const Array& image) {
+  DiscreteTask discrete{task,       image,         spec.method, {}, spec.kernel[0].ties(),
+                        spec.width, spec.rim_width};
+  for (int a = 0; a < max_rank; ++a) {
+    const Kernel& kernel = spec.kernel[a < spec.domain.rank ? a : 0];
+    discrete.gaussian[a] = {kernel.sigma(), kernel.sigma() * kernel.alpha()};
+  }
+  return discrete;
+}
+
+}  // namespace texwarp::detail
