@@ -4,8 +4,8 @@ if(NOT TARGET texwarp_reference)
 endif()
 
 add_executable(bench_rows cpu_rows.cpp workloads.cpp)
-target_include_directories(bench_rows PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(bench_rows PRIVATE texwarp_reference benchmark::benchmark_main)
+target_link_libraries(bench_rows PRIVATE texwarp_reference texwarp::texwarp
+                      benchmark::benchmark_main)
 texwarp_set_warnings(bench_rows)
 if(TEXWARP_HAS_CUDA)
   target_sources(bench_rows PRIVATE gpu_rows.cpp scale_rows.cpp spline_rows.cpp sweep_rows.cpp

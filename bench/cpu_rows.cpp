@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <numbers>
 
-#include "core/overrides.hpp"
+#include "support/overrides.hpp"
 #include "workloads.hpp"
 
 namespace texwarp::bench {
@@ -70,13 +70,14 @@ void chain(benchmark::State& state, Step kind, bool along) {
 }
 
 /// At 512 a side, what a Julia or SciPy user would run in place of G5.
-void quadratic_batch(benchmark::State& state, detail::Binning binning, Index length = 512) {
+void quadratic_points(benchmark::State& state, test::Binning binning, Index length = 512) {
   const Index count = length * length * length * 5 / 64;
-  const detail::ScopedOverrides forced({.binning = binning});
   const Size size{length, length, length};
   const ImageView image{white_noise(size.count()), size};
-  const Options options{
-      .kernel = Kernel::bspline(2), .boundary = Boundary::reflect, .device = Device::cpu()};
+  const Options options{.kernel = Kernel::bspline(2),
+                        .boundary = Boundary::reflect,
+                        .device = Device::cpu(),
+                        .paths = test::paths_of({.binning = binning})};
   const Interpolant f(image, options);
   const std::vector<float> points = scattered_points(count, size[0]);
   std::vector<float> values(count, NAN);
@@ -115,9 +116,8 @@ void quadratic_batch(benchmark::State& state, detail::Binning binning, Index len
   }
   add_row("cpu_zoom/bspline3",
           [=](auto& state) { grid(state, half, cube, zoom(half, cube), Kernel::bspline(3)); });
-  add_row("G5_on_cpu", [](auto& state) { quadratic_batch(state, detail::Binning::automatic); });
-  add_row("cpu_batch/unbinned",
-          [](auto& state) { quadratic_batch(state, detail::Binning::never); });
+  add_row("G5_on_cpu", [](auto& state) { quadratic_points(state, test::Binning::automatic); });
+  add_row("cpu_batch/unbinned", [](auto& state) { quadratic_points(state, test::Binning::never); });
   // The second has ten times the voxels of the first.
   for (const Index length : {256, 552}) {
     const Size size{length, length, length};
@@ -128,7 +128,7 @@ void quadratic_batch(benchmark::State& state, detail::Binning binning, Index len
     add_row("cpu_growth/zoom_" + side,
             [=](auto& state) { grid(state, small, size, zoom(small, size), Kernel::bspline(3)); });
     add_row("cpu_growth/batch_" + side,
-            [=](auto& state) { quadratic_batch(state, detail::Binning::automatic, length); });
+            [=](auto& state) { quadratic_points(state, test::Binning::automatic, length); });
   }
   return true;
 }();

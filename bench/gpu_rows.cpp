@@ -2,16 +2,16 @@
 // each alternative, and are the measurements behind that choice.
 #include <algorithm>
 
-#include "core/overrides.hpp"
 #include "on_device.hpp"
+#include "support/overrides.hpp"
 
 namespace texwarp::bench {
 namespace {
 
-using detail::Binning;
-using detail::Overrides;
-using detail::Sampler;
-using detail::Storage;
+using test::Binning;
+using test::Overrides;
+using test::Sampler;
+using test::Storage;
 
 struct Noise {
   explicit Noise(const Size& size, Index channels = 1)
@@ -101,11 +101,11 @@ void deformed(benchmark::State& state, const Options& options) {
   });
 }
 
-constexpr Index batch_points = 10'485'760;
+constexpr Index point_count = 10'485'760;
 
 template <class Call>
-void time_batch(benchmark::State& state, const Options& options, const Call& call) {
-  constexpr Index count = batch_points;
+void time_points(benchmark::State& state, const Options& options, const Call& call) {
+  constexpr Index count = point_count;
   const Noise image(cube);
   const std::vector<float> points = scattered_points(count, cube[0]);
   const OnDevice<float> device_points(points);
@@ -119,20 +119,20 @@ void time_batch(benchmark::State& state, const Options& options, const Call& cal
   });
 }
 
-void batch(benchmark::State& state, const Options& options) {
-  time_batch(state, options,
-             [](const Interpolant& f, const Points& points, const ImageView& values) {
-               f.sample(points, values);
-             });
+void at_points(benchmark::State& state, const Options& options) {
+  time_points(state, options,
+              [](const Interpolant& f, const Points& points, const ImageView& values) {
+                f.sample(points, values);
+              });
 }
 
 /// The probes check the values that come with the gradients.
-void batch_with_gradients(benchmark::State& state, const Options& options) {
-  const OnDevice<float> gradients(3 * batch_points);
-  time_batch(state, options,
-             [&](const Interpolant& f, const Points& points, const ImageView& values) {
-               f.gradient(points, values, {gradients.data(), {3, batch_points}});
-             });
+void with_gradients(benchmark::State& state, const Options& options) {
+  const OnDevice<float> gradients(3 * point_count);
+  time_points(state, options,
+              [&](const Interpolant& f, const Points& points, const ImageView& values) {
+                f.gradient(points, values, {gradients.data(), {3, point_count}});
+              });
 }
 
 /// The error is how far the chosen channel's score is from the best.
@@ -157,10 +157,8 @@ void row(const std::string& name, const Workload& workload, Options options = {}
          const Overrides& overrides = {}) {
   // Every output is interpolated, in the corners of a turned grid too.
   options.outside = Outside::extend;
-  add_gpu_row(name, [=](benchmark::State& state) {
-    const detail::ScopedOverrides forced(overrides);
-    workload(state, options);
-  });
+  options.paths = paths_of(overrides);
+  add_gpu_row(name, [=](benchmark::State& state) { workload(state, options); });
 }
 
 [[maybe_unused]] const bool registered = [] {
@@ -181,14 +179,14 @@ void row(const std::string& name, const Workload& workload, Options options = {}
   row("G1", prefilter_alone);
   row("G2", resident);
   row("G3", one_call);
-  row("G4", batch);
-  row("G5", batch, lanczos);
+  row("G4", at_points);
+  row("G5", at_points, lanczos);
   row("G6", doubling);
   row("G13", one_call, linear);
   row("G14", class_scores, scores);
   row("G15/G2", resident, hardware({}));
-  row("G15/G4", batch, hardware({}));
-  row("paths/batch_lanczos3/hardware", batch, hardware(lanczos));
+  row("G15/G4", at_points, hardware({}));
+  row("paths/batch_lanczos3/hardware", at_points, hardware(lanczos));
 
   for (const Storage storage : {Storage::texture, Storage::linear}) {
     const auto path = [&](const std::string& name, const Workload& workload, const Options& options,
@@ -204,10 +202,13 @@ void row(const std::string& name, const Workload& workload, Options options = {}
     path("oblique_linear/gather", resident, linear, Sampler::gather);
     path("frame/tiles", turned_frame, {}, Sampler::tiles);
     path("frame/gather", turned_frame, {}, Sampler::gather);
-    path("batch/binned", batch, {}, Sampler::gather);
-    path("batch/unbinned", batch, {}, Sampler::gather, Binning::never);
-    path("batch_lanczos3/bricks", batch, lanczos, Sampler::tiles);
-    path("batch_lanczos3/binned", batch, lanczos, Sampler::gather);
+    path("batch/binned", at_points, {}, Sampler::gather);
+    path("batch/unbinned", at_points, {}, Sampler::gather, Binning::never);
+    path("batch_lanczos3/bricks", at_points, lanczos, Sampler::tiles);
+    path("batch_lanczos3/binned", at_points, lanczos, Sampler::gather);
+    if (storage == Storage::texture) {
+      continue;  // A single call keeps its coefficients in linear memory.
+    }
     path("zoom/marching", doubling, {}, Sampler::marching);
     path("zoom/passes", doubling, {}, Sampler::separable);
     path("zoom/tiles", doubling, {}, Sampler::tiles);
@@ -215,8 +216,8 @@ void row(const std::string& name, const Workload& workload, Options options = {}
   }
   row("paths/field/exact", deformed);
   row("paths/field/fast", deformed, {.precision = Precision::fast});
-  row("paths/gradients/binned", batch_with_gradients);
-  row("paths/gradients/unbinned", batch_with_gradients, {}, {.binning = Binning::never});
+  row("paths/gradients/binned", with_gradients);
+  row("paths/gradients/unbinned", with_gradients, {}, {.binning = Binning::never});
   row("paths/oblique_linear/hardware", resident, hardware(linear));
   row("paths/frame/hardware", turned_frame, hardware({}));
   row("paths/oblique_nearest", one_call, {.kernel = Kernel::nearest()});

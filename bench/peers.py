@@ -69,7 +69,7 @@ def oblique(order: int, *, prefilter: bool = True) -> Timing:
     )
 
 
-def batch() -> Timing:
+def at_points() -> Timing:
     points, values = noise(3, POINTS) * (LENGTH - 1), cp.empty(POINTS, cp.float32)
     return timed(
         CUPY,
@@ -153,7 +153,7 @@ PEERS: dict[str, Callable[[], Timing]] = {
     "G1": prefilter,
     "G2": lambda: oblique(3, prefilter=False),
     "G3": lambda: oblique(3),
-    "G4": batch,
+    "G4": at_points,
     "G5": plain_lanczos,
     "G6": zoom,
     "G9": host_frame,

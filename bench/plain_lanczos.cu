@@ -1,4 +1,4 @@
-// The baseline for Lanczos-3 on a batch: a thread a point, and 216 loads from global memory.
+// The baseline for Lanczos-3 at points: a thread a point, and 216 loads from global memory.
 // Positions are kept off the edges, so that it pays for no boundary.
 extern "C" __global__ void lanczos3(const float* __restrict__ volume, int n,
                                     const float* __restrict__ points, float* values) {

@@ -4,13 +4,10 @@
 
 #include "on_device.hpp"
 #include "splines/oracle.hpp"
-#include "splines/overrides.hpp"
+#include "support/overrides.hpp"
 
 namespace texwarp::bench {
 namespace {
-
-using detail::SplineOverrides;
-using detail::TableMemory;
 
 constexpr Index outputs = 100'000'000;
 
@@ -39,7 +36,7 @@ double reference_at(const std::vector<T>& x, const std::vector<T>& y, T at) {
 
 /// A `CubicSpline`, or for more `splines` than one a `SplineSet`.
 template <class T>
-void spline_batch(benchmark::State& state, Index knots, int splines) {
+void at_queries(benchmark::State& state, Index knots, int splines, const SplineOptions& options) {
   std::vector<std::vector<T>> x;
   std::vector<std::vector<T>> y;
   std::vector<SplineSet::Member> members;
@@ -58,9 +55,9 @@ void spline_batch(benchmark::State& state, Index knots, int splines) {
                    [&] { f.sample({queries.data(), {rows}}, {values.data(), {rows}, splines}); });
   };
   if (splines == 1) {
-    time(CubicSpline(x[0], y[0]));
+    time(CubicSpline(x[0], y[0], options));
   } else {
-    time(SplineSet(members));
+    time(SplineSet(members, {}, options));
   }
   double largest = 0;
   check_probes(state, outputs, Precision::exact, [&](Index i) {
@@ -75,17 +72,14 @@ void spline_batch(benchmark::State& state, Index knots, int splines) {
 }
 
 template <class T>
-void row(const std::string& name, Index knots, int splines, const SplineOverrides& forced = {}) {
-  add_gpu_row(name, [=](benchmark::State& state) {
-    detail::spline_overrides() = forced;
-    spline_batch<T>(state, knots, splines);
-    detail::spline_overrides() = {};
-  });
+void row(const std::string& name, Index knots, int splines, const SplineOptions& options = {}) {
+  add_gpu_row(name,
+              [=](benchmark::State& state) { at_queries<T>(state, knots, splines, options); });
 }
 
 [[maybe_unused]] const bool registered = [] {
   row<double>("G11", 1000, 1);
-  row<double>("paths/spline/global", 1000, 1, {TableMemory::global});
+  row<double>("paths/spline/global", 1000, 1, {.paths = test::table_in("global")});
   row<float>("paths/spline/float32", 1000, 1);
   row<double>("paths/spline/million_knots", 1'000'000, 1);
   row<double>("paths/spline/set_of_20", 100, 20);

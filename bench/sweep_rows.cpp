@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <numbers>
 
-#include "api/one_call.hpp"
 #include "on_device.hpp"
 
 namespace texwarp::bench {
@@ -92,15 +91,15 @@ void crops(benchmark::State& state) {
   const OnDevice<std::uint8_t> input(noise.host);
   const OnDevice<std::uint8_t> output(count * to.count() * 3);
   const auto turn = [&](Index n) { return transform_of({from, to, static_cast<double>(n)}); };
-  std::vector<detail::Frame> frames;
-  frames.reserve(count);
+  PerItem<Affine> turns;
   for (Index n = 0; n < count; ++n) {
-    frames.push_back({{input.data() + n * from.count() * 3, from, 3},
-                      turn(n),
-                      {output.data() + n * to.count() * 3, to, 3}});
+    turns.each.push_back(turn(n));
   }
+  const Transform transform = turns;
+  const ImageView images = ImageView(input.data(), from, 3).batch(count);
+  const ImageView outputs = ImageView(output.data(), to, 3).batch(count);
   const Options options{.kernel = Kernel::keys(), .boundary = Boundary::mirror};
-  time_on_device(state, [&] { detail::resample_frames(frames, options); });
+  time_on_device(state, [&] { resample(images, transform, outputs, options); });
   state.counters["outputs"] = static_cast<double>(count * to.count() * 3);
   check_probes(state, count * to.count(), Precision::exact, [&](Index i) {
     const Index n = i / to.count();

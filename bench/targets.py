@@ -10,7 +10,7 @@ CUBE = 4 * 512**3
 SMALL_CUBE = 4 * 256**3
 FRAME = 3 * 3840 * 2160
 MAPS = 8 * 3840 * 2160
-BATCH = 16 * 10_485_760
+POINTS = 16 * 10_485_760
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ TARGETS = {
     "G1": Target("Cubic prefilter, 512³", 12, 2 * CUBE),
     "G2": Target("Oblique cubic, 512³, prefiltered", 4, 2 * CUBE),
     "G3": Target("Oblique cubic, 512³, one call", 7, 2 * CUBE),
-    "G4": Target("Cubic, 10.5 M random points in 512³", 4, CUBE + BATCH),
-    "G5": Target("Lanczos-3, the same points", 10, CUBE + BATCH),
+    "G4": Target("Cubic, 10.5 M random points in 512³", 4, CUBE + POINTS),
+    "G5": Target("Lanczos-3, the same points", 10, CUBE + POINTS),
     "G6": Target("Cubic zoom, 256³ to 512³", 12, SMALL_CUBE + CUBE),
     "G7": Target("Cubic perspective warp, 4K colour", 1.5, 2 * FRAME),
     "G8": Target("Lanczos-4 remap, 4K colour", 5, 2 * FRAME + MAPS),
@@ -42,7 +42,7 @@ TARGETS = {
         "25 class scores to 512x512x321 labels", 10, 100 * 160 * 133 * 134 + 512**2 * 321
     ),
     "G15/G2": Target("G2 under hardware", 1, 2 * CUBE, beside="G2"),
-    "G15/G4": Target("G4 under hardware", 1, CUBE + BATCH, beside="G4"),
+    "G15/G4": Target("G4 under hardware", 1, CUBE + POINTS, beside="G4"),
     "G15/G7": Target("G7 under hardware", 1, 2 * FRAME, beside="G7"),
     "G15/G8": Target("G8 under hardware", 1, 2 * FRAME + MAPS, beside="G8"),
     "affine_and_field": Target("Affine and field, 256³, ITK filter", 50),

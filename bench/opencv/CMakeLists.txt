@@ -6,8 +6,8 @@ if(NOT OpenCV_FOUND)
 endif()
 
 add_library(bench_frames OBJECT frames.cpp)
-target_link_libraries(bench_frames PUBLIC texwarp_reference benchmark::benchmark_main opencv_core
-                      opencv_imgproc)
+target_link_libraries(bench_frames PUBLIC texwarp_reference texwarp::texwarp
+                      benchmark::benchmark_main opencv_core opencv_imgproc)
 add_executable(bench_opencv bench_opencv.cpp)
 target_link_libraries(bench_opencv PRIVATE bench_frames)
 set(targets bench_frames bench_opencv)

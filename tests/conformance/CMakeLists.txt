@@ -2,19 +2,22 @@ add_library(conformance_harness OBJECT
   harness/array.cpp harness/cases.cpp harness/describe.cpp harness/fixtures.cpp harness/gpu.cpp
   harness/job.cpp harness/route.cpp harness/verdict.cpp harness/wild.cpp)
 texwarp_compile_as_test(conformance_harness)
-target_link_libraries(conformance_harness PUBLIC texwarp_reference)
+target_link_libraries(conformance_harness PUBLIC texwarp_reference hwy::hwy)
 if(TEXWARP_HAS_CUDA)
   target_link_libraries(conformance_harness PUBLIC CUDA::cudart_static)
   set_source_files_properties(harness/gpu.cpp PROPERTIES COMPILE_DEFINITIONS TEXWARP_TEST_CUDA)
 endif()
 
-texwarp_add_test(conformance_test suites.cpp
-  antialias_test.cpp defaults_test.cpp derivatives_test.cpp edge_cases_test.cpp gaps_test.cpp
-  gaussian_test.cpp hardware_test.cpp memory_test.cpp non_finite_test.cpp paths_test.cpp
-  positions_test.cpp prefilter_test.cpp properties_test.cpp runs_test.cpp sizes_test.cpp
-  streams_test.cpp sweep_test.cpp threads_test.cpp tiling_test.cpp transforms_test.cpp wild_input_test.cpp)
+texwarp_add_test(conformance_test WITH_OBJECTS suites.cpp harness/staging_cpu.cpp
+  antialias_test.cpp cgroup_test.cpp defaults_test.cpp derivatives_test.cpp edge_cases_test.cpp
+  gaps_test.cpp gaussian_test.cpp hardware_test.cpp memory_test.cpp non_finite_test.cpp
+  paths_test.cpp positions_test.cpp prefilter_test.cpp properties_test.cpp runs_test.cpp
+  sizes_test.cpp streams_test.cpp sweep_test.cpp threads_test.cpp tiling_test.cpp
+  transforms_test.cpp wild_input_test.cpp)
 texwarp_compile_as_one(conformance_harness conformance_test)
 target_link_libraries(conformance_test PRIVATE conformance_harness)
+# This is texwarp::detail::cpu::backend(), for harness/staging_cpu.cpp.
+target_link_options(conformance_test PRIVATE LINKER:--wrap=_ZN7texwarp6detail3cpu7backendEv)
 
 # These fill or measure the GPU's memory, so no other test may run beside them.
 set_tests_properties(conformance_test PROPERTIES ENVIRONMENT GTEST_FILTER=-Gpu.Alone*)

@@ -115,7 +115,7 @@ TEST_P(EveryDevice, AThresholdIsNeverRefusedNorTippedByRounding) {
   job.transform = Affine::scaling({3, 3});
   job.options.kernel = Kernel::label();
   expect_no_effect(job);
-  expect_no_effect(draw({.kernel = Kernel::bspline(3), .pattern = Pattern::batch}));
+  expect_no_effect(draw({.kernel = Kernel::bspline(3), .pattern = Pattern::points}));
 }
 
 TEST_P(EveryDevice, AThresholdLooksThroughFieldsAndSlices) {

@@ -24,7 +24,7 @@ void differentiate(Cases& cases, Job& job, int derivatives) {
   }
 }
 
-TEST_P(Batches, Gradients) {
+TEST_P(AtPoints, Gradients) {
   for (const Kernel& kernel : some_of(route().smooth_kernels(), 2)) {
     for (const int rank : some_of(route().ranks())) {
       Job job = draw({.rank = rank, .kernel = kernel});
@@ -34,7 +34,7 @@ TEST_P(Batches, Gradients) {
   }
 }
 
-TEST_P(Batches, Hessians) {
+TEST_P(AtPoints, Hessians) {
   for (const int order : some_of(std::array{2, 3, 4, 5})) {
     for (const int rank : some_of(route().ranks())) {
       Job job = draw({.rank = rank, .kernel = Kernel::bspline(order)});
@@ -44,7 +44,7 @@ TEST_P(Batches, Hessians) {
   }
 }
 
-TEST_P(Batches, DerivativesUnderEachOutsideRule) {
+TEST_P(AtPoints, DerivativesUnderEachOutsideRule) {
   for (const Outside outside : some_of(all_outside_rules)) {
     for (const int derivatives : some_of(std::array{1, 2})) {
       Job job = draw({.kernel = Kernel::bspline(3)});
@@ -56,7 +56,7 @@ TEST_P(Batches, DerivativesUnderEachOutsideRule) {
   }
 }
 
-TEST_P(Batches, GradientsWithAKernelAnAxis) {
+TEST_P(AtPoints, GradientsWithAKernelAnAxis) {
   for (int i = 0; i < repeats(5); ++i) {
     Job job = draw({.rank = 2 + i % 2, .kernel = cases.any_of(route().smooth_kernels())});
     job.options.kernel[1] = i < 2 ? Kernel::nearest() : cases.any_of(route().smooth_kernels());

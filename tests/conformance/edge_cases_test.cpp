@@ -137,7 +137,7 @@ TEST_P(EveryRoute, TinyAndFlatImages) {
   }
 }
 
-TEST_P(EveryRoute, EmptyBatchesAndOutputsDoNothing) {
+TEST_P(EveryRoute, NoPointsAndEmptyOutputsDoNothing) {
   Job job = draw();
   cases.at_points(job, {});
   EXPECT_EQ(run(job).values.damaged_guards(), 0);

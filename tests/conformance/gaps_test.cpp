@@ -84,7 +84,8 @@ TEST_P(EveryRoute, RowsWithGapsGiveTheBitsOfDenseOnesAndTheGapsAreNotTouched) {
     const detail::Conventions conventions{.area = shear == 0 && cases.one_in(3)};
     const Options options{.kernel = conventions.area ? Kernel::linear() : cases.any_of(kernels),
                           .boundary = cases.one_in(2) ? Boundary::clamp : Boundary::mirror,
-                          .device = route().device};
+                          .device = route().device,
+                          .paths = route().paths()};
     const auto run = [&](const ImageView& from, const ImageView& to) {
       const detail::Frame frame{from, grid, to};
       detail::resample_frames({&frame, 1}, options, conventions);

@@ -121,8 +121,7 @@ TEST_P(Gpu, HardwareWithOtherOptions) {
     if (cases.one_in(2)) {
       cases.place_in_space(job, pattern);
     }
-    const detail::ScopedOverrides binning(
-        {.binning = cases.one_in(2) ? detail::Binning::always : detail::Binning::never});
+    job.options.paths = paths_of({.binning = cases.one_in(2) ? Binning::always : Binning::never});
     check(job);
   }
 }
@@ -200,7 +199,8 @@ TEST_P(Gpu, HardwareSaysWhyNot) {
         job.transform = Affine::scaling({2, 2, 2});
       },
       "antialias"));
-  EXPECT_TRUE(refused({.pattern = Pattern::batch}, [](Job& job) { job.derivatives = 1; }, "deriv"));
+  EXPECT_TRUE(
+      refused({.pattern = Pattern::points}, [](Job& job) { job.derivatives = 1; }, "deriv"));
 }
 
 // It is exact on the CPU, and wherever the texture unit cannot do the job.

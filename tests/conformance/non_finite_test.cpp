@@ -80,7 +80,7 @@ TEST_P(EveryRoute, AFillOfNaN) {
 TEST_P(EveryDevice, AnIsolatedGapEntersThePrefilterAsTheMeanOfItsNeighbours) {
   for (const int order : some_of(std::array{2, 3, 4, 5})) {
     for (const ElementType type : {ElementType::float32, ElementType::float64}) {
-      for (const Pattern pattern : {Pattern::batch, Pattern::aligned}) {
+      for (const Pattern pattern : {Pattern::points, Pattern::aligned}) {
         Job job = draw({.size = Size{400}, .type = type, .kernel = Kernel::bspline(order)});
         for (const Index at : {5, 63, 128, 129, 130, 255, 391}) {
           job.image.set({at, 0, 0}, at == 63 ? HUGE_VAL : nan);

@@ -80,7 +80,7 @@ TEST_P(Gpu, AVolumeThatNeedsNoPrefilterIsReadWhereItLies) {
 }
 
 // Crowded bricks, sparse ones, points on one cell and points outside.
-TEST_P(Gpu, ADenseBatchGoesThroughTiles) {
+TEST_P(Gpu, DensePointsGoThroughTiles) {
   const std::array kernels{Kernel::bspline(4), Kernel::bspline(5), Kernel::lanczos(3),
                            Kernel::lanczos(4)};
   for (int i = 0; i < (effort() == Effort::quick ? 3 : 16); ++i) {
@@ -102,9 +102,8 @@ TEST_P(Gpu, ADenseBatchGoesThroughTiles) {
     if (i % 4 == 2) {
       job.image.set({9, 9, 4}, std::nan(""));
     }
-    const detail::ScopedOverrides forced(
-        {detail::Sampler::tiles, i % 8 < 4 ? detail::Storage::texture : detail::Storage::linear,
-         detail::Binning::always});
+    job.options.paths =
+        paths_of({Sampler::tiles, i % 8 < 4 ? Storage::texture : Storage::linear, Binning::always});
     check(job);
     ASSERT_THAT(path(),
                 HasSubstr(shared_bytes_a_multiprocessor() >= 228 << 10 ? "into tiles" : "binned"));
@@ -112,8 +111,7 @@ TEST_P(Gpu, ADenseBatchGoesThroughTiles) {
 }
 
 // The first has far more bricks than a block of the sort has keys, and the second many blocks.
-TEST_P(Gpu, BatchesAreBinnedWhetherSparseOrDense) {
-  const detail::ScopedOverrides forced({.binning = detail::Binning::always});
+TEST_P(Gpu, PointsAreBinnedWhetherSparseOrDense) {
   for (const auto& [size, count] : {std::pair{Size{700, 300}, 6000}, {Size{90, 70}, 23000}}) {
     for (const ElementType type : {ElementType::float32, ElementType::float64}) {
       Job job = draw({.size = size, .type = ElementType::float32, .kernel = Kernel::keys()});
@@ -123,6 +121,7 @@ TEST_P(Gpu, BatchesAreBinnedWhetherSparseOrDense) {
              cases.uniform(-3, static_cast<double>(size[1] + 2))};
       }
       cases.at_points(job, points, type);
+      job.options.paths = paths_of({.binning = Binning::always});
       job.options.outside = cases.any_of(all_outside_rules);
       check(job);
       ASSERT_THAT(path(), HasSubstr("binned"));
@@ -182,7 +181,7 @@ TEST_P(Gpu, HardwareRefusesAreas) {
                       ErrorCode::unsupported, {"hardware", "area"}));
 }
 
-TEST_P(Cpu, OnlyAScatteredBatchIsBinned) {
+TEST_P(Cpu, OnlyScatteredPointsAreBinned) {
   constexpr Index length = 168;
   const std::vector<float> image(length * length * length);
   const Interpolant f({image, {length, length, length}}, {.device = Device::cpu()});

@@ -1,4 +1,4 @@
-// Where the positions come from: matrices of every kind, geometries, extents and batches.
+// Where the positions come from: matrices of every kind, geometries, extents and points.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -90,7 +90,7 @@ TEST_P(EveryRoute, WithinRoundingOfTiesAndEdges) {
       Job job = draw({.size = cases.size(cases.any_of(route().ranks()), 3, 4),
                       .type = ElementType::int16,
                       .kernel = cases.any_of(route().smooth_kernels())});
-      if (route().overrides.sampler == detail::Sampler::automatic && cases.one_in(2)) {
+      if (route().overrides.sampler == Sampler::automatic && cases.one_in(2)) {
         job.options.kernel = Kernel::nearest();
       } else if (job.rank() > 1 && cases.one_in(2)) {
         job.options.kernel[0] = Kernel::nearest();
@@ -133,12 +133,12 @@ TEST_P(EveryRoute, AGridPastTheRangeOfAnyInteger) {
   }
 }
 
-TEST_P(Batches, PointsFarOutsideOrNotFinite) {
+TEST_P(AtPoints, PointsFarOutsideOrNotFinite) {
   const std::array wild{1e6 + 0.25, -1e6 - 0.5, 3e9,      -0x1p63,   1e30,
                         -1e30,      3e38,       HUGE_VAL, -HUGE_VAL, std::nan("")};
   for (const Boundary boundary : some_of(all_boundaries)) {
     for (const Outside outside : some_of(all_outside_rules, 2)) {
-      Job job = draw({.boundary = boundary, .pattern = Pattern::batch});
+      Job job = draw({.boundary = boundary, .pattern = Pattern::points});
       job.options.outside = outside;
       for (Index i = 0; i < 60; ++i) {
         job.points->set({cases.integer(0, job.rank() - 1), i, 0}, wild[i % std::ssize(wild)]);
@@ -148,10 +148,10 @@ TEST_P(Batches, PointsFarOutsideOrNotFinite) {
   }
 }
 
-TEST_P(Batches, PointsOfEveryTypeAndLayout) {
+TEST_P(AtPoints, PointsOfEveryTypeAndLayout) {
   for (const ElementType type : some_of(std::array{ElementType::float32, ElementType::float64})) {
     for (const Layout layout : some_of(all_layouts)) {
-      Job job = draw({.pattern = Pattern::batch});
+      Job job = draw({.pattern = Pattern::points});
       const Array points(job.points->size(), type, 1, layout);
       reference::for_each_cell(points.size(),
                                [&](const Cell& cell) { points.set(cell, job.points->at(cell)); });
@@ -161,9 +161,9 @@ TEST_P(Batches, PointsOfEveryTypeAndLayout) {
   }
 }
 
-TEST_P(Batches, PointsAsIndicesIgnoreTheGeometry) {
+TEST_P(AtPoints, PointsAsIndicesIgnoreTheGeometry) {
   for (int i = 0; i < repeats(3); ++i) {
-    Job job = draw({.pattern = Pattern::batch});
+    Job job = draw({.pattern = Pattern::points});
     job.image.view.geometry = cases.geometry(job.image.size(), Pattern::oblique);
     job.points_are_indices = true;
     check(job);

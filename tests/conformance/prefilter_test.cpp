@@ -11,9 +11,9 @@
 namespace texwarp::test {
 namespace {
 
-enum class Storage { with_halo, without_halo, in_place };
+enum class Destination { with_halo, without_halo, in_place };
 
-Coefficients run_prefilter(const Job& job, const Array& storage, Storage kind) {
+Coefficients run_prefilter(const Job& job, const Array& storage, Destination kind) {
   std::optional<DeviceArray> input;
   std::optional<DeviceArray> output;
   const ImageView to = job.placement.outputs == Memory::device
@@ -22,21 +22,21 @@ Coefficients run_prefilter(const Job& job, const Array& storage, Storage kind) {
   const ImageView from = job.placement.image == Memory::device
                              ? input.emplace(job.image, nullptr).view()
                              : job.image.view;
-  Coefficients coefficients = prefilter(kind == Storage::in_place ? to : from, to, job.options);
+  Coefficients coefficients = prefilter(kind == Destination::in_place ? to : from, to, job.options);
   if (output) {
     output->download(nullptr);
   }
   return coefficients;
 }
 
-testing::AssertionResult solves_the_system(const Job& job, Storage kind) {
+testing::AssertionResult solves_the_system(const Job& job, Destination kind) {
   const ElementType type = job.output_type;
-  const Size size = kind == Storage::with_halo
+  const Size size = kind == Destination::with_halo
                         ? coefficient_size(job.image.size(), type, job.options)
                         : job.image.size();
-  const Array storage = kind == Storage::in_place ? job.image.clone()
-                                                  : Array(size, type, job.image.view.channels,
-                                                          job.output_layout, Guards::around);
+  const Array storage = kind == Destination::in_place ? job.image.clone()
+                                                      : Array(size, type, job.image.view.channels,
+                                                              job.output_layout, Guards::around);
   const std::array<Index, max_rank> halo = run_prefilter(job, storage, kind).halo;
 
   const reference::Function function(job.image.view, job.options);
@@ -81,10 +81,10 @@ TEST_P(EveryDevice, PrefilterSolvesTheSplineSystem) {
   for (const int order : {2, 3, 4, 5}) {
     for (const Size& size : some_of(sizes, 3)) {
       for (int i = 0; i < repeats(2); ++i) {
-        const auto kind = static_cast<Storage>(cases.integer(0, 2));
+        const auto kind = static_cast<Destination>(cases.integer(0, 2));
         const ElementType type = cases.one_in(2) ? ElementType::float32 : ElementType::float64;
         Job job = draw({.size = size,
-                        .type = kind == Storage::in_place ? type : cases.any_of(all_types()),
+                        .type = kind == Destination::in_place ? type : cases.any_of(all_types()),
                         .kernel = Kernel::bspline(order)});
         job.output_type = type;
         // A halo on all three axes of a long volume would be millions of coefficients.
@@ -106,7 +106,7 @@ TEST_P(EveryDevice, PrefilterOfEachOrderAndBoundaryOnEachAxis) {
         job.options.kernel[axis] = Kernel::bspline(order);
         job.options.boundary[axis] = boundary;
         job.output_type = cases.one_in(2) ? ElementType::float32 : ElementType::float64;
-        ASSERT_TRUE(solves_the_system(job, Storage::with_halo));
+        ASSERT_TRUE(solves_the_system(job, Destination::with_halo));
       }
     }
   }

@@ -103,9 +103,9 @@ TEST_P(EveryRoute, ResultsDoNotDependOnStrides) {
   }
 }
 
-TEST_P(Batches, ResultsDoNotDependOnTheOrderOfThePoints) {
+TEST_P(AtPoints, ResultsDoNotDependOnTheOrderOfThePoints) {
   for (int i = 0; i < repeats(6); ++i) {
-    Job job = draw({.channels = 1, .pattern = Pattern::batch});
+    Job job = draw({.channels = 1, .pattern = Pattern::points});
     const std::vector<Exact> values = run(job).values.elements();
     const Array points = job.points->clone();
     std::vector<Index> order;

@@ -90,7 +90,7 @@ TEST_P(EveryRoute, AnOutputThatTakesSeveralLaunches) {
     factors[rank - 1] = 1 / static_cast<double>(length);
     resample({ramp, Size::of_rank(rank, from)}, Affine::scaling(factors),
              {output, Size::of_rank(rank, to)},
-             {.kernel = Kernel::linear(), .device = route().device});
+             {.kernel = Kernel::linear(), .device = route().device, .paths = route().paths()});
     for (Index i = 0; i < length; ++i) {
       ASSERT_NEAR(output[i], static_cast<double>(i) * factors[rank - 1], float_tolerance) << i;
     }
@@ -115,19 +115,19 @@ TEST_P(EveryRoute, MoreThan2048Layers) {
   }
 }
 
-TEST_P(Batches, ManyScatteredPoints) {
+TEST_P(AtPoints, ManyScatteredPoints) {
   for (const Size& size : some_of(std::array{Size{150, 170}, Size{45, 50, 40}})) {
     Job job = draw({.size = size,
                     .kernel = size.rank() == 2 ? Kernel::bspline(3) : Kernel::bspline(2),
                     .channels = 1});
     job.options.outside = cases.any_of(all_outside_rules);
-    cases.cover(job, Pattern::batch, effort() == Effort::quick ? 3001 : 20011, 4);
+    cases.cover(job, Pattern::points, effort() == Effort::quick ? 3001 : 20011, 4);
     check(job);
   }
 }
 
 // Only this many points in this large a volume are worth binning, and only if they are scattered.
-TEST_P(Gpu, LargeBatchesAreBinnedUnasked) {
+TEST_P(Gpu, ManyPointsAreBinnedUnasked) {
   if (effort() == Effort::quick) {
     GTEST_SKIP() << "too large for a quick run";
   }
@@ -137,7 +137,7 @@ TEST_P(Gpu, LargeBatchesAreBinnedUnasked) {
                   .boundary = Boundary::mirror,
                   .channels = 1});
   job.entry = Entry::one_call;
-  cases.cover(job, Pattern::batch, 270001, 4);
+  cases.cover(job, Pattern::points, 270001, 4);
   check(job);
   EXPECT_NE(path().find("binned"), std::string::npos) << path();
   const Vector step{6.1e-4, 3.3e-4, 2e-4};
@@ -146,7 +146,7 @@ TEST_P(Gpu, LargeBatchesAreBinnedUnasked) {
 }
 
 // Three sweeps of the sort, in shares that do not divide evenly among them.
-TEST_P(Cpu, ADenseBatchLosesNoPointInTheSort) {
+TEST_P(Cpu, NoneOfManyDensePointsIsLostInTheSort) {
   constexpr Index length = 100;
   constexpr Index count = (Index{3} << 20) + 77;
   std::vector<float> ramp(length * length);
@@ -161,10 +161,11 @@ TEST_P(Cpu, ADenseBatchLosesNoPointInTheSort) {
   for (Index i = 0; i < count; ++i) {
     expected[i] = points[2 * i] + length * points[2 * i + 1];
   }
-  const detail::ScopedOverrides forced({.binning = detail::Binning::always});
   for (const int threads : {1, 5}) {
-    const Interpolant f(image,
-                        {.kernel = Kernel::linear(), .device = Device::cpu(), .threads = threads});
+    const Interpolant f(image, {.kernel = Kernel::linear(),
+                                .device = Device::cpu(),
+                                .threads = threads,
+                                .paths = paths_of({.binning = Binning::always})});
     std::vector<float> values(count, NAN);
     f.sample({points.data(), count, 2}, values);
     EXPECT_NE(path().find("binned"), std::string::npos) << path();
@@ -184,7 +185,7 @@ TEST_P(EveryDevice, ImagesOfManyMegabytes) {
                     .boundary = Boundary::mirror,
                     .channels = 1});
     job.placement = {};
-    cases.cover(job, Pattern::batch, 5000, 2);
+    cases.cover(job, Pattern::points, 5000, 2);
     check(job);
   }
   Job job = draw({.rank = 2,

@@ -241,7 +241,7 @@ TEST_P(Gpu, DeviceMemoryChoosesTheGpuAndTheCpuRefusesIt) {
   for (const Placement& placement :
        {Placement{.image = Memory::device}, Placement{.positions = Memory::device},
         Placement{.outputs = Memory::device}}) {
-    Job job = draw({.pattern = Pattern::batch});
+    Job job = draw({.pattern = Pattern::points});
     job.placement = placement;
     job.entry = Entry::one_call;
     job.options.device = {};

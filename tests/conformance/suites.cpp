@@ -10,12 +10,12 @@ auto routes_where(bool (*wanted)(const Route&)) {
   return testing::ValuesIn(routes);
 }
 
-bool takes_batches(const Route& route) { return route.takes(Pattern::batch); }
+bool takes_points(const Route& route) { return route.takes(Pattern::points); }
 bool takes_warps(const Route& route) {
-  return route.takes(Pattern::batch) && route.takes(Pattern::oblique);
+  return route.takes(Pattern::points) && route.takes(Pattern::oblique);
 }
 bool antialiases(const Route& route) {
-  return route.takes(Pattern::aligned) && route.overrides.sampler != detail::Sampler::marching;
+  return route.takes(Pattern::aligned) && route.overrides.sampler != Sampler::marching;
 }
 bool is_automatic(const Route& route) { return route.is_automatic(); }
 bool is_cpu(const Route& route) { return route.is_automatic() && !route.is_gpu(); }
@@ -26,7 +26,7 @@ const testing::PrintToStringParamName by_name;
 }  // namespace
 
 INSTANTIATE_TEST_SUITE_P(, EveryRoute, testing::ValuesIn(all_routes()), by_name);
-INSTANTIATE_TEST_SUITE_P(, Batches, routes_where(takes_batches), by_name);
+INSTANTIATE_TEST_SUITE_P(, AtPoints, routes_where(takes_points), by_name);
 INSTANTIATE_TEST_SUITE_P(, Warps, routes_where(takes_warps), by_name);
 INSTANTIATE_TEST_SUITE_P(, Shrinking, routes_where(antialiases), by_name);
 INSTANTIATE_TEST_SUITE_P(, EveryDevice, routes_where(is_automatic), by_name);

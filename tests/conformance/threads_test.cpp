@@ -54,7 +54,7 @@ TEST_P(EveryDevice, SixteenThreadsShareAnInterpolant) {
   constexpr int threads = 16;
   const Job job = draw({.size = Size{61, 57}, .kernel = Kernel::bspline(3), .channels = 1});
   const Array points =
-      draw({.size = Size{61, 57}, .pattern = Pattern::batch}).points.value_or(Array{});
+      draw({.size = Size{61, 57}, .pattern = Pattern::points}).points.value_or(Array{});
   const auto work = [&](const Interpolant& function, int thread, Stream stream) {
     const std::array matrices{Affine::rotation(0.1 * thread, {30, 28}),
                               Affine::scaling({0.6, 0.1 * thread})};

@@ -5,9 +5,11 @@
 #include <texwarp/detail/region.hpp>
 #include <texwarp/detail/scipy_modes.hpp>
 #include <texwarp/texwarp.hpp>
+#include <utility>
 
 #include "api/one_call.hpp"
 #include "conformance/harness/fixtures.hpp"
+#include "conformance/harness/staging_cpu.hpp"
 #include "support/large_volumes.hpp"
 
 namespace texwarp::test {
@@ -38,7 +40,7 @@ class Tiling : public Conformance {
     const Size& size = job.image.size();
     const Size output = cases.size(job.rank(), std::array{150, 17, 7}.at(job.rank() - 1),
                                    std::array{199, 23, 9}.at(job.rank() - 1));
-    if (pattern == Pattern::batch) {
+    if (pattern == Pattern::points) {
       cases.cover(job, pattern, output, (times - 1) / 2 * static_cast<double>(size[0]));
       return;
     }
@@ -72,14 +74,23 @@ class Tiling : public Conformance {
     return 0;
   }
 
+  /// To the end of the test, the CPU counts host arrays against a budget, and so cuts jobs as a GPU
+  /// does.
+  void stage_as_a_gpu() {
+    if (!staging_) {
+      staging_.emplace();
+    }
+  }
+
   /// A kernel that needs no prefilter could otherwise read the image where it lies.
-  static void make_every_job_take_memory() {
-    detail::overrides() = {.storage = detail::Storage::linear, .tiles_as_on_gpu = true};
+  void make_it_take_memory(Options& options) {
+    stage_as_a_gpu();
+    options.paths = paths_of({.storage = Storage::linear});
   }
 
   /// From the least, where tiles are far smaller than their halos, to twice that.
   void tighten(Job& job) {
-    make_every_job_take_memory();
+    make_it_take_memory(job.options);
     if (reference::is_discrete(job.options, job.rank())) {
       job.placement.image = Memory::host;
     }
@@ -102,13 +113,16 @@ class Tiling : public Conformance {
   }
 
   /// For what the reference does not know. `call` writes float32 to the view that it is given.
-  void expect_as_whole(const Size& size, std::size_t budget, double range,
-                       const std::function<void(const ImageView&, std::size_t)>& call) {
-    make_every_job_take_memory();
+  void expect_as_whole(const Size& size, Options options, double range,
+                       const std::function<void(const ImageView&, const Options&)>& call) {
+    options.device = route().device;
+    make_it_take_memory(options);
     std::vector<float> whole(size.count(), -7);
     std::vector<float> cut = whole;
-    call({whole, size}, 0);
-    call({cut, size}, budget);
+    const std::size_t budget = std::exchange(options.memory_budget, 0);
+    call({whole, size}, options);
+    options.memory_budget = budget;
+    call({cut, size}, options);
     EXPECT_NE(path().find("cut into"), std::string::npos) << path();
     for (Index i = 0; i < size.count(); ++i) {
       ASSERT_TRUE(std::isnan(whole[i]) ? std::isnan(cut[i])
@@ -130,6 +144,9 @@ class Tiling : public Conformance {
     });
     return field.view;
   }
+
+ private:
+  std::optional<StagesAsAGpu> staging_;
 };
 
 INSTANTIATE_TEST_SUITE_P(, Tiling,
@@ -248,13 +265,12 @@ TEST_P(Tiling, AntialiasBeforeADeformation) {
       {.size = Size{181, 163}, .type = float32, .kernel = Kernel::keys(), .channels = 1});
   cases.fill_with_noise(job, 0, 1);
   const ImageView field = add_field(job, {6, 5}, 4);
-  expect_as_whole({59, 64}, 30000, 1, [&](const ImageView& output, std::size_t budget) {
-    resample(job.image.view, {Affine::scaling({3, 2.5}), DisplacementField{field}}, output,
-             {.kernel = Kernel::keys(),
-              .device = route().device,
-              .memory_budget = budget,
-              .antialias_above = 1.5});
-  });
+  expect_as_whole({59, 64},
+                  {.kernel = Kernel::keys(), .memory_budget = 30000, .antialias_above = 1.5}, 1,
+                  [&](const ImageView& output, const Options& options) {
+                    resample(job.image.view, {Affine::scaling({3, 2.5}), DisplacementField{field}},
+                             output, options);
+                  });
 }
 
 TEST_P(Tiling, LabelTiesGoUpInMirroredCopies) {
@@ -274,10 +290,11 @@ TEST_P(Tiling, Gaussians) {
   for (const Kernel& kernel : {Kernel::gaussian(1.5, 3), Kernel::multi_label(1, 3)}) {
     const Job job =
         draw_large({.size = Size{70, 60}, .type = uint8, .kernel = Kernel::label(), .channels = 1});
-    expect_as_whole({31, 29}, 600, 255, [&](const ImageView& output, std::size_t budget) {
-      resample(job.image.view, Affine{{2.9, 0.3, -15}, {-0.2, 2.6, -4}}, output,
-               {.kernel = kernel, .device = route().device, .memory_budget = budget});
-    });
+    expect_as_whole({31, 29}, {.kernel = kernel, .memory_budget = 600}, 255,
+                    [&](const ImageView& output, const Options& options) {
+                      resample(job.image.view, Affine{{2.9, 0.3, -15}, {-0.2, 2.6, -4}}, output,
+                               options);
+                    });
   }
 }
 
@@ -287,10 +304,10 @@ TEST_P(Tiling, SamplesThatAreNotFiniteSpoilTheSameOutputs) {
     return cases.one_in(200) ? std::nan("") : std::sin(0.1 * p[0]) * std::cos(0.2 * p[1]);
   });
   for (const Kernel& kernel : {Kernel::bspline(3), Kernel::lanczos(3)}) {
-    expect_as_whole({70, 60}, 20000, 2, [&](const ImageView& output, std::size_t budget) {
-      resample(image.view, Affine::scaling({2, 1.75}, {-9, -1}), output,
-               {.kernel = kernel, .device = route().device, .memory_budget = budget});
-    });
+    expect_as_whole({70, 60}, {.kernel = kernel, .memory_budget = 20000}, 2,
+                    [&](const ImageView& output, const Options& options) {
+                      resample(image.view, Affine::scaling({2, 1.75}, {-9, -1}), output, options);
+                    });
   }
 }
 
@@ -328,7 +345,7 @@ TEST_P(Tiling, OneEntryOfAFieldThatPointsFarAway) {
   job.transform = DisplacementField{field};
   job.placement = {};
   job.options.memory_budget = 20000;
-  detail::overrides().tiles_as_on_gpu = true;
+  stage_as_a_gpu();
   check_cut(job);
 }
 
@@ -357,7 +374,7 @@ TEST_P(Tiling, WildMapsAndHorizonsAreSortedIntoBricks) {
 }
 
 TEST_P(Tiling, ASmallImageIsLoadedOnceForALargeOutputAndField) {
-  detail::overrides().tiles_as_on_gpu = true;
+  stage_as_a_gpu();
   for (const Entry entry : {Entry::one_call, Entry::interpolant}) {
     for (const Outside outside : some_of(all_outside_rules)) {
       Job job =
@@ -370,7 +387,7 @@ TEST_P(Tiling, ASmallImageIsLoadedOnceForALargeOutputAndField) {
       check(job);
       job.transform.append(DisplacementField{add_field(job, {50, 40}, 1)});
       check(job);
-      cases.cover(job, Pattern::batch, 1500, 2);
+      cases.cover(job, Pattern::points, 1500, 2);
       job.derivatives = entry == Entry::interpolant ? 2 : 0;
       job.options.kernel = Kernel::bspline(2);
       job.options.memory_budget = 16000;
@@ -395,16 +412,12 @@ TEST_P(Tiling, TheStepsOfTheAdapters) {
       {Affine::scaling({0.04, 0.04}, {-0.8, -0.7}), Lens{.coefficients = {0.25, 0.125}},
        Affine::scaling({50, 50}), about_middle},
       {Affine::scaling({1.25, 0.17}), Polar{}, about_middle}};
+  const Options tight{.kernel = Kernel::keys(), .outside = Outside::nearest, .memory_budget = 5000};
   for (const Transform& chain : chains) {
     for (const bool always_a_sample : {false, true}) {
-      expect_as_whole(size, 5000, 4000, [&](const ImageView& output, std::size_t budget) {
+      expect_as_whole(size, tight, 4000, [&](const ImageView& output, const Options& options) {
         const Frame frame{job.image.view, chain, output};
-        resample_frames({&frame, 1},
-                        {.kernel = Kernel::keys(),
-                         .outside = Outside::nearest,
-                         .device = route().device,
-                         .memory_budget = budget},
-                        {.always_a_sample = always_a_sample});
+        resample_frames({&frame, 1}, options, {.always_a_sample = always_a_sample});
       });
     }
   }
@@ -416,17 +429,13 @@ TEST_P(Tiling, UnevenSlicesAndRepeatingCoordinates) {
   for (int z = 0; z < 40; ++z) {
     slices.positions.push_back(z + 0.02 * z * z);
   }
-  const auto options = [&](std::size_t budget) {
-    return Options{.kernel = Kernel::keys(), .device = route().device, .memory_budget = budget};
-  };
-  expect_as_whole({9, 8, 50}, 20000, 4000, [&](const ImageView& output, std::size_t budget) {
-    resample(job.image.view, {Affine::scaling({2, 2, 1.7}, {0, 0, -5}), slices}, output,
-             options(budget));
+  const Options tight{.kernel = Kernel::keys(), .memory_budget = 20000};
+  expect_as_whole({9, 8, 50}, tight, 4000, [&](const ImageView& output, const Options& options) {
+    resample(job.image.view, {Affine::scaling({2, 2, 1.7}, {0, 0, -5}), slices}, output, options);
   });
-  expect_as_whole({21, 9, 99}, 20000, 4000, [&](const ImageView& output, std::size_t budget) {
-    detail::compat::resample_repeating(job.image.view,
-                                       Affine::scaling({4.75, 2.5, 1.625}, {-38, -1, -78}), output,
-                                       options(budget));
+  expect_as_whole({21, 9, 99}, tight, 4000, [&](const ImageView& output, const Options& options) {
+    detail::compat::resample_repeating(
+        job.image.view, Affine::scaling({4.75, 2.5, 1.625}, {-38, -1, -78}), output, options);
   });
 }
 

@@ -171,7 +171,7 @@ double worst_miss(const Job& job, const Array& points, const Array& moved) {
 
 TEST_P(EveryDevice, TransformPoints) {
   for (int i = 0; i < repeats(50) && !HasFailure(); ++i) {
-    Job job = draw({.pattern = Pattern::batch});
+    Job job = draw({.pattern = Pattern::points});
     job.output_type = cases.one_in(2) ? ElementType::float32 : ElementType::float64;
     for (int steps = i / 5 % 4; steps > 0; --steps) {
       append(cases, job, cases.any_of(all_steps));

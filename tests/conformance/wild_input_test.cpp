@@ -65,9 +65,9 @@ TEST_P(EveryRoute, WildPositionsInAConstantImageGiveTheConstant) {
   EXPECT_GT(taken, count / 3);
 }
 
-TEST_P(Batches, WildPointsGiveWhatTheReferenceGives) {
+TEST_P(AtPoints, WildPointsGiveWhatTheReferenceGives) {
   for (int i = 0; i < repeats(20); ++i) {
-    Job job = draw({.pattern = Pattern::batch});
+    Job job = draw({.pattern = Pattern::points});
     job.options.outside = cases.any_of(all_outside_rules);
     const Array tame = job.points->clone();
     job.points->generate([&](const Vector& at, Index) -> Exact {

@@ -5,14 +5,12 @@ endif()
 # Both programs hold the library's own objects, so that the linker can put ledger.cpp in their way.
 add_library(device_faults OBJECT capture_test.cpp faults_test.cpp ledger.cpp scenarios.cpp
   stage.cpp)
-target_sources(device_faults INTERFACE $<TARGET_OBJECTS:texwarp>)
 target_include_directories(device_faults PUBLIC ${PROJECT_SOURCE_DIR}/lib/include
   ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(device_faults SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(device_faults PUBLIC TEXWARP_DEFAULT_TEST_DATA="")
 target_compile_options(device_faults PUBLIC -O1)
-find_package(hwy CONFIG REQUIRED)
-target_link_libraries(device_faults PUBLIC hwy::hwy GTest::gtest_main ${CMAKE_DL_LIBS})
+target_link_libraries(device_faults PUBLIC GTest::gtest_main INTERFACE texwarp_objects)
 foreach(name _Znwm cudaMalloc cudaFree cudaMallocFromPoolAsync cudaFreeAsync cudaMallocHost
     cudaFreeHost cudaMalloc3DArray cudaFreeArray cudaCreateTextureObject cudaDestroyTextureObject
     cudaCreateSurfaceObject cudaDestroySurfaceObject cudaEventCreateWithFlags cudaEventDestroy

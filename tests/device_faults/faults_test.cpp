@@ -158,8 +158,8 @@ TEST(Interpolant, AHundredThousandLivesLeaveMemoryFlat) {
     for (int life = 0; life < lives; ++life) {
       Stage& stage = stages[life % 2];
       // A texture, linear memory and the samples themselves.
-      const detail::ScopedOverrides forced(
-          {.storage = life % 3 == 1 ? detail::Storage::linear : detail::Storage::automatic});
+      stage.options.paths =
+          paths_of({.storage = life % 3 == 1 ? Storage::linear : Storage::automatic});
       stage.options.kernel = life % 3 == 2 ? Kernel::nearest() : Kernel::bspline(3);
       Interpolant(stage.image, stage.options).sample(stage.points, stage.values);
     }

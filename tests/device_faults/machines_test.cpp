@@ -64,12 +64,10 @@ TEST(Launches, FitTheSharedMemoryOfEachGeneration) {
            {"nearest", "linear", "keys", "bspline5", "lanczos3", "lanczos4", "lanczos5"}) {
         for (const Size& size : {Size{300}, Size{40, 30}, Size{20, 18, 16}}) {
           const Scenario scenario{.size = size, .options = {.kernel = Kernel::named(kernel)}};
-          const Stage s(scenario, Where::device);
-          const Interpolant function(s.image, s.options);
-          for (const auto sampler :
-               {detail::Sampler::automatic, detail::Sampler::tiles, detail::Sampler::marching}) {
-            const detail::ScopedOverrides forced(
-                {.sampler = sampler, .binning = detail::Binning::always});
+          Stage s(scenario, Where::device);
+          for (const auto sampler : {Sampler::automatic, Sampler::tiles, Sampler::marching}) {
+            s.options.paths = paths_of({.sampler = sampler, .binning = Binning::always});
+            const Interpolant function(s.image, s.options);
             launches([&] { function.sample(s.points, s.values); });
             for (int step = 0; step < 23; ++step) {
               const double scale = 0.2 * std::pow(1.2, step);
@@ -100,11 +98,10 @@ TEST(Launches, CoverAnAxisThatIsPastTheLimitsOfAGrid) {
     const ImageView image(input.get(), ElementType::uint8,
                           size.rank() == 2 ? Size{9, 9} : Size{9, 9, 9});
     for (const char* kernel : {"label", "linear", "cubic"}) {
-      for (const auto sampler :
-           {detail::Sampler::automatic, detail::Sampler::general, detail::Sampler::tiles}) {
-        const detail::ScopedOverrides forced({sampler});
+      for (const auto sampler : {Sampler::automatic, Sampler::general, Sampler::tiles}) {
         launches([&] {
-          resample(image, {}, {output.get(), image.type, size}, {.kernel = Kernel::named(kernel)});
+          resample(image, {}, {output.get(), image.type, size},
+                   {.kernel = Kernel::named(kernel), .paths = paths_of({sampler})});
         });
       }
     }

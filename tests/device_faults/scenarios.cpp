@@ -87,8 +87,8 @@ void spline(Stage& s) {
 }  // namespace
 
 const std::vector<Scenario>& scenarios() {
-  using enum detail::Sampler;
-  constexpr auto always = detail::Binning::always;
+  using enum Sampler;
+  constexpr auto always = Binning::always;
   constexpr auto bytes = ElementType::uint8;
   const Size volume{24, 20, 18};
   const Size frame{70, 50};
@@ -124,10 +124,10 @@ const std::vector<Scenario>& scenarios() {
        at_points,
        volume,
        {.kernel = Kernel::lanczos(3)},
-       {tiles, detail::Storage::texture, always}},
-      {"Frames", "in place, 2 frames", two_frames, frame, linear},
+       {tiles, Storage::texture, always}},
+      {"Frames", "in place, 2 items", two_frames, frame, linear},
       {"FrameAndField", "in place", displace, frame, linear},
-      {"ByteFrames", "packed bytes, 2 frames", two_frames, frame, linear, {}, 3, bytes},
+      {"ByteFrames", "packed bytes, 2 items", two_frames, frame, linear, {}, 3, bytes},
       {"AreaFrame",
        "means of cells",
        average,
@@ -143,12 +143,7 @@ const std::vector<Scenario>& scenarios() {
       {"Prefilter", "prefilter", filter, volume},
       {"MovedPoints", "transform of points", move_points, volume},
       {"Interpolant", "texture", update_and_turn, volume, filled, {}, 2},
-      {"Gradients",
-       "general, binned",
-       gradients,
-       volume,
-       {},
-       {automatic, detail::Storage::linear, always}},
+      {"Gradients", "general, binned", gradients, volume, {}, {automatic, Storage::linear, always}},
       {"Sampler", "hardware", lend_a_sampler, frame, filtered},
       {"NearestSampler", "discrete", lend_a_sampler, frame, {.kernel = Kernel::nearest()}},
       {"Spline", "cubic spline", spline, 300}};

@@ -23,6 +23,7 @@ Index elements_of(const ImageView& view) { return view.size().count() * view.cha
 Stage::Stage(const Scenario& played, Where arrays, Device device)
     : scenario(played), options(played.options), where_(arrays) {
   options.device = device;
+  options.paths = paths_of(scenario.forced);
   if (where_ == Where::device) {
     check(cudaStreamCreateWithFlags(&options.stream, cudaStreamNonBlocking));
     stream_.reset(options.stream, cudaStreamDestroy);
@@ -44,10 +45,7 @@ void Stage::rewind() const {
   copy(output.data, image.data, elements_of(output) * size_of(output.type));
 }
 
-void Stage::run() {
-  const detail::ScopedOverrides forced(scenario.forced);
-  scenario.call(*this);
-}
+void Stage::run() { scenario.call(*this); }
 
 void Stage::clear() {
   function.reset();

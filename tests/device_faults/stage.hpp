@@ -7,7 +7,7 @@
 #include <texwarp/texwarp.hpp>
 #include <vector>
 
-#include "core/overrides.hpp"
+#include "support/overrides.hpp"
 
 namespace texwarp::test {
 
@@ -23,7 +23,7 @@ struct Scenario {
   void (*call)(Stage&);
   Size size;
   Options options{};
-  detail::Overrides forced{};
+  Overrides forced{};
   Index channels = 1;
   ElementType type = ElementType::float32;
 };

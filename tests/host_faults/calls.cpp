@@ -38,7 +38,7 @@ Calls::Calls(const Size& size)
   add_grid("frame zoom", frame, zoom, {.kernel = Kernel::lanczos(3)});
   add_grid("tiles", frame, Affine::rotation(0.01),
            {.boundary = Boundary::wrap, .clip = true, .memory_budget = tight_budget()});
-  add_batches();
+  add_points();
   add_splines();
 }
 
@@ -53,7 +53,7 @@ void Calls::add_grid(const std::string& name, const ImageView& from, const Trans
                  }});
 }
 
-void Calls::add_batches() {
+void Calls::add_points() {
   const ImageView volume(image_, size_);
   const ImageView line(image_);
   const Points points(points_.data(), size_.count(), 3);

@@ -10,7 +10,7 @@ namespace texwarp::test {
 
 class Calls {
  public:
-  /// The image, the output and the batch all have `size.count()` elements.
+  /// The image, the output and the points all have `size.count()` elements.
   explicit Calls(const Size& size);
   Calls(const Calls&) = delete;
   Calls& operator=(const Calls&) = delete;
@@ -30,7 +30,7 @@ class Calls {
                 Options options);
   /// Less than the coefficients of the whole image take, with their halo.
   [[nodiscard]] std::size_t tight_budget() const { return sizeof(float) * image_.size(); }
-  void add_batches();
+  void add_points();
   void add_splines();
 
   Size size_;

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "conformance/harness/tolerances.hpp"
-#include "core/overrides.hpp"
 #include "host_faults/allocator.hpp"
 #include "host_faults/calls.hpp"
+#include "support/overrides.hpp"
 #include "support/refusal.hpp"
 
 namespace texwarp::test {
@@ -57,12 +57,12 @@ TEST(HostMemory, EachAllocationMayFail) {
   }
 }
 
-TEST(HostMemory, ABatchWithNoRoomForItsSortIsTakenAsItComes) {
+TEST(HostMemory, PointsWithNoRoomForTheirSortAreTakenAsTheyCome) {
   const std::vector<float> image{1, 2, 3, 4, 5, 6};
   const std::vector<std::array<float, 2>> points{{1, 1}, {2, 0}};
-  const Interpolant function({image, {3, 2}},
-                             {.kernel = Kernel::linear(), .device = Device::cpu()});
-  const detail::ScopedOverrides forced({.binning = detail::Binning::always});
+  const Interpolant function({image, {3, 2}}, {.kernel = Kernel::linear(),
+                                               .device = Device::cpu(),
+                                               .paths = paths_of({.binning = Binning::always})});
   int unsorted = 0;
   bool felt = true;
   for (std::int64_t spared = 0; felt; ++spared) {

@@ -97,7 +97,7 @@ Result run_in_kernel(const detail::SamplerValue& sampler, const Job& job) {
 class InAKernel : public Conformance {
  protected:
   /// Off the knots, where the derivatives of some kernels jump.
-  Job draw_batch(const Recipe& recipe) {
+  Job draw_points(const Recipe& recipe) {
     Job job = draw(recipe);
     std::vector<Vector> points(120);
     for (Vector& point : points) {
@@ -129,9 +129,9 @@ class InAKernel : public Conformance {
   void sweep(int rank, ElementType type) {
     for (const Kernel& kernel : some_of(route().smooth_kernels())) {
       for (const Boundary boundary : some_of(all_boundaries, 2)) {
-        Job job = draw_batch({.rank = rank, .type = type, .kernel = kernel, .boundary = boundary});
-        const detail::ScopedOverrides storage(
-            {.storage = cases.one_in(3) ? detail::Storage::linear : detail::Storage::automatic});
+        Job job = draw_points({.rank = rank, .type = type, .kernel = kernel, .boundary = boundary});
+        job.options.paths =
+            paths_of({.storage = cases.one_in(3) ? Storage::linear : Storage::automatic});
         job.options.clip = cases.one_in(4);
         for (job.derivatives = 0; job.derivatives <= 1; ++job.derivatives) {
           ASSERT_NO_FATAL_FAILURE(check_in_kernel(job));
@@ -179,9 +179,9 @@ TEST_P(InAKernel, Doubles3D) { sweep(3, float64); }
 TEST_P(InAKernel, Hardware) {
   for (const HardwareBound& bound : some_of(hardware_bounds)) {
     for (const int rank : some_of(std::array{2, 3})) {
-      Job job = draw_batch({.rank = rank,
-                            .type = cases.one_in(2) ? uint8 : float32,
-                            .kernel = Kernel::named(bound.kernel)});
+      Job job = draw_points({.rank = rank,
+                             .type = cases.one_in(2) ? uint8 : float32,
+                             .kernel = Kernel::named(bound.kernel)});
       job.options.precision = Precision::hardware;
       job.tolerance = bound.any();
       for (job.derivatives = 0; job.derivatives <= 1; ++job.derivatives) {
@@ -194,14 +194,14 @@ TEST_P(InAKernel, Hardware) {
 TEST_P(InAKernel, NearestAndLabel) {
   for (const Kernel& kernel : {Kernel::nearest(), Kernel::label()}) {
     for (const ElementType type : some_of(std::array{uint8, int16, uint64, float16, float32})) {
-      check_in_kernel(draw_batch({.type = type, .kernel = kernel}));
+      check_in_kernel(draw_points({.type = type, .kernel = kernel}));
     }
   }
 }
 
 TEST_P(InAKernel, GaussianAndMultiLabelMatchTheHostCall) {
   for (const Kernel& kernel : {Kernel::gaussian(0.8, 2), Kernel::multi_label()}) {
-    Job job = draw_batch({.rank = 3, .type = int16, .kernel = Kernel::label()});
+    Job job = draw_points({.rank = 3, .type = int16, .kernel = Kernel::label()});
     job.options.kernel = kernel;
     job.output_type = kernel == Kernel::multi_label() ? int16 : float64;
     const Interpolant f(job.image.view, job.options);
@@ -211,7 +211,7 @@ TEST_P(InAKernel, GaussianAndMultiLabelMatchTheHostCall) {
 }
 
 TEST_P(InAKernel, AKernelAnAxisAndANaN) {
-  Job job = draw_batch({.size = Size{9, 8, 7}, .type = float32, .kernel = Kernel::bspline(3)});
+  Job job = draw_points({.size = Size{9, 8, 7}, .type = float32, .kernel = Kernel::bspline(3)});
   job.options.kernel = {Kernel::bspline(3), Kernel::nearest(), Kernel::linear()};
   check_in_kernel(job);
   // With no prefilter, nothing stands in for the NaN.
@@ -223,7 +223,7 @@ TEST_P(InAKernel, AKernelAnAxisAndANaN) {
 TEST_P(InAKernel, ASamplerFollowsUpdates) {
   for (const Kernel& kernel : {Kernel::bspline(3), Kernel::nearest()}) {
     const Job job =
-        draw_batch({.rank = 2, .type = float32, .kernel = kernel, .layout = Layout::transposed});
+        draw_points({.rank = 2, .type = float32, .kernel = kernel, .layout = Layout::transposed});
     const Array earlier(job.image.size(), float32, job.image.view.channels);
     Interpolant f(earlier.view, job.options);
     const detail::SamplerValue sampler = detail::sampler_of(f);

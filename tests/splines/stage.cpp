@@ -5,8 +5,8 @@
 #include <random>
 
 #include "conformance/harness/gpu.hpp"
-#include "splines/overrides.hpp"
 #include "support/environment.hpp"
+#include "support/overrides.hpp"
 
 namespace texwarp::test {
 
@@ -63,16 +63,13 @@ void OnEachRoute::SetUp() {
   if (GetParam() != SplineRoute::cpu) {
     TEXWARP_NEED_GPU();
   }
-  using detail::TableMemory;
-  detail::spline_overrides().memory = GetParam() == SplineRoute::shared   ? TableMemory::shared
-                                      : GetParam() == SplineRoute::global ? TableMemory::global
-                                                                          : TableMemory::automatic;
 }
-
-void OnEachRoute::TearDown() { detail::spline_overrides() = {}; }
 
 SplineOptions OnEachRoute::on_route(SplineOptions options) {
   options.device = GetParam() == SplineRoute::cpu ? Device::cpu() : Device::cuda();
+  if (GetParam() == SplineRoute::shared || GetParam() == SplineRoute::global) {
+    options.paths = table_in(GetParam() == SplineRoute::shared ? "shared" : "global");
+  }
   return options;
 }
 

@@ -42,7 +42,6 @@ enum class SplineRoute { cpu, staged, shared, global };
 class OnEachRoute : public testing::TestWithParam<SplineRoute> {
  protected:
   void SetUp() override;
-  void TearDown() override;
 
   [[nodiscard]] static SplineOptions on_route(SplineOptions options = {});
 

@@ -81,7 +81,7 @@ TEST_P(Spline, MatchesTheReferenceWithEveryPairOfEnds) {
   }
 }
 
-TEST_P(Spline, CoversEveryLengthOfBatchOnTheRouteThatWasAskedFor) {
+TEST_P(Spline, CoversEveryNumberOfQueriesOnTheRouteThatWasAskedFor) {
   const List all = random_list(1'300'001, x.front(), x.back(), 4);
   const List expected = oracle(all);
   for (const int count : {1, 31, 1025, 135'169, 600'000, 1'300'001}) {

@@ -1,4 +1,4 @@
-// Sizes, geometries, and the views and batches that borrow memory.
+// Sizes, geometries, and the views and points that borrow memory.
 #include <cmath>
 #include <texwarp/texwarp.hpp>
 #include <tuple>

@@ -25,7 +25,7 @@ class Validation : public testing::Test {
                         [&] { Interpolant(j.image, j.options).resample(j.transform, j.output); },
                         code, words);
   }
-  testing::AssertionResult batch_refused(ErrorCode code, Words words) {
+  testing::AssertionResult points_refused(ErrorCode code, Words words) {
     return both_refused([&] { sample(j.image, j.points, j.values, j.options); },
                         [&] { Interpolant(j.image, j.options).sample(j.points, j.values); }, code,
                         words);
@@ -72,7 +72,7 @@ TEST_F(Validation, ArgmaxNeedsATypeThatHoldsEveryChannelNumber) {
   spoil();
   EXPECT_TRUE(grid_refused(invalid, {"argmax", "128", "int8"}));
   spoil();
-  EXPECT_TRUE(batch_refused(invalid, {"argmax", "128", "int8"}));
+  EXPECT_TRUE(points_refused(invalid, {"argmax", "128", "int8"}));
 }
 
 TEST_F(Validation, TheGoodJobsRun) {
@@ -90,7 +90,7 @@ TEST_F(Validation, Images) {
   j.image.data = nullptr;
   EXPECT_TRUE(grid_refused(invalid, {"image", "null"}));
   j.image.geometry.size = {6, 0};
-  EXPECT_TRUE(batch_refused(invalid, {"image", "empty"}));
+  EXPECT_TRUE(points_refused(invalid, {"image", "empty"}));
   j.image.geometry.size = {6, -5};
   EXPECT_TRUE(grid_refused(invalid, {"-5"}));
   j.image.channels = 0;
@@ -107,7 +107,7 @@ TEST_F(Validation, Geometries) {
   j.image.geometry.spacing[1] = 0;
   EXPECT_TRUE(grid_refused(invalid, {"image", "spacing", "0"}));
   j.image.geometry.origin[0] = std::nan("");
-  EXPECT_TRUE(batch_refused(invalid, {"image", "origin", "nan"}));
+  EXPECT_TRUE(points_refused(invalid, {"image", "origin", "nan"}));
   j.image.geometry.direction = {{{1, 2, 0}, {2, 4, 0}, {0, 0, 1}}};
   EXPECT_TRUE(grid_refused(invalid, {"image", "direction", "singular"}));
   j.output.geometry.spacing[0] = HUGE_VAL;
@@ -133,19 +133,19 @@ TEST_F(Validation, Outputs) {
   EXPECT_TRUE(grid_refused(invalid, {"output", "channel", "3"}));
 }
 
-TEST_F(Validation, Batches) {
+TEST_F(Validation, Points) {
   j.points = {coordinates.data(), 7, 3};
-  EXPECT_TRUE(batch_refused(invalid, {"points", "3", "2"}));
+  EXPECT_TRUE(points_refused(invalid, {"points", "3", "2"}));
   j.points.count = -7;
-  EXPECT_TRUE(batch_refused(invalid, {"-7"}));
+  EXPECT_TRUE(points_refused(invalid, {"-7"}));
   j.points.axes[1] = nullptr;
-  EXPECT_TRUE(batch_refused(invalid, {"points", "null"}));
+  EXPECT_TRUE(points_refused(invalid, {"points", "null"}));
   j.points.type = ElementType::int32;
-  EXPECT_TRUE(batch_refused(invalid, {"points", "int32"}));
+  EXPECT_TRUE(points_refused(invalid, {"points", "int32"}));
   j.values = {written.data(), 8};
-  EXPECT_TRUE(batch_refused(invalid, {"values", "8", "7"}));
+  EXPECT_TRUE(points_refused(invalid, {"values", "8", "7"}));
   j.points = {&written[3], 7, 2};
-  EXPECT_TRUE(batch_refused(invalid, {"points", "overlap"}));
+  EXPECT_TRUE(points_refused(invalid, {"points", "overlap"}));
 }
 
 TEST_F(Validation, Options) {
@@ -175,7 +175,7 @@ TEST_F(Validation, OptionsThatAreNotOfferedTogether) {
   j.options.antialias = true;
   EXPECT_TRUE(grid_refused(unsupported, {"label", "antialias"}));
   j.options.antialias = true;
-  EXPECT_TRUE(batch_refused(unsupported, {"antialias"}));
+  EXPECT_TRUE(points_refused(unsupported, {"antialias"}));
   j.options.precision = Precision::hardware;
   EXPECT_TRUE(grid_refused(unsupported, {"hardware"}));
 }

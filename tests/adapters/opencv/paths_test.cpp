@@ -1,13 +1,44 @@
 // The same calls on each of the CPU's instruction sets, and through the GPU's texture unit.
 #include <algorithm>
 
+#include "api/one_call.hpp"
 #include "conformance/hardware_bounds.hpp"
-#include "core/overrides.hpp"
 #include "oracle.hpp"
 #include "stage.hpp"
+#include "support/cpu_targets.hpp"
 #include "support/environment.hpp"
+#include "support/overrides.hpp"
+
+#define TEXWARP_RESAMPLE_FRAMES                                                           \
+  "_ZN7texwarp6detail15resample_framesESt4spanIKNS0_5FrameELm18446744073709551615EERKNS_" \
+  "7OptionsERKNS0_11ConventionsE"
 
 namespace texwarp::test {
+
+// OpenCV's signatures have no room for a filter of paths, so the linker sends the adapter's calls
+// of `resample_frames` through here.
+decltype(detail::resample_frames) real_frames asm("__real_" TEXWARP_RESAMPLE_FRAMES);
+decltype(detail::resample_frames) wrapped_frames asm("__wrap_" TEXWARP_RESAMPLE_FRAMES);
+
+namespace {
+
+bool forces_general = false;
+std::size_t general_calls = 0;
+
+}  // namespace
+
+void wrapped_frames(std::span<const detail::Frame> frames, const Options& options,
+                    const detail::Conventions& conventions) {
+  if (!forces_general) {
+    real_frames(frames, options, conventions);
+    return;
+  }
+  Options forced = options;
+  forced.paths = paths_of({Sampler::general});
+  real_frames(frames, forced, conventions);
+  general_calls += mentions(path(), "general") || mentions(path(), "discrete") ? 1 : 0;
+}
+
 namespace {
 
 /// One call of each kind whose positions have code of their own.
@@ -55,11 +86,14 @@ TEST(InstructionSets, GiveThePicturesOfTheGeneralSampler) {
     for (const int kernel : {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_CUBIC}) {
       SCOPED_TRACE(cv::format("%s, interpolation %d", cv::typeToString(type).c_str(), kernel));
       const auto pictures = [&] { return pictures_of(src, kernel, {.device = Device::cpu()}); };
-      const std::vector<cv::Mat> wanted = [&] {
-        const detail::ScopedOverrides general({.sampler = detail::Sampler::general});
-        return pictures();
-      }();
-      for (int rank = 0; detail::select_cpu_target(rank); ++rank) {
+      general_calls = 0;
+      forces_general = true;
+      const std::vector<cv::Mat> wanted = pictures();
+      forces_general = false;
+      EXPECT_GE(general_calls, wanted.size());
+      // The best comes last, and so stays.
+      for (std::size_t rank = cpu_targets().size(); rank-- > 0;) {
+        select_cpu_target(rank);
         expect_alike(pictures(), wanted,
                      kernel == cv::INTER_NEAREST ? 0 : same_position_bound(type));
       }

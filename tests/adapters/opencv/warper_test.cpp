@@ -230,7 +230,7 @@ TEST_P(Video, EachFrameOfABatchHasItsOwnMatrix) {
         run(mats_of<cv::Mat>(sources), mats_of<cv::Mat>(results));
       }
       if (GetParam() != Place::cpu && (kind == Kind::crops || border != cv::BORDER_TRANSPARENT)) {
-        EXPECT_TRUE(path().ends_with("7 frames in one launch")) << path();
+        EXPECT_TRUE(path().ends_with("7 items in one launch")) << path();
       }
       for (std::size_t i = 0; i < warps.size(); ++i) {
         SCOPED_TRACE(

@@ -67,6 +67,7 @@ Job Cases::draw(const Recipe& recipe) {
   Job job;
   job.image = Array(shape, type, channels, recipe.layout.value_or(layout()));
   job.options.device = route_.device;
+  job.options.paths = route_.paths();
   job.options.kernel = recipe.kernel.value_or(any_of(route_.kernels()));
   for (int axis = 0; axis < rank; ++axis) {
     job.options.boundary[axis] = recipe.boundary.value_or(any_of(all_boundaries));
@@ -109,7 +110,7 @@ void Cases::scatter(Job& job, Index count, double margin) {
 }
 
 void Cases::cover(Job& job, Pattern pattern, const Size& output, double margin) {
-  if (pattern == Pattern::batch) {
+  if (pattern == Pattern::points) {
     scatter(job, output.count(), margin);
     return;
   }
@@ -152,10 +153,10 @@ void Cases::through(Job& job, const Affine& affine, const Size& output) {
 void Cases::at_points(Job& job, const std::vector<Vector>& points, ElementType type) {
   const Layout layout = any_of(
       std::array{Layout::interleaved, Layout::interleaved, Layout::transposed, Layout::cropped});
-  const Array batch({job.rank(), points.size()}, type, 1, layout);
-  reference::for_each_cell(batch.size(),
-                           [&](const Cell& cell) { batch.set(cell, points[cell[1]][cell[0]]); });
-  job.points = batch;
+  const Array list({job.rank(), points.size()}, type, 1, layout);
+  reference::for_each_cell(list.size(),
+                           [&](const Cell& cell) { list.set(cell, points[cell[1]][cell[0]]); });
+  job.points = list;
   job.transform = {};
 }
 

@@ -47,9 +47,9 @@ class Cases {
 
   /// New positions, as many as `output` has cells, that reach `margin` samples past the image.
   void cover(Job& job, Pattern pattern, const Size& output, double margin);
-  /// The grid `output` through `affine`; on a route that takes only batches, the same as points.
+  /// The grid `output` through `affine`; on a route that takes only points, the same as points.
   void through(Job& job, const Affine& affine, const Size& output);
-  /// A batch of the given type.
+  /// Points of the given type.
   void at_points(Job& job, const std::vector<Vector>& points,
                  ElementType type = ElementType::float64);
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include "support/cpu_targets.hpp"
 #include "support/environment.hpp"
 
 namespace texwarp::test {
@@ -27,16 +28,16 @@ Effort effort() {
   return is_set("TEXWARP_TEST_THOROUGH") ? Effort::thorough : Effort::everyday;
 }
 
-Conformance::Conformance() : cases(route(), seed()), overrides_(route().overrides) {}
+Conformance::Conformance() : cases(route(), seed()) {}
 
 void Conformance::SetUp() {
   if (route().is_gpu()) {
     TEXWARP_NEED_GPU();
   }
-  ASSERT_TRUE(detail::select_cpu_target(route().cpu_target));
+  select_cpu_target(route().cpu_target);
 }
 
-void Conformance::TearDown() { detail::select_cpu_target(0); }
+void Conformance::TearDown() { select_cpu_target(0); }
 
 int Conformance::repeats(int count) {
   if (effort() == Effort::quick) {

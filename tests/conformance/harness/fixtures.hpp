@@ -47,15 +47,14 @@ class Conformance : public testing::TestWithParam<Route> {
  private:
   void expect_path(const Job& job, const std::string& path);
 
-  detail::ScopedOverrides overrides_;
   Verdict verdict_;
   int wrong_results_ = 0;
   int wrong_paths_ = 0;
 };
 
 class EveryRoute : public Conformance {};
-/// The routes that take batches.
-class Batches : public Conformance {};
+/// The routes that take points.
+class AtPoints : public Conformance {};
 /// The routes that take grids through any transform.
 class Warps : public Conformance {};
 /// The routes that have a way of their own to antialias.

@@ -33,7 +33,7 @@ struct Job {
   Array image;
   Options options;
 
-  /// A batch, of size {rank, count}. Without one, the job is `grid` through `transform`.
+  /// Of size {rank, count}. Without them, the job is `grid` through `transform`.
   std::optional<Array> points;
   bool points_are_indices = false;
   /// 1 for gradients, 2 for Hessians too.

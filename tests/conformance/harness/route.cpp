@@ -6,13 +6,10 @@
 
 #include "reference/function.hpp"
 #include "reference/positions.hpp"
+#include "support/cpu_targets.hpp"
 
 namespace texwarp::test {
 namespace {
-
-using detail::Binning;
-using detail::Sampler;
-using detail::Storage;
 
 std::string name_of(Sampler sampler) {
   constexpr std::array names{"automatic", "general", "gather", "tiles", "separable", "marching"};
@@ -76,14 +73,11 @@ bool sampler_applies(Sampler sampler, const Job& job) {
 
 }  // namespace
 
-bool Route::is_automatic() const {
-  return overrides.sampler == Sampler::automatic && overrides.storage == Storage::automatic &&
-         overrides.binning == Binning::automatic && cpu_target == 0;
-}
+bool Route::is_automatic() const { return overrides == Overrides{} && cpu_target == 0; }
 
 std::vector<Pattern> Route::patterns() const {
   if (overrides.binning == Binning::always) {
-    return {Pattern::batch};
+    return {Pattern::points};
   }
   if (overrides.sampler == Sampler::separable || overrides.sampler == Sampler::marching) {
     return {Pattern::aligned};
@@ -91,7 +85,7 @@ std::vector<Pattern> Route::patterns() const {
   if (overrides.sampler == Sampler::tiles) {
     return {Pattern::oblique, Pattern::oblique, Pattern::aligned};
   }
-  return {Pattern::batch, Pattern::oblique, Pattern::aligned};
+  return {Pattern::points, Pattern::oblique, Pattern::aligned};
 }
 
 bool Route::takes(Pattern pattern) const { return std::ranges::count(patterns(), pattern) > 0; }
@@ -141,6 +135,9 @@ std::vector<std::string> Route::path_words(const Job& job) const {
     words.emplace_back("hardware");
     return words;
   }
+  if (cpu_target > 0) {
+    words.emplace_back(cpu_target_name(cpu_target));
+  }
   if (sampler_applies(overrides.sampler, job)) {
     words.push_back(name_of(overrides.sampler));
   }
@@ -170,7 +167,7 @@ std::vector<Route> all_routes() {
                       Device::cpu(),
                       {.sampler = sampler, .binning = Binning::never}});
   }
-  for (int target = 1; detail::select_cpu_target(target); ++target) {
+  for (int target = 1; target < std::ssize(cpu_targets()); ++target) {
     routes.push_back({"cpu_target" + std::to_string(target), Device::cpu(), {}, target});
   }
   for (const Storage storage : {Storage::texture, Storage::linear}) {

@@ -6,22 +6,24 @@
 #include <vector>
 
 #include "conformance/harness/job.hpp"
-#include "core/overrides.hpp"
+#include "support/overrides.hpp"
 
 namespace texwarp::test {
 
 /// How the positions of a job are arranged.
-enum class Pattern { batch, aligned, oblique };
+enum class Pattern { points, aligned, oblique };
 
 struct Route {
   /// Holds "cuda" if and only if it needs a GPU.
   std::string name;
   Device device;
-  detail::Overrides overrides;
+  Overrides overrides;
   int cpu_target = 0;
 
   [[nodiscard]] bool is_gpu() const { return device.kind == Device::Kind::cuda; }
   [[nodiscard]] bool is_automatic() const;
+  /// For `Options::paths`. The jobs that `Cases` draws have it.
+  [[nodiscard]] auto paths() const { return paths_of(overrides); }
 
   [[nodiscard]] std::vector<Pattern> patterns() const;
   [[nodiscard]] bool takes(Pattern pattern) const;
