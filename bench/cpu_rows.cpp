@@ -1,5 +1,4 @@
 // The CPU back end on all threads.
-#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -9,15 +8,6 @@
 
 namespace texwarp::bench {
 namespace {
-
-void time_on_host(benchmark::State& state, const std::function<void()>& job) {
-  report_median(state, 5, [&] {
-    const auto start = std::chrono::steady_clock::now();
-    job();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
-  });
-}
 
 void grid(benchmark::State& state, const Size& from, const Size& to, const Affine& transform,
           const Kernel& kernel) {

@@ -1,6 +1,7 @@
 #include "workloads.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <map>
 #include <random>
@@ -85,6 +86,15 @@ void report_median(benchmark::State& state, int repeats, const std::function<dou
     state.SetIterationTime(median / 1e3);
   }
   state.counters["spread"] = (times.back() - times.front()) / median;
+}
+
+void time_on_host(benchmark::State& state, const std::function<void()>& job) {
+  report_median(state, 5, [&] {
+    const auto start = std::chrono::steady_clock::now();
+    job();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
+  });
 }
 
 void add_row(const std::string& name, const std::function<void(benchmark::State&)>& body) {

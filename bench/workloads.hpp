@@ -36,6 +36,9 @@ void check_probes(benchmark::State& state, Index count, Precision precision,
 /// Reports the median of the milliseconds that `timed` returns, once warm, and their spread.
 void report_median(benchmark::State& state, int repeats, const std::function<double()>& timed);
 
+/// The same for a job that is complete when it returns.
+void time_on_host(benchmark::State& state, const std::function<void()>& job);
+
 /// A row whose body reports its own time.
 void add_row(const std::string& name, const std::function<void(benchmark::State&)>& body);
 
