@@ -1,6 +1,7 @@
 add_library(conformance_harness OBJECT
-  harness/array.cpp harness/cases.cpp harness/describe.cpp harness/fixtures.cpp harness/gpu.cpp
-  harness/job.cpp harness/route.cpp harness/verdict.cpp harness/wild.cpp)
+  harness/array.cpp harness/batch.cpp harness/cases.cpp harness/describe.cpp harness/fixtures.cpp
+  harness/gpu.cpp harness/job.cpp harness/route.cpp harness/steps.cpp harness/verdict.cpp
+  harness/wild.cpp)
 texwarp_compile_as_test(conformance_harness)
 target_link_libraries(conformance_harness PUBLIC texwarp_reference hwy::hwy)
 if(TEXWARP_HAS_CUDA)
@@ -13,7 +14,8 @@ texwarp_add_test(conformance_test WITH_OBJECTS suites.cpp harness/staging_cpu.cp
   gaps_test.cpp gaussian_test.cpp hardware_test.cpp memory_test.cpp non_finite_test.cpp
   paths_test.cpp positions_test.cpp prefilter_test.cpp properties_test.cpp runs_test.cpp
   sizes_test.cpp streams_test.cpp sweep_test.cpp threads_test.cpp tiling_test.cpp
-  transforms_test.cpp wild_input_test.cpp)
+  transforms_test.cpp wild_input_test.cpp
+  batch_test.cpp batch_limits_test.cpp plan_test.cpp progress_test.cpp workspace_test.cpp)
 texwarp_compile_as_one(conformance_harness conformance_test)
 target_link_libraries(conformance_test PRIVATE conformance_harness)
 # This is texwarp::detail::cpu::backend(), for harness/staging_cpu.cpp.

@@ -126,8 +126,14 @@ TEST_P(Gpu, WarmCallsOnDeviceMemoryDoNotWait) {
     const Resident r = resident(cases, pattern);
     r.feed();
     Interpolant function(r.image.view(), r.job.options);
-    const std::array<std::pair<const char*, std::function<void()>>, 3> calls{
+    const ImageView grid = r.output.view();
+    const Transform each = PerItem<Affine>{{Affine(), Affine::translation({0.5})}};
+    // Rows of the output, which the later calls write again.
+    const ImageView rows = ImageView(grid.data, grid.type, 4).batch(2);
+    const Plan plan(r.image.view(), each, rows, r.job.options);
+    const std::array<std::pair<const char*, std::function<void()>>, 4> calls{
         {{"update", [&] { function.update(r.image.view()); }},
+         {"Plan", [&] { plan.run(r.image.view(), each, rows); }},
          {"Interpolant", [&] { r.evaluate(function); }},
          {"one call", [&] { r.evaluate_in_one_call(); }}}};
     for (const auto& [label, call] : calls) {

@@ -1,5 +1,5 @@
 // The routes that each suite runs on.
-#include "conformance/harness/fixtures.hpp"
+#include "conformance/harness/batch.hpp"
 
 namespace texwarp::test {
 namespace {
@@ -11,6 +11,7 @@ auto routes_where(bool (*wanted)(const Route&)) {
 }
 
 bool takes_points(const Route& route) { return route.takes(Pattern::points); }
+bool takes_grids(const Route& route) { return route.takes(Pattern::aligned); }
 bool takes_warps(const Route& route) {
   return route.takes(Pattern::points) && route.takes(Pattern::oblique);
 }
@@ -27,6 +28,9 @@ const testing::PrintToStringParamName by_name;
 
 INSTANTIATE_TEST_SUITE_P(, EveryRoute, testing::ValuesIn(all_routes()), by_name);
 INSTANTIATE_TEST_SUITE_P(, AtPoints, routes_where(takes_points), by_name);
+INSTANTIATE_TEST_SUITE_P(, Batches, routes_where(takes_grids), by_name);
+INSTANTIATE_TEST_SUITE_P(, Plans, routes_where(takes_grids), by_name);
+INSTANTIATE_TEST_SUITE_P(, BatchesOnEveryDevice, routes_where(is_automatic), by_name);
 INSTANTIATE_TEST_SUITE_P(, Warps, routes_where(takes_warps), by_name);
 INSTANTIATE_TEST_SUITE_P(, Shrinking, routes_where(antialiases), by_name);
 INSTANTIATE_TEST_SUITE_P(, EveryDevice, routes_where(is_automatic), by_name);

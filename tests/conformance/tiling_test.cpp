@@ -1,7 +1,6 @@
 // Jobs under a memory budget that is a small part of what they would take whole.
 #include <algorithm>
 #include <cmath>
-#include <regex>
 #include <texwarp/detail/region.hpp>
 #include <texwarp/detail/scipy_modes.hpp>
 #include <texwarp/texwarp.hpp>
@@ -59,21 +58,6 @@ class Tiling : public Conformance {
     cases.through(job, affine_of(job.rank(), linear, offset), output);
   }
 
-  /// The error for a budget of one byte names the least that will do.
-  static std::size_t least_budget(const std::function<void(std::size_t)>& call) {
-    try {
-      call(1);
-    } catch (const Error& error) {
-      const std::string message = error.what();
-      if (std::smatch number;
-          std::regex_search(message, number, std::regex("needs (\\d+) bytes"))) {
-        return std::stoull(number[1]);
-      }
-      throw;
-    }
-    return 0;
-  }
-
   /// To the end of the test, the CPU counts host arrays against a budget, and so cuts jobs as a GPU
   /// does.
   void stage_as_a_gpu() {
@@ -94,10 +78,7 @@ class Tiling : public Conformance {
     if (reference::is_discrete(job.options, job.rank())) {
       job.placement.image = Memory::host;
     }
-    const std::size_t least = least_budget([&](std::size_t budget) {
-      job.options.memory_budget = budget;
-      run(job);
-    });
+    const std::size_t least = least_budget(job);
     job.options.memory_budget = least + static_cast<std::size_t>(cases.integer(0, least));
   }
 

@@ -3,65 +3,11 @@
 #include <cmath>
 
 #include "conformance/harness/fixtures.hpp"
+#include "conformance/harness/steps.hpp"
 #include "reference/positions.hpp"
 
 namespace texwarp::test {
 namespace {
-
-enum class Step { affine, projective, displacement, deformation, map };
-
-constexpr std::array all_steps{Step::affine, Step::projective, Step::displacement,
-                               Step::deformation, Step::map};
-
-/// Homogeneous; `perspective` bounds the last row.
-std::vector<std::vector<double>> near_identity(Cases& cases, int rank, double perspective) {
-  std::vector<std::vector<double>> rows(rank + 1, std::vector<double>(rank + 1));
-  for (int row = 0; row <= rank; ++row) {
-    for (int column = 0; column <= rank; ++column) {
-      const double reach = row == rank ? perspective : column == rank ? 1.5 : 0.15;
-      rows[row][column] = (row == column ? 1 : 0) + cases.uniform(-reach, reach);
-    }
-  }
-  return rows;
-}
-
-/// On a tilted grid of its own that covers most of the image, so that its rim shows.
-Array make_field(Cases& cases, const Size& image, Step step) {
-  const int rank = image.rank();
-  const Size size = cases.size(rank, step == Step::deformation ? 5 : 2, 9);
-  Array field(size, cases.one_in(2) ? ElementType::float32 : ElementType::float64, rank,
-              cases.any_of(all_layouts));
-  Geometry& geometry = field.view.geometry;
-  for (int axis = 0; axis < rank; ++axis) {
-    const Index rim = step == Step::deformation ? 3 : 0;
-    geometry.spacing[axis] = cases.uniform(0.9, 1.1) * static_cast<double>(image[axis]) /
-                             static_cast<double>(size[axis] - rim);
-    geometry.origin[axis] = geometry.spacing[axis] * (rim > 0 ? -1 : 0.5) + cases.uniform(-1, 0);
-    geometry.direction[(axis + 1) % rank][axis] += cases.uniform(-0.1, 0.1);
-  }
-  const reference::Space space(geometry);
-  field.generate([&](const Vector& index, Index axis) {
-    return (step == Step::map ? space.point_at(index)[axis] : 0) + cases.uniform(-1.5, 1.5);
-  });
-  return field;
-}
-
-void append(Cases& cases, Job& job, Step step) {
-  if (step == Step::affine) {
-    job.transform.append(Affine(Matrix(near_identity(cases, job.rank(), 0))));
-  } else if (step == Step::projective) {
-    job.transform.append(Projective{near_identity(cases, job.rank(), 0.004)});
-  } else {
-    const ImageView field = job.fields.emplace_back(make_field(cases, job.image.size(), step)).view;
-    if (step == Step::displacement) {
-      job.transform.append(DisplacementField{field});
-    } else if (step == Step::deformation) {
-      job.transform.append(BSplineDeformation{field});
-    } else {
-      job.transform.append(CoordinateMap{field});
-    }
-  }
-}
 
 TEST_P(Warps, EachKindOfTransform) {
   for (const Step step : some_of(std::vector(all_steps.begin() + 1, all_steps.end()), 4)) {

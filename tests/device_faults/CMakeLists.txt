@@ -4,7 +4,8 @@ endif()
 
 # Both programs hold the library's own objects, so that the linker can put ledger.cpp in their way.
 add_library(device_faults OBJECT capture_test.cpp faults_test.cpp ledger.cpp scenarios.cpp
-  stage.cpp)
+  scratch_test.cpp stage.cpp)
+texwarp_compile_as_one(device_faults)
 target_include_directories(device_faults PUBLIC ${PROJECT_SOURCE_DIR}/lib/include
   ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(device_faults SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
@@ -14,7 +15,8 @@ target_link_libraries(device_faults PUBLIC GTest::gtest_main INTERFACE texwarp_o
 foreach(name _Znwm cudaMalloc cudaFree cudaMallocFromPoolAsync cudaFreeAsync cudaMallocHost
     cudaFreeHost cudaMalloc3DArray cudaFreeArray cudaCreateTextureObject cudaDestroyTextureObject
     cudaCreateSurfaceObject cudaDestroySurfaceObject cudaEventCreateWithFlags cudaEventDestroy
-    cudaStreamCreateWithFlags cudaStreamDestroy cudaMemPoolCreate cudaMemPoolDestroy)
+    cudaStreamCreateWithFlags cudaStreamDestroy cudaMemPoolCreate cudaMemPoolDestroy
+    cudaStreamSynchronize cudaEventSynchronize cudaDeviceSynchronize)
   target_link_options(device_faults INTERFACE LINKER:--wrap=${name})
 endforeach()
 
@@ -22,7 +24,8 @@ add_executable(device_faults_test real_runtime.cpp)
 target_link_libraries(device_faults_test PRIVATE device_faults CUDA::cudart_static)
 
 add_executable(stand_in_test machines_test.cpp
-  stand_in/driver.cpp stand_in/machine.cpp stand_in/memory.cpp stand_in/streams.cpp)
+  stand_in/driver.cpp stand_in/graphs.cpp stand_in/machine.cpp stand_in/memory.cpp
+  stand_in/streams.cpp)
 target_link_libraries(stand_in_test PRIVATE device_faults)
 target_link_options(stand_in_test PRIVATE LINKER:--wrap=dlopen,--wrap=dlsym)
 

@@ -8,38 +8,13 @@
 #include <future>
 #include <latch>
 
-#include "conformance/hardware_bounds.hpp"
+#include "device_faults/checks.hpp"
 #include "device_faults/ledger.hpp"
 #include "device_faults/stage.hpp"
 #include "support/environment.hpp"
 
 namespace texwarp::test {
 namespace {
-
-/// After a failure a job may take another path. The two differ by twice the error of either: that
-/// of the filter, a rounding, or a position that is off by 1e-4 on noise, whose slopes add up to 5.
-double tolerance_of(const Scenario& scenario) {
-  const double filter = std::ranges::find(hardware_bounds, "keys", &HardwareBound::kernel)->any();
-  return 2 * ((scenario.options.precision == Precision::hardware ? filter : 5e-4) +
-              (scenario.type == ElementType::uint8 ? 0.5 / 255 : 0));
-}
-
-testing::AssertionResult has_outputs(const Stage& stage, const std::vector<float>& right) {
-  const std::vector<float> found = kernels_run() ? stage.outputs() : std::vector<float>();
-  const double tolerance = tolerance_of(stage.scenario);
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    if (!(std::abs(found[i] - right[i]) <= tolerance)) {
-      return testing::AssertionFailure()
-             << "output " << i << " is " << found[i] << ", not " << right[i] << ", by " << path();
-    }
-  }
-  return testing::AssertionSuccess();
-}
-
-std::map<std::string, long> holdings_at_rest() {
-  release_cached_memory();
-  return holdings();
-}
 
 /// Whether the call got through. Any other way out than for lack of memory fails the test.
 bool survives(Stage& stage, Shortage::Of what, long first) {
@@ -57,35 +32,32 @@ bool survives(Stage& stage, Shortage::Of what, long first) {
   return false;
 }
 
-class EachScenario : public testing::TestWithParam<std::size_t> {
- protected:
-  void SetUp() override { TEXWARP_NEED_GPU(); }
-
-  void fail_in_turn(Shortage::Of what, Where where) {
-    Stage stage(scenario, where);
+void fail_in_turn(const Scenario& scenario, Shortage::Of what, Where where) {
+  Stage stage(scenario, where);
+  stage.rewind();
+  const std::vector<float> first_contents = stage.outputs();
+  stage.run();
+  ASSERT_NE(path().find(scenario.path), std::string::npos) << path();
+  const std::vector<float> right = stage.outputs();
+  stage.clear();
+  const auto before = holdings_at_rest();
+  for (long first = 0; (first == 0 || Shortage::struck()) && !testing::Test::HasFailure();
+       ++first) {
+    SCOPED_TRACE("allocation " + std::to_string(first) +
+                 (where == Where::host ? ", host arrays" : ", device arrays"));
+    stage.rewind();
+    if (survives(stage, what, first)) {
+      EXPECT_TRUE(has_outputs(stage, right));
+    } else if (mentions(scenario.name, "OverItsImage")) {
+      EXPECT_TRUE(stage.outputs() == first_contents) << "a call that failed changed its image";
+    }
     stage.rewind();
     stage.run();
-    ASSERT_NE(path().find(scenario.path), std::string::npos) << path();
-    const std::vector<float> right = stage.outputs();
+    EXPECT_TRUE(has_outputs(stage, right)) << "in the next call";
     stage.clear();
-    const auto before = holdings_at_rest();
-    for (long first = 0; (first == 0 || Shortage::struck()) && !HasFailure(); ++first) {
-      SCOPED_TRACE("allocation " + std::to_string(first) +
-                   (where == Where::host ? ", host arrays" : ", device arrays"));
-      stage.rewind();
-      if (survives(stage, what, first)) {
-        EXPECT_TRUE(has_outputs(stage, right));
-      }
-      stage.rewind();
-      stage.run();
-      EXPECT_TRUE(has_outputs(stage, right)) << "in the next call";
-      stage.clear();
-      EXPECT_EQ(holdings_at_rest(), before);
-    }
+    EXPECT_EQ(holdings_at_rest(), before);
   }
-
-  const Scenario& scenario = scenarios()[GetParam()];
-};
+}
 
 INSTANTIATE_TEST_SUITE_P(, EachScenario, testing::Range<std::size_t>(0, scenarios().size()),
                          [](const auto& each) { return scenarios()[each.param].name; });
@@ -94,8 +66,8 @@ TEST_P(EachScenario, AllocationsFailInTurn) {
   using enum Shortage::Of;
   for (const Shortage::Of what : {one_in_cuda, all_in_cuda, one_on_the_heap}) {
     SCOPED_TRACE("shortage " + std::to_string(static_cast<int>(what)));
-    fail_in_turn(what, Where::host);
-    fail_in_turn(what, Where::device);
+    fail_in_turn(scenario, what, Where::host);
+    fail_in_turn(scenario, what, Where::device);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstdint>
 #include <new>
 
 namespace texwarp::test {
@@ -15,6 +16,9 @@ constexpr const char* names[kinds] = {"memory", "pooled memory", "pinned memory"
                                       "array",  "texture",       "surface",
                                       "event",  "stream",        "pool"};
 std::array<std::atomic<long>, kinds> held;
+std::atomic<long> allocated;
+std::atomic<long> waited;
+std::array<std::atomic<cudaMemPool_t>, 8> pools;
 
 std::atomic<bool> is_short;
 std::atomic<Shortage::Of> short_of;
@@ -31,6 +35,7 @@ bool fails(bool on_the_heap) {
 
 cudaError_t count(Kind kind, long change, cudaError_t status) {
   held[kind] += status == cudaSuccess ? change : 0;
+  allocated += kind <= array && change > 0 ? 1 : 0;
   return status;
 }
 
@@ -42,6 +47,21 @@ std::map<std::string, long> holdings() {
     counts[names[kind]] = held[kind];
   }
   return counts;
+}
+
+long allocations() { return allocated; }
+long waits() { return waited; }
+
+std::size_t bytes_in_pools() {
+  std::size_t sum = 0;
+  for (cudaMemPool_t each : pools) {
+    std::uint64_t bytes = 0;
+    if (each != nullptr) {
+      cudaMemPoolGetAttribute(each, cudaMemPoolAttrReservedMemCurrent, &bytes);
+    }
+    sum += bytes;
+  }
+  return sum;
 }
 
 Shortage::Shortage(Of what, long first) {
@@ -64,6 +84,12 @@ bool Shortage::struck() { return allocations_left < 0; }
   decltype(name) __real_##name;                                 \
   cudaError_t __wrap_##name(Handle handle) {                    \
     return count(kind, handle ? -1 : 0, __real_##name(handle)); \
+  }
+#define TEXWARP_WAITS(name, parameters, arguments) \
+  decltype(name) __real_##name;                    \
+  cudaError_t __wrap_##name parameters {           \
+    ++waited;                                      \
+    return __real_##name arguments;                \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -89,10 +115,21 @@ TEXWARP_MAKES(event, cudaEventCreateWithFlags, (cudaEvent_t * a, unsigned b), (a
 TEXWARP_FREES(event, cudaEventDestroy, cudaEvent_t)
 TEXWARP_MAKES(stream, cudaStreamCreateWithFlags, (cudaStream_t * a, unsigned b), (a, b))
 TEXWARP_FREES(stream, cudaStreamDestroy, cudaStream_t)
-TEXWARP_MAKES(pool, cudaMemPoolCreate, (cudaMemPool_t * a, const cudaMemPoolProps* b), (a, b))
 TEXWARP_FREES(pool, cudaMemPoolDestroy, cudaMemPool_t)
 TEXWARP_MAKES(pooled, cudaMallocFromPoolAsync,
               (void** a, std::size_t b, cudaMemPool_t c, cudaStream_t d), (a, b, c, d))
+
+TEXWARP_WAITS(cudaStreamSynchronize, (cudaStream_t a), (a))
+TEXWARP_WAITS(cudaEventSynchronize, (cudaEvent_t a), (a))
+TEXWARP_WAITS(cudaDeviceSynchronize, (), ())
+
+decltype(cudaMemPoolCreate) __real_cudaMemPoolCreate;
+cudaError_t __wrap_cudaMemPoolCreate(cudaMemPool_t* made, const cudaMemPoolProps* settings) {
+  const cudaError_t status =
+      fails(false) ? cudaErrorMemoryAllocation : __real_cudaMemPoolCreate(made, settings);
+  pools[held[pool] % pools.size()] = status == cudaSuccess ? *made : nullptr;
+  return count(pool, 1, status);
+}
 
 decltype(cudaFreeAsync) __real_cudaFreeAsync;
 cudaError_t __wrap_cudaFreeAsync(void* address, cudaStream_t on) {

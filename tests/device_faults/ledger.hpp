@@ -1,6 +1,7 @@
 // Counts what the program holds of CUDA, and makes allocations fail.
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <string>
 
@@ -8,6 +9,14 @@ namespace texwarp::test {
 
 /// How many of each kind of allocation and handle have been made and not yet given back.
 std::map<std::string, long> holdings();
+
+/// So far, whether or not they were given back: of memory of any kind on the device or pinned.
+long allocations();
+/// So far: for a stream, an event or the device.
+long waits();
+
+/// What the pools hold of their GPU, in use or not. For a process that has used only one GPU.
+std::size_t bytes_in_pools();
 
 /// While it lives, allocation number `first` fails, in whichever thread.
 class Shortage {

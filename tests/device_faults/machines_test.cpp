@@ -14,6 +14,7 @@
 #include "api/one_call.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/kernels.hpp"
+#include "device_faults/checks.hpp"
 #include "device_faults/ledger.hpp"
 #include "device_faults/stage.hpp"
 #include "device_faults/stand_in/machine.hpp"
@@ -30,21 +31,6 @@ std::shared_ptr<void> device_memory(std::size_t bytes) {
   void* memory = nullptr;
   EXPECT_EQ(cudaMalloc(&memory, bytes), cudaSuccess);
   return {memory, cudaFree};
-}
-
-/// Runs `test` in a process where the library has not yet looked at any GPU.
-void afresh(const std::function<void()>& test) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto run_and_report = [&] {
-    test();
-    const testing::TestResult& result =
-        *testing::UnitTest::GetInstance()->current_test_info()->result();
-    for (int i = 0; i < result.total_part_count(); ++i) {
-      std::cerr << result.GetTestPartResult(i);
-    }
-    std::_Exit(result.Failed() ? 1 : 0);
-  };
-  EXPECT_EXIT(run_and_report(), testing::ExitedWithCode(0), "");
 }
 
 /// Expects that the call launches a kernel, which the stand-in checks.

@@ -12,19 +12,41 @@ Affine turn_of(const Stage& s) {
                              : Affine::rotation(0.3, {9, 8});
 }
 
-void turn(Stage& s) { resample(s.image, turn_of(s), s.output, s.options); }
-void turn_in_place(Stage& s) { resample(s.output, turn_of(s), s.output, s.options); }
-void displace(Stage& s) { resample(s.image, s.field, s.output, s.options); }
+void turn(Stage& s) { s.warp(s.image, turn_of(s), s.output); }
+void turn_in_place(Stage& s) { s.warp(s.output, turn_of(s), s.output); }
+void displace(Stage& s) { s.warp(s.image, s.field, s.output); }
 void at_points(Stage& s) { sample(s.image, s.points, s.values, s.options); }
 void filter(Stage& s) { prefilter(s.image, s.output, s.options); }
+void filter_in_place(Stage& s) { prefilter(s.output, s.output, s.options); }
 
 void zoom(Stage& s) {
-  resample(s.image, Affine::scaling(Vector{1.31, 0.83, s.image.rank() == 3 ? 0.71 : 1}), s.output,
-           s.options);
+  s.warp(s.image, Affine::scaling(Vector{1.31, 0.83, s.image.rank() == 3 ? 0.71 : 1}), s.output);
 }
 
 void turn_and_shrink(Stage& s) {
-  resample(s.image, turn_of(s).then(Affine::scaling({2, 2})), s.output, s.options);
+  s.warp(s.image, turn_of(s).then(Affine::scaling({2, 2})), s.output);
+}
+
+void plan_and_turn(Stage& s) {
+  s.through_a_plan = true;
+  turn(s);
+}
+
+void turn_items(Stage& s, const ImageView& from) {
+  const PerItem<Affine> turns{{turn_of(s), turn_of(s).inverse(), Affine::translation({1.5, 0.25})}};
+  s.warp(as_batch(from, 3), turns, as_batch(s.output, 3));
+}
+void turn_each(Stage& s) { turn_items(s, s.image); }
+void turn_each_in_place(Stage& s) { turn_items(s, s.output); }
+
+void displace_each(Stage& s) {
+  s.warp(as_batch(s.image, 3), DisplacementField{as_batch(s.field.field, 3)},
+         as_batch(s.output, 3));
+}
+
+void shrink_each(Stage& s) {
+  const PerItem<Affine> zooms{{Affine::scaling({2, 1.5}), Affine::scaling({0.9, 3})}};
+  s.warp(as_batch(s.image, 2), zooms, as_batch(s.output, 2));
 }
 
 void move_points(Stage& s) {
@@ -71,7 +93,8 @@ void lend_a_sampler(Stage& s) {
 void gradients(Stage& s) {
   const ImageView slopes(static_cast<float*>(s.output.data) + s.points.count,
                          {s.points.rank, s.points.count});
-  function_of(s).gradient(s.points, s.values, slopes);
+  function_of(s).update(s.image);
+  s.function->gradient(s.points, s.values, slopes);
 }
 
 void spline(Stage& s) {
@@ -139,8 +162,19 @@ const std::vector<Scenario>& scenarios() {
       {"HardwareFrame", "colour texture", turn, frame, filtered, {}, 3, bytes},
       {"ResidentCopy", "in place", from_a_resident_copy, frame, linear},
       {"CutIntoTiles", "cut into", turn, {150, 120}, {.threads = 3, .memory_budget = 70000}},
+      {"TilesOverItsImage", "cut into", turn_in_place, {150, 120}, {.memory_budget = 70000}},
+      {"FrameOverItsImage", "cuda", turn_in_place, frame, linear, {}, 3, bytes},
+      {"Plan", "cuda", plan_and_turn, volume, filled, {}, 2},
+      {"Batch", "3 items in one launch", turn_each, {24, 20, 36}, filled, {}, 2},
+      {"BatchOfFrames", "packed bytes, 3 items", turn_each, {70, 90}, linear, {}, 3, bytes},
+      {"BatchOfFields", "3 items in one launch", displace_each, volume},
+      {"BatchInHardware", "hardware", turn_each, {70, 90}, filtered},
+      {"BatchOfShrinks", "2 items", shrink_each, frame, {.antialias = true}},
+      {"BatchOverItsImage", "3 items in one launch", turn_each_in_place, {70, 90}},
+      {"GroupsOverItsImage", "3 items", turn_each_in_place, {70, 90}, {.memory_budget = 30000}},
       {"CutIntoBricks", "brick(s)", at_points, {100, 100}, {.memory_budget = 40000}},
       {"Prefilter", "prefilter", filter, volume},
+      {"PrefilterOverItsImage", "prefilter", filter_in_place, volume},
       {"MovedPoints", "transform of points", move_points, volume},
       {"Interpolant", "texture", update_and_turn, volume, filled, {}, 2},
       {"Gradients", "general, binned", gradients, volume, {}, {automatic, Storage::linear, always}},

@@ -20,6 +20,13 @@ Index elements_of(const ImageView& view) { return view.size().count() * view.cha
 
 }  // namespace
 
+ImageView as_batch(ImageView view, Index items) {
+  std::array<Index, max_rank> lengths{view.size()[0], view.size()[1], view.size()[2]};
+  lengths[view.rank() - 1] /= items;
+  view.geometry.size = Size::of_rank(view.rank(), lengths);
+  return view.batch(items);
+}
+
 Stage::Stage(const Scenario& played, Where arrays, Device device)
     : scenario(played), options(played.options), where_(arrays) {
   options.device = device;
@@ -29,16 +36,28 @@ Stage::Stage(const Scenario& played, Where arrays, Device device)
     stream_.reset(options.stream, cudaStreamDestroy);
   }
   const Size& size = scenario.size;
-  const auto array = [&](ElementType type, Index channels, float most) {
-    return ImageView(noise(type, size.count() * channels, most), type, size, channels);
-  };
-  const float most = scenario.type == ElementType::uint8 ? 255 : 1;
-  image = array(scenario.type, scenario.channels, most);
-  output = array(scenario.type, options.argmax ? 1 : scenario.channels, most);
-  field = {array(ElementType::float32, size.rank(), 2)};
-  const ImageView coordinates = array(ElementType::float32, 1, static_cast<float>(size[0]));
-  points = {static_cast<const float*>(coordinates.data), size.count() / 8, size.rank()};
+  image = allocate(scenario.type, scenario.channels);
+  output = allocate(scenario.type, options.argmax ? 1 : scenario.channels);
+  field = {allocate(ElementType::float32, size.rank())};
+  coordinates_ = allocate(ElementType::float32, 1);
+  points = {static_cast<const float*>(coordinates_.data), size.count() / 8, size.rank()};
   values = {output.data, output.type, points.count, output.channels};
+  renew();
+  rewind();
+}
+
+void Stage::renew() {
+  fill_with_noise(image, scenario.type == ElementType::uint8 ? 255 : 1);
+  fill_with_noise(field.field, 2);
+  fill_with_noise(coordinates_, static_cast<float>(scenario.size[0]));
+}
+
+void Stage::warp(const ImageView& from, const Transform& transform, const ImageView& to) {
+  if (through_a_plan) {
+    (plan ? *plan : plan.emplace(from, transform, to, options)).run(from, transform, to);
+  } else {
+    resample(from, transform, to, options);
+  }
 }
 
 void Stage::rewind() const {
@@ -48,6 +67,7 @@ void Stage::rewind() const {
 void Stage::run() { scenario.call(*this); }
 
 void Stage::clear() {
+  plan.reset();
   function.reset();
   spline.reset();
 }
@@ -64,24 +84,29 @@ std::vector<float> Stage::outputs() const {
   return shares;
 }
 
-void* Stage::noise(ElementType type, Index count, float most) {
-  std::minstd_rand random(memory_.size() + 1);
-  std::uniform_real_distribution<float> draw(0, most);
-  const auto host = std::make_shared<std::vector<float>>(count);
-  for (Index i = 0; i < count; ++i) {
-    if (type == ElementType::uint8) {
-      reinterpret_cast<unsigned char*>(host->data())[i] = static_cast<unsigned char>(draw(random));
-    } else {
-      (*host)[i] = draw(random);
-    }
-  }
+ImageView Stage::allocate(ElementType type, Index channels) {
+  const std::size_t bytes = scenario.size.count() * channels * size_of(type);
   if (where_ == Where::host) {
-    return memory_.emplace_back(host, host->data()).get();
+    const auto host = std::make_shared<std::vector<std::byte>>(bytes);
+    memory_.emplace_back(host, host->data());
+  } else {
+    void* device = nullptr;
+    check(cudaMalloc(&device, bytes));
+    memory_.emplace_back(device, cudaFree);
   }
-  void* device = nullptr;
-  check(cudaMalloc(&device, count * size_of(type)));
-  copy(device, host->data(), count * size_of(type));
-  return memory_.emplace_back(device, cudaFree).get();
+  return {memory_.back().get(), type, scenario.size, channels};
+}
+
+void Stage::fill_with_noise(const ImageView& array, float most) {
+  std::minstd_rand random(++seed_);
+  std::uniform_real_distribution<float> draw(0, most);
+  std::vector<float> noise(elements_of(array));
+  std::ranges::generate(noise, [&] { return draw(random); });
+  if (array.type == ElementType::uint8) {
+    copy(array.data, std::vector<unsigned char>(noise.begin(), noise.end()).data(), noise.size());
+  } else {
+    copy(array.data, noise.data(), noise.size() * sizeof(float));
+  }
 }
 
 void Stage::copy(void* to, const void* from, std::size_t bytes) const {

@@ -17,6 +17,7 @@ bool kernels_run();
 struct Stage;
 
 struct Scenario {
+  /// Holds "OverItsImage" if the output is the input.
   const char* name;
   /// Part of `path()` after an undisturbed call.
   const char* path;
@@ -31,6 +32,9 @@ struct Scenario {
 const std::vector<Scenario>& scenarios();
 const Scenario& scenario_named(std::string_view name);
 
+/// The same memory as so many items, cut along its last axis.
+ImageView as_batch(ImageView view, Index items);
+
 enum class Where { host, device };
 
 /// The library works on the default stream for arrays on the host, and else on one of the stage's.
@@ -40,6 +44,10 @@ struct Stage {
   /// Gives the output its first contents again, and so must come before `run`.
   void rewind() const;
   void run();
+  /// Gives the image, the field and the points other values, in the same memory.
+  void renew();
+  /// `resample`, or `plan` if `through_a_plan`.
+  void warp(const ImageView& from, const Transform& transform, const ImageView& to);
   /// Destroys what the calls have made.
   void clear();
   /// As shares of the image's range.
@@ -54,15 +62,20 @@ struct Stage {
   /// For `points`, at the start of `output`.
   ImageView values;
   DisplacementField field;
+  bool through_a_plan = false;
   /// Made by the first call that gets so far.
+  std::optional<Plan> plan;
   std::optional<Interpolant> function;
   std::optional<CubicSpline> spline;
 
  private:
-  void* noise(ElementType type, Index count, float most);
+  ImageView allocate(ElementType type, Index channels);
+  void fill_with_noise(const ImageView& array, float most);
   void copy(void* to, const void* from, std::size_t bytes) const;
 
   Where where_;
+  ImageView coordinates_;
+  unsigned seed_ = 0;
   std::shared_ptr<CUstream_st> stream_;
   std::vector<std::shared_ptr<void>> memory_;
 };

@@ -1,6 +1,8 @@
-# Compiles the C++ and CUDA blocks of the README and the manual. extract.cmake sorts them into
-# these units, and contexts/ declares the variables that they take for granted.
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+# Compiles the C++ and CUDA blocks of the README and the manual, today's and those of releases.
+# extract.cmake sorts them into these units, and contexts/ declares the variables that they take for
+# granted.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md
+     ${CMAKE_CURRENT_SOURCE_DIR}/manual_of_*.md)
 file(GLOB_RECURSE consumers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/install/*/CMakeLists.txt)
 add_custom_command(
   OUTPUT library.cpp library.cu itk.cpp opencv.cpp

@@ -38,6 +38,14 @@ Calls::Calls(const Size& size)
   add_grid("frame zoom", frame, zoom, {.kernel = Kernel::lanczos(3)});
   add_grid("tiles", frame, Affine::rotation(0.01),
            {.boundary = Boundary::wrap, .clip = true, .memory_budget = tight_budget()});
+  const ImageView slices = ImageView(image_.data(), {size[0], size[1]}).batch(size[2]);
+  PerItem<Affine> turns;
+  for (Index item = 0; item < slices.items; ++item) {
+    turns.each.push_back(Affine::rotation(0.1 * static_cast<double>(item)));
+  }
+  add_grid("batch", slices, turns, {.clip = true});
+  add_grid("batch of frames", slices, turns, {.kernel = Kernel::keys()});
+  add_grid("groups", slices, turns, {.memory_budget = tight_budget()});
   add_points();
   add_splines();
 }
@@ -45,12 +53,16 @@ Calls::Calls(const Size& size)
 void Calls::add_grid(const std::string& name, const ImageView& from, const Transform& transform,
                      Options options) {
   options.device = Device::cpu();
-  const ImageView to(output, from.size());
+  const ImageView to = ImageView(output.data(), from.size()).batch(from.items);
   all.push_back({name, [=] { resample(from, transform, to, options); }});
-  all.push_back({name + " onto itself", [=, this] {
+  all.push_back({name + " onto itself",
+                 [=, this] {
                    std::ranges::copy(image_, output.begin());
                    resample(to, transform, to, options);
-                 }});
+                 },
+                 true});
+  all.push_back({name + " by a new plan",
+                 [=] { Plan(from, transform, to, options).run(from, transform, to); }});
 }
 
 void Calls::add_points() {

@@ -20,10 +20,14 @@ class Calls {
     std::string name;
     /// Allocates only inside the library, and writes `output`.
     std::function<void()> run;
+    /// Whether it first copies `image()` to `output`, and reads that.
+    bool onto_itself = false;
   };
   std::vector<Call> all;
   /// Within [0, 1], but for overshoot.
   std::vector<float> output;
+
+  [[nodiscard]] const std::vector<float>& image() const { return image_; }
 
  private:
   void add_grid(const std::string& name, const ImageView& from, const Transform& transform,

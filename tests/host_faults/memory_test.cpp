@@ -34,6 +34,8 @@ int starve(Calls& calls, const Calls::Call& call, std::int64_t failing) {
     } catch (const Error& error) {
       EXPECT_EQ(error.code(), ErrorCode::out_of_memory) << error.what();
       EXPECT_NE(std::string_view(error.what()).find("memory"), std::string_view::npos);
+      EXPECT_TRUE(!call.onto_itself || calls.output == calls.image())
+          << "it changed its image and then failed, after " << spared << " allocations";
       ++failures;
       call.run();
     }

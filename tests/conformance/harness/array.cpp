@@ -1,6 +1,7 @@
 #include "conformance/harness/array.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 namespace texwarp::test {
@@ -18,6 +19,15 @@ std::array<int, max_rank + 1> axis_order(Layout layout) {
   }
   return layout == Layout::transposed ? std::array{2, 1, channel_axis, 0}
                                       : std::array{channel_axis, 0, 1, 2};
+}
+
+template <class Visit>
+void for_each_element(const ImageView& view, Visit visit) {
+  reference::for_each_cell(view.size(), [&](const Cell& cell) {
+    for (Index channel = 0; channel < view.channels; ++channel) {
+      visit(cell, channel);
+    }
+  });
 }
 
 }  // namespace
@@ -49,32 +59,75 @@ Array Array::clone() const {
   return copy;
 }
 
+Array Array::batch_like(Index count, ItemOrder order, Guards guards) const {
+  ImageView items = view;
+  const Index spread = order == ItemOrder::innermost ? count : 1;
+  Index first = 0;
+  Index extent = 1;
+  for (int axis = 0; axis <= channel_axis; ++axis) {
+    Index& stride = axis == channel_axis ? items.channel_stride : items.strides[axis];
+    const Index reach = stride * ((axis == channel_axis ? view.channels : size()[axis]) - 1);
+    first -= spread * std::min<Index>(reach, 0);
+    extent += std::abs(reach);
+    stride *= spread;
+  }
+  extent += order == ItemOrder::padded ? 3 : 0;
+  first += order == ItemOrder::backward ? extent * (count - 1) : 0;
+  Array batch(extent * count, view.type, 1, Layout::interleaved, guards);
+  items.data = reference::address_of(batch.view, {first, 0, 0}, 0);
+  batch.view = items.batch(count, order == ItemOrder::innermost  ? 1
+                                  : order == ItemOrder::backward ? -extent
+                                                                 : extent);
+  return batch;
+}
+
+Array Array::item(Index number) const {
+  Array one = *this;
+  one.view = view.batch(1, 0);
+  one.view.data = static_cast<unsigned char*>(view.data) +
+                  number * view.item_stride * reference::bytes_of(view.type);
+  return one;
+}
+
+void Array::copy_from(const Array& other) const {
+  for_each_element(view, [&](const Cell& cell, Index channel) {
+    std::memcpy(reference::address_of(view, cell, channel),
+                reference::address_of(other.view, cell, channel), reference::bytes_of(view.type));
+  });
+}
+
+bool Array::has_the_bits_of(const Array& other) const {
+  bool same = true;
+  for_each_element(view, [&](const Cell& cell, Index channel) {
+    same = same && std::memcmp(reference::address_of(view, cell, channel),
+                               reference::address_of(other.view, cell, channel),
+                               reference::bytes_of(view.type)) == 0;
+  });
+  return same;
+}
+
 void Array::generate(const std::function<Exact(const Vector&, Index)>& value_at) const {
-  reference::for_each_cell(size(), [&](const Cell& cell) {
-    for (Index channel = 0; channel < view.channels; ++channel) {
-      set(cell, value_at(reference::centre_of(cell), channel), channel);
-    }
+  for_each_element(view, [&](const Cell& cell, Index channel) {
+    set(cell, value_at(reference::centre_of(cell), channel), channel);
   });
 }
 
 std::vector<Exact> Array::elements() const {
   std::vector<Exact> values;
-  reference::for_each_cell(size(), [&](const Cell& cell) {
-    for (Index channel = 0; channel < view.channels; ++channel) {
-      values.push_back(at(cell, channel));
-    }
-  });
+  for_each_element(view,
+                   [&](const Cell& cell, Index channel) { values.push_back(at(cell, channel)); });
   return values;
 }
 
 Index Array::damaged_guards() const {
   const Array copy = clone();
   const Index element = reference::bytes_of(view.type);
-  reference::for_each_cell(size(), [&](const Cell& cell) {
-    for (Index channel = 0; channel < view.channels; ++channel) {
-      std::memset(reference::address_of(copy.view, cell, channel), poison, element);
-    }
-  });
+  for (Index number = 0; number < view.items; ++number) {
+    const ImageView one = copy.item(number).view;
+    for_each_element(one, [&](const Cell& cell, Index channel) {
+      std::memset(reference::address_of(one, cell, channel), poison, element);
+    });
+  }
   return std::ssize(*copy.bytes_) - std::ranges::count(*copy.bytes_, poison);
 }
 

@@ -27,6 +27,17 @@ inline constexpr std::array all_layouts{Layout::interleaved, Layout::planar,   L
                                         Layout::spread,      Layout::reversed, Layout::flipped,
                                         Layout::transposed};
 
+/// How the items of a batch lie in memory.
+enum class ItemOrder {
+  outermost,
+  innermost,  ///< The items' elements alternate.
+  backward,   ///< The last comes first.
+  padded,     ///< With three elements after each, so that they differ in alignment.
+};
+
+inline constexpr std::array all_item_orders{ItemOrder::outermost, ItemOrder::innermost,
+                                            ItemOrder::backward, ItemOrder::padded};
+
 /// Inputs have none, so that a memory checker sees a read past their ends.
 enum class Guards { none, around };
 
@@ -38,6 +49,13 @@ class Array {
         Guards guards = Guards::none);
 
   [[nodiscard]] Array clone() const;
+  /// New memory for `count` items that each have the layout of this array.
+  [[nodiscard]] Array batch_like(Index count, ItemOrder order, Guards guards = Guards::none) const;
+  /// Shares the batch's memory. The members that take a cell reach only the first item.
+  [[nodiscard]] Array item(Index number) const;
+  /// Bit for bit, from an array of the same size, type and channels.
+  void copy_from(const Array& other) const;
+  [[nodiscard]] bool has_the_bits_of(const Array& other) const;
   [[nodiscard]] std::span<unsigned char> bytes() const { return *bytes_; }
   [[nodiscard]] const Size& size() const { return view.size(); }
 

@@ -33,6 +33,9 @@ void print(std::ostream& out, const ImageView& view) {
   print(out, view.geometry);
   print(out, " strides", view.strides, view.rank());
   out << " channel stride " << view.channel_stride;
+  if (view.items != 1) {
+    out << ", " << view.items << " items " << view.item_stride << " apart";
+  }
 }
 
 void print(std::ostream& out, const Options& options, int rank) {
@@ -52,7 +55,7 @@ void print(std::ostream& out, const Options& options, int rank) {
 void print(std::ostream& out, const Transform& transform, int rank) {
   constexpr std::array kinds{"affine", "projective", "displacement", "B-spline", "map"};
   for (const detail::Step& step : detail::steps_of(transform)) {
-    out << "\n  step: " << kinds.at(step.index()) << ' ';
+    out << "\n  step: " << (step.index() < kinds.size() ? kinds[step.index()] : "other") << ' ';
     if (const auto* affine = std::get_if<Affine>(&step)) {
       for (int row = 0; row < rank; ++row) {
         print(out, "", affine->matrix()[row], max_rank + 1);
@@ -84,6 +87,10 @@ std::string describe(const Job& job) {
   print(out, job.options, job.rank());
   out << "\n  output: " << name(job.output_type) << ' '
       << layouts.at(static_cast<int>(job.output_layout));
+  if (job.items != 1) {
+    constexpr std::array orders{"outermost", "innermost", "backward", "padded"};
+    out << ", " << job.items << " items " << orders.at(static_cast<int>(job.item_order));
+  }
   if (job.points) {
     out << ", " << job.derivatives << " derivatives\n  points:";
     print(out, job.points->view);

@@ -42,12 +42,8 @@ class Stage {
   Transform transform() {
     Transform staged;
     for (detail::Step step : detail::steps_of(job_.transform)) {
-      if (auto* displacement = std::get_if<DisplacementField>(&step)) {
-        stage_field(displacement->field);
-      } else if (auto* deformation = std::get_if<BSplineDeformation>(&step)) {
-        stage_field(deformation->control_points);
-      } else if (auto* map = std::get_if<CoordinateMap>(&step)) {
-        stage_field(map->map);
+      if (ImageView* field = field_of(step)) {
+        field->data = input(job_.owner_of(*field), job_.placement.positions).data;
       }
       staged.append(step);
     }
@@ -62,12 +58,6 @@ class Stage {
   }
 
  private:
-  void stage_field(ImageView& field) {
-    const auto owner = std::ranges::find(job_.fields, field.data,
-                                         [](const Array& array) { return array.view.data; });
-    field.data = input(job_.fields.at(owner - job_.fields.begin()), job_.placement.positions).data;
-  }
-
   const Job& job_;
   OwnedStream stream_;
   std::vector<DeviceArray> inputs_;
@@ -75,7 +65,8 @@ class Stage {
 };
 
 Array make_output(const Job& job, const Size& size, Index channels) {
-  return {size, job.output_type, channels, job.output_layout, Guards::around};
+  const Array one(size, job.output_type, channels, job.output_layout, Guards::around);
+  return job.items == 1 ? one : one.batch_like(job.items, job.item_order, Guards::around);
 }
 
 Result make_outputs(const Job& job) {
@@ -155,6 +146,8 @@ void run_one_call(const Job& job, Stage& stage, Result& result) {
                               : stage.input(job.image, job.placement.image);
   if (job.points) {
     sample(image, stage.points(*job.points), values, stage.options());
+  } else if (job.call) {
+    job.call(image, stage.transform(), values, stage.options());
   } else {
     resample(image, stage.transform(), values, stage.options());
   }
@@ -170,6 +163,23 @@ bool Job::uses_interpolant() const {
 bool Job::computes_in_double() const {
   return is_computed_in_double(image.view.type) ||
          (output_type == ElementType::float64 && !uses_interpolant());
+}
+
+const Array& Job::owner_of(const ImageView& field) const {
+  const auto owner =
+      std::ranges::find(fields, field.data, [](const Array& array) { return array.view.data; });
+  return fields.at(owner - fields.begin());
+}
+
+ImageView* field_of(detail::Step& step) {
+  if (auto* displacement = std::get_if<DisplacementField>(&step)) {
+    return &displacement->field;
+  }
+  if (auto* deformation = std::get_if<BSplineDeformation>(&step)) {
+    return &deformation->control_points;
+  }
+  auto* map = std::get_if<CoordinateMap>(&step);
+  return map != nullptr ? &map->map : nullptr;
 }
 
 bool is_computed_in_double(ElementType input) {
@@ -198,6 +208,22 @@ Result run(const Job& job) {
   }
   stage.finish();
   return result;
+}
+
+std::size_t least_budget(Job job) {
+  job.options.memory_budget = 1;
+  try {
+    run(job);
+  } catch (const Error& error) {
+    constexpr std::string_view needs = "needs ";
+    const std::string message = error.what();
+    const std::size_t at = message.find(needs);
+    if (error.code() != ErrorCode::out_of_memory || at == std::string::npos) {
+      throw;
+    }
+    return std::stoull(message.substr(at + needs.size()));
+  }
+  return 0;
 }
 
 Result move_points(const Job& job) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 
 #include "device_faults/stage.hpp"
@@ -27,9 +28,17 @@ void require(bool condition, const char* otherwise) {
 void start(Gpu& gpu) { gpu.id = gpu.id != 0 ? gpu.id : ++ids; }
 
 void* create(Kind kind, std::size_t bytes, Handle* parent) {
-  void* address = std::calloc(std::max<std::size_t>(bytes, 1), 1);
-  handles[address] = {
-      .kind = kind, .gpu = current_gpu(), .id = ++ids, .bytes = bytes, .parent = parent};
+  constexpr std::size_t alignment = 256;
+  std::size_t room = bytes + alignment;
+  void* const block = std::calloc(room, 1);
+  void* address = block;
+  std::align(alignment, bytes, address, room);
+  handles[address] = {.kind = kind,
+                      .gpu = current_gpu(),
+                      .id = ++ids,
+                      .bytes = bytes,
+                      .parent = parent,
+                      .block = block};
   if (parent != nullptr) {
     ++parent->children;
   }
@@ -49,11 +58,11 @@ void destroy(const void* handle, Kind kind) {
   if (found.parent != nullptr) {
     --found.parent->children;
   }
+  std::free(found.block);
   handles.erase(handle);
-  std::free(const_cast<void*>(handle));
 }
 
-decltype(handles)::iterator allocation_at(const void* address) {
+Handles::iterator allocation_at(const void* address) {
   auto found = handles.upper_bound(address);
   if (found == handles.begin()) {
     return handles.end();
@@ -127,12 +136,12 @@ cudaError_t cudaDeviceReset() {
   const std::scoped_lock lock(mutex);
   Gpu& gpu = *current_gpu();
   std::erase_if(handles, [&](const auto& entry) {
-    const auto& [address, handle] = entry;
+    const Handle& handle = entry.second;
     const bool goes =
         handle.gpu == &gpu && handle.kind != Kind::pool && handle.kind != Kind::pooled;
     if (goes) {
       gpu.used -= handle.kind == Kind::pinned ? 0 : handle.bytes;
-      std::free(const_cast<void*>(address));
+      std::free(handle.block);
     }
     return goes;
   });

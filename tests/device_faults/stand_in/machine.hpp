@@ -1,14 +1,15 @@
 // A stand-in for the CUDA runtime and driver, to test the back end's host code without a GPU.
 // Memory is the host's and copies are real, but KERNELS DO NOT RUN, so no value can be checked. It
 // aborts the program on what CUDA leaves undefined: a handle that is stale or of another context, a
-// copy out of range, a launch past the device's limits. It does not know a kernel's static shared
-// memory, nor whether two streams are ordered.
+// copy out of range, a launch past the device's limits. It does not know a kernel's arguments or
+// static shared memory, nor whether two streams are ordered.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <memory_resource>
 #include <mutex>
@@ -21,7 +22,7 @@ struct CUctx_st {
   /// By default later than any that the library may have been built for.
   int architecture = 990;
   bool has_pools = true;
-  std::size_t memory = std::size_t{256} << 20U;
+  std::size_t memory = std::size_t{512} << 20U;
 
   std::size_t used = 0;
   /// Of the context; 0 until it starts, and after a reset.
@@ -53,6 +54,8 @@ struct Handle {
   std::size_t bytes = 0;
   /// Of a pool.
   std::size_t lent = 0;
+  /// Of a pool: what it keeps through a wait.
+  std::size_t threshold = 0;
   /// The pool of pooled memory, or the array of a texture or surface.
   Handle* parent = nullptr;
   int children = 0;
@@ -60,11 +63,17 @@ struct Handle {
   long time = 0;
   /// Whether the default stream waits for this one.
   bool blocking = false;
+  /// Whether an event was last recorded in a capture.
+  bool captured = false;
+  /// What the host allocated for it; the handle is the first multiple of 256 in that.
+  void* block = nullptr;
 };
 
 inline std::mutex mutex;
-/// By address. A polymorphic allocator is out of the reach of a `Shortage`.
-inline std::pmr::map<const void*, Handle> handles;
+/// By address. A polymorphic allocator is out of the reach of a `Shortage`. It is never destroyed,
+/// since the library's own thread may call while the program ends.
+using Handles = std::pmr::map<const void*, Handle>;
+inline Handles& handles = *new Handles;
 inline thread_local cudaError_t last_error = cudaSuccess;
 
 void require(bool condition, const char* otherwise);
@@ -92,9 +101,31 @@ void* create(Kind kind, std::size_t bytes = 0, Handle* parent = nullptr);
 Handle& find(const void* handle, Kind kind);
 void destroy(const void* handle, Kind kind);
 /// The allocation that holds `address`, or the end.
-decltype(handles)::iterator allocation_at(const void* address);
+Handles::iterator allocation_at(const void* address);
 
 /// Notes that there is new work on `stream`, which is pending until something waits for it.
 void enqueue(cudaStream_t stream);
+/// Gives back what each pool holds unused past its threshold, as a wait does.
+void trim_pools();
+
+/// The default streams are all one here.
+Handle& stream_of(cudaStream_t stream);
+bool is_captured(cudaStream_t stream);
+bool any_is_captured();
+/// For a call that CUDA forbids while any stream is being captured in the global mode.
+void require_no_capture_to_end();
+void add_node(cudaGraphNodeType type, std::function<void()> work);
+/// Keeps the graph from being launched once the allocation that holds `address` has gone.
+void add_need(const void* address);
+
+/// Does `work` now or, if `stream` is being captured, each time that the graph is launched.
+void submit(cudaStream_t stream, cudaGraphNodeType type, const auto& work) {
+  if (is_captured(stream)) {
+    add_node(type, work);
+  } else {
+    enqueue(stream);
+    work();
+  }
+}
 
 }  // namespace texwarp::test::stand_in

@@ -16,6 +16,7 @@ bool take(Gpu& gpu, std::size_t bytes) {
 
 cudaError_t allocate(void** address, Kind kind, std::size_t bytes) {
   return call([&](Gpu& gpu) {
+    require_no_capture_to_end();
     *address = kind == Kind::pinned || take(gpu, bytes) ? create(kind, bytes) : nullptr;
     return *address != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
   });
@@ -52,14 +53,31 @@ cudaError_t destroy_view(unsigned long long view, Kind kind) {
   return release(reinterpret_cast<void*>(view), kind);  // NOLINT(performance-no-int-to-ptr)
 }
 
+void trim(Handle& pool, std::size_t bytes) {
+  const std::size_t kept = std::clamp(bytes, pool.lent, pool.bytes);
+  pool.gpu->used -= pool.bytes - kept;
+  pool.bytes = kept;
+}
+
 }  // namespace
+
+void texwarp::test::stand_in::trim_pools() {
+  for (auto& [address, handle] : handles) {
+    if (handle.kind == Kind::pool && handle.gpu == current_gpu()) {
+      trim(handle, handle.threshold);
+    }
+  }
+}
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes) {
   return allocate(address, Kind::memory, bytes);
 }
-cudaError_t cudaFree(void* address) { return release(address, Kind::memory); }
+cudaError_t cudaFree(void* address) {
+  call([](Gpu&) { require_no_capture_to_end(); });
+  return release(address, Kind::memory);
+}
 cudaError_t cudaMallocHost(void** address, std::size_t bytes) {
   return allocate(address, Kind::pinned, bytes);
 }
@@ -89,29 +107,39 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     require(kind == cudaMemcpyDefault ||
                 (to_device != from_device && to_device == (kind == cudaMemcpyHostToDevice)),
             "a copy is not in the direction that it names");
-    enqueue(stream);
-    std::memcpy(to, from, bytes);
+    if (is_captured(stream)) {
+      add_need(to);
+      add_need(from);
+    }
+    submit(stream, cudaGraphNodeTypeMemcpy, [=] { std::memcpy(to, from, bytes); });
   });
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t stream) {
   return call([&](Gpu&) {
     require(check_range(to, bytes), "a memset is not of device memory");
-    enqueue(stream);
-    std::memset(to, value, bytes);
+    if (is_captured(stream)) {
+      add_need(to);
+    }
+    submit(stream, cudaGraphNodeTypeMemset, [=] { std::memset(to, value, bytes); });
   });
 }
 
-// A pool keeps all that it has held until it is trimmed.
+// A pool keeps all that it has held until it is trimmed, or until a wait trims it to its threshold.
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* /*settings*/) {
   return allocate(reinterpret_cast<void**>(pool), Kind::pool, 0);
 }
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) { return release(pool, Kind::pool); }
 
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*which*/,
-                                    void* /*value*/) {
-  return call([&](Gpu&) { find(pool, Kind::pool); });
+/// It needs no context, nor does `cudaMemPoolTrimTo`.
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr which, void* value) {
+  const std::scoped_lock lock(mutex);
+  Handle& found = handles.at(pool);
+  if (which == cudaMemPoolAttrReleaseThreshold) {
+    found.threshold = *static_cast<std::uint64_t*>(value);
+  }
+  return found.gpu->fault;
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr which, void* value) {
@@ -122,12 +150,9 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr which, v
   });
 }
 
-/// It needs no context.
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t /*bytes*/) {
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t bytes) {
   const std::scoped_lock lock(mutex);
-  Handle& found = handles.at(pool);
-  found.gpu->used -= found.bytes - found.lent;
-  found.bytes = found.lent;
+  trim(handles.at(pool), bytes);
   return cudaSuccess;
 }
 

@@ -13,33 +13,21 @@ constexpr long most_pending = 64;
 long now = 0;
 long done = 0;
 
-/// The stream that is being captured, always in the global mode.
-const Handle* captured = nullptr;
-thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
-
-/// The default streams are all one here.
-Handle& stream_of(cudaStream_t stream) {
-  static Handle standard{};
-  return stream == nullptr || stream == cudaStreamPerThread ? standard : find(stream, Kind::stream);
-}
-
 Handle& working(cudaStream_t stream) {
-  require(&stream_of(stream) != captured, "a stream is used while it is being captured");
+  require(!is_captured(stream), "a stream is used while it is being captured");
   return stream_of(stream);
-}
-
-void require_no_capture_to_end() {
-  require(captured == nullptr || capture_mode == cudaStreamCaptureModeRelaxed,
-          "a query or a wait ends a capture");
 }
 
 cudaError_t query(const Handle& handle) {
   require_no_capture_to_end();
+  require(!handle.captured, "an event of a capture is queried");
   return handle.time <= done ? cudaSuccess : cudaErrorNotReady;
 }
 void wait_for(const Handle& handle) {
   require_no_capture_to_end();
+  require(!handle.captured, "an event of a capture is waited for");
   done = std::max(done, handle.time);
+  trim_pools();
 }
 
 /// What has been asked for a kernel in a context; without that it may have 48 KB.
@@ -47,6 +35,11 @@ std::pmr::map<std::pair<unsigned long long, const void*>, std::size_t> most_shar
 thread_local std::tuple<dim3, dim3, std::size_t, cudaStream_t> configuration;
 
 }  // namespace
+
+Handle& texwarp::test::stand_in::stream_of(cudaStream_t stream) {
+  static Handle standard{};
+  return stream == nullptr || stream == cudaStreamPerThread ? standard : find(stream, Kind::stream);
+}
 
 void texwarp::test::stand_in::enqueue(cudaStream_t stream) {
   working(stream).time = ++now;
@@ -72,29 +65,9 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 }
 cudaError_t cudaDeviceSynchronize() {
   return call([](Gpu&) {
-    require(captured == nullptr, "a wait for the device ends a capture");
+    require(!any_is_captured(), "a wait for the device ends a capture");
     done = now;
-  });
-}
-
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
-  return call([&](Gpu&) { captured = &stream_of(stream); });
-}
-cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* /*graph*/) {
-  return call([](Gpu&) { captured = nullptr; });
-}
-cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  std::swap(*mode, capture_mode);
-  return cudaSuccess;
-}
-cudaError_t cudaGraphDestroy(cudaGraph_t /*graph*/) { return cudaSuccess; }
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return call([&](Gpu&) {
-    *status = &stream_of(stream) == captured ? cudaStreamCaptureStatusActive
-                                             : cudaStreamCaptureStatusNone;
-    return stream == nullptr && captured != nullptr && captured->blocking
-               ? cudaErrorStreamCaptureImplicit
-               : cudaSuccess;
+    trim_pools();
   });
 }
 
@@ -111,11 +84,18 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return call([&](Gpu&) { wait_for(find(event, Kind::event)); });
 }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return call([&](Gpu&) { find(event, Kind::event).time = working(stream).time; });
-}
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   return call([&](Gpu&) {
-    working(stream).time = std::max(working(stream).time, find(event, Kind::event).time);
+    Handle& found = find(event, Kind::event);
+    found.time = stream_of(stream).time;
+    found.captured = is_captured(stream);
+  });
+}
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  return call([&](Gpu&) {
+    const Handle& found = find(event, Kind::event);
+    require(found.captured == is_captured(stream) || flags == cudaEventWaitExternal,
+            "a wait for an event crosses the edge of a capture");
+    stream_of(stream).time = std::max(stream_of(stream).time, found.time);
   });
 }
 
@@ -135,8 +115,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** /
     require(block.x * block.y * block.z <= 1024 && block.z <= 64, "a block is too large");
     require(shared <= most_shared.try_emplace({gpu.id, kernel}, 48 << 10).first->second,
             "a launch takes more shared memory than its kernel may");
-    enqueue(stream);
-    ++gpu.launches;
+    submit(stream, cudaGraphNodeTypeKernel, [&gpu] { ++gpu.launches; });
   });
 }
 
