@@ -56,7 +56,7 @@ const Backend& backend() {
 }
 
 DeviceInfo describe() {
-  const const Threads& threads = available_threads();
+  const int threads = available_threads();
   return {Device::cpu(),
           std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") + target_name(),
           total_memory()};
