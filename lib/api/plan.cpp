@@ -17,12 +17,21 @@ namespace {
 Request planned_request(ImageView image, const Transform& transform, ImageView output,
                         const Options& options) {
   // So far apart that they cannot overlap, and never read.
+  constexpr std::size_t reach = std::size_t{1} << 59U;
   Scratch nowhere(Residence{});
-  for (ImageView* view : {&image, &output}) {
-    constexpr std::size_t reach = std::size_t{1} << 59U;
-    view->data = view->data != nullptr ? view->data : nowhere.take(2 * reach) + reach;
+  const auto imagine = [&] { return nowhere.take(2 * reach) + reach; };
+  image.data = image.data != nullptr ? image.data : imagine();
+  output.data = output.data != nullptr ? output.data : imagine();
+  void* const no_field = imagine();
+  Transform filled;
+  for (Step step : steps_of(transform)) {
+    if (auto* field = const_cast<ImageView*>(summary_of(step).field);
+        field != nullptr && field->data == nullptr) {
+      field->data = no_field;
+    }
+    filled.append(step);
   }
-  return resample_request(image, transform, output, options);
+  return resample_request(image, filled, output, options);
 }
 
 /// Of the route that is left if new numbers rule out all that they can.

@@ -12,8 +12,8 @@
 #include <thread>
 
 #include "api/one_call.hpp"
-#include "cuda/backend.hpp"
-#include "cuda/kernels.hpp"
+#include "cuda/runtime/census.hpp"
+#include "cuda/runtime/gpu.hpp"
 #include "device_faults/checks.hpp"
 #include "device_faults/ledger.hpp"
 #include "device_faults/stage.hpp"

@@ -29,7 +29,7 @@ class Tiles {
       tally_.ran = std::move(ran);
       return;
     }
-    const bool needs_tiles = request_.is_affine_grid() || !can_be_scattered(request_);
+    const bool needs_tiles = !can_be_scattered(request_);
     const Index outputs = product(tile.size);
     if (needs_tiles ? outputs > 1 : outputs > fewest_outputs && halvings < most_halvings) {
       Boxes halves{tile, tile.size};

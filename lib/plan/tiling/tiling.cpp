@@ -16,7 +16,7 @@ constexpr Triple<Index> one_output{{1, 1, 1}};
 double least_bytes(const Request& request, const Queue& queue) {
   const Sizing tile(request, queue);
   double least = tile.bytes(tile.window({}), one_output);
-  if (!request.is_affine_grid() && can_be_scattered(request)) {
+  if (can_be_scattered(request)) {
     const Sizing brick(brick_request(request), queue);
     least = std::max(least, brick.bytes(brick.window({{2, 2, 2}}), one_output));
   }
