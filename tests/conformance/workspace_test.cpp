@@ -139,13 +139,13 @@ TEST_P(Gpu, ScratchFromAnAllocator) {
     check(job);
     EXPECT_EQ(*held, 0) << describe(job);
   }
-  Job job = draw({.size = Size{300, 280},
+  Job job = draw({.size = Size{1100, 900},
                   .type = ElementType::float32,
                   .kernel = Kernel::bspline(3),
                   .channels = 1});
   job.entry = Entry::one_call;
-  job.options.allocator = allocator_within(200'000, held);
-  cases.through(job, Affine::scaling({8, 8}).then(Affine::rotation(0.1)), {37, 33});
+  job.options.allocator = allocator_within(2'500'000, held);
+  cases.through(job, Affine::scaling({30, 27}).then(Affine::rotation(0.01)), {37, 33});
   check(job);
   EXPECT_TRUE(mentions(path(), "cut into")) << path();
   EXPECT_EQ(*held, 0);

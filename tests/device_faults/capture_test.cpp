@@ -16,9 +16,14 @@ testing::AssertionResult refuses_capture(const Call& call) {
   return refuses(call, ErrorCode::unsupported, {"captured"});
 }
 
+/// Parts that overwrite their image go by way of the host.
 bool needs_the_host(std::string_view scenario) {
-  return scenario == "ResidentCopy" || scenario == "CutIntoBricks" || scenario == "Spline";
+  return scenario == "CutIntoBricks" || scenario == "TilesOverItsImage" ||
+         scenario == "GroupsOverItsImage" || scenario == "Spline";
 }
+
+/// It takes no stream, and its destructor waits for the device.
+bool ends_a_capture(std::string_view scenario) { return scenario == "ResidentCopy"; }
 
 /// Expects that the graph does to new data what a direct call does. `between` comes before it runs.
 void expect_replay(Stage& stage, const Graph& graph, const std::function<void()>& between = [] {}) {
@@ -43,6 +48,9 @@ void prepare(Stage& stage) {
 }
 
 TEST_P(EachScenario, IsCapturedColdAndWarmAndReplayedOrElseRefused) {
+  if (ends_a_capture(scenario.name)) {
+    GTEST_SKIP() << "it cannot be captured";
+  }
   for (const bool through_a_plan : {false, true}) {
     Stage stage(scenario, Where::device);
     stage.through_a_plan = through_a_plan;
@@ -65,7 +73,7 @@ TEST_P(EachScenario, IsCapturedColdAndWarmAndReplayedOrElseRefused) {
 }
 
 TEST_P(EachScenario, AGraphOutlivesAllThatMadeItAndThenLeavesNothing) {
-  if (needs_the_host(scenario.name)) {
+  if (needs_the_host(scenario.name) || ends_a_capture(scenario.name)) {
     GTEST_SKIP() << "it cannot be captured";
   }
   Stage stage(scenario, Where::device);

@@ -78,13 +78,13 @@ TEST(Allocator, TakesThePlaceOfThePool) {
 TEST(Allocator, WithLittleRoomGivesTilesAndWithNoneAnError) {
   TEXWARP_NEED_GPU();
   Scenario large = scenario_named("OverItsImage");
-  large.size = {300, 240};
+  large.size = {1500, 1200};
   for (const Where where : {Where::host, Where::device}) {
     Stage stage(large, where);
     const auto turn = [&] { stage.warp(stage.image, Affine::rotation(0.3), stage.output); };
     turn();
     const std::vector<float> right = stage.outputs();
-    Lender lender{.most = 200'000};
+    Lender lender{.most = 3'000'000};
     stage.options.allocator = lender.allocator();
     stage.rewind();
     turn();
@@ -98,9 +98,9 @@ TEST(Allocator, WithLittleRoomGivesTilesAndWithNoneAnError) {
 
 constexpr std::size_t most_bytes_at_rest = std::size_t{128} << 20U;
 
-/// Its coefficients take twice that. It returns once its stream has finished.
+/// Its coefficients take more than that. It returns once its stream has finished.
 void large_call() {
-  const Size size{400, 400, 400};
+  const Size size{330, 330, 330};
   static void* const memory = [&] {
     void* both = nullptr;
     EXPECT_EQ(cudaMalloc(&both, 2 * size.count()), cudaSuccess);

@@ -58,6 +58,17 @@ void add_node(cudaGraphNodeType type, std::function<void()> work) {
   growing->nodes.push_back({type, std::move(work)});
 }
 
+void* allocate_for_graph(std::size_t bytes) {
+  void* const address = create(Kind::pooled, bytes);
+  find(address, Kind::pooled).captured = true;
+  growing->objects.emplace_back(address, [](void* own) {
+    const std::scoped_lock lock(mutex);
+    destroy(own, Kind::pooled);
+  });
+  add_node(cudaGraphNodeTypeMemAlloc, [] {});
+  return address;
+}
+
 void add_need(const void* address) {
   const auto found = allocation_at(address);
   require(found != handles.end(), "a graph copies from or to pageable memory");
@@ -77,6 +88,11 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*
 }
 cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* graph) {
   return call([&](Gpu&) {
+    const auto count = [](cudaGraphNodeType type) {
+      return std::ranges::count(growing->nodes, type, &CUgraphNode_st::type);
+    };
+    require(count(cudaGraphNodeTypeMemAlloc) == count(cudaGraphNodeTypeMemFree),
+            "a graph that does not free its memory can be launched only once");
     captured = nullptr;
     *graph = std::exchange(growing, nullptr);
   });

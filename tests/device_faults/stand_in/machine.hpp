@@ -22,7 +22,7 @@ struct CUctx_st {
   /// By default later than any that the library may have been built for.
   int architecture = 990;
   bool has_pools = true;
-  std::size_t memory = std::size_t{512} << 20U;
+  std::size_t memory = std::size_t{2} << 30U;
 
   std::size_t used = 0;
   /// Of the context; 0 until it starts, and after a reset.
@@ -63,7 +63,7 @@ struct Handle {
   long time = 0;
   /// Whether the default stream waits for this one.
   bool blocking = false;
-  /// Whether an event was last recorded in a capture.
+  /// Whether an event was last recorded in a capture, or memory allocated in one.
   bool captured = false;
   /// What the host allocated for it; the handle is the first multiple of 256 in that.
   void* block = nullptr;
@@ -115,6 +115,8 @@ bool any_is_captured();
 /// For a call that CUDA forbids while any stream is being captured in the global mode.
 void require_no_capture_to_end();
 void add_node(cudaGraphNodeType type, std::function<void()> work);
+/// It lasts as long as the graph that is being captured, and is not counted against the GPU.
+void* allocate_for_graph(std::size_t bytes);
 /// Keeps the graph from being launched once the allocation that holds `address` has gone.
 void add_need(const void* address);
 

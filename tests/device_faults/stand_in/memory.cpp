@@ -160,6 +160,10 @@ cudaError_t cudaMallocFromPoolAsync(void** address, std::size_t bytes, cudaMemPo
                                     cudaStream_t stream) {
   return call([&](Gpu& gpu) {
     Handle& from = find(pool, Kind::pool);
+    if (is_captured(stream)) {
+      *address = allocate_for_graph(bytes);
+      return cudaSuccess;
+    }
     const std::size_t needed = std::max(from.bytes, from.lent + bytes);
     if (!take(gpu, needed - from.bytes)) {
       return cudaErrorMemoryAllocation;
@@ -175,6 +179,11 @@ cudaError_t cudaMallocFromPoolAsync(void** address, std::size_t bytes, cudaMemPo
 cudaError_t cudaFreeAsync(void* address, cudaStream_t stream) {
   return call([&](Gpu&) {
     const Handle& found = find(address, Kind::pooled);
+    require(found.captured == is_captured(stream), "a free crosses the edge of a capture");
+    if (found.captured) {
+      add_node(cudaGraphNodeTypeMemFree, [] {});
+      return;
+    }
     found.parent->lent -= found.bytes;
     destroy(address, Kind::pooled);
     enqueue(stream);
