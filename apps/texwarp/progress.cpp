@@ -21,13 +21,13 @@ void put(std::string_view characters) {
 
 }  // namespace
 
-Progress::Progress() {
+ProgressBar::ProgressBar() {
   if (errors_go_to_terminal()) {
     painter_ = std::jthread([this](const std::stop_token& stop) { draw_until(stop); });
   }
 }
 
-Progress::~Progress() {
+ProgressBar::~ProgressBar() {
   if (painter_.joinable()) {
     painter_.request_stop();
     painter_.join();
@@ -35,27 +35,42 @@ Progress::~Progress() {
   }
 }
 
-void Progress::start_part(std::size_t part, std::size_t parts) {
+void ProgressBar::start_part(std::size_t part, std::size_t parts) {
   const std::scoped_lock lock(mutex_);
   part_ = part;
   parts_ = parts;
-  done_ = 0;
+  done_ = length_ = advance_ = 0;
   activity_ = "reading";
 }
 
-void Progress::show(double done, std::string_view activity) {
+void ProgressBar::show(double done, std::string_view activity, double length) {
   const std::scoped_lock lock(mutex_);
   done_ = std::clamp(done, 0.0, 1.0);
+  length_ = length;
+  advance_ = 0;
   activity_ = printable(activity);
 }
 
-void Progress::draw_until(const std::stop_token& stop) {
+std::function<bool(double)> ProgressBar::listener() {
+  if (!painter_.joinable()) {
+    return {};
+  }
+  return [this](double share) {
+    const std::scoped_lock lock(mutex_);
+    // An activity may call the library again, as it does to put missing values back.
+    advance_ = std::max(advance_, share);
+    return true;
+  };
+}
+
+void ProgressBar::draw_until(const std::stop_token& stop) {
   const auto start = std::chrono::steady_clock::now();
   std::condition_variable_any stopped;
   std::unique_lock lock(mutex_);
   for (auto pause = 500ms;
        !stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); }); pause = 100ms) {
-    const double done = (static_cast<double>(part_) + done_) / static_cast<double>(parts_);
+    const double done =
+        (static_cast<double>(part_) + done_ + advance_ * length_) / static_cast<double>(parts_);
     std::string bar(static_cast<std::size_t>(done * bar_cells), '#');
     bar.resize(bar_cells, '.');
     // The cursor goes back to the start, where a message can erase the bar.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -10,17 +11,19 @@
 namespace texwarp::cli {
 
 /// Draws on standard error if that is a terminal, from half a second on, and leaves no trace.
-class Progress {
+class ProgressBar {
  public:
-  Progress();
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress();
+  ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
 
   /// The calls of `show` that follow are about this one of several equal parts, from 0.
   void start_part(std::size_t part, std::size_t parts);
-  /// `done` is from 0 to 1.
-  void show(double done, std::string_view activity);
+  /// `done` is from 0 to 1. The activity takes it `length` further, as the `listener` is told.
+  void show(double done, std::string_view activity, double length = 0);
+  /// For `Options::progress`. It is empty if no bar is drawn.
+  [[nodiscard]] std::function<bool(double)> listener();
 
  private:
   void draw_until(const std::stop_token& stop);
@@ -29,6 +32,9 @@ class Progress {
   std::size_t part_ = 0;
   std::size_t parts_ = 1;
   double done_ = 0;
+  double length_ = 0;
+  /// The share of `length_` that is done.
+  double advance_ = 0;
   std::string activity_ = "reading";
   std::jthread painter_;
 };

@@ -6,7 +6,7 @@
 
 namespace texwarp::cli {
 
-double run_job(Job& job, Progress& progress, const std::function<void(Buffer frames)>& write) {
+double run_job(Job& job, ProgressBar& progress, const std::function<void(Buffer frames)>& write) {
   // How far along a typical batch is when it has been read, and when it has been sampled.
   constexpr double share_read = 0.2;
   constexpr double share_sampled = 0.8;
@@ -15,12 +15,14 @@ double run_job(Job& job, Progress& progress, const std::function<void(Buffer fra
   double write_ms = 0;
   for (Index first = 0; first < frames; first += batch) {
     const Index count = std::min(batch, frames - first);
-    const auto show = [&](double share_of_batch, const char* activity) {
-      const double done = static_cast<double>(first) + share_of_batch * static_cast<double>(count);
-      progress.show(done / static_cast<double>(frames), activity);
+    const double per_batch = static_cast<double>(count) / static_cast<double>(frames);
+    const double before = static_cast<double>(first) / static_cast<double>(frames);
+    const auto show = [&](double share, const char* activity, double length = 0) {
+      progress.show(before + share * per_batch, activity, length * per_batch);
     };
     show(0, "reading");
-    Buffer result = job.read(count, [&] { show(share_read, "sampling"); });
+    Buffer result =
+        job.read(count, [&] { show(share_read, "sampling", share_sampled - share_read); });
     show(share_sampled, "writing");
     Stopwatch stopwatch;
     write(std::move(result));

@@ -8,7 +8,7 @@
 namespace texwarp::cli {
 
 /// Gives all frames of `job` to `write`. Returns the milliseconds that `write` took.
-double run_job(Job& job, Progress& progress, const std::function<void(Buffer frames)>& write);
+double run_job(Job& job, ProgressBar& progress, const std::function<void(Buffer frames)>& write);
 
 /// Warns if two images that no transform joins are of different patients or frames of reference.
 void warn_of_other_coordinates(const std::filesystem::path& input, const Space& own,

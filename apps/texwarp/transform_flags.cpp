@@ -101,17 +101,17 @@ Transform TransformSource::between(const Geometry& output, const Space& fixed,
   return read_->chain.transform();
 }
 
-std::vector<Transform> TransformSource::for_frames(const ImageHeader& input) const {
+std::vector<Affine> TransformSource::for_frames(const ImageHeader& input) const {
   if (!arguments_.per_volume) {
     return {};
   }
-  const std::vector<Affine> each = read_transform_series(
+  std::vector<Affine> each = read_transform_series(
       with_fsl_flag(*arguments_.per_volume, arguments_), context(input.space, input.space));
   if (std::ssize(each) != input.frames()) {
     throw FileError(arguments_.per_volume->path, "holds ", each.size(), " transforms for ",
                     input.frames(), " volumes");
   }
-  return {each.begin(), each.end()};
+  return each;
 }
 
 void expect_one_placement(const std::filesystem::path& path, const ImageHeader& header,

@@ -40,7 +40,7 @@ class TransformSource {
   /// with no reference both are the input.
   Transform between(const Geometry& output, const Space& fixed, const Space& moving);
   /// One for each frame, to act last; or none.
-  [[nodiscard]] std::vector<Transform> for_frames(const ImageHeader& input) const;
+  [[nodiscard]] std::vector<Affine> for_frames(const ImageHeader& input) const;
 
  private:
   [[nodiscard]] TransformContext context(const Space& fixed, const Space& moving) const;

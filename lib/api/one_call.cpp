@@ -1,10 +1,10 @@
 // The free functions, which do one job each.
 #include "api/one_call.hpp"
 
-#include <texwarp/detail/load_time.hpp>
 #include <texwarp/resample.hpp>
 
 #include "api/call.hpp"
+#include "api/inquiries.hpp"
 #include "core/affine_map.hpp"
 #include "plan/engine.hpp"
 #include "plan/placement.hpp"

@@ -1,7 +1,8 @@
 #include <texwarp/detail/region.hpp>
-#include <texwarp/detail/scipy_modes.hpp>
 
 #include "api/call.hpp"
+#include "api/inquiries.hpp"
+#include "api/scipy_modes.hpp"
 #include "core/affine_map.hpp"
 #include "plan/arguments.hpp"
 #include "plan/placement.hpp"
@@ -45,6 +46,20 @@ Region compat::input_region_repeating(const Geometry& image, const Transform& tr
                                       ElementType computed_in) {
   return guarded(
       [&] { return plan_region(image, transform, output, options, computed_in, Ends::repeat); });
+}
+
+double shrink_factor(const Geometry& image, const Transform& transform, const Geometry& output) {
+  const int rank = image.size.rank();
+  const ChainEnds ends = ends_of(output, point_to_index(image, "image"), rank);
+  std::vector<MapStep> steps;
+  const AffineMap first = lower_chain(transform, 0, ends, steps);
+  const std::optional<AffineMap> affine = affine_part(first, steps);
+  const std::optional<AffineMap> inverse = affine ? invert(restrict_to(*affine, rank)) : affine;
+  double factor = 1;
+  for (int a = 0; inverse && a < rank; ++a) {
+    factor = std::max(factor, image.size[a] > 1 ? samples_a_step(*inverse, a) : 1);
+  }
+  return factor;
 }
 
 Region input_region(const Geometry& image, const Transform& transform, const Geometry& output,

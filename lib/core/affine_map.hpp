@@ -1,6 +1,7 @@
 // Algebra on the plain affine maps that samplers take.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string_view>
 #include <texwarp/math/mapping.hpp>
@@ -30,6 +31,12 @@ bool is_finite(const AffineMap& map);
 /// `what` names the geometry in errors.
 AffineMap index_to_point(const Geometry& geometry, int space_rank, std::string_view what);
 AffineMap point_to_index(const Geometry& geometry, std::string_view what);
+
+/// How many samples of an input axis fit in one output step along it, given the map from the
+/// input's indices to the output's.
+inline double samples_a_step(const AffineMap& to_output, int axis) {
+  return 1 / std::hypot(to_output.m[0][axis], to_output.m[1][axis], to_output.m[2][axis]);
+}
 
 inline Vector apply(const AffineMap& map, const Vector& point) {
   const Triple<double> moved = map({{point[0], point[1], point[2]}});

@@ -129,9 +129,8 @@ std::optional<Smoothing> plan_smoothing(const Spec& spec, const AffineMap& affin
   const std::optional<AffineMap> inverse =
       spec.antialias ? std::nullopt : invert(restrict_to(affine, spec.domain.rank));
   for (int a = 0; a < max_rank; ++a) {
-    const double factor = inverse
-                              ? 1 / std::hypot(inverse->m[0][a], inverse->m[1][a], inverse->m[2][a])
-                              : std::hypot(affine.m[a][0], affine.m[a][1], affine.m[a][2]);
+    const double factor = inverse ? samples_a_step(*inverse, a)
+                                  : std::hypot(affine.m[a][0], affine.m[a][1], affine.m[a][2]);
     const bool smooths = low_passes(spec, a, factor);
     const double sigma = smooths ? std::sqrt(factor * factor - 1) / 2 : 1;
     const double radius = smooths ? std::ceil(4 * sigma) : 0;

@@ -77,21 +77,47 @@ TEST_F(Fills, NanTurnsIntegersIntoFloats) {
   }
 }
 
-TEST_F(Feedback, LongWorkShowsABarOnATerminal) {
-  NiftiFile::make({4, 4, 4, 4000}).save("in.nii");
-  const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-  if (terminal < 0) {
-    GTEST_SKIP() << "there are no pseudo-terminals here, as in a chroot without /dev/pts";
+class Bar : public CommandTest {
+ protected:
+  void SetUp() override {
+    CommandTest::SetUp();
+    terminal_ = posix_openpt(O_RDWR | O_NOCTTY);
+    if (terminal_ < 0) {
+      GTEST_SKIP() << "there are no pseudo-terminals here, as in a chroot without /dev/pts";
+    }
+    ASSERT_TRUE(grantpt(terminal_) == 0 && unlockpt(terminal_) == 0);
   }
-  ASSERT_TRUE(grantpt(terminal) == 0 && unlockpt(terminal) == 0);
-  const std::string device = ptsname(terminal);  // NOLINT(concurrency-mt-unsafe)
-  // The job is far too long to finish; the first thing that it draws ends it.
-  const std::string watcher =
-      "(dd bs=200 count=1 status=none <&" + std::to_string(terminal) + "; kill $$) &";
-  const Outcome outcome = run("resample -i in.nii --size 160 -n lanczos5 -o out.nii.gz",
-                              "export TERM=xterm\nexec 2>" + device + "\n" + watcher);
-  close(terminal);
-  EXPECT_THAT(outcome.out, testing::ContainsRegex("\\[[#.]{24}\\] [0-9]+%  [0-9]+ s  [a-z]+ing\r"));
+  void TearDown() override {
+    close(terminal_);
+    CommandTest::TearDown();
+  }
+
+  /// What `watcher` prints, given the terminal's text. The job ends when the watcher does.
+  std::string watch(const std::string& line, const std::string& watcher) {
+    const std::string device = ptsname(terminal_);  // NOLINT(concurrency-mt-unsafe)
+    return run(line, "export TERM=xterm\nexec 2>" + device + "\n({ " + watcher + "; } <&" +
+                         std::to_string(terminal_) + "; kill $$) &")
+        .out;
+  }
+
+ private:
+  int terminal_ = -1;
+};
+
+TEST_F(Bar, ShowsDuringLongWork) {
+  NiftiFile::make({4, 4, 4, 4000}).save("in.nii");
+  EXPECT_THAT(watch("resample -i in.nii --size 160 -n lanczos5 -o out.nii.gz",
+                    "dd bs=200 count=1 status=none"),
+              testing::ContainsRegex("\\[[#.]{24}\\] [0-9]+%  [0-9]+ s  [a-z]+ing\r"));
+}
+
+// Sampling takes the bar from 20% to 80%.
+TEST_F(Bar, AdvancesWhileOneVolumeIsSampled) {
+  NiftiFile::make({16, 16, 16}).save("in.nii");
+  EXPECT_THAT(watch("resample -i in.nii --size 300 --rotate 20 -n lanczos5 --device cpu --threads "
+                    "1 -o out.nii",
+                    R"(stdbuf -o0 tr '\r' '\n' | grep -m1 -E ' (2[1-9]|[3-8][0-9])%')"),
+              HasSubstr("sampling"));
 }
 
 TEST_F(Feedback, EverySubcommandHasAnExample) {

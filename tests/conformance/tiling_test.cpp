@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <cmath>
 #include <texwarp/detail/region.hpp>
-#include <texwarp/detail/scipy_modes.hpp>
 #include <texwarp/texwarp.hpp>
 #include <utility>
 
 #include "api/one_call.hpp"
+#include "api/scipy_modes.hpp"
 #include "conformance/harness/fixtures.hpp"
 #include "conformance/harness/staging_cpu.hpp"
 #include "support/large_volumes.hpp"

@@ -267,3 +267,25 @@ def test_masked_scores_keep_their_extent(texwarp, kernel):
     save(np.where(inside[..., None], np.float32([0.2, 0.7, 0.1]), np.float32("nan")))
     texwarp(f"resample -i in.nii -o out.nii --size 48 --argmax -f 9 {kernel}")
     np.testing.assert_array_equal(load(), np.kron(np.where(inside, 1, 9), np.ones((3, 3, 3))))
+
+
+@pytest.mark.parametrize("flags", ["", "--clip", "--spacing 2.5", "-n label"])
+@pytest.mark.parametrize("moves", [False, True])
+def test_a_series_equals_its_volumes_one_by_one(texwarp, flags, moves):
+    # The volumes differ in their range and in where they have holes.
+    series = np.float32(RANDOM.integers(0, 4, (34, 33, 32, 3)) * [1, 10, 100])
+    series[5, 6, 7, 1] = series[20, 9, 3, 2] = np.nan
+    turn = from_matvec([[0.96, 0.28, 0], [-0.28, 0.96, 0], [0, 0, 1]])
+    own = [from_matvec(np.eye(3) * (1 + t / 50), [t / 3, 0, -t]) for t in range(3)]
+    save(series)
+    np.savetxt("turn.txt", turn)
+    np.savetxt("own.txt", np.vstack(own))
+    each = "--volume-transforms lps:own.txt" if moves else ""
+    texwarp(f"resample -i in.nii -t lps:turn.txt {each} {flags} -o out.nii")
+    for t in range(3):
+        save(series[..., t], "one.nii")
+        np.savetxt("whole.txt", own[t] @ turn if moves else turn)
+        texwarp(f"resample -i one.nii -t lps:whole.txt {flags} -o alone.nii")
+        # The library's bound for float32, which each of the two may use up.
+        bound = 2e-5 * np.nanmax(series[..., t])
+        np.testing.assert_allclose(load()[..., t], load("alone.nii"), rtol=0, atol=bound)

@@ -28,7 +28,7 @@ double stored_default(const Arguments& a) {
 }
 
 Job make_job(const Arguments& a, std::unique_ptr<ImageReader> frames, const Space& space,
-             const Transform& transform) {
+             const Transform& transform, ProgressBar& progress) {
   Source source{.reader = std::move(frames), .options = a.hardware};
   JobRequest request{
       .space = space,
@@ -42,6 +42,7 @@ Job make_job(const Arguments& a, std::unique_ptr<ImageReader> frames, const Spac
   a.interpolator.configure(options, request.samples);
   options.outside = Outside::fill;
   options.rounding = Rounding::truncate;
+  options.progress = progress.listener();
   const double fill = stored_default(a);
   // A sinc reads zeros past the edge whatever the default value, and vectors are turned before they
   // are cut.
@@ -92,14 +93,14 @@ Report output_image(const Arguments& a) {
   if (a.holds_vectors()) {
     expect_jacobians(stack);
   }
-  Job job = make_job(a, std::move(frames), space, stack.transform());
+  ProgressBar progress;
+  Job job = make_job(a, std::move(frames), space, stack.transform(), progress);
   const bool stacks = slices_are_frames(a) && !a.time_index && file.frames() == 1;
   const ImageHeader output = stacks ? as_slices(job.header(), file.geometry()) : job.header();
   expect_room(a.output, output, job.input());
   ImageWriter writer(a.output, output, {a.hardware.threads, files_to_keep(a), print_warning});
   const double open_ms = stopwatch.lap();
 
-  Progress progress;
   FrameSink slices(output);
   double write_ms = run_job(job, progress, [&](Buffer result) {
     if (!stacks) {

@@ -63,7 +63,7 @@ void check_together(const ResampleArguments& a, const std::vector<fs::path>& out
 void run(const ResampleArguments& a) {
   const Destinations outputs(a.inputs, a.output, a.grid.reference, transform_paths(a.transform));
   check_together(a, outputs.paths());
-  Progress progress;
+  ProgressBar progress;
   Resampler resampler(a);
   outputs.create_folder();
   if (a.inputs.size() == 1) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "api/inquiries.hpp"
 #include "io/base/stopwatch.hpp"
 #include "io/job/coverage.hpp"
 #include "picture/preview.hpp"
@@ -83,7 +84,7 @@ void Resampler::settle_kernel(Source& source, const JobRequest& request) const {
   if (!a_.sampling.kernels.empty() || !request.frame_transforms.empty() || !options.prefilter ||
       options.antialias || options.precision == Precision::hardware ||
       (!reorders && !input.scaling.is_identity()) ||
-      shrink_factor(request.samples, chain, grid) > options.antialias_above ||
+      detail::shrink_factor(request.samples, chain, grid) > options.antialias_above ||
       !meets_samples(request.samples, chain, grid, reorders ? lattice_tolerance : unseen_shift)) {
     return;
   }
@@ -106,7 +107,7 @@ Paths Resampler::files_to_keep(const fs::path& path, const fs::path& output) con
   return files_of_all(images, is_canvas || is_same_image(path, output) ? output : fs::path{});
 }
 
-void Resampler::resample(const fs::path& path, const fs::path& output, Progress& progress) {
+void Resampler::resample(const fs::path& path, const fs::path& output, ProgressBar& progress) {
   Stopwatch stopwatch;
   Source source = open_input(path, a_.input, a_.sampling,
                              [&](const ImageHeader& header) { check_placement(path, header); });
@@ -119,6 +120,7 @@ void Resampler::resample(const fs::path& path, const fs::path& output, Progress&
   }
   request.background = background.get();
   settle_kernel(source, request);
+  source.options.progress = progress.listener();
   const std::string choice = source.choice;
   Job job(std::move(source), request);
   expect_room(output, job.header(), job.input());

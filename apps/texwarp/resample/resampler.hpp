@@ -31,7 +31,7 @@ class Resampler {
   explicit Resampler(const ResampleArguments& arguments);
 
   void resample(const std::filesystem::path& path, const std::filesystem::path& output,
-                Progress& progress);
+                ProgressBar& progress);
 
  private:
   void check_placement(const std::filesystem::path& path, const ImageHeader& header) const;

@@ -96,7 +96,7 @@ class Reslicer {
   [[nodiscard]] const Cut& cut() const { return cut_; }
   [[nodiscard]] Index layers() const { return slab_.layers; }
 
-  Buffer frame(const FrameFunction& function, ElementType value_type, Progress& progress) {
+  Buffer frame(const FrameFunction& function, ElementType value_type, ProgressBar& progress) {
     Buffer result(output_.bytes(1));
     const bool grey = becomes_grey(a_, image_);
     if (!a_.slab && !grey) {
@@ -134,12 +134,13 @@ class Reslicer {
   }
 
   template <class T>
-  std::vector<double> projected(const FrameFunction& function, Progress& progress) const {
+  std::vector<double> projected(const FrameFunction& function, ProgressBar& progress) const {
     const ImageHeader header = as(element_type_of<T>());
     const Buffer layer(header.bytes(1));
     Projector projector(slab_.projection, layer.size() / sizeof(T));
     for (Index i = 0; i < slab_.layers; ++i) {
-      progress.show(static_cast<double>(i) / static_cast<double>(slab_.layers), "sampling");
+      const double per_layer = 1 / static_cast<double>(slab_.layers);
+      progress.show(static_cast<double>(i) * per_layer, "sampling", per_layer);
       sample_layer(function, slab_.offset(i), header.view(layer));
       projector.add(layer.as<T>(), slab_.weight(i));
     }
@@ -198,7 +199,7 @@ Options layer_options(const ResliceArguments& a, Options options) {
 
 void run(const ResliceArguments& a) {
   check_together(a);
-  Progress progress;
+  ProgressBar progress;
   Stopwatch stopwatch;
   Source input = open_input(a.probe);
   const Format& format = format_to_write(a.output);
@@ -222,6 +223,7 @@ void run(const ResliceArguments& a) {
                                                  .warn = print_warning});
   const std::unique_ptr<ImageWriter> positions =
       a.positions.empty() ? nullptr : stage_positions(a, reslicer.cut(), image);
+  input.options.progress = progress.listener();
   Probe probe(*input.reader, layer_options(a, input.options),
               a.saturate || becomes_grey(a, image) ? std::nullopt : a.type);
   probe.read_ms = stopwatch.lap();
@@ -233,7 +235,7 @@ void run(const ResliceArguments& a) {
     progress.start_part(frame, image.frames());
     const FrameFunction& function = probe.next_frame();
     stopwatch.lap();
-    progress.show(0, "sampling");
+    progress.show(0, "sampling", 1);
     Buffer result = reslicer.frame(function, probe.value_type(), progress);
     sample_ms += stopwatch.lap();
     ran = function.path();

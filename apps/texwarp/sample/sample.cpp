@@ -197,7 +197,7 @@ bool indices_are_coordinates(const ImageHeader& image) {
 }
 
 void run(const Arguments& a) {
-  Progress progress;
+  ProgressBar progress;
   Stopwatch stopwatch;
   ProbeArguments arguments = a.probe;
   arguments.sampling.may_guess_labels = !a.gradient;

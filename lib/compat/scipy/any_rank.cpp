@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <span>
-#include <texwarp/detail/scipy_modes.hpp>
 #include <texwarp/math/mapping.hpp>
 
+#include "api/scipy_modes.hpp"
 #include "core/fail.hpp"
 #include "core/kernel_data.hpp"
 #include "platform/thread_pool.hpp"

@@ -1,6 +1,5 @@
-#include <texwarp/detail/scipy_modes.hpp>
-
 #include "api/one_call.hpp"
+#include "api/scipy_modes.hpp"
 
 namespace texwarp::detail::compat {
 

@@ -1,9 +1,8 @@
 #include "io/base/elements.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <new>
+#include <texwarp/detail/system.hpp>
 #include <texwarp/resample.hpp>
 
 #include "io/base/memory.hpp"
@@ -20,9 +19,7 @@ Buffer::Buffer(std::size_t bytes) : size_(bytes) {
   if (!data_) {
     throw std::bad_alloc();
   }
-  if (alignment == huge_page) {
-    madvise(data_.get(), padded, MADV_HUGEPAGE);
-  }
+  detail::prefer_huge_pages(data_.get(), padded);
 }
 
 bool is_integer(ElementType type) {

@@ -47,10 +47,15 @@ auto visit_type(ElementType type, Action&& action) {
   });
 }
 
+/// Of all its channels and items.
+inline std::size_t elements_of(const ImageView& image) {
+  return image.size().count() * image.channels * image.items;
+}
+
 /// Calls `action` with a span of all elements of a dense float32 or float64 image.
 template <class Action>
 auto visit_reals(const ImageView& image, Action&& action) {
-  const auto count = static_cast<std::size_t>(image.size().count() * image.channels);
+  const std::size_t count = elements_of(image);
   return image.type == ElementType::float64
              ? action(std::span(static_cast<double*>(image.data), count))
              : action(std::span(static_cast<float*>(image.data), count));

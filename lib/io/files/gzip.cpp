@@ -5,14 +5,13 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <future>
-#include <texwarp/detail/environment.hpp>
+#include <climits>
 #include <vector>
 
 #include "io/base/errors.hpp"
 #include "io/base/memory.hpp"
 #include "io/files/byte_order.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -94,10 +93,9 @@ void InflatingReader::skip_to(std::uint64_t offset) {
 }
 
 DeflatingWriter::DeflatingWriter(OutputFile file, Compression compression, int threads)
-    : file_(std::move(file)), compression_(compression), threads_(detail::available_threads()) {
-  if (threads > 0) {
-    threads_ = std::min<std::size_t>(threads_, threads);
-  }
+    : file_(std::move(file)),
+      compression_(compression),
+      threads_(std::min(threads > 0 ? threads : INT_MAX, detail::available_threads())) {
   if (compression_ == Compression::gzip) {
     file_.write(std::as_bytes(std::span(gzip_header)));
   }
@@ -113,23 +111,16 @@ void DeflatingWriter::write(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
     const auto round = bytes.first(std::min(bytes.size(), round_bytes));
     std::vector<std::vector<std::byte>> blocks((round.size() + block_bytes - 1) / block_bytes);
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-      for (std::size_t i = next++; i < blocks.size(); i = next++) {
-        const auto rest = round.subspan(i * block_bytes);
-        blocks[i] = deflate_block(rest.first(std::min(rest.size(), block_bytes)));
+    // The checksum is the first task, and each block one more.
+    detail::parallel_for(std::ssize(blocks) + 1, threads_, [&](Index task, int /*worker*/) {
+      if (task == 0) {
+        checksum_ = crc32_gzip_refl(checksum_, for_isal(round.data()), round.size());
+        return;
       }
-    };
-    std::vector<std::future<void>> workers;
-    while (workers.size() + 1 < std::min(threads_, blocks.size())) {
-      workers.push_back(std::async(std::launch::async, work));
-    }
-    checksum_ = crc32_gzip_refl(checksum_, for_isal(round.data()), round.size());
+      const auto rest = round.subspan((task - 1) * block_bytes);
+      blocks[task - 1] = deflate_block(rest.first(std::min(rest.size(), block_bytes)));
+    });
     length_ += static_cast<std::uint32_t>(round.size());
-    work();
-    for (std::future<void>& worker : workers) {
-      worker.get();
-    }
     for (const std::vector<std::byte>& block : blocks) {
       file_.write(block);
     }

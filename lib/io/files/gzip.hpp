@@ -45,7 +45,7 @@ class DeflatingWriter {
  private:
   OutputFile file_;
   Compression compression_;
-  std::size_t threads_;
+  int threads_;
   std::uint32_t checksum_ = 0;
   /// Modulo 2^32, as gzip stores it.
   std::uint32_t length_ = 0;

@@ -69,8 +69,9 @@ std::string ImageHeader::summary() const {
 
 ImageView ImageHeader::view(const Buffer& frames) const {
   const auto count = static_cast<Index>(frames.size() / bytes(1));
-  const ImageView dense(frames.as<void>(), type, geometry().size, channels * count);
-  return (count > 1 ? dense.planar() : dense).with_geometry(geometry());
+  return ImageView(frames.as<void>(), type, geometry().size, channels)
+      .with_geometry(geometry())
+      .batch(count);
 }
 
 }  // namespace texwarp::io

@@ -192,7 +192,7 @@ struct ImageHeader {
   /// "128x96x24x2 int16"
   [[nodiscard]] std::string summary() const;
 
-  /// One frame; or several frames of one channel, as the channels of one image.
+  /// A batch with an item for each frame.
   [[nodiscard]] ImageView view(const Buffer& frames) const;
 };
 

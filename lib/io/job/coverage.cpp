@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <texwarp/resample.hpp>
 
 #include "io/base/grid.hpp"
@@ -39,30 +38,6 @@ bool overlaps(const Geometry& input, const Transform& transform, const Geometry&
     return std::any_of(mask.data(), mask.data() + mask.size(),
                        [](std::byte inside) { return inside != std::byte{}; });
   });
-}
-
-double shrink_factor(const Geometry& input, const Transform& transform, const Geometry& output) {
-  Affine whole = index_to_point(output);
-  for (const detail::Step& step : detail::steps_of(transform)) {
-    if (const auto* affine = std::get_if<Affine>(&step)) {
-      whole = whole.then(*affine);
-    } else if (const auto* slices = std::get_if<SlicePositions>(&step)) {
-      std::vector<double> gaps(slices->positions.size());
-      std::adjacent_difference(slices->positions.begin(), slices->positions.end(), gaps.begin());
-      whole =
-          whole.then(Affine::scaling({1, 1, 1 / *std::max_element(gaps.begin() + 1, gaps.end())}));
-    } else if (std::holds_alternative<Projective>(step) ||
-               std::holds_alternative<CoordinateMap>(step)) {
-      return 1;
-    }
-  }
-  const auto back = index_to_point(input).then(whole.inverse()).matrix();
-  double factor = 1;
-  for (int axis = 0; axis < input.size.rank(); ++axis) {
-    const double apart = std::hypot(back[0][axis], back[1][axis], back[2][axis]);
-    factor = std::max(factor, input.size[axis] > 1 ? 1 / apart : 1);
-  }
-  return factor;
 }
 
 bool meets_samples(const Geometry& input, const Transform& transform, const Geometry& output,

@@ -15,10 +15,6 @@ Buffer inside_mask(const Geometry& input, const Transform& transform, const Geom
 bool overlaps(const Geometry& input, const Transform& transform, const Geometry& output,
               int threads);
 
-/// The most samples of one input axis that fit in an output step along it, judged as by
-/// `Options::antialias_above`. It is 1 for a transform that the library does not low-pass.
-double shrink_factor(const Geometry& input, const Transform& transform, const Geometry& output);
-
 /// Whether every point of `output` lies within `tolerance` samples of the lattice of `input`.
 bool meets_samples(const Geometry& input, const Transform& transform, const Geometry& output,
                    double tolerance);

@@ -13,8 +13,9 @@ namespace {
 template <class T>
 class Plane {
  public:
-  Plane(const ImageView& image, Index channel)
-      : first_(static_cast<T*>(image.data) + channel * image.channel_stride),
+  Plane(const ImageView& image, Index item, Index channel)
+      : first_(static_cast<T*>(image.data) + item * image.item_stride +
+               channel * image.channel_stride),
         stride_(image.strides[0]),
         size_(image.size()) {}
 
@@ -93,8 +94,8 @@ bool has_holes(const ImageView& image) {
 
 void close_holes(const ImageView& image, int reach) {
   visit_reals(image, [&]<class T>(std::span<T>) {
-    for (Index channel = 0; channel < image.channels; ++channel) {
-      close_plane(Plane<T>(image, channel), reach);
+    for (Index plane = 0; plane < image.items * image.channels; ++plane) {
+      close_plane(Plane<T>(image, plane / image.channels, plane % image.channels), reach);
     }
   });
 }

@@ -1,9 +1,9 @@
 #include "io/job/job.hpp"
 
 #include <algorithm>
-#include <texwarp/detail/load_time.hpp>
 #include <texwarp/resample.hpp>
 
+#include "api/inquiries.hpp"
 #include "io/base/grid.hpp"
 #include "io/base/stopwatch.hpp"
 #include "io/image/readers.hpp"
@@ -14,8 +14,8 @@
 namespace texwarp::io {
 namespace {
 
-// Frames of a series go through as channels, to share their positions and weights, until they fill
-// this much. A warp's positions cost far more than an affine's.
+// Frames of a series go through as one batch, in which they can share their positions and weights,
+// until they fill this much. A warp's positions cost far more than an affine's.
 constexpr double affine_batch_bytes = 16U << 20U;
 constexpr double warp_batch_bytes = 64U << 20U;
 
@@ -39,7 +39,7 @@ Job::Job(Source source, JobRequest request)
   turn_gradients();
 
   const Transform shared{request_.transform, input().placement()};
-  shrink_ = shrink_factor(request_.samples, shared, header_.geometry());
+  shrink_ = detail::shrink_factor(request_.samples, shared, header_.geometry());
   const std::optional<Affine> affine = as_affine(shared);
   if (affine && request_.frame_transforms.empty()) {
     header_.space.from_source = index_to_point(header().geometry())
@@ -54,9 +54,12 @@ Job::Job(Source source, JobRequest request)
   }
 }
 
-Transform Job::motion_of(Index frame) const {
-  return {request_.transform,
-          request_.frame_transforms.empty() ? Transform{} : request_.frame_transforms[frame]};
+Transform Job::motion_of(Index first, Index count) const {
+  if (request_.frame_transforms.empty()) {
+    return request_.transform;
+  }
+  const auto own = request_.frame_transforms.begin() + first;
+  return {request_.transform, count == 1 ? Transform(*own) : PerItem<Affine>{{own, own + count}}};
 }
 
 std::optional<Basis> Job::plan_turning() {
@@ -121,9 +124,8 @@ bool Job::meets_input() const {
 }
 
 Index Job::frames_per_batch() const {
-  // The range that `clip` keeps to must not depend on which frames go together.
-  if (input().channels > 1 || source_.options.clip || request_.background != nullptr ||
-      !request_.frame_transforms.empty()) {
+  // Colours, vectors and a background are dealt with a frame at a time.
+  if (input().channels > 1 || request_.background != nullptr) {
     return 1;
   }
   const double bytes = std::max(storage_.input_bytes(), header().frame_bytes());
@@ -187,12 +189,12 @@ void Job::sample(const ImageView& image, const ImageView& result, Options option
   options.outside = options.outside == Outside::keep ? Outside::fill : options.outside;
   if (request_.beyond) {
     visit_type(result.type, [&]<class T>(T) {
-      std::fill_n(static_cast<T*>(result.data), result.size().count() * result.channels,
+      std::fill_n(static_cast<T*>(result.data), elements_of(result),
                   static_cast<T>(*request_.beyond));
     });
     options.outside = Outside::keep;
   }
-  resample(image, {motion_of(next_frame_), input().placement()}, result, options);
+  resample(image, {motion_of(next_frame_, result.items), input().placement()}, result, options);
 }
 
 void Job::paste_background(const Buffer& result) {

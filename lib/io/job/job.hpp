@@ -17,7 +17,7 @@ struct JobRequest {
   Geometry samples;
   Transform transform;
   /// Empty, or one for each frame, to act after `transform`.
-  std::vector<Transform> frame_transforms;
+  std::vector<Affine> frame_transforms;
   StorageWishes storage;
   Values values = Values::unsaid;
   /// Under `Outside::keep`: an image on the output's grid, whose values are kept.
@@ -63,7 +63,8 @@ class Job final : public ImageReader {
   /// Returns the axes that the vectors or tensors of the output run along, if it has any.
   std::optional<Basis> plan_turning();
   void turn_gradients();
-  [[nodiscard]] Transform motion_of(Index frame) const;
+  /// Of `count` frames from `first` on.
+  [[nodiscard]] Transform motion_of(Index first, Index count = 1) const;
   [[nodiscard]] Buffer resampled(const PreparedFrames& frames, Index count);
   void sample(const ImageView& image, const ImageView& result, Options options);
   void paste_background(const Buffer& result);

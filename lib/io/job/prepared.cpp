@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace texwarp::io {
 namespace {
@@ -108,6 +109,15 @@ PreparedFrames::PreparedFrames(Buffer stored, const ImageHeader& header, const O
   }
 }
 
+ImageView PreparedFrames::view() const {
+  ImageView frames = header_.view(values_);
+  if (options_.argmax && frames.items > 1) {
+    frames.channels = std::exchange(frames.items, 1);
+    frames.channel_stride = frames.item_stride;
+  }
+  return frames;
+}
+
 void PreparedFrames::restore(const ImageView& result, const Sampler& sampler) const {
   if (multiplied_) {
     divide_by_alpha(result, opaque_);
@@ -119,12 +129,13 @@ void PreparedFrames::restore(const ImageView& result, const Sampler& sampler) co
   options.kernel = Kernel::nearest();
   options.precision = Precision::exact;
   options.antialias = options.clip = options.argmax = false;
-  const Buffer values(result.size().count() * result.channels * size_of(result.type));
+  const Buffer values(elements_of(result) * size_of(result.type));
   ImageView nearest = result;
   nearest.data = values.data();
   // Of class scores, the first stands for all.
   ImageView holes = header_.view(holes_);
   holes.channels = result.channels;
+  holes.items = result.items;
   sampler(holes, nearest, options);
   open_holes(nearest, result);
 }

@@ -36,8 +36,8 @@ class PreparedFrames {
   PreparedFrames(Buffer stored, const ImageHeader& header, const Options& options,
                  const Preparation& how);
 
-  /// What the kernel reads, and with which options.
-  [[nodiscard]] ImageView view() const { return header_.view(values_); }
+  /// What the kernel reads, and with which options. Frames are items, but under `argmax` channels.
+  [[nodiscard]] ImageView view() const;
   [[nodiscard]] const Options& options() const { return options_; }
   /// `restore` does not need them.
   void release_values() { values_ = {}; }

@@ -5,8 +5,8 @@
 #include <iomanip>
 #include <set>
 
+#include "api/inquiries.hpp"
 #include "io/image/readers.hpp"
-#include "io/job/coverage.hpp"
 #include "io/job/label_guess.hpp"
 #include "io/job/prepared.hpp"
 #include "io/job/value_range.hpp"
@@ -157,7 +157,7 @@ void low_pass_if_shrunk(Source& source, const Geometry& input, const Transform& 
   }
   source.options.antialias_above = least_low_passed;
   // The library leaves the same room for spacings that were rounded to float32.
-  if (const double factor = shrink_factor(input, transform, output);
+  if (const double factor = detail::shrink_factor(input, transform, output);
       factor > least_low_passed + 1e-4) {
     source.choice = text("shrinks ", std::setprecision(3), factor,
                          " times, so it is low-passed first; --no-antialias leaves that out");

@@ -3,14 +3,12 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/Geometry>
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <texwarp/detail/environment.hpp>
 
 #include "io/base/grid.hpp"
 #include "io/image/readers.hpp"
 #include "io/job/coverage.hpp"
 #include "io/job/matrix3.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -154,17 +152,10 @@ Square to_lps(const Basis& basis, const Geometry& grid) {
 
 void turn(const ImageView& values, const Turning& turning, const Transform& transform,
           int threads) {
-  std::atomic<Index> next = 0;
-  const auto work = [&] {
-    for (Index first = 0; (first = next.fetch_add(voxels_per_task)) < values.size().count();) {
-      turn_voxels(values, first, turning, transform);
-    }
-  };
-  const auto all = static_cast<int>(detail::available_threads());
-  std::vector<std::future<void>> helpers((threads > 0 ? std::min(threads, all) : all) - 1);
-  std::ranges::generate(helpers, [&] { return std::async(work); });
-  work();
-  std::ranges::for_each(helpers, &std::future<void>::get);
+  const Index tasks = (values.size().count() + voxels_per_task - 1) / voxels_per_task;
+  detail::parallel_for(tasks, threads, [&](Index task, int /*worker*/) {
+    turn_voxels(values, task * voxels_per_task, turning, transform);
+  });
 }
 
 std::unique_ptr<ImageReader> with_basis(std::unique_ptr<ImageReader> reader, const Square& to,

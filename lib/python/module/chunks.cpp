@@ -2,8 +2,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/tuple.h>
 
-#include <texwarp/detail/scipy_modes.hpp>
-
+#include "api/scipy_modes.hpp"
 #include "core/label_census.hpp"
 #include "module.hpp"
 

@@ -1,7 +1,7 @@
 // The one-call functions and the Interpolant.
 #include <texwarp/detail/sampler_value.hpp>
-#include <texwarp/detail/scipy_modes.hpp>
 
+#include "api/scipy_modes.hpp"
 #include "module.hpp"
 
 namespace texwarp::python {

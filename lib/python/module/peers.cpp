@@ -1,7 +1,7 @@
 // The conventions of OpenCV and SciPy, from lib/compat.
 #include <texwarp/detail/cv_video.hpp>
-#include <texwarp/detail/scipy_modes.hpp>
 
+#include "api/scipy_modes.hpp"
 #include "module.hpp"
 
 namespace texwarp::python {
