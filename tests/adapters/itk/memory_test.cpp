@@ -71,7 +71,7 @@ TEST_F(Memory, TheOutputMayBeGraftedOntoTheInput) {
   grafted->DisconnectPipeline();
 }
 
-// The observer throws what a GPU that fills up between two slabs makes the library throw.
+// The observer throws what a GPU that fills up after the prefilter makes the library throw.
 TEST_F(Memory, UnderAutoAFullDeviceLeavesTheJobToTheCpu) {
   const char* outer = std::getenv("TEXWARP_DEVICE");
   const std::string saved = outer != nullptr ? outer : "auto";

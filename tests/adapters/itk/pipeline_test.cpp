@@ -3,6 +3,7 @@
 #include <itkNearestNeighborExtrapolateImageFunction.h>
 #include <itkNearestNeighborInterpolateImageFunction.h>
 #include <itkStreamingImageFilter.h>
+#include <itkWindowedSincInterpolateImageFunction.h>
 
 #include <algorithm>
 
@@ -233,13 +234,14 @@ TEST_P(Pipeline, FillsARequestedRegionOfAReferenceImage) {
                     tolerance));
 }
 
-TEST_P(Pipeline, ReportsProgressSlabBySlab) {
+TEST_P(Pipeline, ReportsProgress) {
   std::vector<float> reports;
   peers.ours->AddObserver(itk::ProgressEvent(), [&](const itk::EventObject&) {
     reports.push_back(peers.ours->GetProgress());
   });
   for (const Warp warp : {Warp::affine, Warp::quadratic}) {
     reports.clear();
+    peers.set_interpolator<Cubic>();
     peers.randomise(warp, random, 36);
     EXPECT_TRUE(peers.agree_within(tolerance));
     EXPECT_TRUE(std::is_sorted(reports.begin(), reports.end()));
@@ -248,7 +250,7 @@ TEST_P(Pipeline, ReportsProgressSlabBySlab) {
   }
 }
 
-TEST_P(Pipeline, AbortsBetweenSlabsAndRunsAgain) {
+TEST_P(Pipeline, AbortsAfterThePrefilterAndRunsAgain) {
   peers.set_interpolator<Cubic>();
   peers.randomise(Warp::affine, random, 36);
   float aborted_at = 0;
@@ -261,6 +263,24 @@ TEST_P(Pipeline, AbortsBetweenSlabsAndRunsAgain) {
   EXPECT_EQ(peers.ours->GetRoute(), itk::TexwarpRoute::NotRun);
   peers.ours->RemoveObserver(observer);
   EXPECT_TRUE(peers.agree_within(tolerance));
+}
+
+// Some seconds of work for one thread, of which the first report spares nearly all.
+TEST(LongUpdate, ReportsAndAbortsWhileItSamples) {
+  Random random{7};
+  const Volume::Pointer input = random_image<Volume>(random, {.length = 16});
+  Peers<Volume> peers{Device::cpu(), input};
+  peers.set_interpolator<itk::WindowedSincInterpolateImageFunction<Volume, 5>>();
+  peers.randomise(Warp::affine, random, 250);
+  peers.ours->SetNumberOfWorkUnits(1);
+  float aborted_at = 0;
+  peers.ours->AddObserver(itk::ProgressEvent(), [&](const itk::EventObject&) {
+    aborted_at = peers.ours->GetProgress();
+    peers.ours->SetAbortGenerateData(aborted_at > 0);
+  });
+  EXPECT_THROW(peers.ours->Update(), itk::ProcessAborted);
+  EXPECT_GT(aborted_at, 0);
+  EXPECT_LT(aborted_at, 1);
 }
 
 TEST_P(Pipeline, SettersMarkTheFilterModifiedOnlyOnAChange) {

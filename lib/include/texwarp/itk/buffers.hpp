@@ -7,16 +7,11 @@
 #include <cstddef>
 #include <cstring>
 #include <functional>
-#include <memory>
 #include <sstream>
 #include <texwarp/detail/environment.hpp>
 #include <texwarp/image_view.hpp>
 #include <type_traits>
 #include <vector>
-
-#if defined(__linux__)
-#include <sys/mman.h>
-#endif
 
 namespace texwarp::detail::itk_bridge {
 
@@ -96,18 +91,6 @@ inline void fill_with(const ImageView& pixel, const ImageView& dense) {
   for (; done < total; done *= 2) {
     std::memcpy(bytes + done, bytes, std::min(done, total - done));
   }
-}
-
-/// A new output has no pages yet, and taking them 4 KiB at a time can cost more than sampling.
-inline void prefer_huge_pages([[maybe_unused]] const ImageView& output) {
-#if defined(MADV_HUGEPAGE)
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  void* first = output.data;
-  std::size_t bytes = bytes_of(output);
-  if (std::align(huge_page, huge_page, first, bytes) != nullptr) {
-    madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);  // only a hint
-  }
-#endif
 }
 
 }  // namespace texwarp::detail::itk_bridge

@@ -149,7 +149,6 @@ class Engine {
     update.precision = precision;
     update.threads = static_cast<int>(std::min(
         filter.GetNumberOfWorkUnits(), filter.GetMultiThreader()->GetMaximumNumberOfThreads()));
-    update.progress_is_observed = filter.HasObserver(itk::ProgressEvent());
     update.report = [&filter](float done) { report(filter, done); };
     report(filter, 0);
     try {

@@ -1,62 +1,48 @@
-// Runs the filter's jobs, and keeps the coefficients from one to the next.
+// Runs the filter's updates, and keeps the coefficients from one to the next.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <string>
+#include <texwarp/detail/system.hpp>
 #include <texwarp/interpolant.hpp>
 #include <texwarp/itk/buffers.hpp>
 #include <texwarp/itk/regions.hpp>
 #include <texwarp/itk/update.hpp>
-#include <variant>
 #include <vector>
 
 namespace texwarp::detail::itk_bridge {
 
-inline std::size_t bytes_of_fields(const Transform& transform) {
-  std::size_t bytes = 0;
-  for (const detail::Step& step : detail::steps_of(transform)) {
-    if (const auto* displacement = std::get_if<DisplacementField>(&step)) {
-      bytes += bytes_of(displacement->field);
-    } else if (const auto* spline = std::get_if<BSplineDeformation>(&step)) {
-      bytes += bytes_of(spline->control_points);
-    }
-  }
-  return bytes;
-}
-
-/// How many layers of the output's last axis to compute at a time. Slabs cost a little, so there
-/// are several only to report progress to somebody or to bound the size of a coordinate map.
-inline Index slab_thickness(const Update& update, const Device& device) {
-  constexpr Index fewest_outputs = 16'384;
+/// How many layers of the output's last axis to compute at a time: all, unless a coordinate map
+/// would then be large.
+inline Index slab_thickness(const Update& update) {
   constexpr Index most_map_points = 2'097'152;  // 48 MiB in 3-D
   const Index layers = update.output.size()[update.output.rank() - 1];
   const Index layer = update.output.size().count() / layers;
-  Index thickness = layers;
-  if (update.progress_is_observed) {
-    Index most_reports = 16;
-    if (device.kind == Device::Kind::cuda) {
-      // Each slab uploads the fields again, which should not cost more than fetching the output.
-      const std::size_t uploads =
-          bytes_of(update.output) / (bytes_of_fields(update.decision.transform) + 1);
-      most_reports = std::clamp<Index>(static_cast<Index>(uploads), 1, most_reports);
-    }
-    thickness = std::max((layers - 1) / most_reports, (fewest_outputs - 1) / layer) + 1;
-  }
-  if (update.decision.route == itk::TexwarpRoute::CoordinateMap) {
-    thickness = std::min(thickness, std::max<Index>(most_map_points / layer, 1));
-  }
-  return std::min(thickness, layers);
+  return update.decision.route == itk::TexwarpRoute::CoordinateMap
+             ? std::clamp<Index>(most_map_points / layer, 1, layers)
+             : layers;
 }
 
 class Resampler {
  public:
   /// Returns what ran. Throws `Error`, and whatever the update's own functions throw.
   std::string run(const Update& update) {
-    const Options options = options_for(update);
-    prefer_huge_pages(update.output);
+    Options options = options_for(update);
+    // An interpolant keeps this function from one update to the next. Where a call ends, the next
+    // stretch starts.
+    options.progress = [this](double done) {
+      if (done < 1) {
+        (*report_)(static_cast<float>(from_ + done * length_));
+      }
+      return true;
+    };
+    report_ = &update.report;
+    // A new output has no pages yet, and taking them 4 KiB at a time can cost more than sampling.
+    prefer_huge_pages(update.output.data, bytes_of(update.output));
     if (options.outside == Outside::keep) {
       fill_with(update.default_pixel, update.output);
     }
@@ -65,24 +51,29 @@ class Resampler {
     // programs rely on that: `SetPixel` does not mark an image as modified.
     const bool keep = update.decision.interpolation.prefiltered();
     const bool reused = keep && holds_coefficients_of(update, options);
+    const Index thickness = slab_thickness(update);
+    // Roughly the prefilter's share of the time.
+    const double loaded = keep && !reused ? 0.2 : 0;
+    start_stretch(0, loaded);
     std::vector<double> widened;
     ImageView input = update.input;
     if (!reused) {
       if (needs_widening(update)) {
         input = copy_as_doubles(update.input, widened);
       }
-      if (keep || slab_thickness(update, update.device) < layers) {
+      if (keep || thickness < layers) {
         load(update, input, options);
       } else {
         release();
       }
     }
-    const Index thickness =
-        slab_thickness(update, interpolant_ ? interpolant_->device() : update.device);
+    const double per_layer = (1 - loaded) / static_cast<double>(layers);
     std::vector<double> map_storage;
     for (Index first = 0; first < layers; first += thickness) {
-      update.report(static_cast<float>(first) / static_cast<float>(layers));
-      ImageView slab = slab_of(update.output, first, std::min(thickness, layers - first));
+      const Index count = std::min(thickness, layers - first);
+      start_stretch(loaded + per_layer * static_cast<double>(first),
+                    per_layer * static_cast<double>(count));
+      ImageView slab = slab_of(update.output, first, count);
       Transform transform = update.decision.transform;
       if (update.decision.route == itk::TexwarpRoute::CoordinateMap) {
         // In index space each output lies exactly on its entry of the map.
@@ -106,6 +97,13 @@ class Resampler {
   void release() { interpolant_.reset(); }
 
  private:
+  /// The library's next call is this part of the update.
+  void start_stretch(double from, double length) {
+    from_ = from;
+    length_ = length;
+    (*report_)(static_cast<float>(from));
+  }
+
   [[nodiscard]] bool has_storage_for(const Update& update, const Options& options) const {
     const std::vector<double>& fill = options.fill.values;
     return interpolant_ && update.input.size() == input_.size() &&
@@ -148,6 +146,10 @@ class Resampler {
   ImageView input_;
   Options options_;
   std::array<itk::ModifiedTimeType, 2> versions_{};
+  /// Of the update that is running.
+  const std::function<void(float)>* report_ = nullptr;
+  double from_ = 0;
+  double length_ = 0;
 };
 
 }  // namespace texwarp::detail::itk_bridge

@@ -3,12 +3,9 @@
 // which for the windowed sincs alone would be 60 a pixel type.
 #pragma once
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-#include <memory>
 #include <string>
 #include <string_view>
+#include <texwarp/detail/system.hpp>
 #include <typeinfo>
 #include <vector>
 
@@ -42,10 +39,6 @@ inline TypeName parse_type_name(std::string_view text) {
   return type;
 }
 
-inline TypeName type_name(const std::type_info& type) {
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
-  return parse_type_name(text ? text.get() : type.name());
-}
+inline TypeName type_name(const std::type_info& type) { return parse_type_name(demangled(type)); }
 
 }  // namespace texwarp::detail::itk_bridge

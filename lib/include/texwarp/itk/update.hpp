@@ -29,7 +29,6 @@ struct Update {
   std::function<CoordinateMap(const Geometry&, std::vector<double>&)> evaluate;
   /// Takes the share that is done, and throws to abort.
   std::function<void(float)> report;
-  bool progress_is_observed = false;
 };
 
 /// The elements of `image`, in `storage`.

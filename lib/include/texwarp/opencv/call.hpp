@@ -23,9 +23,12 @@ inline cv::Error::Code code_of(ErrorCode code) {
       return cv::Error::GpuNotSupported;
     case ErrorCode::out_of_memory:
       return cv::Error::StsNoMem;
-    default:
+    case ErrorCode::device_failure:
       return cv::Error::GpuApiCallError;
+    case ErrorCode::cancelled:
+      break;
   }
+  return cv::Error::StsError;
 }
 
 /// Reports the library's errors as OpenCV reports its own.
