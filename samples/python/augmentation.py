@@ -10,25 +10,27 @@ import torch
 import texwarp
 
 
-def random_transform(shape: tuple[int, ...], random: np.random.Generator) -> list[Any]:
-    last = np.subtract(shape, 1)
+def random_affine(last: Any, random: np.random.Generator) -> Any:
     turn = texwarp.Affine.rotation(random.uniform(-0.4, 0.4), last / 2, axis=random.normal(size=3))
     zoom = texwarp.Affine.from_linear(np.eye(3) * random.uniform(0.85, 1.15), centre=last / 2)
-    # Four cells span the volume, and a cubic needs one more control point at each end.
-    cell = last / 4
-    control_points = random.normal(0, 0.15, (7, 7, 7, 3)) * cell
-    elastic = texwarp.BSplineDeformation(control_points, texwarp.Geometry((7, 7, 7), cell, -cell))
-    return [elastic, turn, zoom]
+    return turn.then(zoom).matrix
 
 
 def augment(images: Any, labels: Any, random: np.random.Generator) -> tuple[Any, Any]:
-    """`images` is (batch, channels, z, y, x), and `labels` is (batch, z, y, x)."""
-    new_images, new_labels = torch.empty_like(images), torch.empty_like(labels)
-    for n in range(len(images)):
-        transform = random_transform(labels.shape[1:], random)
-        texwarp.resample(images[n], transform, out=new_images[n], channel_axis=0, outside="fill")
-        texwarp.resample(labels[n], transform, out=new_labels[n], kernel="label", outside="fill")
-    return new_images, new_labels
+    """`images` is (items, channels, z, y, x), and `labels` is (items, z, y, x)."""
+    items, last = len(labels), np.subtract(labels.shape[1:], 1)
+    # Four cells span the volume, and a cubic needs one more control point at each end.
+    cell = last / 4
+    control_points = random.normal(0, 0.15, (items, 7, 7, 7, 3)) * cell
+    elastic = texwarp.BSplineDeformation(control_points, texwarp.Geometry((7, 7, 7), cell, -cell))
+    transform: list[Any] = [
+        elastic,
+        texwarp.Affine([random_affine(last, random) for _ in range(items)]),
+    ]
+    return (
+        texwarp.resample(images, transform, batch_axis=0, channel_axis=1),
+        texwarp.resample(labels, transform, batch_axis=0, kernel="label"),
+    )
 
 
 def main() -> None:

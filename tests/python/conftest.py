@@ -3,6 +3,7 @@ import os
 
 import pytest
 from backends import BACKENDS
+from gpu_libraries import CuPy, PyTorch
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -21,6 +22,14 @@ settings.load_profile("everyday")
 def backend(request, monkeypatch):
     """Each kind of array, on each device, and on a stream of its own."""
     yield from BACKENDS[request.param](monkeypatch)
+
+
+@pytest.fixture(params=[PyTorch, CuPy], ids=["torch", "cupy"])
+def gpu(request, monkeypatch):
+    monkeypatch.delenv("TEXWARP_DEVICE", raising=False)
+    library = request.param()
+    with library.running():
+        yield library
 
 
 @pytest.fixture

@@ -83,7 +83,7 @@ def jobs(monkeypatch):
     monkeypatch.setenv("TEXWARP_DEVICE", "cpu")
     seen = SimpleNamespace(streams=[], addresses=[])
     resample, image = _core.resample, _core.Image
-    monkeypatch.setattr(_core, "resample", lambda *a: (seen.streams.append(a[-1]), resample(*a)))
+    monkeypatch.setattr(_core, "resample", lambda *a: (seen.streams.append(a[-1][0]), resample(*a)))
     monkeypatch.setattr(_core, "Image", lambda *a: (seen.addresses.append(a[0]), image(*a))[1])
     return seen
 
@@ -136,7 +136,7 @@ def test_cupy_gets_its_kind_on_its_current_stream_and_does_not_wait(jobs, monkey
     assert jobs.streams == [9000]
 
     points, sample = noise((2, 7)) / 10, _core.sample
-    monkeypatch.setattr(_core, "sample", lambda *a: (jobs.streams.append(a[-1]), sample(*a)))
+    monkeypatch.setattr(_core, "sample", lambda *a: (jobs.streams.append(a[-1][0]), sample(*a)))
     ours = ndimage.map_coordinates(MockCuPyArray(IMAGE), MockCuPyArray(points), cval=3)
     assert_agree(ours.host, peer.map_coordinates(IMAGE, points, cval=3), IMAGE)
     assert jobs.streams == [9000, 9000]

@@ -28,6 +28,7 @@ def submitted(out):
 WRITERS = {
     "resample": lambda out: texwarp.resample(IMAGE, None, out=out),
     "resize": lambda out: texwarp.resize(IMAGE[:2], IMAGE.shape, out=out),
+    "Plan": lambda out: texwarp.Plan(IMAGE, None)(IMAGE, out=out),
     "points": lambda out: texwarp.Interpolant(IMAGE)(np.moveaxis(POINTS, 0, -1), out),
     "grid": lambda out: texwarp.Interpolant(IMAGE).resample(None, out=out),
     "shift": lambda out: ndimage.shift(IMAGE, 0.5, out),

@@ -67,19 +67,23 @@ Address address_of(nb::handle array) {
   return address;
 }
 
-/// `strides` are in bytes. `axes` has a letter for each axis: s for space, c for channels.
+/// `strides` are in bytes. `axes` has a letter for each axis: s for space, c for channels and i for
+/// items.
 void make_image(ImageView* image, Address address, int type, const nb::tuple& shape,
                 const nb::tuple& strides, const char* axes, const Geometry* geometry) {
   const auto element = static_cast<ElementType>(type);
   std::array<Index, max_rank> lengths{};
   std::array<Index, max_rank> steps{};
   std::pair<Index, Index> channels{1, 1};
+  std::pair<Index, Index> items{1, 0};
   int rank = 0;
   for (auto a = static_cast<Index>(shape.size()) - 1; a >= 0; --a) {
     const std::pair axis{nb::cast<Index>(shape[a]),
                          nb::cast<Index>(strides[a]) / static_cast<Index>(size_of(element))};
     if (axes[a] == 'c') {
       channels = axis;
+    } else if (axes[a] == 'i') {
+      items = axis;
     } else {
       std::tie(lengths.at(rank), steps.at(rank)) = axis;
       ++rank;
@@ -87,7 +91,8 @@ void make_image(ImageView* image, Address address, int type, const nb::tuple& sh
   }
   const ImageView view =
       ImageView(pointer_at<void*>(address), element, Size::of_rank(rank, lengths), channels.first)
-          .with_strides(steps, channels.second);
+          .with_strides(steps, channels.second)
+          .batch(items.first, items.second);
   new (image) ImageView(geometry != nullptr ? view.with_geometry(*geometry) : view);
 }
 

@@ -1,5 +1,4 @@
 // For arrays that are fetched in chunks: what a block reads, and the evidence for a label map.
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/tuple.h>
 
 #include "api/scipy_modes.hpp"

@@ -1,4 +1,4 @@
-// The one-call functions and the Interpolant.
+// The one-call functions, the Interpolant and the Plan.
 #include <texwarp/detail/sampler_value.hpp>
 
 #include "api/scipy_modes.hpp"
@@ -23,37 +23,32 @@ Points points_of(const ImageView& table, bool indices) {
   return points;
 }
 
-Options on_stream(Options options, Address stream) {
-  options.stream = pointer_at<Stream>(stream);
-  return options;
-}
-
 template <auto Resample>
 void on_grid(const ImageView& image, const Transform& chain, const ImageView& output,
-             const Options& options, Address stream) {
-  Resample(image, chain, output, on_stream(options, stream));
+             const Options& options, const Context& context) {
+  Resample(image, chain, output, in_context(options, context));
 }
 
 template <auto Sample>
 void at_points(const ImageView& image, const ImageView& table, const ImageView& values,
-               const Options& options, Address stream) {
-  Sample(image, points_of(table, false), values, on_stream(options, stream));
+               const Options& options, const Context& context) {
+  Sample(image, points_of(table, false), values, in_context(options, context));
 }
 
 Interpolant from_coefficients(const Geometry& grid, const ImageView& values, const Options& options,
-                              Address stream) {
+                              const Context& context) {
   Coefficients coefficients{values, {}, grid, options.kernel, options.boundary, options.fill};
   for (int a = 0; a < max_rank; ++a) {
     coefficients.halo[a] = (values.size()[a] - grid.size[a]) / 2;
   }
-  return Interpolant(coefficients, on_stream(options, stream));
+  return Interpolant(coefficients, in_context(options, context));
 }
 
 /// `outputs` has the values, and then as many derivatives as are wanted.
 void sample_interpolant(const Interpolant& f, const ImageView& table, bool indices,
-                        const std::vector<ImageView>& outputs, Address stream) {
+                        const std::vector<ImageView>& outputs, const Context& context) {
   const Points points = points_of(table, indices);
-  auto* const on = pointer_at<Stream>(stream);
+  auto* const on = stream_of(context);
   if (outputs.size() == 3) {
     f.hessian(points, outputs[0], outputs[1], outputs[2], on);
   } else if (outputs.size() == 2) {
@@ -67,8 +62,8 @@ void bind_interpolant(nb::module_& module) {
   nb::class_<Interpolant>(module, "Interpolant")
       .def_static(
           "from_image",
-          [](const ImageView& image, const Options& options, Address stream) {
-            return Interpolant(image, on_stream(options, stream));
+          [](const ImageView& image, const Options& options, const Context& context) {
+            return Interpolant(image, in_context(options, context));
           },
           WithoutGil())
       .def_static("from_coefficients", from_coefficients, WithoutGil())
@@ -76,12 +71,12 @@ void bind_interpolant(nb::module_& module) {
       .def(
           "resample",
           [](const Interpolant& f, const Transform& chain, const ImageView& output,
-             Address stream) { f.resample(chain, output, pointer_at<Stream>(stream)); },
+             const Context& context) { f.resample(chain, output, stream_of(context)); },
           WithoutGil())
       .def(
           "update",
-          [](Interpolant& f, const ImageView& image, Address stream) {
-            f.update(image, pointer_at<Stream>(stream));
+          [](Interpolant& f, const ImageView& image, const Context& context) {
+            f.update(image, stream_of(context));
           },
           WithoutGil())
       .def("sampler",
@@ -90,13 +85,45 @@ void bind_interpolant(nb::module_& module) {
              return nb::make_tuple(bytes_of(value.bytes), value.type);
            })
       .def("device", [](const Interpolant& f) { return f.device().name(); })
-      .def("path", &Interpolant::path);
+      .def("path", &Interpolant::path, WithoutGil());
+}
+
+/// Keeps the planned views, so that a run needs only the addresses of its arrays.
+struct Planned {
+  Plan plan;
+  ImageView image;
+  ImageView output;
+};
+
+Planned make_plan(const ImageView& image, const Transform& chain, const ImageView& output,
+                  const Options& options, const Context& context) {
+  return {Plan(image, chain, output, in_context(options, context)), image, output};
+}
+
+void run_plan(const Planned& planned, Address source, const Transform& chain, Address target,
+              const std::pair<Address, std::size_t>& workspace, const Context& context) {
+  ImageView image = planned.image;
+  ImageView output = planned.output;
+  image.data = pointer_at<void*>(source);
+  output.data = pointer_at<void*>(target);
+  planned.plan.run(image, chain, output, stream_of(context),
+                   {pointer_at<void*>(workspace.first), workspace.second});
+}
+
+void bind_plan(nb::module_& module) {
+  nb::class_<Planned>(module, "Plan")
+      .def_static("make", make_plan, WithoutGil())
+      .def("run", run_plan, WithoutGil())
+      .def("workspace_bytes", [](const Planned& each) { return each.plan.workspace_bytes(); })
+      .def("device", [](const Planned& each) { return each.plan.device().name(); })
+      .def("path", [](const Planned& each) { return each.plan.path(); });
 }
 
 }  // namespace
 
 void bind_jobs(nb::module_& module) {
   bind_interpolant(module);
+  bind_plan(module);
   module.def("resample", on_grid<resample>, WithoutGil());
   module.def("resample_repeating", on_grid<detail::compat::resample_repeating>, WithoutGil());
   module.def("sample", at_points<sample>, WithoutGil());
@@ -104,15 +131,14 @@ void bind_jobs(nb::module_& module) {
   module.def(
       "transform_points",
       [](const Transform& chain, const ImageView& table, const ImageView& moved,
-         const Options& options, Address stream) {
-        transform_points(chain, points_of(table, false), moved, on_stream(options, stream));
+         const Options& options, const Context& context) {
+        transform_points(chain, points_of(table, false), moved, in_context(options, context));
       },
       WithoutGil());
   module.def(
       "prefilter",
-      [](const ImageView& image, const ImageView& storage, const Options& options, Address stream) {
-        prefilter(image, storage, on_stream(options, stream));
-      },
+      [](const ImageView& image, const ImageView& storage, const Options& options,
+         const Context& context) { prefilter(image, storage, in_context(options, context)); },
       WithoutGil());
   module.def("coefficient_shape", [](const ImageView& image, int type, const Options& options) {
     const Size size = coefficient_size(image.size(), static_cast<ElementType>(type), options);

@@ -26,6 +26,7 @@ void bind_module(nb::module_& module) {
   // Daemon threads may still hold objects when the interpreter ends.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(raise_in_python);
+  watch_main_thread();
   module.attr("version") = std::string(version());
   module.def("devices", list_devices);
   module.def("why_no_gpu", why_no_gpu, WithoutGil());

@@ -6,6 +6,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -25,6 +26,17 @@ template <class Pointer>
 Pointer pointer_at(Address address) {
   return reinterpret_cast<Pointer>(address);  // NOLINT(performance-no-int-to-ptr)
 }
+
+/// The last argument of a job: its stream, and None or the function that lends it scratch memory.
+/// The Python half keeps that function alive, so options can be copied and dropped without the GIL.
+using Context = std::pair<Address, nb::handle>;
+
+inline Stream stream_of(const Context& context) { return pointer_at<Stream>(context.first); }
+Options in_context(Options options, const Context& context);
+
+/// A function for `Options::progress` that throws what Python's signal handlers raise.
+bool check_signals(double done);
+void watch_main_thread();
 
 template <class Work>
 auto without_gil(const Work& work) {

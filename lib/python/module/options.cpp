@@ -107,10 +107,33 @@ void set(Options& options, int rank, const Keyword& given) {
   }
 }
 
-void make_options(Options* options, int rank, const nb::dict& settings) {
-  Options made;
+/// A complex array is two jobs, each of which is one part of the whole.
+struct Listener {
+  nb::handle function;
+  int part;
+  int parts;
+
+  bool operator()(double done) const {
+    const nb::gil_scoped_acquire held;
+    // A function that is not written in Python would not look for signals.
+    if (PyErr_CheckSignals() != 0) {
+      throw nb::python_error();
+    }
+    return !function((part + done) / parts).is(Py_False);
+  }
+};
+
+/// Borrows the function `progress`, which the Python half keeps alive.
+void make_options(Options* options, int rank, const nb::dict& settings, int part, int parts) {
+  Options made{.progress = check_signals};
   for (const auto [key, value] : settings) {
     set(made, rank, {key, value});
+  }
+  if (const nb::object function = settings.get("progress", nb::none()); !function.is_none()) {
+    if (PyCallable_Check(function.ptr()) == 0) {
+      Keyword{nb::str("progress"), function}.refuse("ArgumentTypeError", "a function");
+    }
+    made.progress = Listener{function, part, parts};
   }
   new (options) Options(std::move(made));
 }
@@ -135,7 +158,7 @@ bool compares_values(const Options& options) {
 
 void bind_options(nb::module_& module) {
   nb::class_<Options>(module, "Options")
-      .def("__init__", make_options)
+      .def("__init__", make_options, nb::arg(), nb::arg(), nb::arg() = 0, nb::arg() = 1)
       .def_prop_ro("carries_values", carries_values)
       .def_prop_ro("compares_values", compares_values);
 }

@@ -42,9 +42,11 @@ void make_camera(Camera* camera, const Doubles& matrix, const Doubles& distortio
                       numbers_of(rotation), numbers_of(new_matrix)};
 }
 
-void run_calls(std::vector<Call> calls, const std::vector<ImageView>& outputs, Address stream) {
+void run_calls(std::vector<Call> calls, const std::vector<ImageView>& outputs,
+               const Context& context) {
   for (Call& call : calls) {
-    call.options.stream = pointer_at<Stream>(stream);
+    call.options = in_context(std::move(call.options), context);
+    call.options.progress = check_signals;
   }
   run(calls, outputs);
 }
@@ -82,6 +84,14 @@ void bind_calls(nb::module_& module) {
              });
 }
 
+using Frame = std::future<std::string>;
+
+void wait_for(const Frame& frame) {
+  while (frame.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout) {
+    check_signals(0);
+  }
+}
+
 void bind_video(nb::module_& module) {
   nb::class_<StandingWarp>(module, "StandingWarp")
       .def_static("from_matrix",
@@ -90,8 +100,8 @@ void bind_video(nb::module_& module) {
                   })
       .def_static(
           "from_maps",
-          [](const std::vector<ImageView>& maps, Settings settings, Address stream) {
-            settings.extras.stream = pointer_at<Stream>(stream);
+          [](const std::vector<ImageView>& maps, Settings settings, const Context& context) {
+            settings.extras.stream = stream_of(context);
             return StandingWarp(maps_of(maps), settings);
           },
           WithoutGil())
@@ -106,8 +116,7 @@ void bind_video(nb::module_& module) {
           },
           WithoutGil());
 
-  using Frame = std::future<std::string>;
-  nb::class_<Frame>(module, "Frame").def("wait", &Frame::get, WithoutGil());
+  nb::class_<Frame>(module, "Frame").def("wait", wait_for, WithoutGil()).def("check", &Frame::get);
   nb::class_<FrameQueue>(module, "FrameQueue")
       .def(nb::init<>())
       .def("submit", &FrameQueue::submit, WithoutGil());
@@ -116,9 +125,10 @@ void bind_video(nb::module_& module) {
 
 void sample_spline(Address coefficients, const std::vector<Index>& shape, const Options& options,
                    bool repeats, Address points, Index count, Address values) {
-  sample_any_rank({pointer_at<const double*>(coefficients), shape, options.kernel[0],
-                   options.boundary[0], options.outside, options.fill.values.at(0), repeats},
-                  pointer_at<const double*>(points), count, pointer_at<double*>(values));
+  sample_any_rank(
+      {pointer_at<const double*>(coefficients), shape, options.kernel[0], options.boundary[0],
+       options.outside, options.fill.values.at(0), repeats, options.progress},
+      pointer_at<const double*>(points), count, pointer_at<double*>(values));
 }
 
 }  // namespace

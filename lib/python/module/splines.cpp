@@ -1,5 +1,4 @@
 // The 1-D splines.
-#include <nanobind/stl/pair.h>
 
 #include <span>
 #include <texwarp/spline_set.hpp>
@@ -27,8 +26,8 @@ void make_options(SplineOptions* options, std::optional<SplineOutside> outside, 
 
 template <class Splines>
 void sample_splines(const Splines& splines, const ImageView& queries, const ImageView& values,
-                    int derivative, std::optional<SplineOutside> outside, Address stream) {
-  splines.sample(queries, values, {derivative, outside, pointer_at<Stream>(stream)});
+                    int derivative, std::optional<SplineOutside> outside, const Context& context) {
+  splines.sample(queries, values, {derivative, outside, stream_of(context), check_signals});
 }
 
 template <class T, class Splines>

@@ -127,7 +127,7 @@ Matrix reversed(int rows, int columns, const Entry& entry) {
 
 template <class Step>
 void add_matrices(Transform& chain, std::vector<Step> each) {
-  chain.append(each.front());
+  chain.append(each.size() == 1 ? Transform(each.front()) : PerItem{std::move(each)});
 }
 
 void add_affines(Transform& chain, const Affines& affines) {
@@ -159,6 +159,7 @@ void bind_transforms(nb::module_& module) {
            })
       .def_static("from_linear", from_linear)
       .def_static("rotation", rotation, nb::arg(), nb::arg(), nb::arg().none())
+      .def_prop_ro("items", [](const Affines& all) { return all.per_item ? all.each.size() : 0; })
       .def("matrix", array_of)
       .def("then", product_of)
       .def("inverse", inverse_of);

@@ -1,8 +1,8 @@
 """Resamples images and volumes on the GPU or the CPU, for NumPy, CuPy, PyTorch and Numba.
 
-`Interpolant`, `resample` and `resize` are texwarp's own interface. `ndimage`, `cv` and `sitk` have
-the functions of SciPy, OpenCV and SimpleITK under their names. `CubicSpline` and `SplineSet` are
-for curves on uneven knots. `dask` has lazy versions of `ndimage`.
+`Interpolant`, `resample`, `resize` and `Plan` are texwarp's own interface. `ndimage`, `cv` and
+`sitk` have the functions of SciPy, OpenCV and SimpleITK under their names. `CubicSpline` and
+`SplineSet` are for curves on uneven knots. `dask` has lazy versions of `ndimage`.
 """
 
 import importlib as _importlib
@@ -18,6 +18,7 @@ from ._geometry import Geometry
 from ._headers import get_include
 from ._interpolant import Interpolant
 from ._one_call import resample, resize, transform_points
+from ._plan import Plan
 from ._splines.cubic_spline import CubicSpline
 from ._splines.spline_set import SplineSet
 from ._transforms import (
@@ -41,6 +42,7 @@ __all__ = [
     "Error",
     "Geometry",
     "Interpolant",
+    "Plan",
     "Projective",
     "SlicePositions",
     "SplineSet",

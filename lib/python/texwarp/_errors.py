@@ -9,7 +9,8 @@ class Error(Exception):
     """A call that texwarp refused or could not finish. The message names the argument.
 
     Each is also a `ValueError`, `TypeError`, `RuntimeError` or `MemoryError`. `code` is
-    "invalid_argument", "unsupported", "no_device", "out_of_memory" or "device_failure".
+    "invalid_argument", "unsupported", "no_device", "out_of_memory", "device_failure" or
+    "cancelled".
     """
 
     code: ClassVar[str]
@@ -47,9 +48,20 @@ class DeviceError(Error, RuntimeError):
     code = "device_failure"
 
 
+class CancelledError(Error, RuntimeError):
+    code = "cancelled"
+
+
 def not_numbers(name: str, dtype: object) -> ArgumentTypeError:
     return ArgumentTypeError(f"{name} has the element type {dtype}, which texwarp cannot take")
 
 
 # In the order of texwarp::ErrorCode.
-BY_CODE = (ArgumentError, UnsupportedError, NoDeviceError, OutOfMemoryError, DeviceError)
+BY_CODE = (
+    ArgumentError,
+    UnsupportedError,
+    NoDeviceError,
+    OutOfMemoryError,
+    DeviceError,
+    CancelledError,
+)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays.numbers import whole_number
+from ._arrays.numbers import axis_number, whole_number
 from ._arrays.places import view_of
 from ._arrays.results import Result
 from ._arrays.transfer import apart_from, fill_with, real_view, run, table_of
@@ -17,7 +17,15 @@ from ._device_value import DeviceValue, image_sampler
 from ._errors import ArgumentError, UnsupportedError
 from ._geometry import Geometry
 from ._layout import Grid, Layout
-from ._options import PerAxis, for_parts, result_for, result_type, settings_among
+from ._options import (
+    Listener,
+    PerAxis,
+    Settings,
+    for_parts,
+    result_for,
+    result_type,
+    settings_among,
+)
 from ._transforms import Chain, Transform
 
 
@@ -50,6 +58,8 @@ class Interpolant:
         threads: The most CPU threads to use; 0 is all.
         memory_budget: The most bytes that a call allocates on its device; a larger job is done in
             tiles. 0 follows TEXWARP_MEMORY_BUDGET, and without that what is free.
+        progress: Gets the share of a job that is done, about every 20 ms, and 1 at the end. It
+            cancels the job by raising an exception, or by returning False.
 
     >>> f = Interpolant([[0.0, 1.0], [10.0, 11.0]], kernel="linear")
     >>> f([[0.5, 0.25]])
@@ -78,6 +88,7 @@ class Interpolant:
         rounding: str = "nearest",
         threads: int = 0,
         memory_budget: int = 0,
+        progress: Listener = None,
     ) -> None:
         settings = self._settings = settings_among(locals())
         if isinstance(array, Coefficients):
@@ -190,10 +201,18 @@ class Interpolant:
         *,
         out: Array = None,
         dtype: Any = None,
+        batch_axis: int | None = None,
     ) -> Array:
-        """As `texwarp.resample`. The grid may have fewer axes than the array, as a slice does."""
-        chain = Chain(transform, out if len(self._natives) > 1 else None)
-        target = self._layout.on_grid(shape_or_geometry, self._settings["argmax"], 1)
+        """As `texwarp.resample`. The grid may have fewer axes than the array, as a slice does.
+
+        A transform with a leading axis gives a result for each entry, along their `batch_axis`.
+        """
+        written = out if len(self._natives) > 1 else None
+        chain = Chain(transform, written, None if batch_axis is None else 1)
+        target = self._layout.on_grid(shape_or_geometry, self._settings["argmax"], chain.items)
+        if batch_axis is not None:
+            axis = axis_number(batch_axis, len(target.axes) + 1, "batch_axis")
+            target.axes = f"{target.axes[:axis]}i{target.axes[axis:]}"
         fields = [view for view in chain.views if view.stream is not None]
         place = fields[0].place if fields and self._place.device == "cpu" else self._place
         result = result_for(self._settings, place, target.array_shape, self._grid_type, out, dtype)
@@ -212,11 +231,8 @@ class Interpolant:
                 f"array has the shape {source.shape} and the type {source.nominal}, "
                 f"but must keep {old.array_shape} and {self._nominal}"
             )
-        placing = {
-            "channel_axis": self._settings["channel_axis"],
-            "geometry": geometry or old.geometry,
-        }
-        layout = Layout.of(source, "array", placing)
+        placing = Settings(extent=None, geometry=geometry or old.geometry)
+        layout = Layout.of(source, "array", self._settings | placing)
         for native, part in zip(self._natives, source.parts(), strict=True):
             run(native.update, (layout.image(part),), part)
         self._layout = layout

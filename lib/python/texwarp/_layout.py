@@ -26,12 +26,12 @@ class Layout:
     # Without one, a point is its index.
     geometry: Geometry | None = None
     channels: int = 1
-    items: int = 1
+    items: int | None = None
 
     @classmethod
     def of(cls, view: View, name: str, settings: Mapping[str, Any]) -> Layout:
         """By the options `channel_axis`, `batch_axis`, `geometry` and `extent`."""
-        axes, counts = ["s"] * len(view.shape), {"c": 1, "i": 1}
+        axes, counts = ["s"] * len(view.shape), {"c": 1}
         for letter, option in (("c", "channel_axis"), ("i", "batch_axis")):
             if (given := settings.get(option)) is not None:
                 axis = axis_number(given, len(axes), option)
@@ -54,14 +54,14 @@ class Layout:
                 raise ArgumentTypeError(f"geometry is {geometry!r}; it must be a Geometry")
             if geometry.shape != shape or geometry._space != len(shape):
                 raise ArgumentError(f"{geometry} does not fit {name}, whose grid is {shape}")
-        return cls("".join(axes), shape, geometry, counts["c"], counts["i"])
+        return cls("".join(axes), shape, geometry, counts["c"], counts.get("i"))
 
     @property
     def array_shape(self) -> Shape:
         lengths, others = iter(self.shape), {"c": self.channels, "i": self.items}
         return tuple([others.get(letter) or next(lengths) for letter in self.axes])
 
-    def on_grid(self, grid: Grid, argmax: bool, items: int) -> Layout:
+    def on_grid(self, grid: Grid, argmax: bool, items: int | None) -> Layout:
         """That of a result. No `grid` is this one. A slice lacks the last of the axes in space, so
         channels and items stay first, last or at their axis number."""
         geometry = self.geometry if grid is None else grid if isinstance(grid, Geometry) else None

@@ -15,6 +15,7 @@ from ._arrays.view import MAX_RANK, Array, View
 from ._errors import ArgumentError
 from ._layout import Grid, Layout
 from ._options import (
+    Listener,
     Options,
     PerAxis,
     Settings,
@@ -46,6 +47,9 @@ def resample(
     `dtype` or `out` has another. What lies outside `array` is `fill`, unless a `boundary` or
     `outside` is named.
 
+    The items along `batch_axis` are resampled in one job. Each step of the transform is either for
+    all of them, or has a leading axis with an entry for each. An axis of one item is broadcast.
+
     >>> resample([0.0, 10.0, 40.0], texwarp.Affine.scaling([0.5]), (5,), kernel="linear")
     array([ 0.,  5., 10., 25., 40.])
     """
@@ -63,9 +67,9 @@ def resample_view(
     out: Array,
     dtype: Any,
 ) -> Array:
-    chain = Chain(transform, out if source.is_complex else None)
+    chain = Chain(transform, out if source.is_complex else None, layout.items)
     parts_options = for_parts(settings, source, len(layout.shape))
-    target = layout.on_grid(grid, bool(settings.get("argmax")), 1)
+    target = layout.on_grid(grid, bool(settings.get("argmax")), chain.items)
     default = result_type(settings, source, layout.channels)
     place = place_for(source, *chain.views)
     result = result_for(settings, place, target.array_shape, default, out, dtype)
@@ -92,10 +96,12 @@ def resize(
     device: Any = "auto",
     threads: int = 0,
     memory_budget: int = 0,
+    batch_axis: int | None = None,
+    progress: Listener = None,
     out: Array = None,
     dtype: Any = None,
 ) -> Array:
-    """Resamples to `shape`, which leaves the channels out, and keeps the field of view.
+    """Resamples to `shape`, which leaves channels and items out, and keeps the field of view.
 
     `kernel` is one name or one an axis, and is used as named. By default it is "bspline3", and an
     axis that shrinks by more than 1.5 is low-passed. `antialias=True` low-passes every axis that

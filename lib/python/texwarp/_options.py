@@ -1,6 +1,6 @@
 """The options of a job, and the type and the shape of its result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypedDict, cast
 
 import numpy as np
@@ -14,6 +14,7 @@ from ._errors import ArgumentError, ArgumentTypeError, UnsupportedError
 from ._geometry import Geometry
 
 PerAxis: TypeAlias = str | Sequence[str]
+Listener: TypeAlias = Callable[[float], object] | None
 
 
 class Options(TypedDict, total=False):
@@ -35,6 +36,8 @@ class Options(TypedDict, total=False):
     rounding: str
     threads: int
     memory_budget: int
+    batch_axis: int | None
+    progress: Listener
 
 
 class Settings(Options, total=False):
@@ -56,7 +59,7 @@ def settings_among(arguments: dict[str, Any]) -> Settings:
 
 
 def for_parts(settings: Settings, source: View, rank: int) -> list[_core.Options]:
-    """The library's options for each of `source.parts()`."""
+    """The library's options for each of `source.parts()`. They borrow `progress`."""
     if isinstance(settings.get("fill", 0.0), float) and not source.is_complex:
         return [_core.Options(rank, settings)]
     fill = view_of(settings.get("fill", 0.0), "fill")
@@ -64,7 +67,7 @@ def for_parts(settings: Settings, source: View, rank: int) -> list[_core.Options
         raise ArgumentTypeError("fill is complex, but the array is real")
     fills = [*(to_host(part, FLOAT64).ravel().tolist() for part in fill.parts()), 0.0]
     parts = len(source.parts())
-    options = [_core.Options(rank, settings | {"fill": fills[n]}) for n in range(parts)]
+    options = [_core.Options(rank, settings | {"fill": fills[n]}, n, parts) for n in range(parts)]
     if source.is_complex and options[0].compares_values:
         raise UnsupportedError("complex values have no order for clip, argmax or labels")
     return options

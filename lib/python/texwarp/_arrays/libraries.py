@@ -1,8 +1,10 @@
 """The places of CuPy and PyTorch. Neither is imported unless the caller has passed its array."""
 
+import contextlib
 import functools
 import importlib
 import math
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,7 @@ class CuPy(Place):
             raise not_cuda("a CuPy array", "ROCm")
         self._ordinal = ordinal
         self.device = "cuda" if ordinal is None else f"cuda:{ordinal}"
+        self.lend = self._from_pool
 
     def view(self, array: Array, name: str) -> View:
         nominal, memory = array.dtype, array.data
@@ -47,6 +50,23 @@ class CuPy(Place):
             with self._cupy.cuda.Device(self._ordinal):
                 array = self._cupy.empty(shape, dtype)
         return array, self.view(array, "the output")
+
+    def _from_pool(self, size: int, ordinal: int, stream: int) -> tuple[int, Any] | None:
+        cuda = self._cupy.cuda
+        try:
+            with cuda.Device(ordinal), self._on_stream(stream):
+                block = cuda.alloc(size)
+        except MemoryError:
+            return None
+        return block.ptr, block
+
+    def _on_stream(self, stream: int) -> Any:
+        cuda = self._cupy.cuda
+        if canonical_stream(cuda.get_current_stream().ptr) == stream:
+            return contextlib.nullcontext()
+        if hasattr(cuda.Stream, "from_external"):
+            return cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, stream)))
+        return cuda.ExternalStream(stream)
 
     def assign(self, array: Array, stand_in: View) -> bool:
         with array.device:
@@ -70,6 +90,7 @@ class Torch(Place):
         if self._on_gpu:
             if getattr(self._torch.version, "hip", None):
                 raise not_cuda("a tensor", "ROCm")
+            self.lend = self._from_cache
             # The public call makes a Stream, which takes longer than all else in `view`.
             self._current_stream = getattr(
                 self._torch._C,
@@ -115,6 +136,22 @@ class Torch(Place):
                 raise
             raise no_room(shape, dtype) from error
         return array, self.view(array, "the output")
+
+    def _from_cache(self, size: int, ordinal: int, stream: int) -> tuple[int, Any] | None:
+        # A tensor is freed by no Python code, in which a KeyboardInterrupt would be lost.
+        try:
+            with self._on_stream(ordinal, stream):
+                block = self._torch.empty(size, dtype=self._torch.uint8, device=ordinal)
+        except self._torch.cuda.OutOfMemoryError:
+            return None
+        return block.data_ptr(), block
+
+    def _on_stream(self, ordinal: int, stream: int) -> Any:
+        cuda = self._torch.cuda
+        if canonical_stream(self._current_stream(ordinal)) == stream:
+            return contextlib.nullcontext()
+        given = cuda.ExternalStream(stream, ordinal) if stream else cuda.default_stream(ordinal)
+        return cuda.stream(given)
 
     def assign(self, array: Array, stand_in: View) -> bool:
         is_bool = array.dtype == self._torch.bool

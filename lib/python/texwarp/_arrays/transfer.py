@@ -20,7 +20,7 @@ PAST_THE_END.add_affines(_core.Affines(np.column_stack([np.eye(MAX_RANK), [2, 2,
 
 
 def run(job: Callable[..., T], arguments: tuple[Any, ...], *views: View) -> T:
-    """Calls `job(*arguments, stream)` with the stream of the first view that is on a GPU.
+    """Calls `job(*arguments, context)` with the stream and the allocator of the first GPU view.
 
     Arrays on other streams, or of a library that may reuse memory early, make the call wait.
     """
@@ -33,7 +33,7 @@ def run(job: Callable[..., T], arguments: tuple[Any, ...], *views: View) -> T:
                 wait_for(view)
                 waits = True
             waits = waits or not view.place.frees_in_order
-    result = job(*arguments, leader.stream if leader else 0)
+    result = job(*arguments, (leader.stream, leader.place.lend) if leader else (0, None))
     if waits and leader:
         wait_for(leader)
     return result
@@ -44,7 +44,8 @@ def wait_for(view: View) -> None:
     if view.size:
         element = view.parts()[0].laid_out((1,), (0,))
         fetched = HOST.new((1,), element.dtype)[1]
-        _core.resample(element.image(1), IDENTITY, fetched.image(1), copying(), view.stream or 0)
+        context = view.stream or 0, None
+        _core.resample(element.image(1), IDENTITY, fetched.image(1), copying(), context)
 
 
 @functools.cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -48,6 +48,9 @@ class Place(ABC):
     device = "cpu"
     # Whether the library keeps freed memory from other use until its stream has got that far.
     frees_in_order = True
+    # From bytes, a GPU's ordinal and a stream to an address and its owner, or to None if there is
+    # no room. Without it, a job's scratch memory comes from texwarp's own pool.
+    lend: Callable[[int, int, int], tuple[int, Any] | None] | None = None
 
     @abstractmethod
     def view(self, array: Array, name: str) -> View:
@@ -168,10 +171,10 @@ class View:
         return self.laid_out((length, *self.shape[merged:]), (stride, *self.strides[merged:]))
 
     def may_overlap(self, other: View) -> bool:
-        (begin, end), (other_begin, other_end) = self._span(), other._span()
+        (begin, end), (other_begin, other_end) = self.span(), other.span()
         return begin < other_end and other_begin < end
 
-    def _span(self) -> tuple[int, int]:
+    def span(self) -> tuple[int, int]:
         reaches = [(n - 1) * stride for n, stride in zip(self.shape, self.strides, strict=True)]
         return (
             self.address + sum(min(reach, 0) for reach in reaches),

@@ -25,9 +25,8 @@ def warp_many(
     describe: Callable[[_core.Image, Floats], _core.CvCall],
 ) -> list[Array]:
     sources = [calls.picture_of(src, "src") for src in srcs]
-    rows = [
-        calls.matrix_of(m, "M") for m in ([None] * len(sources) if matrices is None else matrices)
-    ]
+    matrices = [None] * len(sources) if matrices is None else matrices
+    rows = [calls.matrix_of(each, "M") for each in matrices]
     outputs = [None] * len(rows) if dsts is None else list(dsts)
     if len(sources) == 1:
         for dst in outputs:
@@ -38,9 +37,7 @@ def warp_many(
         raise ArgumentError(
             f"there are {len(sources)} frames, {len(rows)} matrices and {len(outputs)} outputs"
         )
-    described = [
-        describe(source.image(2), each) for source, each in zip(sources, rows, strict=True)
-    ]
+    described = [describe(source.image(2), m) for source, m in zip(sources, rows, strict=True)]
     for number, (dst, call, source) in enumerate(zip(outputs, described, sources, strict=True)):
         calls.check_fits(dst, f"dsts[{number}]", call, source)
     results = [calls.output_for(*each) for each in zip(described, outputs, sources, strict=True)]
@@ -95,9 +92,8 @@ class Warper:
     ) -> Warper:
         """As `warpAffine` for a 2 x 3 matrix, and as `warpPerspective` for a 3 x 3 one."""
         settings = calls.cv_settings(flags, borderMode, borderValue, extras)
-        return cls(
-            _core.StandingWarp.from_matrix(calls.matrix_of(M, "M"), calls.dsize_of(dsize), settings)
-        )
+        matrix = calls.matrix_of(M, "M")
+        return cls(_core.StandingWarp.from_matrix(matrix, calls.dsize_of(dsize), settings))
 
     @classmethod
     def fromMaps(
@@ -110,10 +106,8 @@ class Warper:
         **extras: Unpack[Extras],
     ) -> Warper:
         """As `remap`. The maps are copied, and stay on the GPU between frames."""
-        settings, maps = (
-            calls.cv_settings(flags, borderMode, borderValue, extras),
-            calls.maps_of(map1, map2),
-        )
+        settings = calls.cv_settings(flags, borderMode, borderValue, extras)
+        maps = calls.maps_of(map1, map2)
         images = [view.image(2) for view in maps]
         return cls(run(_core.StandingWarp.from_maps, (images, settings), *maps))
 
@@ -143,11 +137,15 @@ class Warper:
         settings = calls.cv_settings(flags, borderMode, borderValue, extras)
         return cls(_core.StandingWarp.from_camera(camera, calls.dsize_of(dsize), settings))
 
+    def _describe(self, src: Array, dst: Array, matrix: Array) -> tuple[View, _core.CvCall]:
+        source = calls.picture_of(src, "src")
+        call = self._warp.describe(source.image(2), calls.matrix_of(matrix, "M"))
+        calls.check_fits(dst, "dst", call, source)
+        return source, call
+
     def apply(self, src: Array, dst: Array = None, M: Array = None) -> Array:
         """Warps one frame."""
-        source = calls.picture_of(src, "src")
-        call = self._warp.describe(source.image(2), calls.matrix_of(M, "M"))
-        calls.check_fits(dst, "dst", call, source)
+        source, call = self._describe(src, dst, M)
         return calls.run_call(call, dst, source)
 
     def applyBatch(
@@ -161,9 +159,7 @@ class Warper:
 
     def submit(self, src: Array, dst: Array = None, M: Array = None) -> None:
         """Starts a frame. Leave `src` and `dst` alone until `wait` has returned it."""
-        source = calls.picture_of(src, "src")
-        call = self._warp.describe(source.image(2), calls.matrix_of(M, "M"))
-        calls.check_fits(dst, "dst", call, source)
+        source, call = self._describe(src, dst, M)
         result = calls.output_for(call, dst, source)
         output, frame = result.view.image(2), None
         if source.stream is None and result.view.stream is None:
@@ -176,11 +172,16 @@ class Warper:
         """Returns the result of the oldest pending frame, or raises its error."""
         if not self._pending:
             raise ArgumentError("no frame is pending")
-        oldest = self._pending.popleft()
-        if oldest.process != os.getpid():
+        oldest = self._pending[0]
+        is_ours = oldest.process == os.getpid()
+        if is_ours and oldest.frame is not None:
+            # After Ctrl-C it is still pending, and its arrays are still held.
+            oldest.frame.wait()
+        self._pending.popleft()
+        if not is_ours:
             raise ArgumentError("this frame was submitted before the process was forked")
         if oldest.frame is not None:
-            oldest.frame.wait()
+            oldest.frame.check()
         return oldest.result.finish()
 
     def pending(self) -> int:

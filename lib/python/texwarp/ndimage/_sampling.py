@@ -78,7 +78,8 @@ def at_gpu_points(source: View, points: View, sampling: Sampling) -> Array | Non
     element = ELEMENT_TYPES[points.dtype]
     table = _core.Image(points.address, element, points.shape, points.strides, "cs", None)
     sample = _core.sample_repeating if sampling.mode.repeats else _core.sample
-    sample(source.image(rank), table, values.image(1), options_of(sampling, (True,) * rank), stream)
+    options = options_of(sampling, (True,) * rank)
+    sample(source.image(rank), table, values.image(1), options, (stream, place.lend))
     return place.hand_over(array)
 
 

@@ -41,5 +41,5 @@ def sync_all(store: Path) -> None:
     """Many at once, so that they share the file system's waits."""
     paths = itertools.chain([store], store.rglob("*"))
     with ThreadPoolExecutor(SYNCS_AT_ONCE) as threads:
-        while batch := list(itertools.islice(paths, 64 * SYNCS_AT_ONCE)):
-            list(threads.map(sync, batch))
+        while some := list(itertools.islice(paths, 64 * SYNCS_AT_ONCE)):
+            list(threads.map(sync, some))

@@ -1,0 +1,162 @@
+"""`resample`, made ready once and run many times."""
+
+from dataclasses import replace
+from typing import Any, Unpack
+
+from . import _core
+from ._arrays.places import view_of
+from ._arrays.results import Result, place_for
+from ._arrays.transfer import dense_copy, run
+from ._arrays.view import Array, Place, View
+from ._errors import ArgumentError
+from ._layout import Grid, Layout
+from ._options import Options, for_parts, result_for, result_type, settings_of
+from ._transforms import Chain, Transform
+
+NO_WORKSPACE = 0, 0
+
+
+def check_like(view: View, planned: View, name: str) -> None:
+    fault: tuple[str, Any, Any]
+    if view.shape != planned.shape:
+        fault = "shape", view.shape, planned.shape
+    elif view.nominal != planned.nominal:
+        fault = "dtype", view.nominal, planned.nominal
+    elif view.strides != planned.strides and steps_of(view) != steps_of(planned):
+        fault = "strides", f"{view.strides} in bytes", planned.strides
+    elif view.place is not planned.place and not is_one_device(view.place, planned.place):
+        fault = "device", view.place.device, planned.place.device
+    else:
+        return
+    raise ArgumentError("{} has the {} {}, but the plan is for {}".format(name, *fault))
+
+
+def steps_of(view: View) -> list[int]:
+    """Array libraries give any stride to an axis of one element."""
+    return [stride for stride, length in zip(view.strides, view.shape, strict=True) if length > 1]
+
+
+def is_one_device(a: Place, b: Place) -> bool:
+    names = {a.device, b.device}
+    return len(names) == 1 or ("cuda" in names and "cpu" not in names)
+
+
+def copy_with_strides(view: View) -> View:
+    (begin, end), part = view.span(), view.parts()[0]
+    step = part.dtype.itemsize
+    memory = dense_copy(part.laid_out(((end - begin) // step,), (step,), begin - view.address))
+    return replace(view, address=memory.address + view.address - begin, owner=memory.owner)
+
+
+def without_memory(view: View) -> View:
+    return replace(view, address=0, owner=None)
+
+
+class Plan:
+    """`resample` for arrays of one layout: it is checked, routed and sized once, and run often.
+
+    The arguments are those of `resample`. Of `x` and `out`, only the shape, dtype, strides and
+    device count, and neither is kept. A plan may be called from several threads at once. On a GPU a
+    call does not wait, and can be captured in a CUDA graph.
+
+    >>> plan = Plan(np.empty(3), texwarp.Affine.translation([1]), kernel="linear")
+    >>> plan(np.array([0.0, 10.0, 20.0]))
+    array([10., 20.,  0.])
+    >>> plan(np.array([0.0, 10.0, 20.0]), texwarp.Affine.scaling([0.5]))
+    array([ 0.,  5., 10.])
+    """
+
+    def __init__(
+        self,
+        x: Array,
+        transform: Transform,
+        grid: Grid = None,
+        *,
+        out: Array = None,
+        dtype: Any = None,
+        **options: Unpack[Options],
+    ) -> None:
+        settings, source = settings_of(options), view_of(x, "x")
+        layout = Layout.of(source, "x", settings)
+        chain = Chain(transform, None, layout.items)
+        target = layout.on_grid(grid, bool(settings.get("argmax")), chain.items)
+        default = result_type(settings, source, layout.channels)
+        place = place_for(source, *chain.views)
+        output = result_for({}, place, target.array_shape, default, out, dtype).view
+        parts = source.parts(), output.parts(), for_parts(settings, source, len(layout.shape))
+        # One for a real array; for a complex one, one for each part.
+        self._natives = [
+            run(
+                _core.Plan.make,
+                (layout.image(part), chain.native, target.image(into), each),
+                *(into, part, *chain.views),
+            )
+            for part, into, each in zip(*parts, strict=True)
+        ]
+        self._settings, self._transform, self._chain = settings, transform, chain
+        self._source, self._output = without_memory(source), without_memory(output)
+
+    def __call__(
+        self, x: Array, transform: Transform = None, out: Array = None, *, workspace: Array = None
+    ) -> Array:
+        """Resamples `x`. With no `transform` it takes the planned one, whose fields are read anew.
+
+        Another transform must have the same kinds of steps, and fields of the planned layouts.
+        `workspace` is a dense array of at least `workspace_bytes`, on the plan's device, which
+        takes the place of the scratch memory that the call would borrow.
+        """
+        source, planned, chain = view_of(x, "x"), self._output, self._chain
+        check_like(source, self._source, "x")
+        if transform is not None or chain.views:
+            chain = self._chain_of(self._transform if transform is None else transform, out)
+        if out is None:
+            place = place_for(source, *chain.views)
+            result = result_for(self._settings, place, planned.shape, planned.nominal, None, None)
+        else:
+            result = Result.given(out, "out")
+        output = result.view
+        check_like(output, planned, "with no out, the result" if out is None else "out")
+        views, lent = [output, source, *chain.views], NO_WORKSPACE
+        if workspace is not None:
+            views.append(self._workspace_of(workspace))
+            lent = views[-1].address, views[-1].size * views[-1].dtype.itemsize
+        if len(self._natives) == 1:
+            run(self._natives[0].run, (source.address, chain.native, output.address, lent), *views)
+            return result.finish()
+        if source.may_overlap(output):
+            source = copy_with_strides(source)
+        for native, part, into in zip(self._natives, source.parts(), output.parts(), strict=True):
+            run(native.run, (part.address, chain.native, into.address, lent), *views)
+        return result.finish()
+
+    def _chain_of(self, transform: Transform, out: Array) -> Chain:
+        chain = Chain(transform, out if len(self._natives) > 1 else None, self._chain.items)
+        for number, fields in enumerate(zip(chain.views, self._chain.views, strict=False)):
+            check_like(*fields, f"field {number} of the transform")
+        return chain
+
+    def _workspace_of(self, workspace: Array) -> View:
+        view = Result.given(workspace, "workspace").view
+        flat = view.flattened()
+        if flat is None or (view.size > 1 and flat.strides != (view.dtype.itemsize,)):
+            raise ArgumentError(f"workspace has the strides {view.strides}; it must be dense")
+        if (view.stream is None) != (self.device == "cpu"):
+            raise ArgumentError(f"workspace is on {view.place.device}, not on {self.device}")
+        return view
+
+    @property
+    def workspace_bytes(self) -> int:
+        """The scratch memory that a call needs, whatever the numbers in its transform."""
+        return max(native.workspace_bytes() for native in self._natives)
+
+    @property
+    def device(self) -> str:
+        """Where it runs: "cpu" or "cuda:N"."""
+        return self._natives[0].device()
+
+    def path(self) -> str:
+        """What runs for the planned transform, as text for people."""
+        return self._natives[0].path()
+
+    def __repr__(self) -> str:
+        return f"<Plan from {self._source.shape} to {self._output.shape}, on {self.path()}>"
