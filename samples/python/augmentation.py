@@ -23,13 +23,10 @@ def augment(images: Any, labels: Any, random: np.random.Generator) -> tuple[Any,
     cell = last / 4
     control_points = random.normal(0, 0.15, (items, 7, 7, 7, 3)) * cell
     elastic = texwarp.BSplineDeformation(control_points, texwarp.Geometry((7, 7, 7), cell, -cell))
-    transform: list[Any] = [
-        elastic,
-        texwarp.Affine([random_affine(last, random) for _ in range(items)]),
-    ]
+    affine = texwarp.Affine([random_affine(last, random) for _ in range(items)])
     return (
-        texwarp.resample(images, transform, batch_axis=0, channel_axis=1),
-        texwarp.resample(labels, transform, batch_axis=0, kernel="label"),
+        texwarp.resample(images, [elastic, affine], batch_axis=0, channel_axis=1),
+        texwarp.resample(labels, [elastic, affine], batch_axis=0, kernel="label"),
     )
 
 

@@ -1,5 +1,7 @@
 // The 1-D splines.
 
+#include <nanobind/stl/tuple.h>
+
 #include <span>
 #include <texwarp/spline_set.hpp>
 
@@ -8,26 +10,37 @@
 namespace texwarp::python {
 namespace {
 
-using End = std::pair<SplineEnd::Kind, std::vector<double>>;
+// Enumerators come as their numbers.
+using End = std::pair<int, std::vector<double>>;
+using Ends = std::pair<End, End>;
+using Rule = std::optional<int>;
+/// The outside rule, the fill value, the element type, and what has the device and the threads.
+using How = std::tuple<Rule, double, int, Options>;
 
-void make_ends(SplineEnds* ends, const End& first, const End& last) {
-  new (ends) SplineEnds({first.first, first.second}, {last.first, last.second});
+SplineEnds ends_of(const Ends& ends) {
+  return {{static_cast<SplineEnd::Kind>(ends.first.first), ends.first.second},
+          {static_cast<SplineEnd::Kind>(ends.second.first), ends.second.second}};
 }
 
-/// The device and the threads come from `placement`.
-void make_options(SplineOptions* options, std::optional<SplineOutside> outside, double fill,
-                  int type, const Options& placement) {
-  new (options) SplineOptions{.outside = outside,
-                              .fill = fill,
-                              .type = static_cast<ElementType>(type),
-                              .device = placement.device,
-                              .threads = placement.threads};
+std::optional<SplineOutside> outside_of(Rule rule) {
+  return rule ? std::optional(static_cast<SplineOutside>(*rule)) : std::nullopt;
+}
+
+SplineOptions options_of(const How& how, const SplineEnds& ends = {}) {
+  const auto& [rule, fill, type, placement] = how;
+  return {ends,
+          outside_of(rule),
+          fill,
+          static_cast<ElementType>(type),
+          placement.device,
+          placement.threads};
 }
 
 template <class Splines>
 void sample_splines(const Splines& splines, const ImageView& queries, const ImageView& values,
-                    int derivative, std::optional<SplineOutside> outside, const Context& context) {
-  splines.sample(queries, values, {derivative, outside, stream_of(context), check_signals});
+                    int derivative, Rule rule, const Context& context) {
+  splines.sample(queries, values,
+                 {derivative, outside_of(rule), stream_of(context), check_signals});
 }
 
 template <class T, class Splines>
@@ -48,39 +61,24 @@ nb::class_<Splines> bind_splines_as(nb::module_& module, const char* name) {
 }
 
 void make_spline(CubicSpline* spline, const ImageView& knots, const ImageView& values,
-                 const SplineEnds& ends, SplineOptions options) {
-  options.ends = ends;
-  without_gil([&] { new (spline) CubicSpline(knots, values, options); });
+                 const Ends& ends, const How& how) {
+  without_gil([&] { new (spline) CubicSpline(knots, values, options_of(how, ends_of(ends))); });
 }
 
 void make_set(SplineSet* set, const std::vector<ImageView>& knots,
-              const std::vector<ImageView>& values, const std::vector<SplineEnds>& ends,
-              const std::vector<Index>& targets, const SplineOptions& options) {
+              const std::vector<ImageView>& values, const std::vector<Ends>& ends,
+              const std::vector<Index>& targets, const How& how) {
   std::vector<SplineSet::Member> members;
   members.reserve(knots.size());
   for (std::size_t i = 0; i < knots.size(); ++i) {
-    members.push_back({knots[i], values.at(i), ends.at(i)});
+    members.push_back({knots[i], values.at(i), ends_of(ends.at(i))});
   }
-  without_gil([&] { new (set) SplineSet(members, targets, options); });
+  without_gil([&] { new (set) SplineSet(members, targets, options_of(how)); });
 }
 
 }  // namespace
 
 void bind_splines(nb::module_& module) {
-  nb::enum_<SplineEnd::Kind>(module, "EndKind")
-      .value("first_derivative", SplineEnd::Kind::first_derivative)
-      .value("second_derivative", SplineEnd::Kind::second_derivative)
-      .value("not_a_knot", SplineEnd::Kind::not_a_knot)
-      .value("periodic", SplineEnd::Kind::periodic);
-  nb::enum_<SplineOutside>(module, "SplineOutside")
-      .value("extrapolate", SplineOutside::extrapolate)
-      .value("clamp", SplineOutside::clamp)
-      .value("fill", SplineOutside::fill)
-      .value("periodic", SplineOutside::periodic);
-  nb::class_<SplineEnds>(module, "SplineEnds").def("__init__", make_ends);
-  nb::class_<SplineOptions>(module, "SplineOptions")
-      .def("__init__", make_options, nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
-
   bind_splines_as<CubicSpline>(module, "CubicSpline")
       .def("__init__", make_spline)
       .def("knots", [](const CubicSpline& spline) { return bytes_of(spline.knots()); })

@@ -176,36 +176,16 @@ class Frame:
 class FrameQueue:
     def submit(self, call: CvCall, output: Image, /) -> Frame: ...
 
-class EndKind(enum.Enum):
-    first_derivative = 0
-    second_derivative = 1
-    not_a_knot = 2
-    periodic = 3
-
-class SplineOutside(enum.Enum):
-    extrapolate = 0
-    clamp = 1
-    fill = 2
-    periodic = 3
-
-_End: TypeAlias = tuple[EndKind, list[float]]
-
-class SplineEnds:
-    def __init__(self, first: _End, last: _End, /) -> None: ...
-
-class SplineOptions:
-    def __init__(
-        self, outside: SplineOutside | None, fill: float, type: int, placement: Options, /
-    ) -> None: ...
+_End: TypeAlias = tuple[int, list[float]]
+_Ends: TypeAlias = tuple[_End, _End]
+_How: TypeAlias = tuple[int | None, float, int, Options]
 
 class _Splines:
-    def sample(
-        self, queries: Image, to: Image, nu: int, outside: SplineOutside | None, on: _Context, /
-    ) -> None: ...
+    def sample(self, x: Image, to: Image, nu: int, rule: int | None, on: _Context, /) -> None: ...
     def sampler(self) -> bytes: ...
 
 class CubicSpline(_Splines):
-    def __init__(self, x: Image, y: Image, ends: SplineEnds, options: SplineOptions, /) -> None: ...
+    def __init__(self, x: Image, y: Image, ends: _Ends, options: _How, /) -> None: ...
     def knots(self) -> bytes: ...
     def coefficients(self) -> bytes: ...
 
@@ -214,9 +194,9 @@ class SplineSet(_Splines):
         self,
         x: list[Image],
         y: list[Image],
-        ends: list[SplineEnds],
+        ends: list[_Ends],
         to: _Shape,
-        how: SplineOptions,
+        how: _How,
         /,
     ) -> None: ...
     def columns(self) -> int: ...

@@ -9,21 +9,18 @@ from .. import _core
 from .._arrays.numbers import name_of, whole_number
 from .._arrays.places import HOST, dtype_of, view_of
 from .._arrays.transfer import dense_copy, to_host
-from .._arrays.view import ELEMENT_TYPES, FLOAT32, FLOAT64, Array, DType, Samples, Shape, View
+from .._arrays.view import FLOAT32, FLOAT64, Array, DType, Samples, Shape, View
 from .._errors import ArgumentError, ArgumentTypeError
 
 # A name, (order, derivative), or a pair of those.
 Ends: TypeAlias = Any
-End: TypeAlias = tuple[_core.EndKind, Samples]
+End: TypeAlias = tuple[int, Samples]
 Extrapolate: TypeAlias = bool | str | None
 
-NAMED_ENDS = {
-    "natural": _core.EndKind.second_derivative,
-    "clamped": _core.EndKind.first_derivative,
-    "not-a-knot": _core.EndKind.not_a_knot,
-    "periodic": _core.EndKind.periodic,
-}
-END_DERIVATIVES = {1: _core.EndKind.first_derivative, 2: _core.EndKind.second_derivative}
+# The numbers of texwarp::SplineEnd::Kind, in which derivative n has n - 1.
+NAMED_ENDS = {"natural": 1, "clamped": 0, "not-a-knot": 2, "periodic": 3}
+# In the order of texwarp::SplineOutside.
+OUTSIDE_RULES = "extrapolate", "clamp", "fill", "periodic"
 # Every derivative of a cubic from this one on is 0.
 FIRST_ZERO_DERIVATIVE = 4
 
@@ -61,7 +58,7 @@ def ends_of(bc_type: Ends, shape: Shape = ()) -> list[End]:
 def end_of(end: Any, shape: Shape) -> End:
     if isinstance(end, str) and end in NAMED_ENDS:
         return NAMED_ENDS[end], np.zeros(1)
-    if not (is_pair(end) and isinstance(end[0], int | np.integer) and end[0] in END_DERIVATIVES):
+    if not (is_pair(end) and isinstance(end[0], int | np.integer) and end[0] in (1, 2)):
         raise ArgumentError(
             f"bc_type has {end!r}; an end is {', '.join(map(repr, NAMED_ENDS))}, "
             "(1, first derivative) or (2, second derivative)"
@@ -71,15 +68,15 @@ def end_of(end: Any, shape: Shape) -> End:
         raise ArgumentError(
             f"the derivative in bc_type has the shape {derivative.shape}, but a value has {shape}"
         )
-    return END_DERIVATIVES[int(end[0])], derivative.ravel()
+    return int(end[0]) - 1, derivative.ravel()
 
 
-def native_ends(ends: list[End], part: str = "real") -> _core.SplineEnds:
+def native_ends(ends: list[End], part: str = "real") -> "_core._Ends":
     first, last = ((kind, getattr(derivative, part).tolist()) for kind, derivative in ends)
-    return _core.SplineEnds(first, last)
+    return first, last
 
 
-def outside_of(extrapolate: Extrapolate, outside: str | None) -> _core.SplineOutside | None:
+def outside_of(extrapolate: Extrapolate, outside: str | None) -> int | None:
     if extrapolate is not None:
         if outside is not None:
             raise ArgumentError("extrapolate and outside say the same thing; give only one")
@@ -88,17 +85,16 @@ def outside_of(extrapolate: Extrapolate, outside: str | None) -> _core.SplineOut
                 f"extrapolate is {extrapolate!r}; it must be True, False or 'periodic'"
             )
         outside = {True: "extrapolate", False: "fill", "periodic": "periodic"}[extrapolate]
-    names = _core.SplineOutside.__members__
-    if outside is not None and name_of(outside, "outside") not in names:
-        raise ArgumentError(f"unknown outside {outside!r}; choose from {', '.join(names)}")
-    return None if outside is None else names[outside]
+    if outside is not None and name_of(outside, "outside") not in OUTSIDE_RULES:
+        raise ArgumentError(f"unknown outside {outside!r}; choose from {', '.join(OUTSIDE_RULES)}")
+    return None if outside is None else OUTSIDE_RULES.index(outside)
 
 
-def extrapolate_of(outside: _core.SplineOutside | None, ends: list[End]) -> bool | str:
+def extrapolate_of(outside: int | None, ends: list[End]) -> bool | str:
     """The nearest that SciPy has."""
-    if outside is None:
-        return "periodic" if ends[0][0] == _core.EndKind.periodic else True
-    return "periodic" if outside.name == "periodic" else outside.name == "extrapolate"
+    default = "periodic" if ends[0][0] == NAMED_ENDS["periodic"] else "extrapolate"
+    name = default if outside is None else OUTSIDE_RULES[outside]
+    return name if name == "periodic" else name == "extrapolate"
 
 
 def real_type_of(dtype: Any) -> DType:
@@ -114,13 +110,6 @@ def fill_of(fill: Array, is_complex: bool) -> complex:
         raise ArgumentError(f"fill is {fill!r}; it must be one number, and real if the values are")
     number = complex(value.item())
     return complex(math.nan, math.nan) if math.isnan(number.real) else number
-
-
-def native_options(
-    outside: _core.SplineOutside | None, fill: float, dtype: DType, device: Any, threads: int
-) -> _core.SplineOptions:
-    placement = _core.Options(1, {"device": device, "threads": threads})
-    return _core.SplineOptions(outside, fill, ELEMENT_TYPES[dtype], placement)
 
 
 def derivative_of(nu: int) -> int:

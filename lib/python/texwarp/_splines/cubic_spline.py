@@ -11,7 +11,7 @@ from .. import _core
 from .._arrays.numbers import axis_number
 from .._arrays.results import Result
 from .._arrays.transfer import apart_from, copy, real_view, run
-from .._arrays.view import Array, Floats, Samples
+from .._arrays.view import ELEMENT_TYPES, Array, Floats, Samples
 from .._device_value import DeviceValue
 from .._errors import ArgumentError, UnsupportedError
 from .._pickles import Pickled
@@ -83,18 +83,13 @@ class CubicSpline(Pickled):
         self._given |= {"extrapolate": extrapolate, "outside": outside, "dtype": real.name}
         self._given |= {"fill": filling if is_complex else filling.real}
         self._given |= {"device": str(device), "threads": threads}
+        placement = _core.Options(1, {"device": device, "threads": threads})
         # One for real values; for complex ones, one for each part.
         self._natives = []
         for part in ("real", "imag")[: 1 + is_complex]:
-            numbers = getattr(values, part)
-            self._natives.append(
-                _core.CubicSpline(
-                    arguments.image_of(knots),
-                    arguments.image_of(numbers),
-                    arguments.native_ends(ends, part),
-                    arguments.native_options(rule, getattr(filling, part), real, device, threads),
-                )
-            )
+            images = arguments.image_of(knots), arguments.image_of(getattr(values, part))
+            how = rule, getattr(filling, part), ELEMENT_TYPES[real], placement
+            self._natives.append(_core.CubicSpline(*images, arguments.native_ends(ends, part), how))
 
     def __call__(
         self,

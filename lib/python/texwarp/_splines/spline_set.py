@@ -12,7 +12,7 @@ from .._arrays.numbers import whole_number
 from .._arrays.places import view_of
 from .._arrays.results import Result
 from .._arrays.transfer import fill_with, real_view, run, to_host
-from .._arrays.view import Array, Floats
+from .._arrays.view import ELEMENT_TYPES, Array, Floats
 from .._device_value import DeviceValue
 from .._errors import ArgumentError, ArgumentTypeError, Error
 from .._pickles import Pickled
@@ -86,12 +86,13 @@ class SplineSet(Pickled):
         self._targets = tuple(targets_of(targets, len(members)))
         self._dtype = arguments.real_type_of(dtype)
         filling = arguments.fill_of(fill, is_complex=False).real
+        placement = _core.Options(1, {"device": device, "threads": threads})
         self._native = _core.SplineSet(
             [arguments.image_of(member.x) for member, _ in members],
             [arguments.image_of(member.y) for member, _ in members],
             [arguments.native_ends(ends) for _, ends in members],
             self._targets,
-            arguments.native_options(rule, filling, self._dtype, device, threads),
+            (rule, filling, ELEMENT_TYPES[self._dtype], placement),
         )
         self._given: dict[str, Any] = {"splines": [tuple(member) for member, _ in members]}
         self._given |= {"targets": self._targets, "extrapolate": extrapolate, "outside": outside}
