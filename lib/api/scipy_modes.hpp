@@ -32,6 +32,8 @@ struct AnyRankSpline {
   double fill = 0;
   /// As in `sample_repeating`.
   bool repeats = false;
+  /// As in `Options`.
+  std::function<bool(double)> progress{};
 };
 
 /// `points` has `count` rows, with a coordinate for each entry of the shape.

@@ -151,7 +151,9 @@ void Splines::sample(const ImageView& queries, const ImageView& values,
   const auto outputs = static_cast<double>(lookup.queries.pixels() * table_.size() * channels_);
   const Array arrays[] = {lookup.queries, lookup.values};
   const Backend& backend = choose_backend(placement_, {outputs * cpu_seconds_an_output}, arrays);
-  on_device(backend, placement_, call.stream.value_or(placement_.stream), [&](const Queue& queue) {
+  Options options = placement_;
+  options.progress = call.progress;
+  on_device(backend, options, call.stream.value_or(placement_.stream), [&](const Queue& queue) {
     std::string_view ran = "table of guesses";
     if (outputs == 0) {
       ran = "nothing to do";

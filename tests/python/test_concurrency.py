@@ -125,14 +125,13 @@ def first_call_during_a_capture():
     torch = need_gpu("torch")
     image, graph = torch.ones(8, 8, device="cuda"), torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
-        with pytest.raises(texwarp.Error, match="captured"):
-            ndimage.zoom(image, 2)
-        doubled = 2 * image
+        zoomed = ndimage.zoom(2 * image, 2)
+    image.fill_(3)
     graph.replay()
-    assert ndimage.zoom(doubled, 2).cpu().numpy() == pytest.approx(2, abs=1e-4)
+    assert zoomed.cpu().numpy() == pytest.approx(6, abs=1e-4)
 
 
-def test_a_refused_first_call_leaves_pytorchs_graph_whole():
+def test_the_first_call_of_a_process_can_be_captured():
     need_gpu("torch")
     script = "import test_concurrency as t; t.first_call_during_a_capture()"
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)

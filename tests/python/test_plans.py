@@ -121,7 +121,7 @@ def test_a_workspace(backend):
     given = backend.put(IMAGE)
     plan = Plan(given, TURN, GRID, boundary="mirror")
     if plan.device != "cpu" and isinstance(given, np.ndarray):
-        with pytest.raises(texwarp.Error, match="workspace is on cpu, not on cuda"):
+        with pytest.raises(texwarp.Error, match="workspace is not in the memory of cuda"):
             plan(given, workspace=np.zeros(plan.workspace_bytes, "u1"))
         return
     workspace = backend.put(np.zeros(plan.workspace_bytes, "u1"))

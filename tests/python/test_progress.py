@@ -17,8 +17,8 @@ from long_jobs import SMALL, TURN
 
 import texwarp
 
-# Each output reads all of the array, so a large grid would take hours.
-ENDLESS = {"kernel": "gaussian(10:4)", "outside": "nearest", "device": "cpu"}
+# Each output reads most of the array, so a large grid would take hours.
+ENDLESS = {"kernel": "gaussian(7:4)", "outside": "nearest", "device": "cpu"}
 LARGE = 500, 500, 500
 
 CALLS = {
@@ -127,7 +127,7 @@ def announce():
         time.sleep(0.01)
     print("ready", os.getpid(), sep="\\n", flush=True)
 def job():
-    threading.Thread(target=announce).start()
+    threading.Thread(target=announce, daemon=True).start()
     turn = texwarp.Affine.rotation(0.3, axis=(1, 2, 3))
     try:
         texwarp.resample(np.ones({SMALL.shape}, "f4"), turn, {LARGE}, **{ENDLESS})

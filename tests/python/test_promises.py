@@ -26,6 +26,7 @@ NO_CONSTRUCTOR = ["DeviceValue", "Error", "Warper"]
 def call_of(function):
     """As `(a, b=1; c=2)`, with the keywords that have no place after the semicolon."""
     placed, named = [], []
+    function = function.__init__ if inspect.isclass(function) else function
     for each in inspect.signature(function).parameters.values():
         default = "" if each.default is each.empty else f"={each.default!r}"
         if each.kind is each.VAR_KEYWORD:

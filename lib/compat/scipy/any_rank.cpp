@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <texwarp/math/mapping.hpp>
 
@@ -81,7 +82,6 @@ class Sampler {
 
 void sample_any_rank(const AnyRankSpline& spline, const double* points, Index count,
                      double* values) {
-  constexpr Index points_an_item = 256;
   if (spline.shape.empty() || std::ranges::min(spline.shape) < 1) {
     reject("the coefficients are empty");
   }
@@ -90,12 +90,17 @@ void sample_any_rank(const AnyRankSpline& spline, const double* points, Index co
   }
   const Sampler sampler(spline);
   const Index rank = std::ssize(spline.shape);
-  parallel_for(divide_up(count, points_an_item), 0, [&](Index item, int /*worker*/) {
+  // A share has about a million taps at most, so that the job can be cancelled between two.
+  const double taps_a_point = std::pow(spline.kernel.taps(), rank);
+  const auto share = static_cast<Index>(std::clamp(1e6 / taps_a_point, 1.0, 256.0));
+  Progress progress(spline.progress);
+  parallel_for(divide_up(count, share), {0, &progress}, [&](Index number, int /*worker*/) {
     std::vector<Taps> taps(rank);
-    for (Index i = item * points_an_item; i < std::min(count, (item + 1) * points_an_item); ++i) {
+    for (Index i = number * share; i < std::min(count, (number + 1) * share); ++i) {
       values[i] = sampler.at(points + i * rank, taps);
     }
   });
+  progress.finish();
 }
 
 }  // namespace texwarp::detail::compat

@@ -1,6 +1,7 @@
 // The options of `CubicSpline` and `SplineSet`.
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <optional>
 #include <texwarp/math/curve.hpp>
@@ -62,6 +63,8 @@ struct SplineCall {
   int derivative = 0;
   std::optional<SplineOutside> outside{};
   std::optional<Stream> stream{};
+  /// As in `Options`.
+  std::function<bool(double)> progress{};
 };
 
 }  // namespace texwarp

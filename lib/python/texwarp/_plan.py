@@ -1,5 +1,6 @@
 """`resample`, made ready once and run many times."""
 
+import functools
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -14,6 +15,7 @@ from ._options import Options, for_parts, result_for, result_type, settings_of
 from ._transforms import Chain, Transform
 
 NO_WORKSPACE = 0, 0
+WORKSPACE_ALIGNMENT = 256  # bytes
 
 
 def check_like(view: View, planned: View, name: str) -> None:
@@ -56,8 +58,8 @@ class Plan:
     """`resample` for arrays of one layout: it is checked, routed and sized once, and run often.
 
     The arguments are those of `resample`. Of `x` and `out`, only the shape, dtype, strides and
-    device count, and neither is kept. A plan may be called from several threads at once. On a GPU a
-    call does not wait, and can be captured in a CUDA graph.
+    device count, and neither is kept. Threads may share a plan. On a GPU a call does not wait, and
+    can be captured in a CUDA graph.
 
     >>> plan = Plan(np.empty(3), texwarp.Affine.translation([1]), kernel="linear")
     >>> plan(np.array([0.0, 10.0, 20.0]))
@@ -118,8 +120,8 @@ class Plan:
         check_like(output, planned, "with no out, the result" if out is None else "out")
         views, lent = [output, source, *chain.views], NO_WORKSPACE
         if workspace is not None:
-            views.append(self._workspace_of(workspace))
-            lent = views[-1].address, views[-1].size * views[-1].dtype.itemsize
+            views.append(Result.given(workspace, "workspace").view)
+            lent = self._memory_of(views[-1])
         if len(self._natives) == 1:
             run(self._natives[0].run, (source.address, chain.native, output.address, lent), *views)
             return result.finish()
@@ -135,19 +137,20 @@ class Plan:
             check_like(*fields, f"field {number} of the transform")
         return chain
 
-    def _workspace_of(self, workspace: Array) -> View:
-        view = Result.given(workspace, "workspace").view
-        flat = view.flattened()
-        if flat is None or (view.size > 1 and flat.strides != (view.dtype.itemsize,)):
-            raise ArgumentError(f"workspace has the strides {view.strides}; it must be dense")
-        if (view.stream is None) != (self.device == "cpu"):
-            raise ArgumentError(f"workspace is on {view.place.device}, not on {self.device}")
-        return view
+    def _memory_of(self, workspace: View) -> tuple[int, int]:
+        (begin, end), size = workspace.span(), workspace.size * workspace.dtype.itemsize
+        if size < self.workspace_bytes:
+            raise ArgumentError(f"workspace has {size} bytes; it needs {self.workspace_bytes}")
+        if size and end - begin != size:
+            raise ArgumentError(f"workspace has the strides {workspace.strides}; it must be dense")
+        begin += -begin % WORKSPACE_ALIGNMENT
+        return (begin, end - begin) if self.workspace_bytes else NO_WORKSPACE
 
-    @property
+    @functools.cached_property
     def workspace_bytes(self) -> int:
         """The scratch memory that a call needs, whatever the numbers in its transform."""
-        return max(native.workspace_bytes() for native in self._natives)
+        aligned = max(native.workspace_bytes() for native in self._natives)
+        return aligned and aligned + WORKSPACE_ALIGNMENT
 
     @property
     def device(self) -> str:
