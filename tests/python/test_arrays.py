@@ -12,7 +12,8 @@ from scipy import ndimage as peer
 
 import texwarp
 from texwarp import _core, ndimage
-from texwarp._arrays import libraries
+from texwarp._arrays import libraries, transfer
+from texwarp._arrays.places import view_of
 
 IMAGE = noise((10, 15), "f4")
 SHIFTED = peer.shift(IMAGE, 0.3)
@@ -62,6 +63,17 @@ def test_lists_broadcasts_and_rare_types():
     long = ndimage.shift(IMAGE.astype(np.longdouble), 0.3)
     assert long.dtype == np.longdouble
     assert_agree(long.astype("f4"), SHIFTED)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "i8", "c8"])
+def test_a_copy_by_the_library_equals_numpys(dtype, monkeypatch):
+    """Large arrays go that way."""
+    image = noise((3, 4, 5, 6, 7), dtype)[::-1, :, ::2].transpose(4, 0, 1, 3, 2)
+    image.flat[:3] = (2**62 + 1, -(2**63), 0) if dtype == "i8" else (np.nan, -np.inf, -0.0)
+    monkeypatch.setattr(transfer, "MOST_COPIED_BY_NUMPY", 0)
+    for wanted in (image.dtype, np.promote_types(dtype, "f8")):
+        ours = transfer.to_host(view_of(image, "image"), wanted)
+        assert ours.tobytes() == image.astype(wanted).tobytes()
 
 
 class OnlyDLPack:

@@ -13,6 +13,9 @@ from .view import FLOAT32, FLOAT64, MAX_RANK, Array, DType, Samples, View, merge
 
 T = TypeVar("T")
 
+# NumPy starts sooner than the library, but uses one thread and cannot be stopped by Ctrl-C.
+MOST_COPIED_BY_NUMPY = 1 << 22
+
 IDENTITY = _core.Chain()
 # Takes every output past the end of an image of one sample.
 PAST_THE_END = _core.Chain()
@@ -58,7 +61,7 @@ def copy(source: View, target: View, rounding: str = "nearest") -> None:
     if target.size == 0:
         return
     on_host = source.stream is None and target.stream is None
-    if on_host and np.can_cast(source.dtype, target.dtype):
+    if on_host and target.size <= MOST_COPIED_BY_NUMPY and np.can_cast(source.dtype, target.dtype):
         target.numpy()[...] = source.numpy()
         return
     source, target = merge_last(source, target, target.ndim)

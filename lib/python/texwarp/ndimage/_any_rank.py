@@ -20,16 +20,16 @@ def evaluate(
     """`points_in(begin, end)` gives the points of a range of the flattened target."""
     filters = sampling.prefilter and sampling.order >= 2
     start = PADDING if filters and sampling.mode.is_padded else 0
-    coefficients = to_host(source, FLOAT64)
-    if start:
-        # `np.pad` would not always say what it lacks.
-        HOST.new(tuple(length + 2 * start for length in source.shape), FLOAT64)
-        if sampling.mode.taps == "clamp":
-            coefficients = np.pad(coefficients, start, "edge")
-        else:
-            coefficients = np.pad(coefficients, start, constant_values=sampling.cval)
+    coefficients, view = HOST.new(tuple(n + 2 * start for n in source.shape), FLOAT64)
+    copy(source, view.laid_out(source.shape, view.strides, start * sum(view.strides)))
+    for axis in range(source.ndim if start else 0):
+        planes = np.moveaxis(coefficients, axis, 0)
+        for k in range(start):
+            ends = planes[start], planes[-1 - start]
+            planes[k], planes[-1 - k] = (
+                ends if sampling.mode.taps == "clamp" else [sampling.cval] * 2
+            )
     if filters:
-        view = view_of(coefficients, "input")
         filter_axes(view, view, sampling.order, sampling.mode.ends, tuple(range(view.ndim)))
     options = options_of(sampling, (True,))
     values = HOST.new((target.size,), FLOAT64)[0]
