@@ -8,6 +8,38 @@
 
 namespace texwarp::detail::cuda {
 
+/// Looking for its item costs a kernel with this few taps a tenth of its time. So it is compiled a
+/// second time, for a single item.
+constexpr int most_taps_of_a_short_kernel = 16;
+
+enum class Serves { one_item, any_items };
+
+/// Calls `visit` with what a kernel of so many taps in all is to serve, as a constant.
+template <int Taps, class Visit>
+void with_serving(Index items, const Visit& visit) {
+  if constexpr (Taps <= most_taps_of_a_short_kernel) {
+    if (items == 1) {
+      return visit(std::integral_constant<Serves, Serves::one_item>{});
+    }
+  }
+  visit(std::integral_constant<Serves, Serves::any_items>{});
+}
+
+template <Serves Whom>
+__device__ __forceinline__ int own_item(const Origin& origin, const Task& task) {
+  if constexpr (Whom == Serves::one_item) {
+    __builtin_assume(task.items.list == nullptr);
+    __builtin_assume(!task.items.own_transforms);
+    return 0;
+  } else {
+    return origin.item();
+  }
+}
+
+constexpr int taps_in_all(int rank, int width) {
+  return width * (rank > 1 ? width : 1) * (rank > 2 ? width : 1);
+}
+
 /// `own_output` behind a gate.
 __device__ __forceinline__ bool own_output(const Gate& gate, const Origin& origin,
                                            const Triple<Index>& size, Triple<Index>& at) {
@@ -23,33 +55,34 @@ __device__ __forceinline__ bool own_output(const Gate& gate, const Origin& origi
 }
 
 /// The coefficients of one item, for the general sampler.
+template <class T>
 struct ItemTexels {
-  Texels texels;
-  Index first_channel;
+  const Sampling<T>& sampling;
+  int item;
 
-  template <class T>
-  [[nodiscard]] __device__ T load(const Triple<Index>& at, Index channel) const {
-    return texels.load<T>(at, first_channel + channel);
+  template <class Value>
+  [[nodiscard]] __device__ Value load(const Triple<Index>& at, Index channel) const {
+    const Task& task = sampling.task;
+    return sampling.texels.template load<Value>(at, task.first_channel(item) + channel,
+                                                task.items.image_of(item));
   }
 };
 
-template <class T>
-__device__ __forceinline__ ItemTexels texels_of(const Sampling<T>& sampling, Index item) {
-  ItemTexels own{sampling.texels, sampling.task.first_channel(item)};
-  const Range*& range = own.texels.texture.range;
-  range = range != nullptr ? range + sampling.task.items.image_of(item) : nullptr;
-  return own;
-}
+// These hold no copies, whose registers would make the steps of a transform spill.
 
-__device__ __forceinline__ ItemImage texels_of(const ImageSampling& sampling, Index item) {
-  return {sampling.texels, sampling.task.items.image_offset(item)};
+template <class T>
+__device__ __forceinline__ ItemTexels<T> texels_of(const Sampling<T>& sampling, int item) {
+  return {sampling, item};
+}
+__device__ __forceinline__ ItemImage texels_of(const ImageSampling& sampling, int item) {
+  return {sampling, item};
 }
 
 /// Out of line, so that the quick kernels pay nothing until they need it. An empty range of
 /// channels asks for the outside rule alone.
 template <class AnySampling>
 __device__ __noinline__ void settle_channels(const AnySampling& sampling, Index x, Index y, Index z,
-                                             Index item, Index begin, Index end) {
+                                             int item, Index begin, Index end) {
   const Task& task = sampling.task;
   if (begin == end && task.domain.fills()) {
     task.writer.write_fill(task.pixel({{x, y, z}}, item));
@@ -62,14 +95,14 @@ __device__ __noinline__ void settle_channels(const AnySampling& sampling, Index 
 /// Hands channels [begin, end) of an output to the general sampler.
 template <class AnySampling>
 __device__ __forceinline__ void settle(const AnySampling& sampling, const Triple<Index>& at,
-                                       Index item, Index begin, Index end) {
+                                       int item, Index begin, Index end) {
   settle_channels(sampling, at[0], at[1], at[2], item, begin, end);
 }
 
 /// For an output whose position the domain does not hold.
 template <class AnySampling>
 __device__ __forceinline__ void settle_outside(const AnySampling& sampling, const Triple<Index>& at,
-                                               Index item) {
+                                               int item) {
   settle_channels(sampling, at[0], at[1], at[2], item, 0, 0);
 }
 

@@ -1,6 +1,7 @@
 #include "plan/arguments.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/affine_map.hpp"
 #include "core/arrays.hpp"
@@ -184,6 +185,9 @@ Request grid_request(const Signal& signal, const Transform& transform, const Ima
   const Index items = output.items;
   if (signal.items != 1 && signal.items != items) {
     reject("image has ", signal.items, " items, but the output has ", items);
+  }
+  if (items > std::numeric_limits<int>::max()) {
+    refuse("a batch has at most 2^31 - 1 items, not ", items);
   }
   const bool differs = differs_by_item(transform, items);
   const ChainEnds ends = ends_of(output.geometry, signal.to_index, signal.spec.domain.rank);

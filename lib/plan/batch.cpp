@@ -112,6 +112,21 @@ LowPassPlan plan_passes(const Request& request, const Item& item) {
   return plan;
 }
 
+std::vector<Separable> aligned_plans(const Request& request) {
+  if (request.one_transform) {
+    return request.separable ? std::vector{*request.separable} : std::vector<Separable>();
+  }
+  std::vector<Separable> plans;
+  for (const Item& item : request.items) {
+    const std::optional<Separable> plan = plan_passes(request, item).separable;
+    if (!plan || !std::ranges::is_sorted(plan->output_axis.at)) {
+      return {};
+    }
+    plans.push_back(*plan);
+  }
+  return plans;
+}
+
 void add_item(Request& request, const Array& image, const Array& output, const Transform& transform,
               Index number, const ChainEnds& ends) {
   const auto first_step = static_cast<int>(request.steps.size());

@@ -37,4 +37,8 @@ struct LowPassPlan {
 };
 LowPassPlan plan_passes(const Request& request, const Item& item);
 
+/// The passes of the transform, or of each item's own. Empty unless all grids are axis-aligned, and
+/// where the items differ, with their axes in the image's order.
+std::vector<Separable> aligned_plans(const Request& request);
+
 }  // namespace texwarp::detail

@@ -6,9 +6,6 @@
 namespace texwarp::detail {
 namespace {
 
-/// If a device has run out with less than this to go on, smaller tiles will not help.
-constexpr double least_bytes_to_try = 1 << 20;
-
 bool can_be_cut(const Request& request) { return request.purpose == Purpose::sample; }
 
 void check_budget(const Request& request, double bytes, const Queue& queue) {
@@ -103,6 +100,8 @@ void run_within_memory(const Request& request, const Queue& queue, const Executi
   if (!block) {
     route = within_spare_memory(std::move(route), request, queue);
   }
+  // If a device has run out with less than this to go on, smaller tiles will not help.
+  const double least_to_try = std::min<double>(1 << 20, route.total_bytes() / 16);
   for (;; block.reset()) {
     try {
       block = block ? block : new_block(route, queue, how.kept);
@@ -116,13 +115,13 @@ void run_within_memory(const Request& request, const Queue& queue, const Executi
         throw;
       }
       std::optional<Route> leaner = whole ? choose_path(request, queue, {tried - 1}) : std::nullopt;
-      if (!leaner && tried < 2 * least_bytes_to_try) {
+      if (!leaner && tried <= 2 * least_to_try) {
         throw;
       }
       const auto spare = static_cast<double>(queue.backend.spare_bytes());
-      route = leaner ? std::move(*leaner)
-                     : plan_route(request, queue,
-                                  std::min(tried / 2, std::max(spare, least_bytes_to_try)));
+      route = leaner
+                  ? std::move(*leaner)
+                  : plan_route(request, queue, std::min(tried / 2, std::max(spare, least_to_try)));
     }
   }
 }

@@ -84,7 +84,7 @@ class Scratch {
   template <class T = std::byte>
   T* take(std::size_t count) {
     // Only large arrays gain from more alignment than a vector's, and a small budget would lose.
-    top_ = aligned(top_, count * sizeof(T) < 16 * block_alignment ? 64 : block_alignment);
+    top_ = aligned(top_, count * sizeof(T) < 16 * block_alignment ? 16 : block_alignment);
     return static_cast<T*>(extend(count * sizeof(T)));
   }
   /// `shape` has no gaps.

@@ -6,12 +6,12 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-template <Method Kind>
+template <Method Kind, Serves Whom = Serves::any_items>
 __global__ void __launch_bounds__(threads_a_block,
                                   resident_blocks(threads_a_block, Kind == Method::nearest ? 6 : 3))
     choose_samples(const __grid_constant__ DiscreteTask task, Origin origin) {
   if (Triple<Index> at; own_output(origin, task.writer.array.size, at)) {
-    const Index item = origin.item();
+    const int item = own_item<Whom>(origin, task);
     const Triple<double> p = task.position(at, item);
     with_element(task.image.type, [&](auto element) {
       using E = typename decltype(element)::Type;
@@ -42,8 +42,10 @@ std::string_view run(const Request& request, const Queue& queue) {
   const auto voting =
       method == Method::label ? choose_samples<Method::label> : choose_samples<Method::gaussian>;
   const auto blending = method == Method::rim ? choose_samples<Method::rim> : voting;
-  cover(method == Method::nearest ? choose_samples<Method::nearest> : blending, size,
-        request.size(), blocks, queue, discrete_task(request.spec, input.task, input.stored.array));
+  const auto copying = request.size() == 1 ? choose_samples<Method::nearest, Serves::one_item>
+                                           : choose_samples<Method::nearest>;
+  cover(method == Method::nearest ? copying : blending, size, request.size(), blocks, queue,
+        discrete_task(request.spec, input.task, input.stored.array));
   return {};
 }
 

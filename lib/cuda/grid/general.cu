@@ -11,7 +11,7 @@ __global__ void __launch_bounds__(threads_a_block)
                const __grid_constant__ Derivatives derivatives, Gate gate, Origin origin) {
   if (Triple<Index> at; own_output(gate, origin, sampling.task.writer.array.size, at)) {
     // Only points have derivatives, and they have no items.
-    const Index item = Derivative == 0 ? origin.item() : 0;
+    const int item = Derivative == 0 ? origin.item() : 0;
     sample_general<Derivative>(sampling.task, texels_of(sampling, item), at, 0,
                                sampling.task.domain.channels, &derivatives, item);
   }

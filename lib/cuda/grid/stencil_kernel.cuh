@@ -10,7 +10,7 @@ namespace texwarp::detail::cuda {
 template <class Stencil, class T>
 __device__ __forceinline__ void sample_output(const Sampling<T>& sampling,
                                               const Triple<QuickAxis>& quick,
-                                              const Triple<Index>& at, Index item) {
+                                              const Triple<Index>& at, int item) {
   const SplineTask<T>& task = sampling.task;
   const Triple<double> p = task.position(at, item);
   const Locator<T> locator{task.domain, task.kernel, quick};
@@ -20,7 +20,7 @@ __device__ __forceinline__ void sample_output(const Sampling<T>& sampling,
     return;
   }
   const auto& texels = texels_as<typename Stencil::Texels>(sampling.texels);
-  const Index image = task.items.image_of(item);
+  const int image = task.items.image_of(item);
   const Stencil stencil(locator.template footprint<Stencil::rank, Stencil::width>(p), texels,
                         image);
   PixelWriter<T> pixel(task.writer, task.pixel(at, item), image);
@@ -36,20 +36,23 @@ __device__ __forceinline__ void sample_output(const Sampling<T>& sampling,
   pixel.close();
 }
 
-template <class Stencil, class T = typename Stencil::Value>
+template <class Stencil, Serves Whom, class T = typename Stencil::Value>
 __global__ void __launch_bounds__(threads_a_block, sizeof(T) == sizeof(float) ? 4 : 2)
     sample_stencil(const __grid_constant__ Sampling<T> sampling,
                    const __grid_constant__ Triple<QuickAxis> quick, Gate gate, Origin origin) {
   if (Triple<Index> at; own_output(gate, origin, sampling.task.writer.array.size, at)) {
-    sample_output<Stencil>(sampling, quick, at, origin.item());
+    sample_output<Stencil>(sampling, quick, at, own_item<Whom>(origin, sampling.task));
   }
 }
 
 template <class Stencil, class T>
 void run_stencil(const Sampling<T>& sampling, Index items, const Gate& gate, const Queue& queue) {
   const Triple<Index>& size = sampling.task.writer.array.size;
-  cover(sample_stencil<Stencil>, size, items, compact_blocks(size), queue, sampling,
-        quick_axes(sampling.task), gate);
+  with_serving<taps_in_all(Stencil::rank, Stencil::width) * sizeof(T) / sizeof(float)>(
+      items, [&](auto whom) {
+        cover(sample_stencil<Stencil, decltype(whom)::value>, size, items, compact_blocks(size),
+              queue, sampling, quick_axes(sampling.task), gate);
+      });
 }
 
 }  // namespace texwarp::detail::cuda

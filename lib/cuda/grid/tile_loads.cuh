@@ -168,9 +168,9 @@ template <int Width>
 __device__ __forceinline__ void load_tile(const ItemImage& own, Index channel,
                                           const TileLayout& layout, const TileSources& sources,
                                           float* tile) {
-  const ImageTexels& texels = own.texels;
+  const ImageTexels& texels = own.sampling.texels;
   const Array& image = texels.image;
-  const Index first = own.first + channel * image.channel_stride;
+  const Index first = own.start_of(channel);
   bool fills = false;
 #pragma unroll
   for (int a = 0; a < max_rank; ++a) {

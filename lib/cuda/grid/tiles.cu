@@ -14,12 +14,27 @@ namespace {
 constexpr int fraction_bits = 24;
 constexpr double fixed_one = 1 << fraction_bits;
 
+/// What a block needs of its affine map.
+struct Slopes {
+  /// The matrix, in fixed point.
+  int step[max_rank][max_rank];
+  Range reach[max_rank];
+
+  TEXWARP_INLINE void set(int a, const double* row, const Triple<int>& block) {
+    reach[a] = reach_in_block(row, block);
+    for (int c = 0; c < max_rank; ++c) {
+      step[a][c] = static_cast<int>(rint_of(row[c] * fixed_one));
+    }
+  }
+};
+
 /// The outputs of one thread are a line along the last axis. A warp is 8 x 2 x 2 outputs, or 8 x 4.
 struct Tiling : TileLayout {
   Tiling(const SplineTask<float>& task, const TilePlan& plan)
       : TileLayout(plan),
         store(task.writer),
-        blocks_a_channel(divide_up(task.writer.array.size[2], plan.block[2])) {
+        blocks_a_channel(divide_up(task.writer.array.size[2], plan.block[2])),
+        z_blocks(blocks_a_channel * task.writer.array.channels) {
     const bool volume = task.domain.rank == 3;
     const int along = task.domain.rank - 1;
     // Blocks are powers of two.
@@ -28,6 +43,8 @@ struct Tiling : TileLayout {
     line_step = (tile_threads / 32 >> (x_bits + y_bits)) * (volume ? 2 : 4);
     output_step = line_step * task.writer.array.stride[along];
     for (int a = 0; a < max_rank; ++a) {
+      slopes.set(a, task.mapping.affine.m[a], block);
+      advance[a] = static_cast<unsigned>(slopes.step[a][along]) * line_step;
       low_degree = low_degree && task.kernel[a].degree < task.width;
     }
   }
@@ -49,11 +66,15 @@ struct Tiling : TileLayout {
 
   QuickStore store;
   Index blocks_a_channel;
+  Index z_blocks;
+  /// These and `advance` are those of the first item.
+  Slopes slopes;
   int x_bits;
   int y_bits;
-  /// From one output of a thread to its next: in outputs and in elements.
+  /// From one output of a thread to its next: in outputs, in elements and in the tile.
   int line_step;
   Index output_step;
+  unsigned advance[max_rank];
   bool low_degree = true;
 };
 
@@ -61,17 +82,16 @@ struct Tiling : TileLayout {
 struct Placing : TileSources {
   /// Of the block's middle output, from the first cell of the tile.
   int middle[max_rank];
-  /// The matrix, in fixed point.
-  int step[max_rank][max_rank];
+  Slopes slopes;
   bool inside[max_rank];
   bool outside[max_rank];
 };
 
 /// A warp an axis.
-template <class Form>
+template <Serves Whom, class Form>
 __device__ __forceinline__ void place_block(const SplineTask<float>& task, const Form& texels,
                                             const Tiling& tiling, const Triple<Index>& corner,
-                                            Index item, Placing& placing) {
+                                            int item, Placing& placing) {
   const auto a = static_cast<int>(threadIdx.x / 32);
   // NOLINTNEXTLINE(bugprone-integer-division): the middle is an output
   const auto middle = [&](int c) { return static_cast<double>(corner[c] + tiling.block[c] / 2); };
@@ -82,7 +102,8 @@ __device__ __forceinline__ void place_block(const SplineTask<float>& task, const
                                             : task.mapping.affine.m[a][c];
   }
   const double x = own.row(0, {{middle(0), middle(1), middle(2)}});
-  const Range reach = reach_in_block(own.m[0], tiling.block);
+  const Range reach =
+      Whom == Serves::one_item ? tiling.slopes.reach[a] : reach_in_block(own.m[0], tiling.block);
   const double shifted = x + task.kernel[a].shift;
   const Axis& axis = task.domain.axis[a];
   const bool flat = a >= task.domain.rank;
@@ -93,9 +114,8 @@ __device__ __forceinline__ void place_block(const SplineTask<float>& task, const
   if (threadIdx.x % 32 == 0) {
     const Interval& inside = task.domain.inside[a];
     placing.middle[a] = __double2int_rn((shifted - static_cast<double>(first + lead)) * fixed_one);
-#pragma unroll
-    for (int c = 0; c < max_rank; ++c) {
-      placing.step[a][c] = __double2int_rn(own.m[0][c] * fixed_one);
+    if constexpr (Whom == Serves::any_items) {
+      placing.slopes.set(a, own.m[0], tiling.block);
     }
     placing.inside[a] = flat || (inside.holds(x + reach.low) && inside.holds(x + reach.high));
     placing.outside[a] = !flat && (x + reach.high < inside.low || x + reach.low >= inside.high);
@@ -189,7 +209,7 @@ __device__ __forceinline__ float sum_tile(const float* tile, const Tiling& tilin
   }
 }
 
-template <int Rank, int Width, class Form, class AnySampling>
+template <int Rank, int Width, Serves Whom, class Form, class AnySampling>
 __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Width == 2 ? 3 : 2))
     sample_tiles(const __grid_constant__ AnySampling sampling,
                  const __grid_constant__ Tiling tiling, Origin origin) {
@@ -201,11 +221,14 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Wi
   const Array& output = task.writer.array;
   Triple<Index> corner{{origin[0] + Index{blockIdx.x} * tiling.block[0],
                         origin[1] + blockIdx.y * tiling.block[1], origin[2] + origin.block_z()}};
-  const Index item = origin.item();
+  const int item = own_item<Whom>(origin, task);
+  if (Whom == Serves::any_items && corner[2] >= tiling.z_blocks) {
+    return;
+  }
   const Index channel = task.domain.channels > 1 ? corner[2] / tiling.blocks_a_channel : 0;
   corner[2] = (corner[2] - channel * tiling.blocks_a_channel) * tiling.block[2];
   if (threadIdx.x < max_rank * 32) {
-    place_block(task, texels, tiling, corner, item, placing);
+    place_block<Whom>(task, texels, tiling, corner, item, placing);
   }
   __syncthreads();
   const bool all_inside = placing.inside[0] && placing.inside[1] && placing.inside[2];
@@ -230,15 +253,18 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Wi
   if (at[0] >= output.size[0] || at[1] >= output.size[1]) {
     return;
   }
+  const Slopes& slopes = Whom == Serves::one_item ? tiling.slopes : placing.slopes;
   int position[Rank];
   unsigned advance[Rank];
 #pragma unroll
   for (int a = 0; a < Rank; ++a) {
-    advance[a] = static_cast<unsigned>(placing.step[a][along]) * tiling.line_step;
+    advance[a] = Whom == Serves::one_item
+                     ? tiling.advance[a]
+                     : static_cast<unsigned>(slopes.step[a][along]) * tiling.line_step;
     position[a] = placing.middle[a];
 #pragma unroll
     for (int c = 0; c < Rank; ++c) {
-      position[a] += placing.step[a][c] * (first[c] - tiling.block[c] / 2);
+      position[a] += slopes.step[a][c] * (first[c] - tiling.block[c] / 2);
     }
   }
   const auto end =
@@ -261,7 +287,7 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Wi
     if ((outside & bit) == 0) {
       const float value = sum_tile<Rank, Width>(tile, tiling, task.kernel, position);
       spoiled |= is_finite(value) ? 0 : bit;
-      tiling.store(task.writer, offset, value, task.items.image_of(origin.item()));
+      tiling.store(task.writer, offset, value, task.items.image_of(item));
     } else if (fills_floats) {
       static_cast<float*>(output.data)[offset] = static_cast<float>(task.writer.fill[channel]);
     } else if (task.domain.fills()) {
@@ -276,7 +302,7 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Wi
   spoiled |= task.domain.outside == Outside::nearest ? outside : 0;
   for (int i = first[along]; spoiled != 0 && i < end; i += tiling.line_step, spoiled /= 2) {
     if (spoiled % 2 != 0) {
-      settle(sampling, output_at(i), origin.item(), channel, channel + 1);
+      settle(sampling, output_at(i), item, channel, channel + 1);
     }
   }
 }
@@ -291,15 +317,18 @@ void launch_tiles(const AnySampling& sampling, const TilePlan& plan, Index items
     with_constant<2, 4, 6, 8, 10>(sampling.task.width, [&](auto width) {
       // Frames are read in place by kernels of their own.
       if constexpr (Rank == 3 || !is_same<Form, ImageTexels>) {
-        kernel = sample_tiles<Rank, decltype(width)::value, Form, AnySampling>;
+        constexpr int Width = decltype(width)::value;
+        with_serving<taps_in_all(Rank, Width)>(items, [&](auto whom) {
+          kernel = sample_tiles<Rank, Width, decltype(whom)::value, Form, AnySampling>;
+        });
       }
     });
   });
   allow_shared_bytes(kernel, most_tile_bytes(gpu_of(queue)), queue);
   const Array& output = sampling.task.writer.array;
-  cover(kernel, {{output.size[0], output.size[1], tiling.blocks_a_channel * output.channels}},
-        items, {{{tiling.block[0], tiling.block[1], 1}}, tile_threads, tiling.shared_bytes()},
-        queue, sampling, tiling);
+  cover(kernel, {{output.size[0], output.size[1], tiling.z_blocks}}, items,
+        {{{tiling.block[0], tiling.block[1], 1}}, tile_threads, tiling.shared_bytes()}, queue,
+        sampling, tiling);
 }
 
 /// Coefficients in linear memory have aligned rows, unless they have been smoothed.

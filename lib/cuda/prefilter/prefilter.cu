@@ -102,14 +102,14 @@ struct Filtering {
   Index channels;
   Items items;
 
-  [[nodiscard]] __device__ Index image_of(Index channel) const {
-    return channel < channels ? 0 : channel / channels;
+  [[nodiscard]] __device__ int image_of(Index channel) const {
+    return channel < channels ? 0 : static_cast<int>(channel / channels);
   }
   [[nodiscard]] __device__ double fill_of(Index channel) const {
     return fill[channel - image_of(channel) * channels];
   }
   [[nodiscard]] __device__ Index start_of(Index channel) const {
-    const Index image = items.list != nullptr ? image_of(channel) : 0;
+    const int image = items.list != nullptr ? image_of(channel) : 0;
     return items.image_offset(image) + (channel - image * channels) * from.channel_stride;
   }
 };
@@ -174,7 +174,7 @@ __device__ __forceinline__ void write_array(const Patch<T>& patch, const Array& 
 
 /// Four texels a store, and 32 x 4 texels a warp: an array's sectors span two rows.
 __device__ __forceinline__ void write_surface(const Patch<float>& patch, const Stored& sink,
-                                              Index image) {
+                                              int image) {
   const auto lane = static_cast<int>(threadIdx.x % 32);
   const int column = static_cast<int>(threadIdx.x) - lane + lane % 8 * 4;
   if (column >= patch.columns) {

@@ -49,10 +49,6 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
   GpuBlock& operator=(const GpuBlock&) = delete;
 
   ~GpuBlock() override {
-    if (is_lent_) {
-      // The timeline knows nothing of users' kernels.
-      ignore(cudaDeviceSynchronize());
-    }
     if (timeline_) {
       timeline_->before_write(home_);
       pool_.note_lasting(-static_cast<std::ptrdiff_t>(bytes));
@@ -76,6 +72,13 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
   void lend() override {
     timeline_->wait_until_written();
     is_lent_ = true;
+  }
+
+  /// The timeline knows nothing of users' kernels.
+  void end_loans() const {
+    if (is_lent_) {
+      ignore(cudaDeviceSynchronize());
+    }
   }
 
   const Texture* texture(const TextureShape& shape, const Queue& queue) {
@@ -172,13 +175,17 @@ std::shared_ptr<Block> Gpu::allocate(std::size_t bytes, Lifetime lifetime, const
     return std::make_shared<GpuBlock>(bytes, lifetime, queue, lent);
   }
   // If the context has gone, the block's handles have gone with it and must not be touched.
-  const auto destroy = [this](GpuBlock* block) noexcept {
+  const auto if_alive = [this](const auto& work) noexcept {
     try {
-      enter([&] { delete block; });
+      enter(work);
     } catch (...) {  // NOLINT(bugprone-empty-catch)
     }
   };
-  return std::shared_ptr<GpuBlock>(new GpuBlock(bytes, lifetime, queue, lent), destroy);
+  const std::shared_ptr<GpuBlock> shared(new GpuBlock(bytes, lifetime, queue, lent),
+                                         [=](GpuBlock* block) { if_alive([&] { delete block; }); });
+  // Graphs may hold it for longer. Only its owner waits for the device, since that ends any
+  // capture.
+  return {shared.get(), [=](Block* /*block*/) { if_alive([&] { shared->end_loans(); }); }};
 }
 
 const Texture* take_texture(const TextureShape& shape, const Queue& queue) {

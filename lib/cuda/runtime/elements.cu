@@ -55,7 +55,7 @@ __global__ void range_of_shares(Array array, const __grid_constant__ Runs runs, 
   Range own = Range::empty();
   for_each_element(array, items.image_offset(origin.item()), runs,
                    [&](Index /*i*/, auto value) { own.include(convert<double>(value)); });
-  merge_block(own, shares + origin.item() * gridDim.x + blockIdx.x);
+  merge_block(own, shares + Index{gridDim.x} * origin.item() + blockIdx.x);
 }
 
 __global__ void merge_shares(const Range* shares, Index count, Range own, Range* ranges,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "cuda/runtime/gpu.hpp"
 
@@ -35,21 +36,20 @@ void allow_shared_bytes(Kernel kernel, std::size_t most, const Queue& queue) {
   }
 }
 
-/// Where a grid of blocks starts. Its z axis holds the blocks of one item after those of another.
+/// Where a grid of blocks starts. The low bits of `blockIdx.z` count an item's blocks, and the high
+/// bits the items: a division would cost a short kernel a tenth of its time.
 struct Origin {
   Triple<Index> at;
-  Index first_item;
-  /// The blocks along z of each item, or 0 if the grid has one item.
-  unsigned depth;
+  int first_item;
+  int z_bits;
+  unsigned z_mask;
 
   __device__ __forceinline__ Index operator[](int a) const { return at[a]; }
-  [[nodiscard]] __device__ __forceinline__ Index item() const {
-    return first_item + (depth == 0 ? 0 : blockIdx.z / depth);
+  [[nodiscard]] __device__ __forceinline__ int item() const {
+    return first_item + static_cast<int>(blockIdx.z >> z_bits);
   }
-  /// In place of `blockIdx.z`.
-  [[nodiscard]] __device__ __forceinline__ unsigned block_z() const {
-    return depth == 0 ? blockIdx.z : blockIdx.z % depth;
-  }
+  /// In place of `blockIdx.z`. In a batch it may be past the end.
+  [[nodiscard]] __device__ __forceinline__ unsigned block_z() const { return blockIdx.z & z_mask; }
 };
 
 struct Blocks {
@@ -70,16 +70,18 @@ void cover(Kernel kernel, const Triple<Index>& size, Index items, const Blocks& 
   const auto count = [&](int a, Index from) {
     return static_cast<unsigned>(std::min(divide_up(size[a] - from, block[a]), most_blocks[a]));
   };
-  const Index most_items = most_blocks[2] / count(2, 0);
+  const auto z_bits = static_cast<int>(std::bit_width(count(2, 0) - 1));
+  const Index most_items = std::max<Index>(most_blocks[2] >> z_bits, 1);
   for (Index item = 0; !queue.is_rehearsal() && item < items; item += most_items) {
     const auto together = static_cast<unsigned>(std::min(items - item, most_items));
     for (Index z = 0; z < size[2]; z += most_blocks[2] * block[2]) {
       for (Index y = 0; y < size[1]; y += most_blocks[1] * block[1]) {
         for (Index x = 0; x < size[0]; x += most_blocks[0] * block[0]) {
           launch(kernel,
-                 {dim3(count(0, x), count(1, y), count(2, z) * together), blocks.threads,
-                  blocks.shared_bytes},
-                 queue, arguments..., Origin{{{x, y, z}}, item, together > 1 ? count(2, z) : 0});
+                 {dim3(count(0, x), count(1, y), ((together - 1) << z_bits) + count(2, z)),
+                  blocks.threads, blocks.shared_bytes},
+                 queue, arguments...,
+                 Origin{{{x, y, z}}, static_cast<int>(item), z_bits, (1U << z_bits) - 1});
         }
       }
     }

@@ -32,7 +32,7 @@ class QuickStore {
 
   /// As `writer.write`. An output is written once, so it is marked to leave the caches first.
   __device__ __forceinline__ void operator()(const Writer& writer, Index at, float value,
-                                             Index image) const {
+                                             int image) const {
     if (floats_) {
       __stcs(static_cast<float*>(writer.array.data) + at, value);
     } else if (shorts_) {

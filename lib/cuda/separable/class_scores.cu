@@ -87,6 +87,15 @@ __global__ void __launch_bounds__(threads_a_block, 4)
           Span::of(sampling, a, min_of(corner[a] + threadIdx.x, writer.array.size[a] - 1));
     }
   }
+  // A bit for each output of a column.
+  __shared__ unsigned inside_on_z;
+  if (threadIdx.y == 2) {
+    const unsigned bits =
+        __ballot_sync(~0U, threadIdx.x < column_outputs && spans[2][threadIdx.x].inside != 0);
+    if (threadIdx.x == 0) {
+      inside_on_z = bits;
+    }
+  }
   __syncthreads();
   const Column own(origin, writer.array.size);
   if (!own.is_within(writer.array.size)) {
@@ -138,11 +147,8 @@ __global__ void __launch_bounds__(threads_a_block, 4)
     }
   }
 
-  unsigned inside = 0;
-  for (int i = 0;
-       spans[0][threadIdx.x].inside != 0 && spans[1][threadIdx.y].inside != 0 && i < outputs; ++i) {
-    inside |= spans[2][i].inside << i;
-  }
+  const bool held = spans[0][threadIdx.x].inside != 0 && spans[1][threadIdx.y].inside != 0;
+  const unsigned inside = held ? inside_on_z & ((1U << outputs) - 1) : 0;
   own.write_winners(sampling.task, origin.item(), inside,
                     [&](int i) { return best[i][thread].channel; });
   own.settle_rest(sampling, origin.item(), inside, probe);
@@ -160,7 +166,7 @@ Fit fit(const Request& request, const Backend& /*backend*/) {
           spec.domain.axis[a].boundary != Boundary::constant;
     reach += std::abs(image.stride[a]) * (image.size[a] - 1);
   }
-  return fit_columns(request, can && reach < INT_MAX);
+  return can && reach < INT_MAX ? fit_columns(*request.separable) : Fit::cannot;
 }
 
 std::string_view run(const Request& request, const Queue& queue) {

@@ -28,13 +28,13 @@ struct Column {
   }
 
   [[nodiscard]] __device__ __forceinline__ bool is_within(const Triple<Index>& size) const {
-    return first[0] < size[0] && first[1] < size[1];
+    return first[0] < size[0] && first[1] < size[1] && outputs > 0;
   }
 
   /// `inside` has a bit for each output that the domain holds. `probe` is the sum of all that the
   /// thread has read, times 0: unless that is 0, the general sampler does the column again.
   template <class AnySampling>
-  __device__ __forceinline__ void settle_rest(const AnySampling& sampling, Index item,
+  __device__ __forceinline__ void settle_rest(const AnySampling& sampling, int item,
                                               unsigned inside, float probe) const {
     for (int i = 0; (probe != 0 || inside != (1U << outputs) - 1) && i < outputs; ++i) {
       const Triple<Index> at{{first[0], first[1], first[2] + i}};
@@ -48,7 +48,7 @@ struct Column {
 
   /// Writes `winner(i)` to each output that is inside.
   template <class Winner>
-  __device__ __forceinline__ void write_winners(const Task& task, Index item, unsigned inside,
+  __device__ __forceinline__ void write_winners(const Task& task, int item, unsigned inside,
                                                 const Winner& winner) const {
     const Array& output = task.writer.array;
     Index pixel = task.pixel(first, item);
@@ -62,10 +62,8 @@ struct Column {
 };
 
 /// It pays if a warp writes a row, and a thread a column that is not too short.
-inline Fit fit_columns(const Request& request, bool can) {
-  return can ? fit_if(true, request.separable->output_axis[0] == 0 &&
-                                request.separable->pass[2].outputs >= 8)
-             : Fit::cannot;
+inline Fit fit_columns(const Separable& plan) {
+  return fit_if(true, plan.output_axis[0] == 0 && plan.pass[2].outputs >= 8);
 }
 
 /// The sampling has been aligned with the request's plan.

@@ -6,6 +6,7 @@
 
 #include "cuda/runtime/quick_store.cuh"
 #include "cuda/separable/columns.cuh"
+#include "plan/batch.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -35,11 +36,11 @@ struct Depths {
   unsigned inside;
 
   /// By the first warp.
-  __device__ __forceinline__ void find(const SplineTask<float>& task, Index z, int outputs,
-                                       Index stride) {
+  __device__ __forceinline__ void find(const SplineTask<float>& task, int item, Index z,
+                                       int outputs, Index stride) {
     const auto lane = static_cast<int>(threadIdx.x);
     const Axis& axis = task.domain.axis[2];
-    const double x = task.mapping.affine.row(2, to_double({{0, 0, z + min(lane, outputs - 1)}}));
+    const double x = task.affine_position({{0, 0, z + min(lane, outputs - 1)}}, item)[2];
     const Cell<float> cell = lattice_cell(x, axis, task.kernel[2], Width, 0.0);
     const auto here = static_cast<int>(cell.first);
     const int start = __shfl_sync(~0U, here, 0);
@@ -87,8 +88,12 @@ __global__ void __launch_bounds__(threads_a_block, Argmax ? 3 : 4)
   const Column own(origin, output.size);
   const Triple<Index>& at = own.first;
   const int outputs = own.outputs;
+  const int item = origin.item();
+  if (outputs <= 0) {
+    return;
+  }
   if (threadIdx.y == 0) {
-    depths.find(task, at[2], outputs,
+    depths.find(task, item, at[2], outputs,
                 is_same<Form, LinearTexels> ? sampling.texels.linear.plane : 1);
   }
   __syncthreads();
@@ -96,14 +101,13 @@ __global__ void __launch_bounds__(threads_a_block, Argmax ? 3 : 4)
     return;
   }
   float* column = columns + threadIdx.y * block_width + threadIdx.x;
-  const Triple<double> p = task.mapping.affine(to_double(at));
+  const Triple<double> p = task.affine_position(at, item);
   const unsigned inside = task.domain.template holds<2>(p) ? depths.inside : 0;
   const auto footprint = Locator<float>{task.domain, task.kernel, quick}.footprint<2, Width>(p);
   Form texels = texels_as<Form>(sampling.texels);
   if constexpr (is_same<Form, LinearTexels>) {
     texels.plane = 1;  // `stored` is multiplied already.
   }
-  const Index item = origin.item();
   const Index pixel = task.pixel(at, item);
 
   // Not a BestChannel, since an output with a NaN is settled again anyway.
@@ -171,22 +175,28 @@ auto kernel_for(const Spec& spec) {
 
 Fit fit(const Request& request, const Backend& /*backend*/) {
   const Spec& spec = request.spec;
-  if (!request.separable || !request.is_plain_sum() || spec.domain.rank != 3 || spec.is_wide() ||
-      spec.width > 4) {
+  if (!request.is_plain_sum() || spec.domain.rank != 3 || spec.is_wide() || spec.width > 4) {
     return Fit::cannot;
   }
-  const Pass& z = request.separable->pass[2];
-  return fit_columns(
-      request, std::abs(z.offset) + std::abs(z.position(z.outputs)) < farthest_block_position &&
-                   planes_for(z.scale, spec.width) <= most_planes);
+  const std::vector<Separable> plans = aligned_plans(request);
+  const auto can_march = [&](const Separable& plan) {
+    const Pass& z = plan.pass[2];
+    return std::abs(z.offset) + std::abs(z.position(z.outputs)) < farthest_block_position &&
+           planes_for(z.scale, spec.width) <= most_planes;
+  };
+  return !plans.empty() && std::ranges::all_of(plans, can_march) ? fit_columns(plans[0])
+                                                                 : Fit::cannot;
 }
 
 std::string_view run(const Request& request, const Queue& queue) {
   const Spec& spec = request.spec;
+  const std::vector<Separable> plans = aligned_plans(request);
+  int planes = column_outputs;
+  for (const Separable& plan : plans) {
+    planes = std::max(planes, planes_for(plan.pass[2].scale, spec.width));
+  }
   return with_coefficients<float>(request, queue, [&](Sampling<float>& sampling) {
-    request.separable->align(sampling.task);
-    const int planes =
-        std::max(planes_for(request.separable->pass[2].scale, spec.width), column_outputs);
+    plans[0].align(sampling.task);
     with_constant<2, 4>(spec.width, [&](auto width) {
       constexpr int Width = decltype(width)::value;
       launch_columns(sampling.texels.in_texture() ? kernel_for<Width, TextureTexels>(spec)

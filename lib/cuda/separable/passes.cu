@@ -19,11 +19,11 @@ struct Tables {
   const Pass* each;
   TapTable<T> first;
 
-  [[nodiscard]] __device__ int taps(Index item) const {
+  [[nodiscard]] __device__ int taps(int item) const {
     return each != nullptr ? each[item].taps : widest.taps;
   }
-  [[nodiscard]] __device__ TapTable<T> table(Index item) const {
-    const Index skipped = each != nullptr ? item * widest.taps * widest.outputs : 0;
+  [[nodiscard]] __device__ TapTable<T> table(int item) const {
+    const Index skipped = each != nullptr ? widest.outputs * widest.taps * item : 0;
     return {first.index + skipped, first.weight + skipped};
   }
 };
@@ -54,7 +54,7 @@ struct Stage {
   bool last;
 };
 
-template <class T>
+template <class T, Serves Whom>
 __global__ void __launch_bounds__(threads_a_block, 4)
     run_stage(const __grid_constant__ Sampling<T> sampling, const __grid_constant__ Stage<T> stage,
               Origin origin) {
@@ -64,7 +64,8 @@ __global__ void __launch_bounds__(threads_a_block, 4)
   if (!own_output(origin, to.size, at)) {
     return;
   }
-  const Index item = origin.item();
+  const int item = own_item<Whom>(origin, task);
+  __builtin_assume(Whom == Serves::any_items || stage.tables.each == nullptr);
   if (stage.last && !task.domain.holds(task.affine_position(at, item))) {
     settle_outside(sampling, at, item);
     return;
@@ -93,7 +94,7 @@ __global__ void __launch_bounds__(threads_a_block, 4)
   const TextureTexels& texture = stage.from.texture;
   const Index stride = stage.axis == 0 ? 1 : (stage.axis == 1 ? linear.row : linear.plane);
   const Index channels = task.domain.channels;
-  const Index first = item * stage.from_step * channels;
+  const Index first = channels * item * stage.from_step;
   PixelWriter<T> pixel(
       stage.writer,
       stage.last ? task.pixel(at, item) : to.offset(at) + item * channels * to.channel_stride,
@@ -186,7 +187,9 @@ void run_passes(const Sampling<T>& sampling, const Spec& spec, std::span<const S
     const Triple<int> block = size[1] == 1 ? Triple<int>{{threads_a_block, 1, 1}}
                               : a == 2     ? Triple<int>{{32, 1, 8}}
                                            : Triple<int>{{32, 8, 1}};
-    cover(run_stage<T>, size, items, {block}, queue, sampling, stage);
+    cover(sampling.task.items.list == nullptr ? run_stage<T, Serves::one_item>
+                                              : run_stage<T, Serves::any_items>,
+          size, items, {block}, queue, sampling, stage);
     stage.from = {LinearTexels::of(stage.writer.array)};
     stage.from_step = 1;
     stage.begin = {};
@@ -194,13 +197,13 @@ void run_passes(const Sampling<T>& sampling, const Spec& spec, std::span<const S
 }
 
 /// Compares taps, counting each element of an array between passes as a few more.
-bool passes_pay(const Request& request) {
+bool passes_pay(const Request& request, const Triple<Pass>& passes) {
   constexpr double least_outputs = 1 << 18;
   constexpr double taps_an_element = 24;
   const Spec& spec = request.spec;
   auto outputs = static_cast<double>(request.size());
   double inputs = outputs;
-  for (const Pass& pass : request.separable->pass.at) {
+  for (const Pass& pass : passes.at) {
     outputs *= static_cast<double>(pass.outputs);
     inputs *= static_cast<double>(pass.count);
   }
@@ -211,17 +214,17 @@ bool passes_pay(const Request& request) {
 }
 
 Fit fit(const Request& request, const Backend& /*backend*/) {
-  const bool can = request.separable && request.spec.precision != Precision::hardware;
-  return can ? fit_if(true, request.must_be_separable() || passes_pay(request)) : Fit::cannot;
+  if (request.spec.precision == Precision::hardware || request.must_be_separable()) {
+    return fit_if(request.spec.precision != Precision::hardware);
+  }
+  const std::vector<Separable> plans = aligned_plans(request);
+  return plans.empty() ? Fit::cannot : fit_if(true, passes_pay(request, widest_of(plans)));
 }
 
 std::string_view run(const Request& request, const Queue& queue) {
-  std::vector<Separable> plans{*request.separable};
-  for (Index i = 1; !request.one_transform && i < request.size(); ++i) {
-    plans.push_back(plan_passes(request, request.items[i]).separable.value());
-  }
+  const std::vector<Separable> plans = aligned_plans(request);
   return with_any_coefficients(request, queue, [&](auto& sampling) {
-    request.separable->align(sampling.task);
+    plans[0].align(sampling.task);
     run_passes(sampling, request.spec, plans, request.size(), nullptr, queue);
   });
 }

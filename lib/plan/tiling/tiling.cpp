@@ -26,8 +26,11 @@ double least_bytes(const Request& request, const Queue& queue) {
 /// Fewer channels at a time need no halo, as smaller tiles would.
 Index channels_at_a_time(const Request& request, const Queue& queue, double limit) {
   Index count = request.spec.domain.channels;
+  const auto is_roomy = [&](const Request& some) {
+    return Sizing(some, queue).is_roomy(limit) && least_bytes(some, queue) <= limit;
+  };
   while (count > 1 && !request.spec.argmax && request.store == nullptr &&
-         !Sizing(some_channels(request, 0, count), queue).is_roomy(limit)) {
+         !is_roomy(some_channels(request, 0, count))) {
     count = divide_up(count, 2);
   }
   return count;

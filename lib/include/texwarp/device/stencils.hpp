@@ -156,7 +156,7 @@ class ExactStencil {
   static constexpr int width = Width;
 
   __device__ __forceinline__ ExactStencil(const Footprint<T, Rank, Width>& f,
-                                          const Texels& /*texels*/, Index /*image*/ = 0)
+                                          const Texels& /*texels*/, int /*image*/ = 0)
       : footprint_(f) {}
 
   __device__ __forceinline__ T operator()(const Texels& texels, Index channel) const {
@@ -178,7 +178,7 @@ class FilterStencil {
   static constexpr int width = Width;
 
   __device__ __forceinline__ FilterStencil(const Footprint<float, Rank, Width>& f,
-                                           const TextureTexels& texels, Index image = 0) {
+                                           const TextureTexels& texels, int image = 0) {
     const auto first = [&](int a) { return static_cast<int>(f.first[a]); };
     sign_ = texels.sign(first(0), first(1), first(2));
     middle_ = texels.middle(image);

@@ -15,8 +15,8 @@ struct Texels {
   [[nodiscard]] TEXWARP_INLINE bool in_texture() const { return texture.texture != 0; }
 #if defined(__CUDACC__)
   template <class T>
-  [[nodiscard]] __device__ T load(const Triple<Index>& at, Index channel) const {
-    return in_texture() ? texture.load<T>(at, channel) : linear.load<T>(at, channel);
+  [[nodiscard]] __device__ T load(const Triple<Index>& at, Index channel, int image = 0) const {
+    return in_texture() ? texture.load<T>(at, channel, image) : linear.load<T>(at, channel);
   }
 #endif
 };

@@ -25,7 +25,7 @@ struct TextureTexels {
   const Range* range;
 
 #if defined(__CUDACC__)
-  [[nodiscard]] __device__ float middle(Index image = 0) const {
+  [[nodiscard]] __device__ float middle(int image = 0) const {
     return range != nullptr ? static_cast<float>(range[image].low / 2 + range[image].high / 2)
                             : 0.0F;
   }
@@ -39,14 +39,14 @@ struct TextureTexels {
 
   /// One coefficient, as it was before it was stored.
   template <class T>
-  [[nodiscard]] __device__ T load(const Triple<Index>& at, Index channel) const {
+  [[nodiscard]] __device__ T load(const Triple<Index>& at, Index channel, int image = 0) const {
     const auto x = static_cast<int>(at[0]);
     const auto y = static_cast<int>(at[1]);
     const auto z = static_cast<int>(at[2]);
     const float stored = volume
                              ? tex3D<float>(texture, x + 0.5F, y + 0.5F, layer(z, channel) + 0.5F)
                              : tex2DLayered<float>(texture, x + 0.5F, y + 0.5F, layer(z, channel));
-    return range != nullptr ? stored * sign(x, y, z) + middle() : stored;
+    return range != nullptr ? stored * sign(x, y, z) + middle(image) : stored;
   }
 
   /// `at[j][i]` is texel (x + i, y + j).

@@ -143,7 +143,7 @@ TEXWARP_INLINE void write_derivatives(const Task& task, const Derivatives& out,
 template <int Order, class T, class Texels>
 TEXWARP_INLINE void sample_general(const SplineTask<T>& task, const Texels& texels,
                                    const Triple<Index>& at, Index begin, Index end,
-                                   const Derivatives* derivatives, Index item = 0) {
+                                   const Derivatives* derivatives, int item = 0) {
   Triple<double> p = task.position(at, item);
   const Verdict verdict = judge(task.domain, p);
   if (verdict == Verdict::keep) {

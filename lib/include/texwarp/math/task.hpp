@@ -40,8 +40,8 @@ struct Items {
   Index image_pitch;
 
   /// The number of an item's image.
-  [[nodiscard]] TEXWARP_INLINE Index image_of(Index item) const { return item * image_step; }
-  [[nodiscard]] TEXWARP_INLINE Index image_offset(Index item) const {
+  [[nodiscard]] TEXWARP_INLINE int image_of(int item) const { return item * image_step; }
+  [[nodiscard]] TEXWARP_INLINE int image_offset(int item) const {
     return list == nullptr || image_pitch != 0 ? item * image_pitch : list[item].image;
   }
 };
@@ -55,7 +55,7 @@ struct Task {
   /// Of an affine grid. Choosing between the two maps first would turn a kernel's constants into
   /// loads.
   [[nodiscard]] TEXWARP_INLINE Triple<double> affine_position(const Triple<Index>& at,
-                                                              Index item) const {
+                                                              int item) const {
     if (items.own_transforms) {
       return items.list[item].affine(to_double(at));
     }
@@ -63,7 +63,7 @@ struct Task {
   }
 
   /// Where an output lies in the image.
-  [[nodiscard]] TEXWARP_INLINE Triple<double> position(const Triple<Index>& at, Index item) const {
+  [[nodiscard]] TEXWARP_INLINE Triple<double> position(const Triple<Index>& at, int item) const {
     const MapStep* steps = mapping.steps;
     int count = mapping.step_count;
     Triple<double> p{};
@@ -79,13 +79,13 @@ struct Task {
   }
 
   /// The offset of an output's first channel.
-  [[nodiscard]] TEXWARP_INLINE Index pixel(const Triple<Index>& at, Index item) const {
+  [[nodiscard]] TEXWARP_INLINE Index pixel(const Triple<Index>& at, int item) const {
     return writer.array.offset(at) + (items.list != nullptr ? items.list[item].output : 0);
   }
 
   /// Coefficients hold the channels of one image after those of another.
-  [[nodiscard]] TEXWARP_INLINE Index first_channel(Index item) const {
-    return item * items.texel_step * domain.channels;
+  [[nodiscard]] TEXWARP_INLINE Index first_channel(int item) const {
+    return static_cast<Index>(item * items.texel_step) * domain.channels;
   }
 };
 

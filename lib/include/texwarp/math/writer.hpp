@@ -56,7 +56,7 @@ struct Writer {
   bool argmax;
 
   template <class T>
-  [[nodiscard]] TEXWARP_INLINE Finish<T> finish(Index image = 0) const {
+  [[nodiscard]] TEXWARP_INLINE Finish<T> finish(int image = 0) const {
     if (range == nullptr || range[image].low > range[image].high) {
       return {false, rounding, 0, 0, 0};
     }
@@ -110,7 +110,7 @@ struct BestChannel {
 template <class T>
 class PixelWriter {
  public:
-  TEXWARP_INLINE PixelWriter(const Writer& writer, Index pixel, Index image)
+  TEXWARP_INLINE PixelWriter(const Writer& writer, Index pixel, int image)
       : writer_(writer), pixel_(pixel), image_(image) {}
 
   TEXWARP_INLINE void put(Index channel, T value) {
@@ -130,7 +130,7 @@ class PixelWriter {
  private:
   const Writer& writer_;
   Index pixel_;
-  Index image_;
+  int image_;
   BestChannel<T> best_;
 };
 
