@@ -56,7 +56,7 @@ std::string advice(const ResliceArguments& a) {
                              : "; coordinates are LPS millimetres, or RAS with --ras";
 }
 
-Cut plan_planes(const ResliceArguments& a, const ImageHeader& image) {
+Cut choose_planes(const ResliceArguments& a, const ImageHeader& image) {
   const Geometry box = image.regular_space().geometry;
   const Plane plane = plane_from(a, box);
   const Vector spacing = spacing_of(a, image);
@@ -99,7 +99,7 @@ CentreLine read_line(const ResliceArguments& a, const ImageHeader& image) {
   }
 }
 
-Cut plan_curve(const ResliceArguments& a, const ImageHeader& image) {
+Cut choose_curve(const ResliceArguments& a, const ImageHeader& image) {
   Cut cut{.line = read_line(a, image), .line_axis = a.cross_sections ? 2 : 0};
   const Vector spacing = spacing_of(a, image);
   Vector reach = default_half_width * spacing;
@@ -149,11 +149,11 @@ double finest_spacing(const ImageHeader& image) {
   return std::ranges::min(image.regular_space().geometry.spacing);
 }
 
-Cut plan_cut(const ResliceArguments& arguments, const ImageHeader& image) {
+Cut choose_cut(const ResliceArguments& arguments, const ImageHeader& image) {
   if (image.rank() != max_rank) {
     throw FileError(arguments.probe.image, "is ", image.summary(), ", not a volume");
   }
-  return arguments.curve.empty() ? plan_planes(arguments, image) : plan_curve(arguments, image);
+  return arguments.curve.empty() ? choose_planes(arguments, image) : choose_curve(arguments, image);
 }
 
 }  // namespace texwarp::cli

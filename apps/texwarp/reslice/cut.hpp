@@ -25,6 +25,6 @@ struct Cut {
 /// The smallest spacing of the image's regular grid.
 double finest_spacing(const ImageHeader& image);
 
-Cut plan_cut(const ResliceArguments& arguments, const ImageHeader& image);
+Cut choose_cut(const ResliceArguments& arguments, const ImageHeader& image);
 
 }  // namespace texwarp::cli

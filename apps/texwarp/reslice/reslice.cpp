@@ -77,7 +77,7 @@ class Reslicer {
   Reslicer(const ResliceArguments& a, const Source& input)
       : a_(a),
         image_(input.header()),
-        cut_(plan_cut(a, image_)),
+        cut_(choose_cut(a, image_)),
         output_(output_header(a, input, cut_)),
         fill_(becomes_grey(a, image_) ? input.options.fill
                                       : stored_fill(input.options.fill, output_, print_warning)) {

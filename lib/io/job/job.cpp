@@ -30,9 +30,9 @@ Job::Job(Source source, JobRequest request)
   if (source_.options.argmax && !request_.frame_transforms.empty()) {
     throw UsageError("--argmax does not go with --volume-transforms");
   }
-  const std::optional<Basis> basis = plan_turning();
+  const std::optional<Basis> basis = choose_turning();
   request_.storage.must_convert = request_.background != nullptr || turning_;
-  storage_ = plan_storage(source_, request_.space, request_.storage, request_.warn);
+  storage_ = choose_storage(source_, request_.space, request_.storage, request_.warn);
   storage_.input.space.geometry = request_.samples;
   header_ = storage_.output;
   header_.basis = basis.value_or(header_.basis);
@@ -62,7 +62,7 @@ Transform Job::motion_of(Index first, Index count) const {
   return {request_.transform, count == 1 ? Transform(*own) : PerItem<Affine>{{own, own + count}}};
 }
 
-std::optional<Basis> Job::plan_turning() {
+std::optional<Basis> Job::choose_turning() {
   const ImageHeader& image = input();
   const int rank = request_.samples.size.rank();
   const bool fits_vectors = image.channels >= std::max(rank, 2) && image.channels <= max_rank;

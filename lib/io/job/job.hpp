@@ -61,7 +61,7 @@ class Job final : public ImageReader {
 
  private:
   /// Returns the axes that the vectors or tensors of the output run along, if it has any.
-  std::optional<Basis> plan_turning();
+  std::optional<Basis> choose_turning();
   void turn_gradients();
   /// Of `count` frames from `first` on.
   [[nodiscard]] Transform motion_of(Index first, Index count = 1) const;

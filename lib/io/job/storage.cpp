@@ -20,66 +20,67 @@ ImageHeader classes_of(const ImageHeader& scores, const Space& space) {
 }
 
 /// A picture that is only looked at gets the greys that a viewer shows of the input.
-void show_greys(Storage& plan, const StorageWishes& wishes) {
-  const GreyRange greys = plan.input.greys.value_or(GreyRange{});
-  const bool deep = size_of(plan.input.type) > 1 && wishes.format->holds(ElementType::uint16);
-  plan.output.type = wishes.type.value_or(deep ? ElementType::uint16 : ElementType::uint8);
-  const double white = opaque_in(plan.output.type);
+void show_greys(Storage& storage, const StorageWishes& wishes) {
+  const GreyRange greys = storage.input.greys.value_or(GreyRange{});
+  const bool deep = size_of(storage.input.type) > 1 && wishes.format->holds(ElementType::uint16);
+  storage.output.type = wishes.type.value_or(deep ? ElementType::uint16 : ElementType::uint8);
+  const double white = opaque_in(storage.output.type);
   const auto shade = [&](double value) {
     return (value - greys.black) * white / (greys.white - greys.black);
   };
-  Scaling& scaling = plan.input.scaling;
+  Scaling& scaling = storage.input.scaling;
   scaling = {shade(scaling.slope) - shade(0), shade(scaling.intercept)};
-  for (double& fill : plan.options.fill.values) {
+  for (double& fill : storage.options.fill.values) {
     fill = std::isnan(fill) ? 0 : std::clamp(std::nearbyint(shade(fill)), 0.0, white);
   }
-  plan.output.scaling = {};
-  plan.output.missing.reset();
-  plan.mark = plan.options.fill.values[0];
+  storage.output.scaling = {};
+  storage.output.missing.reset();
+  storage.mark = storage.options.fill.values[0];
 }
 
 /// The values are copied with their scaling and their mark.
-void pass_through(Storage& plan, const Format& format, const Tell& warn) {
-  const std::optional<double> missing = std::exchange(plan.input.missing, std::nullopt);
-  const Scaling scaling = std::exchange(plan.input.scaling, {});
-  for (double& fill : plan.options.fill.values) {
+void pass_through(Storage& storage, const Format& format, const Tell& warn) {
+  const std::optional<double> missing = std::exchange(storage.input.missing, std::nullopt);
+  const Scaling scaling = std::exchange(storage.input.scaling, {});
+  for (double& fill : storage.options.fill.values) {
     fill = missing && std::isnan(fill) ? scaling.slope * *missing + scaling.intercept : fill;
   }
-  plan.options.fill = stored_fill(plan.options.fill, plan.output, warn);
+  storage.options.fill = stored_fill(storage.options.fill, storage.output, warn);
   if (missing && !format.places.missing) {
-    plan.output.missing.reset();
+    storage.output.missing.reset();
     warn(text(format.name, " cannot record that ", *missing, " means no data"));
   }
 }
 
-void convert_values(Storage& plan, const StorageWishes& wishes, const Tell& warn) {
-  const ImageHeader& input = plan.input;
-  ImageHeader& output = plan.output;
+void convert_values(Storage& storage, const StorageWishes& wishes, const Tell& warn) {
+  const ImageHeader& input = storage.input;
+  ImageHeader& output = storage.output;
   const Format& format = *wishes.format;
-  std::vector<double>& fill = plan.options.fill.values;
+  std::vector<double>& fill = storage.options.fill.values;
   output.scaling = {};
   output.missing.reset();
-  output.type = input.scaling.is_identity() ? input.type : plan.real_type;
-  if (!input.missing || (!format.places.missing && format.holds(plan.real_type))) {
-    output.type = type_for_fill(output.type, input.missing ? PerChannel(NAN) : plan.options.fill);
+  output.type = input.scaling.is_identity() ? input.type : storage.real_type;
+  if (!input.missing || (!format.places.missing && format.holds(storage.real_type))) {
+    output.type =
+        type_for_fill(output.type, input.missing ? PerChannel(NAN) : storage.options.fill);
   }
   output.type = wishes.type.value_or(output.type);
-  plan.checks_range = wishes.type && !wishes.saturate;
+  storage.checks_range = wishes.type && !wishes.saturate;
 
   const bool keeps_mark = input.missing && input.scaling.is_identity() &&
                           holds_exactly(output.type, *input.missing) &&
                           (format.places.missing || is_integer(output.type));
   if (keeps_mark) {
-    plan.mark = input.missing;
+    storage.mark = input.missing;
     std::ranges::replace(fill, *input.missing, NAN);
   } else if (is_integer(output.type)) {
     if (input.missing) {
       std::ranges::replace_if(fill, [](double value) { return std::isnan(value); }, 0);
     }
-    plan.mark = fill[0];
+    storage.mark = fill[0];
   }
   if (input.missing && format.places.missing && (keeps_mark || !is_integer(output.type))) {
-    output.missing = plan.mark.value_or(NAN);
+    output.missing = storage.mark.value_or(NAN);
   }
   for (double& value : fill) {
     value = keeps_mark && std::isnan(value) ? value : stored_fill(value, output, warn).values[0];
@@ -97,45 +98,46 @@ void extend_palette(ImageHeader& output, double fill) {
 
 }  // namespace
 
-Storage plan_storage(const Source& source, const Space& space, const StorageWishes& wishes,
-                     const Tell& warn) {
+Storage choose_storage(const Source& source, const Space& space, const StorageWishes& wishes,
+                       const Tell& warn) {
   const ImageHeader& image = source.header();
   const Format& format = *wishes.format;
-  Storage plan;
-  plan.input = image;
-  plan.output = image.placed_in(space);
-  plan.options = source.options;
-  plan.real_type = wishes.type == ElementType::float64 ? ElementType::float64 : real_type_of(image);
-  if (plan.options.argmax) {
-    plan.output = classes_of(image, space);
-    plan.output.type = wishes.type.value_or(plan.output.type);
-    plan.options.fill = image.missing && has_nan(plan.options.fill)
-                            ? 0
-                            : stored_fill(plan.options.fill, plan.output, warn);
-    plan.mark = plan.options.fill.values[0];
-    plan.input.alpha = Alpha::none;
-    return plan;
+  Storage storage;
+  storage.input = image;
+  storage.output = image.placed_in(space);
+  storage.options = source.options;
+  storage.real_type =
+      wishes.type == ElementType::float64 ? ElementType::float64 : real_type_of(image);
+  if (storage.options.argmax) {
+    storage.output = classes_of(image, space);
+    storage.output.type = wishes.type.value_or(storage.output.type);
+    storage.options.fill = image.missing && has_nan(storage.options.fill)
+                               ? 0
+                               : stored_fill(storage.options.fill, storage.output, warn);
+    storage.mark = storage.options.fill.values[0];
+    storage.input.alpha = Alpha::none;
+    return storage;
   }
-  const bool copies = copies_values(plan.options);
+  const bool copies = copies_values(storage.options);
   if (image.content == Content::labels && !copies) {
     warn("the input holds labels, which this kernel blends; -n label does not");
-    plan.output.content = Content::intensity;
+    storage.output.content = Content::intensity;
   }
   if (!image.palette.empty() &&
       (!format.places.palette || wishes.type.value_or(image.type) != image.type)) {
-    plan.output.palette.clear();
+    storage.output.palette.clear();
     warn("the output holds the palette's indices, without its colours");
   }
   if (image.alpha == Alpha::premultiplied && !format.places.premultiplied_alpha) {
-    plan.output.alpha = Alpha::straight;
+    storage.output.alpha = Alpha::straight;
   }
   const bool inverted = image.greys && image.greys->is_inverted();
   if (!inverted || !format.places.inverted_greys) {
-    plan.output.greys.reset();
+    storage.output.greys.reset();
   }
   if (image.greys && format.is_for_viewing && (inverted || !wishes.type)) {
-    show_greys(plan, wishes);
-    return plan;
+    show_greys(storage, wishes);
+    return storage;
   }
   if (inverted && !format.places.inverted_greys) {
     warn(text("the input shows its least value as white, which ", format.name,
@@ -144,18 +146,19 @@ Storage plan_storage(const Source& source, const Space& space, const StorageWish
   const bool holds_scaling =
       format.places.scaling || (format.keeps_scaling != nullptr && format.keeps_scaling(image));
   // A mark that passed through would be voted on like an id, and move the edge of the data.
-  const bool copies_mark = format.places.missing ? !takes_votes(plan.options) : source.holds_labels;
+  const bool copies_mark =
+      format.places.missing ? !takes_votes(storage.options) : source.holds_labels;
   const bool passes = copies && !wishes.type && !wishes.must_convert &&
-                      plan.output.alpha == image.alpha &&
+                      storage.output.alpha == image.alpha &&
                       (image.scaling.is_identity() || holds_scaling) &&
-                      (image.missing ? copies_mark : !has_nan(plan.options.fill));
+                      (image.missing ? copies_mark : !has_nan(storage.options.fill));
   if (passes) {
-    pass_through(plan, format, warn);
+    pass_through(storage, format, warn);
   } else {
-    convert_values(plan, wishes, warn);
+    convert_values(storage, wishes, warn);
   }
-  extend_palette(plan.output, plan.options.fill.values[0]);
-  return plan;
+  extend_palette(storage.output, storage.options.fill.values[0]);
+  return storage;
 }
 
 double Storage::input_bytes() const {

@@ -42,8 +42,8 @@ struct Storage {
   bool has_warned_ = false;
 };
 
-Storage plan_storage(const Source& source, const Space& space, const StorageWishes& wishes,
-                     const Tell& warn);
+Storage choose_storage(const Source& source, const Space& space, const StorageWishes& wishes,
+                       const Tell& warn);
 
 // The fill value as an output file can hold it.
 

@@ -5,7 +5,7 @@ texwarp_add_unit(texwarp_io_code tiff
   tiff/fields.cpp tiff/gdal.cpp tiff/geotiff.cpp tiff/imagej.cpp tiff/imagej_blocks.cpp
   tiff/ome_reader.cpp tiff/ome_writer.cpp tiff/page_colours.cpp tiff/page_decoder.cpp
   tiff/page_layout.cpp tiff/page_mask.cpp tiff/shaped.cpp tiff/stack.cpp tiff/tiff_file.cpp
-  tiff/tiff_plan.cpp tiff/tiff_reader.cpp tiff/tiff_source.cpp tiff/tiff_writer.cpp)
+  tiff/tiff_output.cpp tiff/tiff_reader.cpp tiff/tiff_source.cpp tiff/tiff_writer.cpp)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(picture_libraries REQUIRED IMPORTED_TARGET GLOBAL

@@ -10,11 +10,11 @@ namespace texwarp::io {
 
 /// Sets the stack of `source`, and the calibration, time and scaling of `header`.
 void read_imagej(const Pages& pages, TiffSource& source, ImageHeader& header);
-std::string imagej_description(const TiffPlan& plan);
+std::string imagej_description(const TiffOutput& output);
 
 /// Labels, notes, display ranges and lookup tables. Drawings lie on the old grid, and are left out.
 std::vector<ImagejBlock> read_imagej_blocks(const TiffFile& file);
-void write_imagej_blocks(TiffFile& file, const TiffPlan& plan);
+void write_imagej_blocks(TiffFile& file, const TiffOutput& output);
 
 // OME-TIFF, whose description is OME-XML.
 
@@ -26,7 +26,7 @@ void read_ome(const Pages& pages, TiffSource& source, ImageHeader& header);
 
 /// OME's name for the page's samples, or empty if it has none.
 std::string_view ome_type(const PageLayout& page);
-std::string ome_description(const TiffPlan& plan);
+std::string ome_description(const TiffOutput& output);
 
 // tifffile's description, which is JSON: {"shape": [5, 2, 60, 80], "axes": "ZCYX"}.
 
@@ -36,8 +36,8 @@ bool is_shaped(const std::string& description);
 /// shape is not of these pages: a program that crops an image may keep its description.
 void read_shaped(const Pages& pages, TiffSource& source, ImageHeader& header);
 
-/// Whether the source's shape has an axis for each of the plan's.
-bool fits_shape(const TiffPlan& plan);
-std::string shaped_description(const TiffPlan& plan);
+/// Whether the source's shape has an axis for each of the output's.
+bool fits_shape(const TiffOutput& output);
+std::string shaped_description(const TiffOutput& output);
 
 }  // namespace texwarp::io

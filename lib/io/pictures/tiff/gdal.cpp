@@ -92,16 +92,16 @@ Recolouring from_scaled_bands(const TiffSource& source, ImageHeader& header) {
   };
 }
 
-void write_gdal_fields(TiffFile& file, const TiffPlan& plan) {
-  if (const std::optional<double> missing = plan.image.missing) {
+void write_gdal_fields(TiffFile& file, const TiffOutput& output) {
+  if (const std::optional<double> missing = output.image.missing) {
     write_field(file, {TIFFTAG_GDAL_NODATA, FieldType::ascii, shortest_text(*missing)});
   }
   pugi::xml_document document;
-  if (!document.load_string(plan.source.gdal_metadata.c_str())) {
+  if (!document.load_string(output.source.gdal_metadata.c_str())) {
     return;
   }
   pugi::xml_node root = document.document_element();
-  const bool applied = plan.image.scaling.is_identity();
+  const bool applied = output.image.scaling.is_identity();
   for (const pugi::xml_node item : children_named(root, "Item")) {
     const std::string_view role = item.attribute("role").value();
     // Statistics are of the old samples, and this domain says how they were stored.

@@ -24,6 +24,6 @@ void read_gdal_fields(const TiffFile& file, TiffSource& source, ImageHeader& hea
 /// returns what computes them.
 Recolouring from_scaled_bands(const TiffSource& source, ImageHeader& header);
 
-void write_gdal_fields(TiffFile& file, const TiffPlan& plan);
+void write_gdal_fields(TiffFile& file, const TiffOutput& output);
 
 }  // namespace texwarp::io

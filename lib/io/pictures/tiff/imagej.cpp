@@ -124,13 +124,13 @@ void read_imagej(const Pages& pages, TiffSource& source, ImageHeader& header) {
   }
 }
 
-std::string imagej_description(const TiffPlan& plan) {
-  ImagejKeys keys({}, plan.source.flavour == Flavour::imagej ? plan.source.description : "");
+std::string imagej_description(const TiffOutput& output) {
+  ImagejKeys keys({}, output.source.flavour == Flavour::imagej ? output.source.description : "");
   std::string description =
-      text("ImageJ=", keys.word("ImageJ", "1.11a"), "\nimages=", plan.stack.count(), "\n");
+      text("ImageJ=", keys.word("ImageJ", "1.11a"), "\nimages=", output.stack.count(), "\n");
   keys.erase("ImageJ images channels slices frames hyperstack order unit xunit yunit zunit");
   keys.erase("spacing xorigin yorigin zorigin");
-  const Plane& size = plan.stack.size;
+  const Plane& size = output.stack.size;
   for (const auto& [key, length] :
        {std::pair{"channels", size.c}, {"slices", size.z}, {"frames", size.t}}) {
     description += length > 1 ? text(key, "=", length, "\n") : "";
@@ -141,10 +141,10 @@ std::string imagej_description(const TiffPlan& plan) {
   if (size.c > 1) {
     keys.values.try_emplace("mode", "grayscale");
   }
-  if (plan.calibration) {
-    write_imagej_calibration(*plan.calibration, keys);
+  if (output.calibration) {
+    write_imagej_calibration(*output.calibration, keys);
   }
-  if (const std::optional<double> interval = plan.frame_interval()) {
+  if (const std::optional<double> interval = output.frame_interval()) {
     keys.values["finterval"] =
         calibration_text(*interval / seconds_in(keys.word("tunit")).value_or(1));
   }

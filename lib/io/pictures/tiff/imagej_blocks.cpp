@@ -28,13 +28,14 @@ int imagej_width(std::uint32_t kind) {
 
 /// A label for each new page: that of the old page of its channel and time, if all slices share it
 /// or none has moved.
-std::vector<ImagejBlock> imagej_labels(const std::vector<ImagejBlock>& old, const TiffPlan& plan) {
-  const Stack& before = plan.source.stack;
-  if (std::ssize(old) != before.count() || before.size.c != plan.stack.size.c ||
-      before.size.t != plan.stack.size.t) {
+std::vector<ImagejBlock> imagej_labels(const std::vector<ImagejBlock>& old,
+                                       const TiffOutput& output) {
+  const Stack& before = output.source.stack;
+  if (std::ssize(old) != before.count() || before.size.c != output.stack.size.c ||
+      before.size.t != output.stack.size.t) {
     return {};
   }
-  const bool same_slices = before.size.z == plan.stack.size.z;
+  const bool same_slices = before.size.z == output.stack.size.z;
   const auto label = [&](Plane plane) {
     plane.z = same_slices ? plane.z : 0;
     return old[before.number_of(plane)];
@@ -44,9 +45,9 @@ std::vector<ImagejBlock> imagej_labels(const std::vector<ImagejBlock>& old, cons
       return {};
     }
   }
-  std::vector<ImagejBlock> labels(plan.stack.count());
-  for (Index page = 0; page < plan.stack.count(); ++page) {
-    labels[page] = label(plan.stack.plane_at(page));
+  std::vector<ImagejBlock> labels(output.stack.count());
+  for (Index page = 0; page < output.stack.count(); ++page) {
+    labels[page] = label(output.stack.plane_at(page));
   }
   return labels;
 }
@@ -84,7 +85,7 @@ std::vector<ImagejBlock> read_imagej_blocks(const TiffFile& file) {
   return blocks;
 }
 
-void write_imagej_blocks(TiffFile& file, const TiffPlan& plan) {
+void write_imagej_blocks(TiffFile& file, const TiffOutput& output) {
   std::string table;
   const auto append = [&](std::uint32_t word) { append_number(table, word, std::endian::little); };
   append(imagej_magic);
@@ -92,10 +93,10 @@ void write_imagej_blocks(TiffFile& file, const TiffPlan& plan) {
   std::vector<double> lengths{0};
   for (const std::uint32_t kind :
        {imagej_info, imagej_label, imagej_ranges, imagej_table, imagej_properties}) {
-    std::vector<ImagejBlock> blocks = plan.source.imagej_blocks;
+    std::vector<ImagejBlock> blocks = output.source.imagej_blocks;
     std::erase_if(blocks, [&](const ImagejBlock& block) { return block.kind != kind; });
     if (kind == imagej_label) {
-      blocks = imagej_labels(blocks, plan);
+      blocks = imagej_labels(blocks, output);
     }
     if (!blocks.empty()) {
       append(kind);

@@ -37,37 +37,37 @@ void set_ome_length(pugi::xml_node node, const std::string& name, std::optional<
   }
 }
 
-void write_ome_channels(pugi::xml_node pixels, const TiffPlan& plan) {
+void write_ome_channels(pugi::xml_node pixels, const TiffOutput& output) {
   const std::vector<pugi::xml_node> channels = children_named(pixels, "Channel");
-  if (std::ssize(channels) == plan.stack.size.c) {
+  if (std::ssize(channels) == output.stack.size.c) {
     for (const pugi::xml_node channel : channels) {
-      set_attribute(channel, "SamplesPerPixel", text(plan.page.samples));
+      set_attribute(channel, "SamplesPerPixel", text(output.page.samples));
     }
     return;
   }
   remove_children(pixels, {"Channel"});
-  for (Index number = 0; number < plan.stack.size.c; ++number) {
+  for (Index number = 0; number < output.stack.size.c; ++number) {
     const pugi::xml_node channel = append_ome(pixels, "Channel");
     set_attribute(channel, "ID", text("Channel:0:", number));
-    set_attribute(channel, "SamplesPerPixel", text(plan.page.samples));
+    set_attribute(channel, "SamplesPerPixel", text(output.page.samples));
   }
 }
 
 /// Each new plane has the exposure and the time of the nearest old one, and its own position.
 void write_ome_planes(pugi::xml_node pixels, const std::vector<pugi::xml_node>& old,
-                      const TiffPlan& plan) {
+                      const TiffOutput& output) {
   std::map<std::array<Index, 3>, pugi::xml_node> by_index;
   for (const pugi::xml_node node : old) {
     by_index[{node.attribute("TheZ").as_llong(), node.attribute("TheC").as_llong(),
               node.attribute("TheT").as_llong()}] = node;
   }
-  const Calibration calibration = plan.calibration.value_or(Calibration{});
-  const bool placed = calibration.origin != Vector{} || plan.image.space.placed;
-  const Index slices = plan.stack.size.z;
-  for (Index number = 0; number < plan.stack.count(); ++number) {
-    const Plane plane = plan.stack.plane_at(number);
+  const Calibration calibration = output.calibration.value_or(Calibration{});
+  const bool placed = calibration.origin != Vector{} || output.image.space.placed;
+  const Index slices = output.stack.size.z;
+  for (Index number = 0; number < output.stack.count(); ++number) {
+    const Plane plane = output.stack.plane_at(number);
     const auto nearest = by_index.find(
-        {(2 * plane.z + 1) * plan.source.stack.size.z / (2 * slices), plane.c, plane.t});
+        {(2 * plane.z + 1) * output.source.stack.size.z / (2 * slices), plane.c, plane.t});
     if (nearest == by_index.end() && !placed) {
       continue;
     }
@@ -78,11 +78,11 @@ void write_ome_planes(pugi::xml_node pixels, const std::vector<pugi::xml_node>& 
       set_attribute(node, text("The", axis), text(plane[axis]));
     }
     Vector position = calibration.origin;
-    position[2] += static_cast<double>(plane.z) * plan.image.geometry().spacing[2];
+    position[2] += static_cast<double>(plane.z) * output.image.geometry().spacing[2];
     for (int axis = 0; axis < max_rank; ++axis) {
-      if (const std::string name = text("Position", "XYZ"[axis]); placed && plan.calibration) {
+      if (const std::string name = text("Position", "XYZ"[axis]); placed && output.calibration) {
         set_ome_length(node, name, position[axis], calibration.unit);
-      } else if (axis == 2 && slices != plan.source.stack.size.z) {
+      } else if (axis == 2 && slices != output.source.stack.size.z) {
         set_ome_length(node, name, std::nullopt, {});
       }
     }
@@ -103,10 +103,10 @@ std::string_view ome_type(const PageLayout& page) {
   return page.bits == 1 ? "bit" : name(type);
 }
 
-std::string ome_description(const TiffPlan& plan) {
+std::string ome_description(const TiffOutput& output) {
   pugi::xml_document document;
-  document.load_string(plan.source.flavour == Flavour::ome ? plan.source.description.c_str()
-                                                           : empty_ome);
+  document.load_string(output.source.flavour == Flavour::ome ? output.source.description.c_str()
+                                                             : empty_ome);
   pugi::xml_node root = document.document_element();
   const pugi::xml_node image = child_named(root, "Image");
   pugi::xml_node pixels = child_named(image, "Pixels");
@@ -116,42 +116,42 @@ std::string ome_description(const TiffPlan& plan) {
   remove_children(image, {"ROIRef", "Thumbnail"});
   remove_children(pixels, {"TiffData", "BinData", "MetadataOnly"});
 
-  if (pixels.attribute("Type").value() != ome_type(plan.page)) {
+  if (pixels.attribute("Type").value() != ome_type(output.page)) {
     pixels.remove_attribute("SignificantBits");
   }
-  const Plane& size = plan.stack.size;
+  const Plane& size = output.stack.size;
   const std::map<std::string, std::string> attributes{
-      {"Type", text(ome_type(plan.page))},
-      {"DimensionOrder", "XY" + plan.stack.order},
-      {"SizeX", text(plan.page.width)},
-      {"SizeY", text(plan.page.height)},
+      {"Type", text(ome_type(output.page))},
+      {"DimensionOrder", "XY" + output.stack.order},
+      {"SizeX", text(output.page.width)},
+      {"SizeY", text(output.page.height)},
       {"SizeZ", text(size.z)},
-      {"SizeC", text(size.c * plan.page.samples)},
+      {"SizeC", text(size.c * output.page.samples)},
       {"SizeT", text(size.t)},
       {"BigEndian", "false"},
-      {"Interleaved", plan.page.samples > 1 && !plan.page.is_planar() ? "true" : "false"}};
+      {"Interleaved", output.page.samples > 1 && !output.page.is_planar() ? "true" : "false"}};
   for (const auto& [key, value] : attributes) {
     set_attribute(pixels, key, value);
   }
-  const Calibration calibration = plan.image.space.scale == Scale::physical
-                                      ? plan.calibration.value_or(Calibration{})
+  const Calibration calibration = output.image.space.scale == Scale::physical
+                                      ? output.calibration.value_or(Calibration{})
                                       : Calibration{};
   for (int axis = 0; axis < max_rank; ++axis) {
     set_ome_length(pixels, text("PhysicalSize", "XYZ"[axis]), calibration.spacing[axis],
                    calibration.unit);
   }
-  if (const std::optional<double> interval = plan.frame_interval()) {
+  if (const std::optional<double> interval = output.frame_interval()) {
     const auto unit = seconds_in(pixels.attribute("TimeIncrementUnit").value());
     set_attribute(pixels, "TimeIncrement", calibration_text(*interval / unit.value_or(1)));
   }
 
   // The schema has the channels first, then the data, then the planes.
   const std::vector<pugi::xml_node> old_planes = children_named(pixels, "Plane");
-  write_ome_channels(pixels, plan);
+  write_ome_channels(pixels, output);
   const pugi::xml_node data = append_ome(pixels, "TiffData");
   set_attribute(data, "IFD", "0");
-  set_attribute(data, "PlaneCount", text(plan.stack.count()));
-  write_ome_planes(pixels, old_planes, plan);
+  set_attribute(data, "PlaneCount", text(output.stack.count()));
+  write_ome_planes(pixels, old_planes, output);
   for (const pugi::xml_node plane : old_planes) {
     pixels.remove_child(plane);
   }

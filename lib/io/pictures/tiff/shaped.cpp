@@ -134,30 +134,30 @@ void read_shaped(const Pages& pages, TiffSource& source, ImageHeader& header) {
   }
 }
 
-bool fits_shape(const TiffPlan& plan) {
+bool fits_shape(const TiffOutput& output) {
   const auto fits = [&](char letter, Index length) {
-    return length == 1 || plan.source.shape_axes.find(letter) != std::string::npos;
+    return length == 1 || output.source.shape_axes.find(letter) != std::string::npos;
   };
-  const Plane& size = plan.stack.size;
+  const Plane& size = output.stack.size;
   return fits('Z', size.z) && fits('C', size.c) && fits('T', size.t) &&
-         std::ranges::all_of(axes_in_page(plan.page),
+         std::ranges::all_of(axes_in_page(output.page),
                              [&](const auto& axis) { return fits(axis.first, axis.second); });
 }
 
-std::string shaped_description(const TiffPlan& plan) {
-  nlohmann::json json = parse_shaped(plan.source.description);
+std::string shaped_description(const TiffOutput& output) {
+  nlohmann::json json = parse_shaped(output.source.description);
   json["shape"].clear();
-  const auto in_page = axes_in_page(plan.page);
-  for (const char letter : plan.source.shape_axes) {
+  const auto in_page = axes_in_page(output.page);
+  for (const char letter : output.source.shape_axes) {
     const auto axis = std::ranges::find(in_page, letter, &std::pair<char, Index>::first);
     json["shape"].push_back(axis != in_page.end() ? axis->second
                             : letter == '1'       ? 1
-                                                  : plan.stack.size[letter]);
+                                                  : output.stack.size[letter]);
   }
   json.erase("truncated");
   json.erase("spacing");
-  if (plan.calibration && plan.calibration->spacing[2]) {
-    const Calibration& calibration = *plan.calibration;
+  if (output.calibration && output.calibration->spacing[2]) {
+    const Calibration& calibration = *output.calibration;
     json["unit"] = calibration.unit;
     json["spacing"] = *calibration.spacing[2] / millimetres_in(calibration.unit).value_or(1);
   }

@@ -42,7 +42,7 @@ void set_frames(Index frames, std::optional<double> interval, ImageHeader& heade
   }
 }
 
-std::optional<double> TiffPlan::frame_interval() const {
+std::optional<double> TiffOutput::frame_interval() const {
   const std::optional<TimeAxis>& time = image.time;
   if (!time || time->kind != FrameKind::time || !(time->step > 0) ||
       time->nifti_unit > NIFTI_UNITS_USEC || (time->nifti_unit == 0 && time->step == 1)) {

@@ -67,7 +67,7 @@ void calibrate(const Calibration& calibration, const Pages& pages, ImageHeader& 
 void set_frames(Index frames, std::optional<double> interval, ImageHeader& header);
 
 /// How an image goes into a TIFF.
-struct TiffPlan {
+struct TiffOutput {
   /// On the grid that the file keeps.
   ImageHeader image;
   /// Of the input, if that was a TIFF.
@@ -88,6 +88,6 @@ std::string calibration_text(double value);
 // Chooses the pages, the flavour and the calibration in which an image goes into a TIFF.
 
 /// An image from a TIFF is laid out as that was, as far as it still can be.
-TiffPlan plan_tiff(const ImageHeader& image, const Destination& to);
+TiffOutput tiff_output_for(const ImageHeader& image, const Destination& to);
 
 }  // namespace texwarp::io

@@ -18,29 +18,29 @@ namespace {
 constexpr Index strip_bytes = 256 << 10;
 
 /// The input's, if it loses nothing and suits the page. Deflate stands in for the others.
-std::uint16_t choose_compression(const TiffPlan& plan) {
-  const std::uint16_t old = plan.source.compression;
+std::uint16_t choose_compression(const TiffOutput& output) {
+  const std::uint16_t old = output.source.compression;
   const bool fax = old == COMPRESSION_CCITTFAX3 || old == COMPRESSION_CCITTFAX4;
   return old == COMPRESSION_NONE || old == COMPRESSION_PACKBITS || takes_predictor(old) ||
-                 (fax && plan.page.bits == 1 && plan.page.samples == 1)
+                 (fax && output.page.bits == 1 && output.page.samples == 1)
              ? old
              : COMPRESSION_ADOBE_DEFLATE;
 }
 
-TiffOffsets choose_offsets(const TiffPlan& plan, std::size_t palette_entries) {
+TiffOffsets choose_offsets(const TiffOutput& output, std::size_t palette_entries) {
   // Compression may lengthen noise: LZW by half, and a fax code several times.
-  const double growth = choose_compression(plan) == COMPRESSION_NONE ? 1.001
-                        : plan.page.bits == 1                        ? 8
-                                                                     : 1.6;
+  const double growth = choose_compression(output) == COMPRESSION_NONE ? 1.001
+                        : output.page.bits == 1                        ? 8
+                                                                       : 1.6;
   const double directory =
-      1000.0 + 30.0 * plan.page.samples + 6.0 * static_cast<double>(palette_entries);
+      1000.0 + 30.0 * output.page.samples + 6.0 * static_cast<double>(palette_entries);
   const double bytes =
-      (growth * plan.page.stored_bytes() + directory) * static_cast<double>(plan.stack.count());
+      (growth * output.page.stored_bytes() + directory) * static_cast<double>(output.stack.count());
   // The rest of 4 GiB is left for metadata.
   return bytes > 4e9 ? TiffOffsets::big : TiffOffsets::classic;
 }
 
-TaggedFields plan_georeference(const ImageHeader& image, const Destination& to) {
+TaggedFields choose_georeference(const ImageHeader& image, const Destination& to) {
   const auto* space = std::any_cast<TiffSpace>(&image.space.metadata);
   if (space == nullptr || !space->georeference) {
     return {};
@@ -56,24 +56,24 @@ TaggedFields plan_georeference(const ImageHeader& image, const Destination& to) 
 class TiffWriter final : public FrameWriter {
  public:
   TiffWriter(const ImageHeader& image, Recolouring recolour, const Destination& to)
-      : plan_(plan_tiff(image, to)),
+      : output_(tiff_output_for(image, to)),
         recolour_(std::move(recolour)),
-        metadata_(carried_metadata(plan_.image)),
-        georeference_(plan_georeference(image, to)),
+        metadata_(carried_metadata(output_.image)),
+        georeference_(choose_georeference(image, to)),
         palette_(image.palette.empty() ? metadata_.lookup_table : image.palette),
-        file_(to.staging.add(to.path), to.path, choose_offsets(plan_, palette_.size())) {
+        file_(to.staging.add(to.path), to.path, choose_offsets(output_, palette_.size())) {
     if (image.type == ElementType::uint8 || image.type == ElementType::uint16) {
-      plan_.page.photometric = palette_.empty() ? plan_.page.photometric : PHOTOMETRIC_PALETTE;
+      output_.page.photometric = palette_.empty() ? output_.page.photometric : PHOTOMETRIC_PALETTE;
     } else if (!palette_.empty()) {
       to.warnings.emplace_back("TIFF keeps a palette only with uint8 or uint16");
     }
     if (!image.gradients.empty()) {
       to.warnings.emplace_back("TIFF does not keep the diffusion gradients");
     }
-    const Stack& stack = plan_.stack;
+    const Stack& stack = output_.stack;
     if (is_raw()) {
       // ImageJ and tifffile read an ImageJ stack in one piece, from where its first page starts.
-      file_.reserve_for_strips(static_cast<std::uint64_t>(plan_.page.stored_bytes()) *
+      file_.reserve_for_strips(static_cast<std::uint64_t>(output_.page.stored_bytes()) *
                                stack.count());
     }
     // Frames can be written as they come only if time is the slowest axis of the pages.
@@ -93,9 +93,9 @@ class TiffWriter final : public FrameWriter {
       }
       frames = whole_->release();
     }
-    const Stack& stack = plan_.stack;
-    const Index run = plan_.page.samples * plan_.page.sample_bytes();
-    const Index slice_bytes = plan_.page.size().count() * run * stack.size.c;
+    const Stack& stack = output_.stack;
+    const Index run = output_.page.samples * output_.page.sample_bytes();
+    const Index slice_bytes = output_.page.size().count() * run * stack.size.c;
     const Index first_frame = pages_ / (stack.size.z * stack.size.c);
     for (const Index end = pages_ + static_cast<Index>(frames.size()) / slice_bytes * stack.size.c;
          pages_ < end; ++pages_) {
@@ -109,29 +109,29 @@ class TiffWriter final : public FrameWriter {
   }
 
  private:
-  [[nodiscard]] bool is_raw() const { return choose_compression(plan_) == COMPRESSION_NONE; }
+  [[nodiscard]] bool is_raw() const { return choose_compression(output_) == COMPRESSION_NONE; }
 
   void describe_image() {
     write_tiff_metadata(file_, metadata_);
-    if (plan_.flavour == Flavour::imagej) {
-      file_.set(TIFFTAG_IMAGEDESCRIPTION, imagej_description(plan_).c_str());
-      write_imagej_blocks(file_, plan_);
-    } else if (plan_.flavour == Flavour::ome) {
-      file_.set(TIFFTAG_IMAGEDESCRIPTION, ome_description(plan_).c_str());
-    } else if (plan_.flavour == Flavour::shaped) {
-      file_.set(TIFFTAG_IMAGEDESCRIPTION, shaped_description(plan_).c_str());
+    if (output_.flavour == Flavour::imagej) {
+      file_.set(TIFFTAG_IMAGEDESCRIPTION, imagej_description(output_).c_str());
+      write_imagej_blocks(file_, output_);
+    } else if (output_.flavour == Flavour::ome) {
+      file_.set(TIFFTAG_IMAGEDESCRIPTION, ome_description(output_).c_str());
+    } else if (output_.flavour == Flavour::shaped) {
+      file_.set(TIFFTAG_IMAGEDESCRIPTION, shaped_description(output_).c_str());
     }
     for (const TaggedField& field : georeference_) {
       write_field(file_, field);
     }
-    write_gdal_fields(file_, plan_);
+    write_gdal_fields(file_, output_);
   }
 
   void describe_resolution() {
-    const Calibration& calibration = *plan_.calibration;
+    const Calibration& calibration = *output_.calibration;
     const std::optional<double> length = millimetres_in(calibration.unit);
     // OME has its own calibration. The fields are for other readers, which know centimetres.
-    const double unit = plan_.flavour == Flavour::ome && length ? 10 : length.value_or(1);
+    const double unit = output_.flavour == Flavour::ome && length ? 10 : length.value_or(1);
     file_.set(TIFFTAG_RESOLUTIONUNIT, unit == 10                     ? RESUNIT_CENTIMETER
                                       : unit == millimetres_per_inch ? RESUNIT_INCH
                                                                      : RESUNIT_NONE);
@@ -140,7 +140,7 @@ class TiffWriter final : public FrameWriter {
   }
 
   void describe_page() {
-    const PageLayout& page = plan_.page;
+    const PageLayout& page = output_.page;
     file_.set(TIFFTAG_IMAGEWIDTH, page.width);
     file_.set(TIFFTAG_IMAGELENGTH, page.height);
     file_.set(TIFFTAG_BITSPERSAMPLE, page.bits);
@@ -160,14 +160,14 @@ class TiffWriter final : public FrameWriter {
       }
       file_.set(TIFFTAG_COLORMAP, maps.data(), &maps[count], &maps[2 * count]);
     }
-    const std::uint16_t compression = choose_compression(plan_);
+    const std::uint16_t compression = choose_compression(output_);
     file_.set(TIFFTAG_COMPRESSION, compression);
-    if (takes_predictor(compression) && plan_.source.predictor != PREDICTOR_NONE &&
+    if (takes_predictor(compression) && output_.source.predictor != PREDICTOR_NONE &&
         !page.is_packed() && !page.is_complex() &&
-        is_integer(plan_.image.type) == (plan_.source.predictor == PREDICTOR_HORIZONTAL)) {
-      file_.set(TIFFTAG_PREDICTOR, plan_.source.predictor);
+        is_integer(output_.image.type) == (output_.source.predictor == PREDICTOR_HORIZONTAL)) {
+      file_.set(TIFFTAG_PREDICTOR, output_.source.predictor);
     }
-    if (plan_.calibration) {
+    if (output_.calibration) {
       describe_resolution();
     }
   }
@@ -178,13 +178,13 @@ class TiffWriter final : public FrameWriter {
       describe_image();
     }
     describe_page();
-    const PageLayout& page = plan_.page;
+    const PageLayout& page = output_.page;
     const Index width = page.width;
     const Index planes = page.is_planar() ? page.samples : 1;
     const Index samples = page.samples / planes;
     const Index run = samples * page.sample_bytes();
     const Index row_bytes = (width * samples * page.bits + 7) / 8;
-    const Index rows = plan_.flavour == Flavour::imagej && is_raw()
+    const Index rows = output_.flavour == Flavour::imagej && is_raw()
                            ? page.height
                            : std::clamp<Index>(strip_bytes / row_bytes, 1, page.height);
     file_.set(TIFFTAG_ROWSPERSTRIP, static_cast<std::uint32_t>(rows));
@@ -209,7 +209,7 @@ class TiffWriter final : public FrameWriter {
     file_.check(TIFFWriteDirectory(file_.get()) != 0);
   }
 
-  TiffPlan plan_;
+  TiffOutput output_;
   Recolouring recolour_;
   PictureMetadata metadata_;
   TaggedFields georeference_;

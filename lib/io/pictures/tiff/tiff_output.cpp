@@ -10,9 +10,9 @@
 namespace texwarp::io {
 namespace {
 
-void plan_sample_type(TiffPlan& plan) {
-  const ImageHeader& image = plan.image;
-  PageLayout& page = plan.page;
+void choose_sample_type(TiffOutput& output) {
+  const ImageHeader& image = output.image;
+  PageLayout& page = output.page;
   const bool real = !is_integer(image.type);
   page.bits = 8 * size_of(image.type);
   page.sample_format = visit_type(image.type, [&]<class T>(T) {
@@ -24,28 +24,28 @@ void plan_sample_type(TiffPlan& plan) {
     page.sample_format = real ? SAMPLEFORMAT_COMPLEXIEEEFP : SAMPLEFORMAT_COMPLEXINT;
   }
   // The depth tells a viewer which value is white.
-  if (const PageLayout& old = plan.source.page;
-      plan.source.channels == image.channels && old.width > 0 && image.palette.empty() &&
+  if (const PageLayout& old = output.source.page;
+      output.source.channels == image.channels && old.width > 0 && image.palette.empty() &&
       old.bits < 16 && old.sample_format == SAMPLEFORMAT_UINT && old.type() == image.type) {
     page.bits = old.bits;
   }
 }
 
 /// Channels are samples of one page, or each has its own page, as ImageJ has them.
-void plan_channels(TiffPlan& plan, bool on_map) {
-  const ImageHeader& image = plan.image;
-  const TiffSource& source = plan.source;
-  PageLayout& page = plan.page;
+void choose_channels(TiffOutput& output, bool on_map) {
+  const ImageHeader& image = output.image;
+  const TiffSource& source = output.source;
+  PageLayout& page = output.page;
   const Index channels = page.is_complex() ? 1 : image.channels;
   const bool as_source = source.page.width > 0 && source.channels == image.channels;
   const bool pictorial = channels == 3 || channels == 4;
   if (as_source) {
-    plan.stack.size.c = source.stack.size.c;
+    output.stack.size.c = source.stack.size.c;
     page.planar_configuration = source.page.planar_configuration;
   } else if (!pictorial && !on_map && image.alpha == Alpha::none) {
-    plan.stack.size.c = channels;
+    output.stack.size.c = channels;
   }
-  page.samples = channels / plan.stack.size.c;
+  page.samples = channels / output.stack.size.c;
   const bool rgb = as_source ? source.page.photometric >= PHOTOMETRIC_RGB : pictorial;
   if (page.samples >= 3 && rgb) {
     page.photometric = PHOTOMETRIC_RGB;
@@ -64,36 +64,36 @@ void plan_channels(TiffPlan& plan, bool on_map) {
   }
 }
 
-Flavour choose_flavour(const TiffPlan& plan, const TiffSpace* space, const Destination& to) {
-  const Flavour old = plan.source.flavour;
+Flavour choose_flavour(const TiffOutput& output, const TiffSpace* space, const Destination& to) {
+  const Flavour old = output.source.flavour;
   if (old == Flavour::ome || lower_case(to.path.stem().extension().string()) == ".ome") {
-    if (!ome_type(plan.page).empty()) {
+    if (!ome_type(output.page).empty()) {
       return Flavour::ome;
     }
-    to.warnings.push_back(text("OME has no ", name(plan.image.type), ", so this is no OME-TIFF"));
+    to.warnings.push_back(text("OME has no ", name(output.image.type), ", so this is no OME-TIFF"));
   }
   const bool described =
-      plan.image.space.scale == Scale::physical && (space == nullptr || space->is_described);
+      output.image.space.scale == Scale::physical && (space == nullptr || space->is_described);
   const bool own_unit = described && space != nullptr && space->has_slice_spacing &&
-                        plan.source.description.find("\"spacing\"") != std::string::npos;
-  if (old == Flavour::shaped && fits_shape(plan) && (!described || own_unit)) {
+                        output.source.description.find("\"spacing\"") != std::string::npos;
+  if (old == Flavour::shaped && fits_shape(output) && (!described || own_unit)) {
     return Flavour::shaped;
   }
-  return described || old == Flavour::imagej || plan.stack.size.c > 1 || plan.stack.size.t > 1
+  return described || old == Flavour::imagej || output.stack.size.c > 1 || output.stack.size.t > 1
              ? Flavour::imagej
              : Flavour::plain;
 }
 
-Calibration plan_calibration(const TiffPlan& plan, const TiffSpace* space) {
-  const Geometry& grid = plan.image.geometry();
-  const bool physical = plan.image.space.scale == Scale::physical;
+Calibration choose_calibration(const TiffOutput& output, const TiffSpace* space) {
+  const Geometry& grid = output.image.geometry();
+  const bool physical = output.image.space.scale == Scale::physical;
   const bool described = physical && (space == nullptr || space->is_described);
   // ImageJ and ITK both read centimetres.
   Calibration calibration{physical ? "cm" : "inch", {grid.spacing[0], grid.spacing[1]}};
   if (space != nullptr && (space->is_described || !space->unit.empty())) {
     calibration.unit = space->unit;
   }
-  if (plan.flavour == Flavour::ome && (space == nullptr || !space->is_described)) {
+  if (output.flavour == Flavour::ome && (space == nullptr || !space->is_described)) {
     calibration.unit = "micron";
   }
   if (described) {
@@ -118,15 +118,15 @@ bool tiff_keeps_scaling(const ImageHeader& input) {
   return source != nullptr && source->flavour != Flavour::imagej;
 }
 
-TiffPlan plan_tiff(const ImageHeader& image, const Destination& to) {
-  TiffPlan plan{image};
+TiffOutput tiff_output_for(const ImageHeader& image, const Destination& to) {
+  TiffOutput output{image};
   if (const TiffSource* source = tiff_source_of(image)) {
-    plan.source = *source;
+    output.source = *source;
   }
   const auto* space = std::any_cast<TiffSpace>(&image.space.metadata);
   const bool on_map = space != nullptr && space->georeference;
   const Geometry& given = image.geometry();
-  Geometry& grid = plan.image.space.geometry;
+  Geometry& grid = output.image.space.geometry;
   const bool keeps_axes = given.size[2] == 1 || (given.size[0] > 1 && given.size[1] > 1);
   grid = as_picture(given);
   if (keeps_axes) {
@@ -136,22 +136,22 @@ TiffPlan plan_tiff(const ImageHeader& image, const Destination& to) {
   if (std::max(grid.size[0], grid.size[1]) > INT32_MAX || image.channels > UINT16_MAX) {
     refuse_shape(image, tiff_format, to);
   }
-  plan.page.width = grid.size[0];
-  plan.page.height = grid.size[1];
-  plan.stack.size = {grid.size[2], 1, image.frames()};
-  plan_sample_type(plan);
-  plan_channels(plan, on_map);
-  plan.flavour = choose_flavour(plan, space, to);
-  if (plan.flavour == plan.source.flavour && plan.flavour != Flavour::imagej) {
-    plan.stack.order = plan.source.stack.order;
+  output.page.width = grid.size[0];
+  output.page.height = grid.size[1];
+  output.stack.size = {grid.size[2], 1, image.frames()};
+  choose_sample_type(output);
+  choose_channels(output, on_map);
+  output.flavour = choose_flavour(output, space, to);
+  if (output.flavour == output.source.flavour && output.flavour != Flavour::imagej) {
+    output.stack.order = output.source.stack.order;
   }
   if (image.space.scale != Scale::none && !on_map) {
-    plan.calibration = plan_calibration(plan, space);
+    output.calibration = choose_calibration(output, space);
   }
   if (!on_map) {
     warn_of_lost_place(image, grid, tiff_format, to);
   }
-  return plan;
+  return output;
 }
 
 }  // namespace texwarp::io
