@@ -72,14 +72,15 @@ def test_a_replay_gives_what_the_cpu_gives(gpu, name, monkeypatch):
             assert_agree(gpu.get(ours), theirs, data(seed)[0])
 
 
-def test_a_plan_with_an_output_and_a_workspace(gpu):
-    image, out = gpu.put(data(0)[0]), gpu.put(np.zeros(SHAPE, "f4"))
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_plan_with_an_output_and_a_workspace(gpu, dtype):
+    image, out = gpu.put(noise(SHAPE, dtype)), gpu.put(np.zeros(SHAPE, dtype))
     plan = Plan(image, Affine(np.eye(4)), **MIRROR)
     workspace = gpu.put(np.zeros(plan.workspace_bytes, "u1"))
     plan(image, TURN, out, workspace=workspace)
     _, replay = gpu.capture(lambda: plan(image, TURN, out, workspace=workspace))
     for seed in (1, 2):
-        new = data(seed)[0]
+        new = noise(SHAPE, dtype, seed)
         image[...] = gpu.put(new)
         # The graph keeps the numbers that it was captured with.
         plan(image, Affine.scaling([2, 2, 2]), out, workspace=workspace)

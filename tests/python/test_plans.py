@@ -118,14 +118,16 @@ def test_the_stride_of_an_axis_of_one_does_not_count():
 
 
 def test_a_workspace(backend):
-    given = backend.put(IMAGE)
+    # Coefficients of float32 may go to a texture, which is no part of the workspace.
+    image = IMAGE.astype("f8")
+    given = backend.put(image)
     plan = Plan(given, TURN, GRID, boundary="mirror")
     if plan.device != "cpu" and isinstance(given, np.ndarray):
         with pytest.raises(texwarp.Error, match="workspace is not in the memory of cuda"):
             plan(given, workspace=np.zeros(plan.workspace_bytes, "u1"))
         return
     workspace = backend.put(np.zeros(plan.workspace_bytes, "u1"))
-    assert_agree(backend.get(plan(given, workspace=workspace)), scipys(IMAGE, TURN), IMAGE)
+    assert_agree(backend.get(plan(given, workspace=workspace)), scipys(image, TURN), image)
     assert backend.get(workspace).any()
     with pytest.raises(texwarp.Error, match=f"workspace has 256 bytes.* {plan.workspace_bytes}"):
         plan(given, workspace=backend.put(np.zeros(256, "u1")))

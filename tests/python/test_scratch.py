@@ -11,7 +11,8 @@ import texwarp
 from texwarp import Affine, Interpolant, Plan, cv, ndimage
 from texwarp._arrays.places import view_of
 
-VOLUME = noise((96, 96, 96), "f4")
+# Coefficients of float32 may go to a texture, which no allocator can give.
+VOLUME = noise((96, 96, 96), "f8")
 TURN = Affine.rotation(0.3, (48, 48, 48), axis=(1, 2, 3))
 SHRINK = TURN.then(Affine.scaling([2, 2, 2]))
 MIRROR = {"boundary": "mirror"}
@@ -63,11 +64,12 @@ def test_a_call_that_needs_none_or_has_a_workspace_borrows_nothing(gpu):
     plan = Plan(x, TURN)
     workspace = gpu.put(np.zeros(plan.workspace_bytes, "u1"))
     assert gpu.borrowed(lambda: plan(x, out=out, workspace=workspace)) == 0
+    x, out = gpu.put(VOLUME.astype("f4")), gpu.put(VOLUME.astype("f4"))
     assert gpu.borrowed(lambda: texwarp.resample(x, TURN, out=out, kernel="nearest")) == 0
 
 
 def test_a_library_that_is_out_of_memory_gets_tiles(gpu):
-    volume = noise((320, 320, 320), "f4")
+    volume = noise((256, 256, 256), "f8")
     x, whole, tiled = (gpu.put(each) for each in (volume, 0 * volume, 0 * volume))
     assert gpu.borrowed(lambda: texwarp.resample(x, TURN, out=whole)) >= volume.nbytes
     room = volume.nbytes // 2
