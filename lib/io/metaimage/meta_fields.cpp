@@ -111,7 +111,7 @@ std::optional<std::vector<double>> MetaFields::numbers(std::string_view name,
   if (field == nullptr) {
     return std::nullopt;
   }
-  const std::vector<double> values = to_numbers(words(field->value));
+  std::vector<double> values = to_numbers(words(field->value));
   if (values.size() != count || !all_finite(values)) {
     field->refuse(path_, field->name, " needs ", count, count == 1 ? " number" : " numbers",
                   ", not '", field->value, "'");
