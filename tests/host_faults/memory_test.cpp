@@ -65,10 +65,13 @@ TEST(HostMemory, PointsWithNoRoomForTheirSortAreTakenAsTheyCome) {
   const Interpolant function({image, {3, 2}}, {.kernel = Kernel::linear(),
                                                .device = Device::cpu(),
                                                .paths = paths_of({.binning = Binning::always})});
+  std::vector<float> values(2);
+  // A process's first call allocates more than later ones.
+  function.sample(points, values);
   int unsorted = 0;
   bool felt = true;
   for (std::int64_t spared = 0; felt; ++spared) {
-    std::vector<float> values(2);
+    values.assign(2, 0);
     try {
       const Shortage shortage(spared, 1);
       function.sample(points, values);
