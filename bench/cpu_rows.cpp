@@ -107,7 +107,8 @@ void quadratic_points(benchmark::State& state, test::Binning binning, Index leng
   add_row("cpu_zoom/bspline3",
           [=](auto& state) { grid(state, half, cube, zoom(half, cube), Kernel::bspline(3)); });
   add_row("G5_on_cpu", [](auto& state) { quadratic_points(state, test::Binning::automatic); });
-  add_row("cpu_batch/unbinned", [](auto& state) { quadratic_points(state, test::Binning::never); });
+  add_row("cpu_points/unbinned",
+          [](auto& state) { quadratic_points(state, test::Binning::never); });
   // The second has ten times the voxels of the first.
   for (const Index length : {256, 552}) {
     const Size size{length, length, length};
@@ -117,7 +118,7 @@ void quadratic_points(benchmark::State& state, test::Binning binning, Index leng
             [=](auto& state) { grid(state, size, size, oblique(size), Kernel::bspline(3)); });
     add_row("cpu_growth/zoom_" + side,
             [=](auto& state) { grid(state, small, size, zoom(small, size), Kernel::bspline(3)); });
-    add_row("cpu_growth/batch_" + side,
+    add_row("cpu_growth/points_" + side,
             [=](auto& state) { quadratic_points(state, test::Binning::automatic, length); });
   }
   return true;

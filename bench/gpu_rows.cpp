@@ -186,7 +186,7 @@ void row(const std::string& name, const Workload& workload, Options options = {}
   row("G14", class_scores, scores);
   row("G15/G2", resident, hardware({}));
   row("G15/G4", at_points, hardware({}));
-  row("paths/batch_lanczos3/hardware", at_points, hardware(lanczos));
+  row("paths/points_lanczos3/hardware", at_points, hardware(lanczos));
 
   for (const Storage storage : {Storage::texture, Storage::linear}) {
     const auto path = [&](const std::string& name, const Workload& workload, const Options& options,
@@ -202,10 +202,10 @@ void row(const std::string& name, const Workload& workload, Options options = {}
     path("oblique_linear/gather", resident, linear, Sampler::gather);
     path("frame/tiles", turned_frame, {}, Sampler::tiles);
     path("frame/gather", turned_frame, {}, Sampler::gather);
-    path("batch/binned", at_points, {}, Sampler::gather);
-    path("batch/unbinned", at_points, {}, Sampler::gather, Binning::never);
-    path("batch_lanczos3/bricks", at_points, lanczos, Sampler::tiles);
-    path("batch_lanczos3/binned", at_points, lanczos, Sampler::gather);
+    path("points/binned", at_points, {}, Sampler::gather);
+    path("points/unbinned", at_points, {}, Sampler::gather, Binning::never);
+    path("points_lanczos3/bricks", at_points, lanczos, Sampler::tiles);
+    path("points_lanczos3/binned", at_points, lanczos, Sampler::gather);
     if (storage == Storage::texture) {
       continue;  // A single call keeps its coefficients in linear memory.
     }

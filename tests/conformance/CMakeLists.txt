@@ -10,12 +10,13 @@ if(TEXWARP_HAS_CUDA)
 endif()
 
 texwarp_add_test(conformance_test WITH_OBJECTS suites.cpp harness/staging_cpu.cpp
-  antialias_test.cpp cgroup_test.cpp defaults_test.cpp derivatives_test.cpp edge_cases_test.cpp
-  gaps_test.cpp gaussian_test.cpp hardware_test.cpp memory_test.cpp non_finite_test.cpp
-  paths_test.cpp positions_test.cpp prefilter_test.cpp properties_test.cpp runs_test.cpp
-  sizes_test.cpp streams_test.cpp sweep_test.cpp threads_test.cpp tiling_test.cpp
-  transforms_test.cpp wild_input_test.cpp
-  batch_test.cpp batch_limits_test.cpp plan_test.cpp progress_test.cpp workspace_test.cpp)
+  antialias_test.cpp batch_limits_test.cpp batch_test.cpp defaults_test.cpp derivatives_test.cpp
+  edge_cases_test.cpp gaps_test.cpp gaussian_test.cpp hardware_test.cpp non_finite_test.cpp
+  paths_test.cpp plan_test.cpp positions_test.cpp prefilter_test.cpp properties_test.cpp
+  runs_test.cpp sizes_test.cpp sweep_test.cpp transforms_test.cpp wild_input_test.cpp
+  resources/cgroup_test.cpp resources/memory_test.cpp resources/progress_test.cpp
+  resources/streams_test.cpp resources/threads_test.cpp resources/tiling_test.cpp
+  resources/workspace_test.cpp)
 texwarp_compile_as_one(conformance_harness conformance_test)
 target_link_libraries(conformance_test PRIVATE conformance_harness)
 # This is texwarp::detail::cpu::backend(), for harness/staging_cpu.cpp.

@@ -138,7 +138,9 @@ std::vector<std::string> Route::path_words(const Job& job) const {
   if (cpu_target > 0) {
     words.emplace_back(cpu_target_name(cpu_target));
   }
-  if (sampler_applies(overrides.sampler, job)) {
+  // The arrays between passes grow with the numbers, and a plan keeps to the workspace that it has.
+  const bool may_not_fit = job.call && is_gpu() && overrides.sampler == Sampler::separable;
+  if (sampler_applies(overrides.sampler, job) && !may_not_fit) {
     words.push_back(name_of(overrides.sampler));
   }
   if (overrides.binning == Binning::always && job.points && job.rank() > 1) {
