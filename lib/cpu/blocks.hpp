@@ -31,7 +31,7 @@ void for_each_run(const Triple<Index>& size, const Threads& threads, const Body&
     const Triple<Index> begin{
         {i % across * block[0], i / across % down * block[1], i / across / down * block[2]}};
     const auto end = [&](int a) { return std::min(begin[a] + block[a], size[a]); };
-    // With a wide Gaussian or many channels, a single block can take seconds.
+    // With many channels, a single block can take seconds.
     constexpr int runs_a_report = 16;
     int runs = 0;
     for (Index z = begin[2]; z < end(2); ++z) {

@@ -115,16 +115,20 @@ void check_differentiable(const Spec& spec, int order) {
   }
 }
 
-/// Channels share their positions and weights, so large volumes under one transform are quicker as
-/// the channels of one. Nothing unless the arrays can be seen so, and the result is the same.
-std::optional<Request> as_channels(const Signal& signal, const Array& output, Index items,
-                                   Index output_stride) {
-  constexpr Index least_outputs = 1 << 15;
+/// Channels share their positions and weights, so under one transform large volumes, and any
+/// that a field bends, are quicker as the channels of one. Nothing unless the arrays can be seen
+/// so, and the result is the same.
+std::optional<Request> as_channels(const Signal& signal, const Transform& transform,
+                                   const Array& output, Index items, Index output_stride) {
   const Spec& spec = signal.spec;
+  const bool has_field = std::ranges::any_of(
+      steps_of(transform), [](const Step& step) { return summary_of(step).field != nullptr; });
+  // A GPU needs many outputs, since it has a thread for each, which takes all the channels.
+  const Index least_outputs = has_field && !output.residence.on_gpu ? 1 << 10 : 1 << 15;
   const auto follows = [](const Array& array, Index stride) {
     return array.channels == 1 || stride == array.channels * array.channel_stride;
   };
-  if (items == 1 || signal.items != items || spec.domain.rank != 3 ||
+  if (items == 1 || signal.items != items || (spec.domain.rank != 3 && !has_field) ||
       output.pixels() < least_outputs || spec.argmax || spec.needs_range() ||
       spec.precision == Precision::fast || spec.fill.size() > 1 ||
       !follows(signal.image, signal.item_stride) || !follows(output, output_stride)) {
@@ -192,7 +196,7 @@ Request grid_request(const Signal& signal, const Transform& transform, const Ima
   const bool differs = differs_by_item(transform, items);
   const ChainEnds ends = ends_of(output.geometry, signal.to_index, signal.spec.domain.rank);
   std::optional<Request> folded =
-      differs ? std::nullopt : as_channels(signal, first, items, output.item_stride);
+      differs ? std::nullopt : as_channels(signal, transform, first, items, output.item_stride);
   Request request = folded ? std::move(*folded)
                            : Request{.spec = signal.spec,
                                      .source = {signal.image, {}},

@@ -171,7 +171,7 @@ const Backend& on_best_device(const Request& request, const Execution& how,
 void on_device(const Backend& backend, const Options& options, Stream stream,
                FunctionRef<void(const Queue&)> work) {
   Progress progress(options.progress);
-  Queue queue{backend, options, {threads_of(options), &progress}, stream};
+  Queue queue{backend, options, {threads_of(options, backend), &progress}, stream};
   backend.enter([&] {
     queue.capturing = backend.is_capturing(stream);
     work(queue);

@@ -168,9 +168,14 @@ void check_reachable(const Device& device, const Array& array) {
   }
 }
 
-int threads_of(const Options& options) {
+int threads_of(const Options& options, const Backend& backend) {
   if (options.threads < 0) {
     reject("threads is ", options.threads, "; it must be 0 (all) or more");
+  }
+  if (backend.is_gpu() && options.threads == 0) {
+    // They only copy, and asking the system again would take as long as a launch.
+    static const int all = available_threads();
+    return all;
   }
   return thread_count(options.threads);
 }

@@ -32,6 +32,6 @@ bool cpu_may_step_in(const Options& options, std::span<const Array> arrays);
 /// Throws if `device` cannot reach the array.
 void check_reachable(const Device& device, const Array& array);
 
-int threads_of(const Options& options);
+int threads_of(const Options& options, const Backend& backend = cpu::backend());
 
 }  // namespace texwarp::detail

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <new>
 #include <string>
+#include <texwarp/detail/system.hpp>
 #include <texwarp/error.hpp>
 
 #include "platform/memory.hpp"
@@ -67,12 +68,10 @@ HostMemory allocate_on_host(std::size_t bytes) {
     throw Error(ErrorCode::out_of_memory,
                 "out of host memory: cannot allocate " + std::to_string(bytes) + " bytes");
   }
-#if defined(MADV_HUGEPAGE)
   // Faulting in small pages costs more than the prefilter, and oblique reads thrash their TLB.
   if (large) {
-    madvise(memory.get(), rounded, MADV_HUGEPAGE);
+    prefer_huge_pages(memory.get(), rounded);
   }
-#endif
   return memory;
 }
 

@@ -1,4 +1,5 @@
-// The bricks that scattered points are binned by, so that neighbours in a batch share cache lines.
+// The bricks that scattered points are binned by, so that neighbours in their list share cache
+// lines.
 #pragma once
 
 #include <texwarp/math/mapping.hpp>
@@ -42,7 +43,7 @@ struct Bricks {
   }
 };
 
-/// The pairs of successive points that are looked at to tell whether a batch is scattered.
+/// The pairs of successive points that are looked at to tell whether they are scattered.
 constexpr int scatter_probes = 256;
 
 /// Whether the pair numbered `probe` lies in bricks that do not touch.

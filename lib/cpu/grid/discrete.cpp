@@ -113,8 +113,15 @@ void run_discrete(const DiscreteTask& task, const Threads& threads) {
     return &copy_run<sizeof(E)>;
   });
   const Index ahead = offset_ahead(task, 1, task.image.stride);
-  for_each_run(task.writer.array.size, threads,
-               [&](const Triple<Index>& first, int count) { sample(task, ahead, {first, count}); });
+  const bool is_slow = task.method == Method::gaussian || task.method == Method::multi_label;
+  for_each_run(task.writer.array.size, threads, [&](Triple<Index> first, int count) {
+    // One output of a wide Gaussian can take milliseconds, and the job may be cancelled.
+    for (constexpr int few = 8; is_slow && count > few; count -= few, first[0] += few) {
+      sample(task, ahead, {first, few});
+      threads.report();
+    }
+    sample(task, ahead, {first, count});
+  });
 }
 
 Fit fit(const Request& request, const Backend& /*backend*/) {

@@ -1,5 +1,5 @@
 // Prefetches for what the processor's own prefetchers cannot follow: the short runs in which a
-// grid's block is taken plane by plane, and the order of a binned batch.
+// grid's block is taken plane by plane, and the order of binned points.
 #pragma once
 
 #include <cmath>

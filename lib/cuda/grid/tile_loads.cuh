@@ -144,20 +144,20 @@ __device__ __forceinline__ void load_tile(const LinearTexels& texels, Index chan
 template <class E>
 __device__ __forceinline__ void convert_tile(const E* data, float fill, const TileLayout& layout,
                                              const TileSources& sources, float* tile) {
-  // A batch of loads is in flight before the first is used.
-  constexpr int batch = 7;
+  // So many loads are in flight before the first is used.
+  constexpr int at_once = 7;
   const int last = layout.extent[2] - 1;
   for_each_column<1>(layout, sources, tile, [&](Index column, float* to) {
 #pragma unroll 1
-    for (int z = 0; z <= last; z += batch) {
-      float value[batch];
+    for (int z = 0; z <= last; z += at_once) {
+      float value[at_once];
 #pragma unroll
-      for (int b = 0; b < batch; ++b) {
+      for (int b = 0; b < at_once; ++b) {
         const Index from = column + sources.at[2][min(z + b, last)];
         value[b] = is_fill(from) ? fill : convert<float>(data[from]);
       }
 #pragma unroll
-      for (int b = 0; b < batch; ++b) {
+      for (int b = 0; b < at_once; ++b) {
         to[min(z + b, last) * layout.plane] = value[b];
       }
     }
@@ -234,16 +234,16 @@ __device__ __forceinline__ void load_tile(const TextureTexels& texels, Index cha
     const int y = layout.pairs_across.quotient(quad_number) * 2;
     const Pair columns(sources.at[0] + x);
     const Pair rows(sources.at[1] + y);
-    // A batch of gathers is in flight before the first is used.
-    constexpr int batch = 7;
+    // So many gathers are in flight before the first is used.
+    constexpr int at_once = 7;
     const int last = layout.extent[2] - 1;
     float* const column = tile + (y * layout.row + x);
-    for (int z = layout.quads.quotient(i); z <= last; z += batch * teams) {
+    for (int z = layout.quads.quotient(i); z <= last; z += at_once * teams) {
       // Past the end a team repeats its own last plane.
-      int depth[batch] = {z};
-      TextureTexels::Quad quad[batch];
+      int depth[at_once] = {z};
+      TextureTexels::Quad quad[at_once];
 #pragma unroll
-      for (int b = 0; b < batch; ++b) {
+      for (int b = 0; b < at_once; ++b) {
         if (b > 0) {
           depth[b] = z + b * teams <= last ? z + b * teams : depth[b - 1];
         }
@@ -264,7 +264,7 @@ __device__ __forceinline__ void load_tile(const TextureTexels& texels, Index cha
         }
       }
 #pragma unroll
-      for (int b = 0; b < batch; ++b) {
+      for (int b = 0; b < at_once; ++b) {
         float* to = column + depth[b] * layout.plane;
         store_pair<Width>(quad[b].at[0], to);
         store_pair<Width>(quad[b].at[1], to + layout.row);
