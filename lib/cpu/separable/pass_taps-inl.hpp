@@ -135,7 +135,7 @@ class Taps {
 
   /// Writes the outputs that are inside.
   void resample(const T* row, T* out) const {
-    const Window* window = windows_.data();
+    const Stretch* window = windows_.data();
     cover_with_vectors<T>(
         end - begin, [&, indices = index.data(), weights = weight.data(), size = std::ssize(index),
                       step = pass.outputs, first = begin](auto d, Index i) {
@@ -151,14 +151,14 @@ class Taps {
 
  private:
   /// The consecutive vectors of a row that hold one tap of a vector of outputs.
-  struct Window {
+  struct Stretch {
     int first;
     int count;
   };
-  static constexpr Window scattered{0, most_windows + 1};
+  static constexpr Stretch scattered{0, most_windows + 1};
 
   template <class D>
-  static HWY_INLINE hn::Vec<D> pick(D d, const T* row, const int* indices, Window window) {
+  static HWY_INLINE hn::Vec<D> pick(D d, const T* row, const int* indices, Stretch window) {
     const hn::Rebind<std::int32_t, D> di;
     const auto at = hn::LoadU(di, indices);
     if constexpr (is_same<T, float>) {
@@ -198,7 +198,7 @@ class Taps {
     return count;
   }
 
-  std::vector<Window> windows_;
+  std::vector<Stretch> windows_;
 };
 
 }  // namespace texwarp::detail::cpu::HWY_NAMESPACE
