@@ -71,6 +71,33 @@ TEST_P(EachScenario, AllocationsFailInTurn) {
   }
 }
 
+TEST_P(EachScenario, IsCancelledAndLeavesNothing) {
+  for (const Where where : {Where::host, Where::device}) {
+    Stage stage(scenario, where);
+    const std::vector<float> first_contents = stage.outputs();
+    stage.run();
+    stage.clear();
+    const auto before = holdings_at_rest();
+    // A report falls due while the job is planned, and so comes at the first chance.
+    bool slept = false;
+    stage.options.paths = [&](std::string_view row) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(std::exchange(slept, true) ? 0 : 30));
+      return favour_of(scenario.forced, row);
+    };
+    stage.options.progress = [](double done) { return done == 1; };
+    stage.rewind();
+    try {
+      stage.run();
+      EXPECT_FALSE(where == Where::host && mentions(path(), "cut into")) << path();
+    } catch (const Error& error) {
+      EXPECT_EQ(error.code(), ErrorCode::cancelled) << error.what();
+      EXPECT_TRUE(!mentions(scenario.name, "OverItsImage") || stage.outputs() == first_contents);
+    }
+    stage.clear();
+    EXPECT_EQ(holdings_at_rest(), before);
+  }
+}
+
 TEST(Interpolant, AReadThatNoEventCanMarkIsWaitedFor) {
   TEXWARP_NEED_GPU();
   Stage stage(scenario_named("Tiles"), Where::device);

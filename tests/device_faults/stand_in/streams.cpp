@@ -1,5 +1,5 @@
 // Streams, events and launches. Work counts as pending until something waits for it or for later
-// work, or until a few more pieces have been queued.
+// work, until a few more pieces have been queued, or until it has been asked about many times.
 #include <algorithm>
 #include <tuple>
 
@@ -10,6 +10,8 @@ using namespace texwarp::test::stand_in;
 namespace {
 
 constexpr long most_pending = 64;
+constexpr long most_queries = 100;
+long queries = 0;
 long now = 0;
 long done = 0;
 
@@ -21,6 +23,7 @@ Handle& working(cudaStream_t stream) {
 cudaError_t query(const Handle& handle) {
   require_no_capture_to_end();
   require(!handle.captured, "an event of a capture is queried");
+  done = ++queries > most_queries ? now : done;
   return handle.time <= done ? cudaSuccess : cudaErrorNotReady;
 }
 void wait_for(const Handle& handle) {
@@ -43,6 +46,7 @@ Handle& texwarp::test::stand_in::stream_of(cudaStream_t stream) {
 
 void texwarp::test::stand_in::enqueue(cudaStream_t stream) {
   working(stream).time = ++now;
+  queries = 0;
   done = std::max(done, now - most_pending);
 }
 
