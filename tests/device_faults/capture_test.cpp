@@ -166,7 +166,8 @@ TEST(Capture, OfABlockingStreamRefusesTheDefaultOne) {
   Interpolant function(stage.image, stage.options);
   cudaStream_t blocking = nullptr;
   ASSERT_EQ(cudaStreamCreateWithFlags(&blocking, cudaStreamDefault), cudaSuccess);
-  Graph(blocking, [&] { EXPECT_TRUE(refuses_capture([&] { function.update(stage.image); })); });
+  const Graph graph(blocking,
+                    [&] { EXPECT_TRUE(refuses_capture([&] { function.update(stage.image); })); });
   cudaStreamDestroy(blocking);
   EXPECT_NO_THROW(function.sample(stage.points, stage.values));
 }

@@ -8,12 +8,13 @@
 namespace texwarp::test {
 namespace {
 
-/// One call of the library that reports, from `image` to an `output` of its size.
+/// One call of the library that reports, from `image` to an `output` of its size. It may change
+/// the options.
 struct LongJob {
   const char* name;
   /// A GPU reports midway only where the host waits for it.
   bool waits_for_a_gpu;
-  void (*call)(const ImageView& image, const ImageView& output, Options options);
+  void (*call)(const ImageView& image, const ImageView& output, Options& options);
 };
 
 const Affine slight_turn = Affine::rotation(0.001);
@@ -26,40 +27,40 @@ ImageView as_items(ImageView view) {
 
 const LongJob long_jobs[] = {
     {"a grid", false,
-     [](auto& image, auto& output, Options options) {
+     [](auto& image, auto& output, Options& options) {
        resample(image, slight_turn, output, options);
      }},
     {"a frame", false,
-     [](auto& image, auto& output, Options options) {
+     [](auto& image, auto& output, Options& options) {
        options.kernel = Kernel::lanczos(4);
        resample(image, slight_turn, output, options);
      }},
     {"a plan of a zoom", false,
-     [](auto& image, auto& output, Options options) {
+     [](auto& image, auto& output, Options& options) {
        const Affine zoom = Affine::scaling({0.9, 0.9});
        Plan(image, zoom, output, options).run(image, zoom, output);
      }},
     {"tiles", true,
-     [](auto& image, auto& output, Options options) {
+     [](auto& image, auto& output, Options& options) {
        options.memory_budget = 100'000;
        resample(image, slight_turn, output, options);
      }},
     {"a batch", true,
-     [](auto& image, auto& output, Options options) {
+     [](auto& image, auto& output, Options& options) {
        options.memory_budget = options.device == Device::cpu() ? 0 : 400'000;
        resample(as_items(image), slight_turn, as_items(output), options);
      }},
     {"points", false,
-     [](auto& image, auto& output, Options options) {
+     [](auto& image, auto& output, Options& options) {
        const Index count = image.size().count() / 2;
        sample(image, {static_cast<const float*>(image.data), count, 2},
               {output.data, output.type, count}, options);
      }},
     {"the prefilter", false,
-     [](auto& image, auto& output, Options options) { prefilter(image, output, options); }},
+     [](auto& image, auto& output, Options& options) { prefilter(image, output, options); }},
     {"making an Interpolant", false,
-     [](auto& image, auto&, Options options) { Interpolant(image, options); }},
-    {"an Interpolant's grid", false, [](auto& image, auto& output, Options options) {
+     [](auto& image, auto&, Options& options) { Interpolant(image, options); }},
+    {"an Interpolant's grid", false, [](auto& image, auto& output, Options& options) {
        bool made = false;
        options.progress = [&, report = options.progress](double done) {
          return !made || report(done);
@@ -70,7 +71,7 @@ const LongJob long_jobs[] = {
      }}};
 
 enum class Reply { go_on, cancel, throw_own };
-struct OwnException {};
+struct OwnException : std::exception {};
 
 /// Replies so to the first report that is short of the end, and says whether there was one.
 bool reports_midway(const LongJob& job, Index rows, Options options, Reply reply) {
