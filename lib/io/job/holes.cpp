@@ -1,10 +1,7 @@
 #include "io/job/prepared.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <vector>
-
-#include "io/base/elements.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -86,26 +83,11 @@ void close_plane(const Plane<T>& plane, int reach) {
 
 }  // namespace
 
-bool has_holes(const ImageView& image) {
-  return visit_reals(image, [](auto values) {
-    return !std::ranges::all_of(values, [](auto value) { return std::isfinite(value); });
-  });
-}
-
 void close_holes(const ImageView& image, int reach) {
   visit_reals(image, [&]<class T>(std::span<T>) {
     for (Index plane = 0; plane < image.items * image.channels; ++plane) {
       close_plane(Plane<T>(image, plane / image.channels, plane % image.channels), reach);
     }
-  });
-}
-
-void open_holes(const ImageView& nearest, const ImageView& result) {
-  visit_reals(result, [&]<class T>(std::span<T> values) {
-    const T* near = static_cast<const T*>(nearest.data);
-    std::transform(values.begin(), values.end(), near, values.begin(), [](T value, T other) {
-      return std::isfinite(value) && std::isfinite(other) ? value : other;
-    });
   });
 }
 

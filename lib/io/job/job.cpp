@@ -6,7 +6,6 @@
 #include "api/inquiries.hpp"
 #include "io/base/grid.hpp"
 #include "io/base/stopwatch.hpp"
-#include "io/image/readers.hpp"
 #include "io/job/coverage.hpp"
 #include "io/job/value_range.hpp"
 #include "io/pictures/colours.hpp"
@@ -128,7 +127,9 @@ Index Job::frames_per_batch() const {
   if (input().channels > 1 || request_.background != nullptr) {
     return 1;
   }
-  const double bytes = std::max(storage_.input_bytes(), header().frame_bytes());
+  ImageHeader real = storage_.input;
+  real.type = real.scaling.is_identity() && !real.missing ? real.type : storage_.real_type;
+  const double bytes = std::max(real.frame_bytes(), header().frame_bytes());
   const double most = as_affine(request_.transform) ? affine_batch_bytes : warp_batch_bytes;
   return std::max<Index>(1, static_cast<Index>(most / bytes));
 }

@@ -25,9 +25,10 @@ void scale_colours(const ImageView& pixels, const Factor& factor_of) {
 }
 
 /// Among class scores an infinity is no hole, but the logarithm of zero.
-bool has_nan(const ImageView& image) {
-  return visit_reals(image, [](auto values) {
-    return std::ranges::any_of(values, [](auto value) { return std::isnan(value); });
+bool has_holes(const ImageView& image, bool are_scores) {
+  return visit_reals(image, [=](auto values) {
+    return std::ranges::any_of(
+        values, [=](auto value) { return are_scores ? std::isnan(value) : !std::isfinite(value); });
   });
 }
 
@@ -92,7 +93,7 @@ PreparedFrames::PreparedFrames(Buffer stored, const ImageHeader& header, const O
     header_.type = how.real_type;
   }
   if ((blends || takes_votes(options)) && how.holes == Holes::keep_their_place &&
-      !is_integer(header_.type) && (options.argmax ? has_nan(view()) : has_holes(view()))) {
+      !is_integer(header_.type) && has_holes(view(), options.argmax)) {
     holes_ = Buffer(values_.size());
     std::copy_n(values_.data(), values_.size(), holes_.data());
   }
@@ -137,7 +138,11 @@ void PreparedFrames::restore(const ImageView& result, const Sampler& sampler) co
   holes.channels = result.channels;
   holes.items = result.items;
   sampler(holes, nearest, options);
-  open_holes(nearest, result);
+  visit_reals(result, [&]<class T>(std::span<T> blended) {
+    std::transform(
+        blended.begin(), blended.end(), values.as<T>(), blended.begin(),
+        [](T value, T near) { return std::isfinite(value) && std::isfinite(near) ? value : near; });
+  });
 }
 
 }  // namespace texwarp::io

@@ -67,21 +67,11 @@ void divide_by_alpha(const ImageView& pixels, double opaque);
 /// The value of full alpha in that type.
 double opaque_in(ElementType type);
 
-// Samples that are NaN or infinite. A kernel would spread them over all that it reaches, so they
-// are closed before it runs, and opened again in the outputs that are nearest to one.
-
-// The views are dense, and float32 or float64.
-
-bool has_holes(const ImageView& image);
-
-/// Grows the finite values into the holes, `reach` samples deep, and gives the rest their mean.
+/// Grows the finite values of a dense, real image into its holes, the samples that are NaN or
+/// infinite, `reach` samples deep, and gives the rest their mean. A kernel would spread holes over
+/// all that it reaches, so they are closed before it runs, and opened again in the outputs that are
+/// nearest to one.
 void close_holes(const ImageView& image, int reach);
-
-/// Where either is not finite, `result` takes the value of `nearest`. They have one type and
-/// layout.
-void open_holes(const ImageView& nearest, const ImageView& result);
-
-// In a mask whose classes are colours, a whole pixel is one id.
 
 /// Runs `sampler` on dense, interleaved colours. A kernel for labels then votes on whole pixels,
 /// where a vote for each channel would put together colours that the mask does not have.

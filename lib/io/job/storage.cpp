@@ -161,12 +161,6 @@ Storage choose_storage(const Source& source, const Space& space, const StorageWi
   return storage;
 }
 
-double Storage::input_bytes() const {
-  ImageHeader real = input;
-  real.type = input.scaling.is_identity() && !input.missing ? input.type : real_type;
-  return real.frame_bytes();
-}
-
 bool Storage::needs_finishing() const {
   const bool may_lack_data = input.missing || (checks_range && !is_integer(input.type));
   return (may_lack_data && mark) || input.alpha != output.alpha;

@@ -2,10 +2,6 @@
 // missing data, the greys and the alpha of the input in a format that may have no place for them.
 #pragma once
 
-#include <texwarp/options.hpp>
-
-#include "io/base/errors.hpp"
-#include "io/image/image_header.hpp"
 #include "io/job/source.hpp"
 
 namespace texwarp::io {
@@ -32,7 +28,6 @@ struct Storage {
   /// What NaN becomes in the output, unless it stays NaN.
   std::optional<double> mark;
 
-  [[nodiscard]] double input_bytes() const;
   /// Whether results must be real, and go through `finished`, even if none is NaN.
   [[nodiscard]] bool needs_finishing() const;
   /// From real results, which `working` describes, to frames of the output.

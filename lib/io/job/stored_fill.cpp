@@ -5,12 +5,6 @@
 #include <limits>
 
 namespace texwarp::io {
-namespace {
-
-// In stored levels: far above the rounding of a float32 slope, far below a level.
-constexpr double level_tolerance = 1e-2;
-
-}  // namespace
 
 double nearest_level(ElementType type, double value) {
   return visit_type(type, [&]<class T>(T) {
@@ -35,6 +29,8 @@ ElementType type_for_fill(ElementType type, const PerChannel& fill) {
 }
 
 PerChannel stored_fill(PerChannel fill, const ImageHeader& output, const Tell& warn) {
+  // In stored levels: far above the rounding of a float32 slope, far below a level.
+  constexpr double level_tolerance = 1e-2;
   const Scaling& scaling = output.scaling;
   for (double& value : fill.values) {
     const double real = value;

@@ -1,6 +1,6 @@
 texwarp_add_unit(texwarp_io_code pictures
-  colours.cpp exif.cpp formats.cpp jpeg_reader.cpp jpeg_writer.cpp picture_metadata.cpp
-  picture_shape.cpp pixels.cpp png_chunks.cpp png_reader.cpp png_writer.cpp)
+  colours.cpp exif.cpp jpeg_reader.cpp jpeg_writer.cpp picture_metadata.cpp picture_shape.cpp
+  pixels.cpp png_chunks.cpp png_reader.cpp png_writer.cpp)
 texwarp_add_unit(texwarp_io_code tiff
   tiff/fields.cpp tiff/gdal.cpp tiff/geotiff.cpp tiff/imagej.cpp tiff/imagej_blocks.cpp
   tiff/ome_reader.cpp tiff/ome_writer.cpp tiff/page_colours.cpp tiff/page_decoder.cpp

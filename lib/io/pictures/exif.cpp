@@ -7,8 +7,8 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
-#include <memory>
-#include <new>
+
+#include "io/base/owned.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -16,14 +16,10 @@ namespace {
 constexpr std::array<std::pair<ExifIfd, TaggedFields Exif::*>, 3> exif_directories{
     {{EXIF_IFD_0, &Exif::image},
      {EXIF_IFD_EXIF, &Exif::camera},
-
      {EXIF_IFD_INTEROPERABILITY, &Exif::interoperability}}};
 
 auto new_exif_data() {
-  std::unique_ptr<ExifData, void (*)(ExifData*)> data(exif_data_new(), exif_data_unref);
-  if (!data) {
-    throw std::bad_alloc();
-  }
+  auto data = owned(exif_data_new(), exif_data_unref);
   // Or libexif would drop the tags that it does not know, and add others, such as 72 dpi.
   exif_data_unset_option(data.get(), EXIF_DATA_OPTION_IGNORE_UNKNOWN_TAGS);
   exif_data_unset_option(data.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
@@ -113,13 +109,8 @@ std::string little_endian_bytes(const TaggedField& field) {
 
 void add_entry(ExifContent* directory, const TaggedField& field) {
   const std::string bytes = little_endian_bytes(field);
-  const std::unique_ptr<ExifEntry, void (*)(ExifEntry*)> entry(exif_entry_new(), exif_entry_unref);
-  if (entry) {
-    entry->data = static_cast<unsigned char*>(std::malloc(bytes.size()));
-  }
-  if (!entry || entry->data == nullptr) {
-    throw std::bad_alloc();
-  }
+  const auto entry = owned(exif_entry_new(), exif_entry_unref);
+  entry->data = static_cast<unsigned char*>(owned(std::malloc(bytes.size()), std::free).release());
   std::ranges::copy(bytes, entry->data);
   entry->tag = static_cast<ExifTag>(field.tag);
   entry->format = static_cast<ExifFormat>(field.type);
@@ -130,12 +121,14 @@ void add_entry(ExifContent* directory, const TaggedField& field) {
 
 }  // namespace
 
-std::optional<double> number_in(const TaggedFields& fields, std::uint16_t tag) {
+std::vector<double> numbers_in(const TaggedFields& fields, std::uint16_t tag) {
   const auto field = std::ranges::find(fields, tag, &TaggedField::tag);
-  if (field == fields.end() || field->numbers.empty()) {
-    return std::nullopt;
-  }
-  return field->numbers[0];
+  return field == fields.end() ? std::vector<double>{} : field->numbers;
+}
+
+std::optional<double> number_in(const TaggedFields& fields, std::uint16_t tag) {
+  const std::vector<double> numbers = numbers_in(fields, tag);
+  return numbers.empty() ? std::nullopt : std::optional(numbers[0]);
 }
 
 Exif parse_exif(std::string_view block) {
@@ -170,10 +163,7 @@ std::string exif_block(const Exif& exif) {
   unsigned char* bytes = nullptr;
   unsigned size = 0;
   exif_data_save_data(data.get(), &bytes, &size);
-  const std::unique_ptr<unsigned char, void (*)(void*)> owner(bytes, std::free);
-  if (size < exif_signature.size()) {
-    throw std::bad_alloc();
-  }
+  const auto owner = owned<void>(bytes, std::free);
   return {bytes + exif_signature.size(), bytes + size};
 }
 

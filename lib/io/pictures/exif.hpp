@@ -38,7 +38,9 @@ struct TaggedField {
 };
 using TaggedFields = std::vector<TaggedField>;
 
-/// The first number of the field with this tag.
+/// Of the field with this tag; none if it is absent.
+std::vector<double> numbers_in(const TaggedFields& fields, std::uint16_t tag);
+/// The first of them.
 std::optional<double> number_in(const TaggedFields& fields, std::uint16_t tag);
 
 /// It has no place for what would leak: the thumbnail, which shows what a job has cut off, and the
@@ -46,7 +48,6 @@ std::optional<double> number_in(const TaggedFields& fields, std::uint16_t tag);
 struct Exif {
   TaggedFields image;
   TaggedFields camera;
-
   TaggedFields interoperability;
 
   [[nodiscard]] bool empty() const { return image.empty() && camera.empty(); }

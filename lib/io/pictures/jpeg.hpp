@@ -1,6 +1,7 @@
 // JPEG, through libjpeg-turbo. Its callbacks leave by an exception, as they would by longjmp.
 #pragma once
 
+#include "io/base/owned.hpp"
 #include "io/image/format.hpp"
 
 namespace texwarp::io {
@@ -12,8 +13,6 @@ constexpr std::string_view jpeg_xmp_signature{"http://ns.adobe.com/xap/1.0/\0", 
 constexpr int jfif_inch = 1;
 constexpr int jfif_centimetre = 2;
 
-std::unique_ptr<ImageReader> open_jpeg(const std::filesystem::path& path,
-                                       const ReadOptions& options);
 std::unique_ptr<FrameWriter> create_jpeg(const ImageHeader& header, const Destination& to);
 
 }  // namespace texwarp::io

@@ -10,80 +10,13 @@
 #include "io/files/file.hpp"
 #include "io/pictures/colours.hpp"
 #include "io/pictures/jpeg.hpp"
-#include "io/pictures/picture_metadata.hpp"
 #include "io/pictures/picture_shape.hpp"
-#include "io/pictures/pixels.hpp"
 
 namespace texwarp::io {
 namespace {
 
 // Encoders write about ten. Each costs a pass over the picture, however few bytes it takes.
 constexpr int most_jpeg_scans = 500;
-
-class JpegDecoder {
- public:
-  explicit JpegDecoder(const std::filesystem::path& file)
-      : path(file), bytes_(InputFile(file).read_rest()) {
-    jpeg.err = jpeg_std_error(&errors_);
-    errors_.error_exit = fail;
-    errors_.emit_message = warn;
-    jpeg.client_data = this;
-    jpeg_create_decompress(&jpeg);
-    jpeg.progress = &progress_;
-    jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes_.data()), bytes_.size());
-  }
-  JpegDecoder(const JpegDecoder&) = delete;
-  JpegDecoder& operator=(const JpegDecoder&) = delete;
-  ~JpegDecoder() { jpeg_destroy_decompress(&jpeg); }
-
-  std::filesystem::path path;
-  jpeg_decompress_struct jpeg{};
-
- private:
-  static const JpegDecoder& of(j_common_ptr common) {
-    return *static_cast<JpegDecoder*>(common->client_data);
-  }
-  static void fail(j_common_ptr common) {
-    const int code = common->err->msg_code;
-    if (code == JWRN_JPEG_EOF) {
-      throw FileError(of(common).path, "the file is cut off");
-    }
-    std::array<char, JMSG_LENGTH_MAX> cause{};
-    common->err->format_message(common, cause.data());
-    const bool whole =
-        code == JERR_BAD_PRECISION || code == JERR_SOF_UNSUPPORTED || code == JERR_OUT_OF_MEMORY;
-    throw FileError(of(common).path, whole ? "cannot decode it (" : "the file is damaged (",
-                    cause.data(), ")");
-  }
-  // After a warning libjpeg goes on, and paints what is missing grey. Only these lose no pixel.
-  static void warn(j_common_ptr common, int level) {
-    const int code = common->err->msg_code;
-    const bool harmless =
-        code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL || code == JWRN_BOGUS_ICC ||
-        (code == JWRN_EXTRANEOUS_DATA &&
-         (of(common).jpeg.input_scan_number == 0 || of(common).skipped_padding()));
-    if (level < 0 && !harmless) {
-      fail(common);
-    }
-  }
-  /// Cameras pad a scan with zeros. Zeros that were also decoded have replaced a part of it.
-  [[nodiscard]] bool skipped_padding() const {
-    constexpr std::size_t read_ahead = 8;
-    const std::string_view before(bytes_.data(), bytes_.size() - jpeg.src->bytes_in_buffer);
-    const std::size_t zeros = before.size() - (before.find_last_not_of('\0') + 1);
-    const auto skipped = static_cast<std::size_t>(errors_.msg_parm.i[0]);
-    return zeros >= skipped && zeros <= skipped + read_ahead;
-  }
-  static void count_scans(j_common_ptr common) {
-    if (of(common).jpeg.input_scan_number > most_jpeg_scans) {
-      throw FileError(of(common).path, "it has more than ", most_jpeg_scans, " scans");
-    }
-  }
-
-  std::string bytes_;
-  jpeg_error_mgr errors_{};
-  jpeg_progress_mgr progress_{.progress_monitor = count_scans};
-};
 
 PictureMetadata read_jpeg_metadata(jpeg_decompress_struct& jpeg) {
   PictureMetadata metadata{.size = {jpeg.image_width, jpeg.image_height}};
@@ -99,7 +32,7 @@ PictureMetadata read_jpeg_metadata(jpeg_decompress_struct& jpeg) {
   }
   JOCTET* profile = nullptr;
   if (unsigned size = 0; jpeg_read_icc_profile(&jpeg, &profile, &size) != 0) {
-    const std::unique_ptr<JOCTET, void (*)(void*)> owner(profile, std::free);
+    const Owned<void> owner(profile, std::free);
     metadata.profile.assign(profile, profile + size);
   }
   return metadata;
@@ -107,18 +40,23 @@ PictureMetadata read_jpeg_metadata(jpeg_decompress_struct& jpeg) {
 
 class JpegReader final : public ImageReader {
  public:
-  JpegReader(const std::filesystem::path& path, Reading reading) : decoder_(path) {
-    jpeg_decompress_struct& jpeg = decoder_.jpeg;
+  JpegReader(const std::filesystem::path& path, Reading reading)
+      : path_(path), bytes_(InputFile(path).read_rest()) {
+    errors_.error_exit = fail;
+    errors_.emit_message = warn;
+    jpeg_create_decompress(&jpeg_);
+    jpeg_.progress = &progress_;
+    jpeg_mem_src(&jpeg_, reinterpret_cast<const unsigned char*>(bytes_.data()), bytes_.size());
     for (const int marker : {JPEG_APP0 + 1, JPEG_APP0 + 2, JPEG_COM}) {
-      jpeg_save_markers(&jpeg, marker, 0xffff);
+      jpeg_save_markers(&jpeg_, marker, 0xffff);
     }
-    jpeg_read_header(&jpeg, TRUE);
-    if (jpeg.out_color_space == JCS_UNKNOWN) {
-      throw FileError(path, "cannot read a JPEG of ", jpeg.num_components, " channels");
+    jpeg_read_header(&jpeg_, TRUE);
+    if (jpeg_.out_color_space == JCS_UNKNOWN) {
+      throw FileError(path, "cannot read a JPEG of ", jpeg_.num_components, " channels");
     }
-    PictureMetadata metadata = read_jpeg_metadata(jpeg);
-    set_channels(header_, jpeg.num_components == 1 ? 1 : 3);
-    if (jpeg.out_color_space == JCS_CMYK) {
+    PictureMetadata metadata = read_jpeg_metadata(jpeg_);
+    set_channels(header_, jpeg_.num_components == 1 ? 1 : 3);
+    if (jpeg_.out_color_space == JCS_CMYK) {
       recolour_ = from_cmyk(metadata.profile, header_.type, 4, BarePaper::greatest);
     }
     Space& space = header_.space;
@@ -127,50 +65,91 @@ class JpegReader final : public ImageReader {
     if (reading == Reading::own) {
       set_resolution(space, metadata.exif.image);
     }
-    if (jpeg.density_unit == jfif_inch || jpeg.density_unit == jfif_centimetre) {
-      set_resolution(space, jpeg.X_density, jpeg.Y_density,
-                     jpeg.density_unit == jfif_inch ? millimetres_per_inch : 10);
+    if (jpeg_.density_unit == jfif_inch || jpeg_.density_unit == jfif_centimetre) {
+      set_resolution(space, jpeg_.X_density, jpeg_.Y_density,
+                     jpeg_.density_unit == jfif_inch ? millimetres_per_inch : 10);
     }
-    if (reading == Reading::itk) {
-      reduce_to_itk(header_);
-      return;
-    }
-    orientation_ = PictureOrientation(metadata.exif.image);
-    space.geometry = orientation_.upright(space.geometry);
-    header_.metadata = std::move(metadata);
+    orientation_ = attach_metadata(std::move(metadata), reading, header_);
   }
 
   Buffer read(Index /*count*/) override {
-    jpeg_decompress_struct& jpeg = decoder_.jpeg;
-    expect_room(decoder_.path, header_, 1);
-    const Size stored{jpeg.image_width, jpeg.image_height};
-    const std::size_t row_bytes = stored[0] * jpeg.num_components;
-    if (jpeg_has_multiple_scans(&jpeg) != 0) {
+    expect_room(path_, header_, 1);
+    const Size stored{jpeg_.image_width, jpeg_.image_height};
+    const std::size_t row_bytes = stored[0] * jpeg_.num_components;
+    if (jpeg_has_multiple_scans(&jpeg_) != 0) {
       // libjpeg then holds all coefficients, at two bytes each.
       expect_memory(3.0 * static_cast<double>(row_bytes * stored[1]),
-                    text(decoder_.path.string(), ": decoding ", header_.summary()));
+                    text(path_.string(), ": decoding ", header_.summary()));
     }
-    jpeg_start_decompress(&jpeg);
+    jpeg_start_decompress(&jpeg_);
     Buffer pixels(row_bytes * stored[1]);
-    while (jpeg.output_scanline < jpeg.output_height) {
-      JSAMPROW row = pixels.as<JSAMPLE>() + jpeg.output_scanline * row_bytes;
-      jpeg_read_scanlines(&jpeg, &row, 1);
+    while (jpeg_.output_scanline < jpeg_.output_height) {
+      JSAMPROW row = pixels.as<JSAMPLE>() + jpeg_.output_scanline * row_bytes;
+      jpeg_read_scanlines(&jpeg_, &row, 1);
     }
-    jpeg_finish_decompress(&jpeg);
+    jpeg_finish_decompress(&jpeg_);
     return orientation_.upright(recolour_ ? recolour_(pixels) : std::move(pixels), stored);
   }
 
  private:
-  JpegDecoder decoder_;
+  static const JpegReader& of(j_common_ptr common) {
+    return *static_cast<JpegReader*>(common->client_data);
+  }
+  static void fail(j_common_ptr common) {
+    const int code = common->err->msg_code;
+    if (code == JWRN_JPEG_EOF) {
+      throw FileError(of(common).path_, "the file is cut off");
+    }
+    std::array<char, JMSG_LENGTH_MAX> cause{};
+    common->err->format_message(common, cause.data());
+    const bool whole =
+        code == JERR_BAD_PRECISION || code == JERR_SOF_UNSUPPORTED || code == JERR_OUT_OF_MEMORY;
+    throw FileError(of(common).path_, whole ? "cannot decode it (" : "the file is damaged (",
+                    cause.data(), ")");
+  }
+  // After a warning libjpeg goes on, and paints what is missing grey. Only these lose no pixel.
+  static void warn(j_common_ptr common, int level) {
+    const int code = common->err->msg_code;
+    const bool harmless =
+        code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL || code == JWRN_BOGUS_ICC ||
+        (code == JWRN_EXTRANEOUS_DATA &&
+         (of(common).jpeg_.input_scan_number == 0 || of(common).skipped_padding()));
+    if (level < 0 && !harmless) {
+      fail(common);
+    }
+  }
+  /// Cameras pad a scan with zeros. Zeros that were also decoded have replaced a part of it.
+  [[nodiscard]] bool skipped_padding() const {
+    constexpr std::size_t read_ahead = 8;
+    const std::string_view before(bytes_.data(), bytes_.size() - jpeg_.src->bytes_in_buffer);
+    const std::size_t zeros = before.size() - (before.find_last_not_of('\0') + 1);
+    const auto skipped = static_cast<std::size_t>(errors_.msg_parm.i[0]);
+    return zeros >= skipped && zeros <= skipped + read_ahead;
+  }
+  static void count_scans(j_common_ptr common) {
+    if (of(common).jpeg_.input_scan_number > most_jpeg_scans) {
+      throw FileError(of(common).path_, "it has more than ", most_jpeg_scans, " scans");
+    }
+  }
+
+  std::filesystem::path path_;
+  std::string bytes_;
+  jpeg_error_mgr errors_{};
+  jpeg_progress_mgr progress_{.progress_monitor = count_scans};
+  jpeg_decompress_struct jpeg_{.err = jpeg_std_error(&errors_), .client_data = this};
+  Owned<jpeg_decompress_struct> owner_{&jpeg_, jpeg_destroy_decompress};
   Recolouring recolour_;
   PictureOrientation orientation_;
 };
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_jpeg(const std::filesystem::path& path,
-                                       const ReadOptions& options) {
-  return std::make_unique<JpegReader>(path, options.reading);
-}
+const Format jpeg_format{.name = "JPEG",
+                         .extensions = ".jpg .jpeg",
+                         .signatures = "\xff\xd8\xff",
+                         .types = "uint8",
+                         .is_for_viewing = true,
+                         .open = open_picture<JpegReader>,
+                         .create = create_jpeg};
 
 }  // namespace texwarp::io

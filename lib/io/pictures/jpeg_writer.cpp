@@ -17,52 +17,12 @@ constexpr int jpeg_quality = 95;
 constexpr std::size_t longest_jpeg_segment = 65533;
 constexpr std::size_t longest_jpeg_profile = 255 * (longest_jpeg_segment - 14);
 
-class JpegEncoder {
- public:
-  JpegEncoder(OutputFile& file, std::filesystem::path shown)
-      : file_(file), shown_(std::move(shown)) {
-    jpeg.err = jpeg_std_error(&errors_);
-    errors_.error_exit = [](j_common_ptr common) {
-      std::array<char, JMSG_LENGTH_MAX> cause{};
-      common->err->format_message(common, cause.data());
-      throw FileError(of(common).shown_, "cannot write: ", cause.data());
-    };
-    errors_.emit_message = [](j_common_ptr, int) {};
-    jpeg.client_data = this;
-    jpeg_create_compress(&jpeg);
-    sink_.init_destination = [](j_compress_ptr from) { of(from).put(0); };
-    sink_.empty_output_buffer = [](j_compress_ptr from) -> boolean {
-      of(from).put(of(from).pending_.size());
-      return TRUE;
-    };
-    sink_.term_destination = [](j_compress_ptr from) {
-      of(from).put(of(from).pending_.size() - from->dest->free_in_buffer);
-    };
-    jpeg.dest = &sink_;
-  }
-  JpegEncoder(const JpegEncoder&) = delete;
-  JpegEncoder& operator=(const JpegEncoder&) = delete;
-  ~JpegEncoder() { jpeg_destroy_compress(&jpeg); }
-
-  jpeg_compress_struct jpeg{};
-
- private:
-  template <class Codec>
-  static JpegEncoder& of(Codec* codec) {
-    return *static_cast<JpegEncoder*>(codec->client_data);
-  }
-  void put(std::size_t count) {
-    file_.write(std::as_bytes(std::span(pending_).first(count)));
-    sink_.next_output_byte = pending_.data();
-    sink_.free_in_buffer = pending_.size();
-  }
-
-  OutputFile& file_;
-  std::filesystem::path shown_;
-  jpeg_error_mgr errors_{};
-  jpeg_destination_mgr sink_{};
-  std::array<JOCTET, 16384> pending_{};
-};
+[[noreturn]] void fail_jpeg_write(j_common_ptr common) {
+  std::array<char, JMSG_LENGTH_MAX> cause{};
+  common->err->format_message(common, cause.data());
+  throw FileError(*static_cast<std::filesystem::path*>(common->client_data),
+                  "cannot write: ", cause.data());
+}
 
 /// JFIF has whole numbers of pixels an inch or a centimetre.
 struct JfifDensity {
@@ -142,8 +102,15 @@ class JpegWriter final : public FrameWriter {
   }
 
   void write(Buffer pixels) override {
-    JpegEncoder encoder(file_, shown_);
-    jpeg_compress_struct& jpeg = encoder.jpeg;
+    jpeg_error_mgr errors{};
+    jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors), .client_data = &shown_};
+    errors.error_exit = fail_jpeg_write;
+    errors.emit_message = [](j_common_ptr, int) {};
+    jpeg_create_compress(&jpeg);
+    const Owned<jpeg_compress_struct> codec(&jpeg, jpeg_destroy_compress);
+    JOCTET* encoded = nullptr;
+    unsigned long size = 0;
+    jpeg_mem_dest(&jpeg, &encoded, &size);
     jpeg.image_width = header_.geometry().size[0];
     jpeg.image_height = header_.geometry().size[1];
     jpeg.input_components = static_cast<int>(header_.channels);
@@ -168,6 +135,8 @@ class JpegWriter final : public FrameWriter {
       jpeg_write_scanlines(&jpeg, &row, 1);
     }
     jpeg_finish_compress(&jpeg);
+    const Owned<void> owner(encoded, std::free);
+    file_.write(std::as_bytes(std::span(encoded, size)));
     file_.close();
   }
 

@@ -1,5 +1,7 @@
 #include "io/pictures/picture_shape.hpp"
 
+#include <libexif/exif-tag.h>
+
 #include <algorithm>
 
 #include "io/base/grid.hpp"
@@ -57,6 +59,17 @@ void reduce_to_itk(ImageHeader& header) {
   if (header.channels == 2 && header.content == Content::colour) {
     header.content = Content::components;
   }
+}
+
+PictureOrientation attach_metadata(PictureMetadata metadata, Reading reading, ImageHeader& header) {
+  if (reading == Reading::itk) {
+    reduce_to_itk(header);
+    return {};
+  }
+  const PictureOrientation turn(number_in(metadata.exif.image, EXIF_TAG_ORIENTATION).value_or(1));
+  header.space.geometry = turn.upright(header.geometry());
+  header.metadata = std::move(metadata);
+  return turn;
 }
 
 }  // namespace texwarp::io

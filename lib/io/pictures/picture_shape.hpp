@@ -1,7 +1,9 @@
-// Fitting an image of any shape to a format of pictures.
+// What the readers and the writers of the three formats of pictures share.
 #pragma once
 
 #include "io/image/format.hpp"
+#include "io/pictures/picture_metadata.hpp"
+#include "io/pictures/pixels.hpp"
 
 namespace texwarp::io {
 
@@ -22,5 +24,13 @@ ImageHeader single_picture(const ImageHeader& image, Index longest, const Format
 
 /// What ITK makes of a picture: plain channels, with a spacing that it writes again.
 void reduce_to_itk(ImageHeader& header);
+/// Gives the header the metadata and turns its grid upright, or else reduces it to ITK's.
+PictureOrientation attach_metadata(PictureMetadata metadata, Reading reading, ImageHeader& header);
+
+template <class Reader>
+std::unique_ptr<ImageReader> open_picture(const std::filesystem::path& path,
+                                          const ReadOptions& options) {
+  return std::make_unique<Reader>(path, options.reading);
+}
 
 }  // namespace texwarp::io

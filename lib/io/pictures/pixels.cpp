@@ -1,7 +1,5 @@
 #include "io/pictures/pixels.hpp"
 
-#include <libexif/exif-tag.h>
-
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -34,11 +32,6 @@ void copy_pixels(const std::byte* from, Index from_step, std::byte* to, Index to
   }
 }
 
-PictureOrientation::PictureOrientation(const TaggedFields& image) {
-  const double code = number_in(image, EXIF_TAG_ORIENTATION).value_or(1);
-  code_ = code >= 1 && code <= 8 ? static_cast<int>(code) : 1;
-}
-
 Geometry PictureOrientation::upright(Geometry stored) const {
   if (swaps_axes()) {
     const Size size = stored.size;
@@ -48,8 +41,12 @@ Geometry PictureOrientation::upright(Geometry stored) const {
   return stored;
 }
 
-void PictureOrientation::copy_upright(const std::byte* from, const Size& stored, Index pixel_bytes,
-                                      std::byte* to) const {
+Buffer PictureOrientation::upright(Buffer pixels, const Size& stored) const {
+  if (is_upright()) {
+    return pixels;
+  }
+  const Index pixel_bytes = static_cast<Index>(pixels.size()) / stored.count();
+  const std::byte* from = pixels.data();
   std::array size{stored[0], stored[1]};
   std::array step{pixel_bytes, pixel_bytes * stored[0]};
   const std::array reversed{code_ == 2 || code_ == 3 || code_ == 7 || code_ == 8,
@@ -64,6 +61,8 @@ void PictureOrientation::copy_upright(const std::byte* from, const Size& stored,
     std::swap(size[0], size[1]);
     std::swap(step[0], step[1]);
   }
+  Buffer turned(pixels.size());
+  std::byte* to = turned.data();
   // A band of columns reads few enough rows of a turned picture for them to stay in the cache.
   const Index band = swaps_axes() ? 128 : size[0];
   for (Index x = 0; x < size[0]; x += band) {
@@ -72,15 +71,6 @@ void PictureOrientation::copy_upright(const std::byte* from, const Size& stored,
                   pixel_bytes, std::min(band, size[0] - x), pixel_bytes);
     }
   }
-}
-
-Buffer PictureOrientation::upright(Buffer pixels, const Size& stored) const {
-  if (is_upright()) {
-    return pixels;
-  }
-  Buffer turned(pixels.size());
-  copy_upright(pixels.data(), stored, static_cast<Index>(pixels.size()) / stored.count(),
-               turned.data());
   return turned;
 }
 

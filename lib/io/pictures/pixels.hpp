@@ -2,7 +2,6 @@
 #pragma once
 
 #include "io/base/elements.hpp"
-#include "io/pictures/exif.hpp"
 
 namespace texwarp::io {
 
@@ -15,12 +14,11 @@ class PictureOrientation {
  public:
   PictureOrientation() = default;
   /// A code other than 1 to 8 means upright, as it does to viewers.
-  explicit PictureOrientation(const TaggedFields& image);
+  explicit PictureOrientation(double code)
+      : code_(code >= 1 && code <= 8 ? static_cast<int>(code) : 1) {}
 
   [[nodiscard]] bool is_upright() const { return code_ == 1; }
   [[nodiscard]] Geometry upright(Geometry stored) const;
-  void copy_upright(const std::byte* from, const Size& stored, Index pixel_bytes,
-                    std::byte* to) const;
   [[nodiscard]] Buffer upright(Buffer pixels, const Size& stored) const;
 
  private:

@@ -5,7 +5,6 @@
 #include "io/files/file.hpp"
 #include "io/pictures/colours.hpp"
 #include "io/pictures/picture_shape.hpp"
-#include "io/pictures/pixels.hpp"
 #include "io/pictures/png.hpp"
 
 namespace texwarp::io {
@@ -93,13 +92,7 @@ class PngReader final : public ImageReader {
     PictureMetadata metadata = read_png_metadata(png, info);
     metadata.size = stored_;
     describe_spacing(png, info, metadata.exif);
-    if (reading == Reading::itk) {
-      reduce_to_itk(header_);
-      return;
-    }
-    orientation_ = PictureOrientation(metadata.exif.image);
-    header_.space.geometry = orientation_.upright(header_.geometry());
-    header_.metadata = std::move(metadata);
+    orientation_ = attach_metadata(std::move(metadata), reading, header_);
   }
 
   Buffer read(Index /*count*/) override {
@@ -180,9 +173,13 @@ class PngReader final : public ImageReader {
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_png(const std::filesystem::path& path,
-                                      const ReadOptions& options) {
-  return std::make_unique<PngReader>(path, options.reading);
-}
+const Format png_format{.name = "PNG",
+                        .extensions = ".png",
+                        .signatures = "\x89PNG",
+                        .types = "uint8 uint16",
+                        .places = {.palette = true},
+                        .is_for_viewing = true,
+                        .open = open_picture<PngReader>,
+                        .create = create_png};
 
 }  // namespace texwarp::io

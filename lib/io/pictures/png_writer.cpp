@@ -12,36 +12,19 @@
 namespace texwarp::io {
 namespace {
 
-class PngEncoder {
- public:
-  PngEncoder(OutputFile& file, std::filesystem::path& shown)
-      : png(png_create_write_struct(PNG_LIBPNG_VER_STRING, &shown, fail,
-                                    [](png_structp, png_const_charp) {})),
-        info(png_create_info_struct(png)) {
-    if (info == nullptr) {
-      png_destroy_write_struct(&png, nullptr);
-      throw std::bad_alloc();
-    }
-    png_set_write_fn(png, &file, put, [](png_structp) {});
-    // A profile that libpng finds fault with is left out, and does not fail the job.
-    png_set_benign_errors(png, 1);
-    keep_raw_chunks(png);
-  }
-  PngEncoder(const PngEncoder&) = delete;
-  PngEncoder& operator=(const PngEncoder&) = delete;
-  ~PngEncoder() { png_destroy_write_struct(&png, &info); }
+[[noreturn]] void fail_png_write(png_structp png, png_const_charp cause) {
+  throw FileError(*static_cast<std::filesystem::path*>(png_get_error_ptr(png)),
+                  "cannot write: ", cause);
+}
 
+void put_png_bytes(png_structp png, png_bytep bytes, std::size_t count) {
+  static_cast<OutputFile*>(png_get_io_ptr(png))->write(std::as_bytes(std::span(bytes, count)));
+}
+
+struct PngEncoder {
   png_structp png;
-  png_infop info;
-
- private:
-  static void fail(png_structp png, png_const_charp cause) {
-    throw FileError(*static_cast<std::filesystem::path*>(png_get_error_ptr(png)),
-                    "cannot write: ", cause);
-  }
-  static void put(png_structp png, png_bytep bytes, std::size_t count) {
-    static_cast<OutputFile*>(png_get_io_ptr(png))->write(std::as_bytes(std::span(bytes, count)));
-  }
+  png_infop info = png_create_info_struct(png);
+  ~PngEncoder() { png_destroy_write_struct(&png, &info); }
 };
 
 void write_png_palette(png_structp png, png_infop info, std::vector<PaletteEntry> palette,
@@ -105,9 +88,15 @@ class PngWriter final : public FrameWriter {
     if (recolour_) {
       pixels = recolour_(pixels);
     }
-    const PngEncoder encoder(file_, shown_);
-    png_structp png = encoder.png;
-    png_infop info = encoder.info;
+    const auto [png, info] = PngEncoder{png_create_write_struct(
+        PNG_LIBPNG_VER_STRING, &shown_, fail_png_write, [](png_structp, png_const_charp) {})};
+    if (info == nullptr) {
+      throw std::bad_alloc();
+    }
+    png_set_write_fn(png, &file_, put_png_bytes, [](png_structp) {});
+    // A profile that libpng finds fault with is left out, and does not fail the job.
+    png_set_benign_errors(png, 1);
+    keep_raw_chunks(png);
     constexpr std::array kinds{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                PNG_COLOR_TYPE_RGB_ALPHA};
     const Size& size = header_.geometry().size;

@@ -1,10 +1,9 @@
-#include "io/dicom/file/complaints.hpp"
+#include "io/dicom/file/dicom_file.hpp"
 
 #include <dcmtk/oflog/appender.h>
 #include <dcmtk/oflog/oflog.h>
 #include <dcmtk/oflog/spi/logevent.h>
 
-#include <mutex>
 #include <utility>
 
 namespace texwarp::io::dicom {
@@ -12,7 +11,7 @@ namespace {
 
 namespace logging = dcmtk::log4cplus;
 
-thread_local std::vector<std::string>* collected_lines = nullptr;
+thread_local std::vector<std::string> jpeg_complaints;
 
 class Collector final : public logging::Appender {
  public:
@@ -21,24 +20,22 @@ class Collector final : public logging::Appender {
 
  private:
   void append(const logging::spi::InternalLoggingEvent& event) override {
-    if (collected_lines != nullptr) {
-      collected_lines->emplace_back(event.getMessage().c_str());
+    if (const std::string line = event.getMessage().c_str();
+        line.starts_with("Corrupt JPEG data")) {
+      jpeg_complaints.push_back(line);
     }
   }
 };
 
 }  // namespace
 
-Complaints::Complaints() : outer_(std::exchange(collected_lines, &lines_)) {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    logging::Logger logger = logging::Logger::getInstance("dcmtk");
-    logger.setLogLevel(logging::WARN_LOG_LEVEL);
-    logger.setAdditivity(false);
-    logger.addAppender(logging::SharedAppenderPtr(new Collector));
-  });
+void capture_dcmtk_log() {
+  logging::Logger logger = logging::Logger::getInstance("dcmtk");
+  logger.setLogLevel(logging::WARN_LOG_LEVEL);
+  logger.setAdditivity(false);
+  logger.addAppender(logging::SharedAppenderPtr(new Collector));
 }
 
-Complaints::~Complaints() { collected_lines = outer_; }
+std::vector<std::string> take_jpeg_complaints() { return std::exchange(jpeg_complaints, {}); }
 
 }  // namespace texwarp::io::dicom

@@ -10,12 +10,12 @@
 #include <mutex>
 
 #include "io/base/errors.hpp"
-#include "io/dicom/file/complaints.hpp"
 
 namespace texwarp::io::dicom {
 namespace {
 
 void configure_dcmtk() {
+  capture_dcmtk_log();
   // Archives that did not know a tag store it without its type, and some files declare explicit
   // types but have none.
   dcmEnableUnknownVRConversion.set(true);
@@ -58,6 +58,21 @@ class FileStream final : public DcmInputFileStream {
   std::intptr_t stack_start_ = stack_address();
 };
 
+DcmElement* find_pixels(DcmDataset& all) {
+  // They are among the last, and DCMTK's search starts from the first.
+  for (auto left = all.card(); left > 0; --left) {
+    DcmElement* element = all.getElement(left - 1);
+    const DcmTagKey& tag = element->getTag();
+    if (tag == DCM_PixelData || tag == DCM_FloatPixelData || tag == DCM_DoubleFloatPixelData) {
+      return element;
+    }
+    if (tag < DCM_FloatPixelData) {
+      break;
+    }
+  }
+  return nullptr;
+}
+
 bool was_read_whole(DcmElement& element) {
   // A value that is left on disk is ready even if the file ends within it.
   const Uint32 length = element.getLengthField();
@@ -71,7 +86,6 @@ bool was_read_whole(DcmElement& element) {
 
 DicomFile::DicomFile(std::filesystem::path path)
     : path_(std::move(path)), file_(std::make_unique<DcmFileFormat>()) {
-  const Complaints silence;
   static std::once_flag once;
   std::call_once(once, configure_dcmtk);
 
@@ -80,11 +94,10 @@ DicomFile::DicomFile(std::filesystem::path path)
     throw FileError(path_, stream.status().text());
   }
   file_->transferInit();
-  parsed_ = file_->read(stream).good();
+  const bool read = file_->read(stream).good();
+  pixels_ = find_pixels(*file_->getDataset());
   // Junk after whole pixels does no harm.
-  if (DcmElement* data = pixels()) {
-    parsed_ = was_read_whole(*data);
-  }
+  parsed_ = pixels_ == nullptr ? read : was_read_whole(*pixels_);
   file_->transferEnd();
   deflated_from_ = stream.deflated_from;
   tags_.emplace(path_, *file_->getDataset());
@@ -114,25 +127,9 @@ bool DicomFile::is_big_endian() const {
   return DcmXfer(file_->getDataset()->getOriginalXfer()).getByteOrder() == EBO_BigEndian;
 }
 
-DcmElement* DicomFile::pixels() const {
-  // They are among the last, and DCMTK's search starts from the first.
-  DcmDataset& all = *file_->getDataset();
-  for (auto left = all.card(); left > 0; --left) {
-    DcmElement* element = all.getElement(left - 1);
-    const DcmTagKey& tag = element->getTag();
-    if (tag == DCM_PixelData || tag == DCM_FloatPixelData || tag == DCM_DoubleFloatPixelData) {
-      return element;
-    }
-    if (tag < DCM_FloatPixelData) {
-      break;
-    }
-  }
-  return nullptr;
-}
-
 bool DicomFile::is_image() const {
   const std::string kind = storage_class();
-  if (pixels() != nullptr || dcmIsImageStorageSOPClassUID(kind.c_str())) {
+  if (pixels_ != nullptr || dcmIsImageStorageSOPClassUID(kind.c_str())) {
     return true;
   }
   // A dose may be histograms alone, and a maker's own class may be anything.
@@ -143,7 +140,7 @@ bool DicomFile::is_image() const {
 }
 
 void DicomFile::expect_whole() const {
-  if (pixels() == nullptr) {
+  if (pixels_ == nullptr) {
     throw FileError(path_, "the DICOM header is damaged or cut off");
   }
   if (!parsed_) {
@@ -155,7 +152,7 @@ void DicomFile::expect_whole() const {
 }
 
 std::shared_ptr<DcmElement> DicomFile::take_pixels() {
-  return std::shared_ptr<DcmElement>(file_->getDataset()->remove(pixels()));
+  return std::shared_ptr<DcmElement>(file_->getDataset()->remove(pixels_));
 }
 
 }  // namespace texwarp::io::dicom

@@ -17,8 +17,6 @@ class DicomFile {
  public:
   /// A damaged file gives the tags that precede the damage.
   explicit DicomFile(std::filesystem::path path);
-  DicomFile(const DicomFile&) = delete;
-  DicomFile& operator=(const DicomFile&) = delete;
   ~DicomFile();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
@@ -36,17 +34,20 @@ class DicomFile {
   std::shared_ptr<DcmElement> take_pixels();
 
  private:
-  /// Null if there are none.
-  [[nodiscard]] DcmElement* pixels() const;
-
   std::filesystem::path path_;
   std::unique_ptr<DcmFileFormat> file_;
   std::optional<Tags> tags_;
+  /// Null if there are none.
+  DcmElement* pixels_ = nullptr;
   bool parsed_ = false;
   std::optional<std::uint64_t> deflated_from_;
 };
 
-// The checksum of a deflated DICOM file.
+/// From then on DCMTK prints nothing. The first `DicomFile` calls it.
+void capture_dcmtk_log();
+/// DCMTK's warnings of corrupt JPEG data on this thread since the last call. It reports that damage
+/// in no other way.
+std::vector<std::string> take_jpeg_complaints();
 
 /// Whether the stream from byte `start` on reaches its end, and matches the CRC-32 and length that
 /// may follow it. The standard asks for neither, and DCMTK ignores them, but GDCM writes both.

@@ -11,6 +11,7 @@
 #include "io/base/vectors.hpp"
 #include "io/base/words.hpp"
 #include "io/dicom/file/tags.hpp"
+#include "io/dicom/frames/frame.hpp"
 
 namespace texwarp::io::dicom {
 namespace {
@@ -94,6 +95,43 @@ double read_interval(const Tags& tags) {
              : 0;
 }
 
+/// Between the frames of a film, in seconds; 0 if they are none.
+double frame_time(const Tags& tags) {
+  if (const double stated = first_of(tags, {DCM_FrameTime}); stated > 0) {
+    return stated * millisecond;
+  }
+  const double rate = first_of(tags, {DCM_CineRate, DCM_RecommendedDisplayFrameRate});
+  return rate > 0 ? 1 / rate : 0;
+}
+
+/// The slots of a heartbeat, or the frames of a dynamic scan in one phase, are evenly timed.
+double slot_time(const Tags& tags) {
+  double step = 0;
+  for (const Tags& gate : tags.items(DCM_GatedInformationSequence)) {
+    for (const Tags& data : gate.items(DCM_DataInformationSequence)) {
+      step = frame_time(data);
+    }
+  }
+  if (const std::vector<Tags> phases = tags.items(DCM_PhaseInformationSequence);
+      phases.size() == 1) {
+    step = (first_of(phases[0], {DCM_ActualFrameDuration}) +
+            first_of(phases[0], {DCM_PauseBetweenFrames})) *
+           millisecond;
+  }
+  return step;
+}
+
+}  // namespace
+
+bool Contrast::matches(const Contrast& other) const {
+  // Scanners work these out for each slice, and round them.
+  const auto near = [](double a, double b) { return std::abs(a - b) <= 0.01 * std::max(a, b); };
+  return component == other.component && echo_number == other.echo_number &&
+         near(std::abs(echo_time), std::abs(other.echo_time)) &&
+         near(std::abs(diffusion.b_value), std::abs(other.diffusion.b_value)) &&
+         length(diffusion.direction - other.diffusion.direction) <= 0.01;
+}
+
 Acquisition read_acquisition(const Tags& tags) {
   return {.contrast = {read_component(tags), first_of(tags, {DCM_EffectiveEchoTime, DCM_EchoTime}),
                        first_of(tags, {DCM_EchoNumbers}), read_diffusion(tags)},
@@ -112,72 +150,23 @@ Acquisition read_acquisition(const Tags& tags) {
           .interval = read_interval(tags)};
 }
 
-/// Between the frames of a film, in seconds; 0 if they are none.
-double frame_time(const Tags& tags) {
-  if (const double stated = first_of(tags, {DCM_FrameTime}); stated > 0) {
-    return stated * millisecond;
-  }
-  const double rate = first_of(tags, {DCM_CineRate, DCM_RecommendedDisplayFrameRate});
-  return rate > 0 ? 1 / rate : 0;
-}
-
-void time_film(const Tags& tags, std::vector<Acquisition>& frames) {
+void time_frames(const Tags& tags, std::vector<Frame>& frames) {
   const std::vector<double> gaps = tags.numbers(DCM_FrameTimeVector);
   const double step = frame_time(tags);
   for (std::size_t i = 1; i < frames.size(); ++i) {
-    frames[i].offset =
-        frames[i - 1].offset + (gaps.size() == frames.size() ? gaps[i] * millisecond : step);
+    const double gap = gaps.size() == frames.size() ? gaps[i] * millisecond : step;
+    frames[i].acquisition.offset = frames[i - 1].acquisition.offset + gap;
   }
-}
-
-void index_by_vectors(const Tags& tags, std::vector<Acquisition>& frames) {
-  // The slots of a heartbeat, or the frames of a dynamic scan in one phase, are evenly timed.
-  double step = 0;
-  for (const Tags& gate : tags.items(DCM_GatedInformationSequence)) {
-    for (const Tags& data : gate.items(DCM_DataInformationSequence)) {
-      step = frame_time(data);
-    }
-  }
-  if (const std::vector<Tags> phases = tags.items(DCM_PhaseInformationSequence);
-      phases.size() == 1) {
-    step = (first_of(phases[0], {DCM_ActualFrameDuration}) +
-            first_of(phases[0], {DCM_PauseBetweenFrames})) *
-           millisecond;
-  }
+  const double slot = slot_time(tags);
   for (const DcmTagKey& tag : frame_vectors) {
     const std::vector<double> vector = tags.exactly(tag, frames.size());
     for (std::size_t i = 0; i < vector.size(); ++i) {
-      frames[i].indices.push_back(vector[i]);
+      frames[i].acquisition.indices.push_back(vector[i]);
       if (tag == DCM_TimeSlotVector || tag == DCM_TimeSliceVector) {
-        frames[i].offset = (vector[i] - 1) * step;
+        frames[i].acquisition.offset = (vector[i] - 1) * slot;
       }
     }
   }
-}
-
-}  // namespace
-
-bool Contrast::matches(const Contrast& other) const {
-  // Scanners work these out for each slice, and round them.
-  const auto near = [](double a, double b) { return std::abs(a - b) <= 0.01 * std::max(a, b); };
-  return component == other.component && echo_number == other.echo_number &&
-         near(std::abs(echo_time), std::abs(other.echo_time)) &&
-         near(std::abs(diffusion.b_value), std::abs(other.diffusion.b_value)) &&
-         length(diffusion.direction - other.diffusion.direction) <= 0.01;
-}
-
-std::vector<Acquisition> read_acquisitions(const std::vector<Tags>& tags, std::size_t count) {
-  std::vector<Acquisition> frames;
-  frames.reserve(count);
-  for (const Tags& own : tags) {
-    frames.push_back(read_acquisition(own));
-  }
-  frames.resize(count, Acquisition(frames[0]));
-  if (count > 1 && tags.size() == 1) {
-    time_film(tags[0], frames);
-    index_by_vectors(tags[0], frames);
-  }
-  return frames;
 }
 
 bool has_frames_in_one_place(const Tags& tags) {

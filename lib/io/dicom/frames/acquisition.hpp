@@ -8,6 +8,7 @@
 namespace texwarp::io::dicom {
 
 class Tags;
+struct Frame;
 
 /// What the slices of one volume share, and the volumes of a time series too.
 struct Contrast {
@@ -40,8 +41,9 @@ struct Acquisition {
   double interval = 0;
 };
 
-/// `tags` has an entry for each frame, or one for all.
-std::vector<Acquisition> read_acquisitions(const std::vector<Tags>& tags, std::size_t count);
+Acquisition read_acquisition(const Tags& tags);
+/// Tells apart the frames of a file that has one set of tags for all: a film, or nuclear medicine.
+void time_frames(const Tags& tags, std::vector<Frame>& frames);
 
 /// Whether the frames of a file without positions are times, views or the like, and not slices.
 bool has_frames_in_one_place(const Tags& tags);

@@ -4,7 +4,6 @@
 
 #include "io/base/memory.hpp"
 #include "io/dicom/file/dicom_file.hpp"
-#include "io/dicom/pixels/pixel_data.hpp"
 
 namespace texwarp::io::dicom {
 namespace {
@@ -19,16 +18,17 @@ Segmentation read_segmentation(const Tags& tags) {
                               : Segmentation::binary;
 }
 
-Instance read_instance(const Tags& tags, const std::shared_ptr<PixelData>& pixels) {
+Instance read_instance(DicomFile& file) {
+  const Tags& tags = file.tags();
   Instance instance{.path = tags.path(),
                     .uid = tags.word(DCM_SOPInstanceUID),
                     .series = read_series_name(tags),
                     .patient = tags.phrase(DCM_PatientID),
                     .frame_of_reference = tags.word(DCM_FrameOfReferenceUID),
-                    .pixels = pixels,
-                    .layout = pixels->layout(),
-                    .frames = pixels->frames(),
+                    .layout = read_layout(tags),
+                    .frames = std::max(tags.integer_or(DCM_NumberOfFrames, 1), 1),
                     .segmentation = read_segmentation(tags)};
+  instance.read_samples = take_samples(file, instance.frames, instance.layout);
   if (instance.patient.empty()) {
     instance.patient = tags.phrase(DCM_PatientName);
   }
@@ -64,26 +64,30 @@ std::vector<Frame> read_frames(DicomFile& file, Reading reading) {
   if (tags.word(DCM_ImageType).find("MOSAIC") != std::string::npos) {
     throw FileError(tags.path(), "a mosaic of slices is not supported; convert it to NIfTI first");
   }
-  const auto instance =
-      std::make_shared<Instance>(read_instance(tags, std::make_shared<PixelData>(file)));
+  const auto instance = std::make_shared<Instance>(read_instance(file));
   const auto count = static_cast<std::size_t>(instance->frames);
   expect_memory(2.0 * sizeof(Frame) * count, text(tags.path().string(), ": a list of its frames"));
 
   const std::vector<Tags> of_frames = tags_of_frames(tags, count);
-  const std::vector<Placement> places = read_placements(of_frames, *instance, reading);
-  const std::vector<Acquisition> acquisitions = read_acquisitions(of_frames, count);
-  instance->is_screenshot = places[0].anchor != Anchor::patient &&
-                            file.storage_class() == UID_SecondaryCaptureImageStorage;
-
   std::vector<Frame> frames;
+  frames.reserve(count);
   std::shared_ptr<const ValueMap> values;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (i == 0 || (of_frames.size() > 1 &&
-                   (has_own_value_map(of_frames[i]) || has_own_value_map(of_frames[i - 1])))) {
-      values = std::make_shared<ValueMap>(read_value_map(of_frames[i], *instance, reading));
+  for (std::size_t i = 0; const Tags& own : of_frames) {
+    if (i == 0 || has_own_value_map(own) || has_own_value_map(of_frames[i - 1])) {
+      values = std::make_shared<ValueMap>(read_value_map(own, *instance, reading));
     }
-    frames.push_back({instance, static_cast<Index>(i), places[i], values, acquisitions[i]});
+    frames.push_back({instance, static_cast<Index>(i++), read_placement(own, *instance, reading),
+                      values, read_acquisition(own)});
   }
+  while (frames.size() < count) {
+    ++frames.emplace_back(frames.back()).number;
+  }
+  place_frames(of_frames, frames);
+  if (of_frames.size() < count) {
+    time_frames(of_frames[0], frames);
+  }
+  instance->is_screenshot = frames[0].place.anchor != Anchor::patient &&
+                            file.storage_class() == UID_SecondaryCaptureImageStorage;
   return frames;
 }
 

@@ -9,12 +9,9 @@
 #include "io/dicom/frames/acquisition.hpp"
 #include "io/dicom/frames/placement.hpp"
 #include "io/dicom/frames/value_map.hpp"
-#include "io/image/image_file.hpp"
+#include "io/dicom/pixels/pixel_data.hpp"
 
 namespace texwarp::io::dicom {
-
-class DicomFile;
-class PixelData;
 
 /// Which series a file belongs to.
 struct SeriesName {
@@ -38,9 +35,9 @@ struct Instance {
   SeriesName series;
   std::string patient;
   std::string frame_of_reference;
-  std::shared_ptr<const PixelData> pixels;
   Layout layout;
   Index frames = 1;
+  SampleReader read_samples;
   /// A secondary capture that is not placed, such as a picture of a dose report.
   bool is_screenshot = false;
   Segmentation segmentation = Segmentation::none;

@@ -24,46 +24,6 @@ Tags holder_of_position(const Tags& tags) {
   return tags;
 }
 
-Placement read_placement(const Tags& tags, const Instance& instance, Reading reading) {
-  const PixelSpacing spacing = read_pixel_spacing(tags, reading);
-  Placement place{.plane = {{instance.layout.columns, instance.layout.rows, 1},
-                            {spacing.between_columns, spacing.between_rows, 1}},
-                  .scale = spacing.scale,
-                  .segment = tags.integer_or(DCM_ReferencedSegmentNumber, 0)};
-  for (const DcmTagKey& tag : {DCM_SliceThickness, DCM_SpacingBetweenSlices}) {
-    if (const double depth = std::abs(tags.number(tag).value_or(0)); depth > 0) {
-      place.plane.spacing[2] = depth;
-      place.has_depth = true;
-    }
-  }
-
-  // ITK takes no thickness for the spacing of a lone slice.
-  if (reading == Reading::itk && instance.frames == 1 && !tags.has(DCM_SpacingBetweenSlices)) {
-    place.plane.spacing[2] = 1;
-  }
-
-  const Tags holder = holder_of_position(tags);
-  const std::vector<double> position = holder.exactly(DCM_ImagePositionPatient, 3);
-  const std::vector<double> cosines = holder.exactly(DCM_ImageOrientationPatient, 6);
-  if (spacing.scale == Scale::physical && !position.empty() && !cosines.empty()) {
-    place.anchor = Anchor::patient;
-    std::ranges::copy(position, place.plane.origin.begin());
-    orient(place.plane, cosines);
-  } else if (const auto in_volume = tags.exactly(DCM_ImagePositionVolume, 3); !in_volume.empty()) {
-    // 3-D ultrasound has axes of its own.
-    place.anchor = Anchor::series;
-    std::ranges::copy(in_volume, place.plane.origin.begin());
-    if (const auto axes = tags.exactly(DCM_ImageOrientationVolume, 6); !axes.empty()) {
-      orient(place.plane, axes);
-    }
-  } else if (const auto height = tags.number(DCM_SliceLocation);
-             height && spacing.scale == Scale::physical) {
-    place.anchor = Anchor::series;
-    place.plane.origin[2] = *height;
-  }
-  return place;
-}
-
 /// The offsets of a dose's planes are from the first, or else are their z coordinates.
 std::vector<double> dose_heights(const Tags& tags, const Placement& first, std::size_t count) {
   std::vector<double> heights = tags.exactly(DCM_GridFrameOffsetVector, count);
@@ -114,40 +74,71 @@ std::vector<double> frame_heights(const Tags& tags, const Placement& first, std:
   return slices;
 }
 
-void stack_frames(const Tags& tags, std::vector<Placement>& places) {
-  const std::vector<double> heights = frame_heights(tags, places[0], places.size());
-  if (heights.empty() && places[0].anchor == Anchor::patient && !has_frames_in_one_place(tags)) {
-    throw FileError(tags.path(), "gives its ", places.size(),
+void stack_frames(const Tags& tags, std::vector<Frame>& frames) {
+  const Placement& first = frames[0].place;
+  const std::vector<double> heights = frame_heights(tags, first, frames.size());
+  if (heights.empty() && first.anchor == Anchor::patient && !has_frames_in_one_place(tags)) {
+    throw FileError(tags.path(), "gives its ", frames.size(),
                     " frames neither positions, nor a spacing, nor times");
   }
   for (std::size_t i = 0; i < heights.size(); ++i) {
-    Geometry& plane = places[i].plane;
-    plane.origin = plane.origin + heights[i] * axis_of(plane, 2);
-    places[i].anchor = std::max(places[i].anchor, Anchor::file);
+    Placement& place = frames[i].place;
+    place.plane.origin = place.plane.origin + heights[i] * axis_of(place.plane, 2);
+    place.anchor = std::max(place.anchor, Anchor::file);
   }
 }
 
 }  // namespace
 
-std::vector<Placement> read_placements(const std::vector<Tags>& tags, const Instance& instance,
-                                       Reading reading) {
-  std::vector<Placement> places;
-  places.reserve(instance.frames);
-  for (const Tags& own : tags) {
-    places.push_back(read_placement(own, instance, reading));
-  }
-  places.resize(instance.frames, Placement(places[0]));
-  if (tags[0].has(DCM_TotalPixelMatrixColumns)) {
-    place_tiles(tags, instance, places);
-  } else if (places.size() > 1 && (tags.size() == 1 || places[0].anchor == Anchor::none)) {
-    stack_frames(tags[0], places);
-  }
-  for (const Placement& place : places) {
-    if (const auto cause = defect(place.plane)) {
-      throw FileError(instance.path, *cause);
+Placement read_placement(const Tags& tags, const Instance& instance, Reading reading) {
+  Placement place{.plane = {{instance.layout.columns, instance.layout.rows, 1}},
+                  .segment = tags.integer_or(DCM_ReferencedSegmentNumber, 0)};
+  read_pixel_spacing(tags, reading, place);
+  for (const DcmTagKey& tag : {DCM_SliceThickness, DCM_SpacingBetweenSlices}) {
+    if (const double depth = std::abs(tags.number(tag).value_or(0)); depth > 0) {
+      place.plane.spacing[2] = depth;
+      place.has_depth = true;
     }
   }
-  return places;
+
+  // ITK takes no thickness for the spacing of a lone slice.
+  if (reading == Reading::itk && instance.frames == 1 && !tags.has(DCM_SpacingBetweenSlices)) {
+    place.plane.spacing[2] = 1;
+  }
+
+  const Tags holder = holder_of_position(tags);
+  const std::vector<double> position = holder.exactly(DCM_ImagePositionPatient, 3);
+  const std::vector<double> cosines = holder.exactly(DCM_ImageOrientationPatient, 6);
+  if (place.scale == Scale::physical && !position.empty() && !cosines.empty()) {
+    place.anchor = Anchor::patient;
+    std::ranges::copy(position, place.plane.origin.begin());
+    orient(place.plane, cosines);
+  } else if (const auto in_volume = tags.exactly(DCM_ImagePositionVolume, 3); !in_volume.empty()) {
+    // 3-D ultrasound has axes of its own.
+    place.anchor = Anchor::series;
+    std::ranges::copy(in_volume, place.plane.origin.begin());
+    if (const auto axes = tags.exactly(DCM_ImageOrientationVolume, 6); !axes.empty()) {
+      orient(place.plane, axes);
+    }
+  } else if (const auto height = tags.number(DCM_SliceLocation);
+             height && place.scale == Scale::physical) {
+    place.anchor = Anchor::series;
+    place.plane.origin[2] = *height;
+  }
+  return place;
+}
+
+void place_frames(const std::vector<Tags>& tags, std::vector<Frame>& frames) {
+  if (tags[0].has(DCM_TotalPixelMatrixColumns)) {
+    place_tiles(tags, frames);
+  } else if (frames.size() > 1 && (tags.size() == 1 || frames[0].place.anchor == Anchor::none)) {
+    stack_frames(tags[0], frames);
+  }
+  for (const Frame& frame : frames) {
+    if (const auto cause = defect(frame.place.plane)) {
+      throw FileError(tags[0].path(), *cause);
+    }
+  }
 }
 
 void orient(Geometry& plane, const std::vector<double>& cosines) {

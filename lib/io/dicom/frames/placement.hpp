@@ -10,6 +10,7 @@
 namespace texwarp::io::dicom {
 
 class Tags;
+struct Frame;
 struct Instance;
 
 /// What the origin of a frame is measured from.
@@ -38,28 +39,19 @@ struct Placement {
   double whole_tiling = 0;
 };
 
-/// `tags` has an entry for each frame, or one for all.
-std::vector<Placement> read_placements(const std::vector<Tags>& tags, const Instance& instance,
-                                       Reading reading);
+Placement read_placement(const Tags& tags, const Instance& instance, Reading reading);
+/// Stacks or tiles the frames of a file, where their own placements do not. `tags` has an entry for
+/// each frame, or one for all.
+void place_frames(const std::vector<Tags>& tags, std::vector<Frame>& frames);
 
 /// From the six direction cosines of a row and a column.
 void orient(Geometry& plane, const std::vector<double>& cosines);
 
-// The distances between pixels, from whichever tag gives them.
+/// Sets the scale, and the distances between pixels from whichever tag gives them.
+void read_pixel_spacing(const Tags& tags, Reading reading, Placement& place);
 
-struct PixelSpacing {
-  /// In millimetres, unless `scale` is `none`.
-  double between_columns = 1;
-  double between_rows = 1;
-  Scale scale = Scale::none;
-};
-
-PixelSpacing read_pixel_spacing(const Tags& tags, Reading reading);
-
-// Frames that are tiles of one large plane, as in a whole-slide image or its segmentation.
-
-/// Gives each frame the whole plane, and its corner in it.
-void place_tiles(const std::vector<Tags>& tags, const Instance& instance,
-                 std::vector<Placement>& places);
+/// For tiles of one large plane, as in a whole-slide image or its segmentation: gives each frame
+/// the whole plane, and its corner in it.
+void place_tiles(const std::vector<Tags>& tags, std::vector<Frame>& frames);
 
 }  // namespace texwarp::io::dicom

@@ -8,18 +8,18 @@ namespace texwarp::io::dicom {
 namespace {
 
 /// Each such tag has the distance between rows first. Zeros stand for an unknown spacing.
-std::optional<PixelSpacing> pair_in(const Tags& tags, const DcmTagKey& tag, double factor = 1) {
+std::optional<Vector> pair_in(const Tags& tags, const DcmTagKey& tag, double factor = 1) {
   const std::vector<double> pair = tags.exactly(tag, 2);
   if (pair.empty() || (pair[0] == 0 && pair[1] == 0)) {
     return std::nullopt;
   }
-  return PixelSpacing{factor * pair[1], factor * pair[0], Scale::physical};
+  return Vector{factor * pair[1], factor * pair[0], 1};
 }
 
 /// The scale of the regions that show tissue. There is none if they differ, as in a split screen.
-std::optional<PixelSpacing> ultrasound_spacing(const Tags& tags) {
+std::optional<Vector> ultrasound_spacing(const Tags& tags) {
   constexpr double centimetres = 3;
-  std::optional<PixelSpacing> found;
+  std::optional<Vector> found;
   for (const Tags& region : tags.items(DCM_SequenceOfUltrasoundRegions)) {
     const double x = 10 * std::abs(region.number(DCM_PhysicalDeltaX).value_or(0));
     const double y = 10 * std::abs(region.number(DCM_PhysicalDeltaY).value_or(0));
@@ -29,20 +29,15 @@ std::optional<PixelSpacing> ultrasound_spacing(const Tags& tags) {
     }
     constexpr double rounding = 1e-3;
     if (!found) {
-      found = {x, y, Scale::physical};
-    } else if (std::hypot(x / found->between_columns - 1, y / found->between_rows - 1) > rounding) {
+      found = {x, y, 1};
+    } else if (std::hypot(x / (*found)[0] - 1, y / (*found)[1] - 1) > rounding) {
       return std::nullopt;
     }
   }
   return found;
 }
 
-}  // namespace
-
-PixelSpacing read_pixel_spacing(const Tags& tags, Reading reading) {
-  if (reading == Reading::itk && tags.has(DCM_ImagerPixelSpacing)) {
-    return pair_in(tags, DCM_ImagerPixelSpacing).value_or(PixelSpacing{});
-  }
+std::optional<Vector> spacing_in_patient(const Tags& tags) {
   // An X-ray's shadow on the detector is larger than the patient.
   const double stated = tags.number(DCM_EstimatedRadiographicMagnificationFactor).value_or(0);
   const double magnification = stated > 0 ? stated : 1;
@@ -52,17 +47,24 @@ PixelSpacing read_pixel_spacing(const Tags& tags, Reading reading) {
                                     {DCM_ImagePlanePixelSpacing, 1.0},
                                     {DCM_NominalScannedPixelSpacing, 1.0}}) {
     if (const auto spacing = pair_in(tags, tag, factor)) {
-      return *spacing;
+      return spacing;
     }
   }
-  if (const auto spacing = ultrasound_spacing(tags)) {
-    return *spacing;
-  }
+  return ultrasound_spacing(tags);
+}
+
+}  // namespace
+
+void read_pixel_spacing(const Tags& tags, Reading reading, Placement& place) {
+  const bool at_detector = reading == Reading::itk && tags.has(DCM_ImagerPixelSpacing);
   const std::vector<double> aspect = tags.numbers(DCM_PixelAspectRatio);
-  if (aspect.size() == 2 && aspect[0] > 0 && aspect[1] > 0) {
-    return {1, aspect[0] / aspect[1]};
+  if (const auto spacing =
+          at_detector ? pair_in(tags, DCM_ImagerPixelSpacing) : spacing_in_patient(tags)) {
+    place.plane.spacing = *spacing;
+    place.scale = Scale::physical;
+  } else if (!at_detector && aspect.size() == 2 && aspect[0] > 0 && aspect[1] > 0) {
+    place.plane.spacing[1] = aspect[0] / aspect[1];
   }
-  return {};
 }
 
 }  // namespace texwarp::io::dicom

@@ -33,8 +33,9 @@ Geometry whole_plane(const Tags& tags, Geometry plane) {
 }
 
 /// TILED_FULL: by column, then by row, focal plane, optical path and segment.
-void place_in_order(const Tags& tags, const Instance& instance, std::vector<Placement>& places) {
-  const Size size = places[0].plane.size;
+void place_in_order(const Tags& tags, std::vector<Frame>& frames) {
+  const Instance& instance = *frames[0].instance;
+  const Size size = frames[0].place.plane.size;
   const Index across = (size[0] - 1) / instance.layout.columns + 1;
   const Index down = (size[1] - 1) / instance.layout.rows + 1;
   const Index planes = std::max(tags.integer_or(DCM_TotalPixelMatrixFocalPlanes, 1), 1);
@@ -50,12 +51,13 @@ void place_in_order(const Tags& tags, const Instance& instance, std::vector<Plac
   const double whole = static_cast<double>(across * down) * static_cast<double>(planes) *
                        static_cast<double>(paths.size() * segments.size());
 
-  Index number = std::max(tags.integer_or(DCM_ConcatenationFrameOffsetNumber, 0), 0);
-  if (static_cast<double>(number + instance.frames) > whole) {
+  const Index first = std::max(tags.integer_or(DCM_ConcatenationFrameOffsetNumber, 0), 0);
+  if (static_cast<double>(first + instance.frames) > whole) {
     throw FileError(instance.path, "has more frames than the ", whole, " tiles of its image");
   }
-  for (Placement& place : places) {
-    Index rest = number++;
+  for (Frame& frame : frames) {
+    Placement& place = frame.place;
+    Index rest = first + frame.number;
     const auto next = [&](Index count) { return std::exchange(rest, rest / count) % count; };
     place.corner = {next(across) * instance.layout.columns, next(down) * instance.layout.rows};
     place.plane.origin[2] += static_cast<double>(next(planes)) * place.plane.spacing[2];
@@ -66,12 +68,12 @@ void place_in_order(const Tags& tags, const Instance& instance, std::vector<Plac
 }
 
 /// TILED_SPARSE, and files that predate both words.
-void place_as_stated(const std::vector<Tags>& tags, std::vector<Placement>& places) {
+void place_as_stated(const std::vector<Tags>& tags, std::vector<Frame>& frames) {
   std::set<std::tuple<std::array<Index, 2>, int, std::string>> taken;
-  for (std::size_t i = 0; i < places.size(); ++i) {
+  for (std::size_t i = 0; i < frames.size(); ++i) {
     const Tags& own = tags[std::min(i, tags.size() - 1)];
-    Placement& place = places[i];
-    if (places.size() > 1 && (!own.has(DCM_ColumnPositionInTotalImagePixelMatrix) ||
+    Placement& place = frames[i].place;
+    if (frames.size() > 1 && (!own.has(DCM_ColumnPositionInTotalImagePixelMatrix) ||
                               !own.has(DCM_RowPositionInTotalImagePixelMatrix))) {
       throw FileError(own.path(), "does not say where tile ", i + 1, " lies");
     }
@@ -84,26 +86,25 @@ void place_as_stated(const std::vector<Tags>& tags, std::vector<Placement>& plac
     taken.emplace(place.corner, place.segment, place.optical_path);
   }
   // A scanner that follows the tissue's surface gives each tile of its one plane another depth.
-  if (taken.size() == places.size()) {
-    for (Placement& place : places) {
-      place.plane.origin = places[0].plane.origin;
+  if (taken.size() == frames.size()) {
+    for (Frame& frame : frames) {
+      frame.place.plane.origin = frames[0].place.plane.origin;
     }
   }
 }
 
 }  // namespace
 
-void place_tiles(const std::vector<Tags>& tags, const Instance& instance,
-                 std::vector<Placement>& places) {
-  const Geometry plane = whole_plane(tags[0], places[0].plane);
-  for (Placement& place : places) {
-    place.plane = plane;
-    place.anchor = Anchor::slide;
+void place_tiles(const std::vector<Tags>& tags, std::vector<Frame>& frames) {
+  const Geometry plane = whole_plane(tags[0], frames[0].place.plane);
+  for (Frame& frame : frames) {
+    frame.place.plane = plane;
+    frame.place.anchor = Anchor::slide;
   }
   if (tags[0].word(DCM_DimensionOrganizationType) == "TILED_FULL") {
-    place_in_order(tags[0], instance, places);
+    place_in_order(tags[0], frames);
   } else {
-    place_as_stated(tags, places);
+    place_as_stated(tags, frames);
   }
 }
 

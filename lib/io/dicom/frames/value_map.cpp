@@ -38,8 +38,7 @@ bool ValueMap::is_whole() const {
   });
 }
 
-Range ValueMap::bounds(const Layout& layout) const {
-  Range real;
+Range ValueMap::bounds(const Layout& layout, Range real) const {
   for (const Mapping& mapping : mappings) {
     real.include(mapping(std::max(mapping.stored.low, layout.lowest())));
     real.include(mapping(std::min(mapping.stored.high, layout.highest())));

@@ -9,7 +9,6 @@
 
 #include "io/dicom/pixels/layout.hpp"
 #include "io/image/image_file.hpp"
-#include "io/image/image_header.hpp"
 
 class DcmTagKey;
 
@@ -55,8 +54,8 @@ struct ValueMap {
   void make_real(std::span<double> stored, double fill) const;
   /// Whether whole numbers stay whole.
   [[nodiscard]] bool is_whole() const;
-  /// The real values of all that the stored bits of an integer can hold.
-  [[nodiscard]] Range bounds(const Layout& layout) const;
+  /// The real values of all that the stored bits of an integer can hold, added to `real`.
+  [[nodiscard]] Range bounds(const Layout& layout, Range real = {}) const;
 };
 
 ValueMap read_value_map(const Tags& tags, const Instance& instance, Reading reading);

@@ -13,7 +13,7 @@
 #include <optional>
 #include <string_view>
 
-#include "io/dicom/file/complaints.hpp"
+#include "io/dicom/file/dicom_file.hpp"
 #include "io/dicom/pixels/codecs.hpp"
 
 namespace texwarp::io::dicom {
@@ -108,7 +108,7 @@ Samples decode_jpeg(Stream stream, const Layout& declared) {
     layout.bits_stored = header.precision;
   }
 
-  const Complaints complaints;
+  take_jpeg_complaints();
   const OFCondition result =
       header.process == JpegProcess::ls ? decode_ls(stream, samples)
       : header.precision <= 8           ? decode_with<DJDecompressIJG8Bit>(stream, samples)
@@ -118,10 +118,10 @@ Samples decode_jpeg(Stream stream, const Layout& declared) {
     throw CodecError(result == EJ_Suspension ? "the JPEG stream is cut off" : result.text());
   }
   // The decoder warns of these, and makes up the rest. Lossy frames from hardware are often padded.
-  for (const std::string& line : complaints.lines()) {
+  for (const std::string& line : take_jpeg_complaints()) {
     const bool is_padding =
         header.process == JpegProcess::lossy && line.find("extraneous") != std::string::npos;
-    if (line.starts_with("Corrupt JPEG data") && !is_padding) {
+    if (!is_padding) {
       throw CodecError(line);
     }
   }

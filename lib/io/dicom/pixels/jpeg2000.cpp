@@ -2,54 +2,32 @@
 #include <openjpeg.h>
 
 #include <algorithm>
-#include <cstring>
-#include <memory>
+#include <sstream>
 
+#include "io/base/owned.hpp"
 #include "io/base/words.hpp"
 #include "io/dicom/pixels/codecs.hpp"
 
 namespace texwarp::io::dicom {
 namespace {
 
-template <class T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
-
-struct Cursor {
-  Stream bytes;
-  std::size_t at = 0;
-
-  static OPJ_SIZE_T read(void* to, OPJ_SIZE_T wanted, void* self) {
-    Cursor& cursor = *static_cast<Cursor*>(self);
-    const std::size_t count = std::min(wanted, cursor.bytes.size() - cursor.at);
-    std::memcpy(to, cursor.bytes.data() + cursor.at, count);
-    cursor.at += count;
-    return count > 0 ? count : static_cast<OPJ_SIZE_T>(-1);
-  }
-  static OPJ_BOOL seek(OPJ_OFF_T to, void* self) {
-    Cursor& cursor = *static_cast<Cursor*>(self);
-    if (to < 0 || to > std::ssize(cursor.bytes)) {
-      return OPJ_FALSE;
-    }
-    cursor.at = to;
-    return OPJ_TRUE;
-  }
-  static OPJ_OFF_T skip(OPJ_OFF_T count, void* self) {
-    const auto from = static_cast<OPJ_OFF_T>(static_cast<Cursor*>(self)->at);
-    return seek(from + count, self) == OPJ_TRUE ? count : -1;
-  }
-};
-
-Owned<opj_stream_t> open_stream(Cursor& cursor) {
+Owned<opj_stream_t> open_stream(std::stringbuf& bytes) {
   constexpr std::size_t buffer_bytes = 1U << 16U;
-  Owned<opj_stream_t> stream(opj_stream_create(buffer_bytes, OPJ_TRUE), opj_stream_destroy);
-  if (!stream) {
-    throw std::bad_alloc();
-  }
-  opj_stream_set_user_data(stream.get(), &cursor, nullptr);
-  opj_stream_set_user_data_length(stream.get(), cursor.bytes.size());
-  opj_stream_set_read_function(stream.get(), Cursor::read);
-  opj_stream_set_seek_function(stream.get(), Cursor::seek);
-  opj_stream_set_skip_function(stream.get(), Cursor::skip);
+  auto stream = owned(opj_stream_create(buffer_bytes, OPJ_TRUE), opj_stream_destroy);
+  opj_stream_set_user_data(stream.get(), &bytes, nullptr);
+  opj_stream_set_user_data_length(stream.get(), bytes.view().size());
+  opj_stream_set_read_function(stream.get(), [](void* to, OPJ_SIZE_T wanted, void* from) {
+    const auto count = static_cast<std::stringbuf*>(from)->sgetn(static_cast<char*>(to), wanted);
+    return static_cast<OPJ_SIZE_T>(count > 0 ? count : -1);
+  });
+  opj_stream_set_seek_function(stream.get(), [](OPJ_OFF_T to, void* in) -> OPJ_BOOL {
+    return static_cast<std::stringbuf*>(in)->pubseekpos(to, std::ios::in) >= 0;
+  });
+  opj_stream_set_skip_function(stream.get(), [](OPJ_OFF_T count, void* in) -> OPJ_OFF_T {
+    const auto at =
+        static_cast<std::stringbuf*>(in)->pubseekoff(count, std::ios::cur, std::ios::in);
+    return at >= 0 ? count : -1;
+  });
   return stream;
 }
 
@@ -90,9 +68,9 @@ void interleave(const opj_image_t& image, Samples& samples) {
 Samples decode_jpeg2000(Stream stream, const Layout& declared) {
   // The standard forbids the JP2 wrapper, whose first byte is 0, but some writers keep it.
   const bool is_wrapped = !stream.empty() && stream[0] == 0;
-  Cursor cursor{stream};
+  std::stringbuf bytes(std::string(stream.begin(), stream.end()), std::ios::in);
   std::string error;
-  const Owned<opj_stream_t> input = open_stream(cursor);
+  const Owned<opj_stream_t> input = open_stream(bytes);
   const Owned<opj_codec_t> codec(opj_create_decompress(is_wrapped ? OPJ_CODEC_JP2 : OPJ_CODEC_J2K),
                                  opj_destroy_codec);
   const auto expect = [&](OPJ_BOOL done) {

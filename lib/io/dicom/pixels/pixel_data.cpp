@@ -1,12 +1,12 @@
 #include "io/dicom/pixels/pixel_data.hpp"
 
-#include <dcmtk/dcmdata/dcuid.h>
-
 #include <dcmtk/dcmdata/dcpixel.h>
 #include <dcmtk/dcmdata/dcpixseq.h>
+#include <dcmtk/dcmdata/dcuid.h>
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <string_view>
 
 #include "io/base/errors.hpp"
@@ -15,6 +15,7 @@
 #include "io/dicom/pixels/codecs.hpp"
 
 namespace texwarp::io::dicom {
+namespace {
 
 struct Codec {
   /// The ends of the transfer syntaxes' UIDs.
@@ -24,8 +25,6 @@ struct Codec {
   double pixels_per_byte;
 };
 
-namespace {
-
 // An RLE run of two bytes is at most 128 long. Huffman codes take a bit for each pixel if lossless,
 // and else for each block of 64. The others can code a flat image of any size in a few bytes.
 constexpr std::array codecs{
@@ -34,12 +33,11 @@ constexpr std::array codecs{
     Codec{"4.90 4.91 4.92 4.93 4.201 4.202 4.203", decode_jpeg2000, HUGE_VAL}};
 
 const Codec& codec_of(const DicomFile& file) {
+  constexpr std::string_view root = "1.2.840.10008.1.2.";
   const std::string syntax = file.transfer_syntax();
   for (const Codec& codec : codecs) {
-    for (const std::string_view end : words(codec.syntaxes)) {
-      if (syntax == text("1.2.840.10008.1.2.", end)) {
-        return codec;
-      }
+    if (syntax.starts_with(root) && is_one_of(syntax.substr(root.size()), codec.syntaxes)) {
+      return codec;
     }
   }
   throw FileError(file.path(), "pixels compressed as '",
@@ -58,113 +56,113 @@ DcmPixelSequence* sequence_in(DcmElement* element) {
   return sequence;
 }
 
-}  // namespace
-
-PixelData::PixelData(DicomFile& file)
-    : path_(file.path()),
-      data_(file.take_pixels()),
-      layout_(read_layout(file.tags())),
-      frames_(std::max(file.tags().integer_or(DCM_NumberOfFrames, 1), 1)) {
-  if (DcmPixelSequence* sequence = sequence_in(data_.get())) {
-    codec_ = &codec_of(file);
-    // The first item is a table of offsets, which is often empty and sometimes wrong.
-    for (DcmObject* item = sequence->nextInContainer(nullptr);
-         item != nullptr && (item = sequence->nextInContainer(item)) != nullptr;) {
-      fragments_.push_back(static_cast<DcmElement*>(item));
-    }
-    find_frames();
-    check_compressed();
-  } else {
-    check_uncompressed();
-  }
-  // The standard swaps the bytes of each half, and some writers swap the halves too.
-  if (file.is_big_endian() && layout_.bits_allocated == 32 && layout_.number != Number::floating) {
-    throw FileError(path_, "big-endian pixels of 32 bits are not supported");
+void copy_value(const std::filesystem::path& path, DcmElement& from, Index offset, Index count,
+                void* to) {
+  if (count > 0 && from.getPartialValue(to, offset, count, nullptr, EBO_LittleEndian).bad()) {
+    throw FileError(path, "the pixels cannot be read");
   }
 }
 
-Samples PixelData::read(Index frame) const {
-  if (codec_ == nullptr) {
-    const Index first = frame * layout_.bits();
-    const Index count = (first + layout_.bits() + 7) / 8 - first / 8;
-    Samples samples{layout_, Buffer(count), static_cast<int>(first % 8)};
-    copy(*data_, first / 8, count, samples.bytes.data());
-    return samples;
-  }
-  std::vector<std::uint8_t> stream;
-  for (std::size_t i = starts_[frame]; i < starts_[frame + 1]; ++i) {
-    const Index length = fragments_[i]->getLengthField();
-    stream.resize(stream.size() + length);
-    copy(*fragments_[i], 0, length, stream.data() + stream.size() - length);
-  }
-  try {
-    return codec_->decode(stream, layout_);
-  } catch (const CodecError& error) {
-    throw FileError(path_, "the compressed pixels",
-                    frames_ > 1 ? text(" of frame ", frame + 1) : "", " are damaged (",
-                    error.what(), ")");
-  }
+double declared_bytes(const Layout& layout, Index frames) {
+  return std::ceil(static_cast<double>(layout.bits()) * static_cast<double>(frames) / 8);
 }
 
-double PixelData::declared_bytes() const {
-  return std::ceil(static_cast<double>(layout_.bits()) * static_cast<double>(frames_) / 8);
-}
-
-void PixelData::check_uncompressed() {
-  const double held = data_->getLengthField();
+SampleReader plain_samples(const std::filesystem::path& path,
+                           const std::shared_ptr<DcmElement>& data, Index frames, Layout& layout) {
+  const double held = data->getLengthField();
   // A program that decompresses a JPEG may leave its tags saying 4:2:2.
-  if (layout_.subsampled && held >= declared_bytes() * 3 / 2) {
-    layout_.subsampled = false;
+  layout.subsampled = layout.subsampled && held < declared_bytes(layout, frames) * 3 / 2;
+  const double declared = declared_bytes(layout, frames);
+  if (held < declared) {
+    throw FileError(path, "the file is cut off within its ", size_text(declared), " of pixels");
   }
-  if (held < declared_bytes()) {
-    throw FileError(path_, "the file is cut off within its ", size_text(declared_bytes()),
-                    " of pixels");
+  if (held - declared >= std::max(static_cast<double>(layout.bits()) / 8, 2.0)) {
+    throw FileError(path, "holds ", size_text(held), " of pixels, but declares ",
+                    size_text(declared));
   }
-  if (held - declared_bytes() >= std::max(static_cast<double>(layout_.bits()) / 8, 2.0)) {
-    throw FileError(path_, "holds ", size_text(held), " of pixels, but declares ",
-                    size_text(declared_bytes()));
+  if (layout.subsampled && layout.columns * layout.rows % 2 == 1) {
+    throw FileError(path, "pairs its pixels as 4:2:2, but has an odd number of them");
   }
-  if (layout_.subsampled && layout_.columns * layout_.rows % 2 == 1) {
-    throw FileError(path_, "pairs its pixels as 4:2:2, but has an odd number of them");
-  }
+  return [=](Index frame) {
+    const Index first = frame * layout.bits();
+    const Index count = (first + layout.bits() + 7) / 8 - first / 8;
+    Samples samples{layout, Buffer(count), static_cast<int>(first % 8)};
+    copy_value(path, *data, first / 8, count, samples.bytes.data());
+    return samples;
+  };
 }
 
-void PixelData::check_compressed() {
+using Fragments = std::vector<DcmElement*>;
+
+/// Of each frame.
+std::vector<Fragments> find_fragments(const std::filesystem::path& path, DcmPixelSequence& sequence,
+                                      Index frames) {
+  const auto opening = [&](DcmElement& fragment) {
+    std::string start(std::min<Index>(fragment.getLengthField(), 3), '\0');
+    copy_value(path, fragment, 0, std::ssize(start), start.data());
+    return start;
+  };
+  // The first item is a table of offsets, which is often empty and sometimes wrong.
+  const bool one_each = std::cmp_equal(sequence.card(), frames + 1);
+  std::vector<Fragments> found;
+  for (DcmObject* item = sequence.nextInContainer(nullptr);
+       item != nullptr && (item = sequence.nextInContainer(item)) != nullptr;) {
+    auto* fragment = static_cast<DcmElement*>(item);
+    // Where frames are split, each begins with the same marker.
+    if (found.empty() || one_each || (frames > 1 && opening(*fragment) == opening(*found[0][0]))) {
+      found.emplace_back();
+    }
+    found.back().push_back(fragment);
+  }
+  if (std::ssize(found) != frames) {
+    throw FileError(path, "declares ", frames, " frame(s), but holds ", found.size());
+  }
+  return found;
+}
+
+SampleReader compressed_samples(const DicomFile& file, const std::shared_ptr<DcmElement>& data,
+                                Index frames, const Layout& layout) {
+  const Codec codec = codec_of(file);
+  const std::filesystem::path& path = file.path();
+  const std::vector<Fragments> fragments = find_fragments(path, *sequence_in(data.get()), frames);
   double held = 0;
-  for (const DcmElement* fragment : fragments_) {
+  for (const DcmElement* fragment : fragments | std::views::join) {
     held += fragment->getLengthField();
   }
   const double pixels =
-      static_cast<double>(layout_.columns * layout_.rows) * static_cast<double>(frames_);
-  if (pixels / codec_->pixels_per_byte > held) {
-    throw FileError(path_, "the file is damaged: its ", size_text(held),
-                    " of compressed data cannot hold ", size_text(declared_bytes()), " of pixels");
+      static_cast<double>(layout.columns * layout.rows) * static_cast<double>(frames);
+  if (pixels / codec.pixels_per_byte > held) {
+    throw FileError(path, "the file is damaged: its ", size_text(held),
+                    " of compressed data cannot hold ", size_text(declared_bytes(layout, frames)),
+                    " of pixels");
   }
-}
-
-void PixelData::find_frames() {
-  const auto opening = [&](DcmElement& fragment) {
-    std::string start(std::min<Index>(fragment.getLengthField(), 3), '\0');
-    copy(fragment, 0, std::ssize(start), start.data());
-    return start;
-  };
-  // Where frames are split, each begins with the same marker.
-  const bool one_each = std::ssize(fragments_) == frames_;
-  for (std::size_t i = 0; i < fragments_.size(); ++i) {
-    if (i == 0 || one_each || (frames_ > 1 && opening(*fragments_[i]) == opening(*fragments_[0]))) {
-      starts_.push_back(i);
+  return [=, owner = data](Index frame) {
+    std::vector<std::uint8_t> stream;
+    for (DcmElement* fragment : fragments[frame]) {
+      const Index length = fragment->getLengthField();
+      stream.resize(stream.size() + length);
+      copy_value(path, *fragment, 0, length, stream.data() + stream.size() - length);
     }
-  }
-  if (std::ssize(starts_) != frames_) {
-    throw FileError(path_, "declares ", frames_, " frame(s), but holds ", starts_.size());
-  }
-  starts_.push_back(fragments_.size());
+    try {
+      return codec.decode(stream, layout);
+    } catch (const CodecError& error) {
+      throw FileError(path, "the compressed pixels",
+                      frames > 1 ? text(" of frame ", frame + 1) : "", " are damaged (",
+                      error.what(), ")");
+    }
+  };
 }
 
-void PixelData::copy(DcmElement& from, Index offset, Index count, void* to) const {
-  if (count > 0 && from.getPartialValue(to, offset, count, nullptr, EBO_LittleEndian).bad()) {
-    throw FileError(path_, "the pixels cannot be read");
+}  // namespace
+
+SampleReader take_samples(DicomFile& file, Index frames, Layout& layout) {
+  // The standard swaps the bytes of each half, and some writers swap the halves too.
+  if (file.is_big_endian() && layout.bits_allocated == 32 && layout.number != Number::floating) {
+    throw FileError(file.path(), "big-endian pixels of 32 bits are not supported");
   }
+  const std::shared_ptr<DcmElement> data = file.take_pixels();
+  return sequence_in(data.get()) == nullptr ? plain_samples(file.path(), data, frames, layout)
+                                            : compressed_samples(file, data, frames, layout);
 }
 
 }  // namespace texwarp::io::dicom

@@ -1,7 +1,6 @@
 #include "io/dicom/series/values.hpp"
 
 #include <algorithm>
-#include <type_traits>
 
 namespace texwarp::io::dicom {
 namespace {

@@ -60,7 +60,8 @@ bool is_housekeeping(const fs::path& path) {
 }
 
 struct Stranger {
-  LostFile file;
+  fs::path path;
+  std::string cause;
   /// Whether its content shows that it is something else, and not just lost.
   bool has_content = false;
 };
@@ -69,7 +70,7 @@ void sort_file(const fs::path& path, Folder& folder, std::vector<Stranger>& stra
   std::error_code failure;
   const std::uintmax_t size = file_size(path, failure);
   if (failure || size == 0) {
-    strangers.push_back({{path, failure ? failure.message() : "the file is empty"}});
+    strangers.push_back({path, failure ? failure.message() : "the file is empty"});
     return;
   }
   try {
@@ -77,12 +78,11 @@ void sort_file(const fs::path& path, Folder& folder, std::vector<Stranger>& stra
     if (starts_as_dicom(start)) {
       folder.files.push_back(path);
     } else {
-      strangers.push_back(
-          {{path, "the file is cut off or damaged: it does not start as DICOM does"},
-           start.find_first_not_of('\0') != std::string::npos});
+      strangers.push_back({path, "the file is cut off or damaged: it does not start as DICOM does",
+                           start.find_first_not_of('\0') != std::string::npos});
     }
   } catch (const FileError&) {
-    strangers.push_back({{path, "the file cannot be read"}});
+    strangers.push_back({path, "the file cannot be read"});
   }
 }
 
@@ -97,7 +97,7 @@ void walk(const fs::path& path, Folder& folder, std::vector<Stranger>& strangers
     }
   }
   if (failure && !is_housekeeping(path)) {
-    folder.lost.push_back({path, failure.message()});
+    folder.lost.emplace(path, failure.message());
   }
 }
 
@@ -117,18 +117,16 @@ Folder list_folder(const fs::path& path) {
     shapes.insert(shape_of(file));
     homes.insert(file.parent_path());
   }
-  for (auto& [file, has_content] : strangers) {
-    const std::string suffix = suffix_of(file.path);
-    const bool named_as_dicom = suffix == ".dcm" || suffix == ".dicom" || suffix == ".ima" ||
-                                (patterns.contains(pattern_of(file.path)) &&
-                                 (!has_content || homes.contains(file.path.parent_path()))) ||
-                                (!has_content && shapes.contains(shape_of(file.path)));
-    if (named_as_dicom && !is_housekeeping(file.path) &&
-        lower_case(file.path.stem().string()) != "dicomdir") {
-      folder.lost.push_back(std::move(file));
+  for (const auto& [file, cause, has_content] : strangers) {
+    const bool named_as_dicom = is_one_of(suffix_of(file), ".dcm .dicom .ima") ||
+                                (patterns.contains(pattern_of(file)) &&
+                                 (!has_content || homes.contains(file.parent_path()))) ||
+                                (!has_content && shapes.contains(shape_of(file)));
+    if (named_as_dicom && !is_housekeeping(file) &&
+        lower_case(file.stem().string()) != "dicomdir") {
+      folder.lost.emplace(file, cause);
     }
   }
-  std::ranges::sort(folder.lost, {}, &LostFile::path);
   return folder;
 }
 

@@ -22,8 +22,6 @@ struct Slice {
 /// leaves out are among them, with no frames. Throws if the frames cannot be stacked.
 std::vector<Slice> find_slices(const std::vector<Frame>& frames);
 
-// The geometry of a stack of slices.
-
 /// Gives `header` the geometry of the slices, with a warning of uneven gaps. Throws if they do not
 /// lie along one line.
 void stack_slices(const std::vector<Slice>& slices, ImageHeader& header);

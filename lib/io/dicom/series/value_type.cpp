@@ -9,13 +9,6 @@ namespace {
 // Hounsfield units. Scanners stop here, just below air; 0 would be water.
 constexpr double ct_fill = -1024;
 
-void widen(Range& range, const Range& other) {
-  if (!other.is_empty()) {
-    range.include(other.low);
-    range.include(other.high);
-  }
-}
-
 /// The frames that differ from the one before in how their values are mapped.
 std::vector<const Frame*> with_own_map(const std::vector<Frame>& frames) {
   std::vector<const Frame*> some;
@@ -30,7 +23,7 @@ std::vector<const Frame*> with_own_map(const std::vector<Frame>& frames) {
 Range possible_values(const std::vector<Frame>& frames) {
   Range range;
   for (const Frame* frame : with_own_map(frames)) {
-    widen(range, frame->values->bounds(frame->instance->layout));
+    range = frame->values->bounds(frame->instance->layout, range);
   }
   return range;
 }

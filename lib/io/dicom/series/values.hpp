@@ -3,15 +3,11 @@
 
 #include <map>
 
-#include "io/dicom/frames/frame.hpp"
-#include "io/dicom/pixels/pixel_data.hpp"
-#include "io/dicom/pixels/samples.hpp"
 #include "io/dicom/series/volumes.hpp"
 
 namespace texwarp::io::dicom {
 
-// Reads the samples of frames when they are needed.
-
+/// Reads the samples of frames when they are needed.
 class FrameStore {
  public:
   /// They stay in memory until they are taken.
@@ -20,21 +16,17 @@ class FrameStore {
   }
   Samples take(const Frame& frame) {
     auto kept = kept_.extract(&frame);
-    return kept ? std::move(kept.mapped()) : frame.instance->pixels->read(frame.number);
+    return kept ? std::move(kept.mapped()) : frame.instance->read_samples(frame.number);
   }
 
  private:
   std::map<const Frame*, Samples> kept_;
 };
 
-// What the values of a series are, and the type that holds them.
-
 /// Gives `header` its type, channels, content, palette, greys and default fill, and returns the
 /// value that padding becomes. It reads pixels only where the tags do not settle these.
 double describe_values(const std::vector<Frame>& frames, FrameStore& store,
                        std::optional<double> padding, ImageHeader& header);
-
-// Puts the real values of frames into the volume that they are part of.
 
 /// Of a binary segmentation with a volume for each segment: one volume that holds them all, unless
 /// two of them claim a pixel.

@@ -20,8 +20,6 @@ std::vector<Volume> volumes_in_time(std::vector<Slice> slices);
 /// For tiles and segmentations: one for each optical path and each segment.
 std::vector<Volume> volumes_by_layer(const std::vector<Slice>& slices);
 
-// What sets the volumes of a scan apart.
-
 /// Where a series ran past midnight and its dates do not say so, moves the later times on a day.
 void pass_midnight(std::vector<Frame>& frames);
 

@@ -1,7 +1,6 @@
 // The descriptions that say what the pages of a TIFF are.
 #pragma once
 
-#include "io/pictures/tiff/tiff_file.hpp"
 #include "io/pictures/tiff/tiff_source.hpp"
 
 namespace texwarp::io {
@@ -13,7 +12,7 @@ void read_imagej(const Pages& pages, TiffSource& source, ImageHeader& header);
 std::string imagej_description(const TiffOutput& output);
 
 /// Labels, notes, display ranges and lookup tables. Drawings lie on the old grid, and are left out.
-std::vector<ImagejBlock> read_imagej_blocks(const TiffFile& file);
+ImagejBlocks read_imagej_blocks(const TiffFile& file);
 void write_imagej_blocks(TiffFile& file, const TiffOutput& output);
 
 // OME-TIFF, whose description is OME-XML.

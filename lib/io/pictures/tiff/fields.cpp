@@ -122,15 +122,6 @@ std::string read_text_field(const TiffFile& file, std::uint32_t tag) {
   return bytes.substr(0, bytes.find('\0'));
 }
 
-TaggedFields read_display_fields(const TiffFile& file) {
-  const auto field = [&]<class T>(std::uint16_t tag, T absent) {
-    return TaggedField{tag, FieldType::float64, {}, {static_cast<double>(file.value(tag, absent))}};
-  };
-  return {field(TIFFTAG_ORIENTATION, std::uint16_t{ORIENTATION_TOPLEFT}),
-          field(TIFFTAG_RESOLUTIONUNIT, std::uint16_t{RESUNIT_INCH}),
-          field(TIFFTAG_XRESOLUTION, 0.0F), field(TIFFTAG_YRESOLUTION, 0.0F)};
-}
-
 bool is_by_itk(const TiffFile& file) {
   return read_text_field(file, TIFFTAG_SOFTWARE) == "InsightToolkit";
 }

@@ -10,8 +10,6 @@ namespace texwarp::io {
 TaggedField read_field(const TiffFile& file, std::uint32_t tag);
 /// A text, up to its first zero.
 std::string read_text_field(const TiffFile& file, std::uint32_t tag);
-/// Orientation and resolution.
-TaggedFields read_display_fields(const TiffFile& file);
 /// Whether ITK wrote the file, which bends the meaning of its alpha and its resolution.
 bool is_by_itk(const TiffFile& file);
 

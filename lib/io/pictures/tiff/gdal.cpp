@@ -80,14 +80,13 @@ Recolouring from_scaled_bands(const TiffSource& source, ImageHeader& header) {
   header.missing = header.missing ? std::optional<double>(NAN) : std::nullopt;
   return [=](const Buffer& samples) {
     Buffer values = real_values(samples, stored, {}, real);
-    const auto scale = [&]<class T>(T* value) {
-      for (std::size_t at = 0; at < values.size() / sizeof(T); ++at) {
-        const Scaling& band = bands[at / parts % bands.size()];
-        value[at] =
-            static_cast<T>(value[at] == mark ? NAN : band.slope * value[at] + band.intercept);
+    const ImageView all(values.as<void>(), real, Size{values.size() / size_of(real)});
+    visit_reals(all, [&]<class T>(std::span<T> numbers) {
+      for (std::size_t at = 0; T& value : numbers) {
+        const Scaling& band = bands[at++ / parts % bands.size()];
+        value = static_cast<T>(value == mark ? NAN : band.slope * value + band.intercept);
       }
-    };
-    real == ElementType::float32 ? scale(values.as<float>()) : scale(values.as<double>());
+    });
     return values;
   };
 }

@@ -1,7 +1,5 @@
 #include "io/pictures/tiff/geotiff.hpp"
 
-#include <algorithm>
-
 #include "io/base/grid.hpp"
 #include "io/base/vectors.hpp"
 #include "io/pictures/tiff/fields.hpp"
@@ -16,11 +14,6 @@ constexpr std::uint16_t geo_keys_tag = 34735;
 constexpr std::uint16_t geo_numbers_tag = 34736;
 constexpr std::uint16_t geo_texts_tag = 34737;
 constexpr std::uint16_t camera_model_tag = 50844;
-
-std::vector<double> numbers_in(const TaggedFields& fields, std::uint16_t tag) {
-  const auto field = std::ranges::find(fields, tag, &TaggedField::tag);
-  return field == fields.end() ? std::vector<double>{} : field->numbers;
-}
 
 /// What the keys say about coordinates.
 struct MapFrame {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "io/pictures/colours.hpp"
-#include "io/pictures/tiff/tiff_file.hpp"
 #include "io/pictures/tiff/tiff_source.hpp"
 
 namespace texwarp::io {

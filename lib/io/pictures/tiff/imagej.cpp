@@ -57,10 +57,10 @@ Stack imagej_stack(const ImagejKeys& keys, const Pages& pages) {
   if (std::max({stack.size.z, stack.size.c, stack.size.t}) == 1) {
     stack.size.z = length("images");
   }
-  std::string order = keys.word("order");
-  std::ranges::transform(order, order.begin(), [](char letter) { return letter & ~('a' - 'A'); });
-  if (std::ranges::is_permutation(order, stack.order)) {
-    stack.order = order;
+  if (const std::string order = lower_case(keys.word("order"));
+      std::ranges::is_permutation(order, std::string("czt"))) {
+    std::ranges::transform(order, stack.order.begin(),
+                           [](char letter) { return letter - 'a' + 'A'; });
   }
   return fit_to_pages(stack, pages);
 }

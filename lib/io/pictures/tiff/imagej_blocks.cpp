@@ -11,24 +11,21 @@ constexpr std::uint16_t imagej_lengths_tag = 50838;
 constexpr std::uint16_t imagej_blocks_tag = 50839;
 
 // Four letters each, as a big-endian number.
-constexpr std::uint32_t imagej_magic = 0x494a494a;       // IJIJ
-constexpr std::uint32_t imagej_info = 0x696e666f;        // info
-constexpr std::uint32_t imagej_label = 0x6c61626c;       // labl
-constexpr std::uint32_t imagej_ranges = 0x72616e67;      // rang
-constexpr std::uint32_t imagej_table = 0x6c757473;       // luts
-constexpr std::uint32_t imagej_properties = 0x70726f70;  // prop
+constexpr std::uint32_t imagej_magic = 0x494a494a;  // IJIJ
+constexpr std::uint32_t imagej_label = 0x6c61626c;  // labl
 
-/// The width of the values in a block: UTF-16, float64 or bytes. It is 0 if we leave it out.
-int imagej_width(std::uint32_t kind) {
-  if (kind == imagej_info || kind == imagej_label || kind == imagej_properties) {
-    return 2;
-  }
-  return kind == imagej_ranges ? 8 : kind == imagej_table ? 1 : 0;
-}
+/// The kinds that are kept, with the width of their values: UTF-16, float64 or bytes.
+constexpr std::array<std::pair<std::uint32_t, int>, 5> imagej_kinds{{
+    {0x696e666f, 2},  // info
+    {imagej_label, 2},
+    {0x72616e67, 8},  // rang
+    {0x6c757473, 1},  // luts
+    {0x70726f70, 2},  // prop
+}};
 
 /// A label for each new page: that of the old page of its channel and time, if all slices share it
 /// or none has moved.
-std::vector<ImagejBlock> imagej_labels(const std::vector<ImagejBlock>& old,
+std::vector<std::string> imagej_labels(const std::vector<std::string>& old,
                                        const TiffOutput& output) {
   const Stack& before = output.source.stack;
   if (std::ssize(old) != before.count() || before.size.c != output.stack.size.c ||
@@ -41,11 +38,11 @@ std::vector<ImagejBlock> imagej_labels(const std::vector<ImagejBlock>& old,
     return old[before.number_of(plane)];
   };
   for (Index page = 0; page < before.count(); ++page) {
-    if (label(before.plane_at(page)).bytes != old[page].bytes) {
+    if (label(before.plane_at(page)) != old[page]) {
       return {};
     }
   }
-  std::vector<ImagejBlock> labels(output.stack.count());
+  std::vector<std::string> labels(output.stack.count());
   for (Index page = 0; page < output.stack.count(); ++page) {
     labels[page] = label(output.stack.plane_at(page));
   }
@@ -54,32 +51,30 @@ std::vector<ImagejBlock> imagej_labels(const std::vector<ImagejBlock>& old,
 
 }  // namespace
 
-std::vector<ImagejBlock> read_imagej_blocks(const TiffFile& file) {
+ImagejBlocks read_imagej_blocks(const TiffFile& file) {
   const std::vector<double> lengths = read_field(file, imagej_lengths_tag).numbers;
   const std::string field = read_field(file, imagej_blocks_tag).bytes;
-  std::size_t used = 0;
-  std::size_t next = 0;
-  const auto take = [&](int width) {
-    const double left = static_cast<double>(field.size() - used);
-    const double length = lengths[next++];
-    std::string bytes =
-        field.substr(used, length >= 0 && length <= left ? static_cast<std::size_t>(length) : 0);
-    used += bytes.size();
-    const std::endian order = field.starts_with("IJIJ") ? std::endian::big : std::endian::little;
-    reorder_bytes(std::as_writable_bytes(std::span(bytes)), width, order);
-    return bytes;
+  const std::endian order = field.starts_with("IJIJ") ? std::endian::big : std::endian::little;
+  std::string_view rest = field;
+  auto length = lengths.begin();
+  const auto take = [&] {
+    const double bytes = *length++;
+    const bool is_there = bytes >= 0 && bytes <= static_cast<double>(rest.size());
+    return take_bytes(rest, is_there ? static_cast<Index>(bytes) : 0);
   };
-  const std::string table = lengths.empty() ? "" : take(4);
-  const auto word = [&](std::size_t at) {
-    std::string_view rest = std::string_view(table).substr(at);
-    return take_number<std::uint32_t>(rest, std::endian::native);
-  };
-  std::vector<ImagejBlock> blocks;
-  for (std::size_t at = 4; at + 8 <= table.size() && word(0) == imagej_magic; at += 8) {
-    for (std::uint32_t left = word(at + 4); left > 0 && next < lengths.size(); --left) {
-      if (std::string bytes = take(imagej_width(word(at))); imagej_width(word(at)) > 0) {
-        blocks.push_back({word(at), std::move(bytes)});
-      }
+  std::string_view table = lengths.empty() ? "" : take();
+  const auto word = [&] { return take_number<std::uint32_t>(table, order); };
+  ImagejBlocks blocks;
+  for (const bool known = table.size() >= 4 && word() == imagej_magic;
+       known && table.size() >= 8;) {
+    std::vector<std::string>& of_kind = blocks[word()];
+    for (std::uint32_t left = word(); left > 0 && length != lengths.end(); --left) {
+      of_kind.emplace_back(take());
+    }
+  }
+  for (const auto& [kind, width] : imagej_kinds) {
+    for (std::string& block : blocks[kind]) {
+      reorder_bytes(std::as_writable_bytes(std::span(block)), width, order);
     }
   }
   return blocks;
@@ -91,22 +86,18 @@ void write_imagej_blocks(TiffFile& file, const TiffOutput& output) {
   append(imagej_magic);
   std::string content;
   std::vector<double> lengths{0};
-  for (const std::uint32_t kind :
-       {imagej_info, imagej_label, imagej_ranges, imagej_table, imagej_properties}) {
-    std::vector<ImagejBlock> blocks = output.source.imagej_blocks;
-    std::erase_if(blocks, [&](const ImagejBlock& block) { return block.kind != kind; });
-    if (kind == imagej_label) {
-      blocks = imagej_labels(blocks, output);
-    }
+  ImagejBlocks all = output.source.imagej_blocks;
+  all[imagej_label] = imagej_labels(all[imagej_label], output);
+  for (const auto& [kind, width] : imagej_kinds) {
+    std::vector<std::string>& blocks = all[kind];
     if (!blocks.empty()) {
       append(kind);
       append(blocks.size());
     }
-    for (ImagejBlock& block : blocks) {
-      reorder_bytes(std::as_writable_bytes(std::span(block.bytes)), imagej_width(kind),
-                    std::endian::little);
-      content += block.bytes;
-      lengths.push_back(static_cast<double>(block.bytes.size()));
+    for (std::string& block : blocks) {
+      reorder_bytes(std::as_writable_bytes(std::span(block)), width, std::endian::little);
+      content += block;
+      lengths.push_back(static_cast<double>(block.size()));
     }
   }
   if (!content.empty()) {

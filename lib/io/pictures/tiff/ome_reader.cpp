@@ -12,42 +12,41 @@ namespace texwarp::io {
 namespace {
 
 /// The element `Pixels`, which describes one image.
-class OmePixels {
- public:
-  OmePixels(const Pages& pages, pugi::xml_node pixels) : pages_(pages), pixels_(pixels) {}
+struct OmePixels {
+  const Pages& pages;
+  pugi::xml_node pixels;
 
   [[nodiscard]] std::optional<double> number(pugi::xml_node node, const std::string& name) const {
     const pugi::xml_attribute attribute = node.attribute(name.c_str());
     const std::optional<double> value = to_number(trimmed(attribute.value()));
     if (!attribute.empty() && !value) {
-      throw FileError(pages_.path, "its description has ", name, "=\"", attribute.value(),
+      throw FileError(pages.path, "its description has ", name, "=\"", attribute.value(),
                       "\", which is no number");
     }
     return value;
   }
   [[nodiscard]] Index length(char axis) const {
-    return stated_length(pages_, number(pixels_, text("Size", axis)).value_or(1));
+    return stated_length(pages, number(pixels, text("Size", axis)).value_or(1));
   }
 
   /// All that the image has, in this file or in others.
   [[nodiscard]] Stack stack() const {
     // SizeC counts samples.
-    Stack whole{
-        {length('Z'), std::max<Index>(length('C') / pages_.layout.samples, 1), length('T')}};
-    const std::string order = pixels_.attribute("DimensionOrder").as_string("XYCZT");
+    Stack whole{{length('Z'), std::max<Index>(length('C') / pages.layout.samples, 1), length('T')}};
+    const std::string order = pixels.attribute("DimensionOrder").as_string("XYCZT");
     if (!order.starts_with("XY") || !std::ranges::is_permutation(order.substr(2), whole.order)) {
-      throw FileError(pages_.path, "its description has the DimensionOrder '", order, "'");
+      throw FileError(pages.path, "its description has the DimensionOrder '", order, "'");
     }
     whole.order = order.substr(2);
-    stated_length(pages_, static_cast<double>(whole.size.z * whole.size.c) *
-                              static_cast<double>(whole.size.t));
+    stated_length(pages, static_cast<double>(whole.size.z * whole.size.c) *
+                             static_cast<double>(whole.size.t));
     return whole;
   }
 
   /// The page of each plane that is in this file, by the plane's number in `whole`.
   [[nodiscard]] std::map<Index, Index> own_planes(const Stack& whole) const {
-    const std::vector<pugi::xml_node> runs = children_named(pixels_, "TiffData");
-    const std::string_view own_id = pixels_.parent().parent().attribute("UUID").value();
+    const std::vector<pugi::xml_node> runs = children_named(pixels, "TiffData");
+    const std::string_view own_id = pixels.parent().parent().attribute("UUID").value();
     const auto id_of = [](pugi::xml_node run) { return child_named(run, "UUID"); };
     // A file may have been renamed, so its name counts only if there are several.
     const bool one_file = std::ranges::all_of(
@@ -56,27 +55,26 @@ class OmePixels {
     for (const pugi::xml_node run : runs) {
       const pugi::xml_node id = id_of(run);
       if (!one_file && !id.empty() &&
-          (own_id.empty() ? pages_.path.filename() != id.attribute("FileName").value()
+          (own_id.empty() ? pages.path.filename() != id.attribute("FileName").value()
                           : trimmed(id.child_value()) != own_id)) {
         continue;
       }
       const auto index = [&](const std::string& name) {
-        return stated_length(pages_, number(run, name).value_or(0) + 1) - 1;
+        return stated_length(pages, number(run, name).value_or(0) + 1) - 1;
       };
       const Plane first{index("FirstZ"), index("FirstC"), index("FirstT")};
       const bool counted = !run.attribute("PlaneCount").empty();
       const Index count = counted                        ? index("PlaneCount")
-                          : run.attribute("IFD").empty() ? std::min(pages_.count(), whole.count())
+                          : run.attribute("IFD").empty() ? std::min(pages.count(), whole.count())
                                                          : 1;
-      auto page = std::ranges::lower_bound(pages_.numbers, index("IFD"));
+      auto page = std::ranges::lower_bound(pages.numbers, index("IFD"));
       const bool inside =
           first.z < whole.size.z && first.c < whole.size.c && first.t < whole.size.t;
       for (Index at = 0; at < count; ++at, ++page) {
-        if (page == pages_.numbers.end() || !inside ||
+        if (page == pages.numbers.end() || !inside ||
             whole.number_of(first) + at >= whole.count() ||
-            !planes.emplace(whole.number_of(first) + at, page - pages_.numbers.begin()).second) {
-          throw FileError(pages_.path, "its description's TiffData does not fit its ",
-                          pages_.count(),
+            !planes.emplace(whole.number_of(first) + at, page - pages.numbers.begin()).second) {
+          throw FileError(pages.path, "its description's TiffData does not fit its ", pages.count(),
                           " page(s); it is cut off, or the description is another file's");
         }
       }
@@ -86,7 +84,7 @@ class OmePixels {
 
   /// The element `Plane` of these indices, or an empty node.
   [[nodiscard]] pugi::xml_node plane(const Plane& at) const {
-    return pixels_.find_child([&](pugi::xml_node node) {
+    return pixels.find_child([&](pugi::xml_node node) {
       return local_name(node.name()) == "Plane" && node.attribute("TheZ").as_llong() == at.z &&
              node.attribute("TheC").as_llong() == at.c && node.attribute("TheT").as_llong() == at.t;
     });
@@ -107,8 +105,8 @@ class OmePixels {
     for (int axis = max_rank; axis-- > 0;) {
       const std::string name = text("PhysicalSize", "XYZ"[axis]);
       // Some programs write 0 for a size that they do not know.
-      if (const double size = number(pixels_, name).value_or(0); size != 0) {
-        calibration.unit = pixels_.attribute((name + "Unit").c_str()).as_string("\u00b5m");
+      if (const double size = number(pixels, name).value_or(0); size != 0) {
+        calibration.unit = pixels.attribute((name + "Unit").c_str()).as_string("\u00b5m");
         calibration.spacing[axis] = std::abs(size) * millimetres_in(calibration.unit).value_or(1);
       }
       calibration.origin[axis] = position(first, "XYZ"[axis]).value_or(0);
@@ -119,7 +117,7 @@ class OmePixels {
       calibration.spacing[2] = std::abs(*far - *near) / static_cast<double>(last.z - first.z);
     }
     if (!calibration.unit.empty()) {
-      calibrate(calibration, pages_, header);
+      calibrate(calibration, pages, header);
     }
   }
 
@@ -129,16 +127,12 @@ class OmePixels {
       return number(node, name).value_or(NAN) *
              seconds_in(node.attribute((name + "Unit").c_str()).as_string("s")).value_or(NAN);
     };
-    const double stated = seconds(pixels_, "TimeIncrement");
+    const double stated = seconds(pixels, "TimeIncrement");
     return stated > 0 ? stated
                       : (seconds(plane({first.z, first.c, last.t}), "DeltaT") -
                          seconds(plane(first), "DeltaT")) /
                             static_cast<double>(std::max<Index>(last.t - first.t, 1));
   }
-
- private:
-  const Pages& pages_;
-  pugi::xml_node pixels_;
 };
 
 pugi::xml_node only_pixels(const Pages& pages, const pugi::xml_document& document) {
@@ -170,7 +164,7 @@ void read_ome(const Pages& pages, TiffSource& source, ImageHeader& header) {
   if (const auto parsed = document.load_string(source.description.c_str()); !parsed) {
     throw FileError(pages.path, "its OME description is damaged (", parsed.description(), ")");
   }
-  const OmePixels pixels(pages, only_pixels(pages, document));
+  const OmePixels pixels{pages, only_pixels(pages, document)};
   if (pixels.length('X') != pages.layout.width || pixels.length('Y') != pages.layout.height) {
     header.warnings.emplace_back("its OME description is not of these pages, and is passed over");
     source.flavour = Flavour::plain;

@@ -38,17 +38,13 @@ void set_ome_length(pugi::xml_node node, const std::string& name, std::optional<
 }
 
 void write_ome_channels(pugi::xml_node pixels, const TiffOutput& output) {
-  const std::vector<pugi::xml_node> channels = children_named(pixels, "Channel");
-  if (std::ssize(channels) == output.stack.size.c) {
-    for (const pugi::xml_node channel : channels) {
-      set_attribute(channel, "SamplesPerPixel", text(output.page.samples));
+  if (std::ssize(children_named(pixels, "Channel")) != output.stack.size.c) {
+    remove_children(pixels, {"Channel"});
+    for (Index number = 0; number < output.stack.size.c; ++number) {
+      set_attribute(append_ome(pixels, "Channel"), "ID", text("Channel:0:", number));
     }
-    return;
   }
-  remove_children(pixels, {"Channel"});
-  for (Index number = 0; number < output.stack.size.c; ++number) {
-    const pugi::xml_node channel = append_ome(pixels, "Channel");
-    set_attribute(channel, "ID", text("Channel:0:", number));
+  for (const pugi::xml_node channel : children_named(pixels, "Channel")) {
     set_attribute(channel, "SamplesPerPixel", text(output.page.samples));
   }
 }

@@ -1,10 +1,7 @@
 // What the samples of a page mean: greys, colours, indices into a palette, alpha.
 #pragma once
 
-#include "io/image/image_file.hpp"
-#include "io/image/image_header.hpp"
 #include "io/pictures/colours.hpp"
-#include "io/pictures/tiff/page_layout.hpp"
 #include "io/pictures/tiff/stack.hpp"
 
 namespace texwarp::io {

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "io/pictures/tiff/tiff_file.hpp"
-
 namespace texwarp::io {
 namespace {
 
@@ -43,12 +41,6 @@ PageLayout PageLayout::of(const TiffFile& file) {
     page.extra_samples.assign(kinds, kinds + count);
   }
   return page;
-}
-
-bool PageLayout::is_planar() const { return planar_configuration == PLANARCONFIG_SEPARATE; }
-
-bool PageLayout::is_complex() const {
-  return sample_format == SAMPLEFORMAT_COMPLEXINT || sample_format == SAMPLEFORMAT_COMPLEXIEEEFP;
 }
 
 std::optional<ElementType> PageLayout::type() const {

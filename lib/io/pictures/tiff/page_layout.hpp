@@ -5,11 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "io/base/elements.hpp"
+#include "io/pictures/tiff/tiff_file.hpp"
 
 namespace texwarp::io {
-
-class TiffFile;
 
 /// With the codes of the fields of the same names. All pages of an image have the same.
 struct PageLayout {
@@ -28,8 +26,10 @@ struct PageLayout {
   friend bool operator==(const PageLayout&, const PageLayout&) = default;
 
   [[nodiscard]] Size size() const { return {width, height}; }
-  [[nodiscard]] bool is_planar() const;
-  [[nodiscard]] bool is_complex() const;
+  [[nodiscard]] bool is_planar() const { return planar_configuration == PLANARCONFIG_SEPARATE; }
+  [[nodiscard]] bool is_complex() const {
+    return sample_format == SAMPLEFORMAT_COMPLEXINT || sample_format == SAMPLEFORMAT_COMPLEXIEEEFP;
+  }
   /// The narrowest type that holds a sample, or each part of a complex one. Empty if none does.
   [[nodiscard]] std::optional<ElementType> type() const;
   /// The size of a sample in `type()`.

@@ -28,7 +28,7 @@ Buffer with_mask(TiffFile& file, const Pages& pages, const Buffer& pixels, Eleme
   const Index count = pages.layout.size().count();
   const Buffer shows(count);
   turn_to_page(file, pages.mask->directory, pages.mask->layout);
-  PageDecoder(file, pages.mask->layout, 0).decode(shows.data(), 0);
+  decode_page(file, pages.mask->layout, shows.data());
 
   const auto width = static_cast<Index>(size_of(type));
   const Index run = static_cast<Index>(pixels.size()) / count;

@@ -1,7 +1,5 @@
 #include "io/pictures/tiff/descriptions.hpp"
 
-#include <tiff.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 

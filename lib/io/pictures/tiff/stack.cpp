@@ -31,12 +31,12 @@ Pages Pages::of(TiffFile& file) {
   TIFF* tiff = file.get();
   Pages pages{file.path()};
   for (Index number = 0;; ++number) {
-    const auto kind = file.value<std::uint32_t>(TIFFTAG_SUBFILETYPE);
-    if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == FILETYPE_MASK && !pages.mask) {
+    const auto kind =
+        file.value<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
+    if (kind == FILETYPE_MASK && !pages.mask) {
       check_page(file);
       pages.mask = {TIFFCurrentDirOffset(tiff), PageLayout::of(file)};
-    }
-    if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
+    } else if (kind == 0) {
       if (pages.count() == 0) {
         pages.layout = PageLayout::of(file);
       } else if (PageLayout::of(file) != pages.layout) {

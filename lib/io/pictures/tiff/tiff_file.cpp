@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <new>
 #include <utility>
 
 namespace texwarp::io {
@@ -33,11 +32,7 @@ void TiffFile::open(const char* mode) {
   }
   // So that the write that meets a full disk is the one that fails.
   std::setvbuf(file_.get(), nullptr, writing_ ? _IONBF : _IOFBF, BUFSIZ);
-  const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
-                                                                             TIFFOpenOptionsFree);
-  if (!options) {
-    throw std::bad_alloc();
-  }
+  const auto options = owned(TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note_error, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note_warning, this);
   // libtiff passes over some reads that fall short, such as that of the link to the next page.
@@ -63,10 +58,6 @@ std::uint64_t TiffFile::size() const {
   struct stat status{};
   fstat(fileno(file_.get()), &status);
   return status.st_size;
-}
-
-std::uint16_t TiffFile::resolution_unit() const {
-  return value(TIFFTAG_RESOLUTIONUNIT, refused_resolution_unit_);
 }
 
 toff_t TiffFile::seek(toff_t offset, int from) {
@@ -132,9 +123,7 @@ void TiffFile::check(bool succeeded) {
   throw FileError(path_, "the file is damaged or cut off", fault.empty() ? "" : " (" + fault + ")");
 }
 
-void TiffFile::check_decoded(bool succeeded) { check(succeeded && fault_.empty()); }
-
-void TiffFile::read_at(std::uint64_t offset, std::span<std::byte> bytes) {
+void TiffFile::read_at(std::uint64_t offset, const Buffer& bytes) {
   check(fseeko(file_.get(), static_cast<off_t>(offset), SEEK_SET) == 0);
   transferred(std::fread(bytes.data(), 1, bytes.size(), file_.get()), std::ssize(bytes));
   check(true);

@@ -5,10 +5,11 @@
 
 #include <cstdarg>
 #include <filesystem>
-#include <memory>
 #include <span>
 
+#include "io/base/elements.hpp"
 #include "io/base/errors.hpp"
+#include "io/base/owned.hpp"
 #include "io/files/file.hpp"
 
 namespace texwarp::io {
@@ -33,12 +34,14 @@ class TiffFile {
   /// unspecified.
   [[nodiscard]] bool has_unnamed_samples() const { return has_unnamed_samples_; }
   /// The code of the ResolutionUnit, even if it is one that libtiff does not take.
-  [[nodiscard]] std::uint16_t resolution_unit() const;
+  [[nodiscard]] std::uint16_t resolution_unit() const {
+    return value(TIFFTAG_RESOLUTIONUNIT, refused_resolution_unit_);
+  }
 
   /// Follows a call of libtiff. Throws unless it succeeded and met no end of file or full disk.
   void check(bool succeeded);
   /// The same after decoding, where libtiff goes on past a fault and only reports it.
-  void check_decoded(bool succeeded);
+  void check_decoded(bool succeeded) { check(succeeded && fault_.empty()); }
 
   /// `T` must be the type that libtiff has for the tag.
   template <class T>
@@ -51,7 +54,7 @@ class TiffFile {
     check(TIFFSetField(get(), tag, values...) != 0);
   }
 
-  void read_at(std::uint64_t offset, std::span<std::byte> bytes);
+  void read_at(std::uint64_t offset, const Buffer& bytes);
   /// Before anything is written: sets aside so many bytes, in which the strips will follow each
   /// other with no directory between.
   void reserve_for_strips(std::uint64_t bytes);
@@ -80,7 +83,7 @@ class TiffFile {
   std::uint64_t reserved_end_ = 0;
   bool in_strip_ = false;
   std::unique_ptr<std::FILE, CloseFile> file_;
-  std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFCleanup};
+  Owned<TIFF> tiff_{nullptr, TIFFCleanup};
 };
 
 }  // namespace texwarp::io

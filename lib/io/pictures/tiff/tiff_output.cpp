@@ -1,11 +1,8 @@
 #include "io/pictures/tiff/tiff_source.hpp"
 
-#include <tiff.h>
-
 #include "io/base/words.hpp"
 #include "io/pictures/picture_shape.hpp"
 #include "io/pictures/tiff/descriptions.hpp"
-#include "io/pictures/tiff/tiff.hpp"
 
 namespace texwarp::io {
 namespace {

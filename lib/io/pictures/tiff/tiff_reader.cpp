@@ -3,13 +3,11 @@
 
 #include "io/base/units.hpp"
 #include "io/pictures/picture_shape.hpp"
-#include "io/pictures/pixels.hpp"
 #include "io/pictures/tiff/descriptions.hpp"
 #include "io/pictures/tiff/fields.hpp"
 #include "io/pictures/tiff/geotiff.hpp"
 #include "io/pictures/tiff/page_colours.hpp"
 #include "io/pictures/tiff/page_decoder.hpp"
-#include "io/pictures/tiff/tiff.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -24,18 +22,19 @@ class TiffReader final : public ImageReader {
   TiffReader(const std::filesystem::path& path, Reading reading)
       : file_(path), pages_(Pages::of(file_)), stack_{{pages_.count(), 1, 1}} {
     recolour_ = describe_samples(file_, pages_.layout, reading, header_);
-
-    const TaggedFields display = read_display_fields(file_);
-    orientation_ = PictureOrientation(display);
     header_.space.scale = Scale::none;
-    set_resolution(header_.space, display);
+    if (const auto unit = file_.value<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
+        unit != RESUNIT_NONE) {
+      set_resolution(header_.space, file_.value<float>(TIFFTAG_XRESOLUTION),
+                     file_.value<float>(TIFFTAG_YRESOLUTION),
+                     unit == RESUNIT_INCH ? millimetres_per_inch : 10);
+    }
     if (reading == Reading::itk) {
       set_size();
       reduce_to_itk(header_);
     } else {
       read_meaning();
     }
-    decoder_.emplace(file_, pages_.layout, blank_);
   }
 
   Buffer read(Index count) override {
@@ -69,7 +68,7 @@ class TiffReader final : public ImageReader {
     const Index page = stack_.pages.empty() ? number : stack_.pages[number];
     turn_to_page(file_, pages_.directories[pages_.count() == 1 ? 0 : page], pages_.layout);
     const auto page_bytes = static_cast<std::uint64_t>(pages_.layout.stored_bytes());
-    decoder_->decode(to, pages_.count() == 1 ? page * page_bytes : 0);
+    decode_page(file_, pages_.layout, to, blank_, pages_.count() == 1 ? page * page_bytes : 0);
   }
 
   /// The page as a viewer shows it.
@@ -187,16 +186,21 @@ class TiffReader final : public ImageReader {
   /// The stored value of what a sparse file leaves out.
   double blank_ = 0;
   Recolouring recolour_;
-  PictureOrientation orientation_;
-  std::optional<PageDecoder> decoder_;
+  PictureOrientation orientation_ = PictureOrientation(pages_.layout.orientation);
   Index next_frame_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<ImageReader> open_tiff(const std::filesystem::path& path,
-                                       const ReadOptions& options) {
-  return std::make_unique<TiffReader>(path, options.reading);
-}
+const Format tiff_format{.name = "TIFF",
+                         .extensions = ".tif .tiff",
+                         .signatures = std::string_view("II*\0 MM\0* II+\0 MM\0+", 19),
+                         .places = {.missing = true,
+                                    .palette = true,
+                                    .inverted_greys = true,
+                                    .premultiplied_alpha = true},
+                         .open = open_picture<TiffReader>,
+                         .create = create_tiff,
+                         .keeps_scaling = tiff_keeps_scaling};
 
 }  // namespace texwarp::io

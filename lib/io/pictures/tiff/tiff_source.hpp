@@ -1,6 +1,7 @@
 // What a TIFF reader hands on to a TIFF writer, and what that makes of it.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,11 +15,8 @@ namespace texwarp::io {
 /// Whose kind of description says what the pages are. `shaped` is tifffile's.
 enum class Flavour { plain, imagej, ome, shaped };
 
-/// A part of ImageJ's private field, in this machine's byte order.
-struct ImagejBlock {
-  std::uint32_t kind = 0;
-  std::string bytes;
-};
+/// The parts of ImageJ's private field by their kind, in this machine's byte order.
+using ImagejBlocks = std::map<std::uint32_t, std::vector<std::string>>;
 
 /// The `PictureMetadata::tiff` of a TIFF.
 struct TiffSource {
@@ -30,7 +28,7 @@ struct TiffSource {
   Index channels = 1;
   std::uint16_t compression = 1;
   std::uint16_t predictor = 1;
-  std::vector<ImagejBlock> imagej_blocks;
+  ImagejBlocks imagej_blocks;
   /// A letter for each length of tifffile's shape; '1' where it is no axis of the image.
   std::string shape_axes;
   /// Whether the samples of a stored page are planes of `stack`. `page` then has only one.
@@ -85,9 +83,10 @@ struct TiffOutput {
 /// To 12 digits, which hides the rounding of a change of unit.
 std::string calibration_text(double value);
 
-// Chooses the pages, the flavour and the calibration in which an image goes into a TIFF.
-
 /// An image from a TIFF is laid out as that was, as far as it still can be.
 TiffOutput tiff_output_for(const ImageHeader& image, const Destination& to);
+std::unique_ptr<FrameWriter> create_tiff(const ImageHeader& header, const Destination& to);
+/// Only one that GDAL's field gave: most programs would pass over it.
+bool tiff_keeps_scaling(const ImageHeader& input);
 
 }  // namespace texwarp::io

@@ -3,13 +3,10 @@
 #include "io/base/grid.hpp"
 #include "io/base/units.hpp"
 #include "io/image/whole_image.hpp"
-#include "io/pictures/colours.hpp"
 #include "io/pictures/pixels.hpp"
 #include "io/pictures/tiff/descriptions.hpp"
 #include "io/pictures/tiff/fields.hpp"
 #include "io/pictures/tiff/geotiff.hpp"
-#include "io/pictures/tiff/tiff.hpp"
-#include "io/pictures/tiff/tiff_source.hpp"
 
 namespace texwarp::io {
 namespace {
