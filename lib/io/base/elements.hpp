@@ -22,6 +22,7 @@ class Buffer {
 
   [[nodiscard]] std::byte* data() const { return data_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::span<std::byte> bytes() const { return {data(), size_}; }
   template <class T>
   [[nodiscard]] T* as() const {
     return reinterpret_cast<T*>(data_.get());

@@ -10,6 +10,8 @@
 
 namespace texwarp::io {
 
+namespace fs = std::filesystem;
+
 /// The parts as a stream prints them, one after another.
 template <class... Parts>
 std::string text(const Parts&... parts) {
@@ -32,9 +34,29 @@ class UsageError : public std::runtime_error {
 class FileError : public std::runtime_error {
  public:
   template <class... Parts>
-  explicit FileError(const std::filesystem::path& file, const Parts&... cause)
+  explicit FileError(const fs::path& file, const Parts&... cause)
       : std::runtime_error(text(file.string(), ": ", cause...)) {}
 };
+
+/// What is wrong with a file, from code that does not know its name. `naming` adds that.
+class Flaw : public std::runtime_error {
+ public:
+  template <class... Parts>
+  explicit Flaw(const Parts&... cause) : std::runtime_error(text(cause...)) {}
+};
+
+template <class... Parts>
+Flaw line_fault(std::size_t line, const Parts&... cause) {
+  return Flaw("line ", line, ": ", cause...);
+}
+
+/// Returns `read()`, and turns its `Flaw` into a `FileError`.
+template <class Read>
+auto naming(const fs::path& file, const Read& read) try {
+  return read();
+} catch (const Flaw& flaw) {
+  throw FileError(file, flaw.what());
+}
 
 /// The system's words for `errno`.
 std::string system_cause();

@@ -1,7 +1,6 @@
 #include "io/base/grid.hpp"
 
 #include <algorithm>
-#include <bitset>
 #include <cmath>
 #include <limits>
 #include <texwarp/resample.hpp>
@@ -73,6 +72,10 @@ Vector axis_of(const Geometry& grid, int axis) {
   return {grid.direction[0][axis], grid.direction[1][axis], grid.direction[2][axis]};
 }
 
+Vector step_along(const Geometry& grid, int axis) {
+  return grid.spacing[axis] * axis_of(grid, axis);
+}
+
 void set_axis(Geometry& grid, int axis, const Vector& along) {
   for (int row = 0; row < max_rank; ++row) {
     grid.direction[row][axis] = along[row] / length(along);
@@ -80,11 +83,7 @@ void set_axis(Geometry& grid, int axis, const Vector& along) {
 }
 
 Vector centre_of(const Geometry& grid) {
-  Vector index{};
-  for (int axis = 0; axis < grid.size.rank(); ++axis) {
-    index[axis] = static_cast<double>(grid.size[axis] - 1) / 2;
-  }
-  return grid.point_at(index);
+  return grid.point_at(0.5 * (as_vector(grid.size) - Vector{1, 1, 1}));
 }
 
 std::vector<Vector> grid_points(const Geometry& grid, Index first, Index count) {
@@ -195,16 +194,10 @@ bool leaves_plane(const Geometry& grid, int rank) {
 
 double corner_distance(const Geometry& a, const Geometry& b) {
   double farthest = 0;
-  for (unsigned corner = 0; corner < 1U << unsigned{max_rank}; ++corner) {
-    Vector gap{};
-    for (int row = 0; row < max_rank; ++row) {
-      gap[row] = a.origin[row] - b.origin[row];
-      for (int axis = 0; axis < max_rank; ++axis) {
-        const double index =
-            std::bitset<max_rank>(corner)[axis] ? static_cast<double>(a.size[axis] - 1) : 0;
-        gap[row] += index * (a.direction[row][axis] * a.spacing[axis] -
-                             b.direction[row][axis] * b.spacing[axis]);
-      }
+  for (const Vector& index : corners_up_to(as_vector(a.size) - Vector{1, 1, 1})) {
+    Vector gap = a.origin - b.origin;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      gap = gap + index[axis] * (step_along(a, axis) - step_along(b, axis));
     }
     farthest = std::max(farthest, length(gap));
   }

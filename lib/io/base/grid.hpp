@@ -27,6 +27,8 @@ Geometry with_rank(Geometry grid, int rank);
 
 /// The unit vector along which an axis runs.
 Vector axis_of(const Geometry& grid, int axis);
+/// From one sample to the next along an axis.
+Vector step_along(const Geometry& grid, int axis);
 /// `along` may have any length.
 void set_axis(Geometry& grid, int axis, const Vector& along);
 

@@ -16,25 +16,6 @@ namespace {
 // Less than this is not worth the system calls.
 constexpr double least_checked = 1e6;
 
-/// What the process holds, in bytes.
-struct Usage {
-  double mapped = 0;
-  double data = 0;
-  /// In memory, and not a copy of a file.
-  double resident = 0;
-};
-
-Usage current_usage() {
-  std::array<double, 6> pages{};
-  std::ifstream table("/proc/self/statm");
-  for (double& count : pages) {
-    table >> count;
-  }
-  const auto [mapped, resident, of_files, code, unused, data] = pages;
-  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
-  return {mapped * page, data * page, (resident - of_files) * page};
-}
-
 double soft_limit(int resource) {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(resource, &limit);
@@ -46,12 +27,22 @@ struct Room {
   const char* limit;
 };
 
-Room room_beside(const Usage& usage) {
+Room least_room() {
+  // What the process holds, in bytes.
+  std::array<double, 6> held{};
+  std::ifstream pages("/proc/self/statm");
+  for (double& bytes : held) {
+    pages >> bytes;
+    bytes *= static_cast<double>(sysconf(_SC_PAGESIZE));
+  }
+  // A page that is a copy of a file can be given back.
+  const auto [mapped, resident, of_files, code, unused, data] = held;
   const auto machine = static_cast<double>(detail::host_memory_limit());
-  return std::ranges::min({Room{machine - usage.resident, "on this machine or in its container"},
-                           Room{soft_limit(RLIMIT_AS) - usage.mapped, "under ulimit -v"},
-                           Room{soft_limit(RLIMIT_DATA) - usage.data, "under ulimit -d"}},
-                          {}, &Room::bytes);
+  return std::ranges::min(
+      {Room{machine - resident + of_files, "on this machine or in its container"},
+       Room{soft_limit(RLIMIT_AS) - mapped, "under ulimit -v"},
+       Room{soft_limit(RLIMIT_DATA) - data, "under ulimit -d"}},
+      {}, &Room::bytes);
 }
 
 }  // namespace
@@ -60,7 +51,7 @@ void expect_memory(double bytes, const std::string& what) {
   if (bytes < least_checked) {
     return;
   }
-  if (const Room room = room_beside(current_usage()); bytes > room.bytes) {
+  if (const Room room = least_room(); bytes > room.bytes) {
     throw std::runtime_error(text(what, " needs ", size_text(bytes), " of memory, but ",
                                   size_text(std::max(room.bytes, 0.0)), " is left ", room.limit));
   }

@@ -10,7 +10,7 @@ namespace texwarp::io {
 namespace {
 
 struct KnownUnit {
-  double size;
+  std::optional<double> size;
   /// OME's symbol, then other spellings in lower case. ImageJ writes Latin-1, or escapes it.
   std::string_view names;
 };
@@ -40,28 +40,23 @@ constexpr std::array<KnownUnit, 8> time_units{
      {3600, "h hr hour hours"},
      {86400, "d day days"}}};
 
-const KnownUnit* find_unit(std::span<const KnownUnit> units, std::string_view word) {
+KnownUnit find_unit(std::span<const KnownUnit> units, std::string_view word) {
   const std::string name = lower_case(trimmed(word));
   const auto found = std::ranges::find_if(
       units, [&](const KnownUnit& unit) { return is_one_of(name, unit.names); });
-  return found == units.end() ? nullptr : &*found;
+  return found == units.end() ? KnownUnit{std::nullopt, "pixel"} : *found;
 }
 
 }  // namespace
 
 std::optional<double> millimetres_in(std::string_view unit) {
-  const KnownUnit* found = find_unit(length_units, unit);
-  return found == nullptr ? std::nullopt : std::optional(found->size);
+  return find_unit(length_units, unit).size;
 }
 
-std::optional<double> seconds_in(std::string_view unit) {
-  const KnownUnit* found = find_unit(time_units, unit);
-  return found == nullptr ? std::nullopt : std::optional(found->size);
-}
+std::optional<double> seconds_in(std::string_view unit) { return find_unit(time_units, unit).size; }
 
 std::string ome_symbol(std::string_view unit) {
-  const KnownUnit* found = find_unit(length_units, unit);
-  return std::string(found == nullptr ? "pixel" : words(found->names)[0]);
+  return std::string(words(find_unit(length_units, unit).names)[0]);
 }
 
 }  // namespace texwarp::io

@@ -31,6 +31,16 @@ inline Vector cross(const Vector& a, const Vector& b) {
 inline double length(const Vector& a) { return std::hypot(a[0], a[1], a[2]); }
 inline Vector unit(const Vector& a) { return (1 / length(a)) * a; }
 
+inline Vector as_vector(const Size& size) {
+  return {static_cast<double>(size[0]), static_cast<double>(size[1]), static_cast<double>(size[2])};
+}
+
+/// Of the box between the origin and `last`.
+inline std::array<Vector, 8> corners_up_to(const Vector& last) {
+  const auto [x, y, z] = last;
+  return {{{0, 0, 0}, {x, 0, 0}, {0, y, 0}, {x, y, 0}, {0, 0, z}, {x, 0, z}, {0, y, z}, {x, y, z}}};
+}
+
 inline double to_radians(double degrees) {
   return std::fmod(degrees, 360) * std::numbers::pi / 180;
 }

@@ -78,6 +78,14 @@ std::optional<double> to_number(std::string_view word) {
   return value;
 }
 
+std::optional<std::int64_t> to_whole_number(std::string_view word) {
+  const double number = to_number(word).value_or(NAN);
+  if (number != std::floor(number) || std::abs(number) > 0x1p53) {
+    return std::nullopt;
+  }
+  return static_cast<std::int64_t>(number);
+}
+
 std::vector<double> to_numbers(const std::vector<std::string_view>& parts,
                                std::optional<double> (*parse)(std::string_view)) {
   std::vector<double> numbers(parts.size());

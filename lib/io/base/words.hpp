@@ -3,6 +3,8 @@
 
 #include <array>
 #include <charconv>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +14,9 @@ namespace texwarp::io {
 
 std::string lower_case(std::string_view word);
 std::string_view trimmed(std::string_view word);
+inline bool holds(std::string_view whole, std::string_view part) {
+  return whole.find(part) != std::string_view::npos;
+}
 /// With `to` for each `from`.
 std::string replaced(std::string_view whole, std::string_view from, std::string_view to);
 
@@ -24,6 +29,8 @@ bool is_one_of(std::string_view word, std::string_view list);
 
 /// Empty unless the whole word is a number. `nan` and `inf` are numbers.
 std::optional<double> to_number(std::string_view word);
+/// Empty unless the word is a whole number that a double holds exactly.
+std::optional<std::int64_t> to_whole_number(std::string_view word);
 
 /// NaN for a word that is no number.
 std::vector<double> to_numbers(const std::vector<std::string_view>& parts,
@@ -41,6 +48,17 @@ std::string shortest_text(T value) {
   const auto written = std::to_chars(digits.data(), digits.data() + digits.size(), value + T{});
   const std::string number(digits.data(), written.ptr);
   return number == "-nan" ? "nan" : number;
+}
+
+/// The word for each item, with `separator` between them.
+template <class Items, class Word = std::identity>
+std::string joined(const Items& items, std::string_view separator, Word word_of = {}) {
+  std::string list;
+  for (const auto& item : items) {
+    list.append(std::invoke(word_of, item)).append(separator);
+  }
+  list.resize(list.empty() ? 0 : list.size() - separator.size());
+  return list;
 }
 
 }  // namespace texwarp::io

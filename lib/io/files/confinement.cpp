@@ -7,8 +7,6 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 bool lies_below(const fs::path& file, const fs::path& folder) {
   return std::ranges::mismatch(folder, file).in1 == folder.end();
 }

@@ -135,16 +135,17 @@ std::uint64_t Decoder::skip(std::uint64_t count) {
   return done;
 }
 
-std::unique_ptr<Decoder> plain_decoder(InputFile file) {
-  return std::make_unique<PlainDecoder>(std::move(file));
-}
-
-std::unique_ptr<Decoder> gzip_decoder(InputFile file) {
-  return std::make_unique<Decompressor<Inflation>>(std::move(file));
-}
-
-std::unique_ptr<Decoder> bzip2_decoder(InputFile file) {
-  return std::make_unique<Decompressor<Bunzip>>(std::move(file));
+std::unique_ptr<Decoder> decoder_of(InputFile file, Encoding encoding, ElementType type) {
+  switch (encoding) {
+    case Encoding::raw:
+      return std::make_unique<PlainDecoder>(std::move(file));
+    case Encoding::gzip:
+      return std::make_unique<Decompressor<Inflation>>(std::move(file));
+    case Encoding::bzip2:
+      return std::make_unique<Decompressor<Bunzip>>(std::move(file));
+    default:
+      return text_decoder(std::move(file), encoding, type);
+  }
 }
 
 }  // namespace texwarp::io

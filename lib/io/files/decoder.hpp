@@ -22,17 +22,20 @@ class Decoder {
   std::uint64_t skip_rest() { return skip(UINT64_MAX); }
 };
 
-std::unique_ptr<Decoder> plain_decoder(InputFile file);
-/// Also reads zlib's wrapper.
-std::unique_ptr<Decoder> gzip_decoder(InputFile file);
-std::unique_ptr<Decoder> bzip2_decoder(InputFile file);
+/// `gzip` also reads zlib's wrapper. `text` is numbers between spaces or commas.
+enum class Encoding { raw, gzip, bzip2, text, hex };
+
+/// `type` is that of the numbers in `text`.
+std::unique_ptr<Decoder> decoder_of(InputFile file, Encoding encoding, ElementType type = {});
+/// The same, for `text` and `hex` alone.
+std::unique_ptr<Decoder> text_decoder(InputFile file, Encoding encoding, ElementType type);
 
 /// A file's bytes, for a decoder that takes as many at a time as suit it.
 class Chunks {
  public:
   explicit Chunks(InputFile file);
 
-  [[nodiscard]] const std::filesystem::path& path() const { return file_.path(); }
+  [[nodiscard]] const fs::path& path() const { return file_.path(); }
   /// The next bytes. ISA-L wants the header of a gzip stream in one piece, so there are always
   /// enough for one, unless the file ends sooner.
   std::string_view pending();

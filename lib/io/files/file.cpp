@@ -10,14 +10,14 @@
 
 namespace texwarp::io {
 
-std::string extension_of(const std::filesystem::path& path) {
+std::string extension_of(const fs::path& path) {
   const std::string last = lower_case(path.extension().string());
   return last == ".gz" ? lower_case(path.stem().extension().string()) + last : last;
 }
 
-InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
+InputFile::InputFile(fs::path path) : path_(std::move(path)) {
   std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(path_, error);
+  const fs::file_status status = fs::status(path_, error);
   if (error) {
     throw FileError(path_, error.message());
   }
@@ -28,7 +28,7 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
   if (!file_) {
     throw FileError(path_, system_cause());
   }
-  size_ = std::filesystem::file_size(path_);
+  size_ = fs::file_size(path_);
   if (size_ == 0) {
     throw FileError(path_, "the file is empty");
   }
@@ -59,7 +59,7 @@ void InputFile::seek(std::uint64_t offset) {
   }
 }
 
-OutputFile::OutputFile(const std::filesystem::path& path, std::filesystem::path shown)
+OutputFile::OutputFile(const fs::path& path, fs::path shown)
     : shown_(std::move(shown)), file_(std::fopen(path.c_str(), "wb")) {
   if (!file_) {
     throw FileError(shown_, "cannot write: ", system_cause());

@@ -5,15 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
 
+#include "io/base/errors.hpp"
+
 namespace texwarp::io {
 
 /// In lower case, with a final `.gz` and what precedes it: ".nii.gz".
-std::string extension_of(const std::filesystem::path& path);
+std::string extension_of(const fs::path& path);
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -22,9 +23,9 @@ struct CloseFile {
 class InputFile {
  public:
   /// Refuses what is not a regular file, or is empty.
-  explicit InputFile(std::filesystem::path path);
+  explicit InputFile(fs::path path);
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] std::uint64_t position() const { return ftello(file_.get()); }
 
@@ -35,7 +36,7 @@ class InputFile {
   void seek(std::uint64_t offset);
 
  private:
-  std::filesystem::path path_;
+  fs::path path_;
   std::unique_ptr<std::FILE, CloseFile> file_;
   std::uint64_t size_ = 0;
 };
@@ -43,13 +44,14 @@ class InputFile {
 class OutputFile {
  public:
   /// Errors name `shown`, the place that the file is meant for.
-  OutputFile(const std::filesystem::path& path, std::filesystem::path shown);
+  OutputFile(const fs::path& path, fs::path shown);
 
   void write(std::span<const std::byte> bytes);
+  void write(std::string_view bytes) { write(std::as_bytes(std::span(bytes))); }
   void close();
 
  private:
-  std::filesystem::path shown_;
+  fs::path shown_;
   std::uint64_t written_ = 0;
   std::unique_ptr<std::FILE, CloseFile> file_;
 };
@@ -58,10 +60,8 @@ class OutputFile {
 std::uint64_t integer_at(InputFile& file, std::uint64_t offset, std::size_t width,
                          std::endian order = std::endian::big);
 
-// Which files a header may bring into a job.
-
 /// Throws unless the file, with all links followed, is in or below the header's folder. An image
 /// from a stranger could otherwise have any file of the user's copied into a result.
-void expect_below_header(const std::filesystem::path& file, const std::filesystem::path& header);
+void expect_below_header(const fs::path& file, const fs::path& header);
 
 }  // namespace texwarp::io

@@ -54,20 +54,20 @@ std::vector<std::byte> deflate_block(std::span<const std::byte> block) {
 
 }  // namespace
 
-InflatingReader::InflatingReader(const std::filesystem::path& path) : path_(path) {
+InflatingReader::InflatingReader(const fs::path& path) : path_(path) {
   InputFile file(path);
   // The voxels that start an .img file may be anything.
-  is_compressed_ = file.read_up_to(3) == "\x1f\x8b\x08" && extension_of(path) != ".img";
+  const bool is_gzip = file.read_up_to(3) == "\x1f\x8b\x08" && extension_of(path) != ".img";
   file.seek(0);
-  capacity_ = static_cast<double>(file.size()) * (is_compressed_ ? largest_ratio : 1);
-  decoder_ = (is_compressed_ ? gzip_decoder : plain_decoder)(std::move(file));
+  encoding_ = is_gzip ? Encoding::gzip : Encoding::raw;
+  capacity_ = static_cast<double>(file.size()) * (is_gzip ? largest_ratio : 1);
+  decoder_ = decoder_of(std::move(file), encoding_);
 }
 
 void InflatingReader::read(std::span<std::byte> bytes) {
   if (decoder_->read(bytes) != bytes.size()) {
     throw FileError(path_, "the file is cut off");
   }
-  position_ += bytes.size();
 }
 
 std::string InflatingReader::read_up_to(std::uint64_t count) {
@@ -79,30 +79,26 @@ std::string InflatingReader::read_up_to(std::uint64_t count) {
     bytes.resize(filled + decoder_->read(std::as_writable_bytes(std::span(bytes)).subspan(filled)));
     filled += step;
   }
-  position_ += bytes.size();
   return bytes;
 }
 
-std::string InflatingReader::read_rest() { return read_up_to(UINT64_MAX); }
-
-void InflatingReader::skip_to(std::uint64_t offset) {
-  position_ += position_ < offset ? decoder_->skip(offset - position_) : 0;
-  if (position_ < offset) {
+void InflatingReader::skip(std::uint64_t count) {
+  if (decoder_->skip(count) != count) {
     throw FileError(path_, "the file is cut off");
   }
 }
 
-DeflatingWriter::DeflatingWriter(OutputFile file, Compression compression, int threads)
+DeflatingWriter::DeflatingWriter(OutputFile file, Encoding encoding, int threads)
     : file_(std::move(file)),
-      compression_(compression),
+      encoding_(encoding),
       threads_(std::min(threads > 0 ? threads : INT_MAX, detail::available_threads())) {
-  if (compression_ == Compression::gzip) {
+  if (encoding_ == Encoding::gzip) {
     file_.write(std::as_bytes(std::span(gzip_header)));
   }
 }
 
 void DeflatingWriter::write(std::span<const std::byte> bytes) {
-  if (compression_ == Compression::none) {
+  if (encoding_ != Encoding::gzip) {
     file_.write(bytes);
     return;
   }
@@ -129,12 +125,12 @@ void DeflatingWriter::write(std::span<const std::byte> bytes) {
 }
 
 void DeflatingWriter::close() {
-  if (compression_ == Compression::gzip) {
+  if (encoding_ == Encoding::gzip) {
     // An empty stored block, marked as the last; then two little-endian words.
     std::string trailer("\1\0\0\xff\xff", 5);
     append_number(trailer, checksum_, std::endian::little);
     append_number(trailer, length_, std::endian::little);
-    file_.write(std::as_bytes(std::span(trailer)));
+    file_.write(trailer);
   }
   file_.close();
 }

@@ -17,8 +17,6 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 // The files and folders that `remove_staged_files` removes.
 std::list<fs::path> leftovers;
 std::atomic_flag leftovers_in_use;
@@ -122,7 +120,7 @@ void Staging::add(const fs::path& file, std::string_view content) {
     return;
   }
   OutputFile output(add(file), file);
-  output.write(std::as_bytes(std::span(content)));
+  output.write(content);
   output.close();
 }
 

@@ -1,16 +1,17 @@
 // An output is written in a hidden folder beside its target, and renamed into place when whole.
 #pragma once
 
-#include <filesystem>
 #include <string_view>
 #include <vector>
 
+#include "io/base/errors.hpp"
+
 namespace texwarp::io {
 
-using Paths = std::vector<std::filesystem::path>;
+using Paths = std::vector<fs::path>;
 
 /// Whether it exists, and is one of them under any name.
-bool is_among(const std::filesystem::path& file, const Paths& files);
+bool is_among(const fs::path& file, const Paths& files);
 
 /// Which existing files a result may replace, besides the one that the user named.
 struct Ownership {
@@ -24,7 +25,7 @@ struct Ownership {
 class Staging {
  public:
   /// Throws if nothing can be written beside `target`, which is the file that the user named.
-  explicit Staging(std::filesystem::path target, Ownership ownership = {});
+  explicit Staging(fs::path target, Ownership ownership = {});
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
   ~Staging();
@@ -32,9 +33,9 @@ class Staging {
   /// Where to write the file meant for `file`, which is the target or lies beside it. The staged
   /// name is the same but for an extension in lower case. Throws if it may not replace what is
   /// there. Add a data file before the header that refers to it.
-  std::filesystem::path add(const std::filesystem::path& file);
+  fs::path add(const fs::path& file);
   /// Adds and writes a small file, unless the one that is there has this content already.
-  void add(const std::filesystem::path& file, std::string_view content);
+  void add(const fs::path& file, std::string_view content);
   /// The files of the old image that nothing has been added for.
   [[nodiscard]] Paths left_over() const;
   /// If it throws, the old files are in their places.
@@ -42,19 +43,18 @@ class Staging {
 
  private:
   struct Move {
-    std::filesystem::path from;
-    std::filesystem::path to;
+    fs::path from;
+    fs::path to;
   };
-  std::filesystem::path target_;
+  fs::path target_;
   Ownership ownership_;
   Paths unchanged_;
-  std::filesystem::path folder_;
+  fs::path folder_;
   std::vector<Move> moves_;
 };
 
 /// Nothing appears at the path unless all of it does.
-void write_whole_file(const std::filesystem::path& path, std::string_view content,
-                      const Paths& inputs = {});
+void write_whole_file(const fs::path& path, std::string_view content, const Paths& inputs = {});
 
 /// For a process that is about to end; safe in a signal handler. It waits for a commit that is
 /// under way, and no other can start after it.

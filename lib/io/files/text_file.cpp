@@ -14,8 +14,6 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::string all_bytes(const fs::path& path) {
   if (std::error_code absent; is_fifo(path, absent)) {
     return text(std::ifstream(path, std::ios::binary).rdbuf());

@@ -1,9 +1,10 @@
 // Text files, as editors and spreadsheets save them.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
+
+#include "io/base/errors.hpp"
 
 namespace texwarp::io {
 
@@ -17,6 +18,6 @@ struct TextFile {
 };
 
 /// `path` may be a pipe.
-TextFile read_text_file(const std::filesystem::path& path);
+TextFile read_text_file(const fs::path& path);
 
 }  // namespace texwarp::io

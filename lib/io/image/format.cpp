@@ -11,12 +11,9 @@ namespace {
 constexpr std::array formats{&nifti_format, &nrrd_format, &metaimage_format, &mgh_format,
                              &tiff_format,  &png_format,  &jpeg_format};
 
-std::string unknown_extension(const std::filesystem::path& path) {
-  std::string message = text(path.string(), ": the name does not end in one of");
-  for (const Format* format : formats) {
-    message += text(" ", format->extensions);
-  }
-  return message;
+std::string unknown_extension(const fs::path& path) {
+  return text(path.string(), ": the name does not end in one of ",
+              joined(formats, " ", &Format::extensions));
 }
 
 bool is_signed_by(const Format& format, std::string_view start) {
@@ -29,7 +26,7 @@ bool is_signed_by(const Format& format, std::string_view start) {
 
 bool Format::holds(ElementType type) const { return is_one_of(texwarp::name(type), types); }
 
-std::filesystem::path place_of(const std::filesystem::path& path) {
+fs::path place_of(const fs::path& path) {
   const std::string extension = extension_of(path);
   std::string data = path.string();
   const std::size_t dot = data.size() - extension.size();
@@ -38,21 +35,21 @@ std::filesystem::path place_of(const std::filesystem::path& path) {
   } else if (is_one_of(extension, ".mhd .nhdr")) {
     data.replace(dot, extension.size(), ".raw");
   }
-  return weakly_canonical(std::filesystem::absolute(data));
+  return weakly_canonical(fs::absolute(data));
 }
 
-bool names_hdf5(const std::filesystem::path& path) {
+bool names_hdf5(const fs::path& path) {
   return extension_of(path) == ".h5" || extension_of(path) == ".hdf5";
 }
 
-const Format* format_by_extension(const std::filesystem::path& path) {
+const Format* format_by_extension(const fs::path& path) {
   const auto* found = std::ranges::find_if(formats, [&](const Format* format) {
     return is_one_of(extension_of(path), format->extensions);
   });
   return found == formats.end() ? nullptr : *found;
 }
 
-bool is_dicom(const std::filesystem::path& path) {
+bool is_dicom(const fs::path& path) {
   std::error_code absent;
   if (is_directory(path, absent)) {
     return true;
@@ -66,7 +63,7 @@ bool is_dicom(const std::filesystem::path& path) {
   return !named_otherwise && is_dicom_file(path);
 }
 
-const Format& format_to_read(const std::filesystem::path& path) {
+const Format& format_to_read(const fs::path& path) {
   if (is_dicom(path)) {
     return dicom_format;
   }
@@ -89,7 +86,7 @@ const Format& format_to_read(const std::filesystem::path& path) {
   throw std::runtime_error(unknown_extension(path));
 }
 
-const Format& format_to_write(const std::filesystem::path& path) {
+const Format& format_to_write(const fs::path& path) {
   if (const Format* format = format_by_extension(path)) {
     return *format;
   }

@@ -1,7 +1,6 @@
 // The image formats: how each is recognised, what it can hold, and who reads and writes it.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -13,7 +12,7 @@ namespace texwarp::io {
 /// What a format's writer gets besides the header.
 struct Destination {
   /// As the user named it.
-  std::filesystem::path path;
+  fs::path path;
   /// Every file is added to it before `create` returns. It outlives the writer.
   Staging& staging;
   int threads = 0;
@@ -45,11 +44,12 @@ struct Format {
   /// Whether its files are only looked at, so that values count as shades and not as quantities.
   bool is_for_viewing = false;
 
-  std::unique_ptr<ImageReader> (*open)(const std::filesystem::path&, const ReadOptions&) = nullptr;
+  /// May throw a `Flaw` of that file.
+  std::unique_ptr<ImageReader> (*open)(const fs::path&, const ReadOptions&) = nullptr;
   /// Throws if the format cannot hold the shape.
   std::unique_ptr<FrameWriter> (*create)(const ImageHeader&, const Destination&) = nullptr;
   /// The other files of the image at this path. Null if none.
-  Paths (*companions)(const std::filesystem::path&) = nullptr;
+  Paths (*companions)(const fs::path&) = nullptr;
   /// The axes that readers will take such an image's vectors or tensors to run along, and that the
   /// job therefore converts them to. Null for LPS.
   Basis (*basis)(const ImageHeader&) = nullptr;
@@ -64,18 +64,18 @@ extern const Format nifti_format, nrrd_format, metaimage_format, mgh_format, dic
 
 /// Where an image of this name is stored, as an absolute path. It is the same for two names if
 /// writing one would change the other: a.hdr and a.img, or a.mhd and a.nhdr, which share a.raw.
-std::filesystem::path place_of(const std::filesystem::path& path);
+fs::path place_of(const fs::path& path);
 
 /// Which holds transforms, and is no format of images here.
-bool names_hdf5(const std::filesystem::path& path);
+bool names_hdf5(const fs::path& path);
 
 /// Null for an unknown extension.
-const Format* format_by_extension(const std::filesystem::path& path);
+const Format* format_by_extension(const fs::path& path);
 /// A folder, or a file that is DICOM by its first bytes and is not named as another format's.
-bool is_dicom(const std::filesystem::path& path);
+bool is_dicom(const fs::path& path);
 /// By the file's first bytes where the format has a signature, else by the extension.
-const Format& format_to_read(const std::filesystem::path& path);
+const Format& format_to_read(const fs::path& path);
 /// An unknown extension is a `UsageError`.
-const Format& format_to_write(const std::filesystem::path& path);
+const Format& format_to_write(const fs::path& path);
 
 }  // namespace texwarp::io

@@ -9,20 +9,19 @@
 
 namespace texwarp::io {
 
-std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path,
-                                        const ReadOptions& options) {
+std::unique_ptr<ImageReader> open_image(const fs::path& path, const ReadOptions& options) {
   const Format& format = format_to_read(path);
   if (&format != &dicom_format && !options.series.empty()) {
     throw FileError(path, "--series is for DICOM, which this is not");
   }
-  auto reader = format.open(path, options);
+  auto reader = naming(path, [&] { return format.open(path, options); });
   if (const auto cause = defect(reader->header().geometry())) {
     throw FileError(path, *cause);
   }
   return reader;
 }
 
-Paths files_of(const std::filesystem::path& path) {
+Paths files_of(const fs::path& path) {
   const Format* format = format_by_extension(path);
   Paths files{path};
   if (std::error_code absent;
@@ -37,13 +36,13 @@ Paths files_of(const std::filesystem::path& path) {
   return files;
 }
 
-bool is_same_image(const std::filesystem::path& a, const std::filesystem::path& b) {
+bool is_same_image(const fs::path& a, const fs::path& b) {
   return is_among(a, files_of(b)) && is_among(b, files_of(a));
 }
 
-Paths files_of_all(const Paths& images, const std::filesystem::path& replaced) {
+Paths files_of_all(const Paths& images, const fs::path& replaced) {
   Paths files;
-  for (const std::filesystem::path& image : images) {
+  for (const fs::path& image : images) {
     if (!is_same_image(image, replaced)) {
       std::ranges::copy(files_of(image), std::back_inserter(files));
     }
@@ -51,7 +50,7 @@ Paths files_of_all(const Paths& images, const std::filesystem::path& replaced) {
   return files;
 }
 
-ImageWriter::ImageWriter(const std::filesystem::path& path, const ImageHeader& header,
+ImageWriter::ImageWriter(const fs::path& path, const ImageHeader& header,
                          const WriteOptions& options)
     : staging_(path, {.own = files_of(path), .inputs = options.inputs}) {
   const Format& format = format_to_write(path);
@@ -68,7 +67,7 @@ ImageWriter::ImageWriter(const std::filesystem::path& path, const ImageHeader& h
       losses.push_back(text(format.name, " does not keep the input's ", extra.name));
     }
   }
-  for (const std::filesystem::path& file : staging_.left_over()) {
+  for (const fs::path& file : staging_.left_over()) {
     losses.push_back(text(file.filename().string(), " was the old image's, and is left as it is"));
   }
   for (const std::string& loss : losses) {
@@ -76,13 +75,12 @@ ImageWriter::ImageWriter(const std::filesystem::path& path, const ImageHeader& h
   }
 }
 
-void expect_room(const std::filesystem::path& path, const ImageHeader& header, Index frames) {
+void expect_room(const fs::path& path, const ImageHeader& header, Index frames) {
   expect_memory(header.frame_bytes() * static_cast<double>(frames),
                 text(path.string(), ": ", header.summary()));
 }
 
-void expect_room(const std::filesystem::path& path, const ImageHeader& output,
-                 const ImageHeader& input) {
+void expect_room(const fs::path& path, const ImageHeader& output, const ImageHeader& input) {
   expect_memory(output.frame_bytes() + input.frame_bytes(),
                 text(path.string(), ": ", output.summary(), " from ", input.summary()));
 }

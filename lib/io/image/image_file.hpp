@@ -1,7 +1,6 @@
 // Reading and writing images in any format, some frames at a time.
 #pragma once
 
-#include <filesystem>
 #include <memory>
 
 #include "io/base/errors.hpp"
@@ -51,17 +50,16 @@ struct ReadOptions {
 };
 
 /// Reads and checks the header alone. DICOM also needs pixels, to settle its type.
-std::unique_ptr<ImageReader> open_image(const std::filesystem::path& path,
-                                        const ReadOptions& options = {});
+std::unique_ptr<ImageReader> open_image(const fs::path& path, const ReadOptions& options = {});
 
 /// The image's own files: its header, its data and its companions. Never throws.
-Paths files_of(const std::filesystem::path& path);
+Paths files_of(const fs::path& path);
 
 /// Whether both name one image, as a.hdr and a.img do. Two headers that share their data do not.
-bool is_same_image(const std::filesystem::path& a, const std::filesystem::path& b);
+bool is_same_image(const fs::path& a, const fs::path& b);
 
 /// The files of those images, but for any image that is the same as `replaced`.
-Paths files_of_all(const Paths& images, const std::filesystem::path& replaced = {});
+Paths files_of_all(const Paths& images, const fs::path& replaced = {});
 
 struct WriteOptions {
   /// For compression; 0 is all.
@@ -76,8 +74,7 @@ struct WriteOptions {
 class ImageWriter {
  public:
   /// The extension names the format. Throws if that cannot hold the type or the shape.
-  ImageWriter(const std::filesystem::path& path, const ImageHeader& header,
-              const WriteOptions& options = {});
+  ImageWriter(const fs::path& path, const ImageHeader& header, const WriteOptions& options = {});
 
   void write(Buffer frames) { frames_->write(std::move(frames)); }
   void commit() { staging_.commit(); }
@@ -88,9 +85,8 @@ class ImageWriter {
 };
 
 /// Throws, naming `path`, if that many frames exceed the memory that is left.
-void expect_room(const std::filesystem::path& path, const ImageHeader& header, Index frames);
+void expect_room(const fs::path& path, const ImageHeader& header, Index frames);
 /// The same for a frame of each.
-void expect_room(const std::filesystem::path& path, const ImageHeader& output,
-                 const ImageHeader& input);
+void expect_room(const fs::path& path, const ImageHeader& output, const ImageHeader& input);
 
 }  // namespace texwarp::io

@@ -34,10 +34,10 @@ constexpr std::string_view meta_names[]{"ObjectType",
 
 std::optional<bool> to_truth(std::string_view word) {
   const std::string lower = lower_case(word);
-  if (lower == "true" || lower == "t" || lower == "1") {
+  if (is_one_of(lower, "true t 1")) {
     return true;
   }
-  return lower == "false" || lower == "f" || lower == "0" ? std::optional(false) : std::nullopt;
+  return is_one_of(lower, "false f 0") ? std::optional(false) : std::nullopt;
 }
 
 bool says_the_same(std::string_view a, std::string_view b) {
@@ -49,20 +49,19 @@ bool says_the_same(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-MetaFields::MetaFields(HeaderLines& lines) : path_(lines.path()) {
+MetaFields::MetaFields(HeaderLines& lines) {
   while (find("ElementDataFile") == nullptr) {
     const std::optional<std::string> line = lines.next();
     const std::size_t separator = line ? line->find_first_of("=:") : std::string::npos;
     if (!line || (separator == std::string::npos && !lines.ended())) {
-      throw FileError(path_, "the header is cut off: it has no ElementDataFile");
+      throw Flaw("the header is cut off: it has no ElementDataFile");
     }
     const std::string_view whole = *line;
     if (trimmed(whole).empty()) {
       continue;
     }
     if (separator == std::string::npos) {
-      throw FileError(path_, "line ", lines.number(),
-                      " is not 'key = value' (MetaImage has no comments)");
+      throw Flaw("line ", lines.number(), " is not 'key = value' (MetaImage has no comments)");
     }
     add({lines.number(), std::string(trimmed(whole.substr(0, separator))),
          std::string(trimmed(whole.substr(separator + 1)))});
@@ -81,11 +80,11 @@ void MetaFields::add(HeaderField field) {
       continue;
     }
     if (field.name != *name) {
-      field.refuse(path_, "'", field.name, "' must be spelt ", *name, ", in ASCII");
+      field.refuse("'", field.name, "' must be spelt ", *name, ", in ASCII");
     }
     const HeaderField& first = known_.emplace(names.front(), field).first->second;
     if (!says_the_same(first.value, field.value)) {
-      field.refuse(path_, field.name, " contradicts ", first.name, " in line ", first.line);
+      field.refuse(field.name, " contradicts ", first.name, " in line ", first.line);
     }
     return;
   }
@@ -100,21 +99,22 @@ const HeaderField* MetaFields::find(std::string_view name) const {
 const HeaderField& MetaFields::required(std::string_view name) const {
   const HeaderField* field = find(name);
   if (field == nullptr) {
-    throw FileError(path_, "the header has no ", name, " before ElementDataFile");
+    throw Flaw("the header has no ", name, " before ElementDataFile");
   }
   return *field;
 }
 
-std::optional<std::vector<double>> MetaFields::numbers(std::string_view name,
-                                                       std::size_t count) const {
+std::vector<double> MetaFields::numbers(std::string_view name,
+                                        std::vector<double> otherwise) const {
   const HeaderField* field = find(name);
   if (field == nullptr) {
-    return std::nullopt;
+    return otherwise;
   }
+  const std::size_t count = otherwise.size();
   std::vector<double> values = to_numbers(words(field->value));
   if (values.size() != count || !all_finite(values)) {
-    field->refuse(path_, field->name, " needs ", count, count == 1 ? " number" : " numbers",
-                  ", not '", field->value, "'");
+    field->refuse(field->name, " needs ", count, count == 1 ? " number" : " numbers", ", not '",
+                  field->value, "'");
   }
   return values;
 }
@@ -126,18 +126,18 @@ std::vector<Index> MetaFields::lengths(std::string_view name, std::size_t count)
     values.push_back(to_whole_number(word).value_or(0));
   }
   if (values.size() != count || std::ranges::min(values) < 1) {
-    field.refuse(path_, name, " needs ", count, " positive whole ",
-                 count == 1 ? "number" : "numbers", ", not '", field.value, "'");
+    field.refuse(name, " needs ", count, " positive whole ", count == 1 ? "number" : "numbers",
+                 ", not '", field.value, "'");
   }
   return values;
 }
 
-std::optional<bool> MetaFields::truth(std::string_view name) const {
+bool MetaFields::truth(std::string_view name, bool otherwise) const {
   const HeaderField* field = find(name);
   if (field != nullptr && !to_truth(field->value)) {
-    field->refuse(path_, field->name, " needs True or False, not '", field->value, "'");
+    field->refuse(field->name, " needs True or False, not '", field->value, "'");
   }
-  return field == nullptr ? std::nullopt : to_truth(field->value);
+  return field == nullptr ? otherwise : *to_truth(field->value);
 }
 
 }  // namespace texwarp::io

@@ -22,10 +22,11 @@ class MetaFields {
   /// Null if it is absent.
   [[nodiscard]] const HeaderField* find(std::string_view name) const;
   [[nodiscard]] const HeaderField& required(std::string_view name) const;
-  [[nodiscard]] std::optional<std::vector<double>> numbers(std::string_view name,
-                                                           std::size_t count) const;
+  /// As many as `otherwise` has, which stands in for an absent field.
+  [[nodiscard]] std::vector<double> numbers(std::string_view name,
+                                            std::vector<double> otherwise) const;
   [[nodiscard]] std::vector<Index> lengths(std::string_view name, std::size_t count) const;
-  [[nodiscard]] std::optional<bool> truth(std::string_view name) const;
+  [[nodiscard]] bool truth(std::string_view name, bool otherwise) const;
 
   /// Those that say nothing about the array or its place, in the file's order.
   [[nodiscard]] const std::vector<HeaderField>& others() const { return others_; }
@@ -33,7 +34,6 @@ class MetaFields {
  private:
   void add(HeaderField field);
 
-  std::filesystem::path path_;
   std::map<std::string_view, HeaderField> known_;
   std::vector<HeaderField> others_;
 };

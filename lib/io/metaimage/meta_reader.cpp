@@ -14,44 +14,41 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::size_t meta_time_axis = max_rank;
 
-std::vector<Index> meta_lengths(const fs::path& path, const MetaFields& fields) {
+std::vector<Index> meta_lengths(const MetaFields& fields) {
   if (const HeaderField* object = fields.find("ObjectType");
       object != nullptr && lower_case(object->value) != "image") {
-    object->refuse(path, "it holds a ", object->value, ", not an Image");
+    object->refuse("it holds a ", object->value, ", not an Image");
   }
   const Index axes = fields.lengths("NDims", 1)[0];
   if (axes > max_rank + 1) {
-    throw FileError(path, "cannot read an image of ", axes, " axes");
+    throw Flaw("cannot read an image of ", axes, " axes");
   }
   return fields.lengths("DimSize", axes);
 }
 
-ElementType meta_type(const fs::path& path, const HeaderField& field) {
+ElementType meta_type(const HeaderField& field) {
   const std::string name = replaced(field.value, "_ARRAY", "");
-  const auto* found =
-      std::ranges::find(meta_types, name, [](const auto& type) { return type.first; });
+  const auto* found = std::ranges::find(meta_types, name, &MetaType::first);
   if (found == meta_types.end()) {
-    field.refuse(path, "cannot read the ElementType '", field.value, "'");
+    field.refuse("cannot read the ElementType '", field.value, "'");
   }
   return found->second;
 }
 
-void place_metaimage(const fs::path& path, const MetaFields& fields,
-                     const std::vector<Index>& lengths, ImageHeader& header) {
+void place_metaimage(const MetaFields& fields, const std::vector<Index>& lengths,
+                     ImageHeader& header) {
   const std::size_t axes = lengths.size();
   const std::size_t rank = std::min(axes, meta_time_axis);
   const auto spacing =
-      fields.numbers("ElementSpacing", axes)
-          .value_or(fields.numbers("ElementSize", axes).value_or(std::vector(axes, 1.0)));
-  const auto origin = fields.numbers("Offset", axes).value_or(std::vector(axes, 0.0));
+      fields.numbers("ElementSpacing", fields.numbers("ElementSize", std::vector(axes, 1.0)));
+  const auto origin = fields.numbers("Offset", std::vector(axes, 0.0));
   // Each run of NDims numbers is the direction of one axis.
-  const auto matrix = fields.numbers("TransformMatrix", axes * axes);
+  const bool has_matrix = fields.find("TransformMatrix") != nullptr;
+  const auto matrix = fields.numbers("TransformMatrix", std::vector(axes * axes, 0.0));
   const auto cosine = [&](std::size_t axis, std::size_t row) {
-    return matrix ? (*matrix)[axis * axes + row] : static_cast<double>(axis == row);
+    return has_matrix ? matrix[axis * axes + row] : static_cast<double>(axis == row);
   };
 
   Geometry& grid = header.space.geometry;
@@ -70,7 +67,7 @@ void place_metaimage(const fs::path& path, const MetaFields& fields,
     grid.spacing[axis] = std::abs(spacing[axis]) * scale;
     grid.origin[axis] = origin[axis];
     if (axes > rank && (cosine(axis, meta_time_axis) != 0 || cosine(meta_time_axis, axis) != 0)) {
-      throw FileError(path, "its direction matrix mixes the fourth axis with space");
+      throw Flaw("its direction matrix mixes the fourth axis with space");
     }
   }
   grid.size = Size::of_rank(static_cast<int>(rank), size);
@@ -81,12 +78,11 @@ void place_metaimage(const fs::path& path, const MetaFields& fields,
 }
 
 /// The fields that ITK's reader leaves out.
-void apply_meaning(const fs::path& path, const MetaFields& fields, ImageHeader& header) {
-  header.scaling = {
-      fields.numbers("ElementToIntensityFunctionSlope", 1).value_or(std::vector{1.0})[0],
-      fields.numbers("ElementToIntensityFunctionOffset", 1).value_or(std::vector{0.0})[0]};
+void apply_meaning(const MetaFields& fields, ImageHeader& header) {
+  header.scaling = {fields.numbers("ElementToIntensityFunctionSlope", {1})[0],
+                    fields.numbers("ElementToIntensityFunctionOffset", {0})[0]};
   if (header.scaling.slope == 0) {
-    throw FileError(path, "its ElementToIntensityFunctionSlope is 0");
+    throw Flaw("its ElementToIntensityFunctionSlope is 0");
   }
   Geometry& grid = header.space.geometry;
   MetaSpace space;
@@ -94,7 +90,7 @@ void apply_meaning(const fs::path& path, const MetaFields& fields, ImageHeader& 
       unit != nullptr && unit->value.find_first_not_of('?') != std::string::npos) {
     const std::optional<double> millimetres = millimetres_in(unit->value);
     if (!millimetres) {
-      unit->refuse(path, "DistanceUnits needs um, mm or cm, not '", unit->value, "'");
+      unit->refuse("DistanceUnits needs um, mm or cm, not '", unit->value, "'");
     }
     for (int axis = 0; axis < header.rank(); ++axis) {
       grid.spacing[axis] *= *millimetres;
@@ -132,9 +128,9 @@ std::vector<DataFile> meta_pattern(const fs::path& path, const HeaderField& fiel
     pattern = trimmed(pattern.substr(0, pattern.size() - parts.back().size()));
   }
   const std::int64_t first = numbers.empty() ? 1 : numbers[0];
-  return numbered_files(path, field, pattern,
-                        {first, numbers.size() > 1 ? numbers[1] : first + slices - 1,
-                         numbers.size() > 2 ? numbers[2] : 1});
+  return numbered_files(path, field, pattern, first,
+                        numbers.size() > 1 ? numbers[1] : first + slices - 1,
+                        numbers.size() > 2 ? numbers[2] : 1);
 }
 
 /// Its names, without their `skip`.
@@ -143,7 +139,7 @@ std::vector<DataFile> meta_files(HeaderLines& lines, const HeaderField& field,
   const fs::path& path = lines.path();
   const std::vector<std::string_view> parts = words(field.value);
   if (parts.empty()) {
-    field.refuse(path, "ElementDataFile needs a value");
+    field.refuse("ElementDataFile needs a value");
   }
   if (lower_case(field.value) == "local") {
     return {{}};
@@ -155,15 +151,15 @@ std::vector<DataFile> meta_files(HeaderLines& lines, const HeaderField& field,
       axes_in_file = to_whole_number(replaced(lower_case(parts[1]), "d", "")).value_or(-1);
     }
     if (axes_in_file < 0 || axes_in_file > std::ssize(lengths)) {
-      field.refuse(path, "'", field.value, "' does not say how many axes each file holds");
+      field.refuse("'", field.value, "' does not say how many axes each file holds");
     }
     while (const std::optional<std::string> line = lines.next()) {
       if (!trimmed(*line).empty()) {
         files.push_back({trimmed(*line)});
       }
     }
-  } else if (std::error_code absent; field.value.find('%') != std::string::npos &&
-                                     !fs::exists(path_of({field.value}, path), absent)) {
+  } else if (std::error_code absent;
+             holds(field.value, "%") && !fs::exists(path_of({field.value}, path), absent)) {
     files = meta_pattern(path, field, lengths.back());
   } else {
     return {{field.value}};
@@ -171,7 +167,7 @@ std::vector<DataFile> meta_files(HeaderLines& lines, const HeaderField& field,
   const double wanted =
       std::accumulate(lengths.begin() + axes_in_file, lengths.end(), 1.0, std::multiplies());
   if (static_cast<double>(files.size()) != wanted) {
-    field.refuse(path, "it names ", files.size(), " data files, but DimSize needs ", wanted);
+    field.refuse("it names ", files.size(), " data files, but DimSize needs ", wanted);
   }
   return files;
 }
@@ -179,11 +175,11 @@ std::vector<DataFile> meta_files(HeaderLines& lines, const HeaderField& field,
 RawData meta_data(HeaderLines& lines, const MetaFields& fields, const std::vector<Index>& lengths) {
   const fs::path& path = lines.path();
   RawData data{.files = meta_files(lines, fields.required("ElementDataFile"), lengths)};
-  data.byte_order = fields.truth("BinaryDataByteOrderMSB").value_or(false) ? std::endian::big
-                                                                           : std::endian::little;
-  if (!fields.truth("BinaryData").value_or(true)) {
+  data.byte_order =
+      fields.truth("BinaryDataByteOrderMSB", false) ? std::endian::big : std::endian::little;
+  if (!fields.truth("BinaryData", true)) {
     data.encoding = Encoding::text;
-  } else if (fields.truth("CompressedData").value_or(false)) {
+  } else if (fields.truth("CompressedData", false)) {
     data.encoding = Encoding::gzip;
   }
   if (data.files[0].name.empty()) {
@@ -199,7 +195,7 @@ RawData meta_data(HeaderLines& lines, const MetaFields& fields, const std::vecto
   if (const HeaderField* field = fields.find("HeaderSize")) {
     const std::int64_t size = to_whole_number(field->value).value_or(-2);
     if (size < -1) {
-      field->refuse(path, "HeaderSize needs a number of bytes or -1, not '", field->value, "'");
+      field->refuse("HeaderSize needs a number of bytes or -1, not '", field->value, "'");
     }
     if (size > 0) {
       data.offset = size;
@@ -216,16 +212,16 @@ RawData meta_data(HeaderLines& lines, const MetaFields& fields, const std::vecto
 std::unique_ptr<ImageReader> open_metaimage(const fs::path& path, const ReadOptions& options) {
   HeaderLines lines(path);
   const MetaFields fields(lines);
-  const std::vector<Index> lengths = meta_lengths(path, fields);
+  const std::vector<Index> lengths = meta_lengths(fields);
   ImageHeader header;
-  header.type = meta_type(path, fields.required("ElementType"));
+  header.type = meta_type(fields.required("ElementType"));
   if (fields.find("ElementNumberOfChannels") != nullptr) {
     header.channels = fields.lengths("ElementNumberOfChannels", 1)[0];
   }
   header.content = header.channels > 1 ? Content::components : Content::intensity;
-  place_metaimage(path, fields, lengths, header);
+  place_metaimage(fields, lengths, header);
   if (options.reading == Reading::own) {
-    apply_meaning(path, fields, header);
+    apply_meaning(fields, header);
   }
   return open_raw(path, std::move(header), meta_data(lines, fields, lengths), options.data_files);
 }
@@ -233,7 +229,7 @@ std::unique_ptr<ImageReader> open_metaimage(const fs::path& path, const ReadOpti
 Paths metaimage_data_files(const fs::path& path) {
   HeaderLines lines(path);
   const MetaFields fields(lines);
-  return paths_of(meta_data(lines, fields, meta_lengths(path, fields)).files, path);
+  return paths_of(meta_data(lines, fields, meta_lengths(fields)).files, path);
 }
 
 }  // namespace texwarp::io

@@ -14,11 +14,9 @@ namespace {
 
 /// MetaIO's letters say where each axis starts: an LPS grid is RAI.
 std::string starting_sides(const Geometry& grid) {
-  std::string letters;
-  for (const Heading& heading : headings(grid)) {
-    letters += (heading.reversed ? "LPS" : "RAI")[heading.world_axis];
-  }
-  return letters;
+  return joined(headings(grid), "", [](const Heading& heading) {
+    return text((heading.reversed ? "LPS" : "RAI")[heading.world_axis]);
+  });
 }
 
 std::string distance_unit(const ImageHeader& header) {
@@ -85,8 +83,7 @@ std::unique_ptr<FrameWriter> create_metaimage(const ImageHeader& header, const D
   if (extension_of(to.path) == ".mhd") {
     output.data_file = data_file_for(to.path, ".raw");
   }
-  const auto* type =
-      std::ranges::find(meta_types, header.type, [](const auto& each) { return each.second; });
+  const auto* type = std::ranges::find(meta_types, header.type, &MetaType::second);
   output.text =
       text("ObjectType = Image\n", meta_grid_lines(header), "BinaryData = True\n",
            "BinaryDataByteOrderMSB = ", std::endian::native == std::endian::big ? "True" : "False",

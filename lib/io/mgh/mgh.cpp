@@ -4,24 +4,22 @@
 
 #include "io/base/words.hpp"
 #include "io/files/byte_order.hpp"
-#include "io/files/gzip.hpp"
-#include "io/image/format.hpp"
 #include "io/mgh/mgh_header.hpp"
 #include "io/raw/raw_reader.hpp"
+#include "io/raw/raw_writer.hpp"
 
 namespace texwarp::io {
 namespace {
 
-std::unique_ptr<ImageReader> open_mgh(const std::filesystem::path& path,
-                                      const ReadOptions& options) {
+std::unique_ptr<ImageReader> open_mgh(const fs::path& path, const ReadOptions& options) {
   InflatingReader file(path);
   std::string start(mgh_header_bytes, '\0');
   file.read(std::as_writable_bytes(std::span(start)));
-  ImageHeader header = decode_mgh_header(path, start);
+  ImageHeader header = decode_mgh_header(start);
   RawData data = array_in(file, header, mgh_header_bytes, std::endian::big);
   // The time step and the colour table follow the voxels. Inflating twice lets a series be
   // streamed all the same, and this first pass also reaches the checksum.
-  file.skip_to(mgh_header_bytes + header.bytes(header.frames()));
+  file.skip(header.bytes(header.frames()));
   decode_mgh_footer(file.read_rest(), header);
   if (options.reading == Reading::own) {
     std::any_cast<MghSource&>(header.metadata).sidecars =
@@ -53,7 +51,7 @@ bool survives(From value) {
   }
 }
 
-Buffer in_mgh_type(const Buffer& frames, ElementType type, const std::filesystem::path& path) {
+Buffer in_mgh_type(const Buffer& frames, ElementType type, const fs::path& path) {
   return visit_type(type, [&]<class From>(From) {
     using Whole = std::conditional_t<sizeof(From) == 1, std::int16_t, std::int32_t>;
     using To = std::conditional_t<std::is_integral_v<From>, Whole, float>;
@@ -71,49 +69,6 @@ Buffer in_mgh_type(const Buffer& frames, ElementType type, const std::filesystem
   });
 }
 
-class MghWriter final : public FrameWriter {
- public:
-  MghWriter(const ImageHeader& header, const MghSource& source, const Destination& to)
-      : path_(to.path),
-        header_(header),
-        file_(OutputFile(to.staging.add(to.path), to.path),
-              extension_of(to.path) == ".mgh" ? Compression::none : Compression::gzip, to.threads),
-        footer_(encode_mgh_footer(header, source)) {
-    ImageHeader stored = header;
-    stored.type = mgh_type_for(header.type);
-    if (stored.type != header.type) {
-      to.warnings.push_back(
-          text("MGH has no ", name(header.type), ", so it is written as ", name(stored.type)));
-    }
-    const std::string start = encode_mgh_header(stored, source);
-    file_.write(std::as_bytes(std::span(start)));
-  }
-
-  void write(Buffer frames) override {
-    frames_left_ -= static_cast<Index>(frames.size() / header_.bytes(1));
-    if (header_.channels > 1) {
-      frames = to_file_order(frames, header_.type, planar_order(header_));
-    }
-    const ElementType type = mgh_type_for(header_.type);
-    if (type != header_.type) {
-      frames = in_mgh_type(frames, header_.type, path_);
-    }
-    reorder_bytes({frames.data(), frames.size()}, size_of(type), std::endian::big);
-    file_.write({frames.data(), frames.size()});
-    if (frames_left_ == 0) {
-      file_.write(std::as_bytes(std::span(footer_)));
-      file_.close();
-    }
-  }
-
- private:
-  std::filesystem::path path_;
-  ImageHeader header_;
-  Index frames_left_ = header_.frames();
-  DeflatingWriter file_;
-  std::string footer_;
-};
-
 std::unique_ptr<FrameWriter> create_mgh(const ImageHeader& header, const Destination& to) {
   if (header.channels > 1 && header.frames() > 1) {
     throw FileError(to.path, "MGH cannot hold ", header.summary(), "; choose another format");
@@ -128,7 +83,22 @@ std::unique_ptr<FrameWriter> create_mgh(const ImageHeader& header, const Destina
   const auto* known = std::any_cast<MghSource>(&header.metadata);
   const MghSource& source = known != nullptr ? *known : none;
   write_sidecars(header, to);
-  return std::make_unique<MghWriter>(header, source, to);
+  const ElementType type = mgh_type_for(header.type);
+  if (type != header.type) {
+    to.warnings.push_back(
+        text("MGH has no ", name(header.type), ", so it is written as ", name(type)));
+  }
+  const std::string footer = encode_mgh_footer(header, source);
+  const auto encode = [=, path = to.path](Buffer values, bool are_last, DeflatingWriter& file) {
+    if (type != header.type) {
+      values = in_mgh_type(values, header.type, path);
+    }
+    reorder_bytes(values.bytes(), size_of(type), std::endian::big);
+    file.write(values.bytes());
+    file.write(are_last ? footer : "");
+  };
+  return create_array(header, to, start_file(to, to.path, encode_mgh_header(header, type, source)),
+                      planar_order(header), encode);
 }
 
 }  // namespace

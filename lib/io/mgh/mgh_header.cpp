@@ -40,10 +40,7 @@ void append_vector(std::string& bytes, const Vector& vector) {
 }
 
 /// The file gives the point at this index, which is half a voxel past the middle.
-Vector central_index(const Size& size) {
-  return 0.5 * Vector{static_cast<double>(size[0]), static_cast<double>(size[1]),
-                      static_cast<double>(size[2])};
-}
+Vector central_index(const Size& size) { return 0.5 * as_vector(size); }
 
 Geometry take_geometry(std::string_view& bytes, const Size& size) {
   Geometry grid{size, take_vector(bytes)};
@@ -75,22 +72,22 @@ double repetition_ms(const ImageHeader& header, const MghSource& source) {
 
 }  // namespace
 
-ImageHeader decode_mgh_header(const std::filesystem::path& path, std::string_view bytes) {
+ImageHeader decode_mgh_header(std::string_view bytes) {
   const auto version = take_number<std::uint32_t>(bytes);
   if ((version & 0xff0000ffU) != mgh_version) {
-    throw FileError(path, "does not start as an MGH file does");
+    throw Flaw("does not start as an MGH file does");
   }
   std::array<Index, 4> lengths{};
   for (Index& samples : lengths) {
     samples = take_number<std::int32_t>(bytes);
     if (samples < 1) {
-      throw FileError(path, "cannot read an image with an axis of length ", samples);
+      throw Flaw("cannot read an image with an axis of length ", samples);
     }
   }
   const auto code = take_number<std::int32_t>(bytes);
   const auto* type = std::ranges::find(mgh_types, code, &MghType::code);
   if (type == mgh_types.end()) {
-    throw FileError(path, "cannot read MGH's type ", code);
+    throw Flaw("cannot read MGH's type ", code);
   }
   MghSource source{.frames = lengths[3], .degrees_of_freedom = take_number<std::int32_t>(bytes)};
   const Size size{lengths[0], lengths[1], lengths[2]};
@@ -135,7 +132,8 @@ void decode_mgh_footer(std::string_view bytes, ImageHeader& header) {
   }
 }
 
-std::string encode_mgh_header(const ImageHeader& header, const MghSource& source) {
+std::string encode_mgh_header(const ImageHeader& header, ElementType type,
+                              const MghSource& source) {
   const Geometry grid = with_rank(header.geometry(), max_rank);
   std::string bytes;
   append_number(bytes, mgh_version);
@@ -143,7 +141,7 @@ std::string encode_mgh_header(const ImageHeader& header, const MghSource& source
        {grid.size[0], grid.size[1], grid.size[2], header.frames() * header.channels}) {
     append_number(bytes, static_cast<std::int32_t>(samples));
   }
-  append_number(bytes, std::ranges::find(mgh_types, header.type, &MghType::type)->code);
+  append_number(bytes, std::ranges::find(mgh_types, type, &MghType::type)->code);
   append_number(bytes, source.degrees_of_freedom);
   // The geometry follows.
   append_number(bytes, std::int16_t{1});

@@ -1,8 +1,6 @@
 // Between our header and what an MGH file has before and after its voxels.
 #pragma once
 
-#include <filesystem>
-
 #include "io/image/image_header.hpp"
 #include "io/mgh/tags.hpp"
 #include "io/nifti/sidecars/sidecars.hpp"
@@ -25,11 +23,11 @@ struct MghSource {
 };
 
 /// Gives the header an `MghSource`, which the footer completes.
-ImageHeader decode_mgh_header(const std::filesystem::path& path, std::string_view bytes);
+ImageHeader decode_mgh_header(std::string_view bytes);
 void decode_mgh_footer(std::string_view bytes, ImageHeader& header);
 
 /// Channels are counted as frames.
-std::string encode_mgh_header(const ImageHeader& header, const MghSource& source);
+std::string encode_mgh_header(const ImageHeader& header, ElementType type, const MghSource& source);
 std::string encode_mgh_footer(const ImageHeader& header, const MghSource& source);
 
 }  // namespace texwarp::io

@@ -72,7 +72,7 @@ nifti_dmat44 matrix_of_origin(const nifti_2_header& fields, const AnalyzeFields&
 
 }  // namespace
 
-nifti_2_header analyze_as_nifti(const std::filesystem::path& image, const StoredNifti& stored,
+nifti_2_header analyze_as_nifti(const fs::path& image, const StoredNifti& stored,
                                 const ReadOptions& options, std::vector<std::string>& warnings) {
   nifti_2_header fields = shared_fields(stored.fields);
   if (options.reading == Reading::own) {

@@ -30,8 +30,7 @@ std::string stale_afni_names(const Movement& movement) {
 
 std::optional<std::string> mended_afni(const std::string& content, const Movement& movement,
                                        const nifti_2_header& fields) {
-  if (content.find("AFNI_atr") == std::string::npos &&
-      content.find("NIfTI_nums") == std::string::npos) {
+  if (!holds(content, "AFNI_atr") && !holds(content, "NIfTI_nums")) {
     return content;
   }
   // AFNI's own parser reads this, so white space and escapes stay as they were written.

@@ -1,9 +1,7 @@
-#include "io/nifti/intent.hpp"
+#include "io/nifti/nifti_header.hpp"
 
 #include <algorithm>
 #include <numeric>
-
-#include "io/nifti/nifti_header.hpp"
 
 namespace texwarp::io {
 namespace {

@@ -11,8 +11,6 @@ namespace {
 // In samples of the source. Float32 headers leave some 1e-4, and nobody means a shift this small.
 constexpr double negligible_samples = 0.01;
 
-Affine in_three_axes(const Geometry& grid) { return index_to_point(with_rank(grid, max_rank)); }
-
 }  // namespace
 
 Movement::Movement(const Geometry& source, const Space& result)
@@ -68,7 +66,8 @@ bool Movement::equals(const Affine& map) const {
 
 bool Movement::keeps_coordinates() const {
   const Geometry source = with_rank(source_, max_rank);
-  return !defect(source) && equals(in_three_axes(result_).then(in_three_axes(source).inverse()));
+  const Geometry result = with_rank(result_, max_rank);
+  return !defect(source) && equals(index_to_point(result).then(index_to_point(source).inverse()));
 }
 
 bool Movement::keeps_grid() const {

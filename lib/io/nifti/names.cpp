@@ -5,8 +5,6 @@
 
 namespace texwarp::io {
 
-namespace fs = std::filesystem;
-
 NiftiContainer container_of(const fs::path& path) {
   return extension_of(path).starts_with(".nii") ? NiftiContainer::single : NiftiContainer::pair;
 }

@@ -4,7 +4,6 @@
 
 #include "io/files/file.hpp"
 #include "io/image/readers.hpp"
-#include "io/nifti/intent.hpp"
 #include "io/nifti/nifti_header.hpp"
 #include "io/nifti/spm_matrix.hpp"
 #include "io/raw/raw_reader.hpp"
@@ -12,13 +11,11 @@
 namespace texwarp::io {
 namespace {
 
-ImageHeader header_of(const std::filesystem::path& path, const StoredNifti& stored,
-                      const ReadOptions& options) {
-  std::vector<std::string> warnings;
+ImageHeader header_of(const fs::path& path, const StoredNifti& stored, const ReadOptions& options) {
+  ImageHeader header;
   const nifti_2_header fields =
-      stored.analyze ? analyze_as_nifti(path, stored, options, warnings) : stored.fields;
-  ImageHeader header = decode_nifti(path, fields, options);
-  header.warnings.insert(header.warnings.end(), warnings.begin(), warnings.end());
+      stored.analyze ? analyze_as_nifti(path, stored, options, header.warnings) : stored.fields;
+  decode_nifti(fields, options, header);
   if (stored.analyze) {
     // Analyze has one placement, which a result gives in both forms.
     header.space.qform_code = header.space.sform_code;
@@ -61,15 +58,14 @@ Buffer read_tensors(ImageReader& file, Index count) {
   return frames;
 }
 
-std::unique_ptr<ImageReader> open_nifti(const std::filesystem::path& path,
-                                        const ReadOptions& options) {
+std::unique_ptr<ImageReader> open_nifti(const fs::path& path, const ReadOptions& options) {
   const NiftiContainer container = container_of(path);
   const bool is_pair = container == NiftiContainer::pair;
   InflatingReader file(is_pair ? existing_partner(path, "hdr") : path);
   const StoredNifti stored = read_stored_header(file, container);
   const ImageHeader header = header_of(path, stored, options);
   if (is_pair) {
-    const std::filesystem::path voxels = existing_partner(path, "img");
+    const fs::path voxels = existing_partner(path, "img");
     if (options.data_files == DataFiles::below_header && voxels != path) {
       expect_below_header(voxels, path);
     }
@@ -85,7 +81,7 @@ std::unique_ptr<ImageReader> open_nifti(const std::filesystem::path& path,
              : changed(std::move(reader), header, read_tensors);
 }
 
-Paths nifti_companions(const std::filesystem::path& path) {
+Paths nifti_companions(const fs::path& path) {
   Paths files = sidecar_files(path);
   if (container_of(path) == NiftiContainer::pair) {
     files.push_back(existing_partner(path, "hdr"));

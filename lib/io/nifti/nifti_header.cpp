@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "io/base/errors.hpp"
-#include "io/nifti/intent.hpp"
 #include "io/nifti/nifti_space.hpp"
 
 namespace texwarp::io {
@@ -37,17 +36,15 @@ constexpr std::array datatypes{
 };
 
 // Element 0 is the number of axes; those past it are 1.
-std::array<Index, 8> checked_lengths(const std::filesystem::path& path,
-                                     const nifti_2_header& fields) {
+std::array<Index, 8> checked_lengths(const nifti_2_header& fields) {
   std::array<Index, 8> lengths{fields.dim[0], 1, 1, 1, 1, 1, 1, 1};
   if (lengths[0] < 1 || lengths[0] > 7) {
-    throw FileError(path, "the header gives ", lengths[0], " axes");
+    throw Flaw("the header gives ", lengths[0], " axes");
   }
   for (int axis = 1; axis <= lengths[0]; ++axis) {
     lengths[axis] = fields.dim[axis];
     if (lengths[axis] < 1 || (axis > 5 && lengths[axis] > 1)) {
-      throw FileError(path, "cannot read an image whose axis ", axis, " has length ",
-                      lengths[axis]);
+      throw Flaw("cannot read an image whose axis ", axis, " has length ", lengths[axis]);
     }
   }
   return lengths;
@@ -64,16 +61,13 @@ const Datatype& datatype_for(const ImageHeader& header) {
 
 }  // namespace
 
-ImageHeader decode_nifti(const std::filesystem::path& path, const nifti_2_header& fields,
-                         const ReadOptions& options) {
-  const auto [axes, x, y, z, frames, components, v, w] = checked_lengths(path, fields);
+void decode_nifti(const nifti_2_header& fields, const ReadOptions& options, ImageHeader& header) {
+  const auto [axes, x, y, z, frames, components, v, w] = checked_lengths(fields);
   const short code = fields.datatype;
   const auto* datatype = std::ranges::find(datatypes, code, &Datatype::code);
   if (datatype == datatypes.end() || (datatype->channels > 1 && components > 1)) {
-    throw FileError(path, "cannot read datatype ", code,
-                    components > 1 ? " with a fifth axis" : "");
+    throw Flaw("cannot read datatype ", code, components > 1 ? " with a fifth axis" : "");
   }
-  ImageHeader header;
   header.type = datatype->type;
   header.channels = datatype->channels * components;
   header.nifti = {
@@ -100,7 +94,7 @@ ImageHeader decode_nifti(const std::filesystem::path& path, const nifti_2_header
   const bool flat = components > 1 && frames == 1 && z == 1 && !needs_three_axes;
   header.space.geometry.size =
       Size::of_rank(flat ? 2 : static_cast<int>(std::min<Index>(axes, max_rank)), {x, y, z});
-  decode_space(path, fields, options, header);
+  decode_space(fields, options, header);
   if (axes == 4 || frames > 1) {
     header.time = {frames, fields.pixdim[4], fields.toffset, XYZT_TO_TIME(fields.xyzt_units)};
   }
@@ -109,7 +103,6 @@ ImageHeader decode_nifti(const std::filesystem::path& path, const nifti_2_header
       datatype->content != Content::colour) {
     header.scaling = {fields.scl_slope, std::isfinite(fields.scl_inter) ? fields.scl_inter : 0};
   }
-  return header;
 }
 
 nifti_2_header encode_nifti(const ImageHeader& header) {

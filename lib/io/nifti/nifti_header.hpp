@@ -18,12 +18,23 @@ struct NiftiSource {
   Index frames = 1;
 };
 
-ImageHeader decode_nifti(const std::filesystem::path& path, const nifti_2_header& fields,
-                         const ReadOptions& options);
+void decode_nifti(const nifti_2_header& fields, const ReadOptions& options, ImageHeader& header);
 /// All but the signature, the data's offset and what `NiftiSource` adds.
 nifti_2_header encode_nifti(const ImageHeader& header);
 
 std::unique_ptr<FrameWriter> create_nifti(const ImageHeader& header, const Destination& to);
+
+// Between NIfTI's intents and what an image's values are.
+
+/// `components` is the length of the fifth axis.
+Content content_of(const NiftiContent& intent, Index components);
+/// The header's own intent if that still describes its values, or else one that does.
+NiftiContent intent_for(const ImageHeader& header, Index components);
+
+/// The axes that the vectors or tensors of this image run along in a NIfTI file.
+Basis nifti_basis(const ImageHeader& header);
+/// Which channel each place on the fifth axis holds.
+std::vector<Index> stored_channels(const ImageHeader& header);
 
 // The parts of a NIfTI header that only another NIfTI header can take over.
 
@@ -38,7 +49,7 @@ std::vector<NiftiExtension> carried_extensions(const NiftiSource& source, const 
 // Analyze 7.5, the header that NIfTI grew from, as SPM and nibabel read it.
 
 /// The NIfTI header that says the same as `stored` and the .mat file beside `image`.
-nifti_2_header analyze_as_nifti(const std::filesystem::path& image, const StoredNifti& stored,
+nifti_2_header analyze_as_nifti(const fs::path& image, const StoredNifti& stored,
                                 const ReadOptions& options, std::vector<std::string>& warnings);
 
 }  // namespace texwarp::io

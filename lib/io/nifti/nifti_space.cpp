@@ -16,13 +16,6 @@ constexpr Vector ras_to_lps{-1, -1, 1};
 // about 3e-4 radian, which moves the far corner of a 256-voxel grid by nearly this much.
 constexpr double agreement_tolerance = 0.1;
 
-double millimetres_per(int unit) {
-  if (unit == NIFTI_UNITS_METER) {
-    return 1e3;
-  }
-  return unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
-}
-
 /// Marks a space whose unit, even an unknown one, is a NIfTI file's own.
 struct FromNifti {};
 
@@ -95,20 +88,19 @@ Geometry with_axes_toward(Geometry grid, const Geometry& model) {
   return grid;
 }
 
-// ITK takes the axes as LPS from the origin, and a negative pixdim as a reversed axis.
-Geometry as_itk_places_it(Geometry grid, const nifti_2_header& fields) {
-  for (int axis = 0; axis < grid.size.rank(); ++axis) {
-    grid.direction[axis][axis] = fields.pixdim[axis + 1] < 0 ? -1 : 1;
-  }
-  return grid;
-}
-
 // A 2-D image that leaves the xy plane can only be described as one slice of a volume.
 Geometry with_enough_axes(const Geometry& grid) {
   return leaves_plane(grid, grid.size.rank()) ? with_rank(grid, max_rank) : grid;
 }
 
 }  // namespace
+
+double millimetres_per(int unit) {
+  if (unit == NIFTI_UNITS_METER) {
+    return 1e3;
+  }
+  return unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
+}
 
 nifti_dmat44 index_to_ras(const Geometry& grid, double millimetres) {
   nifti_dmat44 matrix{};
@@ -131,8 +123,7 @@ void set_sform(const nifti_dmat44& matrix, nifti_2_header& fields) {
   }
 }
 
-void decode_space(const std::filesystem::path& path, const nifti_2_header& fields,
-                  const ReadOptions& options, ImageHeader& header) {
+void decode_space(const nifti_2_header& fields, const ReadOptions& options, ImageHeader& header) {
   const NiftiForm form = options.form;
   Space& space = header.space;
   space.placed = true;
@@ -146,17 +137,15 @@ void decode_space(const std::filesystem::path& path, const nifti_2_header& field
   const Size size = space.geometry.size;
 
   const auto with_pixdim = [&](Geometry grid) {
-    grid.spacing = pixdim_of(fields, size);
-    for (double& spacing : grid.spacing) {
-      spacing *= millimetres;
-    }
+    grid.spacing = millimetres * pixdim_of(fields, size);
     return grid;
   };
   if (!has_sform && !has_qform) {
     space.geometry = with_pixdim(Geometry{size});
     space.placed = is_placed_as_in_itk(options);
-    if (space.placed) {
-      space.geometry = as_itk_places_it(space.geometry, fields);
+    // ITK takes the axes as LPS from the origin, and a negative pixdim as a reversed axis.
+    for (int axis = 0; space.placed && axis < size.rank(); ++axis) {
+      space.geometry.direction[axis][axis] = fields.pixdim[axis + 1] < 0 ? -1 : 1;
     }
     header.warnings.emplace_back(
         "the header has neither sform nor qform; taking the axes as LPS from the origin");
@@ -181,7 +170,7 @@ void decode_space(const std::filesystem::path& path, const nifti_2_header& field
     chosen = other;
   } else if (form == NiftiForm::itk) {
     if (is_sheared(sform) && !has_qform) {
-      throw FileError(path, "ITK refuses a sheared sform without a qform; use --xform sform");
+      throw Flaw("ITK refuses a sheared sform without a qform; use --xform sform");
     }
     const bool trusted = space.sform_code == NIFTI_XFORM_SCANNER_ANAT ||
                          corner_distance(sform, with_axes_toward(other, sform)) <= allowed;

@@ -12,8 +12,7 @@ inline bool is_placed_as_in_itk(const ReadOptions& options) {
 }
 
 /// Sets the space of `header`, whose size is already known, from the sform and qform.
-void decode_space(const std::filesystem::path& path, const nifti_2_header& fields,
-                  const ReadOptions& options, ImageHeader& header);
+void decode_space(const nifti_2_header& fields, const ReadOptions& options, ImageHeader& header);
 /// A space that is not `placed` gets neither form.
 void encode_space(const Space& space, nifti_2_header& fields);
 
@@ -21,6 +20,8 @@ void encode_space(const Space& space, nifti_2_header& fields);
 /// right-handed grid, and takes one without forms as left-handed, wherever ITK puts it.
 bool fsl_reverses_x(const Space& space);
 
+/// Of NIfTI's code for a unit of length.
+double millimetres_per(int unit);
 /// In a unit of that many millimetres.
 nifti_dmat44 index_to_ras(const Geometry& grid, double millimetres = 1);
 void set_sform(const nifti_dmat44& matrix, nifti_2_header& fields);

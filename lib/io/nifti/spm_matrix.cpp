@@ -2,7 +2,6 @@
 
 #include <matio.h>
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -84,7 +83,7 @@ std::vector<double> numbers_of(mat_t& file, matvar_t& variable) {
   return numbers;
 }
 
-std::optional<SpmMatrix> read_mat_file(const std::filesystem::path& path) {
+std::optional<SpmMatrix> read_mat_file(const fs::path& path) {
   if (std::error_code absent; !is_present(path) || file_size(path, absent) == 0) {
     return std::nullopt;
   }
@@ -116,7 +115,7 @@ std::optional<SpmMatrix> read_mat_file(const std::filesystem::path& path) {
 }
 
 // MATLAB compresses each variable by default, and libmatio stops before the checksum.
-void check_checksums(const std::filesystem::path& path) {
+void check_checksums(const fs::path& path) {
   constexpr std::uint64_t header_bytes = 128;
   constexpr std::uint64_t tag_bytes = 8;
   InputFile file(path);
@@ -131,13 +130,13 @@ void check_checksums(const std::filesystem::path& path) {
     if (is_compressed) {
       InputFile variable(path);
       variable.seek(at + tag_bytes);
-      gzip_decoder(std::move(variable))->skip_rest();
+      decoder_of(std::move(variable), Encoding::gzip)->skip_rest();
     }
     at += tag_bytes + size;
   }
 }
 
-bool has_other_variables(const std::filesystem::path& path) {
+bool has_other_variables(const fs::path& path) {
   const MatFile file(Mat_Open(path.c_str(), MAT_ACC_RDONLY));
   while (const MatVariable variable{Mat_VarReadNextInfo(file.get())}) {
     const std::string_view name = variable->name != nullptr ? variable->name : "";
@@ -150,15 +149,15 @@ bool has_other_variables(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::optional<SpmMatrix> read_spm_matrix(const std::filesystem::path& image) {
-  const std::filesystem::path path = beside(image, ".mat");
+std::optional<SpmMatrix> read_spm_matrix(const fs::path& image) {
+  const fs::path path = beside(image, ".mat");
   if (std::error_code absent; is_present(path) && file_size(path, absent) > 0) {
     check_checksums(path);
   }
   return read_mat_file(path);
 }
 
-std::optional<SpmMatrix> find_spm_matrix(const std::filesystem::path& image) {
+std::optional<SpmMatrix> find_spm_matrix(const fs::path& image) {
   try {
     return extension_of(image) == ".nii.gz" ? std::nullopt : read_mat_file(beside(image, ".mat"));
   } catch (const std::exception&) {
@@ -166,7 +165,7 @@ std::optional<SpmMatrix> find_spm_matrix(const std::filesystem::path& image) {
   }
 }
 
-std::string varying_placement(const std::filesystem::path& image) {
+std::string varying_placement(const fs::path& image) {
   return text(beside(image, ".mat").filename().string(),
               " holds SPM's realignment of each volume, which is not applied");
 }
@@ -177,7 +176,7 @@ void mend_spm_matrix(const Geometry& grid, const Destination& to) {
   if (!old) {
     return;
   }
-  const std::filesystem::path target = beside(to.path, ".mat");
+  const fs::path target = beside(to.path, ".mat");
   if (!old->varies && are_alike(old->first, matrix)) {
     to.staging.add(target, InputFile(target).read_rest());
     return;
@@ -186,7 +185,7 @@ void mend_spm_matrix(const Geometry& grid, const Destination& to) {
     throw FileError(to.path, "SPM would misplace it by ", target.filename().string(),
                     "; remove that, or choose another name");
   }
-  const std::filesystem::path staged = to.staging.add(target);
+  const fs::path staged = to.staging.add(target);
   MatlabMatrix columns = to_matlab(matrix);
   std::array<std::size_t, 2> shape{4, 4};
   // Version 4 has no date in it, so the same job gives the same bytes.

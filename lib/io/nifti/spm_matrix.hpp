@@ -17,11 +17,11 @@ struct SpmMatrix {
 };
 
 /// Empty if there is no such file, or if it is another program's. Throws if it is damaged.
-std::optional<SpmMatrix> read_spm_matrix(const std::filesystem::path& image);
+std::optional<SpmMatrix> read_spm_matrix(const fs::path& image);
 /// Empty also for a damaged file, and for an image that SPM does not read. Never throws.
-std::optional<SpmMatrix> find_spm_matrix(const std::filesystem::path& image);
+std::optional<SpmMatrix> find_spm_matrix(const fs::path& image);
 /// The warning for a matrix that `varies`.
-std::string varying_placement(const std::filesystem::path& image);
+std::string varying_placement(const fs::path& image);
 
 /// Rewrites a file that would misplace the new image, or throws if it is not the old image's.
 void mend_spm_matrix(const Geometry& grid, const Destination& to);

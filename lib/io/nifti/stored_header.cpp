@@ -14,7 +14,7 @@ namespace {
 // Four bytes after the header say whether extensions follow.
 constexpr std::size_t extender_bytes = 4;
 // An extension starts with its size and its code, and is padded to a multiple of 16 bytes.
-using ExtensionStart = std::array<std::int32_t, 2>;
+constexpr std::int64_t extension_start = 2 * sizeof(std::int32_t);
 constexpr std::size_t extension_alignment = 16;
 
 template <class T>
@@ -71,7 +71,7 @@ To converted(const From& from, const StoredNifti& stored = {}) {
 }
 
 // Its last four bytes show a transfer that has changed line endings. Some writers leave them 0.
-void check_signature(const std::filesystem::path& path, const nifti_2_header& fields) {
+void check_signature(const fs::path& path, const nifti_2_header& fields) {
   using namespace std::string_view_literals;
   const std::string_view magic(fields.magic, sizeof fields.magic);
   if ((!magic.starts_with("n+2\0"sv) && !magic.starts_with("ni2\0"sv)) ||
@@ -80,22 +80,14 @@ void check_signature(const std::filesystem::path& path, const nifti_2_header& fi
   }
 }
 
-template <class Header>
-Header read_after_size(InflatingReader& file) {
-  Header header{};
-  file.read(bytes_of(header).subspan(sizeof header.sizeof_hdr));
-  return header;
-}
-
 void read_version_1(InflatingReader& file, StoredNifti& stored) {
-  auto narrow = read_after_size<nifti_1_header>(file);
+  nifti_1_header narrow{};
+  file.read(bytes_of(narrow).subspan(sizeof narrow.sizeof_hdr));
   // SPM keeps the origin in Analyze's `originator`, which starts at this byte.
   constexpr std::size_t originator = 253;
   std::array<std::int16_t, max_rank> origin{};
   std::memcpy(origin.data(), bytes_of(narrow).data() + originator, sizeof origin);
-  for (std::int16_t& index : origin) {
-    index = reorder_bytes(index, stored.byte_order);
-  }
+  reorder_bytes(bytes_of(origin), sizeof origin[0], stored.byte_order);
   stored.fields = converted<nifti_2_header>(narrow, stored);
   stored.data_offset = reorder_bytes(narrow.vox_offset, stored.byte_order);
   if (NIFTI_VERSION(narrow) == 0) {
@@ -105,45 +97,39 @@ void read_version_1(InflatingReader& file, StoredNifti& stored) {
 }
 
 void read_version_2(InflatingReader& file, StoredNifti& stored) {
-  const auto wide = read_after_size<nifti_2_header>(file);
+  nifti_2_header wide{};
+  file.read(bytes_of(wide).subspan(sizeof wide.sizeof_hdr));
   check_signature(file.path(), wide);
   stored.fields = converted<nifti_2_header>(wide, stored);
   stored.data_offset = static_cast<double>(reorder_bytes(wide.vox_offset, stored.byte_order));
 }
 
-void split_extensions(std::string_view bytes, StoredNifti& stored) {
+void split_extensions(std::string_view bytes, StoredNifti& stored) try {
   // What is left after the last may be padding.
   while (bytes.find_first_not_of('\0') != std::string_view::npos) {
-    ExtensionStart start{};
-    std::memcpy(start.data(), bytes.data(), std::min(sizeof start, bytes.size()));
-    const std::int32_t size = reorder_bytes(start[0], stored.byte_order);
-    const std::int32_t code = reorder_bytes(start[1], stored.byte_order);
-    if (std::cmp_less(size, sizeof start) || std::cmp_greater(size, bytes.size())) {
-      stored.has_damaged_extension = true;
-      return;
-    }
-    stored.extensions.push_back({code, std::string(bytes.substr(0, size).substr(sizeof start))});
-    bytes.remove_prefix(size);
+    const auto size = take_number<std::int32_t>(bytes, stored.byte_order);
+    const auto code = take_number<std::int32_t>(bytes, stored.byte_order);
+    stored.extensions.push_back({code, std::string(take_bytes(bytes, size - extension_start))});
   }
+} catch (const std::out_of_range&) {
+  stored.has_damaged_extension = true;
 }
 
-std::string joined(const std::vector<NiftiExtension>& extensions) {
+std::string bytes_of_extensions(const std::vector<NiftiExtension>& extensions) {
   std::string bytes(extender_bytes, '\0');
   bytes[0] = extensions.empty() ? 0 : 1;
   for (const auto& [code, content] : extensions) {
-    const std::size_t size = (sizeof(ExtensionStart) + content.size() + extension_alignment - 1) /
+    const std::size_t size = (extension_start + content.size() + extension_alignment - 1) /
                              extension_alignment * extension_alignment;
-    const std::size_t end = bytes.size() + size;
-    const ExtensionStart start{static_cast<std::int32_t>(size), code};
-    bytes.append(reinterpret_cast<const char*>(start.data()), sizeof start).append(content);
-    bytes.resize(end);
+    append_number(bytes, static_cast<std::int32_t>(size), std::endian::native);
+    append_number(bytes, code, std::endian::native);
+    bytes.append(content).append(size - extension_start - content.size(), '\0');
   }
   return bytes;
 }
 
 template <class Header>
-void write_version(DeflatingWriter& file, Header header, const std::string& extensions,
-                   NiftiContainer container) {
+std::string signed_bytes(Header header, const std::string& extensions, NiftiContainer container) {
   constexpr bool wide = std::is_same_v<Header, nifti_2_header>;
   header.sizeof_hdr = sizeof header;
   std::memcpy(header.magic, wide ? "n+2\0\r\n\032\n" : "n+1", sizeof header.magic);
@@ -152,8 +138,7 @@ void write_version(DeflatingWriter& file, Header header, const std::string& exte
   } else {
     header.vox_offset = sizeof header + extensions.size();
   }
-  file.write(bytes_of(header));
-  file.write(std::as_bytes(std::span(extensions)));
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + extensions;
 }
 
 }  // namespace
@@ -199,17 +184,16 @@ StoredNifti read_stored_header(InflatingReader& file, NiftiContainer container) 
   return stored;
 }
 
-void write_stored_header(DeflatingWriter& file, const nifti_2_header& fields,
-                         const std::vector<NiftiExtension>& extensions, NiftiContainer container) {
+std::string stored_header(const nifti_2_header& fields,
+                          const std::vector<NiftiExtension>& extensions, NiftiContainer container) {
   // Version 1 has the data's offset in a float32, which holds each multiple of 16 up to 2^28.
   constexpr std::size_t most_narrow_bytes = (std::size_t{1} << 28U) - sizeof(nifti_1_header);
-  const std::string bytes = joined(extensions);
+  const std::string bytes = bytes_of_extensions(extensions);
   if (fields.sizeof_hdr == sizeof(nifti_2_header) || bytes.size() > most_narrow_bytes ||
       std::ranges::max(fields.dim) > std::numeric_limits<std::int16_t>::max()) {
-    write_version(file, fields, bytes, container);
-  } else {
-    write_version(file, converted<nifti_1_header>(fields), bytes, container);
+    return signed_bytes(fields, bytes, container);
   }
+  return signed_bytes(converted<nifti_1_header>(fields), bytes, container);
 }
 
 }  // namespace texwarp::io

@@ -39,7 +39,7 @@ struct StoredNifti {
 /// The header of a pair is read to its end, so that its checksum counts.
 StoredNifti read_stored_header(InflatingReader& file, NiftiContainer container);
 /// In version 2 if `sizeof_hdr` says so, or if version 1 is too narrow.
-void write_stored_header(DeflatingWriter& file, const nifti_2_header& fields,
-                         const std::vector<NiftiExtension>& extensions, NiftiContainer container);
+std::string stored_header(const nifti_2_header& fields,
+                          const std::vector<NiftiExtension>& extensions, NiftiContainer container);
 
 }  // namespace texwarp::io

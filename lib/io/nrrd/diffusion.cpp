@@ -22,27 +22,26 @@ bool holds_direction(const KeyValue& entry) {
 
 Vector unit_or_zero(const Vector& v) { return length(v) > 0 ? unit(v) : v; }
 
-std::vector<double> numbers_in(const std::filesystem::path& path, const KeyValue& entry,
-                               std::size_t count) {
+std::vector<double> numbers_in(const KeyValue& entry, std::size_t count) {
   const std::vector<double> numbers = to_numbers(words(entry.value));
   // Squares and sums of the numbers must be finite too.
   if (numbers.size() != count ||
       !std::ranges::all_of(numbers, [](double x) { return std::abs(x) < 1e50; })) {
-    throw FileError(path, entry.key, " needs ", count, count == 1 ? " number" : " numbers",
-                    ", not '", entry.value, "'");
+    throw Flaw(entry.key, " needs ", count, count == 1 ? " number" : " numbers", ", not '",
+               entry.value, "'");
   }
   return numbers;
 }
 
 /// With a `b_value` that counts only beside the others', and a direction in the measurement frame.
-Gradient weighting_in(const std::filesystem::path& path, const KeyValue& entry) {
+Gradient weighting_in(const KeyValue& entry) {
   if (entry.key.starts_with(gradient_key)) {
-    const std::vector<double> g = numbers_in(path, entry, 3);
+    const std::vector<double> g = numbers_in(entry, 3);
     const Vector direction{g[0], g[1], g[2]};
     return {dot(direction, direction), direction};
   }
   // A B-matrix is nearly g g^T, so powers of it find g from its longest row in a few steps.
-  const std::vector<double> b = numbers_in(path, entry, 6);
+  const std::vector<double> b = numbers_in(entry, 6);
   const Square matrix{{{b[0], b[1], b[2]}, {b[1], b[3], b[4]}, {b[2], b[4], b[5]}}};
   Vector direction = std::ranges::max(matrix, {}, [](const Vector& row) { return length(row); });
   for (int power = 0; power < 32; ++power) {
@@ -67,7 +66,7 @@ bool is_diffusion_series(const NrrdFields& fields) {
          std::ranges::any_of(fields.keys, holds_direction);
 }
 
-std::vector<Gradient> decode_gradients(const std::filesystem::path& path, const NrrdFields& fields,
+std::vector<Gradient> decode_gradients(const fs::path& path, const NrrdFields& fields,
                                        const ImageHeader& header) {
   std::map<Index, const KeyValue*> stated;
   std::map<Index, double> repeats;
@@ -75,11 +74,11 @@ std::vector<Gradient> decode_gradients(const std::filesystem::path& path, const 
     const Index frame = to_whole_number(split(entry.key, '_').back()).value_or(-1);
     if (holds_direction(entry)) {
       if (frame < 0 || frame >= header.frames()) {
-        throw FileError(path, "it has ", entry.key, ", but ", header.frames(), " frames");
+        throw Flaw("it has ", entry.key, ", but ", header.frames(), " frames");
       }
       stated[frame] = &entry;
     } else if (entry.key.starts_with(repeat_key)) {
-      repeats[frame] = numbers_in(path, entry, 1)[0];
+      repeats[frame] = numbers_in(entry, 1)[0];
     }
   }
   expect_memory(static_cast<double>(header.frames()) * sizeof(Gradient),
@@ -88,18 +87,17 @@ std::vector<Gradient> decode_gradients(const std::filesystem::path& path, const 
   double repeats_left = 0;
   for (Index frame = 0; frame < header.frames(); ++frame) {
     if (const auto entry = stated.find(frame); entry != stated.end()) {
-      gradients.push_back(weighting_in(path, *entry->second));
+      gradients.push_back(weighting_in(*entry->second));
       repeats_left = repeats.contains(frame) ? repeats[frame] - 1 : 0;
     } else if (repeats_left-- >= 1) {
       gradients.push_back(gradients.back());
     } else {
-      throw FileError(path, "it has ", header.frames(), " frames, but no ",
-                      numbered(gradient_key, frame));
+      throw Flaw("it has ", header.frames(), " frames, but no ", numbered(gradient_key, frame));
     }
   }
   // The one b-value is that of the longest gradient, and goes with the square of the length.
   const double nominal =
-      numbers_in(path, {std::string(b_value_key), *fields.value_of(b_value_key)}, 1)[0];
+      numbers_in({std::string(b_value_key), *fields.value_of(b_value_key)}, 1)[0];
   const double largest = std::ranges::max(gradients, {}, &Gradient::b_value).b_value;
   for (Gradient& gradient : gradients) {
     // Lengths that were rounded to a few digits would scatter a shell: 999.9993, 1000.
@@ -143,9 +141,7 @@ void encode_gradients(const ImageHeader& header, const NrrdNotes* source, NrrdFi
     const double scale = gradient.b_value > 0 ? std::sqrt(gradient.b_value / nominal) : 0;
     const Vector g = scale * unit_or_zero(to_frame(gradient.direction));
     undirected += length(g) == 0 && gradient.b_value > least_b_value ? 1 : 0;
-    fields.keys.push_back(
-        {numbered(gradient_key, frame++),
-         text(shortest_text(g[0]), ' ', shortest_text(g[1]), ' ', shortest_text(g[2]))});
+    fields.keys.push_back({numbered(gradient_key, frame++), joined(g, " ", shortest_text<double>)});
   }
   if (undirected > 0) {
     warnings.push_back(text("NRRD cannot hold a b-value without a direction, so ", undirected,

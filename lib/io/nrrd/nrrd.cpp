@@ -1,6 +1,6 @@
 #include <algorithm>
-#include "io/base/grid.hpp"
 
+#include "io/base/grid.hpp"
 #include "io/nrrd/nrrd_axes.hpp"
 #include "io/nrrd/nrrd_keys.hpp"
 #include "io/raw/placement.hpp"
@@ -8,10 +8,9 @@
 namespace texwarp::io {
 namespace {
 
-std::unique_ptr<ImageReader> open_nrrd(const std::filesystem::path& path,
-                                       const ReadOptions& options) {
+std::unique_ptr<ImageReader> open_nrrd(const fs::path& path, const ReadOptions& options) {
   auto [fields, data] = read_nrrd_header(path);
-  assign_roles(path, fields, options.reading);
+  assign_roles(fields, options.reading);
   data.axes = fields.axis_order();
   ImageHeader header;
   header.type = fields.type;
@@ -32,7 +31,7 @@ std::unique_ptr<ImageReader> open_nrrd(const std::filesystem::path& path,
     header.gradients = decode_gradients(path, fields, header);
   }
   if (is_singular(header.basis.to_lps) && (header.channels > 1 || !header.gradients.empty())) {
-    throw FileError(path, "its measurement frame is singular");
+    throw Flaw("its measurement frame is singular");
   }
   if (std::ranges::any_of(fields.keys, is_users_key, &KeyValue::key)) {
     header.extras.push_back(
@@ -44,7 +43,7 @@ std::unique_ptr<ImageReader> open_nrrd(const std::filesystem::path& path,
   return open_raw(path, std::move(header), std::move(data), options.data_files);
 }
 
-Paths nrrd_companions(const std::filesystem::path& path) {
+Paths nrrd_companions(const fs::path& path) {
   return paths_of(read_nrrd_header(path).data.files, path);
 }
 

@@ -52,18 +52,17 @@ bool is_generic(int kind) {
   return kind == nrrdKindUnknown || kind == nrrdKindVector || kind == nrrdKindList;
 }
 
-AxisRole role_by_direction(const std::filesystem::path& path, const NrrdAxis& axis,
-                           int coordinates) {
+AxisRole role_by_direction(const NrrdAxis& axis, int coordinates) {
   const SpaceVector& step = *axis.direction;
   const bool in_space =
       std::any_of(step.begin(), step.begin() + coordinates, [](double x) { return x != 0; });
   const bool in_time = step[coordinates] != 0;
   if (in_space && in_time) {
-    throw FileError(path, "its space directions mix time with space");
+    throw Flaw("its space directions mix time with space");
   }
   if (in_space && !may_be_space(axis.kind)) {
-    throw FileError(path, "an axis of the kind '", airEnumStr(nrrdKind, axis.kind),
-                    "' has a direction in space; its direction should be 'none'");
+    throw Flaw("an axis of the kind '", airEnumStr(nrrdKind, axis.kind),
+               "' has a direction in space; its direction should be 'none'");
   }
   return in_time ? AxisRole::frame : AxisRole::space;
 }
@@ -106,7 +105,7 @@ int spatial_coordinates(const NrrdFields& fields) {
   return fields.space_dimension - (has_time ? 1 : 0);
 }
 
-void assign_roles(const std::filesystem::path& path, NrrdFields& fields, Reading reading) {
+void assign_roles(NrrdFields& fields, Reading reading) {
   std::vector<NrrdAxis>& axes = fields.axes;
   for (NrrdAxis& axis : axes) {
     // Some programs write (0,0,0) for "none".
@@ -121,7 +120,7 @@ void assign_roles(const std::filesystem::path& path, NrrdFields& fields, Reading
   int room = directed ? 0 : (coordinates > 0 ? coordinates : max_rank);
   for (NrrdAxis& axis : axes) {
     if (axis.direction) {
-      axis.role = role_by_direction(path, axis, coordinates);
+      axis.role = role_by_direction(axis, coordinates);
     } else if (may_be_space(axis.kind) && room > 0 && !(channels_first && &axis == axes.data())) {
       axis.role = AxisRole::space;
       --room;
@@ -149,9 +148,9 @@ void assign_roles(const std::filesystem::path& path, NrrdFields& fields, Reading
   const auto rank = count(AxisRole::space);
   if (rank < 1 || rank > (directed ? coordinates : max_rank) || count(AxisRole::channel) > 1 ||
       count(AxisRole::frame) > 1) {
-    throw FileError(path, "cannot read an image of ", axes.size(), " axes, of which ", rank,
-                    " are space, ", count(AxisRole::channel), " channels and ",
-                    count(AxisRole::frame), " time or lists");
+    throw Flaw("cannot read an image of ", axes.size(), " axes, of which ", rank, " are space, ",
+               count(AxisRole::channel), " channels and ", count(AxisRole::frame),
+               " time or lists");
   }
 }
 

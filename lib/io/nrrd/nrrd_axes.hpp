@@ -10,7 +10,7 @@ int spatial_coordinates(const NrrdFields& fields);
 
 /// Sets each axis's `role`, and drops those of length 1 that have none. That leaves one to three of
 /// space, and one at most of channels and of frames.
-void assign_roles(const std::filesystem::path& path, NrrdFields& fields, Reading reading);
+void assign_roles(NrrdFields& fields, Reading reading);
 
 /// The axes of space that vectors or matrices of this kind need, or 0 for any other kind.
 int rank_of_components(const NrrdAxis& channels);

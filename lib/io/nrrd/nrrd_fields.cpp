@@ -16,9 +16,10 @@ struct NrrdLines {
   std::vector<std::string> comments;
   KeyValues keys;
 
-  std::optional<HeaderField> take(int id) {
+  /// Its line is 0 if the header lacks it.
+  HeaderField take(int id) {
     auto node = fields.extract(id);
-    return node ? std::optional(std::move(node.mapped())) : std::nullopt;
+    return node ? std::move(node.mapped()) : HeaderField{};
   }
 };
 
@@ -29,10 +30,9 @@ bool starts_list(const HeaderField& data_file) {
 
 /// Up to the empty line, or to a list of data files.
 NrrdLines sort_lines(HeaderLines& lines) {
-  const std::filesystem::path& path = lines.path();
   const std::string magic = lines.next().value_or("");
   if (trimmed(magic).size() != 8 || magic < "NRRD0001" || magic >= "NRRD0007") {
-    throw FileError(path, "its first line is none of NRRD0001 to NRRD0006");
+    throw Flaw("its first line is none of NRRD0001 to NRRD0006");
   }
   NrrdLines sorted;
   for (std::string line; !(line = lines.next().value_or("")).empty();) {
@@ -45,14 +45,13 @@ NrrdLines sort_lines(HeaderLines& lines) {
                        : airEnumVal(nrrdField, field.name.c_str());
     // A data file whose name is cut off is not found, so that line needs no end.
     if (!lines.ended() && id != nrrdField_data_file && !line.starts_with('#')) {
-      throw FileError(path, "line ", field.line,
-                      " is cut off, or lacks the line feed that NRRD needs");
+      throw Flaw("line ", field.line, " is cut off, or lacks the line feed that NRRD needs");
     }
     if (line.starts_with('#')) {
       sorted.comments.push_back(line);
     } else if (id != nrrdField_unknown && id != nrrdField_keyvalue) {
       if (!sorted.fields.emplace(id, field).second) {
-        field.refuse(path, "the field '", field.name, "' is given twice");
+        field.refuse("the field '", field.name, "' is given twice");
       }
       if (id == nrrdField_data_file && starts_list(field)) {
         break;
@@ -62,10 +61,10 @@ NrrdLines sort_lines(HeaderLines& lines) {
     } else if (trimmed(line).empty()) {
       // Before attached data, it is unknown whether this line was meant to end the header.
       if (!sorted.fields.contains(nrrdField_data_file)) {
-        throw FileError(path, "line ", field.line, " has only spaces, which NRRD does not allow");
+        throw Flaw("line ", field.line, " has only spaces, which NRRD does not allow");
       }
     } else {
-      field.refuse(path, "it is no field of NRRD, no comment and no 'key:=value'");
+      field.refuse("it is no field of NRRD, no comment and no 'key:=value'");
     }
   }
   return sorted;
@@ -85,7 +84,7 @@ std::vector<DataFile> listed_files(HeaderLines& lines, const HeaderField& field)
     const std::string_view first = words(entry)[0];
     const std::optional<std::int64_t> skip = to_whole_number(first);
     if (!skip || first == entry) {
-      throw FileError(lines.path(), "line ", lines.number(), " is not a byte skip and a file");
+      throw Flaw("line ", lines.number(), " is not a byte skip and a file");
     }
     files.push_back({trimmed(entry.substr(first.size())), *skip});
   }
@@ -95,29 +94,29 @@ std::vector<DataFile> listed_files(HeaderLines& lines, const HeaderField& field)
 /// "NAME", "PATTERN FIRST LAST STEP [AXES]" or "LIST [AXES]", where each file holds so many axes.
 std::vector<DataFile> nrrd_files(HeaderLines& lines, const HeaderField& field,
                                  const std::vector<NrrdAxis>& axes) {
-  const std::filesystem::path& path = lines.path();
   const std::vector<std::string_view> parts = words(field.value);
   const auto number = [&](std::size_t i) {
     if (!to_whole_number(parts[i])) {
-      field.refuse(path, "'", parts[i], "' is not a whole number");
+      field.refuse("'", parts[i], "' is not a whole number");
     }
     return *to_whole_number(parts[i]);
   };
   std::vector<DataFile> files;
   std::size_t last_part = 1;
   if (parts.empty()) {
-    field.refuse(path, "the data file has no name");
+    field.refuse("the data file has no name");
   } else if (starts_list(field)) {
     files = listed_files(lines, field);
-  } else if (parts.size() >= 4 && parts[0].find('%') != std::string_view::npos) {
-    files = numbered_files(path, field, parts[0], {number(1), number(2), number(3)});
+  } else if (parts.size() >= 4 && holds(parts[0], "%")) {
+    const auto [first, last, step] = std::array{number(1), number(2), number(3)};
+    files = numbered_files(lines.path(), field, parts[0], first, last, step);
     last_part = 4;
   } else {
     return {{field.value}};
   }
   const Index in_file = parts.size() > last_part ? number(last_part) : std::ssize(axes) - 1;
   if (in_file < 0 || in_file > std::ssize(axes)) {
-    field.refuse(path, "a data file cannot hold ", in_file, " of ", axes.size(), " axes");
+    field.refuse("a data file cannot hold ", in_file, " of ", axes.size(), " axes");
   }
   double wanted = 1;
   for (const NrrdAxis& axis : axes | std::views::drop(in_file)) {
@@ -128,7 +127,7 @@ std::vector<DataFile> nrrd_files(HeaderLines& lines, const HeaderField& field,
                         ? !files.empty() && axes.back().size % std::ssize(files) == 0
                         : static_cast<double>(files.size()) == wanted;
   if (!fits) {
-    field.refuse(path, "it names ", files.size(), " data files, which does not fit its sizes");
+    field.refuse("it names ", files.size(), " data files, which does not fit its sizes");
   }
   return files;
 }
@@ -154,26 +153,26 @@ AxisOrder NrrdFields::axis_order() const {
   return order;
 }
 
-NrrdFile read_nrrd_header(const std::filesystem::path& path) {
+NrrdFile read_nrrd_header(const fs::path& path) {
   HeaderLines lines(path);
   NrrdLines sorted = sort_lines(lines);
-  const std::optional<HeaderField> data_file = sorted.take(nrrdField_data_file);
-  const std::optional<HeaderField> content = sorted.take(nrrdField_content);
-  const std::optional<HeaderField> sample_units = sorted.take(nrrdField_sample_units);
-  if (const std::optional<HeaderField> block = sorted.take(nrrdField_block_size)) {
-    block->refuse(path, "cannot read blocks, which are no numbers");
+  const HeaderField data_file = sorted.take(nrrdField_data_file);
+  const HeaderField content = sorted.take(nrrdField_content);
+  const HeaderField sample_units = sorted.take(nrrdField_sample_units);
+  if (const HeaderField block = sorted.take(nrrdField_block_size); block.line > 0) {
+    block.refuse("cannot read blocks, which are no numbers");
   }
-  NrrdFile file = parse_with_teem(path, sorted.fields);
-  file.fields.content = content ? content->value : "";
-  file.fields.sample_units = sample_units ? sample_units->value : "";
+  NrrdFile file = parse_with_teem(sorted.fields);
+  file.fields.content = content.value;
+  file.fields.sample_units = sample_units.value;
   file.fields.comments = std::move(sorted.comments);
   file.fields.keys = std::move(sorted.keys);
-  if (!data_file) {
+  if (data_file.line == 0) {
     file.data.offset = lines.offset();
     return file;
   }
   const std::int64_t skip = file.data.files[0].skip;
-  file.data.files = nrrd_files(lines, *data_file, file.fields.axes);
+  file.data.files = nrrd_files(lines, data_file, file.fields.axes);
   for (DataFile& each : file.data.files) {
     each.skip += skip;
   }

@@ -68,9 +68,9 @@ struct NrrdFile {
   RawData data;
 };
 
-NrrdFile read_nrrd_header(const std::filesystem::path& path);
+NrrdFile read_nrrd_header(const fs::path& path);
 
 /// The whole header. With no `data_file`, the data follows it.
-std::string to_text(const NrrdFields& fields, const std::filesystem::path& data_file);
+std::string to_text(const NrrdFields& fields, const fs::path& data_file);
 
 }  // namespace texwarp::io

@@ -11,7 +11,7 @@ namespace texwarp::io {
 bool is_diffusion_series(const NrrdFields& fields);
 
 /// One for each frame of `header`, with directions of length 1 or 0.
-std::vector<Gradient> decode_gradients(const std::filesystem::path& path, const NrrdFields& fields,
+std::vector<Gradient> decode_gradients(const fs::path& path, const NrrdFields& fields,
                                        const ImageHeader& header);
 
 /// Makes the keys of `fields`, which are the source's, say what the header does. Keys that do so

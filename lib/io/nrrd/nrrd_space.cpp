@@ -15,13 +15,9 @@
 namespace texwarp::io {
 namespace {
 
-constexpr std::pair<int, int> timed_spaces[]{
-    {nrrdSpaceRightAnteriorSuperior, nrrdSpaceRightAnteriorSuperiorTime},
-    {nrrdSpaceLeftAnteriorSuperior, nrrdSpaceLeftAnteriorSuperiorTime},
-    {nrrdSpaceLeftPosteriorSuperior, nrrdSpaceLeftPosteriorSuperiorTime},
-    {nrrdSpaceScannerXYZ, nrrdSpaceScannerXYZTime},
-    {nrrdSpace3DRightHanded, nrrdSpace3DRightHandedTime},
-    {nrrdSpace3DLeftHanded, nrrdSpace3DLeftHandedTime}};
+int without_time(int space) {
+  return airEnumVal(nrrdSpace, replaced(airEnumStr(nrrdSpace, space), "-time", "").c_str());
+}
 
 struct Ticks {
   double step = 1;
@@ -139,14 +135,12 @@ Vector lps_signs(int space) {
   }
 }
 
-int with_time(int space) {
-  const auto* found = std::ranges::find(timed_spaces, space, &std::pair<int, int>::first);
-  return found == std::end(timed_spaces) ? nrrdSpaceUnknown : found->second;
-}
-
-int without_time(int space) {
-  const auto* found = std::ranges::find(timed_spaces, space, &std::pair<int, int>::second);
-  return found == std::end(timed_spaces) ? space : found->first;
+Vector to_lps_millimetres(const NrrdSpace& wording) {
+  Vector factors = lps_signs(wording.name);
+  for (int i = 0; i < max_rank; ++i) {
+    factors[i] *= millimetres_in(wording.units[i]).value_or(1);
+  }
+  return factors;
 }
 
 Basis basis_of(const NrrdFields& fields) {
@@ -183,10 +177,8 @@ void decode_placement(const NrrdFields& fields, Reading reading, ImageHeader& he
   if (!space.placed && std::isnan(first.spacing)) {
     space.scale = Scale::none;
   }
-  Vector factors = lps_signs(fields.space);
-  for (int i = 0; i < max_rank; ++i) {
-    const std::string& unit = wording.units[i];
-    factors[i] *= millimetres_in(unit).value_or(1);
+  const Vector factors = to_lps_millimetres(wording);
+  for (const std::string& unit : wording.units) {
     if (!unit.empty() && !millimetres_in(unit) && header.warnings.empty() &&
         !unit.starts_with("pixel") && !unit.starts_with("voxel") && !unit.starts_with('?')) {
       header.warnings.push_back(text("its unit '", unit, "' is unknown, and is taken for mm"));

@@ -29,9 +29,8 @@ struct NrrdNotes {
 
 /// What turns each coordinate of the space into that of LPS, and back.
 Vector lps_signs(int space);
-/// The same space with the coordinate of time or without. 0 if there is no such space.
-int with_time(int space);
-int without_time(int space);
+/// The same, with its units.
+Vector to_lps_millimetres(const NrrdSpace& wording);
 
 /// Sets `space`, `time` and `basis` from fields whose axes have their roles.
 void decode_placement(const NrrdFields& fields, Reading reading, ImageHeader& header);

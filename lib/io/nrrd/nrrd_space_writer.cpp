@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "io/base/grid.hpp"
-#include "io/base/units.hpp"
 #include "io/base/words.hpp"
 #include "io/nrrd/nrrd_space.hpp"
 #include "io/nrrd/teem.hpp"
@@ -16,14 +15,8 @@ bool has_components(const ImageHeader& header) {
 }
 
 bool is_axis_aligned(const Geometry& grid) {
-  for (int row = 0; row < max_rank; ++row) {
-    for (int axis = 0; axis < max_rank; ++axis) {
-      if (row != axis && grid.direction[row][axis] != 0) {
-        return false;
-      }
-    }
-  }
-  return true;
+  const Square& m = grid.direction;
+  return m == Square{{{m[0][0], 0, 0}, {0, m[1][1], 0}, {0, 0, m[2][2]}}};
 }
 
 /// The axis of frames, with a `direction` if time is to be a coordinate of the space.
@@ -113,7 +106,8 @@ NrrdAxis space_axis(const Geometry& grid, int number, const NrrdNotes* source) {
 void place_time(const ImageHeader& header, const NrrdNotes* source, NrrdAxis& axis,
                 NrrdFields& fields) {
   const int coordinate = fields.space_dimension++;
-  fields.space = with_time(fields.space);
+  // It becomes unknown if NRRD has no such space with time.
+  fields.space = airEnumVal(nrrdSpace, text(airEnumStr(nrrdSpace, fields.space), "-time").c_str());
   const TimeAxis& time = *header.time;
   const NrrdAxis* old = source != nullptr ? source->fields.axis(AxisRole::frame) : nullptr;
   SpaceVector step{};
@@ -164,16 +158,13 @@ void encode_placement(const ImageHeader& header, const NrrdNotes* source, NrrdFi
   const NrrdSpace wording = wording_for(header, source, time_in_space);
   fields.space = wording.name;
   fields.space_dimension = wording.coordinates;
-  Vector factors = lps_signs(wording.name);
-  for (int i = 0; i < max_rank; ++i) {
-    factors[i] *= millimetres_in(wording.units[i]).value_or(1);
-  }
+  const Vector factors = to_lps_millimetres(wording);
 
   for (int number = 0; number < wording.axes; ++number) {
     NrrdAxis& axis = fields.axes.emplace_back(space_axis(grid, number, source));
     SpaceVector step{};
     for (int row = 0; row < std::max(wording.coordinates, wording.axes); ++row) {
-      step[row] = grid.direction[row][number] * grid.spacing[number] / factors[row];
+      step[row] = step_along(grid, number)[row] / factors[row];
     }
     if (wording.coordinates > 0) {
       axis.direction = step;

@@ -10,118 +10,86 @@ std::string in_quotes(const std::string& label) {
   return '"' + replaced(label, "\"", "\\\"") + '"';
 }
 
-class NrrdText {
- public:
-  explicit NrrdText(const NrrdFields& fields) : fields_(fields) {}
-
-  /// An empty value leaves the field out.
-  void add(int id, const std::string& value) {
-    if (!value.empty()) {
-      lines += text(airEnumStr(nrrdField, id), ": ", value, "\n");
-    }
-  }
-
-  /// Leaves the field out if every axis has the word `absent`.
-  template <class Word>
-  void add_per_axis(int id, std::string_view absent, const Word& word_of) {
-    std::vector<std::string> list;
-    std::ranges::transform(fields_.axes, std::back_inserter(list), word_of);
-    add_list(id, absent, list);
-  }
-
-  void add_list(int id, std::string_view absent, const std::vector<std::string>& list) {
-    std::string value;
-    for (const std::string& word : list) {
-      value.append(value.empty() ? "" : " ").append(word);
-    }
-    if (std::ranges::count(list, absent) < std::ssize(list)) {
-      add(id, value);
-    }
-  }
-
-  [[nodiscard]] std::string vector(const std::optional<SpaceVector>& values) const {
-    if (!values) {
-      return "none";
-    }
-    std::string word;
-    for (int i = 0; i < fields_.space_dimension; ++i) {
-      word.append(i == 0 ? "(" : ",").append(shortest_text((*values)[i]));
-    }
-    return word + ")";
-  }
-
-  std::string lines;
-
- private:
-  const NrrdFields& fields_;
-};
-
-void add_axes(NrrdText& out) {
-  using Axis = const NrrdAxis&;
-  out.add_per_axis(nrrdField_sizes, "", [](Axis axis) { return shortest_text(axis.size); });
-  for (const auto& [id, member] : {std::pair{nrrdField_spacings, &NrrdAxis::spacing},
-                                   {nrrdField_thicknesses, &NrrdAxis::thickness},
-                                   {nrrdField_axis_mins, &NrrdAxis::min},
-                                   {nrrdField_axis_maxs, &NrrdAxis::max}}) {
-    out.add_per_axis(id, "nan",
-                     [number = member](Axis axis) { return shortest_text(axis.*number); });
-  }
-  out.add_per_axis(nrrdField_space_directions, "none",
-                   [&](Axis axis) { return out.vector(axis.direction); });
-  out.add_per_axis(nrrdField_centers, NRRD_UNKNOWN, [](Axis axis) {
-    return axis.center == 0 ? NRRD_UNKNOWN : airEnumStr(nrrdCenter, axis.center);
-  });
-  out.add_per_axis(nrrdField_kinds, NRRD_UNKNOWN, [](Axis axis) {
-    return axis.kind == 0 ? NRRD_UNKNOWN : airEnumStr(nrrdKind, axis.kind);
-  });
-  out.add_per_axis(nrrdField_labels, "\"\"", [](Axis axis) { return in_quotes(axis.label); });
-  out.add_per_axis(nrrdField_units, "\"\"", [](Axis axis) { return in_quotes(axis.unit); });
+/// An empty value leaves the field out.
+std::string field_line(int id, const std::string& value) {
+  return value.empty() ? "" : text(airEnumStr(nrrdField, id), ": ", value, "\n");
 }
 
-void add_space(NrrdText& out, const NrrdFields& fields) {
-  std::vector<std::string> units;
-  std::vector<std::string> columns;
-  std::transform(fields.space_units.begin(), fields.space_units.begin() + fields.space_dimension,
-                 std::back_inserter(units), in_quotes);
-  std::ranges::transform(fields.measurement_frame, std::back_inserter(columns),
-                         [&](const SpaceVector& column) { return out.vector(column); });
-  out.add_list(nrrdField_space_units, "\"\"", units);
-  out.add_list(nrrdField_space_origin, "none", {out.vector(fields.origin)});
-  out.add_list(nrrdField_measurement_frame, "none", columns);
+/// Leaves the field out if every item has the word `absent`.
+template <class Items, class Word>
+std::string list_line(int id, const Items& items, std::string_view absent, const Word& word_of) {
+  const bool says_nothing = std::ranges::count(items, absent, word_of) == std::ssize(items);
+  return says_nothing ? "" : field_line(id, joined(items, " ", word_of));
+}
+
+std::string vector_text(int coordinates, const std::optional<SpaceVector>& vector) {
+  if (!vector) {
+    return "none";
+  }
+  return '(' + joined(std::span(*vector).first(coordinates), ",", shortest_text<double>) + ')';
+}
+
+std::string axis_lines(const NrrdFields& fields) {
+  using Axis = const NrrdAxis&;
+  std::string lines;
+  const auto add = [&](int id, std::string_view absent, const auto& word_of) {
+    lines += list_line(id, fields.axes, absent, word_of);
+  };
+  add(nrrdField_sizes, "", [](Axis axis) { return shortest_text(axis.size); });
+  add(nrrdField_spacings, "nan", [](Axis axis) { return shortest_text(axis.spacing); });
+  add(nrrdField_thicknesses, "nan", [](Axis axis) { return shortest_text(axis.thickness); });
+  add(nrrdField_axis_mins, "nan", [](Axis axis) { return shortest_text(axis.min); });
+  add(nrrdField_axis_maxs, "nan", [](Axis axis) { return shortest_text(axis.max); });
+  add(nrrdField_space_directions, "none",
+      [&](Axis axis) { return vector_text(fields.space_dimension, axis.direction); });
+  add(nrrdField_centers, NRRD_UNKNOWN, [](Axis axis) {
+    return axis.center == 0 ? NRRD_UNKNOWN : airEnumStr(nrrdCenter, axis.center);
+  });
+  add(nrrdField_kinds, NRRD_UNKNOWN,
+      [](Axis axis) { return axis.kind == 0 ? NRRD_UNKNOWN : airEnumStr(nrrdKind, axis.kind); });
+  add(nrrdField_labels, "\"\"", [](Axis axis) { return in_quotes(axis.label); });
+  add(nrrdField_units, "\"\"", [](Axis axis) { return in_quotes(axis.unit); });
+  return lines;
+}
+
+std::string space_lines(const NrrdFields& fields) {
+  const auto units = std::span(fields.space_units).first(fields.space_dimension);
+  const auto vector = std::bind_front(vector_text, fields.space_dimension);
+  return list_line(nrrdField_space_units, units, "\"\"", in_quotes) +
+         list_line(nrrdField_space_origin, std::array{fields.origin}, "none", vector) +
+         list_line(nrrdField_measurement_frame, fields.measurement_frame, "none", vector);
 }
 
 }  // namespace
 
 // Teem's own writer would strip comments of all but ASCII, and give each number 17 digits.
-std::string to_text(const NrrdFields& fields, const std::filesystem::path& data_file) {
-  NrrdText out(fields);
+std::string to_text(const NrrdFields& fields, const fs::path& data_file) {
   const bool flat_space = fields.space == nrrdSpaceRightUp || fields.space == nrrdSpaceRightDown;
-  out.lines = text("NRRD000", flat_space ? 6 : (fields.measurement_frame.empty() ? 4 : 5), "\n");
+  const int least_version = fields.measurement_frame.empty() ? 4 : 5;
+  std::string lines = text("NRRD000", flat_space ? 6 : least_version, "\n");
   for (const std::string& comment : fields.comments) {
-    out.lines += comment + '\n';
+    lines += comment + '\n';
   }
-  const auto* type =
-      std::ranges::find(nrrd_types, fields.type, [](auto each) { return each.second; });
-  out.add(nrrdField_content, fields.content);
-  out.add(nrrdField_type, airEnumStr(nrrdType, type->first));
-  out.add(nrrdField_dimension, text(fields.axes.size()));
+  const auto* type = std::ranges::find(nrrd_types, fields.type, &NrrdType::second);
+  lines += field_line(nrrdField_content, fields.content);
+  lines += field_line(nrrdField_type, airEnumStr(nrrdType, type->first));
+  lines += field_line(nrrdField_dimension, text(fields.axes.size()));
   if (fields.space != nrrdSpaceUnknown) {
-    out.add(nrrdField_space, airEnumStr(nrrdSpace, fields.space));
+    lines += field_line(nrrdField_space, airEnumStr(nrrdSpace, fields.space));
   } else if (fields.space_dimension > 0) {
-    out.add(nrrdField_space_dimension, text(fields.space_dimension));
+    lines += field_line(nrrdField_space_dimension, text(fields.space_dimension));
   }
-  add_axes(out);
-  out.add_list(nrrdField_old_min, "nan", {shortest_text(fields.old_min)});
-  out.add_list(nrrdField_old_max, "nan", {shortest_text(fields.old_max)});
-  out.add(nrrdField_endian, airEnumStr(airEndian, airMyEndian()));
-  out.add(nrrdField_encoding, lower_case(teem_encoding(fields.encoding).name));
-  out.add(nrrdField_sample_units, fields.sample_units);
-  add_space(out, fields);
+  lines += axis_lines(fields);
+  lines += list_line(nrrdField_old_min, std::array{fields.old_min}, "nan", shortest_text<double>);
+  lines += list_line(nrrdField_old_max, std::array{fields.old_max}, "nan", shortest_text<double>);
+  lines += field_line(nrrdField_endian, airEnumStr(airEndian, airMyEndian()));
+  lines += field_line(nrrdField_encoding, lower_case(teem_encoding(fields.encoding).name));
+  lines += field_line(nrrdField_sample_units, fields.sample_units);
+  lines += space_lines(fields);
   for (const auto& [key, value] : fields.keys) {
-    out.lines += text(key, ":=", value, "\n");
+    lines += text(key, ":=", value, "\n");
   }
-  out.add(nrrdField_data_file, data_file.filename().string());
-  return data_file.empty() ? out.lines + '\n' : out.lines;
+  return lines + (data_file.empty() ? "\n" : field_line(nrrdField_data_file, data_file.filename()));
 }
 
 }  // namespace texwarp::io

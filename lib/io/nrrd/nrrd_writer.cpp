@@ -1,4 +1,3 @@
-
 #include <algorithm>
 
 #include "io/nrrd/nrrd_axes.hpp"

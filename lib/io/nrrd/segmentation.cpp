@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/base/words.hpp"
+#include "io/nifti/nifti_space.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -17,15 +18,8 @@ std::string whole_extent(const Geometry& grid, char separator) {
 
 /// The 4 x 4 matrix from indices to RAS, row by row, and then the extent.
 std::string slicer_geometry(const Geometry& grid) {
-  std::string numbers;
-  for (int row = 0; row < max_rank; ++row) {
-    const double sign = row < 2 ? -1 : 1;
-    for (int axis = 0; axis < max_rank; ++axis) {
-      numbers += shortest_text(sign * grid.direction[row][axis] * grid.spacing[axis]) + ';';
-    }
-    numbers += shortest_text(sign * grid.origin[row]) + ';';
-  }
-  return numbers + "0;0;0;1;" + whole_extent(grid, ';');
+  const auto row_text = [](const auto& row) { return joined(row, ";", shortest_text<double>); };
+  return joined(index_to_ras(grid).m, ";", row_text) + ';' + whole_extent(grid, ';');
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ std::string teem_cause() {
 }
 
 // Teem reads a number only as far as it can, so that "2,5" would be 2.
-void expect_numbers(const std::filesystem::path& path, int id, const HeaderField& field) {
+void expect_numbers(int id, const HeaderField& field) {
   const auto is_among = [&](std::initializer_list<int> ids) {
     return std::ranges::count(ids, id) > 0;
   };
@@ -56,13 +56,13 @@ void expect_numbers(const std::filesystem::path& path, int id, const HeaderField
   }
   for (const std::string_view word : words(list)) {
     if (!to_number(word)) {
-      field.refuse(path, "'", word, "' is not a number");
+      field.refuse("'", word, "' is not a number");
     }
     const std::string_view digits = id == nrrdField_byte_skip ? "-0123456789" : "0123456789";
     const double most = id == nrrdField_sizes || id == nrrdField_byte_skip ? 0x1p53 : INT32_MAX;
     if (counts && (word.find_first_not_of(digits) != std::string_view::npos ||
                    std::abs(*to_number(word)) > most)) {
-      field.refuse(path, "'", word, "' is not a count");
+      field.refuse("'", word, "' is not a count");
     }
   }
 }
@@ -78,13 +78,13 @@ std::optional<SpaceVector> space_vector(const double* values, unsigned count) {
   return vector;
 }
 
-NrrdFields fields_of(const std::filesystem::path& path, const Nrrd& nrrd) {
-  const auto* type = std::ranges::find(nrrd_types, nrrd.type, [](auto each) { return each.first; });
+NrrdFields fields_of(const Nrrd& nrrd) {
+  const auto* type = std::ranges::find(nrrd_types, nrrd.type, &NrrdType::first);
   if (type == nrrd_types.end()) {
-    throw FileError(path, "cannot read blocks, which are no numbers");
+    throw Flaw("cannot read blocks, which are no numbers");
   }
   if (nrrd.spaceDim > SpaceVector().size()) {
-    throw FileError(path, "cannot read an image in a space of ", nrrd.spaceDim, " dimensions");
+    throw Flaw("cannot read an image in a space of ", nrrd.spaceDim, " dimensions");
   }
   NrrdFields fields{.type = type->second,
                     .space = nrrd.space,
@@ -109,8 +109,7 @@ NrrdFields fields_of(const std::filesystem::path& path, const Nrrd& nrrd) {
 
 // Teem forbids a spacing or a unit beside a direction, but pynrrd writes what it is given. The
 // spacing must be the direction's length, and the unit is that of the space along it.
-void merge_into_direction(const std::filesystem::path& path, const NrrdAxis& stated, NrrdAxis& axis,
-                          NrrdFields& fields) {
+void merge_into_direction(const NrrdAxis& stated, NrrdAxis& axis, NrrdFields& fields) {
   if (!axis.direction) {
     axis.spacing = stated.spacing;
     axis.unit = stated.unit;
@@ -121,8 +120,8 @@ void merge_into_direction(const std::filesystem::path& path, const NrrdAxis& sta
       std::sqrt(std::inner_product(step.begin(), step.end(), step.begin(), 0.0));
   constexpr double rounding = 1e-3;
   if (std::abs(std::abs(stated.spacing) - distance) > rounding * distance) {
-    throw FileError(path, "an axis has the spacing ", stated.spacing,
-                    ", but a space direction of length ", distance);
+    throw Flaw("an axis has the spacing ", stated.spacing, ", but a space direction of length ",
+               distance);
   }
   const auto* along = std::ranges::max_element(step, {}, [](double x) { return std::abs(x); });
   if (std::string& unit = fields.space_units[along - step.begin()]; unit.empty()) {
@@ -130,14 +129,14 @@ void merge_into_direction(const std::filesystem::path& path, const NrrdAxis& sta
   }
 }
 
-Encoding encoding_of(const std::filesystem::path& path, const NrrdEncoding& given) {
+Encoding encoding_of(const NrrdEncoding& given) {
   using enum Encoding;
   for (const Encoding encoding : {raw, gzip, bzip2, text, hex}) {
     if (&teem_encoding(encoding) == &given) {
       return encoding;
     }
   }
-  throw FileError(path, "cannot read the encoding ", given.name, "; save it raw or with gzip");
+  throw Flaw("cannot read the encoding ", given.name, "; save it raw or with gzip");
 }
 
 }  // namespace
@@ -148,12 +147,10 @@ const NrrdEncoding& teem_encoding(Encoding encoding) {
   return *in_our_order.at(static_cast<std::size_t>(encoding));
 }
 
-NrrdFile parse_with_teem(const std::filesystem::path& path,
-                         const std::map<int, HeaderField>& fields) {
+NrrdFile parse_with_teem(const std::map<int, HeaderField>& fields) {
   for (const int id : {nrrdField_type, nrrdField_dimension, nrrdField_sizes, nrrdField_encoding}) {
     if (!fields.contains(id)) {
-      throw FileError(path, "the header is cut off, or lacks the field '",
-                      airEnumStr(nrrdField, id), "'");
+      throw Flaw("the header is cut off, or lacks the field '", airEnumStr(nrrdField, id), "'");
     }
   }
   const TeemCall call;
@@ -162,17 +159,17 @@ NrrdFile parse_with_teem(const std::filesystem::path& path,
                                                                    nrrdIoStateNix);
   const auto parse = [&](int id, const HeaderField& field) {
     if (field.value.size() > longest_value) {
-      field.refuse(path, "the field '", field.name, "' is longer than ", longest_value, " bytes");
+      field.refuse("the field '", field.name, "' is longer than ", longest_value, " bytes");
     }
-    expect_numbers(path, id, field);
+    expect_numbers(id, field);
     airFree(io->line);
     io->line = airStrdup(field.value.c_str());
     if (nrrdFieldInfoParse[id](nullptr, nrrd.get(), io.get(), AIR_TRUE) != 0) {
-      field.refuse(path, field.name, ": ", teem_cause());
+      field.refuse(field.name, ": ", teem_cause());
     }
     io->seen[id] = AIR_TRUE;
     if (nrrd->dim > most_axes) {
-      field.refuse(path, "cannot read an image of ", nrrd->dim, " axes");
+      field.refuse("cannot read an image of ", nrrd->dim, " axes");
     }
   };
   const auto directions = fields.find(nrrdField_space_directions);
@@ -189,7 +186,7 @@ NrrdFile parse_with_teem(const std::filesystem::path& path,
       parse(id, field);
     }
   }
-  const std::vector<NrrdAxis> stated = fields_of(path, *nrrd).axes;
+  const std::vector<NrrdAxis> stated = fields_of(*nrrd).axes;
   for (NrrdAxisInfo& axis : std::span(nrrd->axis, nrrd->dim)) {
     axis.spacing = NAN;
     axis.units = static_cast<char*>(airFree(axis.units));
@@ -198,16 +195,16 @@ NrrdFile parse_with_teem(const std::filesystem::path& path,
     parse(directions->first, directions->second);
   }
   if (_nrrdCheck(nrrd.get(), AIR_FALSE, AIR_TRUE) != 0) {
-    throw FileError(path, teem_cause());
+    throw Flaw(teem_cause());
   }
-  NrrdFile file{fields_of(path, *nrrd), {.files = {{.skip = io->byteSkip}}, .lines = io->lineSkip}};
+  NrrdFile file{fields_of(*nrrd), {.files = {{.skip = io->byteSkip}}, .lines = io->lineSkip}};
   for (std::size_t i = 0; i < stated.size(); ++i) {
-    merge_into_direction(path, stated[i], file.fields.axes[i], file.fields);
+    merge_into_direction(stated[i], file.fields.axes[i], file.fields);
   }
-  file.fields.encoding = file.data.encoding = encoding_of(path, *io->encoding);
+  file.fields.encoding = file.data.encoding = encoding_of(*io->encoding);
   if (io->endian == airEndianUnknown && io->encoding->endianMatters != 0 &&
       size_of(file.fields.type) > 1) {
-    throw FileError(path, "the header is cut off, or lacks the field 'endian'");
+    throw Flaw("the header is cut off, or lacks the field 'endian'");
   }
   file.data.byte_order = io->endian == airEndianBig ? std::endian::big : std::endian::little;
   return file;

@@ -13,23 +13,22 @@
 
 namespace texwarp::io {
 
-constexpr std::array<std::pair<int, ElementType>, 10> nrrd_types{
-    {{nrrdTypeUChar, ElementType::uint8},
-     {nrrdTypeChar, ElementType::int8},
-     {nrrdTypeUShort, ElementType::uint16},
-     {nrrdTypeShort, ElementType::int16},
-     {nrrdTypeUInt, ElementType::uint32},
-     {nrrdTypeInt, ElementType::int32},
-     {nrrdTypeULLong, ElementType::uint64},
-     {nrrdTypeLLong, ElementType::int64},
-     {nrrdTypeFloat, ElementType::float32},
-     {nrrdTypeDouble, ElementType::float64}}};
+using NrrdType = std::pair<int, ElementType>;
+constexpr std::array<NrrdType, 10> nrrd_types{{{nrrdTypeUChar, ElementType::uint8},
+                                               {nrrdTypeChar, ElementType::int8},
+                                               {nrrdTypeUShort, ElementType::uint16},
+                                               {nrrdTypeShort, ElementType::int16},
+                                               {nrrdTypeUInt, ElementType::uint32},
+                                               {nrrdTypeInt, ElementType::int32},
+                                               {nrrdTypeULLong, ElementType::uint64},
+                                               {nrrdTypeLLong, ElementType::int64},
+                                               {nrrdTypeFloat, ElementType::float32},
+                                               {nrrdTypeDouble, ElementType::float64}}};
 
 /// Teem's, which also names it and its data files.
 const NrrdEncoding& teem_encoding(Encoding encoding);
 
 /// The keys are values of `nrrdField`. The result has one data file, the header's own.
-NrrdFile parse_with_teem(const std::filesystem::path& path,
-                         const std::map<int, HeaderField>& fields);
+NrrdFile parse_with_teem(const std::map<int, HeaderField>& fields);
 
 }  // namespace texwarp::io

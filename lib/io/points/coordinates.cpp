@@ -131,9 +131,9 @@ std::vector<Vector> read_coordinates(std::vector<CsvRow>& rows, const CsvLayout&
     }
   }
   if (without_unit && other_unit) {
-    throw std::runtime_error(text(*without_unit, " has no unit, but line ", other_unit->line,
-                                  " speaks of ", other_unit->unit.name,
-                                  "; give each coordinate its unit in a header, as in 'x (mm)'"));
+    throw Flaw(*without_unit, " has no unit, but line ", other_unit->line, " speaks of ",
+               other_unit->unit.name,
+               "; give each coordinate its unit in a header, as in 'x (mm)'");
   }
   return points;
 }

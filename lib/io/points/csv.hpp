@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,11 +44,6 @@ class CsvReader {
   char separator_;
   std::size_t line_ = 1;
 };
-
-template <class... Parts>
-std::runtime_error line_fault(std::size_t line, const Parts&... cause) {
-  return std::runtime_error(text("line ", line, ": ", cause...));
-}
 
 /// For a message: in quotes, and cut short if it is long.
 std::string cited(std::string_view cell);

@@ -1,7 +1,6 @@
 #include "io/points/csv_layout.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "io/base/words.hpp"
@@ -162,11 +161,11 @@ std::optional<CsvLayout> by_numbers(const Sheet& sheet, int rank, const Columns&
 Columns numbered_columns(const PointOptions& options) {
   Columns columns;
   for (const std::string& word : options.columns) {
-    const double number = to_number(word).value_or(0);
-    if (!(number >= 1 && number <= 1e6) || number != std::floor(number)) {
+    const Index number = to_whole_number(word).value_or(0);
+    if (number < 1 || number > 1'000'000) {
       return {};
     }
-    columns.push_back(static_cast<std::size_t>(number) - 1);
+    columns.push_back(number - 1);
   }
   return columns;
 }
@@ -200,17 +199,17 @@ CsvLayout find_layout(std::string_view content, int rank, const PointOptions& op
     }
   }
   if (!wanted.empty()) {
-    throw std::runtime_error("no line has all the names that --columns gives");
+    throw Flaw("no line has all the names that --columns gives");
   }
   for (const Sheet& sheet : sheets) {
     if (auto layout = by_numbers(sheet, rank, chosen, options)) {
       return *layout;
     }
   }
-  throw std::runtime_error(
-      chosen.empty() ? text("no line is a header that names x, y", rank == max_rank ? ", z" : "",
-                            ", or a point with ", rank, " numbers")
-                     : "no line has numbers in all the columns that --columns gives");
+  throw Flaw(chosen.empty()
+                 ? text("no line is a header that names x, y", rank == max_rank ? ", z" : "",
+                        ", or a point with ", rank, " numbers")
+                 : "no line has numbers in all the columns that --columns gives");
 }
 
 }  // namespace texwarp::io

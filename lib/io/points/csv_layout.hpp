@@ -21,7 +21,7 @@ struct CsvLayout {
   [[nodiscard]] std::string name_of(std::size_t column) const;
 };
 
-/// Throws a `std::runtime_error` that names the line, unless exactly one reading fits.
+/// Throws a `Flaw` that names the line, unless exactly one reading fits.
 CsvLayout find_layout(std::string_view content, int rank, const PointOptions& options);
 
 // The forms that programs give to a row of names.

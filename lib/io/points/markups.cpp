@@ -1,9 +1,9 @@
 #include "io/points/point_table.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <nlohmann/json.hpp>
 
+#include "io/base/vectors.hpp"
 #include "io/base/words.hpp"
 #include "io/points/units.hpp"
 
@@ -20,7 +20,7 @@ const Json& member(const Json& object, const char* key) {
 
 /// `dump` recurses, so a deep nest would overflow the stack.
 std::string shown(const Json& value) {
-  const bool flat = std::none_of(value.begin(), value.end(), std::mem_fn(&Json::is_structured));
+  const bool flat = std::ranges::none_of(value, &Json::is_structured);
   return flat ? value.dump() : "[...]";
 }
 
@@ -39,7 +39,7 @@ std::string as_cell(const Json& value) {
 PatientAxes axes_of(const Json& markup) {
   const std::string system = word(member(markup, "coordinateSystem"), "LPS");
   if (lower_case(system) != "lps" && lower_case(system) != "ras") {
-    throw std::runtime_error(text("the coordinateSystem '", system, "' is not LPS or RAS"));
+    throw Flaw("the coordinateSystem '", system, "' is not LPS or RAS");
   }
   return lower_case(system) == "ras" ? PatientAxes::ras : PatientAxes::lps;
 }
@@ -50,8 +50,7 @@ double millimetres_per_unit(const Json& markup) {
   const std::string unit = word(units.is_array() && !units.empty() ? units[0] : units, "mm");
   const std::optional<double> millimetres = unit_named(unit).value_or(Unit{}).millimetres;
   if (!millimetres) {
-    throw std::runtime_error(
-        text("the coordinateUnits '", unit, "' are not a known length, such as mm or um"));
+    throw Flaw("the coordinateUnits '", unit, "' are not a known length, such as mm or um");
   }
   return *millimetres;
 }
@@ -60,7 +59,7 @@ double millimetres_per_unit(const Json& markup) {
 std::size_t append_markup(const Json& markup, PointTable& table) {
   const Json& points = member(markup, "controlPoints");
   if (!points.is_array()) {
-    throw std::runtime_error("it has no list of controlPoints");
+    throw Flaw("it has no list of controlPoints");
   }
   const PatientAxes axes = axes_of(markup);
   const double scale = millimetres_per_unit(markup);
@@ -74,20 +73,15 @@ std::size_t append_markup(const Json& markup, PointTable& table) {
       continue;
     }
     if (status != "defined") {
-      throw std::runtime_error(text("control point ", i + 1, ": the positionStatus '", status,
-                                    "' is not defined, undefined, missing or preview"));
+      throw Flaw("control point ", i + 1, ": the positionStatus '", status,
+                 "' is not defined, undefined, missing or preview");
     }
     const Json& position = member(points[i], "position");
     if (!position.is_array() || position.size() != max_rank ||
-        !std::all_of(position.begin(), position.end(),
-                     [](const Json& value) { return value.is_number(); })) {
-      throw std::runtime_error(
-          text("control point ", i + 1, ": the position ", shown(position), " is not 3 numbers"));
+        !std::ranges::all_of(position, &Json::is_number)) {
+      throw Flaw("control point ", i + 1, ": the position ", shown(position), " is not 3 numbers");
     }
-    const Vector point =
-        as_lps({scale * position[0].get<double>(), scale * position[1].get<double>(),
-                scale * position[2].get<double>()},
-               axes);
+    const Vector point = as_lps(scale * position.get<Vector>(), axes);
     const Vector own = as_lps(point, table.axes);
     table.points.push_back(point);
     table.rows.push_back({as_cell(member(points[i], "label")), shortest_text(own[0]),
@@ -103,7 +97,7 @@ std::size_t append_markup(const Json& markup, PointTable& table) {
 
 }  // namespace
 
-PointTable read_markups(const std::filesystem::path& path, const std::string& content) {
+PointTable read_markups(const fs::path& path, const std::string& content) {
   Json document;
   try {
     document = Json::parse(content, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);

@@ -134,7 +134,7 @@ PatientAxes axes_of_table(const CsvLayout& layout, const Remarks& remarks,
 
 }  // namespace
 
-PointTable read_point_csv(const std::filesystem::path& path, const std::string& content, int rank,
+PointTable read_point_csv(const fs::path& path, const std::string& content, int rank,
                           const PointOptions& options) try {
   const CsvLayout layout = find_layout(content, rank, options);
   Remarks remarks;

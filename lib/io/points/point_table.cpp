@@ -11,7 +11,7 @@ Vector as_lps(const Vector& vector, PatientAxes axes) {
   return axes == PatientAxes::ras ? Vector{-vector[0], -vector[1], vector[2]} : vector;
 }
 
-PointTable read_points(const std::filesystem::path& path, int rank, const PointOptions& options) {
+PointTable read_points(const fs::path& path, int rank, const PointOptions& options) {
   if (!options.columns.empty() && std::ssize(options.columns) != rank) {
     throw UsageError(text("--columns: ", options.columns.size(), " for a ", rank, "-D image"));
   }

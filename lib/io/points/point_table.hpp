@@ -1,7 +1,6 @@
 // Points from a CSV file or from 3D Slicer's markups, with whatever else the file says of each.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <texwarp/geometry.hpp>
@@ -52,13 +51,13 @@ struct PointTable {
 };
 
 /// There is at least one point, with `rank` coordinates.
-PointTable read_points(const std::filesystem::path& path, int rank, const PointOptions& options);
+PointTable read_points(const fs::path& path, int rank, const PointOptions& options);
 
 /// Delimited text, 3D Slicer's .fcsv included.
-PointTable read_point_csv(const std::filesystem::path& path, const std::string& content, int rank,
+PointTable read_point_csv(const fs::path& path, const std::string& content, int rank,
                           const PointOptions& options);
 
 /// The control points of a .mrk.json file of 3D Slicer, less those that were never placed.
-PointTable read_markups(const std::filesystem::path& path, const std::string& content);
+PointTable read_markups(const fs::path& path, const std::string& content);
 
 }  // namespace texwarp::io

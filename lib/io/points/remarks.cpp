@@ -11,13 +11,10 @@ using Sentence = std::vector<std::string>;
 
 /// "Units: cm" and "in voxels" have one; "180 cm", "voxel size", "Rater: CM" and "Sex: m" do not.
 std::optional<Unit> unit_mentioned(const Sentence& said, std::string_view typed) {
-  const auto was_typed = [&](std::string_view part) {
-    return typed.find(part) != std::string::npos;
-  };
   const auto in_brackets = [&](const std::string& word) {
-    return was_typed('(' + word + ')') || was_typed('[' + word + ']');
+    return holds(typed, '(' + word + ')') || holds(typed, '[' + word + ']');
   };
-  const bool lone_symbols = was_typed("cm") || was_typed("um") || was_typed("px");
+  const bool lone_symbols = holds(typed, "cm") || holds(typed, "um") || holds(typed, "px");
   std::optional<Unit> mentioned;
   for (std::size_t i = 0; i < said.size(); ++i) {
     const std::string& word = said[i];

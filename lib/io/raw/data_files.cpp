@@ -10,8 +10,6 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr double most_data_files = 1e6;
 
 // One %d or %i with a width of two digits at most, and no other conversion: safe for snprintf.
@@ -27,18 +25,18 @@ bool is_number_pattern(std::string_view pattern) {
 }  // namespace
 
 std::vector<DataFile> numbered_files(const fs::path& header, const HeaderField& field,
-                                     std::string_view pattern, FileNumbers numbers) {
+                                     std::string_view pattern, std::int64_t first,
+                                     std::int64_t last, std::int64_t step) {
   if (!is_number_pattern(pattern) || pattern.size() > PATH_MAX) {
-    field.refuse(header, "a pattern of data files needs one number, as in slice%03d.raw");
+    field.refuse("a pattern of data files needs one number, as in slice%03d.raw");
   }
-  const auto [first, last, step] = numbers;
   if (step == 0 || (step > 0 ? last < first : last > first) ||
       std::max(std::abs(first), std::abs(last)) > INT_MAX) {
-    field.refuse(header, "it cannot count from ", first, " to ", last, " in steps of ", step);
+    field.refuse("it cannot count from ", first, " to ", last, " in steps of ", step);
   }
   const std::int64_t count = (last - first) / step + 1;
   if (static_cast<double>(count) > most_data_files) {
-    field.refuse(header, "it names ", static_cast<double>(count), " data files, which is too many");
+    field.refuse("it names ", static_cast<double>(count), " data files, which is too many");
   }
   const std::string format(pattern);
   std::vector<DataFile> files;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -13,28 +12,21 @@ namespace texwarp::io {
 
 struct DataFile {
   /// As the header gives it. Empty for the header's own file.
-  std::filesystem::path name;
+  fs::path name;
   /// Bytes before the samples. -1 puts the samples at the end, and -1 - n ends them n bytes sooner.
   std::int64_t skip = 0;
 };
 
-/// The numbers of a pattern such as "slice%03d.raw".
-struct FileNumbers {
-  std::int64_t first = 1;
-  std::int64_t last = 1;
-  std::int64_t step = 1;
-};
+/// `field` holds the pattern, such as "slice%03d.raw", and is blamed for its faults.
+std::vector<DataFile> numbered_files(const fs::path& header, const HeaderField& field,
+                                     std::string_view pattern, std::int64_t first,
+                                     std::int64_t last, std::int64_t step);
 
-/// `field` holds the pattern, and is blamed for its faults.
-std::vector<DataFile> numbered_files(const std::filesystem::path& header, const HeaderField& field,
-                                     std::string_view pattern, FileNumbers numbers);
-
-std::filesystem::path path_of(const DataFile& file, const std::filesystem::path& header);
+fs::path path_of(const DataFile& file, const fs::path& header);
 /// Without the header's own file.
-Paths paths_of(const std::vector<DataFile>& files, const std::filesystem::path& header);
+Paths paths_of(const std::vector<DataFile>& files, const fs::path& header);
 
 /// The header's name with another extension. Throws if a reader would take that for something else.
-std::filesystem::path data_file_for(const std::filesystem::path& header,
-                                    std::string_view extension);
+fs::path data_file_for(const fs::path& header, std::string_view extension);
 
 }  // namespace texwarp::io

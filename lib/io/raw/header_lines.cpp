@@ -1,13 +1,11 @@
 #include "io/raw/header_lines.hpp"
 
-#include <cmath>
-
-#include "io/base/words.hpp"
 #include "io/files/file.hpp"
+#include "io/files/text_file.hpp"
 
 namespace texwarp::io {
 
-HeaderLines::HeaderLines(std::filesystem::path path) : path_(InputFile(std::move(path)).path()) {
+HeaderLines::HeaderLines(fs::path path) : path_(InputFile(std::move(path)).path()) {
   if (file_.open(path_, std::ios::in | std::ios::binary) == nullptr) {
     throw FileError(path_, system_cause());
   }
@@ -32,18 +30,10 @@ std::optional<std::string> HeaderLines::next() {
   ended_ = byte == '\n';
   offset_ += line.size() + (ended_ ? 1 : 0);
   line.erase(line.find_last_not_of('\r') + 1);
-  if (const std::string_view mark = "\xEF\xBB\xBF"; number_ == 1 && line.starts_with(mark)) {
-    line.erase(0, mark.size());
+  if (number_ == 1 && line.starts_with(byte_order_mark)) {
+    line.erase(0, byte_order_mark.size());
   }
   return line;
-}
-
-std::optional<std::int64_t> to_whole_number(std::string_view word) {
-  const double number = to_number(word).value_or(NAN);
-  if (number != std::floor(number) || std::abs(number) > 0x1p53) {
-    return std::nullopt;
-  }
-  return static_cast<std::int64_t>(number);
 }
 
 }  // namespace texwarp::io

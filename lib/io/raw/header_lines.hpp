@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <fstream>
 #include <optional>
 #include <string>
@@ -13,12 +12,12 @@ namespace texwarp::io {
 
 class HeaderLines {
  public:
-  explicit HeaderLines(std::filesystem::path path);
+  explicit HeaderLines(fs::path path);
 
   /// Without its LF or CR LF, and without a byte-order mark. Empty at the end of the file.
   std::optional<std::string> next();
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const fs::path& path() const { return path_; }
   /// Of the last line, counted from 1.
   [[nodiscard]] int number() const { return number_; }
   /// Whether the last line had a line feed. One that has none may be cut off.
@@ -27,7 +26,7 @@ class HeaderLines {
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
 
  private:
-  std::filesystem::path path_;
+  fs::path path_;
   std::filebuf file_;
   int number_ = 0;
   bool ended_ = true;
@@ -41,12 +40,9 @@ struct HeaderField {
   std::string value;
 
   template <class... Parts>
-  [[noreturn]] void refuse(const std::filesystem::path& path, const Parts&... cause) const {
-    throw FileError(path, "line ", line, ": ", cause...);
+  [[noreturn]] void refuse(const Parts&... cause) const {
+    throw line_fault(line, cause...);
   }
 };
-
-/// Empty unless the word is a whole number that a double holds exactly.
-std::optional<std::int64_t> to_whole_number(std::string_view word);
 
 }  // namespace texwarp::io

@@ -11,8 +11,7 @@
 namespace texwarp::io {
 namespace {
 
-std::uint64_t after_lines(const std::filesystem::path& path, std::uint64_t offset,
-                          std::uint64_t lines) {
+std::uint64_t after_lines(const fs::path& path, std::uint64_t offset, std::uint64_t lines) {
   std::ifstream file(path, std::ios::binary);
   file.seekg(static_cast<std::streamoff>(offset));
   for (; lines > 0 && file.good(); --lines) {
@@ -23,7 +22,7 @@ std::uint64_t after_lines(const std::filesystem::path& path, std::uint64_t offse
 
 class RawReader final : public ImageReader {
  public:
-  RawReader(std::filesystem::path path, ImageHeader header, RawData data, DataFiles allowed)
+  RawReader(fs::path path, ImageHeader header, RawData data, DataFiles allowed)
       : ImageReader(std::move(header)),
         path_(std::move(path)),
         data_(std::move(data)),
@@ -47,7 +46,7 @@ class RawReader final : public ImageReader {
   Buffer next_frames(Index count) {
     expect_room(path_, header_, count);
     Buffer frames(header_.bytes(count));
-    for (std::span rest(frames.data(), frames.size()); !rest.empty();) {
+    for (std::span rest = frames.bytes(); !rest.empty();) {
       const DataFile& file = data_.files.at(next_file_);
       if (!decoder_ && allowed_ == DataFiles::below_header) {
         expect_below_header(path_of(file, path_), path_);
@@ -62,7 +61,7 @@ class RawReader final : public ImageReader {
       }
     }
     if (data_.encoding != Encoding::text) {
-      reorder_bytes({frames.data(), frames.size()}, size_of(header_.type), data_.byte_order);
+      reorder_bytes(frames.bytes(), size_of(header_.type), data_.byte_order);
     }
     return frames;
   }
@@ -88,7 +87,7 @@ class RawReader final : public ImageReader {
   }
 
   [[nodiscard]] std::unique_ptr<Decoder> open_at_samples(const DataFile& file) const {
-    const std::filesystem::path path = path_of(file, path_);
+    const fs::path path = path_of(file, path_);
     const std::uint64_t size = InputFile(path).size();
     const std::uint64_t start = std::min(after_lines(path, data_.offset, data_.lines), size);
     const auto open_at = [&](std::uint64_t offset) {
@@ -118,7 +117,7 @@ class RawReader final : public ImageReader {
                     header_.summary());
   }
 
-  std::filesystem::path path_;
+  fs::path path_;
   RawData data_;
   DataFiles allowed_;
   std::size_t next_file_ = 0;
@@ -137,12 +136,12 @@ RawData array_in(const InflatingReader& file, const ImageHeader& header, double 
                     ", which needs ", size_text(bytes));
   }
   return {.files = {{.skip = static_cast<std::int64_t>(offset)}},
-          .encoding = file.is_compressed() ? Encoding::gzip : Encoding::raw,
+          .encoding = file.encoding(),
           .byte_order = byte_order};
 }
 
-std::unique_ptr<ImageReader> open_raw(const std::filesystem::path& path, ImageHeader header,
-                                      RawData data, DataFiles allowed) {
+std::unique_ptr<ImageReader> open_raw(const fs::path& path, ImageHeader header, RawData data,
+                                      DataFiles allowed) {
   if (const double bytes = header.frame_bytes() * static_cast<double>(header.frames());
       bytes > 0x1p62) {
     throw FileError(path, header.summary(), " needs ", size_text(bytes), ", which no file holds");

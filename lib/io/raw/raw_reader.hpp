@@ -7,7 +7,6 @@
 #include "io/image/image_file.hpp"
 #include "io/raw/axis_order.hpp"
 #include "io/raw/data_files.hpp"
-#include "io/raw/encoding.hpp"
 
 namespace texwarp::io {
 
@@ -27,7 +26,7 @@ RawData array_in(const InflatingReader& file, const ImageHeader& header, double 
                  std::endian byte_order);
 
 /// No data file is opened before the first `read`, so a header alone serves as a reference.
-std::unique_ptr<ImageReader> open_raw(const std::filesystem::path& path, ImageHeader header,
-                                      RawData data, DataFiles allowed);
+std::unique_ptr<ImageReader> open_raw(const fs::path& path, ImageHeader header, RawData data,
+                                      DataFiles allowed);
 
 }  // namespace texwarp::io

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "io/base/words.hpp"
-#include "io/files/gzip.hpp"
 #include "io/image/whole_image.hpp"
 
 namespace texwarp::io {
@@ -61,7 +60,7 @@ std::string as_hex(std::span<std::byte> piece) {
   return lines;
 }
 
-std::string as_numbers(std::span<std::byte> piece, ElementType type) {
+std::string as_numbers(ElementType type, std::span<std::byte> piece) {
   return visit_type(type, [&]<class T>(T) {
     std::string lines;
     for (const T value : std::span(reinterpret_cast<T*>(piece.data()), piece.size() / sizeof(T))) {
@@ -71,88 +70,93 @@ std::string as_numbers(std::span<std::byte> piece, ElementType type) {
   });
 }
 
-/// Stands where the data starts.
-OutputFile start_data(const Destination& to, const RawOutput& output) {
-  if (output.data_file.empty()) {
-    OutputFile file(to.staging.add(to.path), to.path);
-    file.write(std::as_bytes(std::span(output.text)));
-    return file;
-  }
-  OutputFile data(to.staging.add(output.data_file), to.path);
-  OutputFile header(to.staging.add(to.path), to.path);
-  header.write(std::as_bytes(std::span(output.text)));
-  header.close();
-  return data;
+/// `encode` gets an empty piece after the last.
+Encoder in_pieces(const std::function<std::string(std::span<std::byte>)>& encode) {
+  return [encode](const Buffer& elements, bool are_last, DeflatingWriter& file) {
+    for (std::size_t at = 0; at < elements.size(); at += piece_bytes) {
+      file.write(encode(elements.bytes().subspan(at, std::min(piece_bytes, elements.size() - at))));
+    }
+    file.write(are_last ? encode({}) : "");
+  };
 }
 
-class RawWriter final : public FrameWriter {
+Encoder encoder_for(Encoding encoding, ElementType type) {
+  if (encoding == Encoding::bzip2) {
+    return in_pieces(std::bind_front(&Bzip::pack, std::make_shared<Bzip>()));
+  }
+  if (encoding == Encoding::text) {
+    return in_pieces(std::bind_front(as_numbers, type));
+  }
+  return encoding == Encoding::hex ? in_pieces(as_hex) : write_as_is;
+}
+
+class ArrayWriter final : public FrameWriter {
  public:
-  RawWriter(const ImageHeader& header, const Destination& to, const RawOutput& output)
-      : file_(start_data(to, output),
-              output.encoding == Encoding::gzip ? Compression::gzip : Compression::none,
-              to.threads),
+  ArrayWriter(const ImageHeader& header, const Destination& to, DeflatingWriter file,
+              AxisOrder axes, Encoder encode)
+      : file_(std::move(file)),
         type_(header.type),
-        encoding_(output.encoding),
-        axes_(output.axes),
+        axes_(std::move(axes)),
+        encode_(std::move(encode)),
         left_(header.bytes(header.frames())) {
     if (!is_our_order(axes_)) {
       // Once as it arrives, and once reordered.
       expect_room(to.path, header, 2 * header.frames());
       whole_.emplace(header);
     }
-    if (encoding_ == Encoding::bzip2) {
-      bzip_.emplace();
-    }
   }
 
   void write(Buffer frames) override {
+    left_ -= frames.size();
     if (!whole_) {
-      encode(frames);
+      encode_(std::move(frames), left_ == 0, file_);
     } else if (whole_->put(std::move(frames))) {
-      encode(to_file_order(whole_->release(), type_, axes_));
+      Buffer ordered = to_file_order(whole_->release(), type_, axes_);
+      encode_(std::move(ordered), /*are_last=*/true, file_);
     }
-  }
-
- private:
-  void encode(const Buffer& elements) {
-    const std::span all(elements.data(), elements.size());
-    if (encoding_ == Encoding::raw || encoding_ == Encoding::gzip) {
-      file_.write(all);
-    } else {
-      for (std::size_t at = 0; at < all.size(); at += piece_bytes) {
-        encode_piece(all.subspan(at, std::min(piece_bytes, all.size() - at)));
-      }
-    }
-    left_ -= all.size();
     if (left_ == 0) {
-      if (bzip_) {
-        encode_piece({});
-      }
       file_.close();
     }
   }
 
-  void encode_piece(std::span<std::byte> piece) {
-    const std::string encoded = bzip_                        ? bzip_->pack(piece)
-                                : encoding_ == Encoding::hex ? as_hex(piece)
-                                                             : as_numbers(piece, type_);
-    file_.write(std::as_bytes(std::span(encoded)));
-  }
-
+ private:
   DeflatingWriter file_;
   ElementType type_;
-  Encoding encoding_;
   AxisOrder axes_;
+  Encoder encode_;
   std::size_t left_;
   std::optional<FrameSink> whole_;
-  std::optional<Bzip> bzip_;
 };
 
 }  // namespace
 
+void write_as_is(const Buffer& elements, bool /*are_last*/, DeflatingWriter& file) {
+  file.write(elements.bytes());
+}
+
+DeflatingWriter start_file(const Destination& to, const fs::path& path, std::string_view start) {
+  const Encoding encoding = extension_of(path).ends_with("gz") ? Encoding::gzip : Encoding::raw;
+  DeflatingWriter file(OutputFile(to.staging.add(path), path), encoding, to.threads);
+  file.write(start);
+  return file;
+}
+
+std::unique_ptr<FrameWriter> create_array(const ImageHeader& header, const Destination& to,
+                                          DeflatingWriter file, AxisOrder axes, Encoder encode) {
+  return std::make_unique<ArrayWriter>(header, to, std::move(file), std::move(axes),
+                                       std::move(encode));
+}
+
 std::unique_ptr<FrameWriter> create_raw(const ImageHeader& header, const Destination& to,
                                         const RawOutput& output) {
-  return std::make_unique<RawWriter>(header, to, output);
+  OutputFile data(to.staging.add(output.data_file.empty() ? to.path : output.data_file), to.path);
+  if (output.data_file.empty()) {
+    data.write(output.text);
+  } else {
+    start_file(to, to.path, output.text).close();
+  }
+  return create_array(header, to, {std::move(data), output.encoding, to.threads}, output.axes,
+                      encoder_for(output.encoding, header.type));
 }
 
 }  // namespace texwarp::io

@@ -1,12 +1,11 @@
-#include "io/transforms/conventions.hpp"
-
-#include <nifti1.h>
+#include "io/transforms/matrix_file.hpp"
 
 #include <algorithm>
 
 #include "io/base/errors.hpp"
 #include "io/base/grid.hpp"
 #include "io/base/vectors.hpp"
+#include "io/base/words.hpp"
 #include "io/nifti/nifti_space.hpp"
 
 namespace texwarp::io {
@@ -18,10 +17,7 @@ constexpr double convention_tolerance = 1e-3;
 /// FSL counts voxels in the header's own unit.
 Affine to_fsl(const Space& space) {
   const Geometry& grid = space.geometry;
-  Vector factors = grid.spacing;
-  if (space.nifti_unit == NIFTI_UNITS_METER || space.nifti_unit == NIFTI_UNITS_MICRON) {
-    factors = (space.nifti_unit == NIFTI_UNITS_METER ? 1e-3 : 1e3) * factors;
-  }
+  Vector factors = (1 / millimetres_per(space.nifti_unit)) * grid.spacing;
   Vector offset{};
   if (fsl_reverses_x(space)) {
     offset[0] = static_cast<double>(grid.size[0] - 1) * factors[0];
@@ -39,7 +35,6 @@ Affine to_afni(const Geometry& grid) {
     along[nearest[axis].world_axis] = nearest[axis].reversed ? -1 : 1;
     set_axis(cardinal, axis, along);
   }
-  cardinal.spacing = grid.spacing;
   return index_to_point(grid).inverse().then(index_to_point(cardinal));
 }
 
@@ -90,23 +85,11 @@ std::string_view explanation_of(Convention convention) {
 /// The farthest apart that the two take a corner of the grid.
 double corner_gap(const Affine& a, const Affine& b, const Geometry& grid) {
   double gap = 0;
-  for (unsigned corner = 0; corner < 1U << static_cast<unsigned>(grid.size.rank()); ++corner) {
-    Vector index{};
-    for (int axis = 0; axis < grid.size.rank(); ++axis) {
-      const bool is_far = ((corner >> static_cast<unsigned>(axis)) & 1U) != 0;
-      index[axis] = is_far ? static_cast<double>(grid.size[axis]) : 0;
-    }
+  for (const Vector& index : corners_up_to(as_vector(grid.size))) {
     const Vector point = grid.point_at(index);
     gap = std::max(gap, length(a(point) - b(point)));
   }
   return gap;
-}
-
-}  // namespace
-
-bool follows_grids(Convention convention) {
-  return convention == Convention::fsl || convention == Convention::afni ||
-         convention == Convention::index;
 }
 
 Affine in_lps(const Affine& matrix, Convention convention, const Space& fixed,
@@ -118,26 +101,25 @@ Affine in_lps(const Affine& matrix, Convention convention, const Space& fixed,
       .then(to_coordinates(convention, moving).inverse());
 }
 
-void expect_usable(const std::filesystem::path& path, Convention convention, const Space& fixed,
-                   const Space& moving) {
+void expect_usable(Convention convention, const Space& fixed, const Space& moving) {
   if (convention == Convention::spm) {
-    throw FileError(path, "spm: is for SPM's y_ images; give a matrix of world points as ras:");
+    throw Flaw("spm: is for SPM's y_ images; give a matrix of world points as ras:");
   }
   const bool needs_volumes = convention == Convention::fsl || convention == Convention::afni;
   if (needs_volumes && moving.geometry.size.rank() != max_rank) {
-    throw FileError(path, "a matrix of ", name_of(convention), " needs 3-D images");
+    throw Flaw("a matrix of ", name_of(convention), " needs 3-D images");
   }
   const auto is_dicom_space = [](const Space& space) {
     return !space.frame_of_reference.empty() || !space.patient.empty();
   };
   if (convention == Convention::fsl && (is_dicom_space(fixed) || is_dicom_space(moving))) {
-    throw FileError(path, "FSL's coordinates count the voxels of a NIfTI file, and converters put ",
-                    "DICOM's in different orders; give the images that FSL was given");
+    throw Flaw("FSL's coordinates count the voxels of a NIfTI file, and converters put ",
+               "DICOM's in different orders; give the images that FSL was given");
   }
 }
 
-void expect_agreement(const std::filesystem::path& path, const std::vector<Affine>& matrices,
-                      const Space& fixed, const Space& moving) {
+void expect_agreement(const std::vector<Affine>& matrices, const Space& fixed,
+                      const Space& moving) {
   const Geometry& input = moving.geometry;
   const double allowed =
       convention_tolerance *
@@ -149,13 +131,33 @@ void expect_agreement(const std::filesystem::path& path, const std::vector<Affin
     });
   };
   if (!std::ranges::all_of(matrices, is_unambiguous)) {
-    std::string choices = "lps: (LPS millimetres, as in ITK)";
-    for (const Convention other : others) {
-      choices += text(", ", explanation_of(other));
-    }
-    throw FileError(path, "does not show which coordinates its matrix is in, and the result ",
-                    "depends on it; put one of these before its name: ", choices);
+    throw Flaw("does not show which coordinates its matrix is in, and the result ",
+               "depends on it; put one of these before its name: ",
+               "lps: (LPS millimetres, as in ITK), ", joined(others, ", ", explanation_of));
   }
+}
+
+}  // namespace
+
+bool follows_grids(Convention convention) {
+  return convention == Convention::fsl || convention == Convention::afni ||
+         convention == Convention::index;
+}
+
+std::vector<Affine> maps_in_lps(Matrices matrices, bool inverse, const Space& fixed,
+                                const Space& moving) {
+  const Convention convention = matrices.convention.value_or(Convention::lps);
+  expect_usable(convention, fixed, moving);
+  if (inverse) {
+    std::ranges::transform(matrices.affines, matrices.affines.begin(), &Affine::inverse);
+  }
+  if (!matrices.convention) {
+    expect_agreement(matrices.affines, fixed, moving);
+  }
+  for (Affine& affine : matrices.affines) {
+    affine = in_lps(affine, convention, fixed, moving);
+  }
+  return matrices.affines;
 }
 
 }  // namespace texwarp::io

@@ -10,8 +10,6 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 bool has_fnirt_intent(const NiftiContent& nifti) {
   // Fields and coefficients of FNIRT, and those of TOPUP.
   const int code = nifti.intent_code;

@@ -12,20 +12,22 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Deflate shrinks data by at most 1032 times.
 constexpr double greatest_compression = 1100;
 constexpr std::size_t longest_type_name = 256;
 
-/// A call of HDF5 that returned an error.
+/// A call of HDF5 returned an error, or a file is not as HDF5 would have written it.
 struct Hdf5Failure : std::exception {};
+
+void expect_sound(bool is_sound) {
+  if (!is_sound) {
+    throw Hdf5Failure{};
+  }
+}
 
 template <class Status>
 Status succeeded(Status status) {
-  if (status < 0) {
-    throw Hdf5Failure{};
-  }
+  expect_sound(status >= 0);
   return status;
 }
 
@@ -58,20 +60,20 @@ class QuietHdf5 {
 };
 
 /// Only a hard link is sure to stay within the file.
-const char* own_member(const fs::path& path, hid_t group, const std::string& name) {
+const char* own_member(hid_t group, const std::string& name) {
   H5L_info_t link{};
   succeeded(H5Lget_info(group, name.c_str(), &link, H5P_DEFAULT));
   if (link.type != H5L_TYPE_HARD) {
-    throw FileError(path, name, " is a link, which could lead to another file");
+    throw Flaw(name, " is a link, which could lead to another file");
   }
   return name.c_str();
 }
 
 /// The number of its elements. A virtual dataset opens its sources when asked for that.
-std::size_t checked_length(const fs::path& path, hid_t set) {
+std::size_t checked_length(hid_t set) {
   const Hdf5Handle storage(H5Dget_create_plist(set));
   if (H5Pget_layout(storage) == H5D_VIRTUAL || H5Pget_external_count(storage) != 0) {
-    throw FileError(path, "keeps its data in another file");
+    throw Flaw("keeps its data in another file");
   }
   return succeeded(H5Sget_simple_extent_npoints(Hdf5Handle(H5Dget_space(set))));
 }
@@ -83,9 +85,7 @@ std::string heap_string_at(const fs::path& path, std::uint64_t offset) {
   constexpr std::uint64_t head = 16;
   InputFile file(path);
   const auto number = [&](std::uint64_t at, std::size_t width) {
-    if (at > file.size() || width > file.size() - at) {
-      throw Hdf5Failure{};
-    }
+    expect_sound(at <= file.size() && width <= file.size() - at);
     return integer_at(file, at, width, std::endian::little);
   };
   const std::uint64_t length = number(offset, 4);
@@ -95,34 +95,26 @@ std::string heap_string_at(const fs::path& path, std::uint64_t offset) {
   // Index 0 is the free space at the end.
   for (std::uint64_t found = number(at, 2); found != index; found = number(at, 2)) {
     const std::uint64_t size = number(at + head / 2, 8);
-    if (found == 0 || size > file.size()) {
-      throw Hdf5Failure{};
-    }
+    expect_sound(found != 0 && size <= file.size());
     at += head + (size + 7) / 8 * 8;
   }
-  if (number(at + head / 2, 8) != length || length > longest_type_name) {
-    throw Hdf5Failure{};
-  }
+  expect_sound(number(at + head / 2, 8) == length && length <= longest_type_name);
   file.seek(at + head);
   return file.read_up_to(length);
 }
 
 std::string read_type_name(const fs::path& path, hid_t member) {
-  const Hdf5Handle set(H5Dopen2(member, own_member(path, member, "TransformType"), H5P_DEFAULT));
+  const Hdf5Handle set(H5Dopen2(member, own_member(member, "TransformType"), H5P_DEFAULT));
   const Hdf5Handle type(H5Dget_type(set));
-  if (checked_length(path, set) != 1 || H5Tget_class(type) != H5T_STRING ||
-      H5Tget_size(type) > longest_type_name) {
-    throw Hdf5Failure{};
-  }
+  expect_sound(checked_length(set) == 1 && H5Tget_class(type) == H5T_STRING &&
+               H5Tget_size(type) <= longest_type_name);
   if (succeeded(H5Tis_variable_str(type)) == 0) {
     std::array<char, longest_type_name + 1> letters{};
     succeeded(H5Dread(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, letters.data()));
     return letters.data();
   }
   const haddr_t offset = H5Dget_offset(set);
-  if (offset == HADDR_UNDEF) {
-    throw Hdf5Failure{};
-  }
+  expect_sound(offset != HADDR_UNDEF);
   return heap_string_at(path, offset);
 }
 
@@ -130,8 +122,8 @@ std::vector<double> read_numbers(const fs::path& path, hid_t member, const std::
   // Old files lack the "s" of "Transform".
   const bool spelt = H5Lexists(member, ("Transform" + list).c_str(), H5P_DEFAULT) > 0;
   const std::string name = (spelt ? "Transform" : "Tranform") + list;
-  const Hdf5Handle set(H5Dopen2(member, own_member(path, member, name), H5P_DEFAULT));
-  const std::size_t count = checked_length(path, set);
+  const Hdf5Handle set(H5Dopen2(member, own_member(member, name), H5P_DEFAULT));
+  const std::size_t count = checked_length(set);
   if (count == 0) {
     return {};
   }
@@ -140,11 +132,9 @@ std::vector<double> read_numbers(const fs::path& path, hid_t member, const std::
   const std::array standard{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_IEEE_F64BE,
                             H5T_IEEE_F32BE, H5T_STD_I64LE,  H5T_STD_I32LE};
   const double bytes = static_cast<double>(count) * static_cast<double>(H5Tget_size(type));
-  if (std::ranges::none_of(standard, [&](hid_t each) { return H5Tequal(type, each) > 0; }) ||
-      bytes > greatest_compression * static_cast<double>(H5Dget_storage_size(set)) ||
-      bytes > greatest_compression * static_cast<double>(file_size(path))) {
-    throw Hdf5Failure{};
-  }
+  expect_sound(std::ranges::any_of(standard, [&](hid_t each) { return H5Tequal(type, each) > 0; }));
+  const auto stored = std::min<std::uint64_t>(H5Dget_storage_size(set), file_size(path));
+  expect_sound(bytes <= greatest_compression * static_cast<double>(stored));
   expect_memory(sizeof(double) * static_cast<double>(count),
                 text(path.string(), ": a transform of ", count, " parameters"));
   std::vector<double> numbers(count);
@@ -158,7 +148,7 @@ void write_list(hid_t group, const char* name, hid_t type, hsize_t count, const 
   succeeded(H5Dwrite(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
 }
 
-void write_groups(hid_t file, const TransformRecords& records) {
+void write_groups(hid_t file, std::span<const TransformRecord> records) {
   const auto create = [](hid_t parent, const std::string& name) {
     return Hdf5Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   };
@@ -185,7 +175,7 @@ TransformRecords read_hdf5_transforms(const fs::path& path) {
   try {
     const Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
     const auto open = [&](hid_t parent, const std::string& name) {
-      return Hdf5Handle(H5Gopen2(parent, own_member(path, parent, name), H5P_DEFAULT));
+      return Hdf5Handle(H5Gopen2(parent, own_member(parent, name), H5P_DEFAULT));
     };
     const Hdf5Handle members = open(file, "TransformGroup");
     H5G_info_t info{};
@@ -207,7 +197,7 @@ TransformRecords read_hdf5_transforms(const fs::path& path) {
 }
 
 // In memory, because HDF5 cannot close a file once a write to it has failed.
-std::string as_hdf5(const fs::path& path, const TransformRecords& records) {
+std::string as_hdf5(const fs::path& path, std::span<const TransformRecord> records) {
   constexpr std::size_t growth = 1U << 20U;
   double count = 0;
   for (const TransformRecord& record : records) {

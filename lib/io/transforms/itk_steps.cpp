@@ -9,20 +9,17 @@
 #include "io/base/errors.hpp"
 #include "io/base/grid.hpp"
 #include "io/base/words.hpp"
-#include "io/transforms/typed_numbers.hpp"
 
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
-itk::TransformBase::Pointer create_itk_transform(const fs::path& path, const std::string& type) {
+itk::TransformBase::Pointer create_itk_transform(const std::string& type) {
   itk::TransformFactoryBase::RegisterDefaultTransforms();
   const itk::LightObject::Pointer object =
       itk::ObjectFactoryBase::CreateInstance(registered_type(type).c_str());
   itk::TransformBase::Pointer transform = dynamic_cast<itk::TransformBase*>(object.GetPointer());
   if (!transform) {
-    throw FileError(path, "ITK has no transform of type '", type.substr(0, 80), "'");
+    throw unknown_type(type);
   }
   // The factory hands an object over with one reference too many.
   transform->UnRegister();
@@ -30,8 +27,7 @@ itk::TransformBase::Pointer create_itk_transform(const fs::path& path, const std
 }
 
 // ITK reads as many numbers as it expects, however many there are.
-void set_parameters(const fs::path& path, const TransformRecord& record,
-                    itk::TransformBase& transform) {
+void set_parameters(const TransformRecord& record, itk::TransformBase& transform) {
   const auto to_itk = [](const std::vector<double>& numbers) {
     itk::TransformBase::ParametersType parameters(numbers.size());
     std::ranges::copy(numbers, parameters.begin());
@@ -39,7 +35,7 @@ void set_parameters(const fs::path& path, const TransformRecord& record,
   };
   // The fourth, for the order of the rotations, is missing from older files.
   const bool old_euler = holds(record.kind(), "Euler3D") && record.fixed_parameters.size() == 3;
-  expect_counts(path, record, old_euler ? 3 : transform.GetFixedParameters().size(),
+  expect_counts(record, old_euler ? 3 : transform.GetFixedParameters().size(),
                 static_cast<double>(transform.GetNumberOfParameters()));
   transform.SetFixedParameters(to_itk(record.fixed_parameters));
   transform.SetParametersByValue(to_itk(record.parameters));
@@ -50,7 +46,7 @@ void set_parameters(const fs::path& path, const TransformRecord& record,
 }
 
 template <unsigned Rank>
-TransformStep step_of_itk(const fs::path& path, const itk::TransformBase& base) {
+TransformStep step_of_itk(const itk::TransformBase& base) {
   namespace bridge = detail::itk_bridge;
   using Typed = itk::Transform<double, Rank, Rank>;
   const typename Typed::ConstPointer transform = &dynamic_cast<const Typed&>(base);
@@ -66,7 +62,7 @@ TransformStep step_of_itk(const fs::path& path, const itk::TransformBase& base) 
   const Affine affine = bridge::convert_linear(*transform);
   // It would smear one plane of the input through the whole output.
   if (is_singular(affine)) {
-    throw FileError(path, "the matrix is singular");
+    throw Flaw("the matrix is singular");
   }
   return {affine};
 }
@@ -88,37 +84,65 @@ void use_registered_kind_in_2d(TransformRecord& record) {
 }
 
 /// For the kinds that have a few parameters, which ITK turns into a map.
-TransformStep parametric_step(const fs::path& path, const TransformRecord& record, int rank) {
-  const itk::TransformBase::Pointer transform = create_itk_transform(path, record.type);
+TransformStep parametric_step(const TransformRecord& record, int rank) {
+  const itk::TransformBase::Pointer transform = create_itk_transform(record.type);
   try {
-    set_parameters(path, record, *transform);
-    return rank == 2 ? step_of_itk<2>(path, *transform) : step_of_itk<3>(path, *transform);
+    set_parameters(record, *transform);
+    return rank == 2 ? step_of_itk<2>(*transform) : step_of_itk<3>(*transform);
   } catch (const itk::ExceptionObject& error) {
     // "ITK ERROR: Class(0x5f3a): cause"
     const std::string_view line = split(error.GetDescription(), '\n').front();
     const std::size_t end = line.find("): ");
-    throw FileError(path, "ITK refuses the parameters (",
-                    end == std::string_view::npos ? line : line.substr(end + 3), ")");
+    throw Flaw("ITK refuses the parameters (",
+               end == std::string_view::npos ? line : line.substr(end + 3), ")");
   }
 }
 
 /// A type is the kind, the precision, the two ranks and, for a B-spline that is not cubic, its
 /// order.
-void expect_rank(const fs::path& path, const std::string& type, int rank) {
+void expect_rank(const std::string& type, int rank) {
   const std::vector<std::string_view> parts = split(type, '_');
   if (parts.size() < 4 || (parts[1] != "double" && parts[1] != "float")) {
-    throw FileError(path, "ITK has no transform of type '", type.substr(0, 80), "'");
+    throw unknown_type(type);
   }
   if (parts[2] != parts[3]) {
-    throw FileError(path, type.substr(0, 80), " changes the number of axes");
+    throw Flaw(type.substr(0, 80), " changes the number of axes");
   }
   if (parts[2] != std::to_string(rank) || rank < 2) {
-    throw FileError(path, "is a ", parts[2].substr(0, 8), "-D transform, but the image is ", rank,
-                    "-D");
+    throw Flaw("is a ", parts[2].substr(0, 8), "-D transform, but the image is ", rank, "-D");
   }
 }
 
+TransformStep step_of_record(TransformRecord record, int rank) {
+  expect_rank(record.type, rank);
+  if (!all_finite(record.parameters) || !all_finite(record.fixed_parameters)) {
+    throw Flaw("a parameter is not finite");
+  }
+  if (rank == 2) {
+    use_registered_kind_in_2d(record);
+  }
+  const std::string kind = record.kind();
+  if (kind.ends_with("VelocityFieldTransform") || kind.ends_with("DiffeomorphicTransform")) {
+    throw Flaw(kind.substr(0, 80), " holds velocities without the times to integrate them over, ",
+               "so ITK cannot apply it either; save its displacement field");
+  }
+  if (is_one_of(kind, "BSplineTransform BSplineDeformableTransform")) {
+    return spline_step(std::move(record), rank);
+  }
+  if (is_one_of(kind,
+                "DisplacementFieldTransform GaussianSmoothingOnUpdateDisplacementFieldTransform "
+                "BSplineSmoothingOnUpdateDisplacementFieldTransform")) {
+    return field_step(std::move(record), rank);
+  }
+  return kind.ends_with("KernelTransform") ? landmark_step(record, rank)
+                                           : parametric_step(record, rank);
+}
+
 }  // namespace
+
+Flaw unknown_type(const std::string& type) {
+  return Flaw("ITK has no transform of type '", type.substr(0, 80), "'");
+}
 
 std::string registered_type(const std::string& type) {
   // ANTs writes affines under the name of their base class, which ITK does not register.
@@ -129,15 +153,7 @@ std::string registered_type(const std::string& type) {
 std::vector<TransformStep> itk_steps(const fs::path& path, TransformRecords members, int rank) {
   std::vector<TransformStep> steps;
   for (TransformRecord& record : members) {
-    expect_rank(path, record.type, rank);
-    if (!all_finite(record.parameters) || !all_finite(record.fixed_parameters)) {
-      throw FileError(path, "a parameter is not finite");
-    }
-    if (rank == 2) {
-      use_registered_kind_in_2d(record);
-    }
-    steps.push_back(is_warp(record) ? warp_step(path, std::move(record), rank)
-                                    : parametric_step(path, record, rank));
+    steps.push_back(naming(path, [&] { return step_of_record(std::move(record), rank); }));
   }
   return steps;
 }

@@ -8,26 +8,22 @@
 #include "io/base/errors.hpp"
 #include "io/base/grid.hpp"
 #include "io/base/words.hpp"
-#include "io/transforms/typed_numbers.hpp"
 
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// The fixed parameters are a size, an origin, a spacing and a direction.
-Geometry grid_of_record(const fs::path& path, const TransformRecord& record, int rank,
-                        int least_length) {
+Geometry grid_of_record(const TransformRecord& record, int rank, int least_length) {
   const std::vector<double>& fixed = record.fixed_parameters;
   const auto count = static_cast<std::size_t>(rank) * (3 + rank);
   double parameters = rank;
   for (int axis = 0; axis < rank && fixed.size() == count; ++axis) {
     if (fixed[axis] < least_length || fixed[axis] != std::floor(fixed[axis])) {
-      throw FileError(path, record.kind(), " cannot have a grid of length ", fixed[axis]);
+      throw Flaw(record.kind(), " cannot have a grid of length ", fixed[axis]);
     }
     parameters *= fixed[axis];
   }
-  expect_counts(path, record, count, parameters);
+  expect_counts(record, count, parameters);
   Geometry grid;
   std::array<Index, max_rank> lengths{1, 1, 1};
   for (int axis = 0; axis < rank; ++axis) {
@@ -38,7 +34,7 @@ Geometry grid_of_record(const fs::path& path, const TransformRecord& record, int
   }
   grid.size = Size::of_rank(rank, lengths);
   if (const std::optional<std::string> cause = defect(grid)) {
-    throw FileError(path, "in the grid of its ", record.kind(), ", ", *cause);
+    throw Flaw("in the grid of its ", record.kind(), ", ", *cause);
   }
   return grid;
 }
@@ -70,21 +66,22 @@ void add_spline(const ImageView& control_points, int order, double overhang,
   }
 }
 
-TransformStep spline_step(const fs::path& path, TransformRecord record, int rank) {
+}  // namespace
+
+TransformStep spline_step(TransformRecord record, int rank) {
   const bool is_legacy = record.kind() == "BSplineDeformableTransform";
   if (is_legacy && rank == 2) {
-    throw FileError(
-        path, "a 2-D BSplineDeformableTransform does not record its order: ITK writes ",
-        "any, and reads it as quadratic. Change the type to BSplineTransform_double_2_2 ",
-        "if it is cubic, or to BSplineTransform_double_2_2_2");
+    throw Flaw("a 2-D BSplineDeformableTransform does not record its order: ITK writes ",
+               "any, and reads it as quadratic. Change the type to BSplineTransform_double_2_2 ",
+               "if it is cubic, or to BSplineTransform_double_2_2_2");
   }
   const std::vector<std::string_view> parts = split(record.type, '_');
   const std::string_view digit = parts.size() > 4 ? parts[4] : "3";
   if (parts.size() > 5 || digit.size() != 1 || !holds("0123", digit)) {
-    throw FileError(path, "ITK has no transform of type '", record.type.substr(0, 80), "'");
+    throw unknown_type(record.type);
   }
   const int order = digit[0] - '0';
-  const Geometry grid = grid_of_record(path, record, rank, order + 1);
+  const Geometry grid = grid_of_record(record, rank, order + 1);
   // ITK's domain starts at index (order - 1) / 2 in unsigned arithmetic, so for order 0 it is
   // empty.
   if (order == 0) {
@@ -101,54 +98,20 @@ TransformStep spline_step(const fs::path& path, TransformRecord record, int rank
           .function = std::bind_front(add_spline, control_points, order, is_legacy ? 0 : 1e-15)};
 }
 
-bool is_spline(const std::string& kind) {
-  return kind == "BSplineTransform" || kind == "BSplineDeformableTransform";
-}
-
-bool is_field(const std::string& kind) {
-  return kind == "DisplacementFieldTransform" ||
-         kind == "GaussianSmoothingOnUpdateDisplacementFieldTransform" ||
-         kind == "BSplineSmoothingOnUpdateDisplacementFieldTransform";
-}
-
-bool is_velocity_field(const std::string& kind) {
-  return kind.ends_with("VelocityFieldTransform") || kind.ends_with("DiffeomorphicTransform");
-}
-
-}  // namespace
-
-bool is_warp(const TransformRecord& record) {
-  const std::string kind = record.kind();
-  return is_spline(kind) || is_field(kind) || is_velocity_field(kind) ||
-         kind.ends_with("KernelTransform");
-}
-
-TransformStep warp_step(const fs::path& path, TransformRecord record, int rank) {
-  const std::string kind = record.kind();
-  if (is_velocity_field(kind)) {
-    throw FileError(path, kind.substr(0, 80), " holds velocities without the times to integrate ",
-                    "them over, so ITK cannot apply it either; save its displacement field");
-  }
-  if (is_spline(kind)) {
-    return spline_step(path, std::move(record), rank);
-  }
-  if (!is_field(kind)) {
-    return landmark_step(path, record, rank);
-  }
-  const Geometry grid = grid_of_record(path, record, rank, 1);
+TransformStep field_step(TransformRecord record, int rank) {
+  const Geometry grid = grid_of_record(record, rank, 1);
   const auto values = std::make_shared<const std::vector<double>>(std::move(record.parameters));
   return {DisplacementField{ImageView(*values, grid.size, rank).with_geometry(grid)}, values};
 }
 
-void expect_counts(const fs::path& path, const TransformRecord& record,
-                   std::size_t fixed_parameters, double parameters) {
+void expect_counts(const TransformRecord& record, std::size_t fixed_parameters, double parameters) {
   if (record.fixed_parameters.size() != fixed_parameters) {
-    throw FileError(path, record.type.substr(0, 80), " needs ", fixed_parameters,
-                    " fixed parameters, not ", record.fixed_parameters.size());
+    throw Flaw(record.type.substr(0, 80), " needs ", fixed_parameters, " fixed parameters, not ",
+               record.fixed_parameters.size());
   }
   if (static_cast<double>(record.parameters.size()) != parameters) {
-    throw FileError(path, record.type.substr(0, 80), " needs ", shortest_text(parameters),
-                    " parameters, not ", record.parameters.size());
+    throw Flaw(record.type.substr(0, 80), " needs ", shortest_text(parameters), " parameters, not ",
+               record.parameters.size());
   }
 }
 

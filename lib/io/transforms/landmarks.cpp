@@ -17,7 +17,7 @@ constexpr double least_singular_value = 1e-8;
 
 using RadialKernel = double (*)(double);
 
-RadialKernel radial_kernel(const std::filesystem::path& path, const std::string& kind) {
+RadialKernel radial_kernel(const std::string& kind) {
   if (kind == "ThinPlateSplineKernelTransform") {
     return [](double r) { return r; };
   }
@@ -27,7 +27,7 @@ RadialKernel radial_kernel(const std::filesystem::path& path, const std::string&
   if (kind == "VolumeSplineKernelTransform") {
     return [](double r) { return r * r * r; };
   }
-  throw FileError(path, kind.substr(0, 80), " is not supported; save it as a displacement field");
+  throw Flaw(kind.substr(0, 80), " is not supported; save it as a displacement field");
 }
 
 struct LandmarkWarp {
@@ -62,15 +62,13 @@ struct LandmarkWarp {
 
 }  // namespace
 
-TransformStep landmark_step(const std::filesystem::path& path, const TransformRecord& record,
-                            int rank) {
-  LandmarkWarp warp{radial_kernel(path, record.kind()), rank};
+TransformStep landmark_step(const TransformRecord& record, int rank) {
+  LandmarkWarp warp{radial_kernel(record.kind()), rank};
   // The parameters are the sources, and the fixed parameters are their targets.
   const std::size_t count = record.parameters.size() / rank;
-  expect_counts(path, record, count * rank, static_cast<double>(count * rank));
+  expect_counts(record, count * rank, static_cast<double>(count * rank));
   if (count == 0 || count > most_landmarks) {
-    throw FileError(path, "has ", count, " landmarks; from 1 to ", most_landmarks,
-                    " are supported");
+    throw Flaw("has ", count, " landmarks; from 1 to ", most_landmarks, " are supported");
   }
   warp.sources.resize(count);
   vnl_matrix<double> shifts(warp.terms(), rank, 0.0);
@@ -88,7 +86,7 @@ TransformStep landmark_step(const std::filesystem::path& path, const TransformRe
   }
   // VNL prints the matrix if its squares overflow.
   if (!std::isfinite(system.frobenius_norm())) {
-    throw FileError(path, "its landmarks lie too far apart");
+    throw Flaw("its landmarks lie too far apart");
   }
   warp.weights = vnl_svd<double>(system, least_singular_value).solve(shifts);
   return point_by_point(std::move(warp));

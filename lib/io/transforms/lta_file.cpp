@@ -12,8 +12,6 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr double lta_vox_to_vox = 0;
 constexpr double lta_ras_to_ras = 1;
 
@@ -34,37 +32,35 @@ bool has_finite(const std::vector<double>& numbers, std::size_t count) {
   return numbers.size() == count && all_finite(numbers);
 }
 
-Vector lta_field(const fs::path& path, const LtaFields& fields, const std::string& key,
-                 std::size_t count = max_rank) {
+Vector lta_field(const LtaFields& fields, const std::string& key, std::size_t count = max_rank) {
   const auto found = fields.find(key);
   if (found == fields.end() || !has_finite(found->second, count)) {
-    throw FileError(path, "needs a line '", key, " =' with ", count, " number",
-                    count > 1 ? "s" : "");
+    throw Flaw("needs a line '", key, " =' with ", count, " number", count > 1 ? "s" : "");
   }
   Vector numbers{};
   std::ranges::copy(found->second, numbers.begin());
   return numbers;
 }
 
-Affine voxels_to_ras(const fs::path& path, const LtaFields& volume) {
-  if (lta_field(path, volume, "valid", 1)[0] == 0) {
-    throw FileError(path, "maps voxels to voxels, but its volume info is not valid");
+Affine voxels_to_ras(const LtaFields& volume) {
+  if (lta_field(volume, "valid", 1)[0] == 0) {
+    throw Flaw("maps voxels to voxels, but its volume info is not valid");
   }
-  Geometry grid{{1, 1, 1}, lta_field(path, volume, "voxelsize"), lta_field(path, volume, "cras")};
+  Geometry grid{{1, 1, 1}, lta_field(volume, "voxelsize"), lta_field(volume, "cras")};
   for (int axis = 0; axis < max_rank; ++axis) {
-    const Vector along = lta_field(path, volume, text("xyz"[axis], "ras"));
+    const Vector along = lta_field(volume, text("xyz"[axis], "ras"));
     for (int row = 0; row < max_rank; ++row) {
       grid.direction[row][axis] = along[row];
     }
   }
   if (const std::optional<std::string> cause = defect(grid)) {
-    throw FileError(path, "in its volume info, ", *cause);
+    throw Flaw("in its volume info, ", *cause);
   }
   // `cras` is the point of index n / 2.
-  return Affine::translation(-0.5 * lta_field(path, volume, "volume")).then(index_to_point(grid));
+  return Affine::translation(-0.5 * lta_field(volume, "volume")).then(index_to_point(grid));
 }
 
-std::vector<LtaEntry> lta_entries(const fs::path& path, std::string_view content, LtaFields& head) {
+std::vector<LtaEntry> lta_entries(std::string_view content, LtaFields& head) {
   std::vector<LtaEntry> entries;
   LtaFields* fields = &head;
   int number = 0;
@@ -77,7 +73,7 @@ std::vector<LtaEntry> lta_entries(const fs::path& path, std::string_view content
     }
     if (!entries.empty() && entries.back().matrix.size() < 4) {
       if (!has_finite(entries.back().matrix.emplace_back(lta_numbers(line)), 4)) {
-        throw FileError(path, "line ", number, " is not a row of four finite numbers");
+        throw Flaw("line ", number, " is not a row of four finite numbers");
       }
     } else if (equals != std::string::npos) {
       (*fields)[std::string(trimmed(line.substr(0, equals)))] =
@@ -90,7 +86,7 @@ std::vector<LtaEntry> lta_entries(const fs::path& path, std::string_view content
     }
   }
   if (!entries.empty() && entries.back().matrix.size() < 4) {
-    throw FileError(path, "the file is cut off");
+    throw Flaw("the file is cut off");
   }
   return entries;
 }
@@ -101,26 +97,24 @@ bool shows_lta(const fs::path& path, std::string_view content) {
   return extension_of(path) == ".lta" || holds(content, "nxforms");
 }
 
-std::vector<Affine> parse_lta(const fs::path& path, std::string_view content) {
+std::vector<Affine> parse_lta(std::string_view content) {
   LtaFields head;
-  const std::vector<LtaEntry> entries = lta_entries(path, content, head);
-  const double type = lta_field(path, head, "type", 1)[0];
+  const std::vector<LtaEntry> entries = lta_entries(content, head);
+  const double type = lta_field(head, "type", 1)[0];
   if (type != lta_vox_to_vox && type != lta_ras_to_ras) {
-    throw FileError(path, "an .lta of type ", type, " is not supported; `lta_convert --outlta` ",
-                    "makes one of type 1, RAS to RAS");
+    throw Flaw("an .lta of type ", type, " is not supported; `lta_convert --outlta` ",
+               "makes one of type 1, RAS to RAS");
   }
-  const double count = lta_field(path, head, "nxforms", 1)[0];
+  const double count = lta_field(head, "nxforms", 1)[0];
   if (entries.empty() || count != static_cast<double>(entries.size())) {
-    throw FileError(path, "holds ", entries.size(), " matrices, but nxforms is ", count);
+    throw Flaw("holds ", entries.size(), " matrices, but nxforms is ", count);
   }
   std::vector<Affine> affines;
   for (const LtaEntry& entry : entries) {
-    Affine& affine = affines.emplace_back(affines_of(path, entry.matrix, max_rank).front());
+    Affine& affine = affines.emplace_back(affines_of(entry.matrix, max_rank).front());
     if (type == lta_vox_to_vox) {
-      affine = voxels_to_ras(path, entry.source)
-                   .inverse()
-                   .then(affine)
-                   .then(voxels_to_ras(path, entry.destination));
+      affine =
+          voxels_to_ras(entry.source).inverse().then(affine).then(voxels_to_ras(entry.destination));
     }
   }
   return affines;

@@ -11,22 +11,20 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Of the last row of a homogeneous matrix. Float32 programs write 0.99999988 for its 1.
 constexpr double last_row_tolerance = 1e-5;
 
-Affine to_affine(const fs::path& path, NumberRows rows, std::size_t rank) {
+Affine to_affine(NumberRows rows, std::size_t rank) {
   for (std::size_t column = 0; rows.size() > rank && column <= rank; ++column) {
     if (std::abs(rows[rank][column] - (column == rank ? 1 : 0)) > last_row_tolerance) {
-      throw FileError(path, "the last row of an affine matrix must be ", rank == 2 ? "" : "0 ",
-                      "0 0 1; is it transposed", rank == 2 ? ", or meant for --homography?" : "?");
+      throw Flaw("the last row of an affine matrix must be ", rank == 2 ? "" : "0 ",
+                 "0 0 1; is it transposed", rank == 2 ? ", or meant for --homography?" : "?");
     }
   }
   rows.resize(rank);
   const Affine affine{Matrix(rows)};
   if (is_singular(affine)) {
-    throw FileError(path, "the matrix is singular");
+    throw Flaw("the matrix is singular");
   }
   return affine;
 }
@@ -46,20 +44,19 @@ bool is_mrtrix_centre(std::string_view line) {
 void refuse_foreign_text(const fs::path& path, std::string_view content) {
   const std::string name = lower_case(path.filename().string());
   if (content.starts_with("MNI Transform File")) {
-    throw FileError(path, "MINC transforms are not supported; `lta_convert --inmni` makes an .lta ",
-                    "of a linear one");
+    throw Flaw("MINC transforms are not supported; `lta_convert --inmni` makes an .lta ",
+               "of a linear one");
   }
   if (holds(content, "(TransformParameters ") || holds(content, "(NumberOfParameters ")) {
-    throw FileError(path, "elastix's parameter files are not supported; `transformix -def all` ",
-                    "makes a displacement field of one");
+    throw Flaw("elastix's parameter files are not supported; `transformix -def all` ",
+               "makes a displacement field of one");
   }
   if (name.ends_with(".dat") && (holds(content, "\nround") || holds(content, "\ntkregister"))) {
-    throw FileError(path, "FreeSurfer's register.dat is not supported; `lta_convert --inreg` ",
-                    "makes an .lta of it");
+    throw Flaw("FreeSurfer's register.dat is not supported; `lta_convert --inreg` ",
+               "makes an .lta of it");
   }
   if (name.ends_with(".param.1d") || holds(content, "3dAllineate parameters")) {
-    throw FileError(path, "holds AFNI's shifts and angles; give the matrix that -1Dmatrix_save ",
-                    "writes");
+    throw Flaw("holds AFNI's shifts and angles; give the matrix that -1Dmatrix_save writes");
   }
 }
 
@@ -79,7 +76,7 @@ std::optional<Convention> convention_shown(const fs::path& path, std::string_vie
   return from_mcflirt || name.ends_with(".fsl") ? std::optional(Convention::fsl) : std::nullopt;
 }
 
-std::vector<Affine> affines_of(const fs::path& path, const NumberRows& rows, int rank) {
+std::vector<Affine> affines_of(const NumberRows& rows, int rank) {
   const auto height = static_cast<std::size_t>(rank);
   const std::size_t width = height + 1;
   const std::size_t found = rows[0].size();
@@ -89,8 +86,8 @@ std::vector<Affine> affines_of(const fs::path& path, const NumberRows& rows, int
   } else if (found == width * width || found == height * width) {
     rows_each = found / width;
   } else {
-    throw FileError(path, "has ", rows.size(), " rows of ", found, " numbers, but a ", rank,
-                    "-D image needs ", width, " rows of ", width);
+    throw Flaw("has ", rows.size(), " rows of ", found, " numbers, but a ", rank, "-D image needs ",
+               width, " rows of ", width);
   }
   std::vector<Affine> affines;
   NumberRows matrix;
@@ -98,7 +95,7 @@ std::vector<Affine> affines_of(const fs::path& path, const NumberRows& rows, int
     for (std::size_t first = 0; first < row.size(); first += width) {
       matrix.emplace_back(&row[first], &row[first] + width);
       if (matrix.size() == rows_each) {
-        affines.push_back(to_affine(path, std::exchange(matrix, {}), height));
+        affines.push_back(to_affine(std::exchange(matrix, {}), height));
       }
     }
   }

@@ -5,7 +5,6 @@
 #include <variant>
 
 #include "io/image/format.hpp"
-#include "io/transforms/conventions.hpp"
 #include "io/transforms/field_image.hpp"
 #include "io/transforms/itk_steps.hpp"
 #include "io/transforms/matrix_file.hpp"
@@ -13,22 +12,14 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
-struct Matrices {
-  std::vector<Affine> affines;
-  /// As the file shows it or the user names it.
-  std::optional<Convention> convention;
-};
-
 void expect_no_conflict(const TransformPath& file, Convention shown) {
   const bool same = file.convention.value_or(shown) == shown ||
                     (shown == Convention::itk && file.convention == Convention::lps);
   if (!same) {
-    throw FileError(file.path, "shows that its convention is ", name_of(shown), ", so it is not ",
-                    file.convention == Convention::fsl
-                        ? "an FSL matrix; in place of --fsl, put fsl: before the files that are"
-                        : name_of(file.convention.value_or(shown)));
+    throw Flaw("shows that its convention is ", name_of(shown), ", so it is not ",
+               file.convention == Convention::fsl
+                   ? "an FSL matrix; in place of --fsl, put fsl: before the files that are"
+                   : name_of(file.convention.value_or(shown)));
   }
 }
 
@@ -42,14 +33,14 @@ std::variant<TransformRecords, Matrices> read_numbers_of(const TransformPath& fi
   const std::string content = read_typed_text(path);
   if (shows_itk(content)) {
     expect_no_conflict(file, Convention::itk);
-    return parse_text_transforms(path, content);
+    return parse_text_transforms(content);
   }
   if (shows_lta(path, content)) {
     expect_no_conflict(file, Convention::freesurfer);
     if (rank != max_rank) {
-      throw FileError(path, "is a 3-D transform, but the image is ", rank, "-D");
+      throw Flaw("is a 3-D transform, but the image is ", rank, "-D");
     }
-    return Matrices{parse_lta(path, content), Convention::freesurfer};
+    return Matrices{parse_lta(content), Convention::freesurfer};
   }
   refuse_foreign_text(path, content);
   const std::optional<Convention> shown = convention_shown(path, content);
@@ -57,24 +48,8 @@ std::variant<TransformRecords, Matrices> read_numbers_of(const TransformPath& fi
   if (shown && file.convention != Convention::lps && file.convention != Convention::ras) {
     expect_no_conflict(file, *shown);
   }
-  return Matrices{affines_of(path, parse_number_rows(path, content), rank),
+  return Matrices{affines_of(parse_number_rows(path, content), rank),
                   file.convention ? file.convention : shown};
-}
-
-std::vector<Affine> maps_in_lps(const TransformPath& file, Matrices matrices, const Space& fixed,
-                                const Space& moving) {
-  const Convention convention = matrices.convention.value_or(Convention::lps);
-  expect_usable(file.path, convention, fixed, moving);
-  if (file.inverse) {
-    std::ranges::transform(matrices.affines, matrices.affines.begin(), &Affine::inverse);
-  }
-  if (!matrices.convention) {
-    expect_agreement(file.path, matrices.affines, fixed, moving);
-  }
-  for (Affine& affine : matrices.affines) {
-    affine = in_lps(affine, convention, fixed, moving);
-  }
-  return matrices.affines;
 }
 
 TransformStep read_field_file(const TransformPath& file, const TransformContext& context) {
@@ -109,25 +84,46 @@ FileSteps steps_of_file(const TransformPath& file, const Space& fixed,
   auto numbers = read_numbers_of(file, rank);
   if (const auto* matrices = std::get_if<Matrices>(&numbers)) {
     if (matrices->affines.size() != 1) {
-      throw FileError(file.path, "holds ", matrices->affines.size(), " matrices, where one is ",
-                      "needed; `resample --volume-transforms` takes one for each volume");
+      throw Flaw("holds ", matrices->affines.size(), " matrices, where one is ",
+                 "needed; `resample --volume-transforms` takes one for each volume");
     }
-    return {{{maps_in_lps(file, *matrices, fixed, context.moving).front()}}, matrices->convention};
+    return {{{maps_in_lps(*matrices, file.inverse, fixed, context.moving).front()}},
+            matrices->convention};
   }
-  std::vector<TransformStep> steps = itk_steps(
-      file.path, members_of(file.path, std::get<TransformRecords>(std::move(numbers))), rank);
+  std::vector<TransformStep> steps =
+      itk_steps(file.path, members_of(std::get<TransformRecords>(std::move(numbers))), rank);
   if (file.inverse) {
     steps = {inverse_of(file.path, steps)};
   }
   return {steps, Convention::lps};
 }
 
-Affine only_affine(const fs::path& path, const std::vector<TransformStep>& steps) {
+Affine only_affine(const std::vector<TransformStep>& steps) {
   const std::optional<Affine> affine = as_one_affine(steps);
   if (!affine) {
-    throw FileError(path, "--volume-transforms takes affine transforms only");
+    throw Flaw("--volume-transforms takes affine transforms only");
   }
   return *affine;
+}
+
+std::vector<Affine> series_in_file(const TransformPath& file, const TransformContext& context) {
+  if (format_by_extension(file.path) != nullptr) {
+    throw Flaw("--volume-transforms takes affine transforms only");
+  }
+  const int rank = context.moving.geometry.size.rank();
+  auto numbers = read_numbers_of(file, rank);
+  if (const auto* matrices = std::get_if<Matrices>(&numbers)) {
+    return maps_in_lps(*matrices, file.inverse, context.fixed, context.moving);
+  }
+  std::vector<Affine> series;
+  for (TransformRecord& record : std::get<TransformRecords>(numbers)) {
+    if (record.is_composite()) {
+      throw Flaw("a CompositeTransform is one transform, not one for each volume");
+    }
+    const Affine affine = only_affine(itk_steps(file.path, {std::move(record)}, rank));
+    series.push_back(file.inverse ? affine.inverse() : affine);
+  }
+  return series;
 }
 
 /// In the order of their names, with numbers compared by value.
@@ -153,7 +149,9 @@ ReadTransforms read_transforms(const std::vector<TransformPath>& files,
   for (const TransformPath& file : files) {
     // The image between two files is unknown. If both have one convention its grid cancels, so any
     // will do.
-    const FileSteps read = steps_of_file(file, previous ? context.moving : context.fixed, context);
+    const FileSteps read = naming(file.path, [&] {
+      return steps_of_file(file, previous ? context.moving : context.fixed, context);
+    });
     const Convention convention = read.convention.value_or(previous.value_or(Convention::lps));
     if (previous && convention != previous &&
         (follows_grids(convention) || follows_grids(*previous))) {
@@ -176,30 +174,14 @@ ReadTransforms read_transforms(const std::vector<TransformPath>& files,
 
 std::vector<Affine> read_transform_series(const TransformPath& source,
                                           const TransformContext& context) {
-  const int rank = context.moving.geometry.size.rank();
+  if (!is_directory(source.path)) {
+    return naming(source.path, [&] { return series_in_file(source, context); });
+  }
   std::vector<Affine> series;
-  if (is_directory(source.path)) {
-    for (const fs::path& path : visible_files_in(source.path)) {
-      const TransformPath file{path, source.inverse, source.convention};
-      series.push_back(only_affine(path, steps_of_file(file, context.fixed, context).steps));
-    }
-    return series;
-  }
-  if (format_by_extension(source.path) != nullptr) {
-    throw FileError(source.path, "--volume-transforms takes affine transforms only");
-  }
-  auto numbers = read_numbers_of(source, rank);
-  if (const auto* matrices = std::get_if<Matrices>(&numbers)) {
-    return maps_in_lps(source, *matrices, context.fixed, context.moving);
-  }
-  for (TransformRecord& record : std::get<TransformRecords>(numbers)) {
-    if (record.is_composite()) {
-      throw FileError(source.path,
-                      "a CompositeTransform is one transform, not one for each volume");
-    }
-    const Affine affine =
-        only_affine(source.path, itk_steps(source.path, {std::move(record)}, rank));
-    series.push_back(source.inverse ? affine.inverse() : affine);
+  for (const fs::path& path : visible_files_in(source.path)) {
+    const TransformPath file{path, source.inverse, source.convention};
+    series.push_back(naming(
+        path, [&] { return only_affine(steps_of_file(file, context.fixed, context).steps); }));
   }
   return series;
 }

@@ -1,7 +1,6 @@
 // Reads transform files of any convention as maps from fixed to moving points, in LPS millimetres.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -42,6 +41,6 @@ std::vector<Affine> read_transform_series(const TransformPath& source,
                                           const TransformContext& context);
 
 /// A transform was estimated for one placement of an image, so this throws if there are two.
-void expect_one_placement(const std::filesystem::path& path, const Space& space);
+void expect_one_placement(const fs::path& path, const Space& space);
 
 }  // namespace texwarp::io

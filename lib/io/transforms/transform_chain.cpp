@@ -18,7 +18,7 @@ TransformStep point_by_point(std::function<Vector(const Vector&)> move) {
   }};
 }
 
-void TransformChain::append(const std::filesystem::path& path, const TransformStep& step) {
+void TransformChain::append(const fs::path& path, const TransformStep& step) {
   if (!step.function) {
     transform_.append(step.transform);
     borrowed_.push_back(step.storage);
@@ -55,8 +55,7 @@ std::optional<Affine> as_one_affine(const std::vector<TransformStep>& steps) {
   return as_affine(whole);
 }
 
-TransformStep inverse_of(const std::filesystem::path& path,
-                         const std::vector<TransformStep>& steps) {
+TransformStep inverse_of(const fs::path& path, const std::vector<TransformStep>& steps) {
   const std::optional<Affine> affine = as_one_affine(steps);
   if (!affine) {
     throw no_inverse(path);
@@ -64,7 +63,7 @@ TransformStep inverse_of(const std::filesystem::path& path,
   return {affine->inverse()};
 }
 
-FileError no_inverse(const std::filesystem::path& path) {
+FileError no_inverse(const fs::path& path) {
   return FileError(path, "only a linear transform can be inverted; for a warp, give the ",
                    "InverseWarp or InverseComposite file of its registration");
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -31,7 +30,7 @@ class TransformChain {
 
   /// It acts on a point after the steps before it. A `function` turns the whole chain so far into
   /// a `CoordinateMap` on the grid. Errors name `path`.
-  void append(const std::filesystem::path& path, const TransformStep& step);
+  void append(const fs::path& path, const TransformStep& step);
 
   [[nodiscard]] const Transform& transform() const { return transform_; }
 
@@ -45,8 +44,7 @@ class TransformChain {
 std::optional<Affine> as_one_affine(const std::vector<TransformStep>& steps);
 
 /// The inverse of the steps of a file, as one affine. Throws `no_inverse` for a warp.
-TransformStep inverse_of(const std::filesystem::path& path,
-                         const std::vector<TransformStep>& steps);
-FileError no_inverse(const std::filesystem::path& path);
+TransformStep inverse_of(const fs::path& path, const std::vector<TransformStep>& steps);
+FileError no_inverse(const fs::path& path);
 
 }  // namespace texwarp::io

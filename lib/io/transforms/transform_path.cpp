@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 10> convention_names{
 
 bool names_a_file(std::string_view typed) {
   std::error_code absent;
-  return std::filesystem::exists(typed, absent);
+  return fs::exists(typed, absent);
 }
 
 /// Moves a prefix from `typed` to `file`.
@@ -30,11 +30,8 @@ void take_prefix(std::string_view& typed, TransformPath& file) {
   const auto* known = std::ranges::find(convention_names, prefix);
   if (known == convention_names.end()) {
     if (names_a_file(rest)) {
-      std::string message = text("'", prefix, "' is not one of the conventions");
-      for (const std::string_view choice : convention_names) {
-        message += text(" ", choice);
-      }
-      throw UsageError(message);
+      throw UsageError(
+          text("'", prefix, "' is not one of the conventions ", joined(convention_names, " ")));
     }
     return;
   }

@@ -1,10 +1,11 @@
 // A transform file as the user names it.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "io/base/errors.hpp"
 
 namespace texwarp::io {
 
@@ -15,7 +16,7 @@ enum class Convention { lps, ras, index, itk, fsl, afni, spm, mrtrix, niftyreg, 
 std::string_view name_of(Convention convention);
 
 struct TransformPath {
-  std::filesystem::path path;
+  fs::path path;
   bool inverse = false;
   /// If empty, the file has to show it.
   std::optional<Convention> convention;

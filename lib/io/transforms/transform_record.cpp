@@ -16,15 +16,13 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
-std::vector<double> numbers_in(const fs::path& path, int line, std::string_view list) {
+std::vector<double> numbers_in(int line, std::string_view list) {
   std::vector<double> numbers;
   for (const std::string_view word : words(list)) {
     const std::optional<double> number = to_typed_number(word);
     if (!number) {
-      throw FileError(
-          path, "line ", line, ": '", word.substr(0, 40), "' is not a number",
+      throw line_fault(
+          line, "'", word.substr(0, 40), "' is not a number",
           holds(word, ",") ? " (write decimal points, and spaces between numbers)" : "");
     }
     numbers.push_back(*number);
@@ -33,8 +31,7 @@ std::vector<double> numbers_in(const fs::path& path, int line, std::string_view 
 }
 
 /// A MATLAB level 4 file is a run of variables: five integers, a name, and the values.
-std::vector<double> take_variable(const fs::path& path, std::string_view& bytes,
-                                  std::string& name) {
+std::vector<double> take_variable(std::string_view& bytes, std::string& name) {
   // In the type's decimal digits, the thousands are 1 for big-endian and the tens 1 for float.
   const bool is_big = bytes.starts_with(std::string_view("\0\0\3", 3));
   const std::endian order = is_big ? std::endian::big : std::endian::little;
@@ -46,7 +43,7 @@ std::vector<double> take_variable(const fs::path& path, std::string_view& bytes,
   const std::uint32_t name_length = integer();
   // ITK sets the hundreds to 1 for row-major order, which to a vector makes no difference.
   if ((type != 0 && type != 10 && type != 100 && type != 110) || is_complex != 0) {
-    throw FileError(path, "is not one of ITK's binary .mat transforms");
+    throw Flaw("is not one of ITK's binary .mat transforms");
   }
   name = take_bytes(bytes, name_length);
   std::erase(name, '\0');
@@ -63,13 +60,13 @@ TransformRecords read_matlab_transforms(const fs::path& path) try {
   TransformRecords records;
   for (std::string_view rest = content; !rest.empty();) {
     TransformRecord& record = records.emplace_back();
-    record.parameters = take_variable(path, rest, record.type);
+    record.parameters = take_variable(rest, record.type);
     std::string fixed;
-    record.fixed_parameters = take_variable(path, rest, fixed);
+    record.fixed_parameters = take_variable(rest, fixed);
   }
   return records;
 } catch (const std::out_of_range&) {
-  throw FileError(path, "the file is cut off");
+  throw Flaw("the file is cut off");
 }
 
 }  // namespace
@@ -80,7 +77,7 @@ bool shows_itk(std::string_view content) {
   return std::ranges::any_of(marks, [&](const char* mark) { return holds(content, mark); });
 }
 
-TransformRecords parse_text_transforms(const fs::path& path, std::string_view content) {
+TransformRecords parse_text_transforms(std::string_view content) {
   TransformRecords records;
   std::set<std::string> keys_seen;
   int number = 0;
@@ -96,15 +93,15 @@ TransformRecords parse_text_transforms(const fs::path& path, std::string_view co
       records.push_back({std::string(value)});
       keys_seen.clear();
     } else if (records.empty()) {
-      throw FileError(path, "line ", number, ": an ITK transform starts with 'Transform: TYPE'");
+      throw line_fault(number, "an ITK transform starts with 'Transform: TYPE'");
     } else if (key != "parameters" && key != "fixedparameters") {
-      throw FileError(path, "line ", number, ": expected Transform, Parameters or FixedParameters");
+      throw line_fault(number, "expected Transform, Parameters or FixedParameters");
     } else if (!keys_seen.insert(key).second) {
-      throw FileError(path, "line ", number, ": a second ", line.substr(0, colon), " line");
+      throw line_fault(number, "a second ", line.substr(0, colon), " line");
     } else {
       TransformRecord& record = records.back();
       (key == "parameters" ? record.parameters : record.fixed_parameters) =
-          numbers_in(path, number, value);
+          numbers_in(number, value);
     }
   }
   return records;
@@ -116,12 +113,11 @@ std::optional<TransformRecords> read_binary_transforms(const fs::path& path) {
     return read_hdf5_transforms(path);
   }
   if (names_hdf5(path)) {
-    throw FileError(path, "does not start as an HDF5 file does");
+    throw Flaw("does not start as an HDF5 file does");
   }
   if (start.starts_with("MATLAB ")) {
-    throw FileError(path,
-                    "is a MATLAB workspace, such as SPM's _sn.mat, and not one of ITK's .mat ",
-                    "transforms; give SPM's y_ file, or save the matrix as text");
+    throw Flaw("is a MATLAB workspace, such as SPM's _sn.mat, and not one of ITK's .mat ",
+               "transforms; give SPM's y_ file, or save the matrix as text");
   }
   // The fourth integer says that the values are real. No encoding of text has four zeros in a row.
   if (start.ends_with(std::string(4, '\0'))) {
@@ -130,18 +126,18 @@ std::optional<TransformRecords> read_binary_transforms(const fs::path& path) {
   return std::nullopt;
 }
 
-TransformRecords members_of(const fs::path& path, TransformRecords records) {
+TransformRecords members_of(TransformRecords records) {
   if (records.empty()) {
-    throw FileError(path, "holds no transform");
+    throw Flaw("holds no transform");
   }
   if (records.size() > 1 && !records.front().is_composite()) {
-    throw FileError(path, "holds ", records.size(), " transforms, but no CompositeTransform that ",
-                    "gives their order; `resample --volume-transforms` takes one for each volume");
+    throw Flaw("holds ", records.size(), " transforms, but no CompositeTransform that ",
+               "gives their order; `resample --volume-transforms` takes one for each volume");
   }
   for (const TransformRecord& record : records) {
     if (record.is_composite() && !record.parameters.empty()) {
-      throw FileError(path, "has the numbers of a CompositeTransform but not the kinds of its ",
-                      "members, which ITK leaves out of a .mat file; save it as .h5 or .tfm");
+      throw Flaw("has the numbers of a CompositeTransform but not the kinds of its ",
+                 "members, which ITK leaves out of a .mat file; save it as .h5 or .tfm");
     }
   }
   // The members of a nested composite follow it, so they are in order without it.
@@ -151,9 +147,10 @@ TransformRecords members_of(const fs::path& path, TransformRecords records) {
 }
 
 TransformRecords read_itk_members(const fs::path& path) {
-  std::optional<TransformRecords> records = read_binary_transforms(path);
-  return members_of(
-      path, records ? std::move(*records) : parse_text_transforms(path, read_typed_text(path)));
+  return naming(path, [&] {
+    std::optional<TransformRecords> records = read_binary_transforms(path);
+    return members_of(records ? std::move(*records) : parse_text_transforms(read_typed_text(path)));
+  });
 }
 
 }  // namespace texwarp::io

@@ -2,12 +2,14 @@
 // a short or garbled list without complaint, and then read past its end.
 #pragma once
 
-#include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <texwarp/transform.hpp>
 #include <vector>
+
+#include "io/base/errors.hpp"
 
 namespace texwarp::io {
 
@@ -27,23 +29,22 @@ using TransformRecords = std::vector<TransformRecord>;
 
 /// Whether the text is in ITK's format.
 bool shows_itk(std::string_view content);
-/// Errors name `path`.
-TransformRecords parse_text_transforms(const std::filesystem::path& path, std::string_view content);
+TransformRecords parse_text_transforms(std::string_view content);
 /// Empty if the file starts as neither MATLAB's nor HDF5's do.
-std::optional<TransformRecords> read_binary_transforms(const std::filesystem::path& path);
+std::optional<TransformRecords> read_binary_transforms(const fs::path& path);
 
 /// The one transform of a file; for a composite, its members in the order in which they act.
-TransformRecords members_of(const std::filesystem::path& path, TransformRecords records);
+TransformRecords members_of(TransformRecords records);
 /// The same, from a file in any of the three formats.
-TransformRecords read_itk_members(const std::filesystem::path& path);
+TransformRecords read_itk_members(const fs::path& path);
 
 // ITK's transforms in HDF5: a group for each, with its type and its two lists of numbers.
 
 /// Reads no file but this one, whatever links it holds.
-TransformRecords read_hdf5_transforms(const std::filesystem::path& path);
+TransformRecords read_hdf5_transforms(const fs::path& path);
 
 /// The bytes of such a file. Errors name `path`.
-std::string as_hdf5(const std::filesystem::path& path, const TransformRecords& records);
+std::string as_hdf5(const fs::path& path, std::span<const TransformRecord> records);
 
 // Writes ITK's transform files: text, MATLAB and HDF5, by the extension.
 
@@ -51,8 +52,8 @@ TransformRecord record_of(const Affine& affine, int rank);
 /// The field is dense; its components may be interleaved or planar.
 TransformRecord record_of(const DisplacementField& displacements);
 
-void write_transform(const std::filesystem::path& path, TransformRecord record);
+void write_transform(const fs::path& path, const TransformRecord& record);
 /// `members` are in the order in which they act.
-void write_composite(const std::filesystem::path& path, TransformRecords members, int rank);
+void write_composite(const fs::path& path, TransformRecords members, int rank);
 
 }  // namespace texwarp::io

@@ -15,14 +15,12 @@
 namespace texwarp::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::string type_name(std::string_view kind, int rank) {
   return text(kind, "Transform_double_", rank, "_", rank);
 }
 
 // ITK's own writers of text and MATLAB files do not notice a full disk.
-std::string as_text(const TransformRecords& records) {
+std::string as_text(std::span<const TransformRecord> records) {
   std::string content = "#Insight Transform File V1.0\n";
   const auto add_line = [&](std::string_view key, const std::vector<double>& numbers) {
     content += key;
@@ -53,7 +51,7 @@ std::string as_variable(const std::string& name, const std::vector<double>& numb
 }
 
 /// `records` are in the order of the file.
-void write_records(const fs::path& path, const TransformRecords& records) {
+void write_records(const fs::path& path, std::span<const TransformRecord> records) {
   const std::string extension = extension_of(path);
   const bool is_text = extension == ".txt" || extension == ".tfm";
   const TransformRecord& first = records.front();
@@ -63,10 +61,11 @@ void write_records(const fs::path& path, const TransformRecords& records) {
   }
   if (names_hdf5(path)) {
     write_whole_file(path, as_hdf5(path, records));
+  } else if (is_text) {
+    write_whole_file(path, as_text(records));
   } else {
-    write_whole_file(path, is_text ? as_text(records)
-                                   : as_variable(first.type, first.parameters) +
-                                         as_variable("fixed", first.fixed_parameters));
+    write_whole_file(path, as_variable(first.type, first.parameters) +
+                               as_variable("fixed", first.fixed_parameters));
   }
 }
 
@@ -98,24 +97,13 @@ TransformRecord record_of(const DisplacementField& displacements) {
   add(grid.origin);
   add(grid.spacing);
   std::for_each_n(grid.direction.begin(), rank, add);
-  visit_type(field.type, [&]<class T>(T) {
-    const auto* first = static_cast<const T*>(field.data);
-    const Index count = grid.size.count();
-    record.parameters.reserve(count * rank);
-    for (Index voxel = 0; voxel < count; ++voxel) {
-      for (int axis = 0; axis < rank; ++axis) {
-        record.parameters.push_back(
-            static_cast<double>(first[voxel * field.strides[0] + axis * field.channel_stride]));
-      }
-    }
-  });
+  record.parameters.resize(grid.size.count() * rank);
+  convert(field, ImageView(record.parameters, grid.size, rank), Rounding::nearest, 0);
   return record;
 }
 
-void write_transform(const fs::path& path, TransformRecord record) {
-  TransformRecords records;
-  records.push_back(std::move(record));
-  write_records(path, records);
+void write_transform(const fs::path& path, const TransformRecord& record) {
+  write_records(path, {&record, 1});
 }
 
 void write_composite(const fs::path& path, TransformRecords members, int rank) {

@@ -42,7 +42,7 @@ void drop_labels(NumberRows& rows) {
 
 }  // namespace
 
-std::string read_typed_text(const std::filesystem::path& path) {
+std::string read_typed_text(const fs::path& path) {
   // A no-break space and a typeset minus sign, in UTF-8.
   return replaced(replaced(read_text_file(path).content, "\xc2\xa0", " "), "\xe2\x88\x92", "-");
 }
@@ -57,7 +57,7 @@ std::optional<double> to_typed_number(std::string_view word) {
   return *end == '\0' ? std::optional(value) : std::nullopt;
 }
 
-NumberRows parse_number_rows(const std::filesystem::path& path, std::string_view content) {
+NumberRows parse_number_rows(const fs::path& path, std::string_view content) {
   NumberRows rows;
   int line_number = 0;
   for (const std::string_view line : split(content, '\n')) {

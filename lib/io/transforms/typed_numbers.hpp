@@ -1,27 +1,24 @@
 // Numbers in text, as programs, spreadsheets and people save them.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/base/errors.hpp"
+
 namespace texwarp::io {
 
 using NumberRows = std::vector<std::vector<double>>;
 
-inline bool holds(std::string_view whole, std::string_view part) {
-  return whole.find(part) != std::string_view::npos;
-}
-
 /// With plain spaces and minus signs in place of typeset ones.
-std::string read_typed_text(const std::filesystem::path& path);
+std::string read_typed_text(const fs::path& path);
 
 /// Also takes the hexadecimal numbers that FLIRT can write.
 std::optional<double> to_typed_number(std::string_view word);
 
 /// Rows of equally many finite numbers. Errors name `path`.
-NumberRows parse_number_rows(const std::filesystem::path& path, std::string_view content);
+NumberRows parse_number_rows(const fs::path& path, std::string_view content);
 
 }  // namespace texwarp::io

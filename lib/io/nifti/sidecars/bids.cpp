@@ -4,6 +4,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "io/base/words.hpp"
+
 namespace texwarp::io {
 namespace {
 
@@ -144,15 +146,13 @@ std::string rewritten_bids(const Sidecar& sidecar, int slice_axis, const Movemen
   try {
     old = parse_bids(sidecar.content);
   } catch (const std::exception& error) {
-    const bool holds = movement.keeps_grid() || std::ranges::none_of(grid_keys, [&](auto key) {
-                         return sidecar.content.find(key) != std::string::npos;
-                       });
+    const auto is_named = [&](const char* key) { return holds(sidecar.content, key); };
     // The library starts with the name of its exception in brackets, and ends by quoting the file.
     std::string_view cause = error.what();
     cause = cause.substr(0, cause.find("; last read"));
     cause.remove_prefix(cause.starts_with('[') ? cause.find(' ') + 1 : 0);
     cause = cause.substr(0, 200);
-    if (!holds) {
+    if (!movement.keeps_grid() && std::ranges::any_of(grid_keys, is_named)) {
       throw FileError(sidecar.name,
                       "it must be rewritten for the new grid, but cannot be read: ", cause);
     }
@@ -163,14 +163,11 @@ std::string rewritten_bids(const Sidecar& sidecar, int slice_axis, const Movemen
   if (!movement.keeps_grid()) {
     move_keys(moved, slice_axis, movement);
   }
-  std::string dropped;
-  for (const char* key : grid_keys) {
-    if (old.contains(key) && !moved.contains(key)) {
-      dropped += text(dropped.empty() ? "" : ", ", key);
-    }
-  }
+  std::vector<const char*> dropped(grid_keys.begin(), grid_keys.end());
+  std::erase_if(dropped, [&](auto key) { return !old.contains(key) || moved.contains(key); });
   if (!dropped.empty()) {
-    warnings.push_back(text("its sidecar leaves out what held only on the old grid: ", dropped));
+    warnings.push_back(
+        text("its sidecar leaves out what held only on the old grid: ", joined(dropped, ", ")));
   }
   return moved == old ? sidecar.bytes : moved.dump(2) + '\n';
 }

@@ -69,6 +69,10 @@ Vector as_long_as(const Vector& model, const Vector& direction) {
   return length(direction) > 0 ? length(model) * unit(direction) : direction;
 }
 
+std::string rounded_text(double number) {
+  return shortest_text(std::round(number * steps_per_unit) / steps_per_unit);
+}
+
 Sidecar sidecar_for(const Table& table, const std::optional<Sidecar>& source,
                     std::string_view extension) {
   const auto is_alike = [](const auto& a, const auto& b) {
@@ -80,10 +84,7 @@ Sidecar sidecar_for(const Table& table, const std::optional<Sidecar>& source,
   }
   Sidecar sidecar{source ? source->extension : std::string(extension)};
   for (const std::vector<double>& row : table) {
-    for (const double number : row) {
-      sidecar.bytes += shortest_text(std::round(number * steps_per_unit) / steps_per_unit) + ' ';
-    }
-    sidecar.bytes.back() = '\n';
+    sidecar.bytes += joined(row, " ", rounded_text) + '\n';
   }
   return sidecar;
 }

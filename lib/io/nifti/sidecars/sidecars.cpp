@@ -15,10 +15,10 @@ constexpr std::string_view json_extensions = ".json";
 constexpr std::string_view b_value_extensions = ".bval .bvals";
 constexpr std::string_view b_vector_extensions = ".bvec .bvecs";
 
-std::optional<Sidecar> read_sidecar(const std::filesystem::path& image, std::string_view extensions,
+std::optional<Sidecar> read_sidecar(const fs::path& image, std::string_view extensions,
                                     DataFiles allowed, std::vector<std::string>& faults) {
   for (const std::string_view extension : words(extensions)) {
-    const std::filesystem::path path = beside(image, extension);
+    const fs::path path = beside(image, extension);
     if (!is_present(path)) {
       continue;
     }
@@ -44,7 +44,7 @@ Sidecars sidecars_of(const ImageHeader& header) {
 }
 
 void stage(const Sidecar& sidecar, const Destination& to) {
-  const std::filesystem::path path = beside(to.path, sidecar.extension);
+  const fs::path path = beside(to.path, sidecar.extension);
   if (const auto other = namesake_of(to.path); other && is_present(path)) {
     std::error_code absent;
     if (file_size(path, absent) != sidecar.bytes.size() ||
@@ -58,7 +58,7 @@ void stage(const Sidecar& sidecar, const Destination& to) {
 
 }  // namespace
 
-Paths sidecar_files(const std::filesystem::path& image) {
+Paths sidecar_files(const fs::path& image) {
   Paths files;
   for (const auto extensions : {json_extensions, b_value_extensions, b_vector_extensions}) {
     for (const std::string_view extension : words(extensions)) {
@@ -70,7 +70,7 @@ Paths sidecar_files(const std::filesystem::path& image) {
   return files;
 }
 
-Sidecars read_sidecars(const std::filesystem::path& image, DataFiles allowed, ImageHeader& header) {
+Sidecars read_sidecars(const fs::path& image, DataFiles allowed, ImageHeader& header) {
   std::vector<std::string> faults;
   Sidecars sidecars{.json = read_sidecar(image, json_extensions, allowed, header.warnings),
                     .b_values = read_sidecar(image, b_value_extensions, allowed, faults),
@@ -117,7 +117,7 @@ void write_sidecars(const ImageHeader& header, const Destination& to) {
     std::erase(strangers, beside(to.path, sidecar.extension));
   }
   // Those of an image that is being replaced are the staging's to report.
-  for (const std::filesystem::path& file : is_present(to.path) ? Paths{} : strangers) {
+  for (const fs::path& file : is_present(to.path) ? Paths{} : strangers) {
     to.warnings.push_back(
         text(file.filename().string(), " is not from this job, but will be taken for its sidecar"));
   }

@@ -33,10 +33,10 @@ struct Sidecars {
 };
 
 /// Those that exist. Never throws.
-Paths sidecar_files(const std::filesystem::path& image);
+Paths sidecar_files(const fs::path& image);
 
 /// Sets the gradients of `header`. A warning names a file that is damaged or does not fit.
-Sidecars read_sidecars(const std::filesystem::path& image, DataFiles allowed, ImageHeader& header);
+Sidecars read_sidecars(const fs::path& image, DataFiles allowed, ImageHeader& header);
 /// Adds the sidecars of the new image, given those of its source.
 void write_sidecars(const ImageHeader& header, const Destination& to);
 

@@ -1,14 +1,12 @@
-#include "io/raw/encoding.hpp"
+#include "io/files/decoder.hpp"
 
 #include <cctype>
 #include <charconv>
 #include <cstring>
 #include <utility>
 
-#include "io/base/elements.hpp"
 #include "io/base/errors.hpp"
 #include "io/base/words.hpp"
-#include "io/raw/header_lines.hpp"
 
 namespace texwarp::io {
 namespace {
@@ -93,17 +91,8 @@ class TextDecoder final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> decoder_of(InputFile file, Encoding encoding, ElementType type) {
-  switch (encoding) {
-    case Encoding::raw:
-      return plain_decoder(std::move(file));
-    case Encoding::gzip:
-      return gzip_decoder(std::move(file));
-    case Encoding::bzip2:
-      return bzip2_decoder(std::move(file));
-    default:
-      return std::make_unique<TextDecoder>(std::move(file), encoding, type);
-  }
+std::unique_ptr<Decoder> text_decoder(InputFile file, Encoding encoding, ElementType type) {
+  return std::make_unique<TextDecoder>(std::move(file), encoding, type);
 }
 
 }  // namespace texwarp::io
