@@ -115,8 +115,8 @@ void check_page(TiffFile& file) {
   }
 }
 
-void decode_page(TiffFile& file, const PageLayout& page, std::byte* to, double blank,
-                 std::uint64_t skip) {
+void decode_page(TiffFile& file, const PageLayout& page, std::byte* to, Buffer& scratch,
+                 double blank, std::uint64_t skip) {
   TIFF* tiff = file.get();
   const bool ycbcr = page.photometric == PHOTOMETRIC_YCBCR;
   const bool jpeg = compression_of(file) == COMPRESSION_JPEG && !page.is_planar();
@@ -126,7 +126,9 @@ void decode_page(TiffFile& file, const PageLayout& page, std::byte* to, double b
   const bool tiled = TIFFIsTiled(tiff) != 0;
   const tmsize_t chunk_bytes = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
   file.check(chunk_bytes > 0);
-  const Buffer scratch(chunk_bytes);
+  if (std::cmp_not_equal(chunk_bytes, scratch.size())) {
+    scratch = Buffer(chunk_bytes);
+  }
   if (ycbcr && !jpeg) {
     return paint_ycbcr(file, page, scratch, to);
   }

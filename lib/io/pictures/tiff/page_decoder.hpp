@@ -10,8 +10,8 @@ void check_page(TiffFile& file);
 
 /// The current page, in its type; YCbCr becomes RGB. A tile that a sparse file leaves out is
 /// `blank`. With `skip`, it is the data that lies so many bytes further on, which must not be
-/// compressed.
-void decode_page(TiffFile& file, const PageLayout& page, std::byte* to, double blank = 0,
-                 std::uint64_t skip = 0);
+/// compressed. `scratch` serves the next page too, which saves the faults of fresh memory.
+void decode_page(TiffFile& file, const PageLayout& page, std::byte* to, Buffer& scratch,
+                 double blank = 0, std::uint64_t skip = 0);
 
 }  // namespace texwarp::io

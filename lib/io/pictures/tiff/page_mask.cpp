@@ -28,7 +28,8 @@ Buffer with_mask(TiffFile& file, const Pages& pages, const Buffer& pixels, Eleme
   const Index count = pages.layout.size().count();
   const Buffer shows(count);
   turn_to_page(file, pages.mask->directory, pages.mask->layout);
-  decode_page(file, pages.mask->layout, shows.data());
+  Buffer scratch;
+  decode_page(file, pages.mask->layout, shows.data(), scratch);
 
   const auto width = static_cast<Index>(size_of(type));
   const Index run = static_cast<Index>(pixels.size()) / count;

@@ -68,7 +68,8 @@ class TiffReader final : public ImageReader {
     const Index page = stack_.pages.empty() ? number : stack_.pages[number];
     turn_to_page(file_, pages_.directories[pages_.count() == 1 ? 0 : page], pages_.layout);
     const auto page_bytes = static_cast<std::uint64_t>(pages_.layout.stored_bytes());
-    decode_page(file_, pages_.layout, to, blank_, pages_.count() == 1 ? page * page_bytes : 0);
+    decode_page(file_, pages_.layout, to, scratch_, blank_,
+                pages_.count() == 1 ? page * page_bytes : 0);
   }
 
   /// The page as a viewer shows it.
@@ -187,6 +188,7 @@ class TiffReader final : public ImageReader {
   double blank_ = 0;
   Recolouring recolour_;
   PictureOrientation orientation_ = PictureOrientation(pages_.layout.orientation);
+  Buffer scratch_;
   Index next_frame_ = 0;
 };
 
