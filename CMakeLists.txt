@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 # C is for the HDF5 check inside ITK's package.
-project(texwarp VERSION 1.0.0 LANGUAGES C CXX
+project(texwarp VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "Image and volume resampling on GPU textures and on the CPU")
 
 option(TEXWARP_BUILD_APPS "Build the texwarp command and the ITK plugin" ${PROJECT_IS_TOP_LEVEL})

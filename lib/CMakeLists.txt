@@ -24,7 +24,8 @@ target_include_directories(texwarp
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texwarp PRIVATE hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(texwarp PRIVATE TEXWARP_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(core/names.cpp PROPERTIES
+  COMPILE_DEFINITIONS TEXWARP_VERSION="${PROJECT_VERSION}")
 # The first undoes a parent project's -ffast-math, which would lose NaN. The others change no result:
 # they let floor and rint be inlined and vectorised.
 target_compile_options(texwarp PRIVATE

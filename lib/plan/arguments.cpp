@@ -115,20 +115,18 @@ void check_differentiable(const Spec& spec, int order) {
   }
 }
 
-/// Channels share their positions and weights, so under one transform large volumes, and any
-/// that a field bends, are quicker as the channels of one. Nothing unless the arrays can be seen
-/// so, and the result is the same.
+/// Channels share their positions, so items that one field bends are quicker as the channels of
+/// one. Nothing unless the arrays can be seen so, and the result is the same.
 std::optional<Request> as_channels(const Signal& signal, const Transform& transform,
                                    const Array& output, Index items, Index output_stride) {
   const Spec& spec = signal.spec;
-  const bool has_field = std::ranges::any_of(
-      steps_of(transform), [](const Step& step) { return summary_of(step).field != nullptr; });
-  // A GPU needs many outputs, since it has a thread for each, which takes all the channels.
-  const Index least_outputs = has_field && !output.residence.on_gpu ? 1 << 10 : 1 << 15;
+  const auto has_field = [](const Step& step) { return summary_of(step).field != nullptr; };
+  // A thread takes all the channels of its outputs, so fewer would leave a GPU idle.
+  constexpr Index least_outputs = 1 << 12;
   const auto follows = [](const Array& array, Index stride) {
     return array.channels == 1 || stride == array.channels * array.channel_stride;
   };
-  if (items == 1 || signal.items != items || (spec.domain.rank != 3 && !has_field) ||
+  if (items == 1 || signal.items != items || std::ranges::none_of(steps_of(transform), has_field) ||
       output.pixels() < least_outputs || spec.argmax || spec.needs_range() ||
       spec.precision == Precision::fast || spec.fill.size() > 1 ||
       !follows(signal.image, signal.item_stride) || !follows(output, output_stride)) {

@@ -17,9 +17,8 @@ LowPass kind_of(const LowPassPlan& plan) {
 
 Likeness likeness_of(const Request& request) {
   const Item& first = request.items[0];
-  const auto is_like_first = [&](const Item& item) {
-    return item.low_pass == first.low_pass && same_layout(item.image, first.image) &&
-           same_layout(item.output, first.output);
+  const auto is_like_first = [kind = detail::kind_of(first)](const Item& item) {
+    return detail::kind_of(item) == kind;
   };
   if (std::ranges::all_of(request.items, is_like_first) &&
       (request.one_transform || first.low_pass != LowPass::transposed)) {
@@ -173,9 +172,11 @@ bool needs_double(const Request& request) {
 }
 
 ItemKind kind_of(const Item& item) {
+  // Staging changes the strides of the arrays that it copies.
   ItemKind kind{static_cast<Index>(item.low_pass), item.image.channel_stride,
-                item.output.channel_stride};
-  auto* next = kind.begin() + 3;
+                item.output.channel_stride, item.image.residence.on_gpu ? 1 : 0,
+                item.output.residence.on_gpu ? 1 : 0};
+  auto* next = kind.begin() + 5;
   for (const Triple<Index>* numbers :
        {&item.image.size, &item.image.stride, &item.output.size, &item.output.stride}) {
     next = std::ranges::copy(numbers->at, next).out;

@@ -25,7 +25,7 @@ bool needs_double(const Request& request);
 constexpr int most_taps_in_float = 8192;
 
 /// Items of one kind are `Likeness::alike`, unless they are `LowPass::transposed`.
-using ItemKind = std::array<Index, 15>;
+using ItemKind = std::array<Index, 17>;
 ItemKind kind_of(const Item& item);
 
 /// The request for some of the items. No output overlaps an image.

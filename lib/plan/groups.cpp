@@ -9,19 +9,54 @@ namespace {
 
 using Numbers = std::span<const Index>;
 
+/// The items of a request, read from `store` if that is not null.
+Request part_of(const Request& request, Numbers items, Store* store) {
+  Request part = detail::part_of(request, items);
+  if (store != nullptr) {
+    part.store = store;
+    part.source = {};
+  }
+  return part;
+}
+
+Request loading(const Request& request, Store* store) {
+  return {.purpose = Purpose::load, .spec = request.spec, .source = request.source, .store = store};
+}
+
+/// For items that run one by one: a store to plan with, if it saves loading their one image for
+/// each.
+std::unique_ptr<Store> plan_store(const Request& request, const Queue& queue, double limit,
+                                  Route& route) {
+  if (!request.one_image || request.store != nullptr) {
+    return nullptr;
+  }
+  Scratch counting(queue.backend.residence());
+  std::unique_ptr<Store> store = queue.backend.make_store(request, queue.with(counting));
+  const Route load = plan_route(loading(request, store.get()), queue, HUGE_VAL);
+  const auto shared = static_cast<double>(counting.peak()) + load.total_bytes();
+  const Index first = 0;
+  const double each = plan_route(detail::part_of(request, {&first, 1}), queue, limit).total_bytes();
+  if (shared > limit / 2 || each * static_cast<double>(request.size()) < 2 * shared) {
+    return nullptr;
+  }
+  route.store_bytes = Scratch::aligned(counting.peak(), block_alignment);
+  route.lane_bytes = load.workspace_bytes();
+  return store;
+}
+
 /// Halves the items until a path takes them.
 // NOLINTNEXTLINE(misc-no-recursion)
-void add_groups(const Request& request, Numbers items, const Queue& queue, double limit,
-                std::vector<Group>& groups) {
-  const Request part = part_of(request, items);
+void add_groups(const Request& request, Numbers items, Store* store, const Queue& queue,
+                double limit, std::vector<Group>& groups) {
+  const Request part = part_of(request, items, store);
   std::optional<Route> route =
       items.size() == 1 ? plan_route(part, queue, limit) : choose_path(part, queue, {limit});
   if (route) {
     groups.push_back({{items.begin(), items.end()}, std::move(*route)});
     return;
   }
-  add_groups(request, items.first(items.size() / 2), queue, limit, groups);
-  add_groups(request, items.subspan(items.size() / 2), queue, limit, groups);
+  add_groups(request, items.first(items.size() / 2), store, queue, limit, groups);
+  add_groups(request, items.subspan(items.size() / 2), store, queue, limit, groups);
 }
 
 bool takes_batches(const Backend& backend) {
@@ -56,12 +91,15 @@ Route plan_groups(const Request& request, const Queue& queue, double limit) {
     std::ranges::stable_sort(order, {}, kind);
   }
   Route route{.form = Route::Form::groups};
+  const std::unique_ptr<Store> store =
+      together ? nullptr : plan_store(request, queue, limit, route);
+  limit -= static_cast<double>(route.store_bytes);
   for (Numbers left = order; !left.empty();) {
     std::size_t count = 1;
     while (together && count < left.size() && kind(left[count]) == kind(left[0])) {
       ++count;
     }
-    add_groups(request, left.first(count), queue, limit, route.groups);
+    add_groups(request, left.first(count), store.get(), queue, limit, route.groups);
     left = left.subspan(count);
   }
   for (const Group& group : route.groups) {
@@ -73,12 +111,23 @@ Route plan_groups(const Request& request, const Queue& queue, double limit) {
 }
 
 void run_groups(const Route& route, const Request& request, const Queue& queue) {
+  const Scratch::Scope scope(*queue.scratch);
+  const std::unique_ptr<Store> store =
+      route.store_bytes > 0 ? queue.backend.make_store(request, queue) : nullptr;
+  const double loaded = store ? 0.2 : 0;
+  if (store) {
+    const Request load = loading(request, store.get());
+    Scratch scratch = queue.scratch->lane(0, route.lane_bytes);
+    run_route(plan_route(load, queue, HUGE_VAL), load,
+              queue.with(scratch).with(queue.threads.during(0, loaded)), nullptr);
+  }
   const Index count = std::ssize(route.groups);
-  const Threads each = queue.threads.at_most(route.lanes > 1 ? 1 : queue.threads.count);
-  parallel_for(count, queue.threads.at_most(route.lanes), [&](Index number, int lane) {
+  const Threads all = queue.threads.during(loaded, 1);
+  const Threads each = all.at_most(route.lanes > 1 ? 1 : all.count);
+  parallel_for(count, all.at_most(route.lanes), [&](Index number, int lane) {
     const Group& group = route.groups[number];
     Scratch scratch = queue.scratch->lane(lane, route.lane_bytes);
-    run_route(group.route, part_of(request, group.items),
+    run_route(group.route, part_of(request, group.items, store.get()),
               queue.with(scratch).with(each.for_part(number, count)), nullptr);
   });
 }

@@ -29,9 +29,11 @@ struct Route {
   std::optional<Triple<Index>> tile;
 
   std::vector<Group> groups;
+  /// If not 0, the groups share the coefficients of their one image, which take so much.
+  std::size_t store_bytes = 0;
 
   [[nodiscard]] std::size_t workspace_bytes() const {
-    return (lanes - 1) * Scratch::aligned(lane_bytes, block_alignment) + lane_bytes;
+    return store_bytes + (lanes - 1) * Scratch::aligned(lane_bytes, block_alignment) + lane_bytes;
   }
   /// Limits are in double, so that they can be infinite.
   [[nodiscard]] double total_bytes() const {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "core/arrays.hpp"
 #include "core/fail.hpp"
@@ -61,10 +62,11 @@ class Scratch {
     std::size_t top_;
   };
 
-  /// One of several parts of `bytes` each, of which nothing has been taken.
+  /// One of several parts of `bytes` each, which follow what has been taken.
   [[nodiscard]] Scratch lane(int number, std::size_t bytes) const {
     Scratch part = *this;
-    part.begin_ += number * aligned(bytes, block_alignment);
+    part.begin_ += aligned(std::exchange(part.top_, 0), block_alignment) +
+                   number * aligned(bytes, block_alignment);
     part.capacity_ = bytes;
     part.lane_ += number;
     return part;

@@ -128,14 +128,16 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
       return;
     }
     void* memory = nullptr;
-    pool_.note_call(timeline_ || queue.capturing ? 0 : bytes);
+    const std::size_t noted = timeline_ || queue.capturing ? 0 : bytes;
+    pool_.note_call(noted);
     const cudaStream_t stream = timeline_ ? outside_capture(queue) : queue.stream;
     if (const cudaError_t status = pool_.allocate(&memory, bytes, stream); status != cudaSuccess) {
       check(status, what());
     }
     // Until the constructor is done, nothing orders another stream after this one.
-    memory_.reset(memory, [this, stream](void* own) {
+    memory_.reset(memory, [this, stream, noted](void* own) {
       ignore(cudaFreeAsync(own, data == own ? home_ : stream));
+      pool_.note_free(noted, stream);
     });
     if (timeline_) {
       finish_outside_capture(queue);

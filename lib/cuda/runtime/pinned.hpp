@@ -10,13 +10,14 @@ namespace texwarp::detail::cuda {
 
 class PinnedCache {
  public:
+  static constexpr std::size_t slot_bytes = std::size_t{2} << 20U;
+
   struct Slot {
-    explicit Slot(std::size_t size);
+    Slot();
 
     struct Free {
       void operator()(std::byte* memory) const { ignore(cudaFreeHost(memory)); }
     };
-    std::size_t capacity;
     std::unique_ptr<std::byte, Free> bytes;
     /// The user records it after queueing a copy to or from the slot.
     Event copied;
@@ -25,7 +26,7 @@ class PinnedCache {
   /// Holds a slot that no copy is using, and gives it back at the end of its scope.
   class Lease {
    public:
-    Lease(PinnedCache& cache, std::size_t bytes);
+    explicit Lease(PinnedCache& cache);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease();

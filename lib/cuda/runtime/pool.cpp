@@ -1,6 +1,7 @@
 #include "cuda/runtime/pool.hpp"
 
 #include <cstdint>
+#include <cstdlib>
 #include <thread>
 #include <utility>
 
@@ -14,28 +15,35 @@ constexpr std::size_t bytes_kept_at_rest = std::size_t{64} << 20U;
 /// Large calls that follow each other within this time are a loop.
 constexpr std::chrono::seconds rest{1};
 
-/// Made after the CUDA runtime has started, and so stopped before that ends.
+/// They are stopped at exit, before the CUDA runtime ends. The list stays, since a static object
+/// that is destroyed later may still ask for a thread.
 class TidyingThreads {
  public:
-  TidyingThreads() = default;
-  TidyingThreads(const TidyingThreads&) = delete;
-  TidyingThreads& operator=(const TidyingThreads&) = delete;
-  ~TidyingThreads() {
-    if (is_forked_child()) {
-      // They exist only in the parent, and cannot be joined.
-      [[maybe_unused]] const auto* const abandoned = threads_.release();
-    }
-  }
-
+  /// False once the process is ending.
   template <class Work>
-  void start(Work work) {
-    const std::scoped_lock lock(mutex_);
-    threads_->emplace_back(work);
+  static bool start(Work work) {
+    static auto* const all = new TidyingThreads;
+    [[maybe_unused]] static const int registered = std::atexit([] { all->stop(); });
+    const std::scoped_lock lock(all->mutex_);
+    if (!all->stopped_) {
+      all->threads_.emplace_back(work);
+    }
+    return !all->stopped_;
   }
 
  private:
+  void stop() {
+    // A forked child has none of them to join.
+    if (!is_forked_child()) {
+      const std::scoped_lock lock(mutex_);
+      stopped_ = true;
+      threads_.clear();
+    }
+  }
+
   std::mutex mutex_;
-  std::unique_ptr<std::list<std::jthread>> threads_ = std::make_unique<std::list<std::jthread>>();
+  bool stopped_ = false;
+  std::list<std::jthread> threads_;
 };
 
 }  // namespace
@@ -71,6 +79,19 @@ void Pool::note_call(std::size_t bytes) noexcept {
     in_a_loop_ = true;
     set_threshold();
   }
+}
+
+void Pool::note_free(std::size_t bytes, cudaStream_t stream) noexcept {
+  if (bytes < bytes_kept_at_rest / 2) {
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  // After a call with a host output, no wait for the device may ever come.
+  if (!in_a_loop_ && is_idle(stream)) {
+    ignore(cudaMemPoolTrimTo(pool_.get(), lasting_bytes_ + bytes_kept_at_rest));
+  }
+  ignore(cudaEventRecord(freed_.get(), stream));
+  tidy_soon();
 }
 
 void Pool::note_texture(std::size_t bytes) noexcept {
@@ -152,11 +173,8 @@ void Pool::release() {
 
 bool Pool::start_thread() noexcept {
   try {
-    static TidyingThreads threads;
-    if (!has_thread_) {
-      threads.start([this](const std::stop_token& stop) { tidy(stop); });
-    }
-    has_thread_ = true;
+    has_thread_ =
+        has_thread_ || TidyingThreads::start([this](const std::stop_token& stop) { tidy(stop); });
   } catch (const std::exception&) {
     has_thread_ = false;  // Then loops keep no more than single calls do.
   }
@@ -198,11 +216,13 @@ void Pool::tidy(const std::stop_token& stop) {
     try {
       const DeviceScope scope(context_);
       set_threshold();
+      // Asking lets the pool see what has been freed.
+      if (at_rest && !(freed_.is_done() && is_idle(cleanup()))) {
+        tidy_soon();
+      }
       lock.unlock();
       retired.clear();
       if (at_rest) {
-        // Asking lets the pool see what has been freed there.
-        ignore(cudaStreamQuery(cleanup()));
         ignore(cudaMemPoolTrimTo(pool_.get(), kept));
         textures.trim(bytes_kept_at_rest);
       }
@@ -210,6 +230,7 @@ void Pool::tidy(const std::stop_token& stop) {
     } catch (const std::exception&) {
       // The context has gone, so their handles must not be touched.
       retired_.swap(retired);
+      ignore(cudaMemPoolTrimTo(pool_.get(), 0));
       return;
     }
   }

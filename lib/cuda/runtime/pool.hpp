@@ -22,6 +22,8 @@ class Pool {
   cudaError_t allocate(void** memory, std::size_t bytes, cudaStream_t stream);
   /// A call is about to take so much scratch.
   void note_call(std::size_t bytes) noexcept;
+  /// So much has just been freed on `stream`, which is not being captured.
+  void note_free(std::size_t bytes, cudaStream_t stream) noexcept;
   /// So large a texture will soon be idle.
   void note_texture(std::size_t bytes) noexcept;
   /// Memory that an object holds is not idle. `bytes` is negative when it is freed.
@@ -58,6 +60,9 @@ class Pool {
   std::size_t total_bytes_;
   std::unique_ptr<CUstream_st, Destroy> cleanup_;
   std::unique_ptr<CUmemPoolHandle_st, Destroy> pool_;
+
+  /// Follows the latest large free.
+  Event freed_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

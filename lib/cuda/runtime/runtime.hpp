@@ -19,6 +19,13 @@ inline void ignore(cudaError_t status) {
   }
 }
 
+/// Also after a fault, which the next wait reports.
+inline bool is_idle(cudaStream_t stream) {
+  const cudaError_t status = cudaStreamQuery(stream);
+  ignore(status);
+  return status != cudaErrorNotReady;
+}
+
 class Event {
  public:
   Event();

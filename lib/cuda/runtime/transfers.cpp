@@ -13,7 +13,7 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-constexpr Index chunk_bytes = Index{2} << 20;
+constexpr Index chunk_bytes = PinnedCache::slot_bytes;
 /// What a thread copies at a time.
 constexpr Index piece_bytes = Index{256} << 10;
 /// Waking the threads takes about as long as a chunk on the bus, so they get several at once.
@@ -58,12 +58,6 @@ bool is_pinned_block(const Array& host) {
          is_pinned(address_of(host, host.elements() - 1));
 }
 
-bool is_idle(cudaStream_t stream) {
-  const cudaError_t status = cudaStreamQuery(stream);
-  ignore(status);
-  return status != cudaErrorNotReady;
-}
-
 /// A job that is watched can be cancelled while its kernels run.
 template <class Done>
 void watch_until(const Queue& queue, const Done& done) {
@@ -101,7 +95,7 @@ void download(const void* device, const Array& host, const Queue& queue) {
   std::array<std::optional<PinnedCache::Lease>, 2 * chunks_a_round> ring;
   const Index slots = min_of(chunks.count(), 2 * chunks_a_round);
   for (Index i = 0; i < slots; ++i) {
-    ring[i].emplace(gpu_of(queue).pinned, chunks.bytes(0));
+    ring[i].emplace(gpu_of(queue).pinned);
   }
   const auto slot = [&](Index chunk) -> const auto& { return *ring[chunk % slots]; };
   for (Index done = 0, queued = 0; done < chunks.count();) {
@@ -135,7 +129,7 @@ void upload_round(const Chunks& chunks, Index first, void* device, const Queue& 
   std::array<std::optional<PinnedCache::Lease>, chunks_a_round> slots;
   std::array<std::atomic<Index>, chunks_a_round> packed{};
   for (Index i = 0; i < count; ++i) {
-    slots[i].emplace(gpu_of(queue).pinned, chunks.bytes(0));
+    slots[i].emplace(gpu_of(queue).pinned);
   }
   Index sent = 0;
   const auto send_full_chunks = [&] {

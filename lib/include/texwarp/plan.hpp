@@ -31,7 +31,8 @@ class TEXWARP_API Plan {
   /// and the transform the planned kinds of steps. Without `stream` it runs on that of the options.
   ///
   /// Without `workspace` or an allocator in the options, the first run allocates a workspace that
-  /// the plan keeps. Runs that share it take turns, on whatever threads and streams.
+  /// the plan keeps. Runs that share it take turns, on whatever threads and streams. In a graph
+  /// they do not, so runs on parallel branches each need their own.
   void run(const ImageView& image, const Transform& transform, const ImageView& output,
            std::optional<Stream> stream = {}, const Workspace& workspace = {}) const;
 

@@ -41,7 +41,7 @@ struct Items {
 
   /// The number of an item's image.
   [[nodiscard]] TEXWARP_INLINE int image_of(int item) const { return item * image_step; }
-  [[nodiscard]] TEXWARP_INLINE int image_offset(int item) const {
+  [[nodiscard]] TEXWARP_INLINE Index image_offset(int item) const {
     return list == nullptr || image_pitch != 0 ? item * image_pitch : list[item].image;
   }
 };
