@@ -1,6 +1,7 @@
 // Batches that are empty or huge, that overwrite their images, that do not fit, or that take a
 // path of their own.
 #include <algorithm>
+#include <memory>
 #include <texwarp/texwarp.hpp>
 
 #include "conformance/hardware_bounds.hpp"
@@ -50,6 +51,35 @@ TEST_P(BatchesOnEveryDevice, SeventyThousandItems) {
       }
     }
   }
+}
+
+// Only the pages of the two images are ever touched.
+TEST_P(BatchesOnEveryDevice, ItemsMoreThan2To31ElementsApart) {
+  constexpr Index apart = (Index{1} << 31U) + 64;
+  const std::vector<unsigned char> both{1, 2, 3, 4, 5, 6, 7, 8};
+  const auto host = std::make_unique_for_overwrite<unsigned char[]>(apart + 4);
+  std::copy_n(both.begin(), 4, host.get());
+  std::copy_n(both.begin() + 4, 4, host.get() + apart);
+  for (const Kernel& kernel : {Kernel::nearest(), Kernel::linear(), Kernel::bspline(3)}) {
+    std::vector<unsigned char> outputs(8);
+    resample(ImageView(host.get(), {2, 2}).batch(2, apart), {},
+             ImageView(outputs.data(), {2, 2}).batch(2),
+             {.kernel = kernel, .device = route().device});
+    EXPECT_EQ(outputs, both) << path();
+  }
+}
+
+TEST_P(BatchesOnEveryDevice, ManySmallViewsOfOneLargeImage) {
+  Job job = draw_grid({.size = Size{90, 80, 70},
+                       .type = ElementType::float32,
+                       .kernel = Kernel::bspline(3),
+                       .channels = 1});
+  std::vector<Job> items;
+  for (int i = 0; i < 12; ++i) {
+    cases.through(job, Affine::scaling({20, 18, 15}, {0.3 * i, 1.5, 2.5}), {5, 5, 5});
+    items.push_back(job);
+  }
+  check_batch(items);
 }
 
 TEST_P(BatchesOnEveryDevice, ItemsThatOverwriteEachOthersImages) {

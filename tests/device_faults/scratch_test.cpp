@@ -121,6 +121,18 @@ TEST(Pool, KeepsLittleAfterOneLargeCall) {
   });
 }
 
+TEST(Pool, KeepsLittleAfterALargeCallOnHostArrays) {
+  TEXWARP_NEED_GPU();
+  afresh([] {
+    const Size size{330, 330, 330};
+    const std::vector<unsigned char> image(size.count());
+    std::vector<unsigned char> output(size.count());
+    resample({image, size}, Affine::rotation({1, 2, 3}, 0.1, {}), {output, size},
+             {.device = Device::cuda()});
+    EXPECT_TRUE(comes_true([] { return bytes_in_pools() <= most_bytes_at_rest; }));
+  });
+}
+
 TEST(Pool, KeepsTheMemoryOfALoopUntilItRests) {
   TEXWARP_NEED_GPU();
   afresh([] {
