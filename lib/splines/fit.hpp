@@ -6,6 +6,8 @@
 #include <texwarp/spline_options.hpp>
 #include <vector>
 
+#include "splines/pulse.hpp"
+
 namespace texwarp::detail {
 
 /// The coefficients of (x - knot)^0 to (x - knot)^3 on one interval.
@@ -13,6 +15,6 @@ using Cubic = std::array<double, 4>;
 
 /// `x` rises. `channel` picks the derivatives of the ends.
 std::vector<Cubic> fit_spline(std::span<const double> x, std::span<const double> y,
-                              const SplineEnds& ends, Index channel);
+                              const SplineEnds& ends, Index channel, Pulse& pulse);
 
 }  // namespace texwarp::detail

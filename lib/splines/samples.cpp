@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "core/arrays.hpp"
 #include "core/fail.hpp"
@@ -18,7 +17,7 @@ constexpr Index most_knots = Index{1} << (31 - guess_shift);
 
 using Lists = std::vector<std::vector<double>>;
 
-Lists read_channels(Array array, const Options& options) {
+Lists read_channels(Array array, const Options& options, Pulse& pulse) {
   HostArray copy;
   if (array.residence.on_gpu) {
     copy = HostArray(packed_like(array));
@@ -35,13 +34,11 @@ Lists read_channels(Array array, const Options& options) {
               });
     array = copy.array();
   }
-  Lists lists(array.channels, std::vector<double>(array.size[0]));
-  for (Index c = 0; c < array.channels; ++c) {
-    for (Index i = 0; i < array.size[0]; ++i) {
-      lists[c][i] = array.load<double>(i * array.stride[0] + c * array.channel_stride);
-    }
-  }
-  return lists;
+  return pulse.list(array.channels, [&](Index c) {
+    return pulse.list(array.size[0], [&](Index i) {
+      return array.load<double>(i * array.stride[0] + c * array.channel_stride);
+    });
+  });
 }
 
 void check_shapes(const ImageView& knots, const ImageView& values) {
@@ -91,16 +88,10 @@ void check_closed(const Lists& values, ElementType given, Index first, Index las
   }
 }
 
-std::vector<double> in_order(const std::vector<double>& list, const std::vector<int>& order) {
-  std::vector<double> sorted(list.size());
-  std::ranges::transform(order, sorted.begin(), [&](int i) { return list[i]; });
-  return sorted;
-}
-
 }  // namespace
 
 SplineSamples read_samples(const ImageView& knots, const ImageView& values, const SplineEnds& ends,
-                           ElementType type, const Options& options) {
+                           ElementType type, const Options& options, Pulse& pulse) {
   const Array knot_array = input_array(knots, "knots");
   const Array value_array = input_array(values, "values");
   check_shapes(knots, values);
@@ -111,12 +102,12 @@ SplineSamples read_samples(const ImageView& knots, const ImageView& values, cons
     reject("one end is periodic, so the other must be too");
   }
 
-  std::vector<double> x = std::move(read_channels(knot_array, options)[0]);
-  Lists y = read_channels(value_array, options);
+  std::vector<double> x = std::move(read_channels(knot_array, options, pulse)[0]);
+  Lists y = read_channels(value_array, options, pulse);
   const auto rounded = [&](double v) {
     return type == ElementType::float32 ? static_cast<float>(v) : v;
   };
-  for (std::size_t i = 0; i < x.size(); ++i) {
+  for (std::size_t i = 0; i < x.size(); pulse(i++)) {
     if (!is_finite(rounded(x[i]))) {
       reject("knot ", i, " is ", x[i], "; knots must be finite in ", name(type));
     }
@@ -128,12 +119,15 @@ SplineSamples read_samples(const ImageView& knots, const ImageView& values, cons
     }
   }
 
-  std::vector<int> order(x.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = pulse.list(x.size(), [](auto i) { return static_cast<int>(i); });
   if (!std::ranges::is_sorted(x)) {
-    std::ranges::stable_sort(order, {}, [&](int i) { return x[i]; });
+    std::size_t comparisons = 0;
+    std::ranges::stable_sort(order, [&](int a, int b) {
+      pulse(comparisons++);
+      return x[a] < x[b];
+    });
   }
-  for (std::size_t i = 1; i < order.size(); ++i) {
+  for (std::size_t i = 1; i < order.size(); pulse(i++)) {
     if (x[order[i]] == x[order[i - 1]]) {
       reject("knot ", order[i], " repeats knot ", order[i - 1], ": both are ", x[order[i]], " in ",
              name(type));
@@ -146,10 +140,11 @@ SplineSamples read_samples(const ImageView& knots, const ImageView& values, cons
   if (periodic) {
     check_closed(y, values.type, order.front(), order.back());
   }
-  for (std::vector<double>& channel : y) {
-    channel = in_order(channel, order);
-  }
-  return {in_order(x, order), std::move(y)};
+  const auto in_order = [&](const std::vector<double>& list) {
+    return pulse.list(order.size(), [&](std::size_t i) { return list[order[i]]; });
+  };
+  std::ranges::transform(y, y.begin(), in_order);
+  return {in_order(x), std::move(y)};
 }
 
 }  // namespace texwarp::detail

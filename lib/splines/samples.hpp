@@ -5,6 +5,8 @@
 #include <texwarp/spline_options.hpp>
 #include <vector>
 
+#include "splines/pulse.hpp"
+
 namespace texwarp::detail {
 
 struct SplineSamples {
@@ -16,6 +18,6 @@ struct SplineSamples {
 
 /// Errors number the knots as the caller does. Device memory is read on the stream of the options.
 SplineSamples read_samples(const ImageView& knots, const ImageView& values, const SplineEnds& ends,
-                           ElementType type, const Options& options);
+                           ElementType type, const Options& options, Pulse& pulse);
 
 }  // namespace texwarp::detail

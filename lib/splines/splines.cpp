@@ -83,8 +83,10 @@ Splines::Splines(const ImageView& knots, const ImageView& values, const SplineOp
       is_set_(false),
       channels_(values.channels),
       columns_(values.channels) {
-  table_.add(read_samples(knots, values, options.ends, table_.type(), placement_), options.ends, 0,
-             options);
+  Pulse pulse(options.progress, knots_in({{knots, values}}) * static_cast<double>(channels_));
+  table_.add(read_samples(knots, values, options.ends, table_.type(), placement_, pulse),
+             options.ends, 0, options, pulse);
+  pulse.finish();
 }
 
 Splines::Splines(const Members& members, const std::vector<Index>& targets,
@@ -93,6 +95,7 @@ Splines::Splines(const Members& members, const std::vector<Index>& targets,
       table_(type_for(members, options), std::ssize(members), knots_in(members), 1),
       is_set_(true) {
   check_targets(targets, members.size());
+  Pulse pulse(options.progress, knots_in(members));
   for (Index i = 0; i < std::ssize(members); ++i) {
     const SplineSet::Member& member = members[i];
     const SplineEnds& ends = member.ends ? *member.ends : options.ends;
@@ -101,14 +104,15 @@ Splines::Splines(const Members& members, const std::vector<Index>& targets,
       if (member.values.channels != 1) {
         reject("values have ", member.values.channels, " channels; in a set they must have one");
       }
-      table_.add(read_samples(member.knots, member.values, ends, table_.type(), placement_), ends,
-                 target, options);
+      table_.add(read_samples(member.knots, member.values, ends, table_.type(), placement_, pulse),
+                 ends, target, options, pulse);
     } catch (const Error& error) {
       fail(error.code(), "spline ", i, ": ", error.what());
     }
     columns_ = std::max(columns_, target + 1);
     in_order_ = in_order_ && target == i;
   }
+  pulse.finish();
 }
 
 void Splines::check_arrays(const ImageView& queries, const ImageView& values,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <new>
 
@@ -21,10 +20,8 @@ constexpr Index cells_an_interval = 4;
 constexpr Index most_cells = Index{1} << 24;
 
 template <class T>
-std::vector<int> make_guesses(const Curve<T>& curve, const std::vector<T>& knots) {
-  // The entry after the last cell ends that cell's search.
-  std::vector<int> guesses(curve.last_cell + 2);
-  for (int i = 1; i < curve.intervals; ++i) {
+void make_guesses(const Curve<T>& curve, const T* knots, std::span<int> guesses, Pulse& pulse) {
+  for (int i = 1; i < curve.intervals; pulse(i++)) {
     ++guesses[curve.cell_of(knots[i])];
   }
   int passed = 0;
@@ -33,7 +30,6 @@ std::vector<int> make_guesses(const Curve<T>& curve, const std::vector<T>& knots
     guess = (passed << guess_shift) + std::min(inside, crowded);
     passed += inside;
   }
-  return guesses;
 }
 
 /// Whether no coefficient overflows in T, nor underflows by enough to show in the values.
@@ -59,35 +55,27 @@ bool fits(const Cubic& cubic, double width, double magnitude) {
 }
 
 template <class T>
-struct Planes {
-  std::vector<Terms<T>> linear;
-  std::vector<Terms<T>> cubic;
-};
-
-template <class T>
-Planes<T> fit_planes(const SplineSamples& samples, const SplineEnds& ends) {
+void fit_terms(const SplineSamples& samples, const SplineEnds& ends, Terms<T>* linear,
+               Terms<T>* cubic, Pulse& pulse) {
   const std::vector<double>& x = samples.knots;
   const Index channels = std::ssize(samples.values);
-  const std::size_t count = (x.size() - 1) * channels;
-  Planes<T> planes{std::vector<Terms<T>>(count), std::vector<Terms<T>>(count)};
   for (Index channel = 0; channel < channels; ++channel) {
-    const std::vector<Cubic> cubics = fit_spline(x, samples.values[channel], ends, channel);
+    const std::vector<Cubic> cubics = fit_spline(x, samples.values[channel], ends, channel, pulse);
     const auto [low, high] = std::ranges::minmax(samples.values[channel]);
     // The slopes at the ends count too, since they alone shape a spline through zeros.
     const double magnitude = std::max({-low, high, std::abs(cubics[0][1]) * (x[1] - x[0]),
                                        std::abs(cubics.back()[1]) * (x.back() - x[x.size() - 2])});
-    for (std::size_t i = 0; i < cubics.size(); ++i) {
+    for (std::size_t i = 0; i < cubics.size(); pulse(i++)) {
       const Cubic& c = cubics[i];
       if (!fits<T>(c, x[i + 1] - x[i], magnitude)) {
         reject("the coefficients between the knots at ", x[i], " and ", x[i + 1],
                " are out of the range of ", name(element_type_of<T>()), "; ",
                sizeof(T) < sizeof(double) ? "use float64, or " : "", "change the units");
       }
-      planes.linear[i * channels + channel] = {static_cast<T>(c[0]), static_cast<T>(c[1])};
-      planes.cubic[i * channels + channel] = {static_cast<T>(c[2]), static_cast<T>(c[3])};
+      linear[i * channels + channel] = {static_cast<T>(c[0]), static_cast<T>(c[1])};
+      cubic[i * channels + channel] = {static_cast<T>(c[2]), static_cast<T>(c[3])};
     }
   }
-  return planes;
 }
 
 }  // namespace
@@ -109,30 +97,34 @@ SplineTable::SplineTable(ElementType type, Index splines, double knots, Index ch
       fail(ErrorCode::out_of_memory, "a table of ", knots, " knots and ", channels,
            " channel(s) would need ", bytes, " bytes of host memory");
     }
-    append(std::vector<Curve<T>>(splines));
+    bytes_.resize(round_up(splines * Index{sizeof(Curve<T>)}, alignment));
   });
 }
 
-template <class E>
-Index SplineTable::append(const std::vector<E>& elements) {
+Index SplineTable::append(std::size_t bytes, Pulse& pulse) {
+  constexpr Index bytes_at_once = 1 << 16;
   const Index at = std::ssize(bytes_);
-  const Index bytes = std::ssize(elements) * static_cast<Index>(sizeof(E));
-  bytes_.resize(at + round_up(bytes, alignment));
-  std::memcpy(bytes_.data() + at, elements.data(), bytes);
+  const Index end = at + round_up(static_cast<Index>(bytes), alignment);
+  while (std::ssize(bytes_) < end) {
+    const Index more = std::min(end - std::ssize(bytes_), bytes_at_once);
+    bytes_.resize(bytes_.size() + more);
+    pulse.count(more / alignment);
+  }
   return at;
 }
 
 void SplineTable::add(const SplineSamples& samples, const SplineEnds& ends, Index target,
-                      const SplineOptions& options) {
+                      const SplineOptions& options, Pulse& pulse) {
   with_real(type_, [&]<class T>(T) {
-    const std::vector<T> x(samples.knots.begin(), samples.knots.end());
-    const Planes<T> planes = fit_planes<T>(samples, ends);
+    const std::vector<double>& x = samples.knots;
+    const auto first = static_cast<T>(x.front());
+    const auto last = static_cast<T>(x.back());
     const Index cells = std::min(cells_an_interval * (std::ssize(x) - 1), most_cells);
-    const T scale = static_cast<T>(cells) / (x.back() - x.front());
+    const T scale = static_cast<T>(cells) / (last - first);
     const bool periodic = ends.first.kind == SplineEnd::Kind::periodic;
     Curve<T> made{.target = target,
-                  .first = x.front(),
-                  .last = x.back(),
+                  .first = first,
+                  .last = last,
                   .scale = is_finite(scale) ? scale : 0,
                   .fill = static_cast<T>(options.fill),
                   .last_cell = static_cast<int>(cells - 1),
@@ -140,11 +132,17 @@ void SplineTable::add(const SplineSamples& samples, const SplineEnds& ends, Inde
                   .channels = static_cast<int>(samples.values.size()),
                   .outside = options.outside.value_or(periodic ? SplineOutside::periodic
                                                                : SplineOutside::extrapolate)};
-    made.knots_at = append(x);
-    made.guesses_at = append(make_guesses(made, x));
-    made.linear_at = append(planes.linear);
-    made.cubic_at = append(planes.cubic);
-    std::memcpy(bytes_.data() + size_ * sizeof made, &made, sizeof made);
+    // The entry after the last cell ends that cell's search.
+    const std::size_t guesses = cells + 1;
+    const std::size_t terms = (x.size() - 1) * samples.values.size();
+    made.knots_at = append(x.size() * sizeof(T), pulse);
+    made.guesses_at = append(guesses * sizeof(int), pulse);
+    made.linear_at = append(terms * sizeof(Terms<T>), pulse);
+    made.cubic_at = append(terms * sizeof(Terms<T>), pulse);
+    std::ranges::copy(x, part<T>(made.knots_at));
+    make_guesses(made, part<T>(made.knots_at), {part<int>(made.guesses_at), guesses}, pulse);
+    fit_terms(samples, ends, part<Terms<T>>(made.linear_at), part<Terms<T>>(made.cubic_at), pulse);
+    part<Curve<T>>(0)[size_] = made;
   });
   ++size_;
 }

@@ -19,7 +19,7 @@ class SplineTable {
 
   /// Fits the next spline. `options` gives its outside rule and its fill value.
   void add(const SplineSamples& samples, const SplineEnds& ends, Index target,
-           const SplineOptions& options);
+           const SplineOptions& options, Pulse& pulse);
 
   [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] Index size() const { return size_; }
@@ -37,9 +37,12 @@ class SplineTable {
   [[nodiscard]] const E* part(Index at) const {
     return reinterpret_cast<const E*>(bytes_.data() + at);
   }
-  /// Returns where the part starts.
   template <class E>
-  Index append(const std::vector<E>& elements);
+  [[nodiscard]] E* part(Index at) {
+    return reinterpret_cast<E*>(bytes_.data() + at);
+  }
+  /// Adds a part of zeros, and returns where it starts.
+  Index append(std::size_t bytes, Pulse& pulse);
 
   ElementType type_;
   Index size_ = 0;

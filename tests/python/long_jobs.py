@@ -20,6 +20,8 @@ POINTS = np.broadcast_to(np.float32(7.3), (10**8, 3))
 TURN = texwarp.Affine.rotation(0.3, axis=(1, 2, 3))
 SLOW = {"kernel": "bspline5", "boundary": "mirror"}
 SLOW_CV = {"flags": cv.INTER_LANCZOS4, "borderMode": cv.BORDER_WRAP}
+# Few enough for NumPy to copy, so that only the fit can look for signals.
+SHUFFLED = np.random.default_rng(0).permutation(4 * 10**6).astype(float)
 TILT = [[1, 0.1, 0], [0.2, 1, 0]]
 
 
@@ -60,6 +62,7 @@ JOBS = {
     "Warper": a_frame_in_the_queue,
     "sitk": simple_itk,
     "CubicSpline": lambda: texwarp.CubicSpline(range(4), range(4), dtype="f4")(POINTS[:, :2]),
+    "fit": lambda: texwarp.CubicSpline(SHUFFLED, SHUFFLED),
 }
 latest = None
 

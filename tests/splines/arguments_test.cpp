@@ -1,6 +1,8 @@
 // What splines refuse, and the words that they use.
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "splines/stage.hpp"
 #include "support/refusal.hpp"
@@ -22,6 +24,24 @@ TEST(SplineArguments, BadKnotsAndValuesAreNamedByTheCallersIndex) {
   EXPECT_TRUE(refuses(fitting({}, {}), invalid, {"at least 2", "knot 0"}));
   EXPECT_TRUE(refuses(fitting({1, 2, 3}, {1, 2}), invalid, {"3 knots", "size 2"}));
   EXPECT_TRUE(refuses(fitting({1e308, -1e308}, {1, 2}), invalid, {"knot 1 to knot 0"}));
+}
+
+TEST(SplineArguments, AFitReportsItsEndOnceAndCanBeCancelled) {
+  const List x = uneven_knots(50'000, 1);
+  List shares;
+  const auto record = [&](double done) {
+    shares.push_back(done);
+    return true;
+  };
+  fitting(x, x, {.progress = record})();
+  EXPECT_EQ(std::ranges::count(shares, 1), 1);
+  EXPECT_EQ(shares.back(), 1);
+
+  // Reports are 20 ms apart, and the fit of this many knots writes 600 MB.
+  List many(4'000'000);
+  std::iota(many.begin(), many.end(), 0);
+  EXPECT_TRUE(refuses(fitting(many, many, {.progress = [](double) { return false; }}),
+                      ErrorCode::cancelled, {"cancelled"}));
 }
 
 TEST(SplineArguments, WhatFloatCannotHoldIsRefused) {

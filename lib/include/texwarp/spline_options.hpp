@@ -55,6 +55,8 @@ struct SplineOptions {
   Stream stream = nullptr;
   /// As `Options::paths`.
   std::function<Favour(std::string_view)> paths{};
+  /// As in `Options`, for the fit. The shares are rough.
+  std::function<bool(double)> progress{};
 };
 
 /// What one call may choose. The optional members default to those of `SplineOptions`.

@@ -8,6 +8,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -20,6 +21,7 @@ namespace texwarp::python {
 namespace nb = nanobind;
 using Address = std::uintptr_t;
 using Doubles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
+using Lengths = nb::typed<nb::tuple, Index, nb::ellipsis>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 template <class Pointer>

@@ -1,7 +1,4 @@
 // The 1-D splines.
-
-#include <nanobind/stl/tuple.h>
-
 #include <span>
 #include <texwarp/spline_set.hpp>
 
@@ -28,12 +25,13 @@ std::optional<SplineOutside> outside_of(Rule rule) {
 
 SplineOptions options_of(const How& how, const SplineEnds& ends = {}) {
   const auto& [rule, fill, type, placement] = how;
-  return {ends,
-          outside_of(rule),
-          fill,
-          static_cast<ElementType>(type),
-          placement.device,
-          placement.threads};
+  return {.ends = ends,
+          .outside = outside_of(rule),
+          .fill = fill,
+          .type = static_cast<ElementType>(type),
+          .device = placement.device,
+          .threads = placement.threads,
+          .progress = check_signals};
 }
 
 template <class Splines>
