@@ -50,8 +50,7 @@ TransformStep step_of_itk(const itk::TransformBase& base) {
   namespace bridge = detail::itk_bridge;
   using Typed = itk::Transform<double, Rank, Rank>;
   const typename Typed::ConstPointer transform = &dynamic_cast<const Typed&>(base);
-  if (bridge::transform_kind(bridge::type_name(typeid(base)).name) !=
-      bridge::TransformKind::linear) {
+  if (!bridge::is_linear(bridge::type_name(typeid(base)).name)) {
     return point_by_point([transform](const Vector& point) {
       const auto moved = transform->TransformPoint(itk::Point<double, Rank>(point.data()));
       Vector result{};

@@ -1,5 +1,5 @@
 // The conversion of transforms, checked by pushing points through both.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <itkAzimuthElevationToCartesianTransform.h>
 #include <itkEuler2DTransform.h>
 #include <itkEuler3DTransform.h>
@@ -25,15 +25,13 @@ void expect_same_points(const itk::Transform<Real, Rank, Rank>& transform) {
   // ITK's own rounding, in `Real`: some tens of operations on coordinates of up to 100.
   constexpr double tolerance = 50 * 100 * std::numeric_limits<Real>::epsilon();
   constexpr Index count = 200;
-  const bridge::ConvertedTransform converted = bridge::convert_transform(transform);
-  ASSERT_TRUE(converted.transform) << converted.why_not;
   Random random(1);
   std::vector<double> points(count * Rank);
   for (double& coordinate : points) {
     coordinate = static_cast<float>(scene_centre + uniform(random, -12, 12));
   }
   std::vector<double> moved(points.size());
-  transform_points(converted.transform.value_or(Transform{}), Points(points.data(), count, Rank),
+  transform_points(bridge::convert_transform(transform), Points(points.data(), count, Rank),
                    ImageView(moved, {Rank, count}), {.device = Device::cpu()});
   for (std::size_t i = 0; i < points.size(); i += Rank) {
     const auto expected = transform.TransformPoint(itk::Point<Real, Rank>(&points[i]));
@@ -90,9 +88,8 @@ TEST(ItkTransform, ItksOwnSubclassOfAFieldInFloat) { expect_same_points(*float_f
 
 template <class Real, unsigned Rank>
 void expect_refusal(const itk::Transform<Real, Rank, Rank>& transform, const std::string& cause) {
-  const bridge::ConvertedTransform converted = bridge::convert_transform(transform);
-  EXPECT_FALSE(converted.transform);
-  EXPECT_NE(converted.why_not.find(cause), std::string::npos) << converted.why_not;
+  EXPECT_THAT([&] { bridge::convert_transform(transform); },
+              testing::ThrowsMessage<bridge::NoCounterpart>(testing::HasSubstr(cause)));
 }
 
 TEST(ItkTransform, RefusesFieldsThatItWouldMisread) {

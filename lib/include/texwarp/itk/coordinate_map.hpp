@@ -10,12 +10,12 @@
 
 namespace texwarp::detail::itk_bridge {
 
-/// Where `transform` takes each point of `grid`. The result borrows `storage`. Whatever the
-/// transform throws is passed on.
+/// Where `transform` takes each point of `grid`, on the threads of `filter`. The result borrows
+/// `storage`. Whatever the transform throws is passed on.
 template <class Real, unsigned Rank>
 CoordinateMap evaluate_on_grid(const itk::Transform<Real, Rank, Rank>& transform,
                                const Geometry& grid, std::vector<double>& storage,
-                               itk::MultiThreaderBase& threader) {
+                               itk::ProcessObject& filter) {
   storage.resize(static_cast<std::size_t>(grid.size.count()) * Rank);
   const Index width = grid.size[0];
   const auto evaluate_row = [&](itk::SizeValueType number) {
@@ -37,17 +37,10 @@ CoordinateMap evaluate_on_grid(const itk::Transform<Real, Rank, Rank>& transform
       }
     }
   };
+  itk::MultiThreaderBase& threader = *filter.GetMultiThreader();
+  threader.SetNumberOfWorkUnits(filter.GetNumberOfWorkUnits());
   threader.ParallelizeArray(0, grid.size[1] * grid.size[2], evaluate_row, nullptr);
   return {ImageView(storage, grid.size, Rank).with_geometry(grid)};
-}
-
-/// `evaluate_on_grid` on the threads of `filter`. Both arguments must outlive the result.
-template <class Real, unsigned Rank>
-auto evaluator_of(const itk::Transform<Real, Rank, Rank>& transform, itk::ProcessObject& filter) {
-  return [&transform, &filter](const Geometry& grid, std::vector<double>& storage) {
-    filter.GetMultiThreader()->SetNumberOfWorkUnits(filter.GetNumberOfWorkUnits());
-    return evaluate_on_grid(transform, grid, storage, *filter.GetMultiThreader());
-  };
 }
 
 }  // namespace texwarp::detail::itk_bridge

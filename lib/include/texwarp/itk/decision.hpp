@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <string>
+#include <texwarp/error.hpp>
 #include <texwarp/itk/interpolator.hpp>
 #include <texwarp/itk/transform.hpp>
-#include <utility>
 
 namespace itk {
 
@@ -24,56 +24,46 @@ namespace texwarp::detail::itk_bridge {
 struct Decision {
   itk::TexwarpRoute route = itk::TexwarpRoute::ITK;
   /// Why the route is not `Texwarp`.
-  std::string reason;
+  std::string reason{};
   /// The library knows the transform's type, but refuses its numbers.
   bool refused = false;
-  Interpolation interpolation;
+  Interpolation interpolation{};
   Outside outside = Outside::fill;
-  Transform transform;
+  Transform transform{};
 };
 
-inline Decision leave_to_itk(std::string reason) {
-  Decision decision;
-  decision.reason = std::move(reason);
-  return decision;
-}
-
-/// Every point is outside an empty image, whatever the transform and the interpolator.
-inline Decision decide_without_input(const itk::Object* extrapolator) {
-  Decision decision;
-  decision.route = itk::TexwarpRoute::Texwarp;
+/// `filter` is a `ResampleImageFilter` with an input, a transform and an interpolator.
+template <class Filter>
+Decision decide(const Filter& filter) try {
+  Decision decision{itk::TexwarpRoute::Texwarp};
+  const itk::Object* extrapolator = filter.GetExtrapolator();
   decision.outside = extrapolator != nullptr ? Outside::nearest : Outside::fill;
-  return decision;
-}
-
-/// `extrapolator` may be null.
-template <class Real, unsigned Rank>
-Decision decide(const ConvertedInterpolator& interpolator, const itk::Object* extrapolator,
-                const itk::Transform<Real, Rank, Rank>& transform) {
-  if (!interpolator.interpolation) {
-    return leave_to_itk(interpolator.why_not);
+  // Every point is outside an empty image, whatever the transform and the interpolator.
+  if (filter.GetInput()->GetLargestPossibleRegion().GetNumberOfPixels() == 0) {
+    return decision;
   }
-  Decision decision;
-  decision.interpolation = *interpolator.interpolation;
+  decision.interpolation = convert_interpolator(*filter.GetInterpolator());
   if (extrapolator != nullptr) {
     const std::string name = type_name(typeid(*extrapolator)).name;
     if (name != "itk::NearestNeighborExtrapolateImageFunction") {
-      return leave_to_itk("texwarp has no counterpart of the extrapolator " + name);
+      throw NoCounterpart("texwarp has no counterpart of the extrapolator " + name);
     }
-    decision.outside = Outside::nearest;
   }
-  const ConvertedTransform converted = convert_transform(transform);
-  decision.reason = converted.why_not;
-  if (converted.transform) {
-    decision.route = itk::TexwarpRoute::Texwarp;
-    decision.transform = *converted.transform;
-  } else if (transform.GetTransformCategory() !=
-             itk::TransformBaseTemplateEnums::TransformCategory::Linear) {
+  try {
+    decision.transform = convert_transform(*filter.GetTransform());
+  } catch (const NoCounterpart& why) {
     // ITK evaluates a transform that calls itself linear only at the ends of each row, so a map
     // would not give ITK's result for a subclass that is not.
-    decision.route = itk::TexwarpRoute::CoordinateMap;
+    const bool linear = filter.GetTransform()->GetTransformCategory() ==
+                        itk::TransformBaseTemplateEnums::TransformCategory::Linear;
+    decision.route = linear ? itk::TexwarpRoute::ITK : itk::TexwarpRoute::CoordinateMap;
+    decision.reason = why.what();
   }
   return decision;
+} catch (const NoCounterpart& why) {
+  return {itk::TexwarpRoute::ITK, why.what()};
+} catch (const Error& error) {
+  return {itk::TexwarpRoute::ITK, error.what(), true};
 }
 
 }  // namespace texwarp::detail::itk_bridge

@@ -84,13 +84,6 @@ class Engine {
     throw Exception(__FILE__, __LINE__, "texwarp: " + message, location);
   }
 
-  static void report(itk::ProcessObject& filter, float done) {
-    filter.UpdateProgress(done);
-    if (filter.GetAbortGenerateData()) {
-      throw itk::ProcessAborted(__FILE__, __LINE__);
-    }
-  }
-
   /// Such a grid is not left to ITK, whose B-spline transform crashes on it.
   void check_finite(const Geometry& grid, const std::string& what) {
     try {
@@ -138,8 +131,8 @@ class Engine {
            " components, but the image has " + std::to_string(update.output.channels));
     }
     if (update.input.channels != update.output.channels) {
-      update.decision =
-          leave_to_itk("the input and output pixels differ in their number of components");
+      update.decision = {itk::TexwarpRoute::ITK,
+                         "the input and output pixels differ in their number of components"};
       return {};
     }
     check_finite(update.input.geometry, "input");
@@ -149,11 +142,16 @@ class Engine {
     update.precision = precision;
     update.threads = static_cast<int>(std::min(
         filter.GetNumberOfWorkUnits(), filter.GetMultiThreader()->GetMaximumNumberOfThreads()));
-    update.report = [&filter](float done) { report(filter, done); };
-    report(filter, 0);
+    update.report = [&filter](double done) {
+      filter.UpdateProgress(static_cast<float>(done));
+      if (filter.GetAbortGenerateData()) {
+        throw itk::ProcessAborted(__FILE__, __LINE__);
+      }
+    };
+    update.report(0);
     try {
       std::string ran = resample(update);
-      report(filter, 1);
+      update.report(1);
       return ran;
     } catch (const Error& error) {
       // A program that works with ITK's filter goes on working. But a missing or failing device,
@@ -163,7 +161,7 @@ class Engine {
       if (!refused || precision == Precision::hardware) {
         throw;
       }
-      update.decision = leave_to_itk(error.what());
+      update.decision = {itk::TexwarpRoute::ITK, error.what()};
       return {};
     }
   }

@@ -110,23 +110,13 @@ class TexwarpResampleImageFilter
                                       texwarp::detail::itk_bridge::is_dense<TOutputImage>;
 
   texwarp::detail::itk_bridge::Decision Decide() const {
-    namespace bridge = texwarp::detail::itk_bridge;
     if constexpr (accelerable) {
-      if (this->GetInput()->GetLargestPossibleRegion().GetNumberOfPixels() == 0) {
-        return bridge::decide_without_input(this->GetExtrapolator());
-      }
-      try {
-        return bridge::decide(bridge::convert_interpolator(*this->GetInterpolator()),
-                              this->GetExtrapolator(), *this->GetTransform());
-      } catch (const texwarp::Error& error) {
-        bridge::Decision decision = bridge::leave_to_itk(error.what());
-        decision.refused = true;
-        return decision;
-      }
+      return texwarp::detail::itk_bridge::decide(*this);
     } else {
-      return bridge::leave_to_itk(
-          has_rank ? "texwarp takes an Image or VectorImage of scalar, RGB, RGBA or vector pixels"
-                   : "texwarp takes an input and an output that are both 2-D or both 3-D");
+      return {TexwarpRoute::ITK,
+              has_rank
+                  ? "texwarp takes an Image or VectorImage of scalar, RGB, RGBA or vector pixels"
+                  : "texwarp takes an input and an output that are both 2-D or both 3-D"};
     }
   }
 
@@ -148,7 +138,9 @@ class TexwarpResampleImageFilter
         update.default_pixel =
             bridge::components_of<bridge::Component<TOutputImage>>(this->GetDefaultPixelValue());
         update.versions = {this->GetInput()->GetMTime(), this->GetInterpolator()->GetMTime()};
-        update.evaluate = bridge::evaluator_of(*this->GetTransform(), *this);
+        update.evaluate = [this](const texwarp::Geometry& grid, std::vector<double>& storage) {
+          return bridge::evaluate_on_grid(*this->GetTransform(), grid, storage, *this);
+        };
       }
     }
     return update;

@@ -1,10 +1,8 @@
-// ITK's interpolators as a kernel and a boundary.
+// ITK's interpolators as a kernel and a boundary. Those that have none throw `NoCounterpart`.
 #pragma once
 
 #include <itkBSplineInterpolateImageFunction.h>
 
-#include <array>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <texwarp/itk/type_name.hpp>
@@ -15,7 +13,7 @@
 namespace texwarp::detail::itk_bridge {
 
 struct Interpolation {
-  Kernel kernel;
+  Kernel kernel{};
   /// Under `constant` the samples outside are 0, whatever the default pixel value.
   Boundary boundary = Boundary::clamp;
 
@@ -24,73 +22,60 @@ struct Interpolation {
   }
 };
 
-struct ConvertedInterpolator {
-  std::optional<Interpolation> interpolation;
-  /// Why there is none.
-  std::string why_not;
-};
-
 template <class T, std::size_t Count>
-std::optional<T> find_named(const std::array<std::pair<std::string_view, T>, Count>& table,
-                            std::string_view name) {
+T find_named(const std::pair<std::string_view, T> (&table)[Count], const std::string& name) {
   for (const auto& [known, value] : table) {
     if (known == name) {
       return value;
     }
   }
-  return std::nullopt;
+  throw NoCounterpart("texwarp has no counterpart of " + name);
 }
 
 /// `sinc` has the arguments <image, radius, window<radius, ...>, boundary condition, ...>.
-inline ConvertedInterpolator convert_sinc(const TypeName& sinc) {
-  constexpr std::array<std::pair<std::string_view, Window>, 5> windows{{
+inline Interpolation convert_sinc(const TypeName& sinc) {
+  constexpr std::pair<std::string_view, Window> windows[] = {
       {"itk::Function::LanczosWindowFunction", Window::lanczos},
       {"itk::Function::HammingWindowFunction", Window::hamming},
       {"itk::Function::CosineWindowFunction", Window::cosine},
       {"itk::Function::WelchWindowFunction", Window::welch},
       {"itk::Function::BlackmanWindowFunction", Window::blackman},
-  }};
-  constexpr std::array<std::pair<std::string_view, Boundary>, 3> boundaries{{
+  };
+  constexpr std::pair<std::string_view, Boundary> boundaries[] = {
       {"itk::ZeroFluxNeumannBoundaryCondition", Boundary::clamp},
       {"itk::ConstantBoundaryCondition", Boundary::constant},
       {"itk::PeriodicBoundaryCondition", Boundary::wrap},
-  }};
+  };
   const TypeName function = parse_type_name(sinc.arguments.at(2));
-  const TypeName condition = parse_type_name(sinc.arguments.at(3));
-  const std::optional<Window> window = find_named(windows, function.name);
-  const std::optional<Boundary> boundary = find_named(boundaries, condition.name);
-  if (!window || !boundary) {
-    return {{}, "texwarp has no counterpart of " + (window ? condition.name : function.name)};
-  }
+  const Window window = find_named(windows, function.name);
+  const Boundary boundary = find_named(boundaries, parse_type_name(sinc.arguments.at(3)).name);
   const int radius = std::stoi(sinc.arguments.at(1));
   if (radius < 2 || radius > 5 || std::stoi(function.arguments.at(0)) != radius) {
-    return {{},
-            "the windowed sinc has the radius " + std::to_string(radius) +
-                "; texwarp takes 2 to 5, with a window of the same radius"};
+    throw NoCounterpart("the windowed sinc has the radius " + std::to_string(radius) +
+                        "; texwarp takes 2 to 5, with a window of the same radius");
   }
-  return {Interpolation{Kernel::sinc(*window, radius, Normalisation::none), *boundary}, {}};
+  return {Kernel::sinc(window, radius, Normalisation::none), boundary};
 }
 
 /// `spline_order` is that of a B-spline interpolator with float or double coefficients, else -1.
-inline ConvertedInterpolator convert_interpolator(const TypeName& type, int spline_order) {
+inline Interpolation convert_interpolator(const TypeName& type, int spline_order) {
   if (type.name == "itk::NearestNeighborInterpolateImageFunction") {
-    return {Interpolation{Kernel::nearest(), Boundary::clamp}, {}};
+    return {Kernel::nearest(), Boundary::clamp};
   }
   if (type.name == "itk::LinearInterpolateImageFunction") {
-    return {Interpolation{Kernel::linear(), Boundary::clamp}, {}};
+    return {Kernel::linear(), Boundary::clamp};
   }
   if (type.name == "itk::BSplineInterpolateImageFunction" && spline_order >= 0) {
-    return {Interpolation{Kernel::bspline(spline_order), Boundary::mirror}, {}};
+    return {Kernel::bspline(spline_order), Boundary::mirror};
   }
   if (type.name == "itk::WindowedSincInterpolateImageFunction") {
     return convert_sinc(type);
   }
-  return {{}, "texwarp has no counterpart of the interpolator " + type.name};
+  throw NoCounterpart("texwarp has no counterpart of the interpolator " + type.name);
 }
 
 template <class Image, class Real>
-ConvertedInterpolator convert_interpolator(
-    const itk::InterpolateImageFunction<Image, Real>& interpolator) {
+Interpolation convert_interpolator(const itk::InterpolateImageFunction<Image, Real>& interpolator) {
   int order = -1;
   if constexpr (std::is_arithmetic_v<typename Image::PixelType>) {
     using Doubles = itk::BSplineInterpolateImageFunction<Image, Real, double>;

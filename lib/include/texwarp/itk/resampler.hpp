@@ -36,11 +36,10 @@ class Resampler {
     // stretch starts.
     options.progress = [this](double done) {
       if (done < 1) {
-        (*report_)(static_cast<float>(from_ + done * length_));
+        report_(done);
       }
       return true;
     };
-    report_ = &update.report;
     // A new output has no pages yet, and taking them 4 KiB at a time can cost more than sampling.
     prefer_huge_pages(update.output.data, bytes_of(update.output));
     if (options.outside == Outside::keep) {
@@ -54,7 +53,7 @@ class Resampler {
     const Index thickness = slab_thickness(update);
     // Roughly the prefilter's share of the time.
     const double loaded = keep && !reused ? 0.2 : 0;
-    start_stretch(0, loaded);
+    start_stretch(update, 0, loaded);
     std::vector<double> widened;
     ImageView input = update.input;
     if (!reused) {
@@ -71,7 +70,7 @@ class Resampler {
     std::vector<double> map_storage;
     for (Index first = 0; first < layers; first += thickness) {
       const Index count = std::min(thickness, layers - first);
-      start_stretch(loaded + per_layer * static_cast<double>(first),
+      start_stretch(update, loaded + per_layer * static_cast<double>(first),
                     per_layer * static_cast<double>(count));
       ImageView slab = slab_of(update.output, first, count);
       Transform transform = update.decision.transform;
@@ -98,10 +97,9 @@ class Resampler {
 
  private:
   /// The library's next call is this part of the update.
-  void start_stretch(double from, double length) {
-    from_ = from;
-    length_ = length;
-    (*report_)(static_cast<float>(from));
+  void start_stretch(const Update& update, double from, double length) {
+    report_ = [&update, from, length](double done) { update.report(from + done * length); };
+    report_(0);
   }
 
   [[nodiscard]] bool has_storage_for(const Update& update, const Options& options) const {
@@ -146,10 +144,8 @@ class Resampler {
   ImageView input_;
   Options options_;
   std::array<itk::ModifiedTimeType, 2> versions_{};
-  /// Of the update that is running.
-  const std::function<void(float)>* report_ = nullptr;
-  double from_ = 0;
-  double length_ = 0;
+  /// Of the stretch that is running.
+  std::function<void(double)> report_;
 };
 
 }  // namespace texwarp::detail::itk_bridge

@@ -6,28 +6,17 @@
 #include <itkDisplacementFieldTransform.h>
 
 #include <array>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <texwarp/itk/image.hpp>
 #include <texwarp/itk/type_name.hpp>
 #include <texwarp/transform.hpp>
-#include <vector>
 
 namespace texwarp::detail::itk_bridge {
 
-struct ConvertedTransform {
-  /// Borrows the fields and control points of ITK's transform, which must outlive it.
-  std::optional<Transform> transform;
-  /// Why there is none.
-  std::string why_not;
-};
-
-enum class TransformKind { linear, displacement_field, bspline, composite, other };
-
 /// The list is of names because neither the base class nor `IsLinear()` can be trusted:
 /// `AzimuthElevationToCartesianTransform` is an `AffineTransform` that is not affine.
-inline TransformKind transform_kind(const std::string& name) {
+inline bool is_linear(const std::string& name) {
   constexpr std::string_view linear =
       " itk::AffineTransform itk::CenteredAffineTransform itk::CenteredEuler3DTransform"
       " itk::CenteredRigid2DTransform itk::CenteredSimilarity2DTransform"
@@ -38,6 +27,10 @@ inline TransformKind transform_kind(const std::string& name) {
       " itk::ScaleLogarithmicTransform itk::ScaleSkewVersor3DTransform itk::ScaleTransform"
       " itk::ScaleVersor3DTransform itk::Similarity2DTransform itk::Similarity3DTransform"
       " itk::TranslationTransform itk::VersorRigid3DTransform itk::VersorTransform ";
+  return linear.find(' ' + name + ' ') != std::string_view::npos;
+}
+
+inline bool is_displacement_field(const std::string& name) {
   constexpr std::string_view fields =
       " itk::DisplacementFieldTransform itk::BSplineExponentialDiffeomorphicTransform"
       " itk::BSplineSmoothingOnUpdateDisplacementFieldTransform"
@@ -46,17 +39,7 @@ inline TransformKind transform_kind(const std::string& name) {
       " itk::GaussianSmoothingOnUpdateTimeVaryingVelocityFieldTransform"
       " itk::TimeVaryingBSplineVelocityFieldTransform itk::TimeVaryingVelocityFieldTransform"
       " itk::VelocityFieldTransform ";
-  const std::string word = ' ' + name + ' ';
-  if (linear.find(word) != std::string_view::npos) {
-    return TransformKind::linear;
-  }
-  if (fields.find(word) != std::string_view::npos) {
-    return TransformKind::displacement_field;
-  }
-  if (name == "itk::BSplineTransform") {
-    return TransformKind::bspline;
-  }
-  return name == "itk::CompositeTransform" ? TransformKind::composite : TransformKind::other;
+  return fields.find(' ' + name + ' ') != std::string_view::npos;
 }
 
 template <class Real, unsigned Rank>
@@ -79,32 +62,31 @@ Affine convert_linear(const itk::Transform<Real, Rank, Rank>& linear) {
 }
 
 template <class Real, unsigned Rank>
-ConvertedTransform convert_field(const itk::DisplacementFieldTransform<Real, Rank>& transform) {
+DisplacementField convert_field(const itk::DisplacementFieldTransform<Real, Rank>& transform) {
   const auto* field = transform.GetDisplacementField();
   const auto* interpolator = transform.GetInterpolator();
   if (field == nullptr || interpolator == nullptr || field->GetBufferPointer() == nullptr) {
-    return {{}, "the displacement field transform has no field, or no interpolator"};
+    throw NoCounterpart("the displacement field transform has no field, or no interpolator");
   }
   const std::string name = type_name(typeid(*interpolator)).name;
   if (name != "itk::VectorLinearInterpolateImageFunction") {
-    return {{}, "the displacement field is interpolated by " + name};
+    throw NoCounterpart("the displacement field is interpolated by " + name);
   }
   // The interpolator notes the field's extent when it is set, and does not look again.
   const auto& region = field->GetBufferedRegion();
   if (interpolator->GetInputImage() != field ||
       interpolator->GetStartIndex() != region.GetIndex() ||
       interpolator->GetEndIndex() != region.GetUpperIndex()) {
-    return {{}, "the displacement field has changed its extent since it was set"};
+    throw NoCounterpart("the displacement field has changed its extent since it was set");
   }
-  return {DisplacementField{view_of(*field, field->GetBufferPointer()->GetDataPointer(), Rank)},
-          {}};
+  return {view_of(*field, field->GetBufferPointer()->GetDataPointer(), Rank)};
 }
 
 template <class Real, unsigned Rank>
-ConvertedTransform convert_bspline(const itk::Transform<Real, Rank, Rank>& transform) {
+BSplineDeformation convert_bspline(const itk::Transform<Real, Rank, Rank>& transform) {
   const auto* cubic = dynamic_cast<const itk::BSplineBaseTransform<Real, Rank, 3>*>(&transform);
   if (cubic == nullptr) {
-    return {{}, "the B-spline transform is not cubic"};
+    throw NoCounterpart("the B-spline transform is not cubic");
   }
   const auto images = cubic->GetCoefficientImages();
   const auto& region = images[0]->GetBufferedRegion();
@@ -112,49 +94,39 @@ ConvertedTransform convert_bspline(const itk::Transform<Real, Rank, Rank>& trans
   for (unsigned axis = 0; axis < Rank; ++axis) {
     if (first == nullptr || region.GetIndex(axis) != 0 ||
         images[axis]->GetBufferPointer() != first + axis * region.GetNumberOfPixels()) {
-      return {{}, "the B-spline's control points are not one block that starts at index 0"};
+      throw NoCounterpart("the B-spline's control points are not one block that starts at index 0");
     }
   }
-  return {BSplineDeformation{view_of(*images[0], first, Rank).planar()}, {}};
+  return {view_of(*images[0], first, Rank).planar()};
 }
 
 /// Takes ITK's own linear, displacement-field, cubic B-spline and composite transforms, by exact
-/// type. `Real` is float or double.
+/// type, and throws `NoCounterpart` for others. The result borrows their fields and control points.
 template <class Real, unsigned Rank>
-ConvertedTransform convert_transform(const itk::Transform<Real, Rank, Rank>& transform) {
-  Transform chain;
-  // A stack, since a composite applies its last member first.
-  std::vector<const itk::Transform<Real, Rank, Rank>*> pending{&transform};
-  while (!pending.empty()) {
-    const auto& next = *pending.back();
-    pending.pop_back();
-    const std::string name = type_name(typeid(next)).name;
-    ConvertedTransform step{Transform{}, {}};
-    switch (transform_kind(name)) {
-      case TransformKind::linear:
-        step.transform = convert_linear(next);
-        break;
-      case TransformKind::displacement_field:
-        step = convert_field(static_cast<const itk::DisplacementFieldTransform<Real, Rank>&>(next));
-        break;
-      case TransformKind::bspline:
-        step = convert_bspline(next);
-        break;
-      case TransformKind::composite:
-        for (const auto& member :
-             static_cast<const itk::CompositeTransform<Real, Rank>&>(next).GetTransformQueue()) {
-          pending.push_back(member.GetPointer());
-        }
-        break;
-      case TransformKind::other:
-        return {{}, "texwarp has no counterpart of the transform " + name};
-    }
-    if (!step.transform) {
-      return step;
-    }
-    chain.append(*step.transform);
+// NOLINTNEXTLINE(misc-no-recursion): one level a composite
+Transform convert_transform(const itk::Transform<Real, Rank, Rank>& transform) {
+  const std::string name = type_name(typeid(transform)).name;
+  if (is_linear(name)) {
+    return convert_linear(transform);
   }
-  return {chain, {}};
+  if (is_displacement_field(name)) {
+    return convert_field(
+        static_cast<const itk::DisplacementFieldTransform<Real, Rank>&>(transform));
+  }
+  if (name == "itk::BSplineTransform") {
+    return convert_bspline(transform);
+  }
+  if (name != "itk::CompositeTransform") {
+    throw NoCounterpart("texwarp has no counterpart of the transform " + name);
+  }
+  const auto& members =
+      static_cast<const itk::CompositeTransform<Real, Rank>&>(transform).GetTransformQueue();
+  Transform chain;
+  // A composite applies its last member first.
+  for (auto member = members.rbegin(); member != members.rend(); ++member) {
+    chain.append(convert_transform(**member));
+  }
+  return chain;
 }
 
 }  // namespace texwarp::detail::itk_bridge

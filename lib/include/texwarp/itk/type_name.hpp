@@ -3,6 +3,7 @@
 // which for the windowed sincs alone would be 60 a pixel type.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <texwarp/detail/system.hpp>
@@ -10,6 +11,11 @@
 #include <vector>
 
 namespace texwarp::detail::itk_bridge {
+
+/// Says why an object of ITK's cannot be converted.
+struct NoCounterpart : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 /// `itk::Image<float, 3u>` has the name `itk::Image` and the arguments `float` and `3u`.
 struct TypeName {

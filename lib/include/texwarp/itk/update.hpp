@@ -28,7 +28,7 @@ struct Update {
   /// On the route `CoordinateMap`: where the transform takes the points of a grid.
   std::function<CoordinateMap(const Geometry&, std::vector<double>&)> evaluate;
   /// Takes the share that is done, and throws to abort.
-  std::function<void(float)> report;
+  std::function<void(double)> report;
 };
 
 /// The elements of `image`, in `storage`.
