@@ -30,6 +30,10 @@ set_target_properties(texwarp_python PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${package}
   INSTALL_RPATH $ORIGIN)
 
+# The compiled module's types, for mypy.
+nanobind_add_stub(texwarp_stub MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package}
+                  DEPENDS texwarp_python)
+
 # With links to the sources, the build folder's python/ can go on PYTHONPATH.
 file(GLOB_RECURSE old_links ${package}/*.py)
 file(REMOVE ${package}/include ${old_links})
@@ -63,3 +67,7 @@ if(SKBUILD AND highway_kind STREQUAL "SHARED_LIBRARY")
             DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
   endif()
 endif()
+
+# Last, since the installed module can be imported only once its libraries are beside it.
+nanobind_add_stub(installed_stub INSTALL_TIME MODULE _core OUTPUT texwarp/_core.pyi
+                  PYTHON_PATH texwarp COMPONENT python EXCLUDE_FROM_ALL)

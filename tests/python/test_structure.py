@@ -14,11 +14,10 @@ PEERS = "cv", "dask", "ndimage", "sitk", "zarr"
 
 def modules():
     """The name and the package of each, and its syntax tree."""
-    for path in SOURCES.glob("texwarp/**/*.py*"):
-        if path.suffix in (".py", ".pyi"):
-            parts = path.relative_to(SOURCES).with_suffix("").parts
-            name = ".".join(parts).removesuffix(".__init__")
-            yield name, ".".join(parts[:-1]), ast.parse(path.read_text())
+    for path in SOURCES.glob("texwarp/**/*.py"):
+        parts = path.relative_to(SOURCES).with_suffix("").parts
+        name = ".".join(parts).removesuffix(".__init__")
+        yield name, ".".join(parts[:-1]), ast.parse(path.read_text())
 
 
 def imports_in(tree, package, known):
@@ -35,7 +34,7 @@ def imports_in(tree, package, known):
 
 
 def import_graph(found):
-    known = {name for name, _, _ in found}
+    known = {name for name, _, _ in found} | {"texwarp._core"}
     return {name: set(imports_in(tree, package, known)) & known for name, package, tree in found}
 
 
@@ -67,11 +66,10 @@ def test_subpackages_stand_in_layers():
 
 
 def test_no_two_classes_share_a_name():
-    """Those of the compiled module back the ones whose names they have."""
     names = collections.Counter(
         node.name
-        for name, _, tree in modules()
+        for _, _, tree in modules()
         for node in tree.body
-        if isinstance(node, ast.ClassDef) and name != "texwarp._core"
+        if isinstance(node, ast.ClassDef)
     )
     assert names["Affine"] == 1 == max(names.values()), names.most_common(3)

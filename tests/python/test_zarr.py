@@ -9,6 +9,7 @@ from comparing import assert_agree, noise
 from zarr_stores import AXES, run, write_ome, write_plain
 
 import texwarp
+from texwarp._regions import Region
 from texwarp.zarr import main
 from texwarp.zarr._draft import Draft
 from texwarp.zarr._stage import Stage
@@ -127,10 +128,8 @@ def test_a_chunk_of_a_strong_shrink_is_read_in_parts(monkeypatch):
     data = noise((900, 800), "f4")
     write_plain(data, 300)
     sizes = []
-    read = texwarp.zarr._stage.read_region
-    monkeypatch.setattr(
-        texwarp.zarr._stage, "read_region", lambda *a: sizes.append((r := read(*a)).nbytes) or r
-    )
+    read = Region.read
+    monkeypatch.setattr(Region, "read", lambda *a: sizes.append((r := read(*a)).nbytes) or r)
     assert run("--spacing", 10, "--task-memory", 1, "-n", "cubic") == 0
     assert max(sizes) < 1e6 / 3
     assert_agree(

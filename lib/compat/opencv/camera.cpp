@@ -77,10 +77,9 @@ CameraChain chain_of(const Camera& camera) {
   return {*to_ray, {lens, to_pixel.step()}};
 }
 
-Call describe_undistort(const ImageView& image, const Camera& camera, Extent size,
-                        const Settings& settings) {
+Call describe_undistort(const ImageView& image, const Camera& camera, const Settings& settings) {
   const CameraChain chain = chain_of(camera);
-  return call_at_points(image, {chain.to_ray.step(), chain.to_sensor}, size, settings, Ties::up);
+  return call_at_points(image, {chain.to_ray.step(), chain.to_sensor}, {}, settings, Ties::up);
 }
 
 }  // namespace texwarp::detail::compat

@@ -23,11 +23,7 @@ class FrameQueue::Workers {
   }
 
   /// A forked child has this object but none of its threads, so it can neither use nor join them.
-  static void forget_if_inherited(std::unique_ptr<Workers>& workers) {
-    if (workers && workers->fork_depth_ != fork_depth()) {
-      [[maybe_unused]] const Workers* const abandoned = workers.release();
-    }
-  }
+  [[nodiscard]] bool are_inherited() const { return fork_depth_ != fork_depth(); }
 
   void push(Task task) {
     {
@@ -59,22 +55,15 @@ class FrameQueue::Workers {
   std::array<std::jthread, depth> threads_;
 };
 
-FrameQueue::FrameQueue() = default;
-FrameQueue::FrameQueue(FrameQueue&& other) noexcept = default;
-
-FrameQueue& FrameQueue::operator=(FrameQueue&& other) noexcept {
-  Workers::forget_if_inherited(workers_);
-  workers_ = std::move(other.workers_);
-  return *this;
-}
-
-FrameQueue::~FrameQueue() { Workers::forget_if_inherited(workers_); }
-
 std::future<std::string> FrameQueue::submit(Call call, const ImageView& output) {
-  Workers::forget_if_inherited(workers_);
-  if (!workers_) {
+  if (!workers_ || workers_->are_inherited()) {
+    const auto finish = [](Workers* workers) {
+      if (!workers->are_inherited()) {
+        delete workers;
+      }
+    };
     try {
-      workers_ = std::make_unique<Workers>();
+      workers_ = {new Workers, finish};
     } catch (const std::system_error& error) {
       fail(ErrorCode::out_of_memory, "cannot start the Warper's ", depth,
            " threads: ", error.what());

@@ -8,10 +8,6 @@
 namespace texwarp::detail::compat {
 
 Homography Homography::from(const Numbers& numbers, const char* what) {
-  if (std::ssize(numbers.values) != Index{numbers.rows} * numbers.columns) {
-    reject(what, " is ", numbers.rows, " x ", numbers.columns, " but has ", numbers.values.size(),
-           " entries");
-  }
   Homography result;
   for (int r = 0; r < std::min(numbers.rows, 3); ++r) {
     for (int c = 0; c < std::min(numbers.columns, 3); ++c) {

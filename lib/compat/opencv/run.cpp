@@ -104,9 +104,6 @@ void run(const Call& call, const ImageView& output) {
 }
 
 void run(const std::vector<Call>& calls, const std::vector<ImageView>& outputs) {
-  if (calls.size() != outputs.size()) {
-    reject("a batch of ", calls.size(), " frames has ", outputs.size(), " outputs");
-  }
   // Affine frames can share a launch with perspective ones only under the same outside rule.
   std::vector<Call> alike = calls;
   const auto rule = [](const Call& call) { return call.options.outside; };

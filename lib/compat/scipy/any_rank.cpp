@@ -4,7 +4,6 @@
 #include <texwarp/math/mapping.hpp>
 
 #include "api/scipy_modes.hpp"
-#include "core/fail.hpp"
 #include "core/kernel_data.hpp"
 #include "platform/thread_pool.hpp"
 
@@ -82,12 +81,6 @@ class Sampler {
 
 void sample_any_rank(const AnyRankSpline& spline, const double* points, Index count,
                      double* values) {
-  if (spline.shape.empty() || std::ranges::min(spline.shape) < 1) {
-    reject("the coefficients are empty");
-  }
-  if (spline.kernel.family() != Kernel::Family::bspline) {
-    refuse("kernel ", spline.kernel.name(), " takes at most ", max_rank, " axes");
-  }
   const Sampler sampler(spline);
   const Index rank = std::ssize(spline.shape);
   // A share has about a million taps at most, so that the job can be cancelled between two.

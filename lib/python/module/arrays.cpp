@@ -38,17 +38,13 @@ class Tensor {
 
   /// The address; the type's code, bits and lanes; the shape; the strides in elements; and whether
   /// it may be written.
-  [[nodiscard]] nb::tuple describe() const {
-    std::vector<Index> shape;
-    std::vector<Index> strides;
-    for (std::size_t a = 0; a < array_.ndim(); ++a) {
-      shape.push_back(static_cast<Index>(array_.shape(a)));
-      strides.push_back(array_.stride(a));
-    }
+  [[nodiscard]] auto describe() const {
     const nb::dlpack::dtype type = array_.dtype();
-    return nb::make_tuple(reinterpret_cast<Address>(array_.data()),
-                          nb::make_tuple(int{type.code}, int{type.bits}, int{type.lanes}), shape,
-                          strides, writable_);
+    return std::tuple(reinterpret_cast<Address>(array_.data()),
+                      std::tuple<int, int, int>(type.code, type.bits, type.lanes),
+                      std::vector(array_.shape_ptr(), array_.shape_ptr() + array_.ndim()),
+                      std::vector(array_.stride_ptr(), array_.stride_ptr() + array_.ndim()),
+                      writable_);
   }
 
  private:
@@ -69,8 +65,8 @@ Address address_of(nb::handle array) {
 
 /// `strides` are in bytes. `axes` has a letter for each axis: s for space, c for channels and i for
 /// items.
-void make_image(ImageView* image, Address address, int type, const nb::tuple& shape,
-                const nb::tuple& strides, const char* axes, const Geometry* geometry) {
+void make_image(ImageView* image, Address address, int type, const Lengths& shape,
+                const Lengths& strides, const char* axes, const Geometry* geometry) {
   const auto element = static_cast<ElementType>(type);
   std::array<Index, max_rank> lengths{};
   std::array<Index, max_rank> steps{};
@@ -113,16 +109,16 @@ void make_geometry(Geometry* geometry, const std::vector<Index>& shape,
 }
 
 /// The spacing, the origin and the direction, in a space of so many coordinates.
-nb::tuple placing_of(const Geometry& geometry, int space) {
+auto placing_of(const Geometry& geometry, int space) {
   const auto listed = [](const Vector& values, int count) {
     return std::vector(values.rend() - count, values.rend());
   };
   const int rank = geometry.size.rank();
-  nb::list direction;
+  std::vector<std::vector<double>> direction;
   for (int r = space - 1; r >= 0; --r) {
-    direction.append(listed(geometry.direction.at(r), rank));
+    direction.push_back(listed(geometry.direction.at(r), rank));
   }
-  return nb::make_tuple(listed(geometry.spacing, rank), listed(geometry.origin, space), direction);
+  return std::tuple(listed(geometry.spacing, rank), listed(geometry.origin, space), direction);
 }
 
 }  // namespace

@@ -1,6 +1,4 @@
 // For arrays that are fetched in chunks: what a block reads, and the evidence for a label map.
-#include <nanobind/stl/tuple.h>
-
 #include "api/scipy_modes.hpp"
 #include "core/label_census.hpp"
 #include "module.hpp"
@@ -8,6 +6,7 @@
 namespace texwarp::python {
 namespace {
 
+using detail::LabelCensus;
 using Runs = std::vector<std::tuple<Index, Index, bool>>;
 
 /// For each axis, its origin and its runs.
@@ -27,20 +26,20 @@ std::vector<std::pair<Index, Runs>> runs_of(const std::vector<Index>& image, con
   return axes;
 }
 
+void add_box(LabelCensus& census, const Doubles& box) {
+  const std::vector<Index> shape(box.shape_ptr(), box.shape_ptr() + box.ndim());
+  census.add(Size::of_rank(max_rank, x_first(shape, Index{1})),
+             [values = box.data()](Index i) { return values[i]; });
+}
+
 }  // namespace
 
 void bind_chunks(nb::module_& module) {
   module.def("input_region", runs_of<detail::input_region>);
   module.def("input_region_repeating", runs_of<detail::compat::input_region_repeating>);
-  using detail::LabelCensus;
   nb::class_<LabelCensus>(module, "LabelCensus")
       .def(nb::init<>())
-      .def("add",
-           [](LabelCensus& census, Address doubles, const std::array<Index, max_rank>& lengths) {
-             census.add(
-                 Size::of_rank(max_rank, lengths),
-                 [values = pointer_at<const double*>(doubles)](Index i) { return values[i]; });
-           })
+      .def("add", add_box)
       .def("is_settled", &LabelCensus::is_settled)
       .def("are_regions", &LabelCensus::are_regions);
 }

@@ -82,7 +82,7 @@ void bind_interpolant(nb::module_& module) {
       .def("sampler",
            [](const Interpolant& f) {
              const detail::SamplerValue value = without_gil([&] { return detail::sampler_of(f); });
-             return nb::make_tuple(bytes_of(value.bytes), value.type);
+             return std::pair(bytes_of(value.bytes), value.type);
            })
       .def("device", [](const Interpolant& f) { return f.device().name(); })
       .def("path", &Interpolant::path, WithoutGil());

@@ -14,10 +14,10 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-nb::list list_devices() {
-  nb::list list;
+auto list_devices() {
+  std::vector<std::tuple<std::string, std::string, std::size_t>> list;
   for (const DeviceInfo& info : devices()) {
-    list.append(nb::make_tuple(info.device.name(), info.description, info.memory_bytes));
+    list.emplace_back(info.device.name(), info.description, info.memory_bytes);
   }
   return list;
 }

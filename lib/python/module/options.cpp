@@ -158,7 +158,9 @@ bool compares_values(const Options& options) {
 
 void bind_options(nb::module_& module) {
   nb::class_<Options>(module, "Options")
-      .def("__init__", make_options, nb::arg(), nb::arg(), nb::arg() = 0, nb::arg() = 1)
+      .def("__init__", make_options, nb::arg(), nb::arg(), nb::arg() = 0, nb::arg() = 1,
+           nb::sig("def __init__(self, rank: int, settings: collections.abc.Mapping[str, object], "
+                   "part: int = 0, parts: int = 1, /) -> None"))
       .def_prop_ro("carries_values", carries_values)
       .def_prop_ro("compares_values", compares_values);
 }

@@ -58,7 +58,7 @@ double entry_of(const Affine& affine, int row, int column) {
   return affine.matrix()[row][column == affine.rank() ? max_rank : column];
 }
 
-nb::object array_of(const Affines& affines) {
+auto array_of(const Affines& affines) {
   const int rank = affines.each.front().rank();
   std::vector<double> entries;
   for (const Affine& affine : affines.each) {
@@ -72,7 +72,7 @@ nb::object array_of(const Affines& affines) {
   return Matrices(entries.data(), axes, &shape[3 - axes]).cast(nb::rv_policy::copy);
 }
 
-nb::object product_of(const Affines& first, const Affines& next) {
+auto product_of(const Affines& first, const Affines& next) {
   const std::size_t ours = first.each.size();
   const std::size_t theirs = next.each.size();
   if (ours != theirs && ours != 1 && theirs != 1) {
@@ -85,7 +85,7 @@ nb::object product_of(const Affines& first, const Affines& next) {
   return array_of({for_items(std::max(ours, theirs), per_item, product), per_item});
 }
 
-nb::object inverse_of(const Affines& affines) {
+auto inverse_of(const Affines& affines) {
   const auto inverse = [&](std::size_t i) { return affines.each[i].inverse(); };
   return array_of({for_items(affines.each.size(), affines.per_item, inverse), affines.per_item});
 }
@@ -95,8 +95,8 @@ Vector padded(std::vector<double> values) {
   return {values[0], values[1], values[2]};
 }
 
-nb::object from_linear(const Doubles& linear, const std::vector<double>& offset,
-                       const std::vector<double>& centre) {
+auto from_linear(const Doubles& linear, const std::vector<double>& offset,
+                 const std::vector<double>& centre) {
   if (linear.ndim() != 2) {
     raise("ArgumentError",
           nb::str("linear has {} axes; it must be a matrix").format(linear.ndim()));
@@ -106,8 +106,8 @@ nb::object from_linear(const Doubles& linear, const std::vector<double>& offset,
   })});
 }
 
-nb::object rotation(double radians, const std::vector<double>& centre,
-                    const std::optional<Vector>& axis) {
+auto rotation(double radians, const std::vector<double>& centre,
+              const std::optional<Vector>& axis) {
   return array_of({{axis ? Affine::rotation(*axis, radians, padded(centre))
                          : Affine::rotation(radians, padded(centre))}});
 }

@@ -34,7 +34,7 @@ class Affine(Pickled):
         matrix = numbers(linear, "linear")
         rank = len(matrix) if matrix.ndim else 0
         shift, about = vector_of(offset, rank, "offset"), vector_of(centre, rank, "centre")
-        return cls(_core.Affines.from_linear(matrix, shift, about))
+        return cls(_core.Affines.from_linear(matrix, shift.tolist(), about.tolist()))
 
     @classmethod
     def translation(cls, offset: Array) -> Affine:
@@ -49,8 +49,8 @@ class Affine(Pickled):
     @classmethod
     def rotation(cls, radians: float, centre: Array = 0.0, *, axis: Array = None) -> Affine:
         """In 2-D from axis 0 toward axis 1; in 3-D right-handed about `axis`."""
-        about = vector_of(centre, 2 if axis is None else 3, "centre")
-        direction = None if axis is None else vector_of(axis, 3, "axis")
+        about = vector_of(centre, 2 if axis is None else 3, "centre").tolist()
+        direction = None if axis is None else vector_of(axis, 3, "axis").tolist()
         return cls(_core.Affines.rotation(vector_of(radians, 1, "radians")[0], about, direction))
 
     @property

@@ -44,8 +44,8 @@ class Geometry(Pickled):
             )
         # The number of coordinates of a point.
         self._space = len(matrix)
-        placing = vector_of(spacing, rank, "spacing"), vector_of(origin, len(matrix), "origin")
-        self._native = _core.Geometry(self._shape, *placing, matrix)
+        steps, first = vector_of(spacing, rank, "spacing"), vector_of(origin, len(matrix), "origin")
+        self._native = _core.Geometry(self._shape, steps.tolist(), first.tolist(), matrix)
 
     @classmethod
     def from_extent(cls, shape: Sequence[int], extent: Array) -> Geometry:

@@ -17,15 +17,7 @@ from ._device_value import DeviceValue, image_sampler
 from ._errors import ArgumentError, UnsupportedError
 from ._geometry import Geometry
 from ._layout import Grid, Layout
-from ._options import (
-    Listener,
-    PerAxis,
-    Settings,
-    for_parts,
-    result_for,
-    result_type,
-    settings_among,
-)
+from ._options import Listener, PerAxis, for_parts, result_for, result_type, settings_among
 from ._transforms import Chain, Transform
 
 
@@ -231,8 +223,8 @@ class Interpolant:
                 f"array has the shape {source.shape} and the type {source.nominal}, "
                 f"but must keep {old.array_shape} and {self._nominal}"
             )
-        placing = Settings(extent=None, geometry=geometry or old.geometry)
-        layout = Layout.of(source, "array", self._settings | placing)
+        placing = {"extent": None, "geometry": geometry or old.geometry}
+        layout = Layout.of(source, "array", {**self._settings, **placing})
         for native, part in zip(self._natives, source.parts(), strict=True):
             run(native.update, (layout.image(part),), part)
         self._layout = layout

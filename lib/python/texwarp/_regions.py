@@ -4,10 +4,9 @@ import itertools
 import math
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
 from ._affine import Affine
@@ -37,19 +36,33 @@ class AxisRegion(NamedTuple):
         return zip((0, len(self.runs[0])), self.runs, strict=False)
 
 
-Region = tuple[AxisRegion, ...]
+class Region(tuple[AxisRegion, ...]):
+    @property
+    def shape(self) -> Shape:
+        return tuple(axis.size for axis in self)
 
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
-def region_shape(region: Region) -> Shape:
-    return tuple(axis.size for axis in region)
+    @property
+    def origin(self) -> Floats:
+        return np.array([axis.origin for axis in self], FLOAT64)
 
+    def localised(self, matrix: Floats) -> Floats:
+        """The affine `matrix`, giving indices of this region."""
+        return np.column_stack([matrix[:, :-1], matrix[:, -1] - self.origin])
 
-def region_size(region: Region) -> int:
-    return math.prod(region_shape(region))
+    def behind(self, carried: Slices) -> "Region":
+        """With those axes in front."""
+        return Region([*(AxisRegion.of(each.start, each.stop) for each in carried), *self])
 
-
-def region_origin(region: Region) -> Floats:
-    return np.array([axis.origin for axis in region], FLOAT64)
+    def read(self, array: Array) -> Array:
+        """From anything that takes slices, such as a Zarr array."""
+        moves = [[move(run, to) for to, run in axis.placed_runs()] for axis in self]
+        parts = (zip(*part, strict=True) for part in itertools.product(*moves))
+        sources, targets = zip(*parts, strict=True)
+        return assemble(self.shape, targets, *(array[source] for source in sources))
 
 
 def input_region(
@@ -67,7 +80,7 @@ def input_region(
     is_wide = any(t != np.complex64 and compute_type(t) == FLOAT64 for t in types)
     find = _core.input_region_repeating if repeats else _core.input_region
     axes = find(shape, chain, output_shape, options, ELEMENT_TYPES[FLOAT64 if is_wide else FLOAT32])
-    return tuple(
+    return Region(
         AxisRegion(
             origin, tuple(range(i, i - n, -1) if back else range(i, i + n) for i, n, back in runs)
         )
@@ -88,13 +101,6 @@ def from_block(matrix: Floats, start: Sequence[int]) -> Floats:
     return moved
 
 
-def into_region(matrix: Floats, region: Region) -> Floats:
-    """The affine `matrix`, giving indices of `region`."""
-    moved = matrix.copy()
-    moved[:, -1] -= region_origin(region)
-    return moved
-
-
 def move(run: range, to: int) -> tuple[slice, slice]:
     """An ascending slice of the samples of `run`, and where they go if it starts at `to`."""
     low = min(run[0], run[-1])
@@ -103,22 +109,13 @@ def move(run: range, to: int) -> tuple[slice, slice]:
     return slice(low, low + len(run)), target
 
 
-def assemble(shape: Shape, targets: Sequence[Slices], *pieces: Array) -> NDArray[Any]:
+def assemble(shape: Shape, targets: Sequence[Slices], *pieces: Array) -> Array:
     if len(pieces) == 1:
         return np.asarray(pieces[0])[tuple(slice(None, None, each.step) for each in targets[0])]
     whole = np.empty(shape, pieces[0].dtype)
     for target, piece in zip(targets, pieces, strict=True):
         whole[target] = piece
     return whole
-
-
-def read_region(array: Array, region: Region) -> NDArray[Any]:
-    """From anything that takes slices, such as a Zarr array."""
-    moves = [[move(run, to) for to, run in axis.placed_runs()] for axis in region]
-    sources, targets = zip(
-        *(zip(*part, strict=True) for part in itertools.product(*moves)), strict=True
-    )
-    return assemble(region_shape(region), targets, *(array[source] for source in sources))
 
 
 def worker_device() -> str:

@@ -110,7 +110,7 @@ TEXWARP_API Call describe_resize(const ImageView& image, Extent size, std::array
                                  const Settings& settings);
 TEXWARP_API Call describe_polar(const ImageView& image, Extent size, std::array<double, 2> centre,
                                 double max_radius, const Settings& settings);
-TEXWARP_API Call describe_undistort(const ImageView& image, const Camera& camera, Extent size,
+TEXWARP_API Call describe_undistort(const ImageView& image, const Camera& camera,
                                     const Settings& settings);
 
 /// Throws, with the size, if a new output would not fit the host's memory.

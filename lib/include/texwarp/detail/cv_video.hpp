@@ -31,18 +31,13 @@ class TEXWARP_API FrameQueue {
   /// The frames that run at once: one for each of the three stages.
   static constexpr int depth = 3;
 
-  FrameQueue();
-  FrameQueue(FrameQueue&& other) noexcept;
-  FrameQueue& operator=(FrameQueue&& other) noexcept;
-  ~FrameQueue();
-
   /// Image and output are in host memory, and are borrowed until the future is ready. It holds the
   /// job's `path()` or its error.
   std::future<std::string> submit(Call call, const ImageView& output);
 
  private:
   class Workers;
-  std::unique_ptr<Workers> workers_;
+  std::unique_ptr<Workers, void (*)(Workers*)> workers_{nullptr, nullptr};
 };
 
 }  // namespace texwarp::detail::compat

@@ -7,6 +7,7 @@
 #include <string>
 #include <texwarp/detail/cv_call.hpp>
 #include <texwarp/error.hpp>
+#include <utility>
 #include <vector>
 
 namespace texwarp::detail::cv_bridge {
@@ -16,34 +17,22 @@ namespace texwarp::detail::cv_bridge {
 }
 
 inline ElementType element_type(int depth, const char* what) {
-  switch (depth) {
-    case CV_8U:
-      return ElementType::uint8;
-    case CV_8S:
-      return ElementType::int8;
-    case CV_16U:
-      return ElementType::uint16;
-    case CV_16S:
-      return ElementType::int16;
-    case CV_32S:
-      return ElementType::int32;
-    case CV_16F:
-      return ElementType::float16;
-    case CV_32F:
-      return ElementType::float32;
-    case CV_64F:
-      return ElementType::float64;
+  constexpr std::pair<int, ElementType> types[] = {
+      {CV_8U, ElementType::uint8},    {CV_8S, ElementType::int8},
+      {CV_16U, ElementType::uint16},  {CV_16S, ElementType::int16},
+      {CV_32S, ElementType::int32},   {CV_16F, ElementType::float16},
+      {CV_32F, ElementType::float32}, {CV_64F, ElementType::float64},
 #ifdef CV_64S
-    case CV_32U:
-      return ElementType::uint32;
-    case CV_64S:
-      return ElementType::int64;
-    case CV_64U:
-      return ElementType::uint64;
+      {CV_32U, ElementType::uint32},  {CV_64S, ElementType::int64},
+      {CV_64U, ElementType::uint64},
 #endif
-    default:
-      reject(what, "has depth " + std::to_string(depth) + ", which texwarp does not take");
+  };
+  for (const auto& [known, type] : types) {
+    if (known == depth) {
+      return type;
+    }
   }
+  reject(what, "has depth " + std::to_string(depth) + ", which texwarp does not take");
 }
 
 /// A reference to the pixels of a `Mat`, `UMat` or `GpuMat`, which keeps them alive even if the

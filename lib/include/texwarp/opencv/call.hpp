@@ -99,18 +99,12 @@ inline bool borrows_pixels(const cv::cuda::GpuMat& mat) {
 /// Giving new pixels to a header of the caller's buffer, or of a part of a larger array, would
 /// leave that memory unwritten.
 template <class AnyMat>
-void check_fits_if_borrowed(const AnyMat& dst, std::size_t number, const compat::Call& call,
-                            int type) {
-  const bool fits = dst.cols == call.size[0] && dst.rows == call.size[1] && dst.type() == type;
-  if (dst.empty() || fits || !borrows_pixels(dst)) {
-    return;
+void check_fits_if_borrowed(const AnyMat& dst, std::size_t number, cv::Size size, int type) {
+  const bool fits = dst.cols == size.width && dst.rows == size.height && dst.type() == type;
+  if (!dst.empty() && !fits && borrows_pixels(dst)) {
+    reject("dst", std::to_string(number) + " wraps " + form_of({dst.cols, dst.rows}, dst.type()) +
+                      ", but the result is " + form_of(size, type));
   }
-  const auto form = [](Index columns, Index rows, int of_type) {
-    return std::to_string(columns) + " x " + std::to_string(rows) + " pixels of " +
-           cv::typeToString(of_type);
-  };
-  reject("dst", std::to_string(number) + " wraps " + form(dst.cols, dst.rows, dst.type()) +
-                    ", but the result is " + form(call.size[0], call.size[1], type));
 }
 
 /// `describe` takes the view of a frame and its matrix, which is empty if `matrices` is.
@@ -144,7 +138,7 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
     for (std::size_t i = 0; i < std::min(count, dst.size()); ++i) {
       // A frame itself may be replaced by its result.
       if (needed_until.count(dst[i].data) == 0) {
-        check_fits_if_borrowed(dst[i], i, calls[i], source_of(i).type());
+        check_fits_if_borrowed(dst[i], i, output_size(calls[i]), source_of(i).type());
       }
     }
     // New headers on the same pixels, so that `dst` stays as it is if the call fails.

@@ -1,26 +1,36 @@
 // The making of `dst`.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <texwarp/opencv/arrays.hpp>
 
 namespace texwarp::detail::cv_bridge {
 
+inline cv::Size output_size(const compat::Call& call) {
+  return {static_cast<int>(call.size[0]), static_cast<int>(call.size[1])};
+}
+
+inline std::string form_of(cv::Size size, int type) {
+  return std::to_string(size.width) + " x " + std::to_string(size.height) + " pixels of " +
+         cv::typeToString(type);
+}
+
 /// Gives `dst` the size and the type of a call's output. If that takes new memory and the call
 /// then fails, `dst`, which may be the only reference to the source, gets its old pixels back.
 class Destination {
  public:
   Destination(cv::OutputArray dst, const compat::Call& call, int type) {
-    const cv::Size size(static_cast<int>(call.size[0]), static_cast<int>(call.size[1]));
+    const cv::Size size = output_size(call);
     if (dst.isGpuMat()) {
       fit(dst.getGpuMatRef(), size, type, call);
     } else if (dst.empty() || dst.dims() > 2 || dst.size() != size || dst.type() != type) {
       compat::check_room_for(call);
       if (dst.isMat()) {
-        host_.hold(dst.getMatRef());
+        hold(dst.getMatRef());
       } else if (dst.isUMat()) {
-        unified_.hold(dst.getUMatRef());
+        hold(dst.getUMatRef());
       }
       dst.create(size, type);
       if (call.transparent()) {
@@ -29,48 +39,37 @@ class Destination {
     }
     pixels_.emplace(dst, "dst");
   }
+  Destination(const Destination&) = delete;
+  Destination& operator=(const Destination&) = delete;
 
   [[nodiscard]] const Pixels& pixels() const { return *pixels_; }
-  void commit() {
-    host_.commit();
-    unified_.commit();
-    device_.commit();
-  }
+  void commit() { undo_.restore = nullptr; }
 
  private:
-  template <class AnyMat>
-  class Undo {
-   public:
-    Undo() = default;
-    Undo(const Undo&) = delete;
-    Undo& operator=(const Undo&) = delete;
+  /// A member, so that it also runs when the constructor throws.
+  struct Undo {
+    std::function<void()> restore;
     ~Undo() {
-      if (before_) {
-        *header_ = *before_;
+      if (restore) {
+        restore();
       }
     }
-
-    void hold(AnyMat& header) {
-      header_ = &header;
-      before_.emplace(header);
-    }
-    void commit() { before_.reset(); }
-
-   private:
-    AnyMat* header_ = nullptr;
-    std::optional<AnyMat> before_;
   };
+
+  template <class AnyMat>
+  void hold(AnyMat& header) {
+    undo_.restore = [&header, before = header] { header = before; };
+  }
 
   void fit(cv::cuda::GpuMat& dst, cv::Size size, int type, const compat::Call& call) {
     if (!dst.empty() && dst.size() == size && dst.type() == type) {
       return;
     }
     if (cv::cuda::GpuMat::defaultAllocator() == nullptr) {
-      reject("dst", "must wrap " + std::to_string(size.width) + " x " +
-                        std::to_string(size.height) + " pixels of " + cv::typeToString(type) +
+      reject("dst", "must wrap " + form_of(size, type) +
                         ", since an OpenCV without CUDA cannot allocate a GpuMat");
     }
-    device_.hold(dst);
+    hold(dst);
     dst.create(size, type);
     if (call.transparent()) {
       // Seen as one channel, since setTo takes no more than four.
@@ -80,9 +79,7 @@ class Destination {
     }
   }
 
-  Undo<cv::Mat> host_;
-  Undo<cv::UMat> unified_;
-  Undo<cv::cuda::GpuMat> device_;
+  Undo undo_;
   std::optional<Pixels> pixels_;
 };
 

@@ -77,7 +77,7 @@ void undistort(cv::InputArray src, cv::OutputArray dst, cv::InputArray cameraMat
     camera.matrix = numbers_of(cameraMatrix, "cameraMatrix");
     camera.distortion = numbers_of(distCoeffs, "distCoeffs");
     camera.new_matrix = numbers_of(newCameraMatrix, "newCameraMatrix");
-    return describe_undistort(image, camera, {},
+    return describe_undistort(image, camera,
                               settings_of(cv::INTER_LINEAR, cv::BORDER_CONSTANT, {}, extras));
   });
 }

@@ -67,8 +67,8 @@ def finite_numbers(value: Array, name: str) -> Floats:
 
 
 def one_number(value: Array, name: str) -> float:
-    if isinstance(value, float):
-        return value
+    if isinstance(value, float) or (type(value) is int and abs(value) < 2**63):
+        return float(value)
     values = numbers(value, name)
     if values.size != 1:
         raise ArgumentError(f"{name} has the shape {values.shape}; it must be one number")

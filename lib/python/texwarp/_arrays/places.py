@@ -23,7 +23,7 @@ def on_host(array: Array) -> Samples:
 
 class NumPy(Place):
     def __init__(self, namespace: Any = None) -> None:
-        self._namespace = namespace
+        self.namespace = namespace
 
     def view(self, array: Array, name: str) -> View:
         dtype = READ_AS.get(array.dtype)
@@ -63,9 +63,6 @@ class NumPy(Place):
             array[...] = values.astype(stand_in.nominal)
         return True
 
-    def hand_over(self, array: Array) -> Array:
-        return array if self._namespace is None else self._namespace.from_dlpack(array)
-
 
 HOST = NumPy()
 
@@ -77,7 +74,7 @@ class Foreign(Place):
     frees_in_order = False
 
     def __init__(self, namespace: Any = None, ordinal: int | None = None) -> None:
-        self._namespace = namespace
+        self.namespace = namespace
         self._ordinal = ordinal
         self.device = "cuda" if ordinal is None else f"cuda:{ordinal}"
 
@@ -98,9 +95,6 @@ class Foreign(Place):
             "a GPU array of this kind needs CuPy, PyTorch or Numba to allocate its result; "
             "install one of them, or pass the output array"
         )
-
-    def hand_over(self, array: Array) -> Array:
-        return array if self._namespace is None else self._namespace.from_dlpack(array)
 
 
 class Numba(Foreign):

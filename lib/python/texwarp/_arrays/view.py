@@ -51,6 +51,8 @@ class Place(ABC):
     # From bytes, a GPU's ordinal and a stream to an address and its owner, or to None if there is
     # no room. Without it, a job's scratch memory comes from texwarp's own pool.
     lend: Callable[[int, int, int], tuple[int, Any] | None] | None = None
+    # The array API namespace that takes the arrays from `new`, if they are not the caller's kind.
+    namespace: Any = None
 
     @abstractmethod
     def view(self, array: Array, name: str) -> View:
@@ -70,7 +72,7 @@ class Place(ABC):
 
     def hand_over(self, array: Array) -> Array:
         """Makes a finished array from `new` one of the caller's kind."""
-        return array
+        return array if self.namespace is None else self.namespace.from_dlpack(array)
 
 
 @dataclass(slots=True, eq=False)

@@ -15,6 +15,7 @@ from .._errors import ArgumentError, ArgumentTypeError
 # A name, (order, derivative), or a pair of those.
 Ends: TypeAlias = Any
 End: TypeAlias = tuple[int, Samples]
+NativeEnd: TypeAlias = tuple[int, list[float]]
 Extrapolate: TypeAlias = bool | str | None
 
 # The numbers of texwarp::SplineEnd::Kind, in which derivative n has n - 1.
@@ -71,7 +72,7 @@ def end_of(end: Any, shape: Shape) -> End:
     return int(end[0]) - 1, derivative.ravel()
 
 
-def native_ends(ends: list[End], part: str = "real") -> "_core._Ends":
+def native_ends(ends: list[End], part: str = "real") -> tuple[NativeEnd, NativeEnd]:
     first, last = ((kind, getattr(derivative, part).tolist()) for kind, derivative in ends)
     return first, last
 

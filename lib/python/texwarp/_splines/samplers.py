@@ -7,22 +7,20 @@ from .._device_value import CPP_TYPES, DeviceFunction, DeviceValue
 MEMBERS = {"value": "s", "derivative": "s.derivative", "second_derivative": "s.second_derivative"}
 
 
+def calls_of(dtype: DType, *arguments: str) -> dict[str, DeviceFunction]:
+    given = ", ".join(f"a{n}" for n in range(len(arguments)))
+    return {k: DeviceFunction(arguments, dtype.name, f"{of}({given})") for k, of in MEMBERS.items()}
+
+
 def spline_sampler(native: _core.CubicSpline, dtype: DType, channels: bool) -> DeviceValue:
     """With `channels`, the functions for Numba take the channel's number after the query."""
-    arguments, given = ((dtype.name, "int32"), "a0, a1") if channels else ((dtype.name,), "a0")
-    calls = {
-        name: DeviceFunction(arguments, dtype.name, f"{of}({given})")
-        for name, of in MEMBERS.items()
-    }
+    calls = calls_of(dtype, dtype.name, "int32") if channels else calls_of(dtype, dtype.name)
     ctype = f"texwarp::SplineSampler<{CPP_TYPES[dtype.name]}>"
     return DeviceValue(native.sampler(), ctype, native, calls)
 
 
 def set_sampler(native: _core.SplineSet, dtype: DType) -> DeviceValue:
-    arguments = "int32", dtype.name
-    calls = {
-        name: DeviceFunction(arguments, dtype.name, f"{of}(a0, a1)") for name, of in MEMBERS.items()
-    }
+    calls = calls_of(dtype, "int32", dtype.name)
     calls["target"] = DeviceFunction(("int32",), "int32", "s.target(a0)")
     ctype = f"texwarp::SplineSetSampler<{CPP_TYPES[dtype.name]}>"
     return DeviceValue(native.sampler(), ctype, native, calls)

@@ -64,9 +64,9 @@ def remap(
     array([[ 25., 100.]], dtype=float32)
     """
     source = calls.picture_of(src, "src")
-    maps = calls.maps_apart_from(calls.maps_of(map1, map2), dst)
+    maps = calls.maps_of(map1, map2, dst)
     settings = calls.cv_settings(interpolation, borderMode, borderValue, extras)
-    call = _core.describe_remap(source.image(2), [view.image(2) for view in maps], settings)
+    call = _core.describe_remap(source.image(2), calls.native_maps(maps), settings)
     return calls.run_call(call, dst, source, *maps)
 
 
@@ -157,10 +157,7 @@ def resize(
     """
     source = calls.picture_of(src, "src")
     settings = calls.cv_settings(interpolation, BORDER_REPLICATE, None, extras)
-    factors = (
-        one_number(0.0 if fx is None else fx, "fx"),
-        one_number(0.0 if fy is None else fy, "fy"),
-    )
+    factors = [0.0 if f is None else one_number(f, name) for f, name in ((fx, "fx"), (fy, "fy"))]
     call = _core.describe_resize(source.image(2), calls.dsize_of(dsize), factors, settings)
     return calls.run_call(call, dst, source)
 
@@ -177,11 +174,9 @@ def warpPolar(
     """To polar coordinates, with an angle a row; with WARP_INVERSE_MAP, back from them."""
     source = calls.picture_of(src, "src")
     settings = calls.cv_settings(flags, BORDER_CONSTANT, None, extras)
-    x, y = vector_of(center, 2, "center").tolist()
-    size = calls.dsize_of(dsize)
-    call = _core.describe_polar(
-        source.image(2), size, (x, y), one_number(maxRadius, "maxRadius"), settings
-    )
+    centre, size = vector_of(center, 2, "center").tolist(), calls.dsize_of(dsize)
+    radius = one_number(maxRadius, "maxRadius")
+    call = _core.describe_polar(source.image(2), size, centre, radius, settings)
     return calls.run_call(call, dst, source)
 
 
@@ -195,12 +190,6 @@ def undistort(
 ) -> Array:
     """Removes a lens's distortion. For many frames, see `Warper.fromCamera`."""
     source = calls.picture_of(src, "src")
-    camera = _core.Camera(
-        calls.matrix_of(cameraMatrix, "cameraMatrix"),
-        calls.matrix_of(distCoeffs, "distCoeffs"),
-        False,
-        calls.matrix_of(None, "R"),
-        calls.matrix_of(newCameraMatrix, "newCameraMatrix"),
-    )
+    camera = calls.camera_of(cameraMatrix, distCoeffs, newCameraMatrix)
     settings = calls.cv_settings(INTER_LINEAR, BORDER_CONSTANT, None, extras)
     return calls.run_call(_core.describe_undistort(source.image(2), camera, settings), dst, source)

@@ -6,14 +6,15 @@ from typing import Any, TypedDict
 import numpy as np
 
 from .. import _core
-from .._arrays.numbers import name_of, numbers, whole_number
+from .._arrays.numbers import name_of, numbers, one_number, whole_number
 from .._arrays.places import view_of
 from .._arrays.results import Result, place_for
 from .._arrays.transfer import apart_from, dense_copy, fill_with, run
-from .._arrays.view import FLOAT32, FLOAT64, Array, Floats, Shape, View
+from .._arrays.view import FLOAT32, FLOAT64, Array, Shape, View
 from .._errors import ArgumentError, ArgumentTypeError
 
 LINEAR, CONSTANT = 1, 0  # cv2's INTER_LINEAR and BORDER_CONSTANT
+NO_MATRIX = _core.Numbers(np.empty((0, 0)))
 
 
 class Extras(TypedDict, total=False):
@@ -32,16 +33,18 @@ def cv_settings(
     """As in cv2, None is the default."""
     for name in extras.keys() - Extras.__optional_keys__:
         raise ArgumentTypeError(f"unexpected keyword argument '{name}'")
-    values = [] if value is None else numbers(value, "borderValue").ravel().tolist()
+    if isinstance(value, int | float):
+        values = [one_number(value, "borderValue")]
+    else:
+        values = [] if value is None else numbers(value, "borderValue").ravel().tolist()
     if len(values) > 4:
         raise ArgumentError(f"borderValue has {len(values)} numbers; it takes at most 4")
     flags = int32_of(LINEAR if flags is None else flags, "flags")
     border = int32_of(CONSTANT if border is None else border, "borderMode")
     padded = [*values, 0.0, 0.0, 0.0, 0.0][:4]
     kernel = None if extras.get("kernel") is None else name_of(extras["kernel"], "kernel")
-    return _core.CvSettings(
-        flags, border, padded, kernel, _core.Options(2, {**extras, "kernel": "linear"})
-    )
+    options = _core.Options(2, {**extras, "kernel": "linear"})
+    return _core.CvSettings(flags, border, padded, kernel, options)
 
 
 def int32_of(value: Any, name: str) -> int:
@@ -51,20 +54,29 @@ def int32_of(value: Any, name: str) -> int:
     return number
 
 
-def dsize_of(dsize: Sequence[int] | None) -> tuple[int, int]:
+def dsize_of(dsize: Sequence[int] | None) -> _core.Extent:
     if dsize is None:
-        return 0, 0
+        return _core.Extent(0, 0)
     if not hasattr(dsize, "__len__") or len(dsize) != 2:
         raise ArgumentError(f"dsize is {dsize!r}; it must be (width, height)")
-    return int32_of(dsize[0], "dsize"), int32_of(dsize[1], "dsize")
+    return _core.Extent(int32_of(dsize[0], "dsize"), int32_of(dsize[1], "dsize"))
 
 
-def matrix_of(matrix: Array, name: str) -> Floats:
-    """None is the empty matrix."""
-    values = numbers([] if matrix is None else matrix, name)
+def matrix_of(matrix: Array, name: str) -> _core.Numbers:
+    if matrix is None:
+        return NO_MATRIX
+    values = numbers(matrix, name)
     if values.ndim > 2:
         raise ArgumentError(f"{name} has the shape {values.shape}; it must be a matrix")
-    return np.atleast_2d(values)
+    return _core.Numbers(np.atleast_2d(values))
+
+
+def camera_of(
+    matrix: Array, distortion: Array, new: Array, rotation: Array = None, fisheye: bool = False
+) -> _core.Camera:
+    lens = matrix_of(matrix, "cameraMatrix"), matrix_of(distortion, "distCoeffs")
+    model = _core.LensModel.fisheye if fisheye else _core.LensModel.pinhole
+    return _core.Camera(*lens, model, matrix_of(rotation, "R"), matrix_of(new, "newCameraMatrix"))
 
 
 def picture_of(array: Array, name: str) -> View:
@@ -80,15 +92,16 @@ def picture_of(array: Array, name: str) -> View:
     return view.with_ndim(2) if view.ndim == 1 else view
 
 
-def maps_of(map1: Array, map2: Array) -> list[View]:
+def maps_of(map1: Array, map2: Array, dst: Array = None) -> list[View]:
     maps = [picture_of(map1, "map1")]
     if map2 is not None and view_of(map2, "map2").size:
         maps.append(picture_of(map2, "map2"))
-    return [dense_copy(view, FLOAT32) if view.dtype == FLOAT64 else view for view in maps]
-
-
-def maps_apart_from(maps: list[View], dst: Array) -> list[View]:
+    maps = [dense_copy(view, FLOAT32) if view.dtype == FLOAT64 else view for view in maps]
     return maps if dst is None else [apart_from(view, view_of(dst, "dst")) for view in maps]
+
+
+def native_maps(maps: list[View]) -> _core.Maps:
+    return _core.Maps(*[view.image(2) for view in maps])
 
 
 def result_shape(call: _core.CvCall, source: View) -> Shape:

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple, Unpack
 from .. import _core
 from .._arrays.results import Result
 from .._arrays.transfer import apart_from, run
-from .._arrays.view import Array, Floats, View
+from .._arrays.view import Array, View
 from .._errors import ArgumentError, ArgumentTypeError
 from . import _calls as calls
 from ._calls import CONSTANT, LINEAR, Extras
@@ -22,7 +22,7 @@ def warp_many(
     srcs: Sequence[Array],
     dsts: Sequence[Array] | None,
     matrices: Sequence[Array] | None,
-    describe: Callable[[_core.Image, Floats], _core.CvCall],
+    describe: Callable[[_core.Image, _core.Numbers], _core.CvCall],
 ) -> list[Array]:
     sources = [calls.picture_of(src, "src") for src in srcs]
     matrices = [None] * len(sources) if matrices is None else matrices
@@ -92,8 +92,7 @@ class Warper:
     ) -> Warper:
         """As `warpAffine` for a 2 x 3 matrix, and as `warpPerspective` for a 3 x 3 one."""
         settings = calls.cv_settings(flags, borderMode, borderValue, extras)
-        matrix = calls.matrix_of(M, "M")
-        return cls(_core.StandingWarp.from_matrix(matrix, calls.dsize_of(dsize), settings))
+        return cls(_core.StandingWarp(calls.matrix_of(M, "M"), calls.dsize_of(dsize), settings))
 
     @classmethod
     def fromMaps(
@@ -108,8 +107,7 @@ class Warper:
         """As `remap`. The maps are copied, and stay on the GPU between frames."""
         settings = calls.cv_settings(flags, borderMode, borderValue, extras)
         maps = calls.maps_of(map1, map2)
-        images = [view.image(2) for view in maps]
-        return cls(run(_core.StandingWarp.from_maps, (images, settings), *maps))
+        return cls(run(_core.StandingWarp.from_maps, (calls.native_maps(maps), settings), *maps))
 
     @classmethod
     def fromCamera(
@@ -127,15 +125,9 @@ class Warper:
         **extras: Unpack[Extras],
     ) -> Warper:
         """As `initUndistortRectifyMap` and `remap`, but the lens is evaluated in the kernel."""
-        camera = _core.Camera(
-            calls.matrix_of(cameraMatrix, "cameraMatrix"),
-            calls.matrix_of(distCoeffs, "distCoeffs"),
-            bool(fisheye),
-            calls.matrix_of(R, "R"),
-            calls.matrix_of(newCameraMatrix, "newCameraMatrix"),
-        )
+        camera = calls.camera_of(cameraMatrix, distCoeffs, newCameraMatrix, R, fisheye)
         settings = calls.cv_settings(flags, borderMode, borderValue, extras)
-        return cls(_core.StandingWarp.from_camera(camera, calls.dsize_of(dsize), settings))
+        return cls(_core.StandingWarp(camera, calls.dsize_of(dsize), settings))
 
     def _describe(self, src: Array, dst: Array, matrix: Array) -> tuple[View, _core.CvCall]:
         source = calls.picture_of(src, "src")

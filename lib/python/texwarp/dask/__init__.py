@@ -8,6 +8,7 @@ of output needs, and uses its worker's GPU if there is one.
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ from .._arrays.numbers import lengths_of
 from .._arrays.places import is_array, view_of
 from .._arrays.view import Array, Floats, Shape
 from .._errors import ArgumentError, ArgumentTypeError, PeerError, UnsupportedError
-from .._regions import AxisRegion, from_block, into_region, reach_of
+from .._regions import AxisRegion, Region, from_block, reach_of
 from ..ndimage import _arguments as arguments
 from . import _blocks as blocks
 from ._sources import Chunks, Graph, Source, as_dask, edges_of
@@ -49,21 +50,15 @@ def _form_of(
         raise ArgumentTypeError("output is an array, but a lazy result takes only an element type")
     empty = view_of(np.empty(0, source.array.dtype), "input")
     dtype = arguments.result_of(output, empty, (0,), empty.place).finish().dtype
-    arrays = source.array.shape, source.array.dtype, dtype
-    return blocks.Form(
-        *arrays, sampling.order, mode, arguments.cval_of(cval, empty), sampling.prefilter
-    )
+    cval = arguments.cval_of(cval, empty)
+    return blocks.Form(source.array.shape, source.array.dtype, dtype, sampling, cval)
 
 
 def _blocks(chunks: Chunks) -> Iterator[tuple[Shape, Shape, Shape]]:
     """The number, the start and the shape of each."""
-    axes = [
-        zip(itertools.count(), e, c, strict=False)
-        for e, c in zip(edges_of(chunks), chunks, strict=True)
-    ]
-    for block in itertools.product(*axes):
-        index, start, shape = zip(*block, strict=True)
-        yield index, start, shape
+    edges = edges_of(chunks)
+    for index in itertools.product(*(range(len(axis)) for axis in chunks)):
+        yield index, tuple(map(getitem, edges, index)), tuple(map(getitem, chunks, index))
 
 
 def _array(
@@ -109,30 +104,27 @@ def _on_grid(
     output_chunks: Any,
     zoom: arguments.Zoom | None = None,
 ) -> da.Array:
-    chunks = _output_chunks(source, matrix, shape, output_chunks)
-    zoomed = zoom.positions() if zoom and form.order == 0 and math.prod(shape) else None
+    chunks, sampling = _output_chunks(source, matrix, shape, output_chunks), form.sampling
+    zoomed = zoom.positions() if zoom and sampling.order == 0 and math.prod(shape) else None
     name = f"affine_transform-{tokenize(source.array, matrix, chunks, form, zoomed is None)}"
-    meets_samples = form.sampling.meets_samples
-    carried = arguments.carried_axes(form.shape, matrix, shape) if meets_samples else []
+    carried = arguments.carried_axes(form.shape, matrix, shape) if sampling.meets_samples else []
     graph: Graph = {}
     for index, start, size in _blocks(chunks):
         moved = from_block(matrix, start)
         region = form.region(*reach_of(moved, size)) if math.prod(size) else None
         positions = None
         if region is not None:
-            region = tuple(
+            region = Region(
                 AxisRegion.of(start[a], start[a] + size[a]) if a in carried else axis
                 for a, axis in enumerate(region)
             )
-            moved = into_region(moved, region)
+            moved = region.localised(moved)
             if zoomed is not None:
                 parts = zip(zoomed, start, size, region, strict=True)
                 positions = [x[i : i + n] - axis.origin for x, i, n, axis in parts]
-        key = (name, *index)
-        samples = source.samples(region, graph)
-        graph[key] = Task(
-            key, blocks.affine_block, form, moved, size, DataNode(None, positions), samples
-        )
+        key, samples = (name, *index), source.samples(region, graph)
+        given = form, moved, size, DataNode(None, positions), samples
+        graph[key] = Task(key, blocks.affine_block, *given)
     return _array(name, graph, chunks, form, source.dependencies)
 
 

@@ -8,17 +8,9 @@ import numpy as np
 
 from .._arrays.places import view_of
 from .._arrays.view import FLOAT64, MAX_RANK, Array, DType, Floats, Samples, Shape, View
-from .._regions import (
-    AxisRegion,
-    Region,
-    input_region,
-    region_origin,
-    region_shape,
-    region_size,
-    worker_device,
-)
+from .._regions import AxisRegion, Region, input_region, worker_device
 from ..ndimage import _arguments as arguments
-from ..ndimage._modes import Sampling, options_of
+from ..ndimage._modes import MODES, Sampling, options_of
 from ..ndimage._sampling import at_points, on_grid, zoom_nearest
 
 
@@ -29,20 +21,14 @@ class Form:
     shape: Shape
     dtype: DType
     output: DType
-    order: int
-    mode: str
+    sampling: Sampling
     cval: complex
-    prefilter: bool
-
-    @property
-    def sampling(self) -> Sampling:
-        return arguments.sampling_of(self.order, self.mode, self.prefilter)
 
     def region(self, low: Floats, high: Floats) -> Region | None:
         """For the positions within those bounds. None if they all give `cval`."""
         sampling = self.sampling
         misses = (high < -1).any() or (low > self.shape).any()
-        if 0 in self.shape or (low > high).any() or (misses and self.mode == "constant"):
+        if 0 in self.shape or (low > high).any() or (misses and sampling.mode == MODES["constant"]):
             return None
         if sampling.folds_ties:
             # A tie goes up in the array, so the region must not be a reversed copy of it.
@@ -61,7 +47,7 @@ class Form:
                 (self.dtype, self.output),
                 sampling.mode.repeats,
             )
-        return tuple(axes)
+        return Region(axes)
 
     def run(
         self, samples: Samples | None, shape: Shape, job: Callable[[View, View, Sampling], None]
@@ -104,18 +90,13 @@ def positions_of(coordinates: Samples, start: Shape | None) -> Floats:
 
 def bounds_of(positions: Floats) -> Floats:
     """The least and the greatest finite coordinate on each axis."""
-    if (
-        positions.size
-        and np.isfinite(bounds := np.stack([positions.min(1), positions.max(1)])).all()
-    ):
-        return np.asarray(bounds)
+    if positions.size:
+        bounds = np.stack([positions.min(1), positions.max(1)])
+        if np.isfinite(bounds).all():
+            return bounds
     finite = np.isfinite(positions).all(axis=0)
-    return np.stack(
-        [
-            positions.min(1, where=finite, initial=np.inf),
-            positions.max(1, where=finite, initial=-np.inf),
-        ]
-    )
+    low = positions.min(1, where=finite, initial=np.inf)
+    return np.stack([low, positions.max(1, where=finite, initial=-np.inf)])
 
 
 def block_bounds(coordinates: Samples, start: Shape | None) -> Floats:
@@ -125,14 +106,9 @@ def block_bounds(coordinates: Samples, start: Shape | None) -> Floats:
 def values_at(
     form: Form, positions: Floats, region: Region | None, samples: Samples | None
 ) -> Samples:
-    table = view_of(
-        (positions - region_origin(region)[:, None] if region else positions).T, "coordinates"
-    )
-    return form.run(
-        samples,
-        positions.shape[1:],
-        lambda source, into, sampling: at_points(source, table, into, sampling),
-    )
+    table = view_of((positions - region.origin[:, None] if region else positions).T, "coordinates")
+    shape = positions.shape[1:]
+    return form.run(samples, shape, lambda source, into, how: at_points(source, table, into, how))
 
 
 def planned_block(
@@ -158,7 +134,7 @@ def fetching_block(
     the memory nor the chunks that are read depend on the space between them."""
     count = coordinates[0].size
     middle = np.divide(form.shape, 2)
-    halo = np.array(region_shape(form.region(middle, middle) or ()) or form.shape)
+    halo = np.array((form.region(middle, middle) or form).shape)
 
     def touched(lengths: Array) -> float:
         """About how many samples the chunks under a region hold."""
@@ -169,7 +145,7 @@ def fetching_block(
     most_touched = touched(halo + 1.75 * count ** (1 / len(chunk)) + np.divide(chunk, 4))
 
     def is_compact(region: Region) -> bool:
-        return region_size(region) <= most_samples and touched(region_shape(region)) <= most_touched
+        return region.size <= most_samples and touched(region.shape) <= most_touched
 
     def sample(positions: Floats) -> Samples:
         low, high = bounds_of(positions)

@@ -1,8 +1,10 @@
 """How the tasks of texwarp.dask get a region of the input."""
 
 import bisect
+import functools
 import itertools
 import math
+import operator
 import sys
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -18,7 +20,7 @@ from numpy.typing import NDArray
 
 from .._arrays.view import Array
 from .._errors import ArgumentError
-from .._regions import AxisRegion, Region, Slices, assemble, move, read_region, region_shape
+from .._regions import AxisRegion, Region, Slices, assemble, move
 
 Graph: TypeAlias = dict[Any, Any]
 Chunks: TypeAlias = tuple[tuple[int, ...], ...]
@@ -81,7 +83,7 @@ class Chunked:
                 source = ()
             moves.append((source, target))
             chunks.append(TaskRef(key))
-        return Task(None, gather, region_shape(region), DataNode(None, moves), *chunks)
+        return Task(None, gather, region.shape, DataNode(None, moves), *chunks)
 
 
 class Recipe:
@@ -99,23 +101,14 @@ class Recipe:
         return dask.get(cull(self.graph, list(needed))[0] | graph, "region", callbacks=[])
 
 
-class Stored:
-    """An array in files, which each task reads for itself."""
-
-    def __init__(self, array: Array) -> None:
-        self.array = array
-
-    def __call__(self, region: Region) -> Array:
-        return read_region(self.array, region)
-
-
 class Source:
     """The input of a lazy function."""
 
     def __init__(self, array: Array) -> None:
         self.array = as_dask(array, "input")
         is_stored = not dask.is_dask_collection(array) and hasattr(array, "chunks")
-        self._stored = Stored(array) if is_stored else None
+        # An array in files, which each task reads for itself.
+        self._read_stored = functools.partial(Region.read, array=array) if is_stored else None
         self._chunks = Chunked(self.array)
         self._key = f"input-{tokenize(self.array)}"
         # What the graph of a result must include.
@@ -130,13 +123,13 @@ class Source:
     def reader(self, graph: Graph) -> TaskRef:
         """Of a function from a region to its samples."""
         if self._key not in graph:
-            graph[self._key] = DataNode(self._key, self._stored or Recipe(self.array))
+            graph[self._key] = DataNode(self._key, self._read_stored or Recipe(self.array))
         return TaskRef(self._key)
 
     def samples(self, region: Region | None, graph: Graph) -> Task | None:
         if region is None:
             return None
-        if self._stored:
-            return Task(None, Stored.__call__, self.reader(graph), region)
+        if self._read_stored:
+            return Task(None, operator.call, self.reader(graph), region)
         self.dependencies = [self.array]
         return self._chunks.task(region, graph)

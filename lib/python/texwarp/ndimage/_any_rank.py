@@ -37,15 +37,7 @@ def evaluate(
         part = values[begin : begin + POINTS_AT_ONCE]
         points = np.ascontiguousarray(points_in(begin, begin + len(part)) + start, FLOAT64)
         points = nudged_points(view_of(points, "coordinates"), source.shape, sampling).numpy()
-        _core.sample_any_rank(
-            coefficients.ctypes.data,
-            coefficients.shape,
-            options,
-            sampling.mode.repeats,
-            points.ctypes.data,
-            len(part),
-            part.ctypes.data,
-        )
+        _core.sample_any_rank(coefficients, options, sampling.mode.repeats, points, part)
     copy(view_of(values.reshape(target.shape), "output"), target, sampling.rounding)
 
 

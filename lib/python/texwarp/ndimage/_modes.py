@@ -13,6 +13,7 @@ from .._arrays.view import FLOAT32, FLOAT64, MAX_RANK, View, compute_type, dense
 # Before it prefilters in the modes `nearest` and `grid-constant`, SciPy adds this many samples.
 PADDING = 12
 TIE_TOLERANCE = 1e-9  # samples, as in the library
+KERNELS = "nearest", "linear", "bspline2", "bspline3", "bspline4", "bspline5"
 
 
 class Mode(NamedTuple):
@@ -68,9 +69,7 @@ class Sampling(NamedTuple):
 @functools.lru_cache(256)
 def options_of(sampling: Sampling, active: tuple[bool, ...]) -> _core.Options:
     """An axis that is not active is only ever read at its samples."""
-    kernel = (
-        ("nearest", "linear")[sampling.order] if sampling.order < 2 else f"bspline{sampling.order}"
-    )
+    kernel = KERNELS[sampling.order]
     settings = {
         "kernel": [kernel if each else "nearest" for each in active],
         "boundary": [sampling.mode.taps if each else "mirror" for each in active],

@@ -28,12 +28,8 @@ _BY_NAME: dict[str, Options] = {
 for _window in ("Hamming", "Cosine", "Welch", "Lanczos", "Blackman"):
     _BY_NAME[f"sitk{_window}WindowedSinc"] = {"kernel": f"{_window.lower()}5-unnormalised"}
 for _order, _kernel in enumerate(["linear", "bspline2", "bspline3", "bspline4", "bspline5"], 1):
-    _BY_NAME[f"sitkBSpline{_order}"] = {"kernel": _kernel, "boundary": "mirror"}
-    _BY_NAME[f"sitkBSplineResamplerOrder{_order}"] = {
-        "kernel": _kernel,
-        "boundary": "mirror",
-        "prefilter": False,
-    }
+    _spline = _BY_NAME[f"sitkBSpline{_order}"] = Options(kernel=_kernel, boundary="mirror")
+    _BY_NAME[f"sitkBSplineResamplerOrder{_order}"] = _spline | {"prefilter": False}
 _INTERPOLATORS = {
     getattr(_sitk, name): how for name, how in _BY_NAME.items() if hasattr(_sitk, name)
 }
@@ -97,12 +93,10 @@ def _to_size(
     **kwargs: Any,
 ) -> Any:
     lengths = lengths_of(size, "size")[: image.GetDimension()]
-    placing = (
-        (outputOrigin, "outputOrigin"),
-        (outputSpacing, "outputSpacing"),
-        (outputDirection, "outputDirection"),
-    )
-    grid = geometry_from(lengths, *(numbers(*each).ravel().tolist() for each in placing))
+    origin = numbers(outputOrigin, "outputOrigin").ravel().tolist()
+    spacing = numbers(outputSpacing, "outputSpacing").ravel().tolist()
+    direction = numbers(outputDirection, "outputDirection").ravel().tolist()
+    grid = geometry_from(lengths, origin, spacing, direction)
     # ITK may never return from inverting such a matrix.
     if max(abs(grid.direction).max(), grid.spacing.max()) > 1e50 or grid.spacing.min() < 1e-50:
         raise ArgumentError(f"outputDirection or outputSpacing is out of range in {grid}")

@@ -53,9 +53,8 @@ def _jobs(source: Input, flags: Namespace) -> list[Job]:
     jobs = [Job.for_image(placement, flags)]
     for name, label in source.labels.items():
         path = f"labels/{name}"
-        jobs.append(
-            Job.for_label(place_label(label, path, source.image, placement, flags), path, flags)
-        )
+        placed = place_label(label, path, source.image, placement, flags)
+        jobs.append(Job.for_label(placed, path, flags))
     if source.labels:
         say("note", f"the kernel label is used for the labels {', '.join(source.labels)}")
     return jobs

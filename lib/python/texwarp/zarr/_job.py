@@ -4,9 +4,8 @@ import itertools
 import json
 from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import zarr
@@ -46,16 +45,14 @@ class Job:
             raise ArgumentError(f"--fill: {dtype} cannot hold {flags.fill}; choose a type with -u")
         source = Checked(array, "IN")
         if flags.type and not flags.saturate and dtype != array.dtype:
-            source = replace(source, narrow=(dtype, *range_of(dtype, settings, array.dtype)))
+            source.narrow = dtype, *range_of(dtype, settings, array.dtype)
         is_ome = bool(placement.image.ome) or flags.pyramid is not None
         return cls(placement, "" if is_ome else None, source, settings, dtype)
 
     @classmethod
     def for_label(cls, placement: Placement, path: str, flags: Namespace) -> "Job":
-        source = Checked(placement.image.array, path)
-        return cls(
-            placement, path, source, kernels.for_labels(flags), source.dtype.newbyteorder("=")
-        )
+        source, settings = Checked(placement.image.array, path), kernels.for_labels(flags)
+        return cls(placement, path, source, settings, source.dtype.newbyteorder("="))
 
     def _first_pass(self) -> tuple[Checked | Deskewed, Floats, Settings]:
         """What the finest level reads, the matrix to its indices, and how it reads them."""
@@ -83,9 +80,9 @@ class Job:
         image, grid, name = self.placement.image, self.placement.levels[0], self.source.name
         _, matrix, settings = self._first_pass()
         self._axis_names()
-        check_room(output, (*image.array.shape[: -image.rank], *grid.shape), self.dtype)
+        layout = stores.layout_of(image, grid, self.placement.chunks)
+        check_room(output, layout["shape"], self.dtype)
         if not flags.scheduler:
-            layout = stores.chunk_layout(image, grid, self.placement.chunks)
             check_chunk(name, image.array.chunks, image.array.dtype)
             check_chunk("OUT", layout.get("shards") or layout["chunks"], self.dtype)
         sample, value = (np.zeros((1,) * image.rank, t) for t in (image.array.dtype, self.dtype))
@@ -120,11 +117,8 @@ class Job:
 
     def create_arrays(self, store: Path) -> None:
         image, chunks, names = self.placement.image, self.placement.chunks, self._axis_names()
-        fill: Any = image.array.fill_value
-        fill = fill if stores.can_hold(self.dtype, fill) else 0
         for level, grid in enumerate(self.placement.levels):
-            folder = self._folder(store, level)
-            stores.create_like(image, folder, grid, self.dtype, fill, chunks, names)
+            stores.create_like(image, self._folder(store, level), grid, self.dtype, chunks, names)
 
     def stages(self, store: Path, task_bytes: float) -> Iterator[tuple[str, Stage]]:
         """Each with its name. A level is made from the one before it."""

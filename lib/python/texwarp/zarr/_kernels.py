@@ -49,8 +49,7 @@ def _looks_like_labels(image: StoredImage) -> bool:
         # An id may be negative, but an image with air in Hounsfield units is a CT.
         if (box != box.round()).any() or (np.abs(box + 1012.0) <= 12).any():
             return False
-        values = np.ascontiguousarray(box, float)
-        seen.add(values.ctypes.data, (*box.shape[::-1], 1, 1)[:3])
+        seen.add(np.ascontiguousarray(box, float))
         if seen.is_settled():
             break
     spacing = image.grid.spacing[::-1].tolist()
@@ -62,14 +61,8 @@ def _settings(kernel: str, flags: Namespace) -> Settings:
     if flags.threads and not flags.scheduler:
         threads = max(flags.threads // local_blocks(flags.threads), 1)
     boundary = "mirror" if kernel.startswith("bspline") else "clamp"
-    return Settings(
-        kernel=kernel,
-        boundary=boundary,
-        outside="fill",
-        fill=0.0,
-        device=flags.device,
-        threads=threads,
-    )
+    where = Settings(device=flags.device, threads=threads)
+    return where | {"kernel": kernel, "boundary": boundary, "outside": "fill", "fill": 0.0}
 
 
 def for_labels(flags: Namespace) -> Settings:

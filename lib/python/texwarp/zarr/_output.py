@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import zarr
 
-from .._arrays.view import Array, Shape
+from .._arrays.view import Shape
 from .._errors import ArgumentError
 from ._image import KINDS, AlignedGrid, Json, StoredImage, axis_names
 from ._input import SYNONYMS, placing_keys
@@ -92,17 +92,14 @@ def can_hold(dtype: Any, fill_value: Any) -> bool:
     return bool(cast == value)
 
 
-def chunk_layout(image: StoredImage, grid: AlignedGrid, chunks: Shape | None) -> Json:
+def layout_of(image: StoredImage, grid: AlignedGrid, chunks: Shape | None) -> Json:
+    """The shape, chunks and shards of an output; by default the input's chunks and shards."""
     model, rank = image.array, image.rank
     shape = (*model.shape[:-rank], *grid.shape)
-    layout: Json = {"chunks": (*model.chunks[:-rank], *(chunks or model.chunks[-rank:]))}
     if model.shards and not chunks:
-        layout["shards"] = model.shards
-    else:
-        layout["chunks"] = tuple(
-            max(min(c, n), 1) for c, n in zip(layout["chunks"], shape, strict=True)
-        )
-    return layout
+        return {"shape": shape, "chunks": model.chunks, "shards": model.shards}
+    wanted = (*model.chunks[:-rank], *(chunks or model.chunks[-rank:]))
+    return {"shape": shape, "chunks": tuple(map(min, wanted, shape))}
 
 
 def create_like(
@@ -110,23 +107,20 @@ def create_like(
     path: Path,
     grid: AlignedGrid,
     dtype: Any,
-    fill_value: Any,
     chunks: Shape | None,
     names: list[str] | None,
-) -> Array:
-    """With the input's format, compression, attributes, and by default its chunks and shards."""
-    model, rank = image.array, image.rank
-    shape = (*model.shape[:-rank], *grid.shape)
-    layout = chunk_layout(image, grid, chunks)
+) -> None:
+    """With the input's format, compression and attributes, and its fill value if that fits."""
+    model, layout = image.array, layout_of(image, grid, chunks)
+    fill_value = model.fill_value if can_hold(dtype, model.fill_value) else 0
     if model.metadata.zarr_format == 2:
         layout["chunk_key_encoding"] = {"name": "v2", "separator": "/"}
         layout["filters"] = [each for each in model.filters if each.codec_id in CHECKSUMS] or None
     else:
         layout["dimension_names"] = names or model.metadata.dimension_names
-    placing = [name for key in SYNONYMS for name in placing_keys(model, rank, key)]
-    return zarr.create_array(
+    placing = [name for key in SYNONYMS for name in placing_keys(model, image.rank, key)]
+    zarr.create_array(
         path,
-        shape=shape,
         dtype=dtype,
         zarr_format=model.metadata.zarr_format,
         compressors=model.compressors or None,

@@ -19,6 +19,7 @@ from ._record import Record
 from ._stage import Stage
 
 T = TypeVar("T")
+Note = Callable[[int, T], None]
 
 # Each block takes memory, and the library's own threads can use the other cores.
 MOST_LOCAL_BLOCKS = 8
@@ -35,7 +36,7 @@ class Workers:
     task_bytes: float
 
     def run(
-        self, task: Callable[[int], T], numbers: Iterator[int], note: Callable[[int, T], None]
+        self, task: Callable[[int], T], numbers: Iterator[int], note: Note[T], bar: Any
     ) -> None:
         """Calls `note` with the number and the result of each task that succeeds."""
         running: dict[Future[T], int] = {}
@@ -47,6 +48,7 @@ class Workers:
                     return
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     note(running.pop(future), future.result())
+                    bar.update()
         finally:
             # What has been started need not be done again.
             for future in [future for future in running if not future.cancel()]:
@@ -57,21 +59,11 @@ class Workers:
         """Writes the blocks that are not done, or not as they were. `progress` makes a tqdm bar."""
         if earlier := record.done:
             with progress(total=earlier, postfix="checking") as bar:
-
-                def confirm(number: int, checksum: int | None) -> None:
-                    record.confirm(number, checksum)
-                    bar.update()
-
-                self.run(stage.checksum, record.finished(), confirm)
+                self.run(stage.checksum, record.finished(), record.confirm, bar)
             if record.done < earlier:
                 say("note", f"{earlier - record.done} block(s) have changed, and are done again")
         with progress(total=stage.blocks, initial=record.done) as bar:
-
-            def mark(number: int, checksum: int) -> None:
-                record.mark(number, checksum)
-                bar.update()
-
-            self.run(stage.write, record.left(), mark)
+            self.run(stage.write, record.left(), record.mark, bar)
 
 
 def check_chunk(store: str, shape: Shape, dtype: DType) -> None:

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from .._arrays.view import Array, DType, Floats, Samples, Shape, compute_type
 from .._errors import ArgumentError
 from .._options import Settings
-from .._regions import AxisRegion, Slices, from_block, into_region, read_region
+from .._regions import Slices, from_block
 from ._blocks import carries_values, region_for, resample_block, without_low_pass
 from ._grids import misses
 
@@ -36,27 +35,14 @@ def range_of(dtype: DType, settings: Settings, source: DType) -> tuple[float, fl
     return -most, most
 
 
-@dataclass(frozen=True)
 class Checked:
     """An array of the input, whose faults are named."""
 
-    array: Array
-    name: str
-    # The output's type and its range, if that may be too narrow.
-    narrow: tuple[DType, float, float] | None = None
-
-    @property
-    def shape(self) -> Shape:
-        return tuple(self.array.shape)
-
-    @property
-    def chunks(self) -> Shape:
-        return tuple(self.array.chunks)
-
-    @property
-    def dtype(self) -> DType:
-        dtype: DType = self.array.dtype
-        return dtype
+    def __init__(self, array: Array, name: str) -> None:
+        self.array, self.name = array, name
+        self.shape, self.chunks, self.dtype = array.shape, array.chunks, array.dtype
+        # The output's type and its range, if that may be too narrow.
+        self.narrow: tuple[DType, float, float] | None = None
 
     def __getitem__(self, box: Slices) -> Samples:
         first, last = tuple(each.start for each in box), tuple(each.stop - 1 for each in box)
@@ -75,7 +61,6 @@ class Checked:
         return samples
 
 
-@dataclass(frozen=True)
 class Deskewed:
     """A stage scan, each of whose planes is moved along itself to where it was in the specimen.
 
@@ -83,39 +68,23 @@ class Deskewed:
     go between planes. Past a plane's ends, the samples continue by the boundary.
     """
 
-    scan: Checked
-    # From these indices in space to the scan's.
-    matrix: Floats
-    space: Shape
-    # Those of the job.
-    settings: Settings
-
-    @property
-    def shape(self) -> Shape:
-        return (*self.scan.shape[: -len(self.space)], *self.space)
-
-    @property
-    def chunks(self) -> Shape:
-        return self.scan.chunks
-
-    @property
-    def dtype(self) -> DType:
-        stays = self.scan.dtype.kind == "c" or carries_values(self.settings)
-        return self.scan.dtype if stays else compute_type(self.scan.dtype)
-
-    def _sliding(self, along: int) -> Settings:
-        kernel = "nearest" if carries_values(self.settings) else str(self.settings["kernel"])
+    def __init__(self, scan: Checked, matrix: Floats, space: Shape, settings: Settings) -> None:
+        """`matrix` is from these indices in space to the scan's. `settings` are the job's."""
+        self.scan, self.matrix = scan, matrix
+        self.shape, self.chunks = (*scan.shape[: -len(space)], *space), scan.chunks
+        picks = carries_values(settings)
+        self.dtype = scan.dtype if picks or scan.dtype.kind == "c" else compute_type(scan.dtype)
+        # The planes follow one another on one axis, and slide along another.
+        along, self.depth = np.argwhere(matrix[:, :-1] != np.eye(len(space)))[0].tolist()
+        kernel = "nearest" if picks else str(settings["kernel"])
         # The job's own pass does the smoothing.
         kernel = "bspline3" if kernel.startswith(("gaussian", "mitchell")) else kernel
-        kernels = [kernel if a == along else "nearest" for a in range(len(self.space))]
-        return without_low_pass(self.settings) | {"kernel": kernels, "outside": "extend"}
+        kernels = [kernel if a == along else "nearest" for a in range(len(space))]
+        self.settings = without_low_pass(settings) | {"kernel": kernels, "outside": "extend"}
 
     def __getitem__(self, box: Slices) -> Samples:
-        rank = len(self.space)
-        along, depth = np.argwhere(self.matrix[:, :-1] != np.eye(rank))[0].tolist()
-        settings = self._sliding(along)
+        rank, depth, settings = len(self.matrix), self.depth, self.settings
         values = np.empty([each.stop - each.start for each in box], self.dtype)
-        carried = tuple(AxisRegion.of(each.start, each.stop) for each in box[:-rank])
         start = [each.start for each in box[-rank:]]
         # A chunk's planes at a time, since the box around all of them would be much wider.
         first, count, step = start[depth], values.shape[depth - rank], self.chunks[depth - rank]
@@ -124,8 +93,8 @@ class Deskewed:
             start[depth] = first + begin
             matrix = from_block(self.matrix, start)
             region = region_for(self.scan, matrix, part.shape[-rank:], settings, self.dtype)
-            samples = read_region(self.scan, carried + region)
-            resample_block(samples, into_region(matrix, region), part, settings)
+            samples = region.behind(box[:-rank]).read(self.scan)
+            resample_block(samples, region.localised(matrix), part, settings)
         return values
 
     def _to_scan(self, matrix: Floats) -> Floats:

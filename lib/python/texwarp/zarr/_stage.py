@@ -12,16 +12,7 @@ import numpy as np
 from .._arrays.view import Array, Floats, Samples, Shape, compute_type
 from .._errors import ArgumentError
 from .._options import Settings
-from .._regions import (
-    AxisRegion,
-    Region,
-    Slices,
-    from_block,
-    into_region,
-    read_region,
-    region_shape,
-    region_size,
-)
+from .._regions import Region, Slices, from_block
 from ._blocks import low_passes, region_for, resample_block
 from ._sources import Deskewed, naming
 
@@ -71,7 +62,7 @@ class Stage:
         shape = self.target.shape[-self.rank :]
         chunk = np.array(self.source.chunks[-self.rank :])
         # In the middle, where no edge cuts the halo short.
-        halo = np.array([axis.size for axis in self._middle_region()])
+        halo = np.array(self._middle_region().shape)
 
         def spans(size: Shape) -> Floats:
             whole = self.source.shape[-self.rank :]
@@ -163,35 +154,24 @@ class Stage:
                 yield self.target.store.root / self.target.metadata.encode_chunk_key(index)
 
     def _reads(self, box: Slices, values: Samples) -> Iterator[tuple[Samples, Samples, Floats]]:
-        """Parts of `values`, each with its samples and the matrix to their indices."""
-        carried = tuple(AxisRegion.of(each.start, each.stop) for each in box[: -self.rank])
-        start = [each.start for each in box[-self.rank :]]
-        for part, matrix, region in self._parts(values, carried, start):
-            yield part, read_region(self.source, carried + region), into_region(matrix, region)
-
-    def _parts(
-        self, values: Samples, carried: Region, start: list[int]
-    ) -> Iterator[tuple[Samples, Floats, Region]]:
-        shape = values.shape[-self.rank :]
-        matrix = from_block(self.matrix, start)
+        """Parts of `values`, which starts where `box` does, each with its samples and the matrix
+        to their indices."""
+        carried, start = box[: -self.rank], [each.start for each in box[-self.rank :]]
+        shape, matrix = values.shape[-self.rank :], from_block(self.matrix, start)
         if isinstance(self.source, Deskewed) and self.source.misses(matrix, shape):
             return
         region = self._region(matrix, shape)
+        whole = region.behind(carried)
         # A single chunk of a strong shrink may read more than a task can hold.
-        size, chunks = (
-            region_size(carried + region),
-            _chunks_under(self.source, region_shape(region)),
-        )
-        if (
-            (self._bytes(size, 0) > self.task_bytes or chunks > MOST_CHUNKS)
-            and region_size(region) > 8 * region_size(self._middle_region())
-            and max(shape) > 1
-        ):
-            axis = int(np.argmax(abs(matrix[:, :-1]).sum(axis=0) * np.subtract(shape, 1)))
-            half = shape[axis] // 2
-            first, second = np.split(values, [half], axis - self.rank)
-            later = [i + half * (a == axis) for a, i in enumerate(start)]
-            yield from self._parts(first, carried, start)
-            yield from self._parts(second, carried, later)
-        else:
-            yield values, matrix, region
+        too_large = self._bytes(whole.size, 0) > self.task_bytes
+        too_many = _chunks_under(self.source, region.shape) > MOST_CHUNKS
+        would_split = (too_large or too_many) and max(shape) > 1
+        if not (would_split and region.size > 8 * self._middle_region().size):
+            yield values, whole.read(self.source), region.localised(matrix)
+            return
+        axis = int(np.argmax(abs(matrix[:, :-1]).sum(axis=0) * np.subtract(shape, 1))) - self.rank
+        half, later = shape[axis] // 2, list(box)
+        later[axis] = slice(box[axis].start + half, box[axis].stop)
+        first, second = np.split(values, [half], axis)
+        yield from self._reads(box, first)
+        yield from self._reads(tuple(later), second)
