@@ -24,6 +24,7 @@ Request planned_request(ImageView image, const Transform& transform, ImageView o
   output.data = output.data != nullptr ? output.data : imagine();
   void* const no_field = imagine();
   Transform filled;
+  // NOLINTNEXTLINE(performance-for-range-copy): the copy is changed through its summary
   for (Step step : steps_of(transform)) {
     if (auto* field = const_cast<ImageView*>(summary_of(step).field);
         field != nullptr && field->data == nullptr) {

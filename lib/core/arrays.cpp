@@ -81,7 +81,7 @@ void copy_run(ElementType type, const std::byte* from, Index from_stride, std::b
   });
 }
 
-const ImageView& single(const ImageView& view, std::string_view what) {
+ImageView single(const ImageView& view, std::string_view what) {
   if (view.items != 1) {
     reject(what, " is a batch of ", view.items, " items, which this call does not take");
   }

@@ -148,7 +148,7 @@ const Backend& on_best_device(const Request& request, const Execution& how,
       }
       work(queue);
     });
-    return backend;
+    return backend;  // NOLINT(bugprone-return-const-ref-from-parameter): back ends last for ever
   };
   if (how.backend != nullptr) {
     return on(*how.backend);

@@ -69,7 +69,7 @@ const Request& Staging::stage(const Request& request) {
     any = any || queue_.backend.stages(array);
   });
   if (!any) {
-    return request;
+    return request;  // NOLINT(bugprone-return-const-ref-from-parameter): the header says so
   }
   staged_ = std::make_unique<Request>(request);
   bool writes_in_place = false;
@@ -77,6 +77,7 @@ const Request& Staging::stage(const Request& request) {
     writes_in_place = writes_in_place || (access == Access::write && !queue_.backend.stages(array));
     array = access == Access::read ? input(array) : output(array, request.spec.domain.outside);
   });
+  overwrites_image_ = request.overwrites_image;
   staged_->overwrites_image = request.overwrites_image && writes_in_place;
   return *staged_;
 }
@@ -102,8 +103,11 @@ void Staging::around(FunctionRef<void(const Queue&)> work) const {
     for_each(outputs_, 0.45, 0.45, fetch);
   }
   work(queue_.with(queue_.threads.during(0.45, 0.55)));
-  for_each(outputs_, 0.55, 1, [](const Transfer& transfer, const Queue& queue) {
-    queue.backend.deliver(transfer.packed, transfer.host, queue);
+  queue_.threads.report(0.55);
+  for_each(outputs_, 0.55, 1, [&](const Transfer& transfer, const Queue& queue) {
+    // From here on, a cancellation would leave neither the image nor the result.
+    queue.backend.deliver(transfer.packed, transfer.host,
+                          overwrites_image_ ? queue.with(queue.threads.count) : queue);
   });
 }
 

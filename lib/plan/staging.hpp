@@ -32,6 +32,7 @@ class Staging {
   std::vector<Transfer> inputs_;
   std::vector<Transfer> outputs_;
   bool outputs_are_read_ = false;
+  bool overwrites_image_ = false;
   /// By address, so that many crops of one image upload it once.
   std::map<const void*, Transfer> seen_;
   std::unique_ptr<Request> staged_;

@@ -133,6 +133,21 @@ TEST(Pool, KeepsLittleAfterALargeCallOnHostArrays) {
   });
 }
 
+TEST(Pool, KeepsLittleAfterALargeCallThatNobodyWaitsFor) {
+  TEXWARP_NEED_GPU();
+  afresh([] {
+    const Size size{330, 330, 330};
+    unsigned char* both = nullptr;
+    ASSERT_EQ(cudaMalloc(reinterpret_cast<void**>(&both), 2 * size.count()), cudaSuccess);
+    ASSERT_EQ(cudaMemsetAsync(both, 0, size.count(), nullptr), cudaSuccess);
+    resample({both, size}, Affine::rotation({1, 2, 3}, 0.1, {}), {both + size.count(), size});
+    // The stand-in finishes work only when something waits for it.
+    if (kernels_run()) {
+      EXPECT_TRUE(comes_true([] { return bytes_in_pools() <= most_bytes_at_rest; }));
+    }
+  });
+}
+
 TEST(Pool, KeepsTheMemoryOfALoopUntilItRests) {
   TEXWARP_NEED_GPU();
   afresh([] {

@@ -86,8 +86,10 @@ void Pool::note_free(std::size_t bytes, cudaStream_t stream) noexcept {
     return;
   }
   const std::scoped_lock lock(mutex_);
-  // After a call with a host output, no wait for the device may ever come.
+  // The pool gives back only what a wait has shown it to be free, and after a call with a host
+  // output no wait may ever come.
   if (!in_a_loop_ && is_idle(stream)) {
+    ignore(cudaStreamSynchronize(stream));
     ignore(cudaMemPoolTrimTo(pool_.get(), lasting_bytes_ + bytes_kept_at_rest));
   }
   ignore(cudaEventRecord(freed_.get(), stream));
@@ -216,12 +218,17 @@ void Pool::tidy(const std::stop_token& stop) {
     try {
       const DeviceScope scope(context_);
       set_threshold();
-      // Asking lets the pool see what has been freed.
-      if (at_rest && !(freed_.is_done() && is_idle(cleanup()))) {
+      const bool all_freed = at_rest && freed_.is_done() && is_idle(cleanup());
+      if (at_rest && !all_freed) {
         tidy_soon();
       }
       lock.unlock();
       retired.clear();
+      // Only a wait shows the pool what has been freed. These have nothing to wait for.
+      if (all_freed) {
+        ignore(cudaEventSynchronize(freed_.get()));
+        ignore(cudaStreamSynchronize(cleanup()));
+      }
       if (at_rest) {
         ignore(cudaMemPoolTrimTo(pool_.get(), kept));
         textures.trim(bytes_kept_at_rest);
