@@ -146,7 +146,11 @@ void bind_arrays(nb::module_& module) {
       .def("placing", placing_of);
   nb::class_<ImageView>(module, "Image")
       .def("__init__", make_image, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg().none());
+           nb::arg().none())
+      .def("at", [](ImageView image, Address address) {
+        image.data = pointer_at<void*>(address);
+        return image;
+      });
 }
 
 }  // namespace texwarp::python

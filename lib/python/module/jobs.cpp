@@ -100,8 +100,8 @@ Planned make_plan(const ImageView& image, const Transform& chain, const ImageVie
   return {Plan(image, chain, output, in_context(options, context)), image, output};
 }
 
-void run_plan(const Planned& planned, Address source, const Transform& chain, Address target,
-              const std::pair<Address, std::size_t>& workspace, const Context& context) {
+void run_plan(const Planned& planned, const std::pair<Address, std::size_t>& workspace,
+              Address source, Address target, const Transform& chain, const Context& context) {
   ImageView image = planned.image;
   ImageView output = planned.output;
   image.data = pointer_at<void*>(source);

@@ -10,10 +10,11 @@ namespace {
 using Matrices = nb::ndarray<nb::numpy, double>;
 
 /// One affine, or one an item. The algebra does not mind the order of the axes, so they are kept in
-/// NumPy's until they join a chain.
+/// NumPy's, and only `chain` has the library's.
 struct Affines {
   std::vector<Affine> each;
   bool per_item = false;
+  Transform chain;
 };
 
 /// Calls `make(i)` for each item, and names the item in an error.
@@ -126,21 +127,23 @@ Matrix reversed(int rows, int columns, const Entry& entry) {
 }
 
 template <class Step>
-void add_matrices(Transform& chain, std::vector<Step> each) {
-  chain.append(each.size() == 1 ? Transform(each.front()) : PerItem{std::move(each)});
+Transform step_of(std::vector<Step> each) {
+  return each.size() == 1 ? Transform(each.front()) : PerItem{std::move(each)};
 }
 
-void add_affines(Transform& chain, const Affines& affines) {
-  add_matrices(chain, for_items(affines.each.size(), false, [&](std::size_t i) {
-                 const int side = affines.each[i].rank() + 1;
-                 return Affine(reversed(side, side, std::bind_front(entry_of, affines.each[i])));
-               }));
+void make_affines(Affines* affines, const Doubles& given) {
+  std::vector each = for_matrices(given, [](const Matrix& matrix) { return Affine(matrix); });
+  Transform chain = step_of(for_items(each.size(), false, [&](std::size_t i) {
+    const int side = each[i].rank() + 1;
+    return Affine(reversed(side, side, std::bind_front(entry_of, each[i])));
+  }));
+  new (affines) Affines{std::move(each), given.ndim() == 3, std::move(chain)};
 }
 
 void add_projectives(Transform& chain, const Doubles& matrices) {
-  add_matrices(chain, for_matrices(matrices, [](const Matrix& matrix) {
-                 return Projective{reversed(matrix.rows(), matrix.columns(), matrix)};
-               }));
+  chain.append(step_of(for_matrices(matrices, [](const Matrix& matrix) {
+    return Projective{reversed(matrix.rows(), matrix.columns(), matrix)};
+  })));
 }
 
 template <class Field>
@@ -151,21 +154,9 @@ void add_field(Transform& chain, const ImageView& field) {
 }  // namespace
 
 void bind_transforms(nb::module_& module) {
-  nb::class_<Affines>(module, "Affines")
-      .def("__init__",
-           [](Affines* affines, const Doubles& given) {
-             const auto make = [](const Matrix& matrix) { return Affine(matrix); };
-             new (affines) Affines{for_matrices(given, make), given.ndim() == 3};
-           })
-      .def_static("from_linear", from_linear)
-      .def_static("rotation", rotation, nb::arg(), nb::arg(), nb::arg().none())
-      .def_prop_ro("items", [](const Affines& all) { return all.per_item ? all.each.size() : 0; })
-      .def("matrix", array_of)
-      .def("then", product_of)
-      .def("inverse", inverse_of);
   nb::class_<Transform>(module, "Chain")
       .def(nb::init<>())
-      .def("add_affines", add_affines)
+      .def("append", [](Transform& chain, const Transform& next) { chain.append(next); })
       .def("add_projectives", add_projectives)
       .def("add_displacements", add_field<DisplacementField>)
       .def("add_control_points", add_field<BSplineDeformation>)
@@ -173,6 +164,15 @@ void bind_transforms(nb::module_& module) {
       .def("add_slices", [](Transform& chain, const std::vector<double>& positions) {
         chain.append(SlicePositions{positions});
       });
+  nb::class_<Affines>(module, "Affines")
+      .def("__init__", make_affines)
+      .def_ro("chain", &Affines::chain)
+      .def_static("from_linear", from_linear)
+      .def_static("rotation", rotation, nb::arg(), nb::arg(), nb::arg().none())
+      .def_prop_ro("items", [](const Affines& all) { return all.per_item ? all.each.size() : 0; })
+      .def("matrix", array_of)
+      .def("then", product_of)
+      .def("inverse", inverse_of);
 }
 
 }  // namespace texwarp::python

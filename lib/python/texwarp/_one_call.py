@@ -1,4 +1,4 @@
-"""The functions that do one job each, and keep nothing."""
+"""The functions that do one job each. They keep no arrays."""
 
 from collections.abc import Sequence
 from typing import Any, Unpack
@@ -8,11 +8,13 @@ import numpy as np
 from . import _core
 from ._affine import Affine
 from ._arrays.numbers import shape_of
-from ._arrays.places import view_of
+from ._arrays.places import is_type_or_none, view_of
+from ._arrays.repeats import Job, Repeats
 from ._arrays.results import Result, place_for
 from ._arrays.transfer import apart_from, real_view, run, table_of
 from ._arrays.view import MAX_RANK, Array, View
 from ._errors import ArgumentError
+from ._geometry import Geometry
 from ._layout import Grid, Layout
 from ._options import (
     Listener,
@@ -25,10 +27,12 @@ from ._options import (
     settings_among,
     settings_of,
 )
-from ._transforms import Chain, Transform
+from ._transforms import Chain, Transform, outline_of, steps_of
 
 # An axis that shrinks by no more than this aliases little, and stays sharper without a low-pass.
 LARGEST_UNFILTERED_SHRINK = 1.5
+
+RESAMPLES, RESIZES = Repeats(), Repeats()
 
 
 def resample(
@@ -53,9 +57,18 @@ def resample(
     >>> resample([0.0, 10.0, 40.0], texwarp.Affine.scaling([0.5]), (5,), kernel="linear")
     array([ 0.,  5., 10., 25., 40.])
     """
+    grid, steps = shape_or_geometry, steps_of(transform)
+    is_placed = isinstance(grid, Geometry)
+    arguments = tuple(grid) if isinstance(grid, tuple) else None if is_placed else grid, options
+    others = dtype, is_placed and grid, *map(outline_of, steps)
+    if (again := RESAMPLES.run(arguments, others, array, out, steps)) is not None:
+        return again
     settings, source = settings_of(options), view_of(array, "array")
     layout = Layout.of(source, "array", settings)
-    return resample_view(source, layout, transform, shape_or_geometry, settings, out, dtype)
+    result, job = resample_view(source, layout, steps, grid, settings, out, dtype)
+    if job and None not in others[2:]:
+        RESAMPLES.keep(arguments, others, (array, out), (source, result.view), job)
+    return result.finish()
 
 
 def resample_view(
@@ -66,7 +79,8 @@ def resample_view(
     settings: Settings,
     out: Array,
     dtype: Any,
-) -> Array:
+) -> tuple[Result, Job | None]:
+    """Also gives the job, if it can be repeated. Its numbers are the steps of a transform."""
     chain = Chain(transform, out if source.is_complex else None, layout.items)
     parts_options = for_parts(settings, source, len(layout.shape))
     target = layout.on_grid(grid, bool(settings.get("argmax")), chain.items)
@@ -75,10 +89,15 @@ def resample_view(
     result = result_for(settings, place, target.array_shape, default, out, dtype)
     if source.is_complex:
         source = apart_from(source, result.view)
+    make = chain.maker(source.place)
     for part, into, options in zip(source.parts(), result.view.parts(), parts_options, strict=True):
-        arguments = layout.image(part), chain.native, target.image(into), options
-        run(_core.resample, arguments, into, part, *chain.views)
-    return result.finish()
+        image, output = layout.image(part), target.image(into)
+        run(_core.resample, (image, chain.native, output, options), into, part, *chain.views)
+    if make is None or not is_type_or_none(dtype):
+        return result, None
+    return result, lambda address, to, steps, context: _core.resample(
+        image.at(address), make(steps), output.at(to), options, context
+    )
 
 
 def resize(
@@ -117,6 +136,14 @@ def resize(
     >>> resize([[0.9, 0.2], [0.1, 0.8]], (4,), "linear", channel_axis=0, argmax=True)
     array([0, 0, 1, 1], dtype=uint8)
     """
+    # PyTorch's shapes are tuples of a class of its own.
+    arguments = (
+        (tuple(shape) if isinstance(shape, tuple) else shape, channel_axis, batch_axis),
+        (kernel, antialias, clip, argmax, boundary, fill, precision),
+        (device, threads, memory_budget, progress),
+    )
+    if (again := RESIZES.run(arguments, dtype, array, out, None)) is not None:
+        return again
     settings = settings_among(locals())
     if kernel is None:
         settings["kernel"] = "bspline3"
@@ -131,7 +158,17 @@ def resize(
     for axis, (old, new) in enumerate(zip(layout.shape, lengths, strict=True)):
         matrix[axis, axis] = step = old / max(new, 1)
         matrix[axis, -1] = (step - 1) / 2
-    return resample_view(source, layout, Affine(matrix), lengths, settings, out, dtype)
+    steps = [Affine(matrix)]
+    result, job = resample_view(source, layout, steps, lengths, settings, out, dtype)
+    if job:
+        RESIZES.keep(
+            arguments,
+            dtype,
+            (array, out),
+            (source, result.view),
+            lambda address, to, _, context: job(address, to, steps, context),
+        )
+    return result.finish()
 
 
 def transform_points(

@@ -6,13 +6,14 @@ from typing import Any, Unpack
 
 from . import _core
 from ._arrays.places import view_of
+from ._arrays.repeats import Repeats
 from ._arrays.results import Result, place_for
 from ._arrays.transfer import dense_copy, run
 from ._arrays.view import Array, Place, View
 from ._errors import ArgumentError
 from ._layout import Grid, Layout
 from ._options import Options, for_parts, result_for, result_type, settings_of
-from ._transforms import Chain, Transform
+from ._transforms import Chain, Transform, outline_of, steps_of
 
 NO_WORKSPACE = 0, 0
 WORKSPACE_ALIGNMENT = 256  # bytes
@@ -24,7 +25,7 @@ def check_like(view: View, planned: View, name: str) -> None:
         fault = "shape", view.shape, planned.shape
     elif view.nominal != planned.nominal:
         fault = "dtype", view.nominal, planned.nominal
-    elif view.strides != planned.strides and steps_of(view) != steps_of(planned):
+    elif view.strides != planned.strides and strides_of(view) != strides_of(planned):
         fault = "strides", f"{view.strides} in bytes", planned.strides
     elif view.place is not planned.place and not is_one_device(view.place, planned.place):
         fault = "device", view.place.device, planned.place.device
@@ -33,7 +34,7 @@ def check_like(view: View, planned: View, name: str) -> None:
     raise ArgumentError("{} has the {} {}, but the plan is for {}".format(name, *fault))
 
 
-def steps_of(view: View) -> list[int]:
+def strides_of(view: View) -> list[int]:
     """Array libraries give any stride to an axis of one element."""
     return [stride for stride, length in zip(view.strides, view.shape, strict=True) if length > 1]
 
@@ -97,6 +98,7 @@ class Plan:
         ]
         self._settings, self._transform, self._chain = settings, transform, chain
         self._source, self._output = without_memory(source), without_memory(output)
+        self._repeats = Repeats()
 
     def __call__(
         self, x: Array, transform: Transform = None, out: Array = None, *, workspace: Array = None
@@ -107,10 +109,18 @@ class Plan:
         `workspace` is a dense array of at least `workspace_bytes`, on the plan's device, which
         takes the place of the scratch memory that the call would borrow.
         """
-        source, planned, chain = view_of(x, "x"), self._output, self._chain
+        if transform is None and self._chain.views:
+            transform = self._transform
+        steps = steps_of(transform)
+        outlines = None if transform is None else tuple(map(outline_of, steps))
+        if (
+            workspace is None
+            and (again := self._repeats.run(None, outlines, x, out, steps)) is not None
+        ):
+            return again
+        source, planned = view_of(x, "x"), self._output
         check_like(source, self._source, "x")
-        if transform is not None or chain.views:
-            chain = self._chain_of(self._transform if transform is None else transform, out)
+        chain = self._chain if transform is None else self._chain_of(steps, out)
         if out is None:
             place = place_for(source, *chain.views)
             result = result_for(self._settings, place, planned.shape, planned.nominal, None, None)
@@ -123,12 +133,23 @@ class Plan:
             views.append(Result.given(workspace, "workspace").view)
             lent = self._memory_of(views[-1])
         if len(self._natives) == 1:
-            run(self._natives[0].run, (source.address, chain.native, output.address, lent), *views)
+            job = functools.partial(self._natives[0].run, lent)
+            run(job, (source.address, output.address, chain.native), *views)
+            native = self._chain.native
+            make = (lambda _: native) if transform is None else chain.maker(source.place)
+            if workspace is None and make and None not in (outlines or ()):
+                self._repeats.keep(
+                    None,
+                    outlines,
+                    (x, out),
+                    (source, output),
+                    lambda address, to, steps, context: job(address, to, make(steps), context),
+                )
             return result.finish()
         if source.may_overlap(output):
             source = copy_with_strides(source)
-        for native, part, into in zip(self._natives, source.parts(), output.parts(), strict=True):
-            run(native.run, (part.address, chain.native, into.address, lent), *views)
+        for each, part, into in zip(self._natives, source.parts(), output.parts(), strict=True):
+            run(each.run, (lent, part.address, into.address, chain.native), *views)
         return result.finish()
 
     def _chain_of(self, transform: Transform, out: Array) -> Chain:

@@ -75,8 +75,7 @@ def input_region(
 ) -> Region:
     """For up to three axes. The last column of `matrix` is the offset. `types` are those of the
     input and the output, which decide how far the prefilter must reach."""
-    chain = _core.Chain()
-    chain.add_affines(Affine(matrix)._native)
+    chain = Affine(matrix)._native.chain
     is_wide = any(t != np.complex64 and compute_type(t) == FLOAT64 for t in types)
     find = _core.input_region_repeating if repeats else _core.input_region
     axes = find(shape, chain, output_shape, options, ELEMENT_TYPES[FLOAT64 if is_wide else FLOAT32])

@@ -1,15 +1,18 @@
 """The transforms that are not affine, and chains. All map output points to input points."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from . import _core
 from ._affine import Affine
 from ._arrays.numbers import axis_number, finite_numbers, numbers
 from ._arrays.places import view_of
+from ._arrays.repeats import UNKNOWN, is_used_as_given, layout_of, learn
 from ._arrays.transfer import apart_from, real_view
-from ._arrays.view import Array, View
+from ._arrays.view import Array, KnownPlace, Place, View
 from ._errors import ArgumentError, ArgumentTypeError
 from ._geometry import Geometry
 from ._layout import Layout
@@ -73,6 +76,37 @@ Step: TypeAlias = Affine | Projective | VectorField | SlicePositions
 Transform: TypeAlias = Step | Sequence["Transform"] | None
 
 
+# Adds a step to a chain, if the step has the outline of the one that it was made for.
+Adder: TypeAlias = Callable[[_core.Chain, Any], None]
+
+
+def steps_of(transform: Transform) -> list[Any]:
+    if isinstance(transform, list | tuple):
+        return [step for member in transform for step in steps_of(member)]
+    return [] if transform is None else [transform]
+
+
+def outline_of(step: Any) -> int | tuple[Any, ...] | None:
+    """All of a step but its numbers. None if that cannot be told quickly."""
+    if isinstance(step, Affine):
+        return step._native.items
+    try:
+        if isinstance(step, VectorField):
+            axis = step.channel_axis
+            return type(step), layout_of(step.field), step.geometry, type(axis), axis
+        return np.shape(step.matrix) if isinstance(step, Projective) else None
+    except UNKNOWN:
+        return None
+
+
+def add_affine(chain: _core.Chain, step: Affine) -> None:
+    chain.append(step._native.chain)
+
+
+def add_projective(chain: _core.Chain, step: Projective) -> None:
+    chain.add_projectives(numbers(step.matrix, "the projective matrix"))
+
+
 class Chain:
     """A transform in the library's form, with the views that it borrows.
 
@@ -87,30 +121,46 @@ class Chain:
         self._written = written
         self.native = _core.Chain()
         self.views: list[View] = []
-        self._add(transform)
+        self._adders = [self._add(step) for step in steps_of(transform)]
 
-    def _add(self, step: Transform) -> None:
+    def maker(self, place: Place) -> Callable[[list[Any]], _core.Chain] | None:
+        """Makes the native chain of other steps with the same outlines, and keeps no field alive.
+        None unless all fields are read where they lie, in `place`."""
+        adders = list(filter(None, self._adders))
+        if len(adders) < len(self._adders) or any(view.place is not place for view in self.views):
+            return None
+        if adders == [add_affine]:
+            return lambda steps: steps[0]._native.chain
+
+        def make(steps: list[Any]) -> _core.Chain:
+            chain = _core.Chain()
+            for add, step in zip(adders, steps, strict=True):
+                add(chain, step)
+            return chain
+
+        return make
+
+    def _add(self, step: Step) -> Adder | None:
         if isinstance(step, Affine):
-            self.native.add_affines(step._native)
+            add_affine(self.native, step)
             if step._native.items:
                 self._broadcast(step, step._native.items)
-        elif isinstance(step, list | tuple):
-            for member in step:
-                self._add(member)
-        elif isinstance(step, VectorField):
-            self._add_field(step)
-        elif isinstance(step, Projective):
+            return add_affine
+        if isinstance(step, VectorField):
+            return self._add_field(step)
+        if isinstance(step, Projective):
             matrices = numbers(step.matrix, "the projective matrix")
             self.native.add_projectives(matrices)
             if matrices.ndim == 3:
                 self._broadcast(step, len(matrices))
-        elif isinstance(step, SlicePositions):
+            return add_projective
+        if isinstance(step, SlicePositions):
             self.native.add_slices(finite_numbers(step.positions, "positions").ravel().tolist())
-        elif step is not None:
-            raise ArgumentTypeError(
-                f"transform is or holds a {type(step).__name__}; it takes an Affine(matrix), "
-                "a DisplacementField(field) or another of texwarp's transforms, or a list of them"
-            )
+            return None
+        raise ArgumentTypeError(
+            f"transform is or holds a {type(step).__name__}; it takes an Affine(matrix), "
+            "a DisplacementField(field) or another of texwarp's transforms, or a list of them"
+        )
 
     def _broadcast(self, step: Step, count: int) -> None:
         kind = type(step).__name__
@@ -126,7 +176,7 @@ class Chain:
             )
         self.items = max(self.items, count)
 
-    def _add_field(self, step: VectorField) -> None:
+    def _add_field(self, step: VectorField) -> Adder | None:
         view = real_view(step.field, "field")
         if self._written is not None:
             view = apart_from(view, view_of(self._written, "out"))
@@ -138,9 +188,14 @@ class Chain:
             self._broadcast(step, view.shape[0])
         image = Layout.of(view, "field", placing).image(view)
         self.views.append(view)
+        add = _core.Chain.add_displacements
         if isinstance(step, BSplineDeformation):
-            self.native.add_control_points(image)
+            add = _core.Chain.add_control_points
         elif isinstance(step, CoordinateMap):
-            self.native.add_coordinates(image)
-        else:
-            self.native.add_displacements(image)
+            add = _core.Chain.add_coordinates
+        add(self.native, image)
+        place = view.place
+        if not isinstance(place, KnownPlace) or not is_used_as_given(view, step.field):
+            return None
+        learn(place)
+        return lambda chain, other: add(chain, image.at(place.address(other.field)))

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 import math
+from collections.abc import Hashable
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from .._errors import OutOfMemoryError, UnsupportedError, not_numbers
 from .protocols import canonical_stream
-from .view import FLOAT32, READ_AS, UINT8, Array, DType, Place, Shape, View
+from .view import FLOAT32, READ_AS, UINT8, Array, DType, KnownPlace, Shape, View
 
 
 def no_room(shape: Shape, dtype: Any) -> OutOfMemoryError:
@@ -26,14 +27,14 @@ def not_cuda(name: str, device: str) -> UnsupportedError:
 
 
 @functools.cache
-class CuPy(Place):
+class CuPy(KnownPlace):
     def __init__(self, ordinal: int | None) -> None:
         self._cupy = importlib.import_module("cupy")
         if getattr(self._cupy.cuda.runtime, "is_hip", False):
             raise not_cuda("a CuPy array", "ROCm")
         self._ordinal = ordinal
         self.device = "cuda" if ordinal is None else f"cuda:{ordinal}"
-        self.lend = self._from_pool
+        self.kind, self.lend = self._cupy.ndarray, self._from_pool
 
     def view(self, array: Array, name: str) -> View:
         nominal, memory = array.dtype, array.data
@@ -43,13 +44,21 @@ class CuPy(Place):
         stream = canonical_stream(self._cupy.cuda.get_current_stream(memory.device_id).ptr)
         return View(memory.ptr, dtype, array.shape, array.strides, self, array, nominal, stream)
 
-    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+    def layout(self, array: Array) -> Hashable:
+        return array.shape, array.strides, array.dtype, array.data.device_id
+
+    def address(self, array: Array) -> int:
+        address: int = array.data.ptr
+        return address
+
+    def stream(self) -> int:
+        return canonical_stream(self._cupy.cuda.get_current_stream(self._ordinal).ptr)
+
+    def empty(self, shape: Shape, dtype: Any) -> Array:
         if self._ordinal in (None, self._cupy.cuda.runtime.getDevice()):
-            array = self._cupy.empty(shape, dtype)
-        else:
-            with self._cupy.cuda.Device(self._ordinal):
-                array = self._cupy.empty(shape, dtype)
-        return array, self.view(array, "the output")
+            return self._cupy.empty(shape, dtype)
+        with self._cupy.cuda.Device(self._ordinal):
+            return self._cupy.empty(shape, dtype)
 
     def _from_pool(self, size: int, ordinal: int, stream: int) -> tuple[int, Any] | None:
         cuda = self._cupy.cuda
@@ -81,10 +90,10 @@ def torch_types() -> dict[Any, DType]:
 
 
 @functools.cache
-class Torch(Place):
+class Torch(KnownPlace):
     def __init__(self, device: Any) -> None:
         self._torch = importlib.import_module("torch")
-        self._device = self._torch.device(device)
+        self.kind, self._device = self._torch.Tensor, self._torch.device(device)
         self._types = {ours: theirs for theirs, ours in torch_types().items()}
         self.device, self._on_gpu = str(device), self._device.type == "cuda"
         if self._on_gpu:
@@ -124,18 +133,32 @@ class Torch(Place):
             view.stream = canonical_stream(self._current_stream(array.get_device()))
         return view
 
-    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+    def layout(self, array: Array) -> Hashable:
+        is_tracked = array.requires_grad and self._torch.is_grad_enabled()
+        return array.shape, array.stride(), array.dtype, array.device, is_tracked, array.is_neg()
+
+    def address(self, array: Array) -> int:
+        address: int = array.data_ptr()
+        return address
+
+    def stream(self) -> int:
+        return canonical_stream(self._current_stream(self._device.index)) if self._on_gpu else 0
+
+    def empty(self, shape: Shape, dtype: Any) -> Array:
         if isinstance(dtype, np.dtype):
             if dtype not in self._types:
                 raise not_numbers("the output", dtype)
             dtype = self._types[dtype]
         try:
-            array = self._torch.empty(shape, dtype=dtype, device=self._device)
+            return self._torch.empty(shape, dtype=dtype, device=self._device)
         except RuntimeError as error:
             if self._on_gpu:
                 raise
             raise no_room(shape, dtype) from error
-        return array, self.view(array, "the output")
+
+    def empty_like(self, array: Array, shape: Shape) -> Array:
+        # PyTorch reads these arguments in half the time.
+        return array.new_empty(*shape) if self._on_gpu else super().empty_like(array, shape)
 
     def _from_cache(self, size: int, ordinal: int, stream: int) -> tuple[int, Any] | None:
         # A tensor is freed by no Python code, in which a KeyboardInterrupt would be lost.

@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .. import _core
 from .._errors import ArgumentError, ArgumentTypeError, UnsupportedError, not_numbers
 from .libraries import CuPy, Torch, no_room, not_cuda, torch_types
 from .protocols import CUDA_DEVICES, ROCM_DEVICES, has_dlpack, view_by_protocol
-from .view import BOOL, READ_AS, Array, Place, Samples, Shape, View
+from .view import BOOL, READ_AS, Array, KnownPlace, Place, Samples, Shape, View
 
 MOST_AXES = 64
 
@@ -21,7 +22,9 @@ def on_host(array: Array) -> Samples:
     return np.asarray(np.from_dlpack(array) if only_dlpack else array)
 
 
-class NumPy(Place):
+class NumPy(KnownPlace):
+    kind = np.ndarray
+
     def __init__(self, namespace: Any = None) -> None:
         self.namespace = namespace
 
@@ -33,22 +36,27 @@ class NumPy(Place):
                 raise not_numbers(name, nominal)
             nominal = nominal.newbyteorder("=")
             dtype = READ_AS.get(nominal, np.dtype("c16" if nominal.kind == "c" else "f8"))
-            given, array = array, self.new(array.shape, dtype)[0]
+            given, array = array, self.empty(array.shape, dtype)
             with np.errstate(all="ignore"):
                 array[...] = given
         address, shape, strides = _core.address_of(array), array.shape, array.strides
         return View(address, dtype, shape, strides, self, array, nominal, None, flags.writeable)
 
-    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+    def layout(self, array: Array) -> Hashable:
+        return array.shape, array.strides, array.dtype, array.flags.num
+
+    def address(self, array: Array) -> int:
+        return _core.address_of(array)
+
+    def empty(self, shape: Shape, dtype: Any) -> Array:
         if getattr(dtype, "kind", "?") not in "biufc":
             raise not_numbers("the output", dtype)
         if len(shape) > MOST_AXES:
             raise ArgumentError(f"the output would have {len(shape)} axes; NumPy takes {MOST_AXES}")
         try:
-            array = np.empty(shape, dtype)
+            return np.empty(shape, dtype)
         except (MemoryError, ValueError):
             raise no_room(shape, dtype) from None
-        return array, self.view(array, "the output")
 
     def assign(self, array: Array, stand_in: View) -> bool:
         target, values = on_host(array), stand_in.numpy()
@@ -148,6 +156,11 @@ def view_of(array: Array, name: str) -> View:
     except (TypeError, ValueError, BufferError, RuntimeError) as error:
         raise ArgumentError(f"{name} is not an array: {error}") from error
     return (HOST if namespace is None else NumPy(namespace)).view(host, name)
+
+
+def is_type_or_none(dtype: Any) -> bool:
+    """NumPy also takes a value, or anything that has a `dtype`, for one."""
+    return isinstance(dtype, str | type | np.dtype | None) or is_instance(dtype, "torch", "dtype")
 
 
 def dtype_of(dtype: Any, name: str) -> Any:

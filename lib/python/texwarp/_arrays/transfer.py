@@ -18,8 +18,7 @@ MOST_COPIED_BY_NUMPY = 1 << 22
 
 IDENTITY = _core.Chain()
 # Takes every output past the end of an image of one sample.
-PAST_THE_END = _core.Chain()
-PAST_THE_END.add_affines(_core.Affines(np.column_stack([np.eye(MAX_RANK), [2, 2, 2]])))
+PAST_THE_END = _core.Affines(np.column_stack([np.eye(MAX_RANK), [2, 2, 2]])).chain
 
 
 def run(job: Callable[..., T], arguments: tuple[Any, ...], *views: View) -> T:

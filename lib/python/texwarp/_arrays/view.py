@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -73,6 +73,32 @@ class Place(ABC):
     def hand_over(self, array: Array) -> Array:
         """Makes a finished array from `new` one of the caller's kind."""
         return array if self.namespace is None else self.namespace.from_dlpack(array)
+
+
+class KnownPlace(Place):
+    """A library whose arrays tell their layout quickly, so that a call can be repeated."""
+
+    kind: type
+
+    @abstractmethod
+    def layout(self, array: Array) -> Hashable:
+        """All that `view` depends on but the address, for an array on any device."""
+
+    @abstractmethod
+    def address(self, array: Array) -> int: ...
+
+    @abstractmethod
+    def empty(self, shape: Shape, dtype: Any) -> Array: ...
+
+    def empty_like(self, array: Array, shape: Shape) -> Array:
+        return self.empty(shape, array.dtype)
+
+    def stream(self) -> int:
+        return 0
+
+    def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
+        array = self.empty(shape, dtype)
+        return array, self.view(array, "the output")
 
 
 @dataclass(slots=True, eq=False)

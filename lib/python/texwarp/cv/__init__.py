@@ -6,7 +6,7 @@ function also takes the keywords `kernel`, `antialias`, `precision`, `device` an
 """
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 from .. import _core
 from .._arrays.numbers import one_number, vector_of
@@ -86,8 +86,7 @@ def warpAffine(
     >>> warpAffine(np.uint8([[5, 6, 7]]), [[1, 0, 1], [0, 1, 0]], (4, 1))
     array([[0, 5, 6, 7]], dtype=uint8)
     """
-    settings = calls.cv_settings(flags, borderMode, borderValue, extras)
-    return _warp(src, M, _core.MatrixShape.affine, dsize, dst, settings)
+    return _warp(src, M, dst, ("affine", dsize, flags, borderMode, borderValue, extras))
 
 
 def warpPerspective(
@@ -102,21 +101,20 @@ def warpPerspective(
     **extras: Unpack[Extras],
 ) -> Array:
     """As `warpAffine`, for a 3 x 3 homography."""
-    settings = calls.cv_settings(flags, borderMode, borderValue, extras)
-    return _warp(src, M, _core.MatrixShape.perspective, dsize, dst, settings)
+    return _warp(src, M, dst, ("perspective", dsize, flags, borderMode, borderValue, extras))
 
 
-def _warp(
-    src: Array,
-    matrix: Array,
-    shape: _core.MatrixShape,
-    dsize: Sequence[int] | None,
-    dst: Array,
-    settings: _core.CvSettings,
-) -> Array:
-    source, rows = calls.picture_of(src, "src"), calls.matrix_of(matrix, "M")
-    call = _core.describe_warp(source.image(2), rows, shape, calls.dsize_of(dsize), settings)
-    return calls.run_call(call, dst, source)
+def _warp(src: Array, matrix: Array, dst: Array, arguments: tuple[Any, ...]) -> Array:
+    if (again := calls.REPEATS.run(arguments, None, src, dst, matrix)) is not None:
+        return again
+    kind, dsize, *others = arguments
+    settings, size = calls.cv_settings(*others), calls.dsize_of(dsize)
+    shape = _core.MatrixShape[kind]
+
+    def describe(image: _core.Image, numbers: Array) -> _core.CvCall:
+        return _core.describe_warp(image, calls.matrix_of(numbers, "M"), shape, size, settings)
+
+    return calls.run_and_keep(arguments, src, dst, matrix, describe)
 
 
 def warpBatch(
@@ -155,11 +153,19 @@ def resize(
     >>> resize(np.uint8([[0, 40]]), (4, 1))
     array([[ 0, 10, 30, 40]], dtype=uint8)
     """
-    source = calls.picture_of(src, "src")
+    arguments = "resize", dsize, fx, fy, interpolation, extras
+    if (again := calls.REPEATS.run(arguments, None, src, dst, None)) is not None:
+        return again
     settings = calls.cv_settings(interpolation, BORDER_REPLICATE, None, extras)
     factors = [0.0 if f is None else one_number(f, name) for f, name in ((fx, "fx"), (fy, "fy"))]
-    call = _core.describe_resize(source.image(2), calls.dsize_of(dsize), factors, settings)
-    return calls.run_call(call, dst, source)
+    size = calls.dsize_of(dsize)
+    return calls.run_and_keep(
+        arguments,
+        src,
+        dst,
+        None,
+        lambda image, _: _core.describe_resize(image, size, factors, settings),
+    )
 
 
 def warpPolar(

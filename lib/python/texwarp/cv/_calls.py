@@ -1,6 +1,6 @@
 """What every call of `texwarp.cv` does: read its arguments, size the output, and run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from .. import _core
 from .._arrays.numbers import name_of, numbers, one_number, whole_number
 from .._arrays.places import view_of
+from .._arrays.repeats import Repeats
 from .._arrays.results import Result, place_for
 from .._arrays.transfer import apart_from, dense_copy, fill_with, run
 from .._arrays.view import FLOAT32, FLOAT64, Array, Shape, View
@@ -15,6 +16,8 @@ from .._errors import ArgumentError, ArgumentTypeError
 
 LINEAR, CONSTANT = 1, 0  # cv2's INTER_LINEAR and BORDER_CONSTANT
 NO_MATRIX = _core.Numbers(np.empty((0, 0)))
+
+REPEATS = Repeats()
 
 
 class Extras(TypedDict, total=False):
@@ -137,4 +140,27 @@ def output_for(call: _core.CvCall, dst: Array, source: View, *maps: View) -> Res
 def run_call(call: _core.CvCall, dst: Array, source: View, *maps: View) -> Array:
     result = output_for(call, dst, source, *maps)
     run(_core.run_calls, ([call], [result.view.image(2)]), result.view, source, *maps)
+    return result.finish()
+
+
+def run_and_keep(
+    arguments: Any,
+    src: Array,
+    dst: Array,
+    matrix: Array,
+    describe: Callable[[_core.Image, Array], _core.CvCall],
+) -> Array:
+    """Runs `describe(image, matrix)`, which may depend on nothing but them and `arguments`."""
+    source = picture_of(src, "src")
+    image = source.image(2)
+    call = describe(image, matrix)
+    result = output_for(call, dst, source)
+    output = result.view.image(2)
+    run(_core.run_calls, ([call], [output]), result.view, source)
+
+    def job(address: int, to: int, numbers: Array, context: tuple[int, Any]) -> None:
+        _core.run_calls([describe(image.at(address), numbers)], [output.at(to)], context)
+
+    if not call.transparent:
+        REPEATS.keep(arguments, None, (src, dst), (source, result.view), job)
     return result.finish()

@@ -38,7 +38,8 @@ def region_for(
 
 def _resample(samples: Samples, matrix: Floats, out: Samples, settings: Settings) -> Samples:
     view = view_of(samples, "IN")
-    resample_view(view, Layout.of(view, "IN", {}), Affine(matrix), out.shape, settings, out, None)
+    layout = Layout.of(view, "IN", {})
+    resample_view(view, layout, Affine(matrix), out.shape, settings, out, None)[0].finish()
     return out
 
 
