@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <span>
 
 #include "core/fail.hpp"
@@ -24,13 +25,21 @@ Method method_of(const Kernel& kernel) {
 
 Method method_of(const Spec& spec) {
   const auto used = std::span(spec.kernel).first(spec.domain.rank);
-  const Method method = method_of(used[0]);
-  if (std::ranges::any_of(used,
+  const Kernel& leader = *std::ranges::min_element(
+      used, {}, [](const Kernel& kernel) { return kernel == Kernel::nearest(); });
+  const Method method = method_of(leader);
+  auto peers = used | std::views::filter([&](const Kernel& kernel) {
+                 return method != Method::label || kernel != Kernel::nearest();
+               });
+  if (std::ranges::any_of(peers,
                           [&](const Kernel& kernel) { return method_of(kernel) != method; })) {
-    refuse("kernels label, gaussian and multi-label must be used on all axes or none, not as in ",
-           kernel_names(spec));
+    refuse(
+        "kernels gaussian and multi-label must be used on all axes or none, and label mixes only "
+        "with nearest, not as in ",
+        kernel_names(spec));
   }
-  if (std::ranges::count(used, used[0].ties(), &Kernel::ties) != spec.domain.rank) {
+  if (std::ranges::any_of(peers,
+                          [&](const Kernel& kernel) { return kernel.ties() != leader.ties(); })) {
     refuse("a tie of labels has one rule on all axes, not as in ", kernel_names(spec));
   }
   if (method != Method::spline && (spec.argmax || spec.antialias)) {

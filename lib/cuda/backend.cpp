@@ -5,11 +5,14 @@ namespace texwarp::detail::cuda {
 
 std::span<const Path* const> Gpu::paths() const {
   static constexpr const Path* table[] = {
-      &means_of_cells, &filtered_frames, &byte_frames, &frames_in_place, &discrete_in_place,
-      &discrete,       &binned_hardware, &hardware,    &class_scores,    &tiles_in_place,
-      &marching,       &separable,       &tiles,       &binned_tiles,    &binned_gather,
-      &gather,         &binned_general,  &general,     &prefilter_alone, &load_store,
-      &move_points};
+      &means_of_cells,   &filtered_frames, &resized_frames,   &byte_frames,
+      &discrete_columns, &linear_columns,  &frames_in_place,  &discrete_in_place,
+      &discrete,         &binned_hardware, &hardware_columns, &hardware,
+      &class_scores,     &tiles_in_place,  &marching,         &strips,
+      &separable,        &tiles,           &binned_tiles,     &binned_gather,
+      &gather_columns,   &load_columns,    &gather,           &binned_gradients,
+      &gradients,        &binned_general,  &general,          &prefilter_alone,
+      &load_store,       &move_points};
   return table;
 }
 

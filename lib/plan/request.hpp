@@ -69,6 +69,12 @@ struct Request {
   [[nodiscard]] const Array& image() const { return source.array; }
   [[nodiscard]] bool has_points() const { return mapping.point_rank > 0; }
   [[nodiscard]] bool is_affine_grid() const { return !has_points() && steps.empty(); }
+  /// The first item's chain starts with a displacement field, a deformation or a coordinate map.
+  [[nodiscard]] bool has_field() const {
+    using enum MapStep::Kind;
+    return !steps.empty() && (steps[0].kind == displacement || steps[0].kind == bspline ||
+                              steps[0].kind == coordinates);
+  }
   [[nodiscard]] bool must_be_separable() const { return separable && separable->required; }
   /// Any sampler that sums taps in software gives the result.
   [[nodiscard]] bool is_plain_sum() const {
@@ -135,11 +141,15 @@ inline Task make_task(const Request& request) {
 }
 
 inline DiscreteTask discrete_task(const Spec& spec, const Task& task, const Array& image) {
-  DiscreteTask discrete{task,       image,         spec.method, {}, spec.kernel[0].ties(),
-                        spec.width, spec.rim_width};
+  DiscreteTask discrete{task, image, spec.method, {}, LabelTies{}, spec.width, spec.rim_width};
   for (int a = 0; a < max_rank; ++a) {
     const Kernel& kernel = spec.kernel[a < spec.domain.rank ? a : 0];
     discrete.gaussian[a] = {kernel.sigma(), kernel.sigma() * kernel.alpha()};
+    if (kernel == Kernel::nearest()) {
+      discrete.nearest_axes |= 1 << a;
+    } else {
+      discrete.ties = kernel.ties();
+    }
   }
   return discrete;
 }

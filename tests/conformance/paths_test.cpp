@@ -133,7 +133,7 @@ TEST_P(Gpu, BytesGoThroughTheFilterAsHalfFloats) {
   const Array image({48, 40}, ElementType::uint8, 1);
   const Array output({48, 40}, ElementType::uint8, 1);
   resample(image.view, small_turn, output.view, {.precision = Precision::hardware});
-  EXPECT_THAT(path(), HasSubstr("hardware, half-float"));
+  EXPECT_THAT(path(), testing::AllOf(HasSubstr("hardware"), HasSubstr("half-float texture")));
 }
 
 TEST_P(EveryDevice, FastTakesTheFilterOnlyForAVolumeThatTilesCannotDo) {
@@ -146,6 +146,32 @@ TEST_P(EveryDevice, FastTakesTheFilterOnlyForAVolumeThatTilesCannotDo) {
   resample({image, size}, SlicePositions{{0, 1, 2.5}}, {output, size}, fast);
   EXPECT_EQ(path().find("hardware") != std::string::npos, route().is_gpu()) << path();
   EXPECT_THAT(output, testing::Each(testing::FloatNear(5, 5 * float_tolerance)));
+}
+
+TEST_P(EveryDevice, AFastInterpolantTakesTheFilterForAFieldAndStaysExactForAnAffine) {
+  const Size size{104, 104, 104};
+  std::vector<float> image(size.count());
+  const std::vector<float> shifts(24, 0.3F);
+  const DisplacementField field{
+      ImageView(shifts, {2, 2, 2}, 3).with_geometry({{2, 2, 2}, {200, 200, 200}})};
+  Interpolant fast({image, size}, {.precision = Precision::fast, .device = route().device});
+  std::ranges::generate(image, [&] { return static_cast<float>(cases.uniform(0, 1)); });
+  fast.update({image, size});
+  const Interpolant exact({image, size}, {.device = route().device});
+  const auto error_through = [&](const Transform& transform) {
+    std::vector<float> wanted(size.count());
+    std::vector<float> got(size.count());
+    exact.resample(transform, {wanted, size});
+    fast.resample(transform, {got, size});
+    std::ranges::transform(got, wanted, got.begin(),
+                           [](float a, float b) { return std::abs(a - b); });
+    return std::ranges::max(got);
+  };
+  EXPECT_EQ(error_through(Affine::rotation({1, 2, 3}, 0.5, {})), 0);
+  EXPECT_LE(error_through(field),
+            std::ranges::find(hardware_bounds, std::string_view("bspline3"), &HardwareBound::kernel)
+                ->any());
+  EXPECT_EQ(mentions(path(), "hardware"), route().is_gpu()) << path();
 }
 
 TEST_P(Gpu, ColourFramesGoThroughTheFilterAsOneTexture) {

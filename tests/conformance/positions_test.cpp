@@ -161,6 +161,29 @@ TEST_P(AtPoints, PointsOfEveryTypeAndLayout) {
   }
 }
 
+// In float, the product of such a point and the image's matrix would be off by a hundredth of a
+// sample.
+TEST_P(AtPoints, FloatPointsFarAlongALongImage) {
+  for (int i = 0; i < repeats(4); ++i) {
+    Job job = draw({.size = Size{effort() == Effort::quick ? 9000 : 200'000, 5},
+                    .type = ElementType::float32,
+                    .channels = 1,
+                    .pattern = Pattern::points});
+    Geometry& geometry = job.image.view.geometry;
+    geometry = cases.geometry(job.image.size(), i % 2 == 0 ? Pattern::aligned : Pattern::oblique);
+    const Array points({2, 500}, ElementType::float32, 1);
+    for (Index n = 0; n < points.size()[1]; ++n) {
+      const Vector point = geometry.point_at(
+          {cases.uniform(0, static_cast<double>(job.image.size()[0])), cases.uniform(-1, 5), 0});
+      points.set({0, n, 0}, point[0]);
+      points.set({1, n, 0}, point[1]);
+    }
+    job.points = points;
+    job.points_are_indices = false;
+    check(job);
+  }
+}
+
 TEST_P(AtPoints, PointsAsIndicesIgnoreTheGeometry) {
   for (int i = 0; i < repeats(3); ++i) {
     Job job = draw({.pattern = Pattern::points});

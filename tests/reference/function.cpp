@@ -237,7 +237,11 @@ Exact Function::vote(const Taps& taps, Index channel) const {
       }
     }
   }
-  return winner_of(std::move(votes), options_.kernel[0].ties());
+  int voting = 0;
+  while (voting < rank_ - 1 && is_nearest(options_.kernel[voting])) {
+    ++voting;
+  }
+  return winner_of(std::move(votes), options_.kernel[voting].ties());
 }
 
 Sample Function::at(const Vector& index) const {

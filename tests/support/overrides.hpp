@@ -61,7 +61,8 @@ inline Favour favour_of(const Overrides& forced, std::string_view row) {
   const bool names_sampler = forced.sampler != Sampler::automatic;
   const bool reads_frames = row.starts_with("in place") || mentions(row, "colour texture");
   const bool in_place = reads_frames || (row.ends_with("in place") && !mentions(row, "discrete"));
-  if ((reads_frames && names_sampler) || (in_place && forced.storage != Storage::automatic)) {
+  if (((reads_frames || mentions(row, "by columns")) && names_sampler) ||
+      (in_place && forced.storage != Storage::automatic)) {
     return avoid;
   }
   const Sampler own = sampler_of_row(row);

@@ -56,39 +56,68 @@ TEXWARP_INLINE T kernel_at(const AxisKernel<T>& kernel, int width, double u, dou
              : kernel.weight(static_cast<int>(tap), static_cast<T>(t <= tolerance ? 0.0 : t));
 }
 
+/// The taps of one output of a pass.
+template <class T>
+class PassTaps {
+ public:
+  TEXWARP_INLINE PassTaps(const Pass& pass, const AxisKernel<T>& kernel, int width, Index o)
+      : pass_(pass),
+        kernel_(kernel),
+        width_(width),
+        x_(pass.position(o)),
+        cell_(lattice_cell(x_, pass.axis, kernel, width, tolerance)) {}
+
+  /// Otherwise the weights must be divided by their sum.
+  [[nodiscard]] TEXWARP_INLINE bool is_plain() const { return pass_.shape == Pass::Shape::kernel; }
+
+  /// The lattice index of tap 0.
+  [[nodiscard]] TEXWARP_INLINE Index first() const {
+    return is_plain() ? cell_.first + kernel_.begin : pass_.axis.index_of(floor_of(x_)) - before();
+  }
+
+  [[nodiscard]] TEXWARP_INLINE T weight(int k) const {
+    if (is_plain()) {
+      const T weight = kernel_.weight(kernel_.begin + k, cell_.fraction);
+      // Rounding must not cut a tap loose from a non-finite sample.
+      return weight == 0 && cell_.fraction != 0 ? static_cast<T>(1e-30) : weight;
+    }
+    const double distance = k - before() - (x_ - floor_of(x_));
+    if (pass_.shape == Pass::Shape::area) {
+      // A cell that misses the image altogether takes what the boundary gives.
+      const bool cut = pass_.meets_image(x_) && (first() + k < 0 || first() + k >= pass_.axis.size);
+      return cut ? 0 : static_cast<T>(pass_.covered(distance));
+    }
+    const double u = distance / pass_.spread;
+    return pass_.shape == Pass::Shape::gaussian ? static_cast<T>(exp_of(-u * u / 2))
+                                                : kernel_at(kernel_, width_, u, tolerance);
+  }
+
+ private:
+  static constexpr double tolerance = sizeof(T) == sizeof(float) ? tie_tolerance : 1e-12;
+
+  [[nodiscard]] TEXWARP_INLINE int before() const { return (pass_.taps - 1) / 2; }
+
+  const Pass& pass_;
+  const AxisKernel<T>& kernel_;
+  int width_;
+  double x_;
+  Cell<T> cell_;
+};
+
 template <class T>
 TEXWARP_INLINE void place_taps(const Pass& pass, const AxisKernel<T>& kernel, int width, Index o,
                                const TapTable<T>& table) {
-  constexpr double tolerance = sizeof(T) == sizeof(float) ? tie_tolerance : 1e-12;
-  const double x = pass.position(o);
-  const bool plain = pass.shape == Pass::Shape::kernel;
-  const Cell<T> cell = lattice_cell(x, pass.axis, kernel, width, tolerance);
-  const int before = (pass.taps - 1) / 2;
-  const double whole = floor_of(x);
-  const Index first = plain ? cell.first + kernel.begin : pass.axis.index_of(whole) - before;
+  const PassTaps<T> taps(pass, kernel, width, o);
+  const Index first = taps.first();
   double sum = 0;
   for (int k = 0; k < pass.taps; ++k) {
-    const double distance = k - before - (x - whole);
-    const double u = distance / pass.spread;
-    T weight = 0;
-    if (plain) {
-      weight = kernel.weight(kernel.begin + k, cell.fraction);
-      // Rounding must not cut a tap loose from a non-finite sample.
-      weight = weight == 0 && cell.fraction != 0 ? static_cast<T>(1e-30) : weight;
-    } else if (pass.shape == Pass::Shape::area) {
-      // A cell that misses the image altogether takes what the boundary gives.
-      const bool cut = pass.meets_image(x) && (first + k < 0 || first + k >= pass.axis.size);
-      weight = cut ? 0 : static_cast<T>(pass.covered(distance));
-    } else {
-      weight = pass.shape == Pass::Shape::gaussian ? static_cast<T>(exp_of(-u * u / 2))
-                                                   : kernel_at(kernel, width, u, tolerance);
-    }
-    const Index stored = pass.axis.stored_at(first + k) - pass.begin;
-    table.index[k * pass.outputs + o] = static_cast<int>(stored);
+    const T weight = taps.weight(k);
+    table.index[k * pass.outputs + o] =
+        static_cast<int>(pass.axis.stored_at(first + k) - pass.begin);
     table.weight[k * pass.outputs + o] = weight;
     sum += weight;
   }
-  for (int k = 0; !plain && k < pass.taps; ++k) {
+  for (int k = 0; !taps.is_plain() && k < pass.taps; ++k) {
     table.weight[k * pass.outputs + o] = static_cast<T>(table.weight[k * pass.outputs + o] / sum);
   }
 }

@@ -1,18 +1,12 @@
 // Warps frames of interleaved bytes exactly, reading them where they lie.
 #include <cmath>
-#include <cstdint>
 
 #include "cuda/grid/byte_frames.cuh"
+#include "cuda/grid/byte_taps.cuh"
 #include "cuda/runtime/quick_store.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
-
-/// A byte in the low bits of a float is a subnormal, 2^-149 times its value, and multiplies at full
-/// speed. So the x weights take the first of these factors, the sum the second, and no conversion
-/// is needed.
-constexpr float weight_scale = 0x1p100F;
-constexpr float sum_scale = 0x1p49F;
 
 /// Loads each row of taps as the aligned words that hold it.
 template <int Channels, int Width>
@@ -23,7 +17,7 @@ class WordReader {
 
   __device__ __forceinline__ explicit WordReader(const bytes::ByteFrame& frame) {
     const Array& image = frame.pair.image;
-    skew_ = static_cast<int>(reinterpret_cast<std::uintptr_t>(image.data) % 4);
+    skew_ = ByteTaps<Channels, Width>::skew_of(image.data);
     pitch_ = static_cast<int>(image.stride[1]);
     words_ = reinterpret_cast<const unsigned*>(static_cast<const char*>(image.data) - skew_);
   }
@@ -31,42 +25,21 @@ class WordReader {
   __device__ __forceinline__ void warp(const FrameTask& task, const FrameCell& cell,
                                        unsigned char* pixel) const {
     __builtin_assume(__isGlobal(pixel));
-    constexpr int count = (Channels * Width + 3) / 4;
-    // The last word is needed only if the taps can reach it.
-    constexpr int loads = (Channels * Width + 6) / 4;
     float weight[2][Width];
     weigh(task.kernel, {cell.fraction_x, cell.fraction_y}, weight);
     float sum[Channels] = {};
     int offset = skew_ + cell.y * pitch_ + cell.x * Channels;
 #pragma unroll
     for (int j = 0; j < Width; ++j, offset += pitch_) {
-      unsigned word[count + 1] = {};
-#pragma unroll
-      for (int w = 0; w < loads; ++w) {
-        word[w] = __ldg(words_ + (offset >> 2) + w);
-      }
-#pragma unroll
-      for (int w = 0; w < count; ++w) {
-        asm("prmt.b32.f4e %0, %0, %1, %2;" : "+r"(word[w]) : "r"(word[w + 1]), "r"(offset));
-      }
+      const ByteTaps<Channels, Width> taps(words_, offset);
 #pragma unroll
       for (int c = 0; c < Channels; ++c) {
-        const auto term = [&](int i) {
-          const int byte = i * Channels + c;
-          return weight[0][i] * weight_scale *
-                 __uint_as_float(__byte_perm(word[byte / 4], 0, 0x4440 + byte % 4));
-        };
-        float row = term(0);
-#pragma unroll
-        for (int i = 1; i < Width; ++i) {
-          row += term(i);
-        }
-        sum[c] += weight[1][j] * row;
+        sum[c] += weight[1][j] * taps.sum(weight[0], c);
       }
     }
 #pragma unroll
     for (int c = 0; c < Channels; ++c) {
-      pixel[c] = to_byte(sum[c] * sum_scale);
+      pixel[c] = to_byte(sum[c] * byte_sum_scale);
     }
   }
 
@@ -77,13 +50,14 @@ class WordReader {
 };
 
 Fit fit(const Request& request, const Backend& /*backend*/) {
-  return fit_if(request.spec.precision != Precision::hardware && bytes::can_warp(request));
+  return fit_if(request.spec.precision != Precision::hardware && bytes::can_warp(request),
+                !request.has_field());
 }
 
 std::string_view run(const Request& request, const Queue& queue) {
   with_constant<1, 3, 4>(static_cast<int>(request.spec.domain.channels), [&](auto channels) {
     constexpr int Channels = decltype(channels)::value;
-    with_constant<2, 4, 8>(request.spec.width, [&](auto width) {
+    with_constant<2, 4, 6, 8>(request.spec.width, [&](auto width) {
       bytes::launch<WordReader<Channels, decltype(width)::value>>(request, 0, queue);
     });
   });
@@ -99,13 +73,12 @@ bytes::ByteFrame bytes::byte_frame(const FrameTask& task, const FramePair& pair)
   frame.fills_far = Domain{.outside = task.outside}.fills();
   const double lead = lead_of(task.width);
   for (int a = 0; a < 2; ++a) {
-    // Words reach up to 3 bytes before a row of taps, and up to 7 after it.
     const auto margin = [&](Index bytes) {
       return a == 0 ? static_cast<double>(divide_up(bytes, pair.image.channels)) : 0;
     };
     const auto size = static_cast<double>(pair.image.size[a]);
-    const double low = margin(3);
-    const double high = size - task.width - margin(7);
+    const double low = margin(bytes_before_taps);
+    const double high = size - task.width - margin(bytes_after_taps);
     frame.within[a] = Cells::between(low, high);
     frame.quick[a] =
         Cells::between(std::max(std::min(std::ceil(pair.inside[a].low) + 1 - lead, size), low),
@@ -131,7 +104,7 @@ bool bytes::can_warp(const Request& request) {
            std::abs(image.stride[1]) * (image.size[1] + 1) < (Index{1} << 31) - Index{4} * farthest;
   };
   const Spec& spec = request.spec;
-  return spec.image_type == ElementType::uint8 && spec.domain.channels != 2 && spec.width != 6 &&
+  return spec.image_type == ElementType::uint8 && spec.domain.channels != 2 &&
          can_warp_in_place(request) && suits(request.item(0)) &&
          std::ranges::all_of(request.items, suits);
 }

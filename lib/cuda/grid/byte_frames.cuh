@@ -4,20 +4,9 @@
 #pragma once
 
 #include "cuda/grid/frames.cuh"
+#include "cuda/positions/frame_columns.cuh"
 
 namespace texwarp::detail::cuda::bytes {
-
-/// A block is a square of pixels. A warp is 16 x 2 of them, whose taps span few rows at any angle,
-/// and goes down a quarter of the square.
-constexpr int side = 32;
-constexpr int block_threads = 128;
-constexpr int row_step = 2;
-constexpr int pixels_a_thread = side * side / block_threads;
-
-/// Bounds sizes and positions, so that adding `rounder` to a float leaves its floor in the bits.
-constexpr int farthest = 1 << 21;
-constexpr float rounder = 0x1.8p23F;
-constexpr unsigned rounder_bits = 0x4B400000;
 
 /// Cells [first, first + count) of one axis.
 struct Cells {
@@ -29,6 +18,9 @@ struct Cells {
   }
   [[nodiscard]] __device__ bool holds(int cell) const {
     return static_cast<unsigned>(cell) - first < count;
+  }
+  [[nodiscard]] __device__ bool holds_around(int cell) const {
+    return holds(cell) & (cell != first) & (static_cast<unsigned>(cell) - first != count - 1);
   }
 };
 
@@ -51,104 +43,21 @@ struct ByteFrame {
   }
 };
 
+/// All that tells frames of one layout apart.
+struct FrameItem {
+  void* image;
+  void* output;
+  double matrix[3][3];
+};
+
+/// The frames of a batch are in one of the lists. A single frame is in neither.
+struct FrameLists {
+  const ByteFrame* frames;
+  const FrameItem* items;
+};
+
 bool can_warp(const Request& request);
 ByteFrame byte_frame(const FrameTask& task, const FramePair& pair);
-
-/// What `split` needs for the cell of the first tap, when a position counts from sample `whole`.
-template <int Width>
-__device__ __forceinline__ unsigned base_at(int whole) {
-  return static_cast<unsigned>(whole - lead_of(Width)) - rounder_bits;
-}
-
-/// A position that is not finite, or far away, gives a cell that is far away.
-__device__ __forceinline__ FrameCell split(float x, float y, const unsigned (&base)[2]) {
-  const float across = __fadd_rd(x, rounder);
-  const float down = __fadd_rd(y, rounder);
-  return {Verdict::sample, static_cast<int>(__float_as_uint(across) + base[0]),
-          static_cast<int>(__float_as_uint(down) + base[1]), x - (across - rounder),
-          y - (down - rounder)};
-}
-
-/// The cells of a thread's pixels through a homography. The pixel `t` rows from the middle one lies
-/// at that one's position plus slope * t / (1 + slant * t), which a float holds well.
-template <int Width>
-class SlopedColumn {
- public:
-  __device__ __forceinline__ SlopedColumn(const FramePair& frame, int x, int first) {
-    const auto& m = frame.matrix;
-    const auto row = [&](int r) { return m[r][0] * x + (m[r][1] * (first + to_middle) + m[r][2]); };
-    const double scale = frame.projective ? 1 / row(2) : 1;
-    slant_ = static_cast<float>(m[2][1] * scale);
-    modest_ = fabsf(slant_) < 0x1p-5F;
-#pragma unroll
-    for (int a = 0; a < 2; ++a) {
-      const double p = row(a) * scale;
-      const Cell<float> cell = quick_cell<float>(p, {});
-      base_[a] = base_at<Width>(static_cast<int>(cell.first));
-      start_[a] = cell.fraction;
-      slope_[a] = static_cast<float>((m[a][1] - p * m[2][1]) * scale);
-      modest_ &= (fabs(p) < farthest) & (fabsf(slope_[a]) <= 4);
-    }
-  }
-
-  /// Otherwise a float would lose too much.
-  [[nodiscard]] __device__ bool is_modest() const { return modest_; }
-
-  __device__ __forceinline__ FrameCell next() {
-    float inverse = 0;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(1 + slant_ * rows_));
-    const float t = rows_ * inverse;
-    rows_ += row_step;
-    return split(start_[0] + slope_[0] * t, start_[1] + slope_[1] * t, base_);
-  }
-
- private:
-  static constexpr int to_middle = pixels_a_thread * row_step / 2;
-
-  unsigned base_[2];
-  float start_[2];
-  float slope_[2];
-  float slant_;
-  float rows_ = -to_middle;
-  bool modest_;
-};
-
-/// The same from a pixel map.
-template <int Width>
-class MappedColumn {
- public:
-  __device__ __forceinline__ MappedColumn(const FrameTask& task, int x, int first, int count)
-      : map_(task.map), left_(count) {
-#pragma unroll
-    for (int a = 0; a < 2; ++a) {
-      entry_[a] = static_cast<const float*>(map_[a].data) + map_[a].offset({{x, first, 0}});
-    }
-    fetch();
-  }
-
-  __device__ __forceinline__ FrameCell next() {
-    const FrameCell cell = split(coming_[0], coming_[1], {base_at<Width>(0), base_at<Width>(0)});
-    fetch();
-    return cell;
-  }
-
- private:
-  /// A pixel ahead, so that the wait for memory passes in its taps.
-  __device__ __forceinline__ void fetch() {
-    if (left_-- > 0) {
-#pragma unroll
-      for (int a = 0; a < 2; ++a) {
-        coming_[a] = __ldcs(entry_[a]);
-        entry_[a] += row_step * map_[a].stride[1];
-      }
-    }
-  }
-
-  const Array* map_;
-  int left_;
-  const float* entry_[2];
-  float coming_[2] = {};
-};
 
 /// Through any chain, in double.
 template <class Reader>
@@ -188,6 +97,22 @@ __device__ __forceinline__ unsigned warp_column(const FrameTask& task, const Byt
   const Cells quick_y = frame.quick[1];
   const Index pixel_step = row_step * output.stride[1];
   auto* pixel = static_cast<unsigned char*>(output.data) + output.offset({{x, first, 0}});
+  if constexpr (Column::is_straight && Reader::width <= 4) {
+    // With no branch between them, the loads of several pixels are in flight at once. The margin is
+    // for the rounding of the positions between the ends.
+    const auto is_deep = [&](const FrameCell& cell) {
+      return quick_x.holds_around(cell.x) & quick_y.holds_around(cell.y);
+    };
+    if (__all_sync(__activemask(), (count == pixels_a_thread) & is_deep(column.ahead(0)) &
+                                       is_deep(column.ahead(pixels_a_thread - 1)))) {
+      constexpr int together = 8 / Reader::width;
+#pragma unroll together
+      for (int i = 0; i < pixels_a_thread; ++i, pixel += pixel_step) {
+        reader.warp(task, column.next(), pixel);
+      }
+      return 0;
+    }
+  }
   unsigned left = 0;
 #pragma unroll 1
   for (int i = 0; i < count; ++i, pixel += pixel_step) {
@@ -206,19 +131,39 @@ __device__ __forceinline__ unsigned warp_column(const FrameTask& task, const Byt
 template <class Reader>
 __global__ void __launch_bounds__(block_threads, Reader::width > 4 ? 5 : 8)
     warp_pixels(const __grid_constant__ FrameTask task, const __grid_constant__ ByteFrame only,
-                const ByteFrame* frames, Origin origin) {
+                FrameLists lists, Origin origin) {
   __shared__ ByteFrame frame;
   __shared__ unsigned short hard[side * side];
   __shared__ int hard_count;
-  if (threadIdx.x == 0) {
-    hard_count = 0;
-  }
-  share_frame(frame, only, frames, origin[2] + blockIdx.z, threadIdx.x);
-  constexpr int Width = Reader::width;
-  const FramePair& pair = frame.pair;
+  __shared__ BlockSlopes slopes[2];
+  const Index number = origin[2] + blockIdx.z;
   const auto left = static_cast<int>(origin[0] + blockIdx.x * side);
   const auto top = static_cast<int>(origin[1] + blockIdx.y * side);
   const auto thread = static_cast<int>(threadIdx.x);
+  if (thread == 0) {
+    hard_count = 0;
+  }
+  if (const int a = block_threads - 1 - thread; a < 2) {
+    const FramePair& pair = (lists.frames != nullptr ? lists.frames[number] : only).pair;
+    slopes[a].set(lists.items != nullptr ? lists.items[number].matrix : pair.matrix,
+                  pair.projective, a, left + side / 2, top + side / 2);
+  }
+  const bool patches = lists.items != nullptr && thread < 9;
+  const FrameItem* item = lists.items + (patches ? number : 0);
+  const double entry = patches ? item->matrix[thread / 3][thread % 3] : 0;
+  void* const data = patches ? (thread == 0 ? item->image : item->output) : nullptr;
+  share_frame(frame, only, lists.frames, number, threadIdx.x);
+  if (lists.items != nullptr) {
+    if (patches) {
+      frame.pair.matrix[thread / 3][thread % 3] = entry;
+    }
+    if (thread < 2) {
+      (thread == 0 ? frame.pair.image : frame.pair.output).data = data;
+    }
+    __syncthreads();
+  }
+  constexpr int Width = Reader::width;
+  const FramePair& pair = frame.pair;
   const int x = left + thread % 16 + thread / 32 % 2 * 16;
   const int first = top + thread / 16 % 2 + thread / 64 * 16;
   const int rows = x < pair.output.size[0] ? static_cast<int>(pair.output.size[1]) - first : 0;
@@ -227,11 +172,16 @@ __global__ void __launch_bounds__(block_threads, Reader::width > 4 ? 5 : 8)
   unsigned to_do = (1U << count) - 1;
   // Nearest needs its ties decided in double.
   if (task.step_count == 0 && task.shift[0] == 0 && task.shift[1] == 0) {
+    const auto warp = [&](const auto& column) {
+      return warp_column<Reader>(task, frame, column, x, first, count);
+    };
+    const int across = x - left - side / 2;
+    const int down = first - top - side / 2;
     if (task.map[0].data != nullptr) {
-      to_do = warp_column<Reader>(task, frame, MappedColumn<Width>(task, x, first, count), x, first,
-                                  count);
-    } else if (const SlopedColumn<Width> column(pair, x, first); column.is_modest()) {
-      to_do = warp_column<Reader>(task, frame, column, x, first, count);
+      to_do = warp(MappedColumn<Width>(task, x, first, count));
+    } else if (slopes[0].modest && slopes[1].modest) {
+      to_do = pair.projective ? warp(SlopedColumn<Width>(slopes, across, down))
+                              : warp(AffineColumn<Width>(slopes, across, down));
     }
   }
   // A warp lists a row at a time, which keeps neighbours together.
@@ -260,9 +210,20 @@ void launch(const Request& request, cudaTextureObject_t texture, const Queue& qu
     own.layer = request.one_image ? 0 : static_cast<int>(i);
     return own;
   };
-  const ByteFrame* listed = list_frames(request, queue, frame);
+  FrameLists lists{};
+  if (request.likeness == Likeness::alike && request.steps.empty() && texture == 0) {
+    lists.items = upload_list(request.size(), queue, [&](Index i) {
+      const Item& item = request.items[i];
+      const auto& m = item.affine.m;
+      return FrameItem{item.image.data,
+                       item.output.data,
+                       {{m[0][0], m[0][1], m[0][3]}, {m[1][0], m[1][1], m[1][3]}, {0, 0, 1}}};
+    });
+  } else {
+    lists.frames = list_frames(request, queue, frame);
+  }
   cover(warp_pixels<Reader>, size_of_all(request), 1, {{{side, side, 1}}, block_threads}, queue,
-        task, frame(0), listed);
+        task, frame(0), lists);
 }
 
 }  // namespace texwarp::detail::cuda::bytes

@@ -91,7 +91,8 @@ __global__ void __launch_bounds__(threads_a_block, Width > 4 ? 3 : 4)
 }
 
 Fit fit(const Request& request, const Backend& /*backend*/) {
-  return fit_if(request.spec.precision != Precision::hardware && can_warp_in_place(request));
+  return fit_if(request.spec.precision != Precision::hardware && can_warp_in_place(request),
+                !request.has_field());
 }
 
 std::string_view run(const Request& request, const Queue& queue) {

@@ -58,12 +58,12 @@ std::string_view run_binned_tiles(const Request& request, const Queue& queue) {
 /// the pass that finds the range.
 bool filter_is_quicker(const Request& request) {
   constexpr Index least_outputs = Index{1} << 20;
-  const Spec& spec = request.spec;
-  return spec.precision == Precision::fast && request.store == nullptr && !request.smoothing &&
-         spec.domain.rank == 3 && spec.width == 4 && !request.has_points() &&
-         !request.steps.empty() &&
-         request.output.elements() >= std::max(least_outputs, stored_texels(spec.domain) / 2) &&
-         filter_layout(spec).why_not.empty();
+  const auto* store = static_cast<const GpuStore*>(request.store);
+  const Index outputs = request.output.elements() * (store != nullptr ? request.size() : 1);
+  return filter_may_pay(request.spec) && !request.smoothing && !request.has_points() &&
+         !request.steps.empty() && outputs >= least_outputs &&
+         (store != nullptr ? store->filtered.has_value()
+                           : outputs >= stored_texels(request.spec.domain) / 2);
 }
 
 Fit fit_hardware(const Request& request, const Backend& backend) {

@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(count_threads, resident_blocks(count_threads, 
   __syncthreads();
   const Index first = blockIdx.x * length;
   for (Index i = first + thread; i < min_of(first + length, sort.points); i += count_threads) {
-    const unsigned brick = sort.brick_of(task, task.mapping.point(i));
+    const unsigned brick = sort.brick_of(task, i);
     if (words > 0) {
       atomicAdd(pairs + brick / 2, 1U << (brick % 2 * 16));
     } else {
@@ -157,8 +157,7 @@ unsigned partition_blocks(const Sort& sort) {
 __global__ void __launch_bounds__(threads_a_block, resident_blocks(threads_a_block, 8))
     list_points(const __grid_constant__ Task task, Sort sort, unsigned* numbers) {
   for_each_point(sort, [&](Index i) {
-    numbers[atomicAdd(sort.next + sort.brick_of(task, task.mapping.point(i)), 1U)] =
-        static_cast<unsigned>(i);
+    numbers[atomicAdd(sort.next + sort.brick_of(task, i), 1U)] = static_cast<unsigned>(i);
   });
 }
 
@@ -224,6 +223,7 @@ Fit fit_binning(const Request& request) {
 
 Binner::Binner(const Task& task, const Bricks& bricks, const Queue& queue)
     : queue_(queue), sort_{bricks, task.writer.array.size[0]} {
+  sort_.floats = FloatPoints(task, {});
   sort_.next = queue.scratch->take<unsigned>(padded_count(bricks));
   sort_.next_in_group = queue.scratch->take<unsigned>(padded_count(bricks));
   // There are about as many groups as each has bricks, and each starts a load of `find_starts`.

@@ -2,6 +2,7 @@
 
 #include "core/math/bricks.hpp"
 #include "cuda/grid/tile_plan.hpp"
+#include "cuda/positions/float_points.hpp"
 
 namespace texwarp::detail::cuda {
 
@@ -11,7 +12,7 @@ struct alignas(16) SortedPoint {
   E at[max_rank];
   int brick;
 
-  [[nodiscard]] TEXWARP_INLINE Triple<double> point() const { return {{at[0], at[1], at[2]}}; }
+  [[nodiscard]] TEXWARP_INLINE Triple<E> point() const { return {{at[0], at[1], at[2]}}; }
 };
 
 inline Index stored_texels(const Domain& domain) {
@@ -35,11 +36,33 @@ struct Sort {
   unsigned* next_in_group;
   int group_shift;
   int* binned;
+  FloatPoints floats;
 
-  /// Every pass finds the brick through this, so that all agree.
-  [[nodiscard]] TEXWARP_INLINE int brick_of(const Task& task, const Triple<double>& point) const {
+#if defined(__CUDACC__)
+  // Every pass finds the brick through these, so that all agree. It need not be the very one.
+
+  [[nodiscard]] __device__ int brick_of(const Task& task, const Triple<double>& point) const {
     return bricks.number(bricks.of(task.domain, task.mapping.affine(point)));
   }
+  [[nodiscard]] __device__ int brick_of(const Task& task, const Triple<float>& point) const {
+    Triple<int> brick{};
+    bool within = floats.serves();
+#pragma unroll
+    for (int a = 0; a < max_rank; ++a) {
+      const float x = floats.roughly(point, a);
+      const int sample = __float2int_rz(x);
+      within &= x > -1 && sample < task.domain.axis[a].size;
+      brick[a] = sample >> bricks.shift[a];
+    }
+    return within ? bricks.number(brick)
+                  : brick_of(task, Triple<double>{{point[0], point[1], point[2]}});
+  }
+  [[nodiscard]] __device__ int brick_of(const Task& task, Index point) const {
+    return task.mapping.points[0].type == ElementType::float32
+               ? brick_of(task, FloatPoints::read<max_rank>(task.mapping, point))
+               : brick_of(task, task.mapping.point(point));
+  }
+#endif
 };
 
 /// Where each brick starts when points are sorted, if the device finds that they need it or the

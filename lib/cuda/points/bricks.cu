@@ -30,38 +30,46 @@ struct Share {
       return {};
     }
     const unsigned begin = (blockIdx.x - bricks) * stretch;
-    const int brick = sort.brick_of(task, task.mapping.point(order[begin]));
+    const int brick = sort.brick_of(task, Index{order[begin]});
     return {brick, begin, begin < limit_of(brick) ? begin : min(sort.next[brick], begin + stretch)};
   }
 };
 
 template <int Width, class Form>
 __device__ __noinline__ void sample_directly(const Sampling<float>& sampling,
-                                             const Triple<QuickAxis>& quick, Index point) {
-  sample_output<ExactStencil<float, 3, Width, Form>>(sampling, quick, {{point, 0, 0}}, 0);
+                                             const Triple<QuickAxis>& quick,
+                                             const FloatPoints& floats, Index point) {
+  sample_output<ExactStencil<float, 3, Width, Form>>(sampling, quick, floats, {{point, 0, 0}}, 0);
 }
 
 /// `corner` is the stored entry at the start of the tile.
-template <int Width>
+template <int Width, class E>
 __device__ __forceinline__ Placed place(const SplineTask<float>& task,
-                                        const Triple<QuickAxis>& quick, const TileLayout& layout,
-                                        const int* corner, const Triple<double>& p) {
-  const bool is_quick = Locator<float>{task.domain, task.kernel, quick}.is_quick<3>(p);
-  if (!is_quick && !task.domain.holds(p)) {
-    return {{}, -1};
+                                        const Triple<QuickAxis>& quick, const FloatPoints& floats,
+                                        const TileLayout& layout, const int* corner,
+                                        const Triple<E>& point) {
+  Cell<float> cell[max_rank];
+  bool found = false;
+  if constexpr (is_same<E, float>) {
+    found = floats.serves() && floats.locate(point, cell) == FloatPoints::Where::quick;
+  }
+  if (!found) {
+    const Triple<double> p = task.mapping.affine({{point[0], point[1], point[2]}});
+    const Locator<float> locator{task.domain, task.kernel, quick};
+    if (!locator.is_quick<3>(p) && !task.domain.holds(p)) {
+      return {{}, -1};
+    }
+    locator.find_cells<Width>(p, cell);
   }
   Placed placed{};
   int offset = 0;
   bool held = true;
 #pragma unroll
   for (int a = 0; a < max_rank; ++a) {
-    const Cell<float> cell = is_quick
-                                 ? quick_cell<float>(p[a], quick[a])
-                                 : folded_cell(p[a], &task.domain.axis[a], &task.kernel[a], Width);
-    const int at = static_cast<int>(cell.first) - corner[a];
+    const int at = static_cast<int>(cell[a].first) - corner[a];
     held &= at >= 0 && at <= layout.extent[a] - Width;
     offset += at * (a == 0 ? 1 : (a == 1 ? layout.row : layout.plane));
-    placed.fraction[a] = cell.fraction;
+    placed.fraction[a] = cell[a].fraction;
   }
   placed.offset = static_cast<short>(held ? offset : -1);
   return placed;
@@ -111,9 +119,9 @@ struct SharedParts {
 template <int Width, class Form>
 __device__ __forceinline__ bool sample_tile(const Sampling<float>& sampling,
                                             const Triple<QuickAxis>& quick,
-                                            const TileLayout& layout, const Bricks& bricks,
-                                            int brick, const unsigned* points, unsigned count,
-                                            SharedParts& work) {
+                                            const FloatPoints& floats, const TileLayout& layout,
+                                            const Bricks& bricks, int brick, const unsigned* points,
+                                            unsigned count, SharedParts& work) {
   extern __shared__ float2 tile_memory[];
   auto* tile = reinterpret_cast<float*>(tile_memory);
   const SplineTask<float>& task = sampling.task;
@@ -151,9 +159,8 @@ __device__ __forceinline__ bool sample_tile(const Sampling<float>& sampling,
       leaves = true;
     };
     work.arrivals.take(
-        copy, count - begin, work.deal.given, [&](unsigned number, const Triple<double>& point) {
-          const Placed placed =
-              place<Width>(task, quick, layout, work.corner, task.mapping.affine(point));
+        copy, count - begin, work.deal.given, [&](unsigned number, const auto& point) {
+          const Placed placed = place<Width>(task, quick, floats, layout, work.corner, point);
           work.deal.add(number, placed);
           if (placed.offset < 0) {
             leave(number);
@@ -184,19 +191,20 @@ template <int Width, class Form>
 __global__ void __launch_bounds__(tile_threads, 2)
     sample_bricks(const __grid_constant__ Sampling<float> sampling,
                   const __grid_constant__ Triple<QuickAxis> quick,
+                  const __grid_constant__ FloatPoints floats,
                   const __grid_constant__ TileLayout layout, const __grid_constant__ Sort sort,
                   const unsigned* order) {
   __shared__ SharedParts work;
   const Share share = Share::of_block(sampling.task, sort, order);
   const unsigned count = share.end - share.begin;
   if (count >= least_points &&
-      !sample_tile<Width, Form>(sampling, quick, layout, sort.bricks, share.brick,
+      !sample_tile<Width, Form>(sampling, quick, floats, layout, sort.bricks, share.brick,
                                 order + share.begin, count, work)) {
     return;
   }
   for (unsigned number = threadIdx.x; number < count; number += tile_threads) {
     if (count < least_points || work.leftovers.holds(number)) {
-      sample_directly<Width, Form>(sampling, quick, order[share.begin + number]);
+      sample_directly<Width, Form>(sampling, quick, floats, order[share.begin + number]);
     }
   }
 }
@@ -241,7 +249,8 @@ void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sor
     const auto blocks =
         static_cast<unsigned>(sort.bricks.total() + divide_up(sort.points, stretch));
     launch(kernel, {blocks, tile_threads, tile.shared_bytes()}, queue, sampling,
-           quick_axes(sampling.task), TileLayout(tile), sort, order);
+           quick_axes(sampling.task), FloatPoints(sampling.task, quick_axes(sampling.task)),
+           TileLayout(tile), sort, order);
   });
 }
 

@@ -60,9 +60,11 @@ struct Arrivals {
     __pipeline_wait_prior(0);
     for_each_own(count, [&](unsigned i) {
       const Placed held = room[i];
-      visit(i, copy.type == ElementType::float32
-                   ? Triple<double>{{held.fraction[0], held.fraction[1], held.fraction[2]}}
-                   : static_cast<const SortedPoint<double>*>(copy.data)[numbers[i]].point());
+      if (copy.type == ElementType::float32) {
+        visit(i, Triple<float>{{held.fraction[0], held.fraction[1], held.fraction[2]}});
+      } else {
+        visit(i, static_cast<const SortedPoint<double>*>(copy.data)[numbers[i]].point());
+      }
     });
   }
 };

@@ -46,6 +46,11 @@ FilterLayout filter_layout(const Spec& spec) {
   return layout;
 }
 
+bool filter_may_pay(const Spec& spec) {
+  return spec.precision == Precision::fast && spec.domain.rank == 3 && spec.width == 4 &&
+         filter_layout(spec).why_not.empty();
+}
+
 TextureShape layered_shape(const Request& request) {
   const Domain& domain = request.spec.domain;
   // The prefilter writes four texels at a time.

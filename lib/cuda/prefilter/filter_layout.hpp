@@ -18,6 +18,10 @@ struct FilterLayout {
 
 FilterLayout filter_layout(const Spec& spec);
 
+/// Whether `Precision::fast` is asked for, of a kernel that the filter does quicker when a
+/// transform bends the grid.
+bool filter_may_pay(const Spec& spec);
+
 /// Of all the request's images.
 TextureShape layered_shape(const Request& request);
 /// Throws if the filter cannot do the spec's work.

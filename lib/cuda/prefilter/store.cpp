@@ -1,10 +1,12 @@
 // The coefficients of an Interpolant on a GPU.
+#include <cmath>
 #include <mutex>
 
 #include "core/sampler_value.hpp"
 #include "cuda/prefilter/filter_layout.hpp"
 #include "cuda/prefilter/stored.hpp"
 #include "cuda/runtime/transfers.hpp"
+#include "plan/budget.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -26,13 +28,35 @@ Storage storage_for(const Request& request, const Queue& queue) {
              : Storage::linear;
 }
 
+/// It doubles the memory, so only a modest image with no budget gets it, and only if there is room.
+bool keeps_filtered_copy(const Request& request, const Queue& queue) {
+  if (!filter_may_pay(request.spec) || std::isfinite(memory_budget(queue.options))) {
+    return false;
+  }
+  const TextureShape shape = filtered_shape(request);
+  return shape.fits(gpu_of(queue).properties) && shape.bytes() <= queue.backend.total_bytes() / 16;
+}
+
 class LendingStore final : public GpuStore {
  public:
   LendingStore(const Request& request, const Queue& queue) : spec_(request.spec) {
     stored = reserve(request, storage_for(request, queue), queue);
+    try {
+      if (keeps_filtered_copy(request, queue)) {
+        filtered = reserve(request, Storage::filtered, queue);
+      }
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::out_of_memory) {
+        throw;
+      }
+    }
   }
 
   void update(const Request& request, const Queue& queue) {
+    if (std::optional<Stored> copy = filtered) {
+      const Scratch::Scope scope(*queue.scratch);
+      load(*copy, request, {}, queue);
+    }
     if (queue.is_rehearsal()) {
       Stored copy = stored;
       load(copy, request, {}, queue);

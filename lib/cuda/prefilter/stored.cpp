@@ -93,7 +93,8 @@ Input::Input(const Request& request, Storage storage, const Queue& queue)
   task.mapping.steps = place_steps(request, queue);
   task.items = place_items(request, queue);
   if (request.store != nullptr) {
-    stored = static_cast<const GpuStore*>(request.store)->stored;
+    const auto& store = static_cast<const GpuStore&>(*request.store);
+    stored = storage == Storage::filtered ? store.filtered.value_or(store.stored) : store.stored;
   } else {
     stored = reserve(request, storage, queue);
     load(stored, request, task.items, queue);

@@ -38,6 +38,8 @@ void prefilter(const Request& request, const Items& items, const Stored& to, con
 
 struct GpuStore : Store {
   Stored stored;
+  /// For `Precision::fast`: the same again, for the jobs at which the filter is quicker.
+  std::optional<Stored> filtered;
 };
 
 /// A request's task, and what that reads: its store, or else its images in this storage.

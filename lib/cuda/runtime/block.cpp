@@ -53,7 +53,9 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
       timeline_->before_write(home_);
       pool_.note_lasting(-static_cast<std::ptrdiff_t>(bytes));
     }
-    pool_.note_texture(textures_[0] ? textures_[0]->shape().bytes() : 0);
+    for (const std::shared_ptr<Texture>& own : textures_[0]) {
+      pool_.note_texture(own ? own->shape().bytes() : 0);
+    }
   }
 
   void use(const Queue& queue, Access access, FunctionRef<void()> work) override {
@@ -82,7 +84,7 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
   }
 
   const Texture* texture(const TextureShape& shape, const Queue& queue) {
-    std::shared_ptr<Texture>& own = textures_.at(queue.scratch->lane());
+    std::shared_ptr<Texture>& own = textures_.at(queue.scratch->lane()).at(shape.filtered ? 1 : 0);
     if (own && own->shape() != shape && !queue.capturing && own.use_count() == 1) {
       // Those of earlier tiles would pile up in the cache, past any budget.
       *std::get_deleter<TextureCache::GiveBack>(own) = {nullptr, queue.stream};
@@ -166,7 +168,8 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
   std::optional<Timeline> timeline_;
   std::atomic<bool> is_lent_ = false;
   std::shared_ptr<void> memory_;
-  std::array<std::shared_ptr<Texture>, most_gpu_lanes> textures_;
+  /// For each lane, a plain one and a filtered one.
+  std::array<std::array<std::shared_ptr<Texture>, 2>, most_gpu_lanes> textures_;
 };
 
 }  // namespace

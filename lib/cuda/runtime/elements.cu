@@ -53,8 +53,20 @@ __device__ void merge_block(Range own, Range* merged) {
 __global__ void range_of_shares(Array array, const __grid_constant__ Runs runs, Items items,
                                 Range* shares, Origin origin) {
   Range own = Range::empty();
-  for_each_element(array, items.image_offset(origin.item()), runs,
-                   [&](Index /*i*/, auto value) { own.include(convert<double>(value)); });
+  // Most GPUs are slow at double.
+  float low = HUGE_VALF;
+  float high = -HUGE_VALF;
+  for_each_element(array, items.image_offset(origin.item()), runs, [&](Index /*i*/, auto value) {
+    if constexpr (fits_a_float<decltype(value)>) {
+      const auto x = convert<float>(value);
+      low = is_finite(x) ? fminf(low, x) : low;
+      high = is_finite(x) ? fmaxf(high, x) : high;
+    } else {
+      own.include(convert<double>(value));
+    }
+  });
+  own.include(low);
+  own.include(high);
   merge_block(own, shares + Index{gridDim.x} * origin.item() + blockIdx.x);
 }
 

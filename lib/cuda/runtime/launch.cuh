@@ -109,6 +109,15 @@ __device__ __forceinline__ bool own_output(const Origin& origin, const Triple<In
 template <class E>
 constexpr bool fits_a_float = sizeof(E) <= 2 || is_same<E, float>;
 
+template <class E>
+__device__ __forceinline__ float load_as_float(const E* sample) {
+  if constexpr (is_same<E, Half>) {
+    return convert<float>(Half{__ldg(&sample->bits)});
+  } else {
+    return static_cast<float>(__ldg(sample));
+  }
+}
+
 /// Calls `visit(std::integral_constant<int, value>)`, for a value that is one of `Values`.
 template <int... Values, class Visit>
 void with_constant(int value, const Visit& visit) {

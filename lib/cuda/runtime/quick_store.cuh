@@ -30,6 +30,27 @@ class QuickStore {
 
   [[nodiscard]] __device__ bool takes_floats() const { return floats_; }
 
+  [[nodiscard]] bool is_plain() const { return floats_ || shorts_ || bytes_; }
+
+  /// The channels of a pixel, if `is_plain()`.
+  template <int Channels>
+  __device__ __forceinline__ void plainly(const Array& array, Index at,
+                                          const float (&value)[Channels]) const {
+    const auto each = [&](auto* first, const auto& finish) {
+#pragma unroll
+      for (int c = 0; c < Channels; ++c, first += array.channel_stride) {
+        *first = finish(value[c]);
+      }
+    };
+    if (bytes_) {
+      each(static_cast<unsigned char*>(array.data) + at, to_byte);
+    } else if (floats_) {
+      each(static_cast<float*>(array.data) + at, [](float x) { return x; });
+    } else {
+      each(static_cast<short*>(array.data) + at, to_short);
+    }
+  }
+
   /// As `writer.write`. An output is written once, so it is marked to leave the caches first.
   __device__ __forceinline__ void operator()(const Writer& writer, Index at, float value,
                                              int image) const {

@@ -50,8 +50,10 @@ struct Stage {
   int axis;
   Tables<T> tables;
   Writer writer;
-  /// The pass that writes the job's output applies the outside rule.
+  /// It writes the job's output.
   bool last;
+  /// The outside rule may take some of that.
+  bool strays;
 };
 
 template <class T, Serves Whom>
@@ -66,7 +68,7 @@ __global__ void __launch_bounds__(threads_a_block, 4)
   }
   const int item = own_item<Whom>(origin, task);
   __builtin_assume(Whom == Serves::any_items || stage.tables.each == nullptr);
-  if (stage.last && !task.domain.holds(task.affine_position(at, item))) {
+  if (stage.strays && !task.domain.holds(task.affine_position(at, item))) {
     settle_outside(sampling, at, item);
     return;
   }
@@ -125,6 +127,17 @@ Triple<Pass> widest_of(std::span<const Separable> plans) {
   return widest;
 }
 
+bool leaves_the_domain(const Domain& domain, const Separable& plan) {
+  for (int a = 0; a < max_rank; ++a) {
+    const Pass& pass = plan.pass[a];
+    if (!domain.inside[a].holds(pass.position(0)) ||
+        !domain.inside[a].holds(pass.position(pass.outputs - 1))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// The axes that shrink the most go first, so that the arrays between passes are the smallest.
 std::vector<int> pass_order(const Triple<Pass>& pass, int rank) {
   std::vector<int> order(rank);
@@ -177,6 +190,9 @@ void run_passes(const Sampling<T>& sampling, const Spec& spec, std::span<const S
     stage.axis = a;
     stage.tables = make_tables<T>(spec, plans, widest[a], a, queue);
     stage.last = a == order.back() && into == nullptr;
+    stage.strays = stage.last && std::ranges::any_of(plans, [&](const Separable& plan) {
+                     return leaves_the_domain(spec.domain, plan);
+                   });
     stage.writer = sampling.task.writer;
     if (!stage.last) {
       stage.writer = {.array = a == order.back()

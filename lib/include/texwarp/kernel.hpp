@@ -45,6 +45,7 @@ class TEXWARP_API Kernel {
     return sinc(Window::lanczos, radius, normalisation);
   }
   /// The id with the largest linearly interpolated share. A tie goes to the nearest sample's.
+  /// Other axes may have `nearest`, as suits thick slices.
   static Kernel label();
   /// ITK's smoothing interpolator: the mean of the samples within `alpha * sigma`, each weighted by
   /// the Gaussian's integral over its voxel. `sigma` is in samples. It reads only the image itself,

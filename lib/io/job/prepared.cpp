@@ -36,13 +36,15 @@ bool has_holes(const ImageView& image, bool are_scores) {
 
 bool copies_values(const Options& options) {
   const PerAxis<Kernel>& kernel = options.kernel;
-  const Kernel::Family family = kernel[0].family();
-  return family == Kernel::Family::multi_label || family == Kernel::Family::label ||
+  return takes_votes(options) ||
          (kernel[0] == Kernel::nearest() && kernel[0] == kernel[1] && kernel[1] == kernel[2]);
 }
 
 bool takes_votes(const Options& options) {
-  return copies_values(options) && options.kernel[0] != Kernel::nearest();
+  return std::ranges::any_of(std::array{0, 1, 2}, [&](int a) {
+    const Kernel::Family family = options.kernel[a].family();
+    return family == Kernel::Family::multi_label || family == Kernel::Family::label;
+  });
 }
 
 ElementType real_type_of(const ImageHeader& header) {

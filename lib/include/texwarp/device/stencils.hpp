@@ -39,6 +39,20 @@ struct Footprint {
   T weight[Rank][Width];
 };
 
+template <int Width, class T, int Rank>
+__device__ __forceinline__ Footprint<T, Rank, Width> footprint_of(
+    const Triple<AxisKernel<T>>& kernel, const Cell<T> (&cell)[Rank]) {
+  Footprint<T, Rank, Width> taps{};
+  T fraction[Rank];
+#pragma unroll
+  for (int a = 0; a < Rank; ++a) {
+    taps.first[a] = cell[a].first;
+    fraction[a] = cell[a].fraction;
+  }
+  weigh(kernel.at, fraction, taps.weight);
+  return taps;
+}
+
 /// Finds footprints for the library's own kernels.
 template <class T>
 struct Locator {
@@ -52,10 +66,8 @@ struct Locator {
            (Rank < 3 || quick[2].range.holds(p[2]));
   }
 
-  template <int Rank, int Width>
-  [[nodiscard]] __device__ __forceinline__ Footprint<T, Rank, Width> footprint(
-      const Triple<double>& p) const {
-    Cell<T> cell[Rank];
+  template <int Width, int Rank>
+  __device__ __forceinline__ void find_cells(const Triple<double>& p, Cell<T> (&cell)[Rank]) const {
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
       cell[a] = quick_cell<T>(p[a], quick[a]);
@@ -68,15 +80,14 @@ struct Locator {
         }
       }
     }
-    Footprint<T, Rank, Width> taps{};
-    T fraction[Rank];
-#pragma unroll
-    for (int a = 0; a < Rank; ++a) {
-      taps.first[a] = cell[a].first;
-      fraction[a] = cell[a].fraction;
-    }
-    weigh(kernel.at, fraction, taps.weight);
-    return taps;
+  }
+
+  template <int Rank, int Width>
+  [[nodiscard]] __device__ __forceinline__ Footprint<T, Rank, Width> footprint(
+      const Triple<double>& p) const {
+    Cell<T> cell[Rank];
+    find_cells<Width>(p, cell);
+    return footprint_of<Width>(kernel, cell);
   }
 };
 
@@ -177,11 +188,20 @@ class FilterStencil {
   static constexpr int rank = Rank;
   static constexpr int width = Width;
 
+  /// That of an image's texels, for a thread that makes many stencils.
+  struct Middle {
+    float value;
+  };
+
   __device__ __forceinline__ FilterStencil(const Footprint<float, Rank, Width>& f,
-                                           const TextureTexels& texels, int image = 0) {
+                                           const TextureTexels& texels, int image = 0)
+      : FilterStencil(f, texels, Middle{texels.middle(image)}) {}
+
+  __device__ __forceinline__ FilterStencil(const Footprint<float, Rank, Width>& f,
+                                           const TextureTexels& texels, Middle middle) {
     const auto first = [&](int a) { return static_cast<int>(f.first[a]); };
     sign_ = texels.sign(first(0), first(1), first(2));
-    middle_ = texels.middle(image);
+    middle_ = middle.value;
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
       const float odd_sign = (texels.alternating >> a & 1) != 0 ? -1.0F : 1.0F;

@@ -15,6 +15,8 @@ struct DiscreteTask : Task {
   /// Of `Method::rim`: the taps an axis, and how far in from the ends of `domain.inside` it writes.
   int taps;
   double rim_width;
+  /// Of `Method::label`: a bit for each axis that takes the nearest sample instead of a vote.
+  int nearest_axes;
 };
 
 /// The offset of a tap that reads the fill value. It stays below `fill_offset / 2` when those of
@@ -50,9 +52,10 @@ struct LabelCell {
   TEXWARP_INLINE LabelCell(const DiscreteTask& task, const Triple<double>& p) {
     TEXWARP_UNROLL
     for (int a = 0; a < max_rank; ++a) {
-      const double cell = floor_of(p[a]);
+      const double x = (task.nearest_axes >> a & 1) != 0 ? nearest_sample(p[a]) : p[a];
+      const double cell = floor_of(x);
       const Index first = task.domain.axis[a].index_of(cell);
-      weight[a][1] = p[a] - cell;
+      weight[a][1] = x - cell;
       weight[a][0] = 1 - weight[a][1];
       offset[a][0] = tap_offset(task, a, first);
       offset[a][1] = weight[a][1] == 0 ? offset[a][0] : tap_offset(task, a, first + 1);
