@@ -17,7 +17,7 @@ from results import Result, Timing, as_json, as_markdown, draw_chart, from_json
 from targets import TARGETS
 
 PROGRAMS = ["bench_rows", "bench_npp", "bench_opencv", "bench_itk"]
-MAIN_ROWS = r"^(beside_itk/)?(G[0-9]|C[0-9]|affine_and_field)"
+MAIN_ROWS = r"^(beside_itk/)?([GUC][0-9]|affine_and_field)"
 
 
 def result_of(row: dict[str, Any]) -> Result:
@@ -28,6 +28,8 @@ def result_of(row: dict[str, Any]) -> Result:
         return dataclasses.replace(result, **{"skipped" if skipped else "fault": message})
     peer, _, result.path = row.get("label", "").rpartition(" | ")
     result.ours = Timing("texwarp", row["real_time"], row.get("spread"), row["error"])
+    if "first_ms" in row:
+        result.notes.append(f"the first call takes {row['first_ms']:.0f}")
     if "peer_ms" in row:
         result.peer = Timing(peer, row["peer_ms"], row.get("peer_spread"), row.get("peer_error"))
     return result
@@ -51,26 +53,30 @@ def load(name: str) -> ModuleType | None:
         return None
 
 
-def measure(programs: Path, pattern: str) -> list[Result]:
+def measure(programs: Path, pattern: str, *, with_peers: bool, small: bool) -> list[Result]:
     results = {r.row: r for name in PROGRAMS for r in run_program(programs / name, pattern)}
     on_gpu = [row for row, result in results.items() if result.path.startswith("cuda")]
-    if on_gpu and (peers := load("peers")):
+    if on_gpu and with_peers and (peers := load("peers")):
         for row, timing in peers.measure(on_gpu):
             # Of two peers, the quicker counts.
             other = results[row].peer
             results[row].peer = timing if other is None or timing.ms < other.ms else other
+    wanted = re.compile(pattern).search
     for module in filter(None, map(load, ["python_rows", "devices"])):
-        results |= {r.row: r for r in module.measure(lambda row: re.search(pattern, row))}
-    if re.search(pattern, "C4") and (command := load("command")):
+        results |= {r.row: r for r in module.measure(wanted)}
+    if jobs := load("user_jobs"):
+        results |= {r.row: r for r in jobs.measure(wanted, with_peers=with_peers, small=small)}
+    if wanted("C4") and (command := load("command")):
         results["C4"] = command.measure(programs / "texwarp")
 
-    rates = {memory: copies.rate(memory) for memory in copies.memories(with_gpu=bool(on_gpu))}
+    used = {target.memory for row, target in TARGETS.items() if row in results and target.moved}
+    rates = {m: copies.rate(m) for m in copies.memories(with_gpu=bool(on_gpu)) if m in used}
     for row, target in TARGETS.items():
-        if re.search(pattern, row):
+        if wanted(row):
             result = results.setdefault(row, Result(row, skipped="did not run"))
             result.what, result.target = target.what, target.ratio
-            if target.beside in results and (exact := results[target.beside].ours):
-                result.peer = dataclasses.replace(exact, name="texwarp, exact")
+            if target.beside in results and (own := results[target.beside].ours):
+                result.peer = dataclasses.replace(own, name=f"texwarp, {target.beside}")
             if result.ours and target.moved and target.memory in rates:
                 result.copy_share = target.moved / rates[target.memory] / result.ours.ms
     order = {row: place for place, row in enumerate(TARGETS)}
@@ -81,7 +87,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path(__file__).parents[1] / "build/bin")
     parser.add_argument(
-        "--rows", default=MAIN_ROWS, help="a regular expression, such as ^sweep, ^paths or ^auto"
+        "--rows",
+        default=MAIN_ROWS,
+        help="a regular expression, such as ^U, ^cliffs, ^sweep, ^paths or ^auto",
+    )
+    parser.add_argument(
+        "--no-peers", action="store_true", help="leave out the peers that are timed apart from us"
+    )
+    parser.add_argument(
+        "--small", action="store_true", help="try ^U and ^cliffs at a small size, even with no GPU"
     )
     parser.add_argument("--json", type=Path, help="also write the table here")
     parser.add_argument("--chart", type=Path, help="draw the ratios here, with matplotlib")
@@ -91,7 +105,12 @@ def main() -> int:
     if arguments.show:
         results = [result for path in arguments.show for result in from_json(path.read_text())]
     else:
-        results = measure(arguments.programs, arguments.rows)
+        results = measure(
+            arguments.programs,
+            arguments.rows,
+            with_peers=not arguments.no_peers,
+            small=arguments.small,
+        )
     print(as_markdown(results))
     if arguments.json:
         arguments.json.write_text(as_json(results))

@@ -53,12 +53,16 @@ def prefilter() -> Timing:
     )
 
 
-def oblique(order: int, *, prefilter: bool = True) -> Timing:
+def turn() -> tuple[Any, Any]:
     """Half a radian about (1, 2, 3) through the centre, in NumPy's axis order."""
     cross = np.cross(np.eye(3), np.array([1.0, 2.0, 3.0]) / np.sqrt(14))
     matrix = (np.eye(3) + np.sin(0.5) * cross + (1 - np.cos(0.5)) * cross @ cross)[::-1, ::-1]
     centre = np.full(3, (LENGTH - 1) / 2)
-    offset = centre - matrix @ centre
+    return matrix, centre - matrix @ centre
+
+
+def oblique(order: int, *, prefilter: bool = True) -> Timing:
+    matrix, offset = turn()
     arguments = (cube(), cp.asarray(matrix.copy()), list(offset), None, cp.empty_like(cube()))
     return timed(
         CUPY,
@@ -66,6 +70,21 @@ def oblique(order: int, *, prefilter: bool = True) -> Timing:
         lambda result, i: (
             result[i] - spline_at(cube(), matrix @ i + offset, order, prefilter=prefilter)
         ),
+    )
+
+
+def oblique_grid_sample() -> Timing:
+    """With its grid made beforehand. Reflection about aligned corners is the mirror boundary."""
+    torch = importlib.import_module("torch")
+    (matrix, offset), volume = turn(), torch.from_dlpack(cube())[None, None]
+    # It takes x first, and -1 and 1 for the edge samples, so a turn about the centre has no offset.
+    theta = volume.new_tensor(np.c_[matrix[::-1, ::-1], np.zeros(3)])[None]
+    functional = torch.nn.functional
+    grid = functional.affine_grid(theta, list(volume.shape), align_corners=True)
+    return timed(
+        f"PyTorch {torch.__version__.split('+')[0]}, ready grid",
+        lambda: functional.grid_sample(volume, grid, "bilinear", "reflection", True)[0, 0],
+        lambda result, i: float(result[i]) - spline_at(cube(), matrix @ i + offset, 1),
     )
 
 
@@ -149,23 +168,24 @@ def class_scores() -> Timing:
     )
 
 
-PEERS: dict[str, Callable[[], Timing]] = {
-    "G1": prefilter,
-    "G2": lambda: oblique(3, prefilter=False),
-    "G3": lambda: oblique(3),
-    "G4": at_points,
-    "G5": plain_lanczos,
-    "G6": zoom,
-    "G9": host_frame,
-    "G11": cubic_spline,
-    "G13": lambda: oblique(1),
-    "G14": class_scores,
-}
+PEERS: list[tuple[str, Callable[[], Timing]]] = [
+    ("G1", prefilter),
+    ("G2", lambda: oblique(3, prefilter=False)),
+    ("G3", lambda: oblique(3)),
+    ("G4", at_points),
+    ("G5", plain_lanczos),
+    ("G6", zoom),
+    ("G9", host_frame),
+    ("G11", cubic_spline),
+    ("G13", lambda: oblique(1)),
+    ("G13", oblique_grid_sample),
+    ("G14", class_scores),
+]
 
 
 def measure(rows: list[str]) -> Iterator[tuple[str, Timing]]:
-    for row in filter(PEERS.__contains__, rows):
+    for row, peer in (each for each in PEERS if each[0] in rows):
         try:
-            yield row, PEERS[row]()
+            yield row, peer()
         except ImportError as error:
             print(f"a peer of {row} is absent: {error}", file=sys.stderr)

@@ -55,15 +55,17 @@ def small_row(xp: Any) -> Row:
 
 def timed(name: str, row: Row, module: Any, wait: Callable[[], None]) -> tuple[Timing, Any]:
     """Also returns the last result."""
-    times = []
-    for _ in range(1 + row.timings):
+    times: list[float] = []
+    while True:
         wait()
         start = time.perf_counter()
         for _ in range(row.calls_a_timing):
             result = row.call(module)
         wait()
         times.append((time.perf_counter() - start) * 1000 / row.calls_a_timing)
-    return Timing.of(name, times[1:]), result
+        timing = Timing.of(name, times[-row.timings :])
+        if len(times) > row.timings * (1 if timing.is_settled else 3):
+            return timing, result
 
 
 def beside(name: str, row: Row, peer: str) -> Result:

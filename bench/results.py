@@ -7,6 +7,8 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
+MOST_SPREAD = 0.1
+
 
 @dataclass
 class Timing:
@@ -22,6 +24,10 @@ class Timing:
         median = statistics.median(times)
         return cls(name, median, (max(times) - min(times)) / median, error)
 
+    @property
+    def is_settled(self) -> bool:
+        return (self.spread or 0) < MOST_SPREAD
+
 
 @dataclass
 class Result:
@@ -36,6 +42,8 @@ class Result:
     target: float | None = None
     # The time of a plain copy of the row's input and output, over ours.
     copy_share: float | None = None
+    # Such as the peers that were slower or absent.
+    notes: list[str] = dataclasses.field(default_factory=list)
 
     @property
     def ratio(self) -> float | None:
@@ -63,7 +71,8 @@ def as_markdown(results: list[Result]) -> str:
         peer = r.peer.name if r.peer else ("absent" if r.target and r.ours else "")
         cells = [r.row, r.what, *_cells(r.ours), peer, *_cells(r.peer), _shown(r.ratio, "{:.3g}x")]
         cells += [_shown(r.target, "{:g}x"), _shown(r.copy_share, "{:.0%}")]
-        lines.append("| " + " | ".join([*cells, r.fault or r.skipped or r.path]) + " |")
+        cells.append("; ".join(filter(None, [r.fault, r.skipped, r.path, *r.notes])))
+        lines.append("| " + " | ".join(cells) + " |")
     return "\n".join(lines)
 
 
@@ -91,7 +100,7 @@ def draw_chart(results: list[Result], path: Path) -> None:
     for y, (_, ratio, peer) in enumerate(rows):
         axes.text(max(ratio, 1) * 1.08, y, f"{ratio:.3g}x {peer.name}", va="center", fontsize=8)
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.set(xscale="log", xlabel="Times the peer's speed", xlim=(0.15, 3000))
+    axes.set(xscale="log", xlabel="Times the peer's speed", xlim=(0.3, 10_000))
     axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
     axes.tick_params(axis="y", labelsize=8, length=0)
     axes.margins(y=0.01)

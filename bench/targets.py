@@ -16,12 +16,16 @@ POINTS = 16 * 10_485_760
 @dataclass(frozen=True)
 class Target:
     what: str
-    ratio: float
+    ratio: float | None
     # Read and written, each counted once.
     moved: int = 0
     memory: Memory = "device"
     # A row of our own that stands in for the peer.
     beside: str = ""
+
+
+def with_plan(row: str, target: Target) -> dict[str, Target]:
+    return {row: target, f"{row}/plan": Target(f"{row} by a Plan", target.ratio)}
 
 
 TARGETS = {
@@ -46,6 +50,36 @@ TARGETS = {
     "G15/G7": Target("G7 under hardware", 1, 2 * FRAME, beside="G7"),
     "G15/G8": Target("G8 under hardware", 1, 2 * FRAME + MAPS, beside="G8"),
     "affine_and_field": Target("Affine and field, 256³, ITK filter", 50),
+    "U1": Target("320³ through a field, linear", 1.25),
+    "U2": Target("320³ through a field, cubic", 4),
+    "U2/fast": Target("U2 under fast", 5),
+    "U3": Target("320³ through a B-spline deformation and an affine, cubic", 0.8, beside="U2"),
+    "U4/nearest": Target("320³ through a field, nearest", 1.5),
+    "U4/label": Target("320³ uint8 labels through a field", 0.5, beside="U1"),
+    "U5": Target("U2 in float64", 2),
+    "U6": Target("32 channels of 96³ through one field, linear", 1.25),
+    "U7/linear": Target("8 x 2 x 128³, each its own affine and deformation, linear", 5),
+    "U7/cubic": Target("The same, cubic, beside the peer's linear", 1.5),
+    "U8": Target("Oblique nearest, 512x512x300", 1.1),
+    "U9/linear": Target("512x512x300 shrunk by 2.1, linear", 1.5),
+    "U9/cubic": Target("The same, antialiased cubic", 2),
+    "U10/cubic": Target("32 frames of 1080p colour to 224², antialiased cubic", 2.5),
+    **with_plan("U10/linear", Target("32 frames of 1080p colour to 224², linear", 1)),
+    "U11": Target("4K colour to 1600x900, antialiased Lanczos-3", 1.5),
+    "U12": Target("32 x 3 planes of 720p to 224², antialiased cubic", 3),
+    **with_plan("U13", Target("256 colour crops of 256² to 224², each its own affine", 1)),
+    "U14/linear": Target("Linear perspective warp, 4K colour", 1.1),
+    "U14/cubic": Target("Cubic perspective warp, 4K colour", 2),
+    **with_plan("U15/linear_1600", Target("4K colour to 1600x900, linear", 1)),
+    **with_plan("U15/cubic_1600", Target("4K colour to 1600x900, cubic", 1)),
+    "U15/area_1600": Target("4K colour to 1600x900, area", 1),
+    **with_plan("U15/linear_640", Target("4K colour to 640x360, linear", 1)),
+    **with_plan("U15/cubic_640", Target("4K colour to 640x360, cubic", 1)),
+    "U15/area_640": Target("4K colour to 640x360, area", 1),
+    **with_plan("U16/128", Target("64 x 128² to 256², linear", 1)),
+    **with_plan("U16/32", Target("3 x 32² to 64², linear", 1)),
+    "U17/values": Target("Cubic values at 6.9 M points of a field, prefiltered", None),
+    "U17": Target("The same with gradients", 0.6, beside="U17/values"),
     "C1": Target("Oblique cubic, 256³, CPU", 25, 2 * SMALL_CUBE, "host"),
     "C2": Target("The same from Python, one thread", 20, 2 * SMALL_CUBE, "host"),
     "C3_cubic": Target("G7 on the CPU", 2, 2 * FRAME, "host"),

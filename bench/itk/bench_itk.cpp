@@ -2,7 +2,9 @@
 //
 // A row's time, and `ratio`, are for a new filter: prefilter, transfers and a newly allocated
 // output included. `same_filter_ms` is the same filter on a modified input, and `new_transform_ms`
-// on an unmodified one. All three are medians. `error` is a share of the range.
+// on an unmodified one. All three are medians. `first_ms` is the row's first call; in the first row
+// that uses a device, it is cold and includes the start of that device. `error` is a share of the
+// range.
 #include <benchmark/benchmark.h>
 #include <itkAffineTransform.h>
 #include <itkCompositeTransform.h>
@@ -142,7 +144,7 @@ void beside_itk(benchmark::State& state, const Workload& workload) {
     ours->SetDevice(workload.device);
     return seconds_to_update(*ours);
   };
-  time_a_new_filter();  // starts the device and the threads
+  state.counters["first_ms"] = 1e3 * time_a_new_filter();
   std::vector<double> seconds(repeats);
   std::generate(seconds.begin(), seconds.end(), time_a_new_filter);
   for ([[maybe_unused]] auto iteration : state) {

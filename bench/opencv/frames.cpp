@@ -110,14 +110,25 @@ void FrameJob::run_opencv(cv::Mat& to) const {
 }
 
 Median median_of(const std::function<double()>& timed) {
+  constexpr std::size_t rounds = 5;
+  constexpr double most_spread = 0.1;
+  const auto summary = [](std::vector<double> times) {
+    std::ranges::sort(times);
+    const double median = times[times.size() / 2];
+    return Median{median, (times.back() - times.front()) / median};
+  };
   timed();
-  std::vector<double> times;
-  for (double total = 0; times.size() < 3 || (total < 100 && times.size() < 201);) {
-    total += times.emplace_back(timed());
+  std::vector<double> medians;
+  const auto latest = [&] { return summary({medians.end() - rounds, medians.end()}); };
+  while (medians.size() < rounds ||
+         (latest().spread >= most_spread && medians.size() < 3 * rounds)) {
+    std::vector<double> times;
+    for (double total = 0; total < 20 && times.size() < 41;) {
+      total += times.emplace_back(timed());
+    }
+    medians.push_back(summary(times).ms);
   }
-  std::ranges::sort(times);
-  const double median = times[times.size() / 2];
-  return {median, (times.back() - times.front()) / median};
+  return latest();
 }
 
 void report(benchmark::State& state, const Timing& timing, const FrameJob& job,

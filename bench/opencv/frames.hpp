@@ -40,7 +40,8 @@ struct Median {
   double spread;
 };
 
-/// Of the milliseconds that `timed` returns once warm, over about a tenth of a second.
+/// Of the milliseconds that `timed` returns once warm, in rounds of about 20 ms, until the latest
+/// five agree.
 Median median_of(const std::function<double()>& timed);
 
 struct Timing {
