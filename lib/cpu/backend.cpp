@@ -7,10 +7,20 @@
 namespace texwarp::detail::cpu {
 namespace {
 
-constexpr const Path* table[] = {
-    &separable_in_place, &frame_in_place, &discrete_in_place, &discrete, &separable,
-    &binned_gather,      &gather,         &binned_general,    &general,  &prefilter_alone,
-    &load_store,         &move_points};
+constexpr const Path* table[] = {&separable_in_place,
+                                 &frame_in_place,
+                                 &discrete_in_place,
+                                 &discrete,
+                                 &separable,
+                                 &binned_gather,
+                                 &gather,
+                                 &binned_slopes,
+                                 &slopes,
+                                 &binned_general,
+                                 &general,
+                                 &prefilter_alone,
+                                 &load_store,
+                                 &move_points};
 
 struct HostBlock final : Block {
   HostMemory memory;
@@ -56,7 +66,7 @@ const Backend& backend() {
 }
 
 DeviceInfo describe() {
-  const int threads = available_threads();
+  const int threads = thread_count(0);
   return {Device::cpu(),
           std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") + target_name(),
           total_memory()};

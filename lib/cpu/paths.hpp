@@ -9,7 +9,8 @@
 namespace texwarp::detail::cpu {
 
 extern const Path separable_in_place, frame_in_place, discrete_in_place, discrete, separable,
-    binned_gather, gather, binned_general, general, prefilter_alone, load_store, move_points;
+    binned_gather, gather, binned_slopes, slopes, binned_general, general, prefilter_alone,
+    load_store, move_points;
 
 /// Of the instruction set that Highway dispatches to.
 const char* target_name();
@@ -27,6 +28,9 @@ Task host_task(const Request& request);
 /// One output, all its channels, by the general sampler.
 template <class T>
 void settle(const Sampling<T>& sampling, const Triple<Index>& at);
+/// The same with the derivatives, if any are wanted.
+template <class T>
+void settle(const Sampling<T>& sampling, const Derivatives& derivatives, const Triple<Index>& at);
 
 /// The task has been aligned with the plan.
 void run_passes(const Sampling<float>& sampling, const Spec& spec, const Separable& plan);
