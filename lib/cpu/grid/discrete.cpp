@@ -3,6 +3,7 @@
 
 #include "core/arrays.hpp"
 #include "core/math/rim_sampler.hpp"
+#include "cpu/grid/inner_vote.hpp"
 #include "cpu/grid/look_ahead.hpp"
 #include "cpu/positions/locate.hpp"
 #include "cpu/prefilter/stored.hpp"
@@ -11,33 +12,6 @@
 namespace texwarp::detail::cpu {
 namespace {
 
-/// The id that all corners of the cell around `p` hold, as they do nearly everywhere in a label
-/// map. Null if they differ, or if the cell is not wholly within the image.
-template <class E>
-const E* sole_id(const DiscreteTask& task, const Triple<double>& p) {
-  const E* first = static_cast<const E*>(task.image.data);
-  Triple<Index> step{};
-  for (int a = 0; a < max_rank; ++a) {
-    const Index last = task.domain.axis[a].size - 1;
-    if (!(p[a] >= 0 && p[a] <= static_cast<double>(last))) {
-      return nullptr;
-    }
-    const auto cell = static_cast<Index>(p[a]);
-    first += cell * task.image.stride[a];
-    step[a] = cell < last ? task.image.stride[a] : 0;
-  }
-  const auto differs = [first](Index offset) {
-    return std::memcmp(static_cast<const void*>(first), static_cast<const void*>(first + offset),
-                       sizeof(E)) != 0;
-  };
-  for (const Index row : {Index{0}, step[1], step[2], step[1] + step[2]}) {
-    if (differs(row) || differs(row + step[0])) {
-      return nullptr;
-    }
-  }
-  return task.domain.holds(p) ? first : nullptr;
-}
-
 template <class E, Method Kind>
 void sample_run(const DiscreteTask& shared, Index /*ahead*/, const OutputRun& run) {
   // A copy, because a store of bytes might otherwise change the task, for all the compiler knows.
@@ -45,14 +19,30 @@ void sample_run(const DiscreteTask& shared, Index /*ahead*/, const OutputRun& ru
   Positions positions;
   find_positions(task.mapping, run, positions);
   const Array& output = task.writer.array;
-  const bool copies_ids =
-      Kind == Method::label && task.domain.channels == 1 && output.type == task.image.type;
   for (int i = 0; i < run.count; ++i) {
-    if (const E* id = copies_ids ? sole_id<E>(task, positions.get(i)) : nullptr) {
-      static_cast<E*>(output.data)[output.offset(run.at(i))] = *id;
+    write_discrete<E, Kind>(task, static_cast<const E*>(task.image.data), output.offset(run.at(i)),
+                            positions.get(i));
+  }
+}
+
+/// `label` on one channel, into the image's own type.
+template <class E>
+void vote_run(const DiscreteTask& task, Index /*ahead*/, const OutputRun& run) {
+  Positions given;
+  find_positions(task.mapping, run, given);
+  Positions folded = given;
+  const RunMask open = run.all() & ~fold_in(task, run, folded);
+  const InnerVote<E> vote(task);
+  const Index first = task.writer.array.offset(run.first);
+  const Index stride = task.writer.array.stride[0];
+  E* const outputs = static_cast<E*>(task.writer.array.data);
+  for (RunMask left = open; left != 0; left &= left - 1) {
+    const int i = std::countr_zero(left);
+    if (const E* id = vote.winner(folded.get(i))) {
+      outputs[first + i * stride] = *id;
     } else {
-      write_discrete<E, Kind>(task, static_cast<const E*>(task.image.data),
-                              output.offset(run.at(i)), positions.get(i));
+      write_discrete<E, Method::label>(task, static_cast<const E*>(task.image.data),
+                                       first + i * stride, given.get(i));
     }
   }
 }
@@ -99,6 +89,10 @@ void run_discrete(const DiscreteTask& task, const Threads& threads) {
     using E = typename decltype(element)::Type;
     if (task.method == Method::rim) {
       return &sample_run<E, Method::rim>;
+    }
+    if (task.method == Method::label && task.domain.channels == 1 &&
+        task.writer.array.type == task.image.type) {
+      return &vote_run<E>;
     }
     if (task.method != Method::nearest) {
       return task.method == Method::label ? &sample_run<E, Method::label>

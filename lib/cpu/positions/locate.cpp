@@ -177,6 +177,17 @@ void locate_doubles(const Sampling<double>& sampling, const OutputRun& run, Cell
   locate_cells(sampling, run, cells);
 }
 
+RunMask bring_in(const Task& task, const OutputRun& run, Positions& positions) {
+  const RunMask settled = apply_outside_rule(task, run, positions);
+  for (int a = 0; settled != run.all() && a < task.domain.rank; ++a) {
+    const Axis& axis = task.domain.axis[a];
+    if (!stays_within(positions, a, run.padded(), unfolded(axis))) {
+      fold(axis, positions, a, run.padded());
+    }
+  }
+  return settled;
+}
+
 /// `nearest_offset` for a run.
 void locate_samples(const DiscreteTask& task, const OutputRun& run, Offsets& samples) {
   const int padded = run.padded();
@@ -215,12 +226,16 @@ namespace texwarp::detail::cpu {
 HWY_EXPORT(locate_floats);
 HWY_EXPORT(locate_doubles);
 HWY_EXPORT(locate_samples);
+HWY_EXPORT(bring_in);
 
 void locate(const Sampling<float>& sampling, const OutputRun& run, Cells<float>& cells) {
   HWY_DYNAMIC_DISPATCH(locate_floats)(sampling, run, cells);
 }
 void locate(const Sampling<double>& sampling, const OutputRun& run, Cells<double>& cells) {
   HWY_DYNAMIC_DISPATCH(locate_doubles)(sampling, run, cells);
+}
+RunMask fold_in(const Task& task, const OutputRun& run, Positions& positions) {
+  return HWY_DYNAMIC_DISPATCH(bring_in)(task, run, positions);
 }
 void locate_nearest(const DiscreteTask& task, const OutputRun& run, Offsets& samples) {
   HWY_DYNAMIC_DISPATCH(locate_samples)(task, run, samples);

@@ -24,6 +24,10 @@ struct Cells : Offsets {
 void locate(const Sampling<float>& sampling, const OutputRun& run, Cells<float>& cells);
 void locate(const Sampling<double>& sampling, const OutputRun& run, Cells<double>& cells);
 
+/// Applies the outside rule, and folds the other positions toward the image, where a symmetric
+/// kernel gives the same. Returns the outputs that are filled or kept.
+RunMask fold_in(const Task& task, const OutputRun& run, Positions& positions);
+
 /// In the task's image. An output whose sample is a constant boundary's is filled too.
 void locate_nearest(const DiscreteTask& task, const OutputRun& run, Offsets& samples);
 
