@@ -11,6 +11,7 @@
 #define HWY_TARGET_INCLUDE "cpu/grid/frames.cpp"
 #include "cpu/each_target.hpp"
 #include "cpu/grid/frame_copier-inl.hpp"
+#include "cpu/grid/linear_frames-inl.hpp"
 #include "cpu/grid/run_weights-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -39,12 +40,36 @@ class BlendedRun {
     const auto channels = static_cast<int>(frame.image.channels);
     const auto in_vectors = static_cast<int>(round_up(Width * channels, hn::Lanes(RowTag())));
     const Warp<E> warp(task, frame, Width, has_pixel_a_lane(channels) ? Width : in_vectors);
-    warp.cover(threads, [](const Warp<E>& shared, const Triple<Index>& at, int count) {
-      BlendedRun(shared).run(at, count);
-    });
+    if constexpr (Width == 2 && is_same<E, std::uint8_t>) {
+      constexpr std::array by_channels{&warp_linearly<1>, &warp_linearly<2>, &warp_linearly<3>,
+                                       &warp_linearly<4>};
+      if (is_plain_linear_warp(task, frame)) {
+        by_channels[channels - 1](warp, threads);
+        return;
+      }
+    } else if constexpr (Width == 2 && is_same<E, float>) {
+      if (channels == 1 && is_plain_linear_warp(task, frame)) {
+        warp_linearly<1>(warp, threads);
+        return;
+      }
+    }
+    warp.cover(threads, run_any);
   }
 
  private:
+  HWY_NOINLINE static void run_any(const Warp<E>& warp, const Triple<Index>& at, int count) {
+    BlendedRun(warp).run(at, count);
+  }
+
+  template <int Channels>
+  static void warp_linearly(const Warp<E>& warp, const Threads& threads) {
+    const LinearWarp<E, Channels> linear(warp.frame);
+    for_each_run(warp.frame.output.size, threads, [&](const Triple<Index>& at, int count) {
+      linear.run(at, count,
+                 [&](const Triple<Index>& first, int left) { run_any(warp, first, left); });
+    });
+  }
+
   explicit BlendedRun(const Warp<E>& warp) : warp_(warp), channels_(warp.channels) {}
 
   void run(const Triple<Index>& at, int count) {
