@@ -175,7 +175,7 @@ int threads_of(const Options& options, const Backend& backend) {
   if (backend.is_gpu() && options.threads == 0) {
     // They only copy, and asking the system again would take as long as a launch.
     static const int all = available_threads();
-    return all;
+    return thread_count(all);
   }
   return thread_count(options.threads);
 }

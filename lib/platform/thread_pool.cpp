@@ -1,8 +1,6 @@
 #include "platform/thread_pool.hpp"
 
 #include <pthread.h>
-#include <sched.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -15,8 +13,6 @@
 
 namespace texwarp::detail {
 namespace {
-
-constexpr int most_threads = 1024;
 
 std::atomic<int> keepers_awake{0};
 
@@ -176,33 +172,10 @@ Pool& pool() {
   return *current;
 }
 
-int allowed_processors() {
-#if defined(__linux__)
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    return CPU_COUNT(&allowed);
-  }
-#endif
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
 }  // namespace
 
 KeepThreadsAwake::KeepThreadsAwake() { ++keepers_awake; }
 KeepThreadsAwake::~KeepThreadsAwake() { --keepers_awake; }
-
-int available_threads() {
-  // A thread's stack and malloc arena take 72 MiB of addresses. Most must be left for the job.
-  constexpr rlim_t bytes_a_thread = rlim_t{256} << 20U;
-  rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &addresses);
-  return static_cast<int>(
-      std::clamp<rlim_t>(addresses.rlim_cur / bytes_a_thread, 1, allowed_processors()));
-}
-
-int thread_count(int requested) {
-  return std::min(requested > 0 ? requested : available_threads(), most_threads);
-}
 
 void parallel_for(Index count, const Threads& threads, FunctionRef<void(Index, int)> body) {
   const Index seats = count > 1 ? std::min<Index>(count, thread_count(threads.count)) : 1;

@@ -10,7 +10,11 @@
 
 namespace texwarp::detail {
 
-/// The threads that `parallel_for` uses at most, for a request where 0 means all.
+/// A thread for each processor that this process may use, as far as `ulimit -v` has room for them.
+int available_threads();
+
+/// The threads that `parallel_for` uses at most, for a request where 0 means all. They are within
+/// the bound of `set_num_threads`.
 int thread_count(int requested);
 
 /// Calls `body(number, worker)` for each number in [0, count), the caller taking part. `worker` is

@@ -8,6 +8,7 @@
 #include <texwarp/plan.hpp>
 #include <texwarp/resample.hpp>
 #include <texwarp/spline_set.hpp>
+#include <texwarp/threads.hpp>
 
 namespace texwarp {
 

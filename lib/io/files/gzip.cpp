@@ -8,6 +8,8 @@
 #include <climits>
 #include <vector>
 
+#include <texwarp/threads.hpp>
+
 #include "io/base/errors.hpp"
 #include "io/base/memory.hpp"
 #include "io/files/byte_order.hpp"
@@ -91,7 +93,7 @@ void InflatingReader::skip(std::uint64_t count) {
 DeflatingWriter::DeflatingWriter(OutputFile file, Encoding encoding, int threads)
     : file_(std::move(file)),
       encoding_(encoding),
-      threads_(std::min(threads > 0 ? threads : INT_MAX, detail::available_threads())) {
+      threads_(std::min(threads > 0 ? threads : INT_MAX, get_num_threads())) {
   if (encoding_ == Encoding::gzip) {
     file_.write(std::as_bytes(std::span(gzip_header)));
   }

@@ -31,6 +31,8 @@ void bind_module(nb::module_& module) {
   module.def("devices", list_devices);
   module.def("why_no_gpu", why_no_gpu, WithoutGil());
   module.def("release_cached_memory", release_cached_memory, WithoutGil());
+  module.def("set_num_threads", set_num_threads);
+  module.def("get_num_threads", get_num_threads);
   module.def("path", path);
   module.def("kernel_name", [](const std::string& name) { return Kernel::named(name).name(); });
   bind_arrays(module);

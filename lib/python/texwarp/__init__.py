@@ -12,7 +12,15 @@ from . import _core, ndimage
 from ._affine import Affine
 from ._coefficients import Coefficients, prefilter
 from ._device_value import DeviceValue
-from ._devices import DeviceInfo, devices, path, release_cached_memory, why_no_gpu
+from ._devices import (
+    DeviceInfo,
+    devices,
+    get_num_threads,
+    path,
+    release_cached_memory,
+    set_num_threads,
+    why_no_gpu,
+)
 from ._errors import Error
 from ._geometry import Geometry
 from ._headers import get_include
@@ -48,12 +56,14 @@ __all__ = [
     "SplineSet",
     "devices",
     "get_include",
+    "get_num_threads",
     "ndimage",
     "path",
     "prefilter",
     "release_cached_memory",
     "resample",
     "resize",
+    "set_num_threads",
     "transform_points",
     "why_no_gpu",
 ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from . import _core
+from ._arrays.numbers import whole_number
 from ._pickles import Pickled
 
 
@@ -40,3 +41,16 @@ def path() -> str:
 def release_cached_memory() -> None:
     """Gives back the device and pinned memory that the library keeps between calls."""
     _core.release_cached_memory()
+
+
+def set_num_threads(count: int) -> None:
+    """Bounds the CPU threads of every later call in this process, whatever its `threads` says.
+
+    It takes the place of `OMP_NUM_THREADS`, and 0 goes back to that.
+    """
+    _core.set_num_threads(max(min(whole_number(count, "count"), 2**31 - 1), -(2**31)))
+
+
+def get_num_threads() -> int:
+    """The threads of a call that names none."""
+    return _core.get_num_threads()

@@ -10,9 +10,6 @@ namespace texwarp::detail {
 /// allocation of more, and then kills the process once it is used.
 TEXWARP_API std::size_t host_memory_limit();
 
-/// A thread for each processor that this process may use, as far as `ulimit -v` has room for them.
-TEXWARP_API int available_threads();
-
 /// `device`, or if that is automatic, the one that `TEXWARP_DEVICE` names.
 TEXWARP_API Device requested_device(const Device& device);
 
