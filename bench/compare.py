@@ -62,7 +62,7 @@ def measure(programs: Path, pattern: str, *, with_peers: bool, small: bool) -> l
             other = results[row].peer
             results[row].peer = timing if other is None or timing.ms < other.ms else other
     wanted = re.compile(pattern).search
-    for module in filter(None, map(load, ["python_rows", "devices"])):
+    for module in filter(None, map(load, ["python_rows", "cpu_jobs", "devices"])):
         results |= {r.row: r for r in module.measure(wanted)}
     if jobs := load("user_jobs"):
         results |= {r.row: r for r in jobs.measure(wanted, with_peers=with_peers, small=small)}
@@ -89,7 +89,7 @@ def main() -> int:
     parser.add_argument(
         "--rows",
         default=MAIN_ROWS,
-        help="a regular expression, such as ^U, ^cliffs, ^sweep, ^paths or ^auto",
+        help="a regular expression, such as ^U, ^cliffs, ^P, ^corners, ^sweep, ^paths or ^auto",
     )
     parser.add_argument(
         "--no-peers", action="store_true", help="leave out the peers that are timed apart from us"
