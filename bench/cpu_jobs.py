@@ -1,4 +1,4 @@
-"""Everyday calls on the CPU from Python, on one thread and on all: OpenCV's, and the slow corners."""
+"""Everyday CPU calls from Python, on one thread and on all: those of OpenCV, and slow corners."""
 
 import functools
 import importlib
