@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <texwarp/math/array.hpp>
 
 #include "platform/thread_pool.hpp"
@@ -11,14 +13,28 @@ namespace texwarp::detail::cpu {
 /// The longest run along x that `for_each_run` hands out.
 constexpr int run_length = 64;
 
+/// A bit for each output of a run.
+using RunMask = std::uint64_t;
+static_assert(run_length == 8 * sizeof(RunMask));
+
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_in(RunMask outputs, const Visit& visit) {
+  for (; outputs != 0; outputs &= outputs - 1) {
+    visit(std::countr_zero(outputs));
+  }
+}
+
 /// Calls `body(first output, count)` for runs along x that cover `size`.
-template <class Body>
+template <int Longest = run_length, class Body>
 void for_each_run(const Triple<Index>& size, const Threads& threads, const Body& body) {
   constexpr Index outputs_a_block = 8192;
   Triple<Index> block{};
   block[2] = std::min<Index>(size[2], 8);
-  block[1] = std::min<Index>(size[1], size[2] > 1 ? 16 : 64);
-  block[0] = round_up(outputs_a_block / (block[1] * block[2]), run_length);
+  // A plane's blocks are wide, so that the processor sees its rows as streams.
+  block[1] = std::min(
+      size[1],
+      size[2] > 1 ? 16 : std::max<Index>(4, outputs_a_block / std::max<Index>(size[0], 1)));
+  block[0] = round_up(divide_up(outputs_a_block, block[1] * block[2]), Longest);
   // A plane of a block reads much of what the one before did, so a large volume has deep blocks.
   if (size[2] > 1 && size[0] * size[1] * size[2] >= outputs_a_block * 64 * threads.count) {
     block[0] = std::max<Index>(block[0], 2 * run_length);
@@ -32,12 +48,12 @@ void for_each_run(const Triple<Index>& size, const Threads& threads, const Body&
         {i % across * block[0], i / across % down * block[1], i / across / down * block[2]}};
     const auto end = [&](int a) { return std::min(begin[a] + block[a], size[a]); };
     // With many channels, a single block can take seconds.
-    constexpr int runs_a_report = 16;
+    constexpr int runs_a_report = 64;
     int runs = 0;
     for (Index z = begin[2]; z < end(2); ++z) {
       for (Index y = begin[1]; y < end(1); ++y) {
-        for (Index x = begin[0]; x < end(0); x += run_length) {
-          body(Triple<Index>{{x, y, z}}, static_cast<int>(std::min<Index>(run_length, end(0) - x)));
+        for (Index x = begin[0]; x < end(0); x += Longest) {
+          body(Triple<Index>{{x, y, z}}, static_cast<int>(std::min<Index>(Longest, end(0) - x)));
           if (++runs % runs_a_report == 0) {
             threads.report(static_cast<double>(i) / static_cast<double>(blocks));
           }

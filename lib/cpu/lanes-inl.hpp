@@ -31,9 +31,13 @@ HWY_INLINE hn::Vec<D> load_lanes(D d, const E* from) {
 template <class D, class E>
 HWY_INLINE void store_lanes(hn::Vec<D> values, D d, E* to) {
   if constexpr (Element<E>::is_integer) {
-    // Highway 1.0 does not saturate values past 2^15 on the way to bytes.
-    const auto whole = hn::NearestInt(hn::Min(values, hn::Set(d, Element<E>::highest)));
-    hn::StoreU(hn::DemoteTo(hn::Rebind<E, D>(), whole), hn::Rebind<E, D>(), to);
+    const auto held =
+        hn::Min(hn::Max(values, hn::Set(d, Element<E>::lowest)), hn::Set(d, Element<E>::highest));
+    // Floats near this are whole numbers, whose low bits count.
+    const auto bits = hn::BitCast(hn::RebindToUnsigned<D>(), hn::Add(held, hn::Set(d, 0x1.8p23F)));
+    using Bits = hwy::MakeUnsigned<E>;
+    const hn::Rebind<Bits, D> narrow;
+    hn::StoreU(hn::TruncateTo(narrow, bits), narrow, reinterpret_cast<Bits*>(to));
   } else {
     hn::StoreU(values, d, to);
   }

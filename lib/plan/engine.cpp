@@ -138,8 +138,12 @@ bool has_host_arrays(const Request& request) {
 /// Where a GPU that `auto` chose has no room, the CPU does the work.
 const Backend& on_best_device(const Request& request, const Execution& how,
                               FunctionRef<void(const Queue&)> work) {
+  // The estimate is rough, so below this the loops time themselves.
+  constexpr double brief_seconds = 1e-3;
+  const Workload workload = workload_of(request);
   const auto on = [&](const Backend& backend) -> const Backend& {
-    on_device(backend, how.options, how.stream, [&](const Queue& queue) {
+    on_device(backend, how.options, how.stream, [&](Queue queue) {
+      queue.threads.may_be_brief = !backend.is_gpu() && workload.cpu_seconds < brief_seconds;
       for_each_array(request, [&](const Array& array, Access /*access*/) {
         check_reachable(backend.device(), array);
       });
@@ -154,7 +158,7 @@ const Backend& on_best_device(const Request& request, const Execution& how,
     return on(*how.backend);
   }
   const std::vector<Array> arrays = arrays_of(request);
-  const Backend& chosen = choose_backend(how.options, workload_of(request), arrays);
+  const Backend& chosen = choose_backend(how.options, workload, arrays);
   try {
     return on(chosen);
   } catch (const Error& error) {

@@ -71,6 +71,8 @@ struct Threads {
 
   int count;
   Progress* progress;
+  /// Each loop then starts on the caller alone, and calls on the others only if it takes long.
+  bool may_be_brief = false;
   double from = 0;
   double length = 1;
 };

@@ -14,25 +14,35 @@
 namespace texwarp::detail {
 namespace {
 
-std::atomic<int> keepers_awake{0};
+using Clock = std::chrono::steady_clock;
+using std::chrono::microseconds;
 
-/// Spins for a moment until `done`, if threads are being kept awake. Returns whether it is.
+/// Loops often follow one another, and each may be over in the time that it takes to wake a thread.
+constexpr microseconds time_to_linger{400};
+/// The least work that repays calling on a thread that lingers, and on one that sleeps.
+constexpr microseconds least_to_share{15};
+constexpr microseconds least_to_wake{100};
+
+/// Spins for a moment until `done`. Returns whether it is.
 template <class Done>
 bool spin_until(const Done& done) {
-  using Clock = std::chrono::steady_clock;
-  if (keepers_awake == 0) {
-    return false;
+  constexpr int spins_a_turn = 32;
+  if (done()) {
+    return true;
   }
-  const auto end = Clock::now() + std::chrono::microseconds(400);
-  while (!done()) {
-    if (keepers_awake == 0 || Clock::now() > end) {
-      return false;
-    }
+  for (const auto end = Clock::now() + time_to_linger; Clock::now() < end;) {
+    for (int spin = 0; spin < spins_a_turn; ++spin) {
 #if defined(__x86_64__)
-    __builtin_ia32_pause();
+      __builtin_ia32_pause();
 #endif
+      if (done()) {
+        return true;
+      }
+    }
+    // There may be more threads than processors.
+    std::this_thread::yield();
   }
-  return true;
+  return false;
 }
 
 void acquire(std::unique_lock<std::mutex>& lock) {
@@ -54,28 +64,42 @@ struct Loop {
 
   void work(int worker) {
     for (Index number = next++; number < count; number = next++) {
-      body(number, worker);
-      threads.report(static_cast<double>(number + 1) / static_cast<double>(count));
+      take(number, worker);
     }
+  }
+  void take(Index number, int worker) const {
+    body(number, worker);
+    threads.report(static_cast<double>(number + 1) / static_cast<double>(count));
   }
 };
 
 /// Never destroyed: its threads may outlive `main`, and a forked child starts a new one.
 class Pool {
  public:
+  /// The caller starts alone, until the rest of the loop is seen to be worth sharing.
+  void start_alone(Loop& loop) const {
+    const auto start = Clock::now();
+    for (Index done = 1; done <= loop.count; ++done) {
+      loop.take(loop.next++, 0);
+      const Index left = loop.count - done;
+      const auto rest = (Clock::now() - start) / done * left;
+      if (left > 1 && rest > (spinning_ > 0 ? least_to_share : least_to_wake)) {
+        return;
+      }
+    }
+  }
+
   void run(Loop& loop) {
     std::unique_lock lock(mutex_, std::defer_lock);
     acquire(lock);
-    grow(loop.seats - 1);
-    open_.push_back(&loop);
-    has_work_ = true;
+    offer(loop);
     const int sleepers_wanted = loop.seats - 1 - spinning_;
     lock.unlock();
     for (int seat = 0; seat < sleepers_wanted; ++seat) {
       work_.notify_one();
     }
     work_on(loop, 0, lock);
-    if (loop.helping > 0 && keepers_awake > 0) {
+    if (loop.helping > 0) {
       lock.unlock();
       spin_until([&] { return loop.helping == 0; });
       acquire(lock);
@@ -88,9 +112,11 @@ class Pool {
   }
 
  private:
-  void grow(int threads) {
+  void offer(Loop& loop) {
     try {
-      for (; threads_ < threads; ++threads_) {
+      open_.push_back(&loop);
+      has_work_ = true;
+      for (; threads_ < loop.seats - 1; ++threads_) {
         std::thread([this] { serve(); }).detach();
       }
     } catch (const std::exception&) {
@@ -124,7 +150,7 @@ class Pool {
   }
 
   void linger(std::unique_lock<std::mutex>& lock) {
-    for (bool hopeful = keepers_awake > 0; hopeful && open_.empty();) {
+    for (bool hopeful = true; hopeful && open_.empty();) {
       ++spinning_;
       lock.unlock();
       hopeful = spin_until([&] { return has_work_.load(); });
@@ -158,24 +184,18 @@ class Pool {
   std::vector<Loop*> open_;
   std::atomic<bool> has_work_{false};
   int threads_ = 0;
-  int spinning_ = 0;
+  std::atomic<int> spinning_{0};
 };
 
 Pool& pool() {
   static Pool* current = [] {
-    pthread_atfork(nullptr, nullptr, [] {
-      current = new Pool;
-      keepers_awake = 0;
-    });
+    pthread_atfork(nullptr, nullptr, [] { current = new Pool; });
     return new Pool;
   }();
   return *current;
 }
 
 }  // namespace
-
-KeepThreadsAwake::KeepThreadsAwake() { ++keepers_awake; }
-KeepThreadsAwake::~KeepThreadsAwake() { --keepers_awake; }
 
 void parallel_for(Index count, const Threads& threads, FunctionRef<void(Index, int)> body) {
   const Index seats = count > 1 ? std::min<Index>(count, thread_count(threads.count)) : 1;
@@ -184,7 +204,12 @@ void parallel_for(Index count, const Threads& threads, FunctionRef<void(Index, i
     loop.work(0);
     return;
   }
-  pool().run(loop);
+  if (threads.may_be_brief) {
+    pool().start_alone(loop);
+  }
+  if (loop.next < count) {
+    pool().run(loop);
+  }
   if (loop.failure) {
     std::rethrow_exception(loop.failure);
   }

@@ -23,16 +23,6 @@ int thread_count(int requested);
 TEXWARP_API void parallel_for(Index count, const Threads& threads,
                               FunctionRef<void(Index, int)> body);
 
-/// While one exists, the pool's threads spin for a moment before they sleep. It is for a series of
-/// loops that are each over in about the time that it takes to wake the threads.
-class KeepThreadsAwake {
- public:
-  KeepThreadsAwake();
-  KeepThreadsAwake(const KeepThreadsAwake&) = delete;
-  KeepThreadsAwake& operator=(const KeepThreadsAwake&) = delete;
-  ~KeepThreadsAwake();
-};
-
 /// Goes up in a forked child, which has none of its parent's threads.
 int fork_depth();
 

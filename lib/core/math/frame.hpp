@@ -64,6 +64,15 @@ struct FrameTask {
   [[nodiscard]] TEXWARP_INLINE Axis axis(const FramePair& frame, int a) const {
     return {frame.image.size[a], boundary[a], 0, frame.image.size[a]};
   }
+
+  [[nodiscard]] TEXWARP_INLINE Domain domain(const FramePair& frame) const {
+    return {2,
+            1,
+            {{axis(frame, 0), axis(frame, 1), {1}}},
+            outside,
+            {{frame.inside[0], frame.inside[1], {-1, 1}}},
+            always_a_sample};
+  }
 };
 
 /// Where the taps of a pixel start, on the lattice.
@@ -78,12 +87,7 @@ struct FrameCell {
 /// Applies the outside rule and folds, for any position.
 TEXWARP_OUTLINE FrameCell place_in_frame(const FrameTask& task, const FramePair& frame, double x,
                                          double y) {
-  const Domain domain{2,
-                      1,
-                      {{task.axis(frame, 0), task.axis(frame, 1), {1}}},
-                      task.outside,
-                      {{frame.inside[0], frame.inside[1], {-1, 1}}},
-                      task.always_a_sample};
+  const Domain domain = task.domain(frame);
   Triple<double> p{{x, y, 0}};
   FrameCell placed{judge(domain, p)};
   if (placed.verdict == Verdict::fill || placed.verdict == Verdict::keep) {

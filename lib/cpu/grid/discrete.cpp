@@ -3,8 +3,8 @@
 
 #include "core/arrays.hpp"
 #include "core/math/rim_sampler.hpp"
-#include "cpu/grid/inner_vote.hpp"
 #include "cpu/grid/look_ahead.hpp"
+#include "cpu/grid/votes.hpp"
 #include "cpu/positions/locate.hpp"
 #include "cpu/prefilter/stored.hpp"
 #include "cpu/rows.hpp"
@@ -27,24 +27,13 @@ void sample_run(const DiscreteTask& shared, Index /*ahead*/, const OutputRun& ru
 
 /// `label` on one channel, into the image's own type.
 template <class E>
-void vote_run(const DiscreteTask& task, Index /*ahead*/, const OutputRun& run) {
-  Positions given;
-  find_positions(task.mapping, run, given);
-  Positions folded = given;
-  const RunMask open = run.all() & ~fold_in(task, run, folded);
-  const InnerVote<E> vote(task);
-  const Index first = task.writer.array.offset(run.first);
-  const Index stride = task.writer.array.stride[0];
-  E* const outputs = static_cast<E*>(task.writer.array.data);
-  for (RunMask left = open; left != 0; left &= left - 1) {
-    const int i = std::countr_zero(left);
-    if (const E* id = vote.winner(folded.get(i))) {
-      outputs[first + i * stride] = *id;
-    } else {
-      write_discrete<E, Method::label>(task, static_cast<const E*>(task.image.data),
-                                       first + i * stride, given.get(i));
-    }
-  }
+void vote_run(const DiscreteTask& task, Index ahead, const OutputRun& run) {
+  Positions positions;
+  prefetch_output(task.writer.array, run);
+  for_each_in(vote(task, ahead, run, positions), [&](int i) {
+    write_discrete<E, Method::label>(task, static_cast<const E*>(task.image.data),
+                                     task.writer.array.offset(run.at(i)), positions.get(i));
+  });
 }
 
 template <Index Bytes>

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <vector>
 
+#include "cpu/grid/affine_copier.hpp"
 #include "cpu/positions/frame_locator-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -20,8 +21,7 @@ using Offsets = std::vector<std::int64_t>;
 /// The offset of the nearest sample for each output along axis `a`. Empty if that depends on the
 /// other axis too, or if any output takes no sample.
 inline Offsets aligned_offsets(const FrameTask& task, const FramePair& frame, int a) {
-  if (task.map[0].data != nullptr || task.step_count > 0 || frame.projective ||
-      frame.matrix[a][1 - a] != 0) {
+  if (!affine_of(task, frame) || frame.matrix[a][1 - a] != 0) {
     return {};
   }
   const Axis axis = task.axis(frame, a);
@@ -53,10 +53,20 @@ class Copier {
     const Warp<E> warp(task, frame, 1, static_cast<int>(frame.image.channels));
     const Offsets columns = aligned_offsets(task, frame, 0);
     const Offsets rows = aligned_offsets(task, frame, 1);
-    if (columns.empty() || rows.empty()) {
-      warp.cover(threads, copy_run);
-    } else {
+    if (!columns.empty() && !rows.empty()) {
       copy_rows(warp, columns, rows, threads);
+    } else if (affine_of(task, frame) && AffineCopier::suits(frame)) {
+      const AffineCopier copier(task, frame, warp.fill);
+      for_each_run<AffineCopier::longest>(
+          frame.output.size, threads, [&](Triple<Index> at, int count) {
+            copier.run(at, count, [&](int first, int end) {
+              for (int i = first; i < end; i += run_length) {
+                copy_run(warp, {{at[0] + i, at[1], 0}}, std::min(end - i, run_length));
+              }
+            });
+          });
+    } else {
+      warp.cover(threads, copy_run);
     }
   }
 
@@ -91,7 +101,7 @@ class Copier {
     static constexpr std::int64_t zeros[run_length] = {};
     Pixels run;
     E* out = warp.place(at, count, run);
-    PixelSet filled = run.filled;
+    RunMask filled = run.filled;
     for_each_in(run.at_edge(), [&](int i) {
       const FrameCell cell =
           warp.locator.is_near(run, i)
@@ -100,7 +110,7 @@ class Copier {
               : place_in_frame(warp.task, warp.frame, run.position[0][i], run.position[1][i]);
       const Index x = warp.task.axis(warp.frame, 0).sample_at(cell.x);
       const Index y = warp.task.axis(warp.frame, 1).sample_at(cell.y);
-      filled |= PixelSet{cell.verdict == Verdict::fill || x < 0 || y < 0} << i;
+      filled |= RunMask{cell.verdict == Verdict::fill || x < 0 || y < 0} << i;
       run.offset[i] = warp.frame.image.offset({{x, y, 0}});
     });
     const auto copy = gather[warp.channels - 1];

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "core/math/frame.hpp"
 #include "cpu/blocks.hpp"
@@ -22,24 +23,13 @@ namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
 using Doubles = hn::CappedTag<double, 8>;
 
-/// A bit for each pixel of a run.
-using PixelSet = std::uint64_t;
-static_assert(run_length == 64);
-
-template <class Visit>
-HWY_INLINE void for_each_in(PixelSet pixels, const Visit& visit) {
-  for (; pixels != 0; pixels &= pixels - 1) {
-    visit(std::countr_zero(pixels));
-  }
-}
-
 /// Calls `visit(first, count)` for each stretch of consecutive pixels.
 template <class Visit>
-HWY_INLINE void for_each_stretch(PixelSet pixels, const Visit& visit) {
+HWY_INLINE void for_each_stretch(RunMask pixels, const Visit& visit) {
   while (pixels != 0) {
     const int begin = std::countr_zero(pixels);
     visit(begin, std::countr_one(pixels >> begin));
-    pixels &= pixels + (PixelSet{1} << begin);
+    pixels &= pixels + (RunMask{1} << begin);
   }
 }
 
@@ -49,18 +39,18 @@ struct Pixels {
   int y;
   int count;
   /// All their taps are in the image.
-  PixelSet within;
+  RunMask within;
   /// They take the fill value, or stay as they are, whatever the image holds.
-  PixelSet filled;
-  PixelSet kept;
+  RunMask filled;
+  RunMask kept;
   HWY_ALIGN_MAX double position[2][run_length];
   /// Of the first tap, in elements; 0 unless the pixel is `within`.
   HWY_ALIGN_MAX std::int64_t offset[run_length];
   HWY_ALIGN_MAX float fraction[2][run_length];
 
   [[nodiscard]] int padded() const { return static_cast<int>(round_up(count, 16)); }
-  [[nodiscard]] PixelSet all() const { return ~PixelSet{0} >> (run_length - count); }
-  [[nodiscard]] PixelSet at_edge() const { return all() & ~(within | filled | kept); }
+  [[nodiscard]] RunMask all() const { return ~RunMask{0} >> (run_length - count); }
+  [[nodiscard]] RunMask at_edge() const { return all() & ~(within | filled | kept); }
 };
 
 template <class E, Index Stride = 0>
@@ -200,6 +190,15 @@ inline void take_step(const MapStep& step, Pixels& run) {
   move_each(run, [after = step.after](double x, double y, int /*i*/) {
     return Triple<double>{{after.row(0, {{x, y, 0}}), after.row(1, {{x, y, 0}})}};
   });
+}
+
+/// Nothing unless that is the whole chain.
+inline std::optional<AffineMap> affine_of(const FrameTask& task, const FramePair& frame) {
+  if (task.step_count > 0 || task.map[0].data != nullptr || frame.projective) {
+    return std::nullopt;
+  }
+  const auto& m = frame.matrix;
+  return AffineMap{{{m[0][0], m[0][1], 0, m[0][2]}, {m[1][0], m[1][1], 0, m[1][2]}}};
 }
 
 HWY_NOINLINE inline void find_positions(const FrameTask& task, const FramePair& frame,

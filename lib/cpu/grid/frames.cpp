@@ -43,12 +43,12 @@ class BlendedRun {
     if constexpr (Width == 2 && is_same<E, std::uint8_t>) {
       constexpr std::array by_channels{&warp_linearly<1>, &warp_linearly<2>, &warp_linearly<3>,
                                        &warp_linearly<4>};
-      if (is_plain_linear_warp(task, frame)) {
+      if (FramePlacer::suits(task, frame)) {
         by_channels[channels - 1](warp, threads);
         return;
       }
     } else if constexpr (Width == 2 && is_same<E, float>) {
-      if (channels == 1 && is_plain_linear_warp(task, frame)) {
+      if (channels == 1 && FramePlacer::suits(task, frame)) {
         warp_linearly<1>(warp, threads);
         return;
       }
@@ -63,11 +63,17 @@ class BlendedRun {
 
   template <int Channels>
   static void warp_linearly(const Warp<E>& warp, const Threads& threads) {
-    const LinearWarp<E, Channels> linear(warp.frame);
-    for_each_run(warp.frame.output.size, threads, [&](const Triple<Index>& at, int count) {
-      linear.run(at, count,
-                 [&](const Triple<Index>& first, int left) { run_any(warp, first, left); });
-    });
+    const FramePlacer placer(warp.task, warp.frame);
+    for_each_run<linear_run_length>(
+        warp.frame.output.size, threads, [&](const Triple<Index>& at, int count) {
+          for_each_stretch(
+              LinearWarp<E, Channels>::run(placer, at, count), [&](int first, int groups) {
+                const int end = std::min(count, 16 * (first + groups));
+                for (int i = 16 * first; i < end; i += run_length) {
+                  run_any(warp, {{at[0] + i, at[1], 0}}, std::min(end - i, run_length));
+                }
+              });
+        });
   }
 
   explicit BlendedRun(const Warp<E>& warp) : warp_(warp), channels_(warp.channels) {}
@@ -276,8 +282,8 @@ Fit fit(const Request& request, const Backend& /*backend*/) {
 
 std::string_view run(const Request& request, const Queue& queue) {
   if (!queue.is_rehearsal()) {
-    HWY_DYNAMIC_DISPATCH(warp_any_frame)(make_frame_task(request),
-                                         frame_of(request, request.item(0)), queue.threads);
+    HWY_DYNAMIC_DISPATCH(warp_any_frame)
+    (make_frame_task(request), frame_of(request, request.item(0)), queue.threads);
   }
   return target_name();
 }

@@ -1,5 +1,7 @@
 // The CPU's quick sampler. It takes a run of outputs through each stage in turn: cells, weights,
 // sums of taps, and the write.
+#include "cpu/grid/gather.hpp"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -7,7 +9,6 @@
 #include "core/arrays.hpp"
 #include "cpu/grid/look_ahead.hpp"
 #include "cpu/points/binning.hpp"
-#include "cpu/positions/locate.hpp"
 #include "cpu/prefilter/stored.hpp"
 #include "cpu/rows.hpp"
 
@@ -33,9 +34,48 @@ RunMask find_spoiled(const T* values, const OutputRun& run) {
   return spoiled;
 }
 
+template <class T, int Width>
+RunMask sum_channels(const Sampling<T>& sampling, const OutputRun& run, const Cells<T>& cells,
+                     Index begin, Index end, TakeSums<T> take) {
+  using Sums = TapSums<T, Width>;
+  const Sums sums(sampling.task, run, cells);
+  const std::array by_rank{&Sums::template sum<1>, &Sums::template sum<2>, &Sums::template sum<3>};
+  const auto sum = by_rank[sampling.task.domain.rank - 1];
+  const Pitches pitches{sampling.texels.row, sampling.texels.plane, sampling.ahead};
+  HWY_ALIGN_MAX T values[run_length];
+  if ((run.all() & ~cells.settled) != ~RunMask{0}) {
+    std::fill_n(values, run_length, 0);
+  }
+  RunMask spoiled = 0;
+  for (Index channel = begin; channel < end; ++channel) {
+    (sums.*sum)(sampling.texels.template address<T>({}, channel), pitches, values);
+    spoiled |= find_spoiled(values, run);
+    take(channel, values);
+  }
+  return spoiled & ~cells.settled;
+}
+
 template <class T>
-void write_values(const Writer& writer, Index channel, const OutputRun& run, RunMask open,
-                  const T* values) {
+constexpr std::array by_width{&sum_channels<T, 2>, &sum_channels<T, 4>, &sum_channels<T, 6>,
+                              &sum_channels<T, 8>, &sum_channels<T, 10>};
+
+auto float_sums(int width) { return by_width<float>[width / 2 - 1]; }
+auto double_sums(int width) { return by_width<double>[width / 2 - 1]; }
+
+}  // namespace texwarp::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace texwarp::detail::cpu {
+
+HWY_EXPORT(float_sums);
+HWY_EXPORT(double_sums);
+
+namespace {
+
+template <class T>
+void write_any(const Writer& writer, Index channel, const OutputRun& run, RunMask open,
+               const T* values) {
   const Array& output = writer.array;
   const Finish<T> finish = writer.finish<T>();
   for_each_stretch(run, open, [&](int first, int count) {
@@ -48,12 +88,11 @@ void write_values(const Writer& writer, Index channel, const OutputRun& run, Run
   });
 }
 
-template <class T, int Width>
-void sample_run(const Sampling<T>& sampling, const Pitches& pitches, const OutputRun& run) {
-  const SplineTask<T>& task = sampling.task;
-  const Writer& writer = task.writer;
+template <class T>
+void sample_run(const Sampling<T>& sampling, const OutputRun& run) {
+  const Writer& writer = sampling.task.writer;
   if (run.order != nullptr) {
-    prefetch_listed(task, run);
+    prefetch_listed(sampling.task, run);
   } else {
     prefetch_output(writer.array, run);
   }
@@ -63,74 +102,25 @@ void sample_run(const Sampling<T>& sampling, const Pitches& pitches, const Outpu
   if (open == 0) {
     return;
   }
-  using Sums = TapSums<T, Width>;
-  const Sums sums(task, run, cells);
-  const int rank = task.domain.rank;
-  const std::array by_rank{&Sums::template sum<1>, &Sums::template sum<2>, &Sums::template sum<3>};
-  const auto sum = by_rank[rank - 1];
-  HWY_ALIGN_MAX T values[run_length];
-  if (open != ~RunMask{0}) {
-    std::fill_n(values, run_length, 0);
-  }
-  RunMask spoiled = 0;
-  const auto sum_channel = [&](Index channel) {
-    (sums.*sum)(sampling.texels.template address<T>({}, channel), pitches, values);
-    spoiled |= find_spoiled(values, run);
+  const auto sum = [&](TakeSums<T> take) {
+    return sum_taps(sampling, run, cells, 0, sampling.task.domain.channels, take);
   };
+  RunMask spoiled = 0;
   if (writer.argmax) {
     BestChannel<T> best[run_length];
-    for (Index channel = 0; channel < task.domain.channels; ++channel) {
-      sum_channel(channel);
+    spoiled = sum([&](Index channel, const T* values) {
       for (int i = 0; i < run.count; ++i) {
         best[i].offer(values[i], channel);
       }
-    }
-    for (RunMask left = open; left != 0; left &= left - 1) {
-      const int i = std::countr_zero(left);
-      writer.write_plain(writer.array.offset(run.at(i)), best[i].channel);
-    }
+    });
+    for_each_in(
+        open, [&](int i) { writer.write_plain(writer.array.offset(run.at(i)), best[i].channel); });
   } else {
-    for (Index channel = 0; channel < task.domain.channels; ++channel) {
-      sum_channel(channel);
-      write_values(writer, channel, run, open, values);
-    }
+    spoiled =
+        sum([&](Index channel, const T* values) { write_any(writer, channel, run, open, values); });
   }
-  for (RunMask left = open & spoiled; left != 0; left &= left - 1) {
-    settle(sampling, run.at(std::countr_zero(left)));
-  }
+  for_each_in(spoiled, [&](int i) { settle(sampling, run.at(i)); });
 }
-
-template <class T>
-void gather_runs(const Sampling<T>& sampling, const std::uint32_t* order) {
-  constexpr decltype(&sample_run<T, 2>) by_width[] = {&sample_run<T, 2>, &sample_run<T, 4>,
-                                                      &sample_run<T, 6>, &sample_run<T, 8>,
-                                                      &sample_run<T, 10>};
-  const SplineTask<T>& task = sampling.task;
-  const auto sample = by_width[task.width / 2 - 1];
-  const Index row = sampling.texels.row;
-  const Index plane = sampling.texels.plane;
-  const Pitches pitches{row, plane, offset_ahead(task, task.width, {{1, row, plane}})};
-  for_each_run(task.writer.array.size, sampling.threads,
-               [&](const Triple<Index>& first, int count) {
-                 sample(sampling, pitches, {first, count, order});
-               });
-}
-
-void gather_floats(const Sampling<float>& s, const std::uint32_t* order) { gather_runs(s, order); }
-void gather_doubles(const Sampling<double>& s, const std::uint32_t* order) {
-  gather_runs(s, order);
-}
-
-}  // namespace texwarp::detail::cpu::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace texwarp::detail::cpu {
-
-HWY_EXPORT(gather_floats);
-HWY_EXPORT(gather_doubles);
-
-namespace {
 
 /// Takes a long series a few channels at a time, so that what a block reads stays in cache.
 template <class T>
@@ -148,32 +138,45 @@ void by_channels(const Sampling<T>& sampling, const std::uint32_t* order) {
     output.channels = std::min(group, output.channels - first);
     part.task.writer.fill.each = writer.fill.each != nullptr ? writer.fill.each + first : nullptr;
     part.threads = sampling.threads.for_part(first / group, divide_up(channels, group));
-    if constexpr (is_same<T, float>) {
-      HWY_DYNAMIC_DISPATCH(gather_floats)(part, order);
-    } else {
-      HWY_DYNAMIC_DISPATCH(gather_doubles)(part, order);
-    }
+    part.ahead =
+        offset_ahead(part.task, part.task.width, {{1, part.texels.row, part.texels.plane}});
+    for_each_run(output.size, part.threads, [&](const Triple<Index>& at, int count) {
+      sample_run(part, {at, count, order});
+    });
   }
 }
 
-Fit fit(const Request& request, const Backend& /*backend*/) {
-  return fit_if(request.is_plain_sum());
-}
-Fit fit_binned(const Request& request, const Backend& /*backend*/) {
-  return request.is_plain_sum() ? fit_binning(request) : Fit::cannot;
-}
+bool can(const Request& request) { return request.is_plain_sum(); }
 
-template <bool Binned>
-std::string_view run(const Request& request, const Queue& queue) {
-  const std::uint32_t* order = Binned ? bin_points(request, queue) : nullptr;
+std::string_view run(const Request& request, const Queue& queue, const std::uint32_t* order) {
   return with_coefficients(request, queue,
                            [&](const auto& sampling) { by_channels(sampling, order); });
 }
 
 }  // namespace
 
-const Path binned_gather{"gather, binned", fit_binned, run<true>};
-const Path gather{"gather", fit, run<false>};
+const Path binned_gather = binned_path<can, run>("gather, binned");
+const Path gather = unbinned_path<can, run>("gather");
+
+RunMask sum_taps(const Sampling<float>& sampling, const OutputRun& run, const Cells<float>& cells,
+                 Index begin, Index end, TakeSums<float> take) {
+  return HWY_DYNAMIC_DISPATCH(float_sums)(sampling.task.width)(sampling, run, cells, begin, end,
+                                                               take);
+}
+RunMask sum_taps(const Sampling<double>& sampling, const OutputRun& run, const Cells<double>& cells,
+                 Index begin, Index end, TakeSums<double> take) {
+  return HWY_DYNAMIC_DISPATCH(double_sums)(sampling.task.width)(sampling, run, cells, begin, end,
+                                                                take);
+}
+
+void write_values(const Writer& writer, Index channel, const OutputRun& run, RunMask open,
+                  const float* values) {
+  write_any(writer, channel, run, open, values);
+}
+void write_values(const Writer& writer, Index channel, const OutputRun& run, RunMask open,
+                  const double* values) {
+  write_any(writer, channel, run, open, values);
+}
 
 }  // namespace texwarp::detail::cpu
 #endif

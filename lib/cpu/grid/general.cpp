@@ -1,3 +1,4 @@
+#include <cmath>
 #include <texwarp/math/general_sampler.hpp>
 
 #include "cpu/blocks.hpp"
@@ -23,6 +24,21 @@ void settle(const Sampling<T>& sampling, const Derivatives& derivatives, const T
   }
 }
 
+bool needs_no_coefficients(const Request& request) {
+  const Spec& spec = request.spec;
+  return request.is_plain_sum() && request.store == nullptr && !request.smoothing &&
+         !request.overwrites_image && !spec.needs_range() &&
+         spec.poles[0].count + spec.poles[1].count + spec.poles[2].count == 0;
+}
+
+template <class T>
+void settle_in_place(const SplineTask<T>& task, const ImageTexels& texels, const Triple<Index>& at,
+                     Index begin, Index end) {
+  sample_general<0>(task, texels, at, begin, end, nullptr);
+}
+
+template void settle_in_place(const SplineTask<float>&, const ImageTexels&, const Triple<Index>&,
+                              Index, Index);
 template void settle(const Sampling<float>&, const Derivatives&, const Triple<Index>&);
 template void settle(const Sampling<double>&, const Derivatives&, const Triple<Index>&);
 template void settle(const Sampling<float>&, const Triple<Index>&);
@@ -30,36 +46,48 @@ template void settle(const Sampling<double>&, const Triple<Index>&);
 
 namespace {
 
-/// `order` lists the points in the order to take them; it may be null.
-template <class T>
-void run_general(const Sampling<T>& sampling, const Derivatives& derivatives,
-                 const std::uint32_t* order) {
-  for_each_output(sampling.task.writer.array.size, sampling.threads, [&](Triple<Index> at) {
-    at[0] = order != nullptr ? order[at[0]] : at[0];
-    settle(sampling, derivatives, at);
-  });
-}
-
 bool can(const Request& request) {
   return request.spec.method == Method::spline && !request.must_be_separable();
 }
 
-Fit fit(const Request& request, const Backend& /*backend*/) { return fit_if(can(request)); }
-Fit fit_binned(const Request& request, const Backend& /*backend*/) {
-  return can(request) ? fit_binning(request) : Fit::cannot;
+std::string_view run(const Request& request, const Queue& queue, const std::uint32_t* order) {
+  return with_coefficients(request, queue, [&](const auto& sampling) {
+    for_each_output(request.output.size, sampling.threads, [&](Triple<Index> at) {
+      at[0] = order != nullptr ? order[at[0]] : at[0];
+      settle(sampling, request.derivatives, at);
+    });
+  });
 }
 
-template <bool Binned>
-std::string_view run(const Request& request, const Queue& queue) {
-  const std::uint32_t* order = Binned ? bin_points(request, queue) : nullptr;
-  return with_coefficients(request, queue, [&](const auto& sampling) {
-    run_general(sampling, request.derivatives, order);
+/// For so few taps that reading them one by one is quicker than a copy of the image.
+Fit fit_few(const Request& request, const Backend& /*backend*/) {
+  constexpr double samples_a_tap = 12;
+  const double taps = std::pow(request.spec.width, request.spec.domain.rank) *
+                      static_cast<double>(request.output.pixels());
+  return fit_if(needs_no_coefficients(request) &&
+                taps * samples_a_tap < static_cast<double>(request.image().pixels()));
+}
+
+template <class T>
+void sample_few(const Request& request, const Threads& threads) {
+  const SplineTask<T> task{host_task(request), request.spec.width, polynomials_of<T>(request.spec)};
+  const ImageTexels texels{request.image(), task.domain.axis, task.writer.fill};
+  for_each_output(request.output.size, threads, [&](const Triple<Index>& at) {
+    settle_in_place(task, texels, at, 0, task.domain.channels);
   });
+}
+
+std::string_view run_few(const Request& request, const Queue& queue) {
+  if (!queue.is_rehearsal()) {
+    (request.spec.is_wide() ? sample_few<double> : sample_few<float>)(request, queue.threads);
+  }
+  return {};
 }
 
 }  // namespace
 
-const Path binned_general{"general, binned", fit_binned, run<true>};
-const Path general{"general", fit, run<false>};
+const Path few_in_place{"general, in place", fit_few, run_few};
+const Path binned_general = binned_path<can, run>("general, binned");
+const Path general = unbinned_path<can, run>("general");
 
 }  // namespace texwarp::detail::cpu

@@ -1,5 +1,5 @@
-// The commonest warp: linear, through an affine, of bytes or of one channel of floats. It takes the
-// pixels that lie well inside, a pixel to a lane, and each row of their taps as one load.
+// The commonest warp: linear, of bytes or of one channel of floats. It takes a pixel to a lane, and
+// each row of its taps as one load.
 // Highway's guard, which lets a header in again for each instruction set.
 #if defined(TEXWARP_CPU_LINEAR_FRAMES) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_LINEAR_FRAMES
@@ -8,204 +8,203 @@
 #define TEXWARP_CPU_LINEAR_FRAMES
 #endif
 
-#include <bit>
-#include <cstdlib>
+#include <hwy/cache_control.h>
+
 #include <cstring>
+#include <optional>
 
 #include "cpu/grid/frame_runs-inl.hpp"
+#include "cpu/positions/linear_taps-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
-/// The pixels that share one position in double. With slopes of 2 at most, a float holds the others
-/// to 2e-6.
-constexpr int stretch_pixels = 16;
+/// Finds the taps of a frame's runs.
+class FramePlacer {
+ public:
+  static bool suits(const FrameTask& task, const FramePair& frame) {
+    const auto is_linear = [&](int a) {
+      return task.kernel[a].degree == 1 && !task.kernel[a].is_nearest();
+    };
+    bool fills_alike = true;
+    for (int c = 0; c < frame.image.channels; ++c) {
+      fills_alike = fills_alike && (frame.image.type == ElementType::float32 ||
+                                    task.fill[c] == task.exact_fill[c]);
+    }
+    return is_linear(0) && is_linear(1) && fills_alike && fits_words(frame.image, 2);
+  }
 
-inline bool is_plain_linear_warp(const FrameTask& task, const FramePair& frame) {
-  const auto suits = [&](int a) {
-    return task.kernel[a].degree == 1 && !task.kernel[a].is_nearest() &&
-           abs_of(frame.matrix[a][0]) <= 2;
-  };
-  return std::endian::native == std::endian::little && task.step_count == 0 &&
-         task.map[0].data == nullptr && !frame.projective && suits(0) && suits(1) &&
-         std::abs(frame.image.stride[1]) < 1 << 24;
-}
+  HWY_NOINLINE FramePlacer(const FrameTask& given, const FramePair& pair)
+      : task(given), frame(pair), placer_(pair.image, given.domain(pair)) {
+    if (const std::optional<AffineMap> map = affine_of(task, frame);
+        map && AffineCells<2>::suits(*map, frame.output.size)) {
+      affine_.emplace(*map, frame.output.size[0]);
+    }
+    // The row that most warps first read a few rows of outputs on.
+    const double down = frame.matrix[1][1] / frame.matrix[2][2];
+    ahead = abs_of(down) < 8 ? (std::llround(3 * down) + 1) * frame.image.stride[1] : 0;
+  }
+
+  HWY_NOINLINE void place(const Triple<Index>& at, int count, LinearTaps<2>& taps) const {
+    if (affine_) {
+      placer_.place(count, AffineCells<2>::Run(*affine_, at), taps);
+      return;
+    }
+    LinearCells<2> cells;
+    for (int first = 0; first < count; first += run_length) {
+      Pixels run;
+      run.x = static_cast<int>(at[0]) + first;
+      run.y = static_cast<int>(at[1]);
+      run.count = std::min(count - first, run_length);
+      find_positions(task, frame, run);
+      for (int a = 0; a < 2; ++a) {
+        double* along = run.position[a];
+        std::fill(along + run.count, along + run.padded(), along[run.count - 1]);
+        cells.split(a, along, first, run.padded());
+      }
+    }
+    placer_.place(count, cells, taps);
+  }
+
+  const FrameTask& task;
+  const FramePair& frame;
+  /// In elements, from a first tap to one that is worth prefetching.
+  Index ahead;
+
+ private:
+  LinearPlacer<2> placer_;
+  std::optional<AffineCells<2>> affine_;
+};
 
 template <class E, int Channels>
 class LinearWarp {
  public:
-  explicit LinearWarp(const FramePair& frame) : frame_(frame) {
-    constexpr double margin = 1e-3;
-    const Index loaded[] = {divide_up(row_bytes, Channels * sizeof(E)), 2};
-    for (int a = 0; a < 2; ++a) {
-      const auto end = static_cast<double>(frame.image.size[a] - loaded[a] + 1);
-      deep_[a] = {std::max(frame.inside[a].low, 0.0) + margin,
-                  std::min(frame.inside[a].high, end) - margin};
+  /// Returns a bit for each 16 pixels of the run that it leaves, wholly or in part, to the general
+  /// warp.
+  static HWY_NOINLINE RunMask run(const FramePlacer& placer, const Triple<Index>& at, int count) {
+    Taps taps;
+    placer.place(at, count, taps);
+    const Floats d;
+    const FramePair& frame = placer.frame;
+    const E* upper = static_cast<const E*>(frame.image.data);
+    const E* lower = upper + frame.image.stride[1];
+    const E* ahead = upper + placer.ahead;
+    auto* out =
+        reinterpret_cast<std::byte*>(static_cast<E*>(frame.output.data) + frame.output.offset(at));
+    RunMask left = 0;
+    auto probe = hn::Zero(d);
+    for (int i = 0; i < count; i += float_lanes) {
+      hwy::Prefetch(ahead + taps.offset[i]);
+      hwy::Prefetch(ahead + taps.offset[i + float_lanes / 2]);
+      hn::Vec<Words> bits;
+      if (HWY_LIKELY(!taps.at_edge[i])) {
+        bits = blend<false>(placer.task, load_words(upper, taps.offset + i),
+                            load_words(lower, taps.offset + i), taps, i);
+      } else if (taps.has_doubts(i)) {
+        left |= RunMask{1} << i / 16;
+        continue;
+      } else {
+        bits = blend_at_edge(placer.task, upper, lower, taps, i);
+      }
+      if constexpr (is_same<E, float>) {
+        probe = hn::MulAdd(hn::BitCast(d, bits), hn::Zero(d), probe);
+      }
+      // The next pixels may be ones to keep.
+      if (HWY_LIKELY(pixel_bytes != 3
+                         ? i + float_lanes <= count
+                         : i + 2 * float_lanes <= count && !taps.at_edge[i + float_lanes])) {
+        store(bits, out + i * pixel_bytes);
+      } else {
+        HWY_ALIGN_MAX std::byte last[float_lanes * 4];
+        store(bits, last);
+        i + float_lanes <= count
+            ? std::memcpy(out + i * pixel_bytes, last, float_lanes * pixel_bytes)
+            : std::memcpy(out + i * pixel_bytes, last, (count - i) * pixel_bytes);
+      }
     }
-  }
-
-  /// Calls `others(first output, count)` for the parts of the run that it leaves.
-  template <class Others>
-  HWY_INLINE void run(const Triple<Index>& at, int count, const Others& others) const {
-    const auto is_deep = [&](int first) {
-      const Position from = position(at, first);
-      const Position to = position(at, first + stretch_pixels - 1);
-      return deep_[0].holds(from.x) && deep_[0].holds(to.x) && deep_[1].holds(from.y) &&
-             deep_[1].holds(to.y);
-    };
-    int begin = 0;
-    int end = count / stretch_pixels * stretch_pixels;
-    while (begin < end && !is_deep(begin)) {
-      begin += stretch_pixels;
-    }
-    while (begin < end && !is_deep(end - stretch_pixels)) {
-      end -= stretch_pixels;
-    }
-    if (begin == end || !blend({{at[0] + begin, at[1], 0}}, end - begin)) {
-      others(at, count);
-      return;
-    }
-    if (begin > 0) {
-      others(at, begin);
-    }
-    if (end < count) {
-      others({{at[0] + end, at[1], 0}}, count - end);
-    }
+    return hn::AllTrue(d, hn::Eq(probe, hn::Zero(d))) ? left
+                                                      : (RunMask{1} << divide_up(count, 16)) - 1;
   }
 
  private:
-  static constexpr Index row_bytes = 8;
-  using Floats = hn::CappedTag<float, stretch_pixels>;
-  using Ints = hn::RebindToSigned<Floats>;
-  using Words = hn::RebindToUnsigned<Floats>;
-
-  struct Taps {
-    /// The pixel at the cell of each stretch's middle, and the elements from there to each first
-    /// tap.
-    const E* middle[run_length / stretch_pixels];
-    HWY_ALIGN_MAX std::int32_t offset[run_length];
-    HWY_ALIGN_MAX float fraction[2][run_length];
-    /// Two words for each pixel, from its upper and from its lower row.
-    HWY_ALIGN_MAX std::uint32_t rows[2][2 * run_length];
-  };
-
-  [[nodiscard]] HWY_INLINE Position position(const Triple<Index>& at, int i) const {
-    const auto row = [&](const double* m) {
-      return m[0] * static_cast<double>(at[0] + i) + (m[1] * static_cast<double>(at[1]) + m[2]);
-    };
-    return {row(frame_.matrix[0]), row(frame_.matrix[1]), 0};
-  }
-
-  HWY_INLINE void place_stretch(const Triple<Index>& at, int first, Taps& taps) const {
-    constexpr int middle = stretch_pixels / 2;
-    static constexpr std::array<float, stretch_pixels> steps{-8, -7, -6, -5, -4, -3, -2, -1,
-                                                             0,  1,  2,  3,  4,  5,  6,  7};
-    const Floats d;
-    const Ints di;
-    const Index pitch = frame_.image.stride[1];
-    const Position p = position(at, first + middle);
-    const Index cell[] = {static_cast<Index>(p.x), static_cast<Index>(p.y)};
-    const float start[] = {static_cast<float>(p.x - static_cast<double>(cell[0])),
-                           static_cast<float>(p.y - static_cast<double>(cell[1]))};
-    for (int i = 0; i < stretch_pixels; i += hn::Lanes(d)) {
-      const auto along = [&](int a, Index stride) {
-        const auto x =
-            hn::MulAdd(hn::LoadU(d, steps.data() + i),
-                       hn::Set(d, static_cast<float>(frame_.matrix[a][0])), hn::Set(d, start[a]));
-        const auto whole = hn::Floor(x);
-        hn::Store(hn::Sub(x, whole), d, taps.fraction[a] + first + i);
-        return hn::Mul(hn::NearestInt(whole), hn::Set(di, static_cast<std::int32_t>(stride)));
-      };
-      hn::Store(hn::Add(along(0, Channels), along(1, pitch)), di, taps.offset + first + i);
-    }
-    taps.middle[first / stretch_pixels] =
-        static_cast<const E*>(frame_.image.data) + cell[0] * Channels + cell[1] * pitch;
-  }
-
-  HWY_INLINE void load_stretch(Index first, Taps& taps) const {
-    const E* upper = taps.middle[first / stretch_pixels];
-    const E* lower = upper + frame_.image.stride[1];
-#pragma GCC unroll 4
-    for (Index i = first; i < first + stretch_pixels; i += 4) {
-      std::uint64_t words[2][4];
-      for (int k = 0; k < 4; ++k) {
-        std::memcpy(&words[0][k], upper + taps.offset[i + k], row_bytes);
-        std::memcpy(&words[1][k], lower + taps.offset[i + k], row_bytes);
-      }
-      std::memcpy(taps.rows[0] + 2 * i, words[0], sizeof words[0]);
-      std::memcpy(taps.rows[1] + 2 * i, words[1], sizeof words[1]);
-    }
-  }
+  static constexpr Index pixel_bytes = Channels * sizeof(E);
+  using Taps = LinearTaps<2>;
+  using Row = WordPair;
 
   template <int Number>
-  static HWY_INLINE hn::Vec<Floats> element(hn::Vec<Words> low, hn::Vec<Words> high) {
+  static HWY_INLINE hn::Vec<Floats> element(const Row& row) {
     if constexpr (is_same<E, float>) {
-      return hn::BitCast(Floats(), Number == 0 ? low : high);
+      return hn::BitCast(Floats(), Number == 0 ? row.low : row.high);
     } else {
-      const auto byte =
-          hn::And(hn::ShiftRight<Number % 4 * 8>(Number < 4 ? low : high), hn::Set(Words(), 0xff));
+      const auto byte = hn::And(hn::ShiftRight<Number % 4 * 8>(Number < 4 ? row.low : row.high),
+                                hn::Set(Words(), 0xff));
       return hn::ConvertTo(Floats(), hn::BitCast(Ints(), byte));
     }
   }
 
   /// Channel `Channel` and the later ones of a vector of pixels, as the bits of their elements.
-  template <int Channel = 0>
-  static HWY_INLINE hn::Vec<Words> blend_pixels(const Taps& taps, Index i) {
+  /// Bytes past the last channel mean nothing.
+  template <bool AtEdge, int Channel = 0>
+  static HWY_INLINE hn::Vec<Words> blend(const FrameTask& task, const Row& upper, const Row& lower,
+                                         const Taps& taps, Index i) {
     const Floats d;
-    const auto mix = [&](auto from, auto to, int a) {
-      const auto t = hn::Load(d, taps.fraction[a] + i);
-      return hn::MulAdd(t, to, hn::NegMulAdd(t, from, from));
+    const auto weight = [&](int k) HWY_ATTR {
+      return hn::Mul(taps.weight<AtEdge>(0, k % 2, i), taps.weight<AtEdge>(1, k / 2, i));
     };
-    const auto row = [&](int j) {
-      hn::Vec<Words> low;
-      hn::Vec<Words> high;
-      hn::LoadInterleaved2(Words(), taps.rows[j] + 2 * i, low, high);
-      return mix(element<Channel>(low, high), element<Channel + Channels>(low, high), 0);
-    };
-    const auto value = mix(row(0), row(1), 1);
+    auto value = hn::Mul(element<Channel>(upper), weight(0));
+    value = hn::MulAdd(element<Channel + Channels>(upper), weight(1), value);
+    value = hn::MulAdd(element<Channel>(lower), weight(2), value);
+    value = hn::MulAdd(element<Channel + Channels>(lower), weight(3), value);
+    if constexpr (AtEdge) {
+      const auto share = hn::Load(d, taps.of_fill + i);
+      value = hn::Add(value, hn::IfThenElseZero(hn::Gt(share, hn::Zero(d)),
+                                                hn::Mul(share, hn::Set(d, task.fill[Channel]))));
+    }
     if constexpr (is_same<E, float>) {
       return hn::BitCast(Words(), value);
-    } else if constexpr (Channel + 1 == Channels) {
-      return hn::BitCast(Words(), hn::NearestInt(value));
     } else {
-      return hn::Or(hn::BitCast(Words(), hn::NearestInt(value)),
-                    hn::ShiftLeft<8>(blend_pixels<Channel + 1>(taps, i)));
+      value = AtEdge ? hn::Min(hn::Max(value, hn::Zero(d)), hn::Set(d, 255)) : value;
+      // Floats from 2^23 on are whole numbers, whose low bits count.
+      const auto bits = hn::BitCast(Words(), hn::Add(value, hn::Set(d, 0x1p23F)));
+      if constexpr (Channel + 1 == Channels) {
+        return bits;
+      } else {
+        const auto later = blend<AtEdge, Channel + 1>(task, upper, lower, taps, i);
+        return hn::Or(hn::And(bits, hn::Set(Words(), 0xff)), hn::ShiftLeft<8>(later));
+      }
     }
   }
 
-  /// False, with nothing written, if a result is not finite.
-  HWY_NOINLINE bool blend(const Triple<Index>& at, int count) const {
+  static HWY_INLINE hn::Vec<Words> blend_at_edge(const FrameTask& task, const E* upper,
+                                                 const E* lower, const Taps& taps, Index i) {
+    Row rows[2] = {{hn::Zero(Words()), hn::Zero(Words())}, {hn::Zero(Words()), hn::Zero(Words())}};
+    if (taps.reads_image(i)) {
+      const std::int32_t* overrun = pixel_bytes < 4 ? taps.overrun + i : nullptr;
+      rows[0] = load_words(upper, taps.offset + i, overrun);
+      rows[1] = load_words(lower, taps.offset + i, overrun);
+    }
+    return blend<true>(task, rows[0], rows[1], taps, i);
+  }
+
+  /// May write up to a vector's bytes.
+  static HWY_INLINE void store(hn::Vec<Words> bits, std::byte* to) {
     const Words d;
-    Taps taps;
-    for (int first = 0; first < count; first += stretch_pixels) {
-      place_stretch(at, first, taps);
+    if constexpr (pixel_bytes == 4 || HWY_TARGET == HWY_SCALAR) {
+      hn::StoreU(bits, d, reinterpret_cast<std::uint32_t*>(to));
+    } else if constexpr (pixel_bytes == 3) {
+      alignas(16) static constexpr std::uint32_t bytes[] = {0x04020100, 0x09080605, 0x0E0D0C0A, 0};
+      static constexpr std::int32_t words[16] = {0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
+      auto packed = hn::TableLookupBytes(bits, hn::LoadDup128(d, bytes));
+      if constexpr (hn::MaxLanes(Words()) > 4) {
+        packed = hn::TableLookupLanes(packed, hn::SetTableIndices(d, words));
+      }
+      hn::StoreU(packed, d, reinterpret_cast<std::uint32_t*>(to));
+    } else {
+      using Pixel = hwy::UnsignedFromSize<pixel_bytes>;
+      const hn::Rebind<Pixel, Words> narrow;
+      hn::StoreU(hn::TruncateTo(narrow, bits), narrow, reinterpret_cast<Pixel*>(to));
     }
-    for (int first = 0; first < count; first += stretch_pixels) {
-      load_stretch(first, taps);
-    }
-    HWY_ALIGN_MAX std::uint32_t pixels[run_length];
-    bool finite = true;
-    for (int i = 0; i < count; i += hn::Lanes(d)) {
-      const auto bits = blend_pixels(taps, i);
-      finite = finite && (!is_same<E, float> ||
-                          hn::AllTrue(Floats(), hn::IsFinite(hn::BitCast(Floats(), bits))));
-      hn::Store(bits, d, pixels + i);
-    }
-    constexpr std::size_t pixel_bytes = Channels * sizeof(E);
-    E* out = static_cast<E*>(frame_.output.data) + frame_.output.offset(at);
-    for (Index i = 0; finite && i < count - 1; ++i) {
-      // The next pixel overwrites a fourth byte.
-      std::memcpy(out + i * Channels, pixels + i, std::bit_ceil(pixel_bytes));
-    }
-    if (finite) {
-      std::memcpy(out + (count - Index{1}) * Channels, pixels + count - 1, pixel_bytes);
-    }
-    return finite;
   }
-
-  const FramePair& frame_;
-  /// The positions whose taps can be loaded, with room for a float's error.
-  Interval deep_[2];
 };
 
 }  // namespace texwarp::detail::cpu::HWY_NAMESPACE

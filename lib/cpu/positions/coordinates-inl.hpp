@@ -41,13 +41,17 @@ HWY_INLINE bool all_within(const double* x, int count, Interval range) {
   return hn::AllTrue(d, all);
 }
 
+HWY_INLINE RunMask bits_of(hn::Mask<CoordinateTag> mask) {
+  std::uint8_t bits[8] = {};
+  hn::StoreMaskBits(CoordinateTag(), mask, bits);
+  return bits[0];
+}
+
 HWY_INLINE RunMask find_outside(const double* x, int count, Interval range) {
   const CoordinateTag d;
   RunMask outside = 0;
   for (int i = 0; i < count; i += hn::Lanes(d)) {
-    std::uint8_t bits[8] = {};
-    hn::StoreMaskBits(d, hn::Not(is_within(hn::Load(d, x + i), range)), bits);
-    outside |= RunMask{bits[0]} << i;
+    outside |= bits_of(hn::Not(is_within(hn::Load(d, x + i), range))) << i;
   }
   return outside;
 }

@@ -12,10 +12,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
-HWY_INLINE PixelSet set_of(hn::Mask<Doubles> mask, int first) {
+HWY_INLINE RunMask set_of(hn::Mask<Doubles> mask, int first) {
   std::uint8_t bits[8] = {};
   hn::StoreMaskBits(Doubles(), mask, bits);
-  return PixelSet{bits[0]} << first;
+  return RunMask{bits[0]} << first;
 }
 
 HWY_INLINE hn::Mask<Doubles> holds(const Interval& interval, hn::Vec<Doubles> x) {
@@ -88,7 +88,7 @@ class Locator {
     const hn::RebindToSigned<Doubles> di;
     // Its low bits hold any whole number that is added to it.
     const auto carrier = hn::Set(d, 0x1p52);
-    PixelSet within = 0;
+    RunMask within = 0;
     for (int i = 0, count = run.padded(); i < count; i += hn::Lanes(d)) {
       auto offset = hn::Set(d, -self.lead_ * (stride[0] + stride[1]));
       const auto along = [&](int a) {
@@ -135,11 +135,11 @@ class Locator {
 
   void settle_outliers(Pixels& run) const {
     const Doubles d;
-    PixelSet inside = run.all();
-    PixelSet in_reach = run.all();
+    RunMask inside = run.all();
+    RunMask in_reach = run.all();
     for (int a = 0; a < 2; ++a) {
-      PixelSet inside_axis = 0;
-      PixelSet reach_axis = 0;
+      RunMask inside_axis = 0;
+      RunMask reach_axis = 0;
       for (int i = 0; i < run.padded(); i += hn::Lanes(d)) {
         const auto x = hn::Load(d, run.position[a] + i);
         inside_axis |= set_of(holds(frame_.inside[a], x), i);

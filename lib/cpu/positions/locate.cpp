@@ -78,14 +78,26 @@ void round_to_samples(double* x, int count) {
 /// The coordinates whose taps are stored, whatever the boundary.
 Interval unfolded(const Axis& axis) { return {-0.5, static_cast<double>(axis.size)}; }
 
+/// Onto a knot from just before it, as `lattice_cell` does.
+void snap_to_knots(double* x, int count, double shift, double tolerance) {
+  const CoordinateTag d;
+  for (int i = 0; i < count; i += hn::Lanes(d)) {
+    const Coordinates given = hn::Load(d, x + i);
+    const Coordinates knot =
+        hn::Sub(hn::Floor(hn::Add(given, splat(shift + tolerance))), splat(shift));
+    hn::Store(hn::IfThenElse(hn::Le(hn::Sub(given, knot), splat(tolerance)), knot, given), d,
+              x + i);
+  }
+}
+
 /// `Axis::fold` for each coordinate on axis `a` that is off the image. A whole number lands on a
-/// sample.
-void fold(const Axis& axis, Positions& positions, int a, int count) {
+/// sample. Returns those that lay in a mirror image.
+RunMask fold(const Axis& axis, Positions& positions, int a, int count) {
   const CoordinateTag d;
   double* x = positions.axis[a];
   const Interval unmoved = unfolded(axis);
   if (!is_periodic(axis.boundary)) {
-    return;
+    return 0;
   }
   const auto cycle = static_cast<double>(axis.period());
   // Up to here, the rounding of the quotient leaves a remainder no lower than -2^-12.
@@ -97,13 +109,17 @@ void fold(const Axis& axis, Positions& positions, int a, int count) {
   const double turn = axis.boundary == Boundary::wrap
                           ? 2 * cycle
                           : cycle - (axis.boundary == Boundary::reflect ? 1 : 0);
+  RunMask mirrored = 0;
   for (int i = 0; i < count; i += hn::Lanes(d)) {
     const Coordinates given = hn::Load(d, x + i);
     const Coordinates cycles = hn::Floor(hn::Div(given, splat(cycle)));
     const Coordinates rest = hn::NegMulAdd(cycles, splat(cycle), given);
-    const Coordinates folded = hn::Min(rest, hn::Sub(splat(turn), rest));
-    hn::Store(hn::IfThenElse(is_within(given, unmoved), given, folded), d, x + i);
+    const Coordinates back = hn::Sub(splat(turn), rest);
+    const auto stays = is_within(given, unmoved);
+    hn::Store(hn::IfThenElse(stays, given, hn::Min(rest, back)), d, x + i);
+    mirrored |= bits_of(hn::AndNot(stays, hn::Le(back, rest))) << i;
   }
+  return mirrored;
 }
 
 /// Positions past a boundary that is not periodic read the first or last stored cell.
@@ -158,10 +174,18 @@ void locate_cells(const Sampling<T>& sampling, const OutputRun& run, Cells<T>& c
     if (task.kernel[a].is_nearest()) {
       round_to_samples(positions.axis[a], padded);
     }
+    double* x = positions.axis[a];
+    if (sampling.differentiates) {
+      snap_to_knots(x, padded, task.kernel[a].shift, knot_tolerance<T>);
+    }
+    cells.mirrored[a] = 0;
     if (!stays_within(positions, a, padded, unfolded(axis))) {
-      fold(axis, positions, a, padded);
+      cells.mirrored[a] = fold(axis, positions, a, padded);
       far = far || !is_periodic(axis.boundary);
     }
+    // A slope on a knot is that of the cell ahead, which a mirror puts behind.
+    for_each_in(sampling.differentiates ? cells.mirrored[a] : 0,
+                [&](int i) { x[i] -= (abs_of(x[i]) + 1) * 0x1p-50; });
   }
   if (rank == 3) {
     (far ? split<3, true, T> : split<3, false, T>)(sampling, positions, padded, cells);

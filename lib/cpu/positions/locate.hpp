@@ -19,6 +19,8 @@ struct Offsets {
 template <class T>
 struct Cells : Offsets {
   alignas(64) T fraction[max_rank][run_length];
+  /// If the sampling differentiates: on each axis, the outputs that lie in a mirror image.
+  RunMask mirrored[max_rank];
 };
 
 void locate(const Sampling<float>& sampling, const OutputRun& run, Cells<float>& cells);

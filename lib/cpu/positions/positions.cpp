@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "core/affine_map.hpp"
+
 #define HWY_TARGET_INCLUDE "cpu/positions/positions.cpp"
 #include "cpu/each_target.hpp"
 #include "cpu/positions/field_steps-inl.hpp"
@@ -24,9 +26,63 @@ void start_from_grid(const AffineMap& map, const OutputRun& run, Positions& posi
   }
 }
 
+/// Adds `count` entries of a field's row to the positions. Only a stride that is known is
+/// vectorised.
+template <class E>
+void add_entries(const Array& field, Index first, int count, Positions& positions) {
+  const E* entry = static_cast<const E*>(field.data) + first;
+  const auto add = [&]<int Rank>(const E* lowest, auto stride, auto next) HWY_ATTR {
+    // Two rows on.
+    for (Index i = 0; i < count * stride; i += 64 / sizeof(E)) {
+      __builtin_prefetch(lowest + 2 * field.stride[1] + i);
+    }
+    const bool reversed = field.channel_stride < 0 && next == 1;
+    double* __restrict x = positions.axis[reversed ? Rank - 1 : 0];
+    double* __restrict y = positions.axis[reversed ? Rank - 2 : 1];
+    double* __restrict z = positions.axis[reversed && Rank == 3 ? 0 : 2];
+    for (Index i = 0; i < count; ++i) {
+      x[i] += lowest[i * stride];
+      y[i] += lowest[i * stride + next];
+      z[i] += Rank == 3 ? lowest[i * stride + 2 * next] : 0;
+    }
+  };
+  constexpr std::integral_constant<Index, 1> one;
+  if (field.stride[0] == field.channels && std::abs(field.channel_stride) == 1 &&
+      field.channels > 1) {
+    const E* lowest = entry + min_of<Index>((field.channels - 1) * field.channel_stride, 0);
+    field.channels == 3
+        ? add.template operator()<3>(lowest, std::integral_constant<Index, 3>(), one)
+        : add.template operator()<2>(lowest, std::integral_constant<Index, 2>(), one);
+    return;
+  }
+  for (int a = 0; a < field.channels; ++a, entry += field.channel_stride) {
+    double* __restrict x = positions.axis[a];
+    const Index stride = field.stride[0];
+    for (Index i = 0; stride == 1 && i < count; ++i) {
+      x[i] += entry[i];
+    }
+    for (Index i = 0; stride != 1 && i < count; ++i) {
+      x[i] += entry[i * stride];
+    }
+  }
+}
+
+template <class E>
+void read_coordinates(const Array& axis, const OutputRun& run, double* __restrict to) {
+  const E* first = static_cast<const E*>(axis.data);
+  for (int i = 0; i < run.count; ++i) {
+    to[i] = first[run.at(i)[0] * axis.stride[0]];
+  }
+}
+
 void start_from_points(const Mapping& mapping, const OutputRun& run, Positions& positions) {
-  for (int i = 0; i < run.padded(); ++i) {
-    positions.set(i, i < run.count ? mapping.point(run.at(i)[0]) : Triple<double>{});
+  for (int a = 0; a < max_rank; ++a) {
+    const int given = a < mapping.point_rank ? run.count : 0;
+    if (const Array& axis = mapping.points[a]; given > 0) {
+      (axis.type == ElementType::float32 ? read_coordinates<float>
+                                         : read_coordinates<double>)(axis, run, positions.axis[a]);
+    }
+    std::fill(positions.axis[a] + given, positions.axis[a] + run.padded(), 0.0);
   }
   apply_affine(mapping.affine, positions, run.padded(), positions);
 }
@@ -85,21 +141,61 @@ bool move_together(const MapStep& step, const OutputRun& run, Positions& positio
   }
 }
 
+void apply_after(const MapStep& step, const OutputRun& run, Positions& positions) {
+  if (!std::ranges::equal(step.after.m, identity_map.m, std::ranges::equal)) {
+    apply_affine(step.after, positions, run.padded(), positions);
+  }
+}
+
+/// A field on the output's own grid is read at the output's index, so the first step needs no
+/// search. False if the chain starts in any other way.
+bool start_from_field(const Mapping& mapping, const OutputRun& run, Positions& positions) {
+  if (mapping.point_rank > 0 || mapping.step_count == 0) {
+    return false;
+  }
+  const MapStep& step = mapping.steps[0];
+  const Array& field = step.arrays[0];
+  const bool replaces = step.kind == MapStep::Kind::coordinates;
+  if (!(replaces || step.kind == MapStep::Kind::displacement)) {
+    return false;
+  }
+  const Triple<Index> last = run.at(run.count - 1);
+  const Triple<double> from = step.before(mapping.affine(to_double(run.first)));
+  const Triple<double> to = step.before(mapping.affine(to_double(last)));
+  Triple<Index> entry{};
+  for (int a = 0; a < field.channels; ++a) {
+    const double whole = rint_of(from[a]);
+    const double end = whole + (a == 0 ? run.count - 1 : 0);
+    if (!(abs_of(from[a] - whole) <= tie_tolerance && abs_of(to[a] - end) <= tie_tolerance &&
+          whole >= 0 && end < static_cast<double>(field.size[a]))) {
+      return false;
+    }
+    entry[a] = static_cast<Index>(whole);
+  }
+  start_from_grid(replaces ? AffineMap{} : mapping.affine, run, positions);
+  (field.type == ElementType::float32
+       ? add_entries<float>
+       : add_entries<double>)(field, field.offset(entry), run.count, positions);
+  apply_after(step, run, positions);
+  return true;
+}
+
 void map_run(const Mapping& mapping, const OutputRun& shared, Positions& positions) {
   const OutputRun run = shared;
+  const int done = start_from_field(mapping, run, positions) ? 1 : 0;
   if (mapping.point_rank > 0) {
     start_from_points(mapping, run, positions);
-  } else {
+  } else if (done == 0) {
     start_from_grid(mapping.affine, run, positions);
   }
-  for (int s = 0; s < mapping.step_count; ++s) {
+  for (int s = done; s < mapping.step_count; ++s) {
     const MapStep& step = mapping.steps[s];
     if (!move_together(step, run, positions)) {
       for (int i = 0; i < run.count; ++i) {
         apply_step_to(step, positions, i);
       }
     }
-    apply_affine(step.after, positions, run.padded(), positions);
+    apply_after(step, run, positions);
   }
   positions.monotonic = mapping.point_rank == 0 && mapping.step_count == 0;
   for (int i = run.count; i < run.padded(); ++i) {

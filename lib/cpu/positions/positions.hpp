@@ -8,10 +8,6 @@
 
 namespace texwarp::detail::cpu {
 
-/// A bit for each output of a run.
-using RunMask = std::uint64_t;
-static_assert(run_length == 8 * sizeof(RunMask));
-
 struct OutputRun {
   Triple<Index> first;
   int count;

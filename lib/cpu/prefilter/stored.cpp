@@ -1,6 +1,7 @@
 #include "cpu/prefilter/stored.hpp"
 
 #include <array>
+#include <cmath>
 #include <cstring>
 
 #include "core/host_array.hpp"
@@ -49,6 +50,27 @@ Array take_coefficients(const Array& shape, const Queue& queue) {
 double share_of_loading(const Request& request) {
   const auto samples = static_cast<double>(request.image().pixels());
   return samples / (samples + 4 * static_cast<double>(request.output.pixels()));
+}
+
+/// The part of an axis that a request's samplers may load, which is all that has to be smoothed.
+Interval entries_read(const Request& request, int a) {
+  const double* m = request.mapping.affine.m[a];
+  Interval reach{m[max_rank], m[max_rank]};
+  for (int b = 0; b < max_rank; ++b) {
+    const double span = m[b] * static_cast<double>(request.output.size[b] - 1);
+    (span < 0 ? reach.low : reach.high) += span;
+  }
+  const Axis& axis = request.spec.domain.axis[a];
+  const auto last = static_cast<double>(axis.size - 1);
+  const bool stays = reach.low >= 0 && reach.high <= last;
+  if (!request.is_affine_grid() ||
+      (!stays && (is_periodic(axis.boundary) || !request.spec.domain.fills()))) {
+    return inside_of(1, Outside::extend);
+  }
+  // A row of taps is loaded as a whole vector.
+  constexpr double margin = 16;
+  return {reach.low < 0 ? -HUGE_VAL : std::min(reach.low, last) - margin,
+          reach.high > last ? HUGE_VAL : std::max(reach.high, 0.0) + margin};
 }
 
 std::string_view run_prefilter(const Request& request, const Queue& queue) {
@@ -144,8 +166,10 @@ Sampling<T> sampling_of(const Request& request, const Stored& stored, const Queu
   if (request.smoothing) {
     Sampling<T> passes = sampling;
     passes.threads = sampling.threads.during(0, 0.5);
-    passes.task.domain.outside = Outside::extend;
-    std::ranges::fill(passes.task.domain.inside.at, inside_of(1, Outside::extend));
+    passes.task.domain.outside = Outside::keep;
+    for (int a = 0; a < max_rank; ++a) {
+      passes.task.domain.inside[a] = entries_read(request, a);
+    }
     passes.task.writer = {.array = smoothed};
     run_passes(passes, spec, request.smoothing->passes);
     sampling = {sampling.task, LinearTexels::of(smoothed), sampling.threads.during(0.5, 1)};

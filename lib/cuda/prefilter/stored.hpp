@@ -1,8 +1,8 @@
 // What samplers read on a GPU: the coefficients of a request's images, or their samples.
 #pragma once
 
+#include "core/math/image_texels.hpp"
 #include "cuda/paths.hpp"
-#include "cuda/prefilter/image_texels.hpp"
 
 namespace texwarp::detail::cuda {
 

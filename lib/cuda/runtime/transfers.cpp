@@ -89,7 +89,6 @@ void download(const void* device, const Array& host, const Queue& queue) {
   if (is_pinned_block(host) && copy_and_wait(host.data, device, bytes_of(host), queue)) {
     return;
   }
-  const KeepThreadsAwake awake;
   const Chunks chunks{host};
   // All are taken first, so that a lack of memory leaves the output untouched.
   std::array<std::optional<PinnedCache::Lease>, 2 * chunks_a_round> ring;
@@ -161,7 +160,6 @@ void upload(const Array& host, void* device, const Queue& queue) {
       copy_and_wait(device, host.data, bytes_of(host), queue)) {
     return;
   }
-  const KeepThreadsAwake awake;
   const Chunks chunks{host};
   for (Index first = 0; first < chunks.count(); first += chunks_a_round) {
     upload_round(chunks, first, device, queue);

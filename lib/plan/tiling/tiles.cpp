@@ -74,11 +74,6 @@ std::vector<Box> run_tiles(const Route& route, const Request& request, const Req
   // With all threads allowed, the lanes share the pool as they need it.
   const int all = queue.threads.count;
   const Threads each = queue.threads.at_most(all / (all < available_threads() ? lanes : 1));
-  // Between one lane's copies and another's.
-  std::optional<KeepThreadsAwake> awake;
-  if (lanes > 1) {
-    awake.emplace();
-  }
   Tiles tiles(request, readable, tally);
   parallel_for(boxes.count(), queue.threads.at_most(lanes), [&](Index number, int lane) {
     Scratch scratch = queue.scratch->lane(lane, route.lane_bytes);

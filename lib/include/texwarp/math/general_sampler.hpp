@@ -101,8 +101,8 @@ class TapSummer {
  private:
   const SplineTask<T>& task_;
   Triple<double> p_;
-  /// Moving onto a knot would cost double its accuracy, so that waits for a result that needs it.
-  double tolerance_ = sizeof(T) == sizeof(float) ? tie_tolerance : 1e-13;
+  /// It grows for a result that is not finite.
+  double tolerance_ = knot_tolerance<T>;
   bool placed_ = false;
   Triple<AxisTaps<T, Order>> taps_;
 };

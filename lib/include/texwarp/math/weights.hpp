@@ -39,6 +39,17 @@ struct AxisKernel {
     return sum;
   }
 
+  /// The kernel whose weights are the slopes of these.
+  [[nodiscard]] TEXWARP_INLINE AxisKernel derivative() const {
+    AxisKernel slopes = *this;
+    for (int d = 0; d <= degree; ++d) {
+      for (int k = 0; k < max_width; ++k) {
+        slopes.power[d][k] = d < degree ? static_cast<T>(d + 1) * power[d + 1][k] : 0;
+      }
+    }
+    return slopes;
+  }
+
   /// All weights, if the degree is at most `Degree`. The steps are unrolled, so that a GPU takes
   /// the powers as constant operands.
   template <int Degree, int Width>
@@ -123,6 +134,10 @@ TEXWARP_INLINE QuickAxis quick_axis(const Domain& domain, int a, const AxisKerne
           kernel.is_nearest() ? 0.5 + tie_tolerance : kernel.shift,
           -static_cast<int>(lead_of(width) + domain.axis[a].first)};
 }
+
+/// How near a knot a position is taken to be on it. More would cost double its accuracy.
+template <class T>
+constexpr double knot_tolerance = sizeof(T) == sizeof(float) ? tie_tolerance : 1e-13;
 
 /// `first` is a lattice index. A coordinate within `tolerance` of a knot is moved onto it.
 template <class T>

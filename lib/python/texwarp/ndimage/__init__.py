@@ -17,11 +17,12 @@ from .._arrays.numbers import axis_number, lengths_of, numbers, vector_of
 from .._arrays.places import is_array, view_of
 from .._arrays.results import place_for
 from .._arrays.transfer import apart_from, copy, real_view, table_of
-from .._arrays.view import Array
+from .._arrays.view import Array, Floats, Shape, View
 from .._errors import ArgumentError, PeerError
 from . import _arguments as arguments
-from ._modes import filter_axes
-from ._sampling import at_gpu_points, at_points, on_grid, zoom_nearest
+from . import _repeats as repeats
+from ._modes import Sampling, filter_axes
+from ._sampling import at_points, on_grid, zoom_nearest
 
 __all__ = [
     "affine_transform",
@@ -83,11 +84,11 @@ def map_coordinates(
     >>> map_coordinates(np.arange(12.0).reshape(4, 3), [[0.5, 2], [0.5, 1]], order=1)
     array([2., 7.])
     """
-    is_plain = output is None and (type(cval) is float or (type(cval) is int and abs(cval) < 2**63))
-    sampling = arguments.sampling_of(order, mode, prefilter, float(cval) if is_plain else 0.0)
+    given = order, mode, prefilter, cval
+    if output is None and (again := repeats.again_at_points(given, input, coordinates)) is not None:
+        return again
+    sampling = arguments.sampling_of(order, mode, prefilter)
     source, points = view_of(input, "input"), real_view(coordinates, "coordinates")
-    if is_plain and (values := at_gpu_points(source, points, sampling)) is not None:
-        return values
     shape = points.shape[1:]
     arguments.check_ranks(source, shape)
     if points.shape[0] != len(source.shape):
@@ -103,6 +104,29 @@ def map_coordinates(
         table = apart_from(table, result.view)
     for part, into, each in arguments.jobs(source, result.flat(), sampling, cval):
         at_points(part, table, into, each)
+    if output is None:
+        repeats.keep_at_points(given, (input, coordinates), (source, points, table), result, sampling)
+    return result.finish()
+
+
+def _through(
+    matrix: Floats,
+    given: tuple[Array, View],
+    wanted: tuple[Any, Shape],
+    sampling: Sampling,
+    cval: Any,
+    carried: Sequence[int] = (),
+) -> Array:
+    """`given` is the input and its view, and `wanted` the caller's `output` and its shape."""
+    (array, source), (output, shape) = given, wanted
+    is_usual = output is None and repeats.moves_every_axis(matrix)
+    if is_usual and (again := repeats.again_on_grid(array, matrix, shape, sampling, cval)) is not None:
+        return again
+    result = arguments.result_of(output, source, shape, source.place, depth=1)
+    for part, into, each in arguments.jobs(source, result.view, sampling, cval):
+        on_grid(part, matrix, into, each, carried)
+    if is_usual:
+        repeats.keep_on_grid(array, source, result.view, sampling, cval)
     return result.finish()
 
 
@@ -131,10 +155,7 @@ def affine_transform(
     shape = lengths_of(output_shape, "output_shape")
     arguments.check_ranks(source, shape)
     affine = arguments.affine_matrix(matrix, offset, source.ndim, len(shape))
-    result = arguments.result_of(output, source, shape, source.place)
-    for part, into, each in arguments.jobs(source, result.view, sampling, cval):
-        on_grid(part, affine, into, each)
-    return result.finish()
+    return _through(affine, (input, source), (output, shape), sampling, cval)
 
 
 def shift(
@@ -156,10 +177,7 @@ def shift(
     arguments.check_ranks(source, source.shape)
     matrix = np.eye(source.ndim, source.ndim + 1)
     matrix[:, -1] = -arguments.per_axis(shift, source.ndim, "shift")
-    result = arguments.result_of(output, source, source.shape, source.place)
-    for part, into, each in arguments.jobs(source, result.view, sampling, cval):
-        on_grid(part, matrix, into, each)
-    return result.finish()
+    return _through(matrix, (input, source), (output, source.shape), sampling, cval)
 
 
 def zoom(
@@ -184,16 +202,17 @@ def zoom(
     source = view_of(input, "input")
     arguments.check_ranks(source, source.shape)
     grid = arguments.Zoom.of(source.shape, zoom, grid_mode)
+    is_copy = prefilter and grid.is_identity
+    if not is_copy:
+        grid.advise(mode)
+    if not is_copy and (sampling.order > 0 or 0 in grid.shape):
+        return _through(grid.matrix(), (input, source), (output, grid.shape), sampling, cval)
     result = arguments.result_of(output, source, grid.shape, source.place)
-    if prefilter and grid.is_identity:
+    if is_copy:
         for part, into in arguments.paired_parts(source, result.view):
             copy(part, into, "truncate")
-        return result.finish()
-    grid.advise(mode)
-    for part, into, each in arguments.jobs(source, result.view, sampling, cval):
-        if sampling.order > 0 or into.size == 0:
-            on_grid(part, grid.matrix(), into, each)
-        else:
+    else:
+        for part, into, each in arguments.jobs(source, result.view, sampling, cval):
             zoom_nearest(part, grid.matrix(), into, each, grid.positions())
     return result.finish()
 
@@ -243,7 +262,5 @@ def rotate(
     matrix = np.eye(ndim, ndim + 1)
     matrix[np.ix_(plane, plane)] = turn
     matrix[plane, -1] = (old - 1) / 2 - turn @ ((new - 1) / 2)
-    result = arguments.result_of(output, source, tuple(shape.tolist()), source.place)
-    for part, into, each in arguments.jobs(source, result.view, sampling, cval):
-        on_grid(part, matrix, into, each, [a for a in range(ndim) if a not in plane])
-    return result.finish()
+    carried = [a for a in range(ndim) if a not in plane]
+    return _through(matrix, (input, source), (output, tuple(shape.tolist())), sampling, cval, carried)

@@ -120,8 +120,8 @@ class Zoom(NamedTuple):
         return [(np.arange(n) + self.half) * step - self.half for n, step in axes]
 
 
-def result_of(output: Any, source: View, shape: Shape, place: Place) -> Result:
-    """`output` is None, an element type or an array."""
+def result_of(output: Any, source: View, shape: Shape, place: Place, depth: int = 0) -> Result:
+    """`output` is None, an element type or an array. `depth` counts the calls below the public one."""
     if output is None:
         return Result.new(place, shape, source.nominal)
     if is_array(output):
@@ -134,7 +134,7 @@ def result_of(output: Any, source: View, shape: Shape, place: Place) -> Result:
         if kind not in "biufc":
             raise PeerError(f"output must have numeric dtype, not {dtype}")
         if source.is_complex and kind != "c" and not isinstance(output, str):
-            warnings.warn("promoting specified output dtype to complex", stacklevel=3)
+            warnings.warn("promoting specified output dtype to complex", stacklevel=3 + depth)
             dtype = np.promote_types(dtype if isinstance(dtype, np.dtype) else "f4", np.complex64)
         result = Result.new(place, shape, dtype)
     if source.is_complex and not result.view.is_complex:

@@ -7,16 +7,7 @@ import numpy as np
 from .. import _core
 from .._affine import Affine
 from .._arrays.transfer import apart_from, copy, dense_copy, fill_with, run
-from .._arrays.view import (
-    ELEMENT_TYPES,
-    FLOAT64,
-    MAX_RANK,
-    Array,
-    Floats,
-    View,
-    merge_last,
-    paired_planes,
-)
+from .._arrays.view import FLOAT64, MAX_RANK, Floats, View, merge_last, paired_planes
 from .._regions import reach_of
 from .._transforms import Chain
 from ._any_rank import on_grid_of_any_rank, sample_any_rank
@@ -29,12 +20,18 @@ from ._ties import grid_nudges, nudged_points
 MOST_ALWAYS_IN_DOUBLE = 256
 
 
+def goes_in_double(source: View, target: View, sampling: Sampling) -> bool:
+    """Whether `source` is first copied to float64."""
+    on_host = source.stream is None and target.stream is None
+    is_small = source.size + target.size <= MOST_ALWAYS_IN_DOUBLE
+    return on_host and is_small and sampling.order >= 2 and source.dtype != FLOAT64
+
+
 def prepared(
     source: View, target: View, sampling: Sampling, active: tuple[bool, ...]
 ) -> tuple[View, _core.Image, _core.Options]:
     """What to sample, and how."""
-    on_host = source.stream is None and target.stream is None
-    if on_host and sampling.order >= 2 and source.size + target.size <= MOST_ALWAYS_IN_DOUBLE:
+    if goes_in_double(source, target, sampling):
         source = dense_copy(source, FLOAT64)
     if not sampling.needs_padding(source, target):
         return source, source.image(len(active)), options_of(sampling, active)
@@ -54,33 +51,6 @@ def at_points(source: View, table: View, values: View, sampling: Sampling) -> No
         source, image, options = prepared(source, values, sampling, (True,) * len(source.shape))
         sample = _core.sample_repeating if sampling.mode.repeats else _core.sample
         run(sample, (image, table.image(1), values.image(1), options), values, source, table)
-
-
-def at_gpu_points(source: View, points: View, sampling: Sampling) -> Array | None:
-    """The usual call of `map_coordinates` on a GPU, whose time is mostly Python's, in few steps.
-
-    None if the call is any other. `points` is (source.ndim, count).
-    """
-    rank, stream, place = len(source.shape), source.stream, source.place
-    if (
-        stream is None
-        or points.stream != stream
-        or not (place.frees_in_order and points.place.frees_in_order)
-        or source.nominal not in ELEMENT_TYPES
-        or len(points.shape) != 2
-        or not 0 < points.shape[0] == rank <= MAX_RANK
-        or 0 in source.shape
-        or sampling.needs_padding(source, source)
-        or sampling.folds_ties
-    ):
-        return None
-    array, values = place.new(points.shape[1:], source.dtype)
-    element = ELEMENT_TYPES[points.dtype]
-    table = _core.Image(points.address, element, points.shape, points.strides, "cs", None)
-    sample = _core.sample_repeating if sampling.mode.repeats else _core.sample
-    options = options_of(sampling, (True,) * rank)
-    sample(source.image(rank), table, values.image(1), options, (stream, place.lend))
-    return place.hand_over(array)
 
 
 def on_grid(

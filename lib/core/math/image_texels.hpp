@@ -3,7 +3,7 @@
 
 #include <texwarp/math/discrete_sampler.hpp>
 
-namespace texwarp::detail::cuda {
+namespace texwarp::detail {
 
 struct ImageTexels {
   Array image;
@@ -14,6 +14,19 @@ struct ImageTexels {
   [[nodiscard]] TEXWARP_INLINE Index offset(int a, Index i) const {
     const Index sample = axis[a].sample_at(i);
     return sample < 0 ? fill_offset : sample * image.stride[a];
+  }
+
+  /// The entry that coefficients would have at `at`. The image lies `start` elements further on.
+  template <class T>
+  [[nodiscard]] TEXWARP_INLINE T load(const Triple<Index>& at, Index channel,
+                                      Index start = 0) const {
+    Index sum = 0;
+    TEXWARP_NO_UNROLL
+    for (int a = 0; a < max_rank; ++a) {
+      sum += offset(a, axis[a].first + at[a]);
+    }
+    return is_fill(sum) ? static_cast<T>(fill[channel])
+                        : image.load<T>(start + channel * image.channel_stride + sum);
   }
 };
 
@@ -32,18 +45,10 @@ struct ItemImage {
     return sampling.task.items.image_offset(item) + channel * sampling.texels.image.channel_stride;
   }
 
-  /// The entry that coefficients would have at `at`.
   template <class T>
   [[nodiscard]] TEXWARP_INLINE T load(const Triple<Index>& at, Index channel) const {
-    const ImageTexels& texels = sampling.texels;
-    Index sum = 0;
-    TEXWARP_NO_UNROLL
-    for (int a = 0; a < max_rank; ++a) {
-      sum += texels.offset(a, texels.axis[a].first + at[a]);
-    }
-    return is_fill(sum) ? static_cast<T>(texels.fill[channel])
-                        : texels.image.load<T>(start_of(channel) + sum);
+    return sampling.texels.load<T>(at, channel, sampling.task.items.image_offset(item));
   }
 };
 
-}  // namespace texwarp::detail::cuda
+}  // namespace texwarp::detail
