@@ -4,6 +4,7 @@
 #include "api/inquiries.hpp"
 #include "api/scipy_modes.hpp"
 #include "core/affine_map.hpp"
+#include "core/shrink.hpp"
 #include "plan/arguments.hpp"
 #include "plan/placement.hpp"
 #include "plan/tiling/region.hpp"
@@ -36,7 +37,12 @@ Region plan_region(const Geometry& image, const Transform& transform, const Geom
   if (ends == Ends::repeat) {
     make_repeat(request);
   }
-  return region_of(request, reach_of(request, {{}, chain.grid}, threads_of(options)).positions);
+  Bounds positions = reach_of(request, {{}, chain.grid}, threads_of(options)).positions;
+  if (!request.pyramid.empty()) {
+    // A footprint may be of any size.
+    std::ranges::fill(positions.at, Interval{-HUGE_VAL, HUGE_VAL});
+  }
+  return region_of(request, positions);
 }
 
 }  // namespace
@@ -55,7 +61,11 @@ double shrink_factor(const Geometry& image, const Transform& transform, const Ge
   const AffineMap first = lower_chain(transform, 0, ends, steps);
   const std::optional<AffineMap> affine = affine_part(first, steps);
   const std::optional<AffineMap> inverse = affine ? invert(restrict_to(*affine, rank)) : affine;
-  double factor = 1;
+  Domain domain{rank};
+  for (int a = 0; a < max_rank; ++a) {
+    domain.inside[a] = inside_of(a < rank ? image.size[a] : 1, Outside::fill);
+  }
+  double factor = uneven_shrink(first, steps, ends.grid, domain);
   for (int a = 0; inverse && a < rank; ++a) {
     factor = std::max(factor, image.size[a] > 1 ? samples_a_step(*inverse, a) : 1);
   }

@@ -1,6 +1,7 @@
 // Algebra on the plain affine maps that samplers take.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string_view>
@@ -26,6 +27,10 @@ TEXWARP_API std::optional<AffineMap> invert(const AffineMap& map);
 AffineMap restrict_to(const AffineMap& map, int rank);
 
 bool is_finite(const AffineMap& map);
+
+inline bool is_identity(const AffineMap& map) {
+  return std::ranges::equal(map.m, identity_map.m, std::ranges::equal);
+}
 
 /// From index to point, in a space of `space_rank` axes, which may be more than the grid has.
 /// `what` names the geometry in errors.

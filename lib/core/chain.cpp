@@ -103,7 +103,42 @@ class Lowering {
   }
   void operator()(const RoundToEven& /*step*/) { add_planar(Kind::round, false); }
 
+  void operator()(const DeformationAndField& step) {
+    const bool comes_first = steps_.size() == first_step_ && is_identity(restrict_to(head_, rank_));
+    add(Kind::bspline, step.control_points);
+    add(Kind::displacement, step.field);
+    const Array field = steps_.back().arrays[0];
+    if (!comes_first || !std::ranges::equal(field.size.at, ends_.grid.at)) {
+      reject(
+          "a deformation with a field must be the first step, and the field of the output's size");
+    }
+    steps_.pop_back();
+    steps_.back().kind = Kind::summed;
+    steps_.back().arrays[1] = field;
+  }
+
+  void operator()(const HeldAffine& step) {
+    const Array matrix = item_of(step.matrix, "affine matrix");
+    if (step.matrix.size() != Size{rank_ + 1, rank_}) {
+      reject("affine matrix has size ", step.matrix.size(), ", which does not suit rank ", rank_);
+    }
+    if (!matrix.residence.on_gpu && is_finite(held_map(matrix))) {
+      append(held_map(matrix));
+    } else {
+      steps_.push_back({.kind = Kind::held_affine, .arrays = {{matrix}}, .after = identity_map});
+    }
+  }
+
  private:
+  /// This item's part of a view of float32 or float64.
+  [[nodiscard]] Array item_of(const ImageView& view, std::string_view what) const {
+    const Array first = first_input(view, what);
+    if (view.type != ElementType::float32 && view.type != ElementType::float64) {
+      reject(what, " is ", name(view.type), "; it must be float32 or float64");
+    }
+    return moved_by(first, view.items > 1 ? item_ * view.item_stride : 0);
+  }
+
   MapStep& add_planar(Kind kind, bool variant) {
     check_rank(2, name_of(kind));
     return steps_.emplace_back(MapStep{.kind = kind, .variant = variant, .after = identity_map});
@@ -130,14 +165,10 @@ class Lowering {
 
   void add(MapStep::Kind kind, const ImageView& view) {
     const std::string_view what = name_of(kind);
-    const Array field =
-        moved_by(first_input(view, what), view.items > 1 ? item_ * view.item_stride : 0);
+    const Array field = item_of(view, what);
     check_rank(view.rank(), what);
     if (view.channels != rank_) {
       reject(what, " has ", view.channels, " channel(s), but rank ", rank_, " needs ", rank_);
-    }
-    if (view.type != ElementType::float32 && view.type != ElementType::float64) {
-      reject(what, " is ", name(view.type), "; it must be float32 or float64");
     }
     const Index least = kind == Kind::bspline ? 4 : 1;
     for (int a = 0; a < rank_; ++a) {
@@ -176,18 +207,15 @@ struct Summing {
     return {Kind::coordinates, step.map.items, &step.map};
   }
   StepSummary operator()(const SlicePositions& /*step*/) const { return {Kind::slices}; }
-  /// The adapters' steps, which no Plan gets.
+  // The adapters' steps, which no Plan gets.
+  StepSummary operator()(const DeformationAndField& step) const {
+    return {Kind::summed, step.field.items != 1 ? step.field.items : step.control_points.items};
+  }
+  StepSummary operator()(const HeldAffine& step) const {
+    return {Kind::held_affine, step.matrix.items};
+  }
   StepSummary operator()(const auto& /*step*/) const { return {Kind::pixel_map}; }
 };
-
-double widest_gap(const Array& slices) {
-  const auto* z = static_cast<const double*>(slices.data);
-  double widest = 0;
-  for (Index i = 1; i < slices.size[0]; ++i) {
-    widest = std::max(widest, z[i] - z[i - 1]);
-  }
-  return widest;
-}
 
 }  // namespace
 
@@ -216,21 +244,6 @@ AffineMap lower_chain(const Transform& transform, Index item, const ChainEnds& e
   return lowering.head();
 }
 
-std::optional<AffineMap> affine_part(const AffineMap& first, std::span<const MapStep> steps) {
-  AffineMap product = first;
-  for (const MapStep& step : steps) {
-    if (step.kind == Kind::slices) {
-      AffineMap to_slices = identity_map;
-      to_slices.m[2][2] = 1 / widest_gap(step.arrays[0]);
-      product = compose(product, to_slices);
-    } else if (step.kind != Kind::displacement && step.kind != Kind::bspline) {
-      return std::nullopt;
-    }
-    product = compose(product, step.after);
-  }
-  return product;
-}
-
 bool same_step(const MapStep& a, const MapStep& b) {
   const auto same = [](const AffineMap& x, const AffineMap& y) {
     return std::ranges::equal(x.m, y.m, std::ranges::equal);
@@ -246,7 +259,10 @@ std::string_view name_of(MapStep::Kind kind) {
       return "projective transform";
     case Kind::displacement:
       return "displacement field";
+    case Kind::held_affine:
+      return "affine matrix";
     case Kind::bspline:
+    case Kind::summed:
       return "B-spline deformation";
     case Kind::coordinates:
       return "coordinate map";

@@ -35,10 +35,6 @@ bool differs_by_item(const Transform& transform, Index items);
 AffineMap lower_chain(const Transform& transform, Index item, const ChainEnds& ends,
                       std::vector<MapStep>& steps);
 
-/// A chain without its deformations, for judging how far it shrinks. Uneven slices count by their
-/// widest gap, so that thick ones are not blurred. Nothing if a step has no one scale.
-std::optional<AffineMap> affine_part(const AffineMap& first, std::span<const MapStep> steps);
-
 bool same_step(const MapStep& a, const MapStep& b);
 
 std::string_view name_of(MapStep::Kind kind);

@@ -11,6 +11,9 @@ namespace texwarp::detail {
 namespace {
 
 SamplerForm form_of(const Spec& spec) {
+  if (spec.antialias && spec.method == Method::spline) {
+    return {spec.method, spec.domain.rank, 0, false, true};
+  }
   const bool sinc = std::ranges::count(spec.kernel, Kernel::Family::sinc, &Kernel::family) > 0;
   return {spec.method, spec.domain.rank, spec.width, sinc};
 }
@@ -61,6 +64,9 @@ std::vector<std::byte> spline_bytes(const Spec& spec, const cuda::Texels& texels
 
 std::string sampler_type_name(const SamplerForm& form, ElementType value) {
   constexpr const char* families[] = {"Polynomial", "Nearest", "Label", "Gaussian", "MultiLabel"};
+  if (form.antialias) {
+    return "texwarp::AntialiasSampler<" + std::to_string(form.rank) + ", " + cpp_name(value) + ">";
+  }
   std::string name = std::string("texwarp::") +
                      (form.sinc ? "Sinc" : families[static_cast<int>(form.method)]) + "Sampler<" +
                      std::to_string(form.rank) + ", ";
@@ -71,9 +77,8 @@ std::string sampler_type_name(const SamplerForm& form, ElementType value) {
 }
 
 std::string sampler_type_for(const Spec& spec) {
-  if (spec.argmax || spec.antialias) {
-    refuse("a sampler gives one channel at one point, so it cannot follow ",
-           spec.argmax ? "argmax" : "antialias");
+  if (spec.argmax) {
+    refuse("a sampler gives one channel at one point, so it cannot follow argmax");
   }
   return sampler_type_name(form_of(spec),
                            spec.method == Method::spline ? spec.compute_type : spec.image_type);
@@ -81,7 +86,7 @@ std::string sampler_type_for(const Spec& spec) {
 
 std::vector<std::byte> sampler_bytes(const Spec& spec, const cuda::Texels& texels,
                                      const void* resident) {
-  if (spec.method == Method::spline) {
+  if (spec.method == Method::spline && !spec.antialias) {
     return spec.is_wide() ? spline_bytes<double>(spec, texels, resident)
                           : spline_bytes<float>(spec, texels, resident);
   }

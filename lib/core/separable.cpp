@@ -92,7 +92,8 @@ std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affin
   }
   Separable plan{.output_axis = *order};
   const auto stretches = [&](int a) {
-    return low_passes(spec, a, std::abs(affine.m[a][(*order)[a]]));
+    return (spec.cuts && a < spec.domain.rank) ||
+           low_passes(spec, a, std::abs(affine.m[a][(*order)[a]]));
   };
   plan.required = spec.area || stretches(0) || stretches(1) || stretches(2);
   for (int a = 0; a < max_rank; ++a) {
@@ -104,10 +105,12 @@ std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affin
             .outputs = output_size[(*order)[a]],
             .scale = scale,
             .offset = affine.m[a][3],
-            .spread = stretches(a) ? std::abs(scale) : 1};
+            .spread = stretches(a) ? std::max(std::abs(scale), 1.0) : 1,
+            .cuts = spec.cuts};
     double rows = stretches(a) ? 2 * std::ceil(taps / 2 * pass.spread) : taps;
     if (spec.area && a < spec.domain.rank) {
       pass.shape = Pass::Shape::area;
+      pass.cuts = true;
       pass.spread = std::abs(scale);
       rows = 2 * std::ceil((pass.spread + 1) / 2);
     }

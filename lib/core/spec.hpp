@@ -36,11 +36,14 @@ struct Spec {
   double antialias_above;
   /// As in `Conventions`.
   bool area = false;
+  bool cuts = false;
   double rim_width = 0;
   /// `domain.inside` was given, and does not follow from the size.
   bool given_inside = false;
   /// For the window of a tile, the range of the whole signal.
   Range known_range = Range::empty();
+  /// How many times each axis's kernel is differentiated.
+  Triple<int> derivative{};
 
   [[nodiscard]] bool needs_range() const {
     return method == Method::spline &&
@@ -50,6 +53,9 @@ struct Spec {
   /// boundary uses them.
   [[nodiscard]] Range range_of_fill() const;
   [[nodiscard]] bool may_low_pass() const { return is_finite(antialias_above); }
+  [[nodiscard]] bool differentiates() const {
+    return derivative[0] + derivative[1] + derivative[2] > 0;
+  }
   [[nodiscard]] bool is_wide() const { return compute_type == ElementType::float64; }
 };
 
@@ -89,9 +95,15 @@ std::string kernel_names(const Spec& spec);
 
 template <class T>
 Triple<AxisKernel<T>> polynomials_of(const Spec& spec) {
-  return {{polynomials_of<T>(spec.kernel[0], spec.width),
-           polynomials_of<T>(spec.kernel[1], spec.width),
-           polynomials_of<T>(spec.kernel[2], spec.width)}};
+  Triple<AxisKernel<T>> kernels{{polynomials_of<T>(spec.kernel[0], spec.width),
+                                 polynomials_of<T>(spec.kernel[1], spec.width),
+                                 polynomials_of<T>(spec.kernel[2], spec.width)}};
+  for (int a = 0; a < max_rank; ++a) {
+    for (int n = 0; n < spec.derivative[a]; ++n) {
+      kernels[a] = kernels[a].derivative();
+    }
+  }
+  return kernels;
 }
 
 }  // namespace texwarp::detail

@@ -22,7 +22,11 @@ constexpr const Path* table[] = {&separable_in_place,
                                  &general,
                                  &prefilter_alone,
                                  &load_store,
-                                 &move_points};
+                                 &move_points,
+                                 &probes,
+                                 &derivative,
+                                 &adjoint,
+                                 &position_gradients};
 
 struct HostBlock final : Block {
   HostMemory memory;

@@ -13,6 +13,8 @@ extern const Path means_of_cells, filtered_frames, resized_frames, byte_frames, 
     load_store, move_points, strips, gradients, binned_gradients;
 /// These find positions a block at a time, without double.
 extern const Path discrete_columns, linear_columns, hardware_columns, gather_columns, load_columns;
+extern const Path anisotropic, probes, walked_values, walked_gradients, derivative,
+    position_gradients, adjoint;
 
 /// Lets the device decide whether a launch does anything, and in which order it takes its points.
 struct Gate {
@@ -40,6 +42,11 @@ void run_filtered(const Sampling<float>& sampling, Index items, const Gate& gate
 /// Gives a sampling the coefficients that result from the request's smoothing, in the scratch.
 template <class T>
 void smooth(Sampling<T>& sampling, const Request& request, const Queue& queue);
+
+/// Runs the passes on each image of a sampling's coefficients.
+template <class T>
+void filter_into(const Array& into, const Sampling<T>& from, const Spec& spec,
+                 const Separable& passes, Index images, const Queue& queue);
 
 /// Tiles and marching count from one position in a block, which needs its fraction to be exact.
 constexpr double farthest_block_position = 1e8;

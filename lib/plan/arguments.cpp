@@ -37,13 +37,17 @@ void check_channels(const ImageView& view, Index channels, std::string_view what
   }
 }
 
-Array shaped_output(const ImageView& view, const Size& size, Index channels,
-                    std::string_view what) {
-  const Array array = output_array(view, what);
+void check_shape(const ImageView& view, const Size& size, Index channels, std::string_view what) {
   if (view.size() != size) {
     reject(what, " has size ", view.size(), " but must have size ", size);
   }
   check_channels(view, channels, what);
+}
+
+Array shaped_output(const ImageView& view, const Size& size, Index channels,
+                    std::string_view what) {
+  const Array array = output_array(view, what);
+  check_shape(view, size, channels, what);
   return array;
 }
 
@@ -153,6 +157,7 @@ Signal signal_of(const ImageView& image, ElementType result, const Options& opti
       make_spec({image.size(), image.channels, image.type, {}},
                 result == ElementType::float64 ? result : compute_type_for(image.type), options);
   spec.area = conventions.area;
+  spec.cuts = conventions.cuts;
   spec.rim_width = conventions.rim_width;
   spec.method = conventions.rim_width > 0 ? Method::rim : spec.method;
   spec.domain.always_a_sample = conventions.always_a_sample;
@@ -182,8 +187,13 @@ Array grid_output(const Spec& spec, const ImageView& output) {
   return first;
 }
 
-Request grid_request(const Signal& signal, const Transform& transform, const ImageView& output) {
-  const Array first = grid_output(signal.spec, output);
+Request grid_request(const Signal& signal, const Transform& transform, const ImageView& output,
+                     Purpose purpose) {
+  const bool is_read = purpose == Purpose::adjoint || purpose == Purpose::position_gradients;
+  const Array first = is_read ? first_input(output, "values") : grid_output(signal.spec, output);
+  if (is_read) {
+    check_channels(output, signal.spec.domain.channels, "values");
+  }
   const Index items = output.items;
   if (signal.items != 1 && signal.items != items) {
     reject("image has ", signal.items, " items, but the output has ", items);
@@ -194,7 +204,9 @@ Request grid_request(const Signal& signal, const Transform& transform, const Ima
   const bool differs = differs_by_item(transform, items);
   const ChainEnds ends = ends_of(output.geometry, signal.to_index, signal.spec.domain.rank);
   std::optional<Request> folded =
-      differs ? std::nullopt : as_channels(signal, transform, first, items, output.item_stride);
+      differs || purpose == Purpose::position_gradients
+          ? std::nullopt
+          : as_channels(signal, transform, first, items, output.item_stride);
   Request request = folded ? std::move(*folded)
                            : Request{.spec = signal.spec,
                                      .source = {signal.image, {}},
@@ -204,6 +216,7 @@ Request grid_request(const Signal& signal, const Transform& transform, const Ima
   if (items == 0) {
     return {.spec = std::move(request.spec)};
   }
+  request.purpose = purpose;
   request.items.reserve(folded ? 1 : items);
   add_item(request, request.image(), request.output, transform, 0, ends);
   for (Index i = 1; !folded && i < items; ++i) {
@@ -222,11 +235,13 @@ Request grid_request(const Signal& signal, const Transform& transform, const Ima
   return request;
 }
 
-Request point_request(const Signal& signal, const Points& points, const PointOutputs& outputs) {
+Request point_request(const Signal& signal, const Points& points, const PointOutputs& outputs,
+                      Purpose purpose) {
   const Spec& spec = signal.spec;
   const int rank = spec.domain.rank;
   const Index channels = output_channels(spec, outputs.values);
-  Request request{.spec = spec, .source = {signal.image, {}}, .store = signal.store};
+  Request request{
+      .purpose = purpose, .spec = spec, .source = {signal.image, {}}, .store = signal.store};
   take_points(request, points);
   if (signal.items != 1) {
     reject("image is a batch of ", signal.items, " items, which this call does not take");
@@ -235,9 +250,14 @@ Request point_request(const Signal& signal, const Points& points, const PointOut
     reject("points have rank ", points.rank, " but the image has rank ", rank);
   }
   if (spec.antialias) {
-    refuse("antialias needs an affine grid, not a list of points");
+    refuse("antialias needs a grid, not a list of points");
   }
   request.mapping.affine = points.indices ? identity_map : signal.to_index;
+  if (purpose == Purpose::adjoint) {
+    request.output = input_array(outputs.values, "values");
+    check_shape(outputs.values, {points.count}, channels, "values");
+    return request;
+  }
   request.output = shaped_output(outputs.values, {points.count}, channels, "values");
   if (outputs.gradients != nullptr) {
     Derivatives& derivatives = request.derivatives;

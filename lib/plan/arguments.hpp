@@ -21,6 +21,9 @@ struct Conventions {
   /// Above 0, for a 2-D image with `linear` or `keys` and an output of its type: only positions
   /// this near the ends of `inside` are written, and a tap outside the image reads the output.
   double rim_width = 0;
+  /// With `antialias` on an axis-aligned grid: the kernel ends at the image's ends, and the rest of
+  /// it is scaled to sum to 1, as in Pillow and PyTorch.
+  bool cuts = false;
 };
 
 /// What is sampled: an image, a batch of them, or a store.
@@ -43,7 +46,8 @@ ChainEnds ends_of(const Geometry& output, const AffineMap& to_index, int rank);
 /// The first item of the output.
 Array grid_output(const Spec& spec, const ImageView& output);
 
-Request grid_request(const Signal& signal, const Transform& transform, const ImageView& output);
+Request grid_request(const Signal& signal, const Transform& transform, const ImageView& output,
+                     Purpose purpose = Purpose::sample);
 
 /// Makes the request again in double if its low-pass needs that.
 template <class Make>
@@ -68,7 +72,8 @@ struct PointOutputs {
   const ImageView* hessians = nullptr;
 };
 
-Request point_request(const Signal& signal, const Points& points, const PointOutputs& outputs);
+Request point_request(const Signal& signal, const Points& points, const PointOutputs& outputs,
+                      Purpose purpose = Purpose::sample);
 
 Request move_request(const Transform& transform, const Points& points, const ImageView& moved);
 

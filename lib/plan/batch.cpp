@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/shrink.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -12,7 +13,17 @@ LowPass kind_of(const LowPassPlan& plan) {
     return std::ranges::is_sorted(plan.separable->output_axis.at) ? LowPass::stretched
                                                                   : LowPass::transposed;
   }
-  return plan.smoothing ? LowPass::smoothed : LowPass::none;
+  return plan.is_local ? LowPass::local : (plan.smoothing ? LowPass::smoothed : LowPass::none);
+}
+
+/// Whether a job that may low-pass does so output by output.
+bool is_local(const Spec& spec, const Item& item, std::span<const MapStep> steps) {
+  const auto is_slices = [](const MapStep& step) { return step.kind == MapStep::Kind::slices; };
+  if (spec.antialias &&
+      (spec.precision == Precision::hardware || !std::ranges::all_of(steps, is_slices))) {
+    return std::ranges::max(spec.kernel, {}, &Kernel::taps).taps() > 1;
+  }
+  return uneven_shrink(item.affine, steps, item.output.size, spec.domain) > spec.antialias_above;
 }
 
 Likeness likeness_of(const Request& request) {
@@ -49,6 +60,12 @@ void summarise(Request& request) {
   request.separable =
       request.one_transform || kind_of(plan) != LowPass::none ? plan.separable : std::nullopt;
   request.smoothing = plan.smoothing;
+  if (plan.is_local) {
+    request.pyramid = plan_pyramid(request.spec);
+  }
+  if (request.purpose == Purpose::sample || request.purpose == Purpose::antialias) {
+    request.purpose = plan.is_local ? Purpose::antialias : Purpose::sample;
+  }
   request.likeness = request.items.empty() ? Likeness::single : likeness_of(request);
   request.one_image = std::ranges::all_of(
       request.items, [&](const Item& item) { return same_array(item.image, first.image); });
@@ -87,9 +104,6 @@ class Outputs {
 
 LowPassPlan plan_passes(const Request& request, const Item& item) {
   const std::span<const MapStep> steps = request.steps_of(item);
-  if (request.spec.antialias && !steps.empty()) {
-    refuse("antialias needs an affine transform, not a ", name_of(steps.front().kind));
-  }
   LowPassPlan plan;
   if (request.spec.method != Method::spline || item.output.pixels() == 0) {
     return plan;
@@ -98,6 +112,9 @@ LowPassPlan plan_passes(const Request& request, const Item& item) {
   const std::optional<Spec> own =
       as_first ? std::nullopt : std::optional(resized(request.spec, item.image.size));
   const Spec& spec = own ? *own : request.spec;
+  if (spec.may_low_pass() && is_local(spec, item, steps)) {
+    return {.is_local = true};
+  }
   if (steps.empty()) {
     plan.separable = plan_separable(spec, item.affine, item.output.size);
     if (spec.area && !plan.separable) {
@@ -144,6 +161,10 @@ void add_item(Request& request, const Array& image, const Array& output, const T
 }
 
 void close_batch(Request& request) {
+  if (request.reads_output()) {
+    summarise(request);
+    return;
+  }
   Outputs outputs(request.items);
   for (const MapStep& step : request.steps) {
     if (std::ranges::any_of(step.arrays.at,
@@ -185,10 +206,16 @@ ItemKind kind_of(const Item& item) {
 }
 
 Request part_of(const Request& request, std::span<const Index> items) {
-  Request part{.spec = request.spec,
+  Request part{.purpose = request.purpose,
+               .spec = request.spec,
                .source = request.source,
                .store = request.store,
+               .gradients = request.gradients,
                .one_transform = request.one_transform};
+  if (request.purpose == Purpose::position_gradients) {
+    // They are alike, and so run in their order.
+    part.gradients.array = moved_by(part.gradients.array, items[0] * part.gradients.item_stride);
+  }
   part.items.reserve(items.size());
   const Item* previous = nullptr;
   for (const Index number : items) {

@@ -34,6 +34,7 @@ Request part_of(const Request& request, std::span<const Index> items);
 struct LowPassPlan {
   std::optional<Separable> separable;
   std::optional<Smoothing> smoothing;
+  bool is_local = false;
 };
 LowPassPlan plan_passes(const Request& request, const Item& item);
 

@@ -6,24 +6,37 @@
 namespace texwarp::detail {
 namespace {
 
-bool can_be_cut(const Request& request) { return request.purpose == Purpose::sample; }
+/// For a request that cannot be cut.
+std::string_view name_of(Purpose purpose) {
+  switch (purpose) {
+    case Purpose::antialias:
+      return "antialias through this transform";
+    case Purpose::adjoint:
+      return "the adjoint";
+    case Purpose::prefilter:
+      return "prefilter";
+    case Purpose::load:
+      return "an Interpolant of this image";
+    case Purpose::move_points:
+      return "transform_points";
+    default:
+      return "a differentiable operator";
+  }
+}
 
 void check_budget(const Request& request, double bytes, const Queue& queue) {
-  constexpr std::string_view names[] = {"", "prefilter", "an Interpolant of this image",
-                                        "transform_points"};
   if (const double budget = memory_budget(queue.options);
       bytes > budget && queue.backend.is_gpu()) {
-    fail(ErrorCode::out_of_memory, names[static_cast<int>(request.purpose)], " needs ", bytes,
-         " bytes on ", queue.backend.device().name(), ", but the memory budget is ", budget);
+    fail(ErrorCode::out_of_memory, name_of(request.purpose), " needs ", bytes, " bytes on ",
+         queue.backend.device().name(), ", but the memory budget is ", budget);
   }
 }
 
 Route plan_within_budget(const Request& request, const Queue& queue) {
-  if (can_be_cut(request)) {
-    return plan_route(request, queue, memory_budget(queue.options));
+  Route route = plan_route(request, queue, memory_budget(queue.options));
+  if (!request.can_be_cut()) {
+    check_budget(request, route.total_bytes(), queue);
   }
-  Route route = plan_route(request, queue, HUGE_VAL);
-  check_budget(request, route.total_bytes(), queue);
   return route;
 }
 
@@ -31,7 +44,7 @@ Route plan_within_budget(const Request& request, const Queue& queue) {
 /// spare memory only that knows. On the host, trying a large one could get the process killed.
 Route within_spare_memory(Route route, const Request& request, const Queue& queue) {
   const Backend& backend = queue.backend;
-  if (!can_be_cut(request) ||
+  if (!request.can_be_cut() ||
       route.total_bytes() <= static_cast<double>(backend.total_bytes()) / 8) {
     return route;
   }
@@ -110,7 +123,7 @@ void run_within_memory(const Request& request, const Queue& queue, const Executi
     } catch (const Error& error) {
       const double tried = route.total_bytes();
       const bool whole = route.form == Route::Form::whole;
-      if (error.code() != ErrorCode::out_of_memory || !can_be_cut(request) ||
+      if (error.code() != ErrorCode::out_of_memory || !request.can_be_cut() ||
           how.lent.data != nullptr) {
         throw;
       }

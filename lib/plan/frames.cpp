@@ -97,7 +97,7 @@ FrameTask make_frame_task(const Request& request) {
     const MapStep& step = request.steps[0];
     if (step.arrays[0].type == ElementType::float32 &&
         step.arrays[1].type == ElementType::float32 && step.arrays[2].data == nullptr &&
-        !step.variant && std::ranges::equal(step.after.m, identity_map.m, std::ranges::equal)) {
+        !step.variant && is_identity(step.after)) {
       task.map[0] = step.arrays[0];
       task.map[1] = step.arrays[1];
       task.step_count = 0;

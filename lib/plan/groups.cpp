@@ -27,7 +27,7 @@ Request loading(const Request& request, Store* store) {
 /// each.
 std::unique_ptr<Store> plan_store(const Request& request, const Queue& queue, double limit,
                                   Route& route) {
-  if (!request.one_image || request.store != nullptr) {
+  if (!request.one_image || request.store != nullptr || request.purpose == Purpose::adjoint) {
     return nullptr;
   }
   Scratch counting(queue.backend.residence());
@@ -57,6 +57,10 @@ void add_groups(const Request& request, Numbers items, Store* store, const Queue
   }
   add_groups(request, items.first(items.size() / 2), store, queue, limit, groups);
   add_groups(request, items.subspan(items.size() / 2), store, queue, limit, groups);
+}
+
+bool sums_into_one_image(const Request& request) {
+  return request.purpose == Purpose::adjoint && request.one_image;
 }
 
 bool takes_batches(const Backend& backend) {
@@ -106,7 +110,8 @@ Route plan_groups(const Request& request, const Queue& queue, double limit) {
     route.lane_bytes = std::max(route.lane_bytes, group.route.workspace_bytes());
     route.texture_bytes = std::max(route.texture_bytes, group.route.texture_bytes);
   }
-  route.lanes = together ? 1 : lanes_for(route, request, queue, limit);
+  route.lanes =
+      together || sums_into_one_image(request) ? 1 : lanes_for(route, request, queue, limit);
   return route;
 }
 
@@ -127,8 +132,9 @@ void run_groups(const Route& route, const Request& request, const Queue& queue) 
   parallel_for(count, all.at_most(route.lanes), [&](Index number, int lane) {
     const Group& group = route.groups[number];
     Scratch scratch = queue.scratch->lane(lane, route.lane_bytes);
-    run_route(group.route, part_of(request, group.items, store.get()),
-              queue.with(scratch).with(each.for_part(number, count)), nullptr);
+    Request part = part_of(request, group.items, store.get());
+    part.adds_to_image = sums_into_one_image(request) && number > 0;
+    run_route(group.route, part, queue.with(scratch).with(each.for_part(number, count)), nullptr);
   });
 }
 

@@ -87,10 +87,12 @@ Workload workload_of(const Request& request) {
   const auto& axis = spec.domain.axis;
   const auto samples = static_cast<double>(axis[0].size * axis[1].size * axis[2].size);
   const bool lasting = request.purpose == Purpose::load;
-  const bool samples_now = request.purpose == Purpose::sample;
+  const bool samples_now = !lasting && request.purpose != Purpose::prefilter;
   const double sampled = lasting ? expected_passes * samples
                                  : static_cast<double>(samples_now ? request.output.pixels() : 0);
   const double rows = std::pow(spec.width, spec.domain.rank - 1);
+  // A scatter, or a few probes an output, beside a plain gather.
+  const double effort = !request.pyramid.empty() ? 16 : (request.reads_output() ? 4 : 1);
   // A frame is read where it lies, and its channels share a vector.
   const bool frame = samples_now && !request.has_points() && spec.domain.rank == 2 &&
                      spec.poles[0].count == 0 && !spec.may_low_pass();
@@ -98,8 +100,9 @@ Workload workload_of(const Request& request) {
   for (int a = 0; a < max_rank; ++a) {
     filtered *= static_cast<double>(axis[a].count + 2 * spec.poles[a].horizon);
   }
-  const double seconds = filtered * cpu_seconds_a_coefficient +
-                         sampled * (cpu_seconds_an_output + rows * cpu_seconds_a_row_of_taps);
+  const double seconds =
+      filtered * cpu_seconds_a_coefficient +
+      effort * sampled * (cpu_seconds_an_output + rows * cpu_seconds_a_row_of_taps);
   return {seconds * static_cast<double>(spec.domain.channels * request.size()) / (frame ? 2 : 1) /
               (request.separable ? 2 : 1),
           lasting};

@@ -124,6 +124,9 @@ Route plan_route(const Request& request, const Queue& queue, double limit) {
     std::optional<Route> parts = plan_to_read_less(request, *whole, queue);
     return std::move(parts ? *parts : *whole);
   }
+  if (request.items.empty() && !request.can_be_cut()) {
+    return choose_path(request, queue).value();
+  }
   // The rim of OpenCV's transparent border blends with its output, so it cannot start again.
   const bool reads_output = request.overwrites_image || request.spec.method == Method::rim;
   Scratch nowhere(Residence{});

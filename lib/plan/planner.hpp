@@ -55,7 +55,8 @@ struct Room {
 /// The best path that does the whole request in that room.
 std::optional<Route> choose_path(const Request& request, const Queue& queue, const Room& room = {});
 
-/// Throws if even the smallest parts need more than `limit` bytes.
+/// Throws if even the smallest tiles need more than `limit` bytes. What cannot be cut may need
+/// more.
 Route plan_route(const Request& request, const Queue& queue, double limit);
 
 /// What will run, for `path()`.

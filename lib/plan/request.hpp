@@ -1,12 +1,14 @@
 // One call's work, checked. Its arrays are the caller's, and only their layouts matter to a plan.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <texwarp/math/discrete_sampler.hpp>
 #include <vector>
 
-#include "core/separable.hpp"
+#include "core/math/transposed.hpp"
+#include "core/pyramid.hpp"
 
 namespace texwarp::detail {
 
@@ -14,13 +16,17 @@ class Store;
 
 enum class Purpose {
   sample,
-  prefilter,    ///< The output is the stored part of the spec's lattice.
-  load,         ///< The image goes into the store, and there is no output.
-  move_points,  ///< The output has the size {rank, points}, and there is no image.
+  antialias,           ///< To sample, with a low-pass that differs from output to output.
+  derivative,          ///< To sample the spec's derivative.
+  adjoint,             ///< The output is read, and the image is written.
+  position_gradients,  ///< The image and the output are read, and `gradients` is written.
+  prefilter,           ///< The output is the stored part of the spec's lattice.
+  load,                ///< The image goes into the store, and there is no output.
+  move_points,         ///< The output has the size {rank, points}, and there is no image.
 };
 
 /// What an item does to its image before it samples it.
-enum class LowPass { none, stretched, smoothed, transposed };
+enum class LowPass { none, stretched, smoothed, transposed, local };
 
 struct Item {
   Array image;
@@ -55,6 +61,12 @@ struct Request {
   /// the first, and only tell the kind of low-pass.
   std::optional<Separable> separable;
   std::optional<Smoothing> smoothing;
+  /// Its levels from 1 on, for a low-pass that is `local`.
+  std::vector<PyramidLevel> pyramid;
+  /// They are not staged, so they must be on the request's device.
+  PositionGradients gradients{};
+  /// An adjoint is added to what an earlier part of its batch has left there.
+  bool adds_to_image = false;
   /// An output shares memory with an image.
   bool overwrites_image = false;
 
@@ -74,6 +86,18 @@ struct Request {
     using enum MapStep::Kind;
     return !steps.empty() && (steps[0].kind == displacement || steps[0].kind == bspline ||
                               steps[0].kind == coordinates);
+  }
+  [[nodiscard]] bool has_learnt_steps() const {
+    return std::ranges::any_of(steps, [](const MapStep& step) {
+      return step.kind == MapStep::Kind::summed || step.kind == MapStep::Kind::held_affine;
+    });
+  }
+  [[nodiscard]] bool reads_output() const {
+    return purpose == Purpose::adjoint || purpose == Purpose::position_gradients;
+  }
+  /// Into tiles of its output.
+  [[nodiscard]] bool can_be_cut() const {
+    return purpose == Purpose::sample && !has_learnt_steps();
   }
   [[nodiscard]] bool must_be_separable() const { return separable && separable->required; }
   /// Any sampler that sums taps in software gives the result.
@@ -104,9 +128,16 @@ void for_each_array(AnyRequest& request, const Visit& visit) {
       visit(array, access);
     }
   };
-  offer(request.source.array, Access::read);
+  const Access to_image = request.purpose == Purpose::adjoint ? Access::write : Access::read;
+  const Access to_output = request.reads_output() ? Access::read : Access::write;
+  const bool writes_one_image = to_image == Access::write && request.one_image;
+  offer(request.source.array, to_image);
   for (auto& item : std::span(request.items).subspan(request.items.empty() ? 0 : 1)) {
-    offer(item.image, Access::read);
+    if (!writes_one_image) {
+      offer(item.image, to_image);
+    } else if constexpr (!std::is_const_v<AnyRequest>) {
+      item.image = request.source.array;
+    }
   }
   for (auto& step : request.steps) {
     for (auto& array : step.arrays.at) {
@@ -116,9 +147,9 @@ void for_each_array(AnyRequest& request, const Visit& visit) {
   for (auto& axis : request.mapping.points.at) {
     offer(axis, Access::read);
   }
-  offer(request.output, Access::write);
+  offer(request.output, to_output);
   for (auto& item : std::span(request.items).subspan(request.items.empty() ? 0 : 1)) {
-    offer(item.output, Access::write);
+    offer(item.output, to_output);
   }
   offer(request.derivatives.gradients, Access::write);
   offer(request.derivatives.hessians, Access::write);

@@ -58,8 +58,8 @@ Array Staging::input(const Array& array) {
   return packed;
 }
 
-Array Staging::output(const Array& array, Outside outside) {
-  outputs_are_read_ = outside == Outside::keep;
+Array Staging::output(const Array& array, Earlier values) {
+  outputs_are_read_ = values == Earlier::count;
   return queue_.backend.stages(array) ? place(array, outputs_) : array;
 }
 
@@ -72,10 +72,13 @@ const Request& Staging::stage(const Request& request) {
     return request;  // NOLINT(bugprone-return-const-ref-from-parameter): the header says so
   }
   staged_ = std::make_unique<Request>(request);
+  const Earlier values = request.spec.domain.outside == Outside::keep || request.adds_to_image
+                             ? Earlier::count
+                             : Earlier::are_lost;
   bool writes_in_place = false;
   for_each_array(*staged_, [&](Array& array, Access access) {
     writes_in_place = writes_in_place || (access == Access::write && !queue_.backend.stages(array));
-    array = access == Access::read ? input(array) : output(array, request.spec.domain.outside);
+    array = access == Access::read ? input(array) : output(array, values);
   });
   overwrites_image_ = request.overwrites_image;
   staged_->overwrites_image = request.overwrites_image && writes_in_place;

@@ -7,6 +7,9 @@
 
 namespace texwarp::detail {
 
+/// Whether a job needs the values that its output held.
+enum class Earlier { are_lost, count };
+
 /// Arrays that the back end reads where they lie pass through. The copies are in the scratch.
 class Staging {
  public:
@@ -14,7 +17,7 @@ class Staging {
 
   Array input(const Array& array);
   /// With `Outside::keep`, elements that the job does not write must keep their values.
-  Array output(const Array& array, Outside outside);
+  Array output(const Array& array, Earlier values);
   /// All its arrays. The result lives as long as this object and `request` do.
   const Request& stage(const Request& request);
 

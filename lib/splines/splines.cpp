@@ -196,7 +196,8 @@ std::string_view Splines::sample_on_gpu(const SplineLookup& lookup, const Queue&
       SplineLookup staged = lookup;
       staged.table = static_cast<const char*>(table.data);
       staged.queries = staging.input(lookup.queries);
-      staged.values = staging.output(lookup.values, writes_all ? Outside::extend : Outside::keep);
+      staged.values =
+          staging.output(lookup.values, writes_all ? Earlier::are_lost : Earlier::count);
       staging.around([&](const Queue& on) {
         for_each_line(staged,
                       [&](const SplineLookup& line) { ran = cuda::launch_splines(line, on); });

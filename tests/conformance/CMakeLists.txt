@@ -10,7 +10,7 @@ if(TEXWARP_HAS_CUDA)
 endif()
 
 texwarp_add_test(conformance_test WITH_OBJECTS suites.cpp harness/staging_cpu.cpp
-  antialias_test.cpp batch_limits_test.cpp batch_test.cpp columns_test.cpp defaults_test.cpp
+  adjoint_test.cpp antialias_test.cpp batch_limits_test.cpp batch_test.cpp columns_test.cpp defaults_test.cpp
   derivatives_test.cpp edge_cases_test.cpp gaps_test.cpp gaussian_test.cpp hardware_test.cpp non_finite_test.cpp
   paths_test.cpp plan_test.cpp positions_test.cpp prefilter_test.cpp properties_test.cpp
   runs_test.cpp sizes_test.cpp resize_test.cpp strips_test.cpp sweep_test.cpp transforms_test.cpp wild_input_test.cpp

@@ -13,7 +13,8 @@ target_compile_definitions(device_faults PUBLIC TEXWARP_DEFAULT_TEST_DATA="")
 target_compile_options(device_faults PUBLIC -O1)
 target_link_libraries(device_faults PUBLIC GTest::gtest_main INTERFACE texwarp_objects)
 foreach(name _Znwm cudaMalloc cudaFree cudaMallocFromPoolAsync cudaFreeAsync cudaMallocHost
-    cudaFreeHost cudaMalloc3DArray cudaFreeArray cudaCreateTextureObject cudaDestroyTextureObject
+    cudaFreeHost cudaMalloc3DArray cudaFreeArray cudaMallocMipmappedArray cudaFreeMipmappedArray
+    cudaCreateTextureObject cudaDestroyTextureObject
     cudaCreateSurfaceObject cudaDestroySurfaceObject cudaEventCreateWithFlags cudaEventDestroy
     cudaStreamCreateWithFlags cudaStreamDestroy cudaMemPoolCreate cudaMemPoolDestroy
     cudaStreamSynchronize cudaEventSynchronize cudaDeviceSynchronize)

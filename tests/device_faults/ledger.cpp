@@ -103,6 +103,11 @@ TEXWARP_MAKES(array, cudaMalloc3DArray,
               (cudaArray_t * a, const cudaChannelFormatDesc* b, cudaExtent c, unsigned d),
               (a, b, c, d))
 TEXWARP_FREES(array, cudaFreeArray, cudaArray_t)
+TEXWARP_MAKES(array, cudaMallocMipmappedArray,
+              (cudaMipmappedArray_t * a, const cudaChannelFormatDesc* b, cudaExtent c, unsigned d,
+               unsigned e),
+              (a, b, c, d, e))
+TEXWARP_FREES(array, cudaFreeMipmappedArray, cudaMipmappedArray_t)
 TEXWARP_MAKES(texture, cudaCreateTextureObject,
               (cudaTextureObject_t * a, const cudaResourceDesc* b, const cudaTextureDesc* c,
                const cudaResourceViewDesc* d),

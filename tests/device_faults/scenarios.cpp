@@ -27,6 +27,13 @@ void turn_and_shrink(Stage& s) {
   s.warp(s.image, turn_of(s).then(Affine::scaling({2, 2})), s.output);
 }
 
+void lay_flat(Stage& s) {
+  s.warp(s.image, Projective{{{2, 0.1, 3}, {0, 2, 1}, {0, -0.01, 1}}}, s.output);
+}
+
+void turn_back(Stage& s) { adjoint(s.image, turn_of(s), s.output, s.options); }
+void zoom_back(Stage& s) { adjoint(s.image, Affine::scaling({0.7, 1.1}), s.output, s.options); }
+
 void plan_and_turn(Stage& s) {
   s.through_a_plan = true;
   turn(s);
@@ -135,6 +142,14 @@ const std::vector<Scenario>& scenarios() {
       {"Separable", "separable", zoom, volume, {.antialias = true}},
       {"Strips", "in strips", zoom, volume, {.kernel = Kernel::keys(), .antialias = true}},
       {"Smoothed", "smoothed", turn_and_shrink, frame, {.antialias = true}},
+      {"Probes", "probes", lay_flat, frame, {.antialias = true}},
+      {"Anisotropic",
+       "anisotropic",
+       lay_flat,
+       frame,
+       {.precision = Precision::hardware, .antialias = true}},
+      {"Adjoint", "adjoint, scatter", turn_back, volume},
+      {"AdjointByPasses", "adjoint, separable", zoom_back, frame},
       {"Labels",
        "discrete",
        turn,

@@ -81,6 +81,16 @@ def test_a_photograph_is_low_passed_with_any_kernel_that_blends(texwarp, kernel)
     assert swing(Image.open("out.png")) > 80
 
 
+def test_a_homography_is_low_passed_where_it_shrinks(texwarp):
+    Image.fromarray(np.uint8(np.indices((400, 400)).sum(0) // 2 % 2 * 255)).save("in.png")
+    job = "resample -i in.png --size 60,120 --homography 1,0,0,0,1,0,0,0.005,1"
+    assert "low-passed" in texwarp(f"{job} -o out.png").stderr
+    texwarp(f"{job} -o plain.png --no-antialias")
+    ours, plain = (np.array(Image.open(name), float) for name in ("out.png", "plain.png"))
+    assert ours[100:].std() < 4 and plain[100:].std() > 80
+    assert abs(ours - plain)[:8, :20].max() <= 1
+
+
 def test_a_change_of_format_copies_the_values(texwarp):
     scan = np.float32(RANDOM.normal(size=(6, 7, 8)) * 10.0 ** RANDOM.integers(-9, 9, (6, 7, 8)))
     save(scan)

@@ -34,6 +34,12 @@ Calls::Calls(const Size& size)
   add_grid("antialiased turn", volume, shrink.then(turn), {.antialias = true});
   add_grid("label", volume, turn, {.kernel = Kernel::label()});
   add_grid("field", volume, {turn, DisplacementField{{points_, size, 3}}}, {});
+  add_grid("antialiased homography", frame, Projective{{{2, 0.1, 3}, {0, 2, 1}, {0, 0.01, 1}}},
+           {.antialias = true});
+  all.push_back(
+      {"adjoint", [=, this, chain = Transform(turn), options = Options{.device = Device::cpu()}] {
+         adjoint(volume, chain, {output, size}, options);
+       }});
   add_grid("frame", frame, Affine::rotation(0.3), {.kernel = Kernel::keys()});
   add_grid("frame zoom", frame, zoom, {.kernel = Kernel::lanczos(3)});
   add_grid("tiles", frame, Affine::rotation(0.01),

@@ -27,6 +27,7 @@ ALIASED = {"ImageSampler", "TableSampler"}
 OF_ITK = {"Clone", "CreateAnother"}
 # Shows the members that only nvcc sees.
 AS_NVCC = ["-D__CUDACC__", "-D__host__=", "-D__device__=", "-D__forceinline__=", "-D__noinline__="]
+AS_NVCC += ["-Dfloat2=short", "-Dfloat4=long"]  # Only names in `detail` have these types.
 
 
 def spelled(of_type):

@@ -180,20 +180,6 @@ TEST_F(Validation, OptionsThatAreNotOfferedTogether) {
   EXPECT_TRUE(grid_refused(unsupported, {"hardware"}));
 }
 
-TEST_F(Validation, AntialiasingRefusesOtherTransformsByName) {
-  const ImageView field(coordinates.data(), {5, 5}, 2);
-  const std::array<std::pair<Transform, std::string_view>, 4> others{
-      {{Projective{{{1, 0, 0}, {0, 1, 0}, {0.1, 0, 1}}}, "projective"},
-       {DisplacementField{field}, "displacement"},
-       {BSplineDeformation{field}, "deformation"},
-       {CoordinateMap{field}, "map"}}};
-  for (const auto& [transform, cause] : others) {
-    j.transform = {Affine::scaling({2, 2}), transform};
-    j.options.antialias = true;
-    EXPECT_TRUE(grid_refused(unsupported, {"antialias", cause}));
-  }
-}
-
 TEST_F(Validation, Transforms) {
   j.transform = Affine::rotation({0, 0, 1}, 1, {});
   EXPECT_TRUE(grid_refused(invalid, {"affine", "3", "2"}));

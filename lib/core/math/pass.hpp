@@ -20,6 +20,8 @@ struct Pass {
   /// The stored entries that the taps touch. The table counts from `begin`.
   Index begin;
   Index count;
+  /// Taps past the image's ends have no weight.
+  bool cuts;
 
   [[nodiscard]] TEXWARP_INLINE double position(Index o) const {
     return scale * static_cast<double>(o) + offset;
@@ -82,10 +84,13 @@ class PassTaps {
       return weight == 0 && cell_.fraction != 0 ? static_cast<T>(1e-30) : weight;
     }
     const double distance = k - before() - (x_ - floor_of(x_));
+    // A cell that misses the image altogether takes what the boundary gives.
+    if (pass_.cuts && pass_.meets_image(x_) &&
+        (first() + k < 0 || first() + k >= pass_.axis.size)) {
+      return 0;
+    }
     if (pass_.shape == Pass::Shape::area) {
-      // A cell that misses the image altogether takes what the boundary gives.
-      const bool cut = pass_.meets_image(x_) && (first() + k < 0 || first() + k >= pass_.axis.size);
-      return cut ? 0 : static_cast<T>(pass_.covered(distance));
+      return static_cast<T>(pass_.covered(distance));
     }
     const double u = distance / pass_.spread;
     return pass_.shape == Pass::Shape::gaussian ? static_cast<T>(exp_of(-u * u / 2))

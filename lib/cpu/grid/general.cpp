@@ -86,6 +86,10 @@ std::string_view run_few(const Request& request, const Queue& queue) {
 
 }  // namespace
 
+const Path derivative{.name = "general",
+                      .fit = always,
+                      .run = unbinned_path<can, run>({}).run,
+                      .purpose = Purpose::derivative};
 const Path few_in_place{"general, in place", fit_few, run_few};
 const Path binned_general = binned_path<can, run>("general, binned");
 const Path general = unbinned_path<can, run>("general");

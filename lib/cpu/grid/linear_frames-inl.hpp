@@ -189,7 +189,10 @@ class LinearWarp {
   /// May write up to a vector's bytes.
   static HWY_INLINE void store(hn::Vec<Words> bits, std::byte* to) {
     const Words d;
-    if constexpr (pixel_bytes == 4 || HWY_TARGET == HWY_SCALAR) {
+    if constexpr (HWY_TARGET == HWY_SCALAR) {
+      const std::uint32_t word = hn::GetLane(bits);
+      std::memcpy(to, &word, pixel_bytes);
+    } else if constexpr (pixel_bytes == 4) {
       hn::StoreU(bits, d, reinterpret_cast<std::uint32_t*>(to));
     } else if constexpr (pixel_bytes == 3) {
       alignas(16) static constexpr std::uint32_t bytes[] = {0x04020100, 0x09080605, 0x0E0D0C0A, 0};

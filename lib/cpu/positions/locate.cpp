@@ -158,12 +158,11 @@ void split(const Sampling<T>& sampling, const Positions& positions, int count, C
 
 /// `stored_cell` for a run.
 template <class T>
-void locate_cells(const Sampling<T>& sampling, const OutputRun& run, Cells<T>& cells) {
+void locate_cells(const Sampling<T>& sampling, const OutputRun& run, Positions& positions,
+                  Cells<T>& cells) {
   const SplineTask<T>& task = sampling.task;
   const int rank = task.domain.rank;
   const int padded = run.padded();
-  Positions positions;
-  find_positions(task.mapping, run, positions);
   cells.settled = apply_outside_rule(task, run, positions);
   if (cells.settled == run.all()) {
     return;
@@ -194,11 +193,13 @@ void locate_cells(const Sampling<T>& sampling, const OutputRun& run, Cells<T>& c
   }
 }
 
-void locate_floats(const Sampling<float>& sampling, const OutputRun& run, Cells<float>& cells) {
-  locate_cells(sampling, run, cells);
+void locate_floats(const Sampling<float>& sampling, const OutputRun& run, Positions& positions,
+                   Cells<float>& cells) {
+  locate_cells(sampling, run, positions, cells);
 }
-void locate_doubles(const Sampling<double>& sampling, const OutputRun& run, Cells<double>& cells) {
-  locate_cells(sampling, run, cells);
+void locate_doubles(const Sampling<double>& sampling, const OutputRun& run, Positions& positions,
+                    Cells<double>& cells) {
+  locate_cells(sampling, run, positions, cells);
 }
 
 RunMask bring_in(const Task& task, const OutputRun& run, Positions& positions) {
@@ -252,11 +253,13 @@ HWY_EXPORT(locate_doubles);
 HWY_EXPORT(locate_samples);
 HWY_EXPORT(bring_in);
 
-void locate(const Sampling<float>& sampling, const OutputRun& run, Cells<float>& cells) {
-  HWY_DYNAMIC_DISPATCH(locate_floats)(sampling, run, cells);
+void locate(const Sampling<float>& sampling, const OutputRun& run, Positions& positions,
+            Cells<float>& cells) {
+  HWY_DYNAMIC_DISPATCH(locate_floats)(sampling, run, positions, cells);
 }
-void locate(const Sampling<double>& sampling, const OutputRun& run, Cells<double>& cells) {
-  HWY_DYNAMIC_DISPATCH(locate_doubles)(sampling, run, cells);
+void locate(const Sampling<double>& sampling, const OutputRun& run, Positions& positions,
+            Cells<double>& cells) {
+  HWY_DYNAMIC_DISPATCH(locate_doubles)(sampling, run, positions, cells);
 }
 RunMask fold_in(const Task& task, const OutputRun& run, Positions& positions) {
   return HWY_DYNAMIC_DISPATCH(bring_in)(task, run, positions);

@@ -23,8 +23,18 @@ struct Cells : Offsets {
   RunMask mirrored[max_rank];
 };
 
-void locate(const Sampling<float>& sampling, const OutputRun& run, Cells<float>& cells);
-void locate(const Sampling<double>& sampling, const OutputRun& run, Cells<double>& cells);
+/// It changes `positions`.
+void locate(const Sampling<float>& sampling, const OutputRun& run, Positions& positions,
+            Cells<float>& cells);
+void locate(const Sampling<double>& sampling, const OutputRun& run, Positions& positions,
+            Cells<double>& cells);
+
+template <class T>
+void locate(const Sampling<T>& sampling, const OutputRun& run, Cells<T>& cells) {
+  Positions positions;
+  find_positions(sampling.task.mapping, run, positions);
+  locate(sampling, run, positions, cells);
+}
 
 /// Applies the outside rule, and folds the other positions toward the image, where a symmetric
 /// kernel gives the same. Returns the outputs that are filled or kept.

@@ -67,6 +67,11 @@ void add_entries(const Array& field, Index first, int count, Positions& position
   }
 }
 
+void add_row_of(const Array& field, Index first, int count, Positions& positions) {
+  (field.type == ElementType::float32 ? add_entries<float> : add_entries<double>)(field, first,
+                                                                                  count, positions);
+}
+
 template <class E>
 void read_coordinates(const Array& axis, const OutputRun& run, double* __restrict to) {
   const E* first = static_cast<const E*>(axis.data);
@@ -136,13 +141,23 @@ bool move_together(const MapStep& step, const OutputRun& run, Positions& positio
       return move_by_field<2>(step, run, positions);
     case MapStep::Kind::bspline:
       return move_by_field<4>(step, run, positions);
+    case MapStep::Kind::summed: {
+      MapStep deformation = step;
+      deformation.kind = MapStep::Kind::bspline;
+      const Array& field = step.arrays[1];
+      const bool moved = move_by_field<4>(deformation, run, positions);
+      if (moved) {
+        add_row_of(field, field.offset(run.first), run.count, positions);
+      }
+      return moved;
+    }
     default:
       return false;
   }
 }
 
 void apply_after(const MapStep& step, const OutputRun& run, Positions& positions) {
-  if (!std::ranges::equal(step.after.m, identity_map.m, std::ranges::equal)) {
+  if (!is_identity(step.after)) {
     apply_affine(step.after, positions, run.padded(), positions);
   }
 }
@@ -173,9 +188,7 @@ bool start_from_field(const Mapping& mapping, const OutputRun& run, Positions& p
     entry[a] = static_cast<Index>(whole);
   }
   start_from_grid(replaces ? AffineMap{} : mapping.affine, run, positions);
-  (field.type == ElementType::float32
-       ? add_entries<float>
-       : add_entries<double>)(field, field.offset(entry), run.count, positions);
+  add_row_of(field, field.offset(entry), run.count, positions);
   apply_after(step, run, positions);
   return true;
 }

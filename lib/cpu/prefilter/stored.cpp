@@ -35,17 +35,6 @@ Domain with_spread_pitches(const Spec& spec) {
   return domain;
 }
 
-/// A vector's worth of zeros follows the last element, so that a tap loop may load past it.
-Array take_coefficients(const Array& shape, const Queue& queue) {
-  constexpr std::size_t slack = 128;
-  const Array array = queue.scratch->take(shape);
-  void* zeros = queue.scratch->extend(slack);
-  if (!queue.is_rehearsal()) {
-    std::memset(zeros, 0, slack);
-  }
-  return array;
-}
-
 /// Of a job's time, roughly.
 double share_of_loading(const Request& request) {
   const auto samples = static_cast<double>(request.image().pixels());
@@ -98,6 +87,16 @@ const Path prefilter_alone{
 const Path load_store{
     .name = "prefilter", .fit = always, .run = run_load, .purpose = Purpose::load};
 
+Array take_coefficients(const Array& shape, const Queue& queue) {
+  constexpr std::size_t slack = 128;
+  const Array array = queue.scratch->take(shape);
+  void* zeros = queue.scratch->extend(slack);
+  if (!queue.is_rehearsal()) {
+    std::memset(zeros, 0, slack);
+  }
+  return array;
+}
+
 Stored::Stored(const Request& request, const Queue& queue) : domain(request.spec.domain) {
   if (request.spec.method != Method::spline) {
     array = queue.scratch->take(packed_like(request.image()));
@@ -146,6 +145,8 @@ Task host_task(const Request& request) {
   Task task = make_task(request);
   task.mapping.steps = request.steps.data();
   task.writer.fill.each = request.spec.fill.size() > 1 ? request.spec.fill.data() : nullptr;
+  // Outside, where the fill value is, nothing has a slope.
+  task.writer.fill = request.spec.differentiates() ? FillValues{} : task.writer.fill;
   return task;
 }
 

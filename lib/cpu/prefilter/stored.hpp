@@ -20,6 +20,9 @@ class Stored final : public Store {
   Range range = Range::empty();
 };
 
+/// A vector's worth of zeros follows the last element, so that a tap loop may load past it.
+Array take_coefficients(const Array& shape, const Queue& queue);
+
 /// The threads for what follows `Stored::of`.
 Threads after_loading(const Request& request, const Queue& queue);
 

@@ -14,7 +14,7 @@ class PairedStencil {
   static constexpr int rank = Rank;
   static constexpr int width = Width;
 
-  __device__ __forceinline__ PairedStencil(const Footprint<float, Rank, Width>& f,
+  __device__ __forceinline__ PairedStencil(const Placing<float, Rank, Width>& f,
                                            const LinearTexels& /*texels*/)
       : f_(f), odd_(f.first[0] % 2 != 0) {
     f_.first[0] &= ~Index{1};
@@ -52,7 +52,7 @@ class PairedStencil {
   }
 
  private:
-  Footprint<float, Rank, Width> f_;
+  Placing<float, Rank, Width> f_;
   bool odd_;
   float last_weight_;
 };

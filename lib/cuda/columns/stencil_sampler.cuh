@@ -42,7 +42,7 @@ class StencilSampler {
 
   __device__ __forceinline__ bool place(Spot<Real, rank> spot, bool at_edge, Taps& taps) const {
     const SplineTask<Real>& task = sampling_.task;
-    Footprint<Real, rank, width> footprint{};
+    Placing<Real, rank, width> footprint{};
     Real fraction[rank];
     bool near = true;
 #pragma unroll

@@ -17,6 +17,16 @@ __global__ void __launch_bounds__(threads_a_block)
   }
 }
 
+template <class T>
+__global__ void __launch_bounds__(threads_a_block)
+    find_position_gradients(const __grid_constant__ Sampling<T> sampling,
+                            const __grid_constant__ PositionGradients to, Origin origin) {
+  if (Triple<Index> at; own_output(origin, sampling.task.writer.array.size, at)) {
+    write_position_gradient(sampling.task, texels_of(sampling, origin.item()), to, at,
+                            origin.item());
+  }
+}
+
 Fit fit(const Request& request, const Backend& /*backend*/) {
   return fit_if(request.is_plain_sum() || request.derivatives.order > 0);
 }
@@ -27,7 +37,10 @@ Fit fit_binned(const Request& request, const Backend& backend) {
 
 template <bool Binned>
 std::string_view run(const Request& request, const Queue& queue) {
-  return with_any_coefficients(request, queue, [&]<class T>(const Sampling<T>& sampling) {
+  return with_any_coefficients(request, queue, [&]<class T>(Sampling<T>& sampling) {
+    // Outside, where the fill value is, nothing has a slope.
+    sampling.task.writer.fill =
+        request.spec.differentiates() ? FillValues{} : sampling.task.writer.fill;
     const Gate gate = Binned ? BinnedOrder(sampling.task, queue).gate() : Gate{};
     const int order = request.derivatives.order;
     const auto kernel =
@@ -37,8 +50,25 @@ std::string_view run(const Request& request, const Queue& queue) {
   });
 }
 
+std::string_view run_gradients(const Request& request, const Queue& queue) {
+  return with_any_coefficients(request, queue, [&]<class T>(const Sampling<T>& sampling) {
+    cover(find_position_gradients<T>, request.output.size, request.size(),
+          compact_blocks(request.output.size), queue, sampling, request.gradients);
+  });
+}
+
 }  // namespace
 
+const Path derivative{.name = "general",
+                      .fit = always,
+                      .run = run<false>,
+                      .needs = Likeness::alike,
+                      .purpose = Purpose::derivative};
+const Path position_gradients{.name = "position gradients",
+                              .fit = always,
+                              .run = run_gradients,
+                              .needs = Likeness::alike,
+                              .purpose = Purpose::position_gradients};
 const Path binned_general{"general, binned if scattered", fit_binned, run<true>};
 const Path general{"general", fit, run<false>, Likeness::alike};
 

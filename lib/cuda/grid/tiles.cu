@@ -79,7 +79,7 @@ struct Tiling : TileLayout {
 };
 
 /// What the threads of a block share besides the tile.
-struct Placing : TileSources {
+struct TilePlacing : TileSources {
   /// Of the block's middle output, from the first cell of the tile.
   int middle[max_rank];
   Slopes slopes;
@@ -91,7 +91,7 @@ struct Placing : TileSources {
 template <Serves Whom, class Form>
 __device__ __forceinline__ void place_block(const SplineTask<float>& task, const Form& texels,
                                             const Tiling& tiling, const Triple<Index>& corner,
-                                            int item, Placing& placing) {
+                                            int item, TilePlacing& placing) {
   const auto a = static_cast<int>(threadIdx.x / 32);
   // NOLINTNEXTLINE(bugprone-integer-division): the middle is an output
   const auto middle = [&](int c) { return static_cast<double>(corner[c] + tiling.block[c] / 2); };
@@ -214,7 +214,7 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Wi
     sample_tiles(const __grid_constant__ AnySampling sampling,
                  const __grid_constant__ Tiling tiling, Origin origin) {
   extern __shared__ float2 tile_memory[];
-  __shared__ Placing placing;
+  __shared__ TilePlacing placing;
   auto* tile = reinterpret_cast<float*>(tile_memory);
   const SplineTask<float>& task = sampling.task;
   const Form& texels = texels_as<Form>(sampling.texels);
@@ -382,7 +382,7 @@ std::string_view run_in_place(const Request& request, const Queue& queue) {
 std::size_t most_tile_bytes(const Gpu& gpu) {
   // With two blocks to a multiprocessor, one samples while the other loads.
   return gpu.properties.sharedMemPerMultiprocessor / 2 - gpu.properties.reservedSharedMemPerBlock -
-         round_up(sizeof(Placing), 128);
+         round_up(sizeof(TilePlacing), 128);
 }
 
 const Path tiles_in_place{"tiles, in place", fit_in_place, run_in_place, Likeness::alike,

@@ -44,21 +44,6 @@ double travel(const double* row, const Triple<Index>& size) {
          std::abs(row[2]) * static_cast<double>(size[2] - 1);
 }
 
-/// The offset of the first output's entry, if each output has its own.
-std::optional<Index> own_entries(AffineMap entry, const Array& field, const Triple<Index>& size) {
-  Triple<Index> first{};
-  for (int a = 0; a < max_rank; ++a) {
-    double* row = entry.m[a];
-    first[a] = std::llround(row[3]);
-    row[a] -= 1;
-    if (std::abs(row[3] - static_cast<double>(first[a])) + travel(row, size) > tie_tolerance / 2 ||
-        first[a] < 0 || first[a] + size[a] > field.size[a]) {
-      return std::nullopt;
-    }
-  }
-  return field.offset(first);
-}
-
 /// What the items' chains have in common.
 struct Survey {
   std::optional<Index> first_entry;
@@ -223,6 +208,20 @@ ShiftTask shift_task(const Request& request, const Survey& survey, const Queue& 
 }
 
 }  // namespace
+
+std::optional<Index> own_entries(AffineMap entry, const Array& field, const Triple<Index>& size) {
+  Triple<Index> first{};
+  for (int a = 0; a < max_rank; ++a) {
+    double* row = entry.m[a];
+    first[a] = std::llround(row[3]);
+    row[a] -= 1;
+    if (std::abs(row[3] - static_cast<double>(first[a])) + travel(row, size) > tie_tolerance / 2 ||
+        first[a] < 0 || first[a] + size[a] > field.size[a]) {
+      return std::nullopt;
+    }
+  }
+  return field.offset(first);
+}
 
 bool is_modest(const Array& array) {
   Index reach = std::abs(array.channel_stride) * (array.channels - 1);

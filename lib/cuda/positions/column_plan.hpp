@@ -78,4 +78,7 @@ struct ShiftTask {
 };
 void interpolate_shifts(const ShiftTask& task, Index items, const Queue& queue);
 
+/// The offset of the first output's entry in a field, if each output has its own.
+std::optional<Index> own_entries(AffineMap entry, const Array& field, const Triple<Index>& size);
+
 }  // namespace texwarp::detail::cuda

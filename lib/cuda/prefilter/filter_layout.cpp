@@ -20,7 +20,8 @@ std::string why_not_filtered(const Spec& spec) {
            " input) is computed in double";
   }
   if (spec.antialias || spec.area) {
-    return std::string(spec.area ? "area resampling" : "antialias") + " has no hardware path";
+    return spec.area ? "area resampling has no hardware path"
+                     : "under antialias only a warp is filtered";
   }
   if (std::ranges::count(spec.kernel, Kernel::mitchell()) > 0) {
     return "the outer taps of kernel mitchell change sign, so they cannot be merged";

@@ -1,12 +1,14 @@
 // The coefficients of an Interpolant on a GPU.
 #include <cmath>
 #include <mutex>
+#include <texwarp/device/antialias_sampler.hpp>
 
 #include "core/sampler_value.hpp"
 #include "cuda/prefilter/filter_layout.hpp"
 #include "cuda/prefilter/stored.hpp"
 #include "cuda/runtime/transfers.hpp"
 #include "plan/budget.hpp"
+#include "plan/engine.hpp"
 
 namespace texwarp::detail::cuda {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 /// Unlike one call, an Interpolant repays the making of a texture.
 Storage storage_for(const Request& request, const Queue& queue) {
   const Spec& spec = request.spec;
-  if (spec.precision == Precision::hardware) {
+  if (spec.precision == Precision::hardware && !spec.antialias) {
     return Storage::filtered;
   }
   if (spec.method != Method::spline) {
@@ -41,6 +43,11 @@ class LendingStore final : public GpuStore {
  public:
   LendingStore(const Request& request, const Queue& queue) : spec_(request.spec) {
     stored = reserve(request, storage_for(request, queue), queue);
+    const bool may_filter = spec_.antialias && spec_.precision != Precision::exact;
+    if (may_filter &&
+        (spec_.precision == Precision::hardware || why_no_mips(request, gpu_of(queue)).empty())) {
+      mips = take_mips(request, queue);
+    }
     try {
       if (keeps_filtered_copy(request, queue)) {
         filtered = reserve(request, Storage::filtered, queue);
@@ -57,14 +64,13 @@ class LendingStore final : public GpuStore {
       const Scratch::Scope scope(*queue.scratch);
       load(*copy, request, {}, queue);
     }
-    if (queue.is_rehearsal()) {
-      Stored copy = stored;
-      load(copy, request, {}, queue);
-      return;
+    if (mips) {
+      load_mips(*mips, request, {}, queue);
     }
-    load(stored, request, {}, queue);
-    if (resident_ && stored.storage == Storage::samples) {
-      // The new image may have its axes in another order, which samplers must learn.
+    Stored rehearsed = stored;
+    load(queue.is_rehearsal() ? rehearsed : stored, request, {}, queue);
+    // Samplers have a pyramid to renew, or must learn the order of the new image's axes.
+    if (resident_ && (stored.storage == Storage::samples || spec_.antialias)) {
       describe_to_samplers(*resident_, queue);
     }
   }
@@ -72,10 +78,14 @@ class LendingStore final : public GpuStore {
   [[nodiscard]] std::vector<std::byte> sampler(const Queue& queue) override {
     const std::scoped_lock lock(mutex_);
     if (!resident_) {
-      const auto made = queue.backend.allocate(
-          std::max(sizeof(Sampling<double>), sizeof(DiscreteTask)), Lifetime::lasting, queue);
-      Scratch scratch(*made);
-      made->use(queue, Access::write, [&] { describe_to_samplers(*made, queue.with(scratch)); });
+      Scratch counting(queue.backend.residence());
+      take_resident(queue.with(counting));
+      const auto made = queue.backend.allocate(counting.peak(), Lifetime::lasting, queue);
+      made->use(queue, Access::write, [&] {
+        block->use(queue, Access::read, [&] {
+          with_scratch(queue, [&](const Queue& own) { describe_to_samplers(*made, own); });
+        });
+      });
       made->lend();
       resident_ = made;
     }
@@ -84,19 +94,53 @@ class LendingStore final : public GpuStore {
   }
 
  private:
-  void describe_to_samplers(const Block& resident, const Queue& queue) const {
+  /// What samplers point at comes first. A pyramid's levels and their list may follow.
+  struct Resident {
+    void* head;
+    Request request;
+    std::vector<Array> levels;
+    Level* list;
+  };
+
+  Resident take_resident(const Queue& queue) const {
+    Resident resident{
+        queue.scratch->take(std::max(sizeof(Antialiasing<double>), sizeof(DiscreteTask))),
+        {.spec = spec_}};
+    if (spec_.antialias && spec_.method == Method::spline && !mips) {
+      resident.request.pyramid = plan_pyramid(spec_);
+      resident.levels = take_levels(resident.request, queue);
+    }
+    resident.list = spec_.antialias ? take_list(resident.levels, queue) : nullptr;
+    return resident;
+  }
+
+  void describe_to_samplers(Block& memory, const Queue& queue) const {
+    Scratch parts(memory);
+    const Resident resident = take_resident(queue.with(parts));
     Task task = make_task({.spec = spec_});
     task.writer.fill = stored.fill;
     task.writer.range = stored.ranges;
     const auto upload = [&](const auto& whole) {
-      upload_directly(resident.data, &whole, sizeof whole, queue);
+      if (!queue.is_rehearsal()) {
+        upload_directly(resident.head, &whole, sizeof whole, queue);
+      }
+    };
+    const auto upload_spline = [&]<class T>(const Sampling<T>& sampling) {
+      if (!spec_.antialias) {
+        upload(sampling);
+      } else {
+        upload(Antialiasing<T>{
+            sampling,
+            make_levels(sampling, resident.request, resident.levels, resident.list, queue),
+            mips ? mips->texels : MipTexels{}});
+      }
     };
     if (spec_.method != Method::spline) {
       upload(discrete_task(spec_, task, stored.array));
     } else if (spec_.is_wide()) {
-      upload(Sampling<double>{spline_task<double>(task, spec_, queue), stored.texels});
+      upload_spline(Sampling<double>{spline_task<double>(task, spec_, queue), stored.texels});
     } else {
-      upload(Sampling<float>{spline_task<float>(task, spec_, queue), stored.texels});
+      upload_spline(Sampling<float>{spline_task<float>(task, spec_, queue), stored.texels});
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/math/image_texels.hpp"
+#include "cuda/antialias/levels.hpp"
 #include "cuda/paths.hpp"
 
 namespace texwarp::detail::cuda {
@@ -40,6 +41,8 @@ struct GpuStore : Store {
   Stored stored;
   /// For `Precision::fast`: the same again, for the jobs at which the filter is quicker.
   std::optional<Stored> filtered;
+  /// For `antialias` through the texture unit.
+  std::optional<Mips> mips;
 };
 
 /// A request's task, and what that reads: its store, or else its images in this storage.

@@ -84,7 +84,8 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
   }
 
   const Texture* texture(const TextureShape& shape, const Queue& queue) {
-    std::shared_ptr<Texture>& own = textures_.at(queue.scratch->lane()).at(shape.filtered ? 1 : 0);
+    std::shared_ptr<Texture>& own =
+        textures_.at(queue.scratch->lane()).at(shape.mipmapped ? 2 : (shape.filtered ? 1 : 0));
     if (own && own->shape() != shape && !queue.capturing && own.use_count() == 1) {
       // Those of earlier tiles would pile up in the cache, past any budget.
       *std::get_deleter<TextureCache::GiveBack>(own) = {nullptr, queue.stream};
@@ -168,8 +169,8 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
   std::optional<Timeline> timeline_;
   std::atomic<bool> is_lent_ = false;
   std::shared_ptr<void> memory_;
-  /// For each lane, a plain one and a filtered one.
-  std::array<std::array<std::shared_ptr<Texture>, 2>, most_gpu_lanes> textures_;
+  /// For each lane, a plain one, a filtered one and a mipmapped one.
+  std::array<std::array<std::shared_ptr<Texture>, 3>, most_gpu_lanes> textures_;
 };
 
 }  // namespace

@@ -17,6 +17,10 @@ bool TextureShape::fits(const cudaDeviceProp& properties) const {
 // Delegating makes the destructor run if a later step throws.
 Texture::Texture(const TextureShape& shape) : Texture() {
   shape_ = shape;
+  if (shape.mipmapped) {
+    make_levels();
+    return;
+  }
   const int bits = shape.half ? 16 : 32;
   const int others = shape.colour ? bits : 0;
   const cudaChannelFormatDesc format{bits, others, others, others, cudaChannelFormatKindFloat};
@@ -30,18 +34,55 @@ Texture::Texture(const TextureShape& shape) : Texture() {
   std::ranges::fill(sampling.addressMode, cudaAddressModeClamp);
   sampling.filterMode = shape.filtered ? cudaFilterModeLinear : cudaFilterModePoint;
   check(cudaCreateTextureObject(&texture_, &resource, &sampling, nullptr), "creating a texture");
-  check(cudaCreateSurfaceObject(&surface_, &resource), "creating a surface");
+  make_surface(0, array_);
+}
+
+void Texture::make_levels() {
+  constexpr unsigned most_anisotropy = 16;
+  const cudaChannelFormatDesc format =
+      shape_.colour ? cudaChannelFormatDesc{8, 8, 8, 8, cudaChannelFormatKindUnsigned}
+                    : cudaChannelFormatDesc{32, 0, 0, 0, cudaChannelFormatKindFloat};
+  check(cudaMallocMipmappedArray(&levels_, &format, {shape_.width, shape_.height, shape_.depth},
+                                 shape_.levels(), cudaArraySurfaceLoadStore | cudaArrayLayered),
+        "allocating a texture of " + std::to_string(shape_.bytes()) + " bytes");
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeMipmappedArray;
+  resource.res.mipmap.mipmap = levels_;
+  cudaTextureDesc sampling{};
+  for (int a = 0; a < 2; ++a) {
+    sampling.addressMode[a] = shape_.wraps[a] ? cudaAddressModeWrap : cudaAddressModeClamp;
+  }
+  sampling.filterMode = sampling.mipmapFilterMode = cudaFilterModeLinear;
+  sampling.readMode = shape_.colour ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
+  sampling.normalizedCoords = 1;
+  sampling.maxAnisotropy = most_anisotropy;
+  sampling.maxMipmapLevelClamp = static_cast<float>(shape_.levels() - 1);
+  check(cudaCreateTextureObject(&texture_, &resource, &sampling, nullptr), "creating a texture");
+  for (int level = 0; level < shape_.levels(); ++level) {
+    cudaArray_t array = nullptr;
+    check(cudaGetMipmappedArrayLevel(&array, levels_, level), "finding a level of a texture");
+    make_surface(level, array);
+  }
+}
+
+void Texture::make_surface(int level, cudaArray_t array) {
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeArray;
+  resource.res.array.array = array;
+  check(cudaCreateSurfaceObject(&surfaces_.at(level), &resource), "creating a surface");
 }
 
 Texture::~Texture() {
   ignore(cudaEventSynchronize(last_use_.get()));
-  if (surface_ != 0) {
-    ignore(cudaDestroySurfaceObject(surface_));
+  for (const cudaSurfaceObject_t surface : surfaces_) {
+    if (surface != 0) {
+      ignore(cudaDestroySurfaceObject(surface));
+    }
   }
   if (texture_ != 0) {
     ignore(cudaDestroyTextureObject(texture_));
   }
-  ignore(cudaFreeArray(array_));
+  ignore(levels_ != nullptr ? cudaFreeMipmappedArray(levels_) : cudaFreeArray(array_));
 }
 
 std::shared_ptr<Texture> TextureCache::take(const TextureShape& shape, cudaStream_t stream) {

@@ -2,6 +2,9 @@
 // ordered on a stream, so a cache keeps them for the next job of the same shape.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <list>
 #include <mutex>
 
@@ -19,10 +22,19 @@ struct TextureShape {
   bool filtered;
   /// Four channels a texel, and otherwise one.
   bool colour;
+  /// It has all levels, is read with gradients, and holds colours as bytes.
+  bool mipmapped = false;
+  std::array<bool, 2> wraps{};
 
   bool operator==(const TextureShape&) const = default;
   [[nodiscard]] std::size_t bytes() const {
-    return width * height * depth * (half ? 2 : 4) * (colour ? 4 : 1);
+    const std::size_t texels = width * height * depth;
+    // The levels of a long, thin image add up to its own size.
+    return mipmapped ? 4 * (texels + texels / 3 + (width + height) * depth)
+                     : texels * (half ? 2 : 4) * (colour ? 4 : 1);
+  }
+  [[nodiscard]] int levels() const {
+    return mipmapped ? static_cast<int>(std::bit_width(std::max(width, height))) : 1;
   }
   [[nodiscard]] bool fits(const cudaDeviceProp& properties) const;
 };
@@ -37,17 +49,20 @@ class Texture {
 
   [[nodiscard]] const TextureShape& shape() const { return shape_; }
   [[nodiscard]] cudaTextureObject_t texture() const { return texture_; }
-  [[nodiscard]] cudaSurfaceObject_t surface() const { return surface_; }
+  [[nodiscard]] cudaSurfaceObject_t surface(int level = 0) const { return surfaces_.at(level); }
   [[nodiscard]] const Event& last_use() const { return last_use_; }
 
  private:
   Texture() = default;
+  void make_levels();
+  void make_surface(int level, cudaArray_t array);
 
   TextureShape shape_{};
   Event last_use_;
   cudaArray_t array_ = nullptr;
+  cudaMipmappedArray_t levels_ = nullptr;
   cudaTextureObject_t texture_ = 0;
-  cudaSurfaceObject_t surface_ = 0;
+  std::array<cudaSurfaceObject_t, 18> surfaces_{};
 };
 
 class TextureCache {

@@ -277,6 +277,16 @@ void smooth(Sampling<T>& sampling, const Request& request, const Queue& queue) {
   sampling.texels = {LinearTexels::of(smoothed)};
 }
 
+template <class T>
+void filter_into(const Array& into, const Sampling<T>& from, const Spec& spec,
+                 const Separable& passes, Index images, const Queue& queue) {
+  run_passes(from, spec, {&passes, 1}, images, &into, queue);
+}
+
+template void filter_into(const Array&, const Sampling<float>&, const Spec&, const Separable&,
+                          Index, const Queue&);
+template void filter_into(const Array&, const Sampling<double>&, const Spec&, const Separable&,
+                          Index, const Queue&);
 template void smooth(Sampling<float>&, const Request&, const Queue&);
 template void smooth(Sampling<double>&, const Request&, const Queue&);
 

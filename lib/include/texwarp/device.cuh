@@ -3,6 +3,7 @@
 
 // PyCUDA wraps its whole source in extern "C".
 extern "C++" {
+#include <texwarp/device/antialias_sampler.hpp>
 #include <texwarp/device/image_sampler.hpp>
 #include <texwarp/device/spline_samplers.hpp>
 #include <texwarp/device/table_sampler.hpp>

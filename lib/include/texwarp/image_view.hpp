@@ -22,7 +22,7 @@ struct ImageView {
   /// False for a view of const data, which cannot be an output.
   bool writable = true;
   /// A batch is so many images of this layout and geometry, `item_stride` elements apart. Only
-  /// `resample` and `Plan` take batches.
+  /// `resample`, `adjoint` and `Plan` take batches.
   Index items = 1;
   Index item_stride = 0;
 

@@ -65,7 +65,7 @@ struct Options {
   PerChannel fill{};
   Precision precision = Precision::exact;
   Device device{};
-  /// Low-pass the axes that an affine transform shrinks. Other transforms and points refuse it.
+  /// Low-pass wherever the transform shrinks the image. Points refuse it.
   bool antialias = false;
   /// Keep results within the range of the finite input samples, which under the boundary `constant`
   /// takes in the fill value. Positions outside still get the fill value.
@@ -83,9 +83,8 @@ struct Options {
   /// `TEXWARP_MEMORY_BUDGET`, and without that what is free.
   std::size_t memory_budget = 0;
   /// Without `antialias`, still low-pass the axes that shrink by more than this factor (1 or more).
-  /// Fields count as not shrinking, and uneven slices by their widest gap. Nothing refuses it: it
-  /// has no effect where `antialias` does not suit the kernel or the precision, on points, or on
-  /// chains with a `Projective` or a `CoordinateMap`.
+  /// Fields count as not shrinking. Nothing refuses it: it has no effect where `antialias` does not
+  /// suit the kernel, under `hardware`, on points, or on chains with a `CoordinateMap`.
   double antialias_above = std::numeric_limits<double>::infinity();
   /// Gets the share of the job that is done, on the calling thread, about every 20 ms, and 1 at the
   /// end. To cancel the job, return false or throw. Work that is only queued on a GPU counts as

@@ -95,7 +95,7 @@ class Transform;
 namespace detail {
 using Step = std::variant<Affine, Projective, DisplacementField, BSplineDeformation, CoordinateMap,
                           SlicePositions, PixelMap, Lens, Polar, RoundToEven, PerItem<Affine>,
-                          PerItem<Projective>>;
+                          PerItem<Projective>, DeformationAndField, HeldAffine>;
 inline const std::vector<Step>& steps_of(const Transform& transform);
 }  // namespace detail
 

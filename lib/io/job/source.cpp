@@ -84,10 +84,6 @@ void choose_kernels(Source& source, const SamplingWishes& wishes) {
     source.options.boundary[axis] = for_axis(
         wishes.boundaries, axis, is_prefiltered(kernel) ? Boundary::mirror : Boundary::clamp);
   }
-  if (source.options.antialias && uneven) {
-    source.options.antialias = false;
-    source.options.antialias_above = 1;
-  }
 }
 
 PerChannel choose_fill(const std::vector<double>& fill, const ImageHeader& image) {

@@ -166,8 +166,6 @@ TEST(Errors, AreOpenCVsAndNameTheCause) {
   expect_error([&] { opencv::undistort(src, dst, eye * 0, {}); }, "singular");
   const cv::Matx33d singular_but_for_rounding(0.1, 0.3, 0, 0.7, 2.1, 0, 0, 0, 1);
   expect_error([&] { opencv::undistort(src, dst, singular_but_for_rounding, {}); }, "singular");
-  expect_error([&] { opencv::remap(src, dst, map, map, 1, 0, {}, {.antialias = true}); },
-               "antialias", cv::Error::StsNotImplemented);
   expect_error(
       [&] {
         opencv::resize(src, dst, {3, 3}, 0, 0, cv::INTER_AREA, {.precision = Precision::hardware});

@@ -172,7 +172,9 @@ TEST_P(Video, AFramesErrorSparesTheOthers) {
   const cv::Mat image = noise(frame_size, CV_8UC3);
   cv::Mat refused;
   cv::Mat copied;
-  EXPECT_THROW((warper.submit(image, refused, shake), warper.wait()), cv::Exception);
+  // Its filter would have too many weights.
+  const cv::Matx23d crush(1e-8, 0, 0, 0, 1, 0);
+  EXPECT_THROW((warper.submit(image, refused, crush), warper.wait()), cv::Exception);
   EXPECT_EQ(warper.pending(), 0);
   // The caller's header may go at once.
   warper.submit(image.clone(), copied);

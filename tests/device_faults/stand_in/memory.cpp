@@ -203,6 +203,21 @@ cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* f
 }
 cudaError_t cudaFreeArray(cudaArray_t array) { return release(array, Kind::array); }
 
+// One array stands for all the levels.
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* levels,
+                                     const cudaChannelFormatDesc* format, cudaExtent size,
+                                     unsigned /*count*/, unsigned flags) {
+  return cudaMalloc3DArray(reinterpret_cast<cudaArray_t*>(levels), format, size, flags);
+}
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_const_t levels,
+                                       unsigned /*level*/) {
+  *array = reinterpret_cast<cudaArray_t>(const_cast<cudaMipmappedArray_t>(levels));
+  return cudaSuccess;
+}
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t levels) {
+  return release(levels, Kind::array);
+}
+
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
                                     const cudaTextureDesc* /*sampling*/,
                                     const cudaResourceViewDesc* /*view*/) {

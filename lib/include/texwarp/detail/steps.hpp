@@ -1,4 +1,4 @@
-// Steps of a chain that the adapters use. They are 2-D, and are not part of the public interface.
+// Steps of a chain that the adapters use. Most are 2-D, and none is part of the public interface.
 #pragma once
 
 #include <array>
@@ -36,5 +36,20 @@ struct Polar {
 
 /// Rounds each coordinate to a whole number, halves to even.
 struct RoundToEven {};
+
+// The next two are for PyTorch's operators. Their views may be batches.
+
+/// p -> p + the deformation + the displacement, both read at p. It must come first, on an output
+/// with no geometry, and `field` has the output's size.
+struct DeformationAndField {
+  ImageView control_points;
+  ImageView field;
+};
+
+/// An affine that is read where it lies, so that nobody waits for a GPU. For rank R it has R rows
+/// of R + 1 numbers, with the axes in NumPy's order.
+struct HeldAffine {
+  ImageView matrix;
+};
 
 }  // namespace texwarp::detail

@@ -12,6 +12,7 @@ struct SamplerForm {
   /// Of `Method::spline`.
   int width;
   bool sinc;
+  bool antialias = false;
 };
 
 /// Floats stay floats, since doubles are slow on most GPUs; all else becomes double.
@@ -55,7 +56,7 @@ struct SplineState {
 };
 
 struct ImageState {
-  /// A `DiscreteTask`.
+  /// A `DiscreteTask`, or a `cuda::Antialiasing`.
   const void* resident;
   Index channel;
 };

@@ -34,15 +34,15 @@ __device__ __noinline__ Cell<T> folded_cell(double x, const Axis* axis, const Ax
 
 /// The first stored entry and the weights on each axis.
 template <class T, int Rank, int Width>
-struct Footprint {
+struct Placing {
   Triple<Index> first;
   T weight[Rank][Width];
 };
 
 template <int Width, class T, int Rank>
-__device__ __forceinline__ Footprint<T, Rank, Width> footprint_of(
-    const Triple<AxisKernel<T>>& kernel, const Cell<T> (&cell)[Rank]) {
-  Footprint<T, Rank, Width> taps{};
+__device__ __forceinline__ Placing<T, Rank, Width> footprint_of(const Triple<AxisKernel<T>>& kernel,
+                                                                const Cell<T> (&cell)[Rank]) {
+  Placing<T, Rank, Width> taps{};
   T fraction[Rank];
 #pragma unroll
   for (int a = 0; a < Rank; ++a) {
@@ -83,7 +83,7 @@ struct Locator {
   }
 
   template <int Rank, int Width>
-  [[nodiscard]] __device__ __forceinline__ Footprint<T, Rank, Width> footprint(
+  [[nodiscard]] __device__ __forceinline__ Placing<T, Rank, Width> footprint(
       const Triple<double>& p) const {
     Cell<T> cell[Rank];
     find_cells<Width>(p, cell);
@@ -93,8 +93,8 @@ struct Locator {
 
 /// The sum over x and y in plane `z`, by Width^2 loads.
 template <class T, int Rank, int Width>
-__device__ __forceinline__ T sum_plane(const LinearTexels& texels,
-                                       const Footprint<T, Rank, Width>& f, Index z, Index channel) {
+__device__ __forceinline__ T sum_plane(const LinearTexels& texels, const Placing<T, Rank, Width>& f,
+                                       Index z, Index channel) {
   const T* tap = texels.address<T>({{f.first[0], f.first[1], z}}, channel);
   T plane = 0;
 #pragma unroll
@@ -116,7 +116,7 @@ __device__ __forceinline__ T sum_plane(const LinearTexels& texels,
 /// The same by (Width / 2)^2 gathers.
 template <int Rank, int Width>
 __device__ __forceinline__ float sum_plane(const TextureTexels& texels,
-                                           const Footprint<float, Rank, Width>& f, Index z,
+                                           const Placing<float, Rank, Width>& f, Index z,
                                            Index channel) {
   const auto x = static_cast<float>(static_cast<int>(f.first[0]));
   const auto y = static_cast<float>(static_cast<int>(f.first[1]));
@@ -148,7 +148,7 @@ __device__ __forceinline__ T sum_planes(const T (&weight)[Count], const Plane& p
 }
 
 template <class Storage, class T, int Rank, int Width>
-__device__ __forceinline__ T sum_exactly(const Storage& texels, const Footprint<T, Rank, Width>& f,
+__device__ __forceinline__ T sum_exactly(const Storage& texels, const Placing<T, Rank, Width>& f,
                                          Index channel) {
   if constexpr (Rank < 3) {
     return sum_plane(texels, f, 0, channel);
@@ -166,7 +166,7 @@ class ExactStencil {
   static constexpr int rank = Rank;
   static constexpr int width = Width;
 
-  __device__ __forceinline__ ExactStencil(const Footprint<T, Rank, Width>& f,
+  __device__ __forceinline__ ExactStencil(const Placing<T, Rank, Width>& f,
                                           const Texels& /*texels*/, int /*image*/ = 0)
       : footprint_(f) {}
 
@@ -175,7 +175,7 @@ class ExactStencil {
   }
 
  private:
-  Footprint<T, Rank, Width> footprint_;
+  Placing<T, Rank, Width> footprint_;
 };
 
 /// Fetches two taps of like sign at once, from the point between them that gives their ratio.
@@ -193,11 +193,11 @@ class FilterStencil {
     float value;
   };
 
-  __device__ __forceinline__ FilterStencil(const Footprint<float, Rank, Width>& f,
+  __device__ __forceinline__ FilterStencil(const Placing<float, Rank, Width>& f,
                                            const TextureTexels& texels, int image = 0)
       : FilterStencil(f, texels, Middle{texels.middle(image)}) {}
 
-  __device__ __forceinline__ FilterStencil(const Footprint<float, Rank, Width>& f,
+  __device__ __forceinline__ FilterStencil(const Placing<float, Rank, Width>& f,
                                            const TextureTexels& texels, Middle middle) {
     const auto first = [&](int a) { return static_cast<int>(f.first[a]); };
     sign_ = texels.sign(first(0), first(1), first(2));

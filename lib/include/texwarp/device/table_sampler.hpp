@@ -125,7 +125,7 @@ class TableSampler {
   Opaque<State> state_;
 
 #if defined(__CUDACC__)
-  using Taps = Footprint<T, Rank, Width>;
+  using Taps = Placing<T, Rank, Width>;
   static constexpr int degree = carried_degree<T>(Width, Sinc);
   static constexpr bool has_textures = is_same<T, float> && Rank > 1;
 

@@ -41,7 +41,7 @@ struct FieldTaps {
   }
 };
 
-/// `field` has a channel for each of its axes. False where it does not reach.
+/// Adds to `value`. `field` has a channel for each of its axes. False where it does not reach.
 TEXWARP_INLINE bool look_up(const Array& field, const Triple<double>& at, int taps,
                             Triple<double>& value) {
   Triple<FieldTaps> axis;

@@ -15,10 +15,9 @@ struct AxisTaps {
   Index stored[max_width];
   T weight[Order + 1][max_width];
 
-  TEXWARP_INLINE void place(const SplineTask<T>& task, int a, double x, double tolerance) {
-    const AxisKernel<T>& kernel = task.kernel[a];
-    const Axis& axis = task.domain.axis[a];
-    const Cell<T> cell = lattice_cell(x, axis, kernel, task.width, tolerance);
+  TEXWARP_INLINE void place(const AxisKernel<T>& kernel, const Axis& axis, int width, double x,
+                            double tolerance) {
+    const Cell<T> cell = lattice_cell(x, axis, kernel, width, tolerance);
     count = kernel.end - kernel.begin;
     on_knot = cell.fraction == 0;
     TEXWARP_NO_UNROLL
@@ -88,7 +87,7 @@ class TapSummer {
     for (;; tolerance_ = tie_tolerance, placed_ = false) {
       TEXWARP_NO_UNROLL
       for (int a = 0; !placed_ && a < max_rank; ++a) {
-        taps_[a].place(task_, a, p_[a], tolerance_);
+        taps_[a].place(task_.kernel[a], task_.domain.axis[a], task_.width, p_[a], tolerance_);
       }
       placed_ = true;
       const Partials<T, Order> partials = sum_taps(taps_, texels, channel);

@@ -37,6 +37,9 @@ struct MapStep {
     to_polar,
     round,
     repeat,
+    /// A B-spline deformation and a displacement field, both read at the point that comes in.
+    summed,
+    held_affine,
   };
   Kind kind;
   /// A relative pixel map, or a logarithmic radius.
@@ -45,7 +48,8 @@ struct MapStep {
   AffineMap before;
   /// The divisor's row, the coefficients of a lens, or the period of each axis.
   double numbers[12];
-  /// The field; the positions of slices; or the x, y and fractions of a pixel map.
+  /// The field; the positions of slices; the x, y and fractions of a pixel map; control points and
+  /// displacements; or a matrix.
   Triple<Array> arrays;
   AffineMap after;
 };
@@ -86,6 +90,25 @@ TEXWARP_INLINE double repeat(double x, double period) {
   return x < 0 ? x + (turns + 1) * period : x - turns * period;
 }
 
+/// An entry of the `AffineMap` that a `HeldAffine` stands for.
+TEXWARP_INLINE double held_entry(const Array& matrix, int row, int column) {
+  const Index rank = matrix.size[1];
+  if (row >= rank || (column >= rank && column < max_rank)) {
+    return row == column ? 1 : 0;
+  }
+  return real_at(matrix,
+                 matrix.offset({{column < rank ? rank - 1 - column : rank, rank - 1 - row, 0}}));
+}
+
+TEXWARP_INLINE AffineMap held_map(const Array& matrix) {
+  AffineMap map{};
+  TEXWARP_UNROLL
+  for (int i = 0; i < 4 * max_rank; ++i) {
+    map.m[i / 4][i % 4] = held_entry(matrix, i / 4, i % 4);
+  }
+  return map;
+}
+
 TEXWARP_INLINE Triple<double> apply_step(const MapStep& step, const Triple<double>& p) {
   using Kind = MapStep::Kind;
   const double* n = step.numbers;
@@ -111,12 +134,23 @@ TEXWARP_INLINE Triple<double> apply_step(const MapStep& step, const Triple<doubl
       return {{rint_of(p[0]), rint_of(p[1]), 0}};
     case Kind::repeat:
       return {{repeat(p[0], n[0]), repeat(p[1], n[1]), repeat(p[2], n[2])}};
+    case Kind::held_affine:
+      return held_map(step.arrays[0])(p);
     default:
       break;
   }
   Triple<double> value{};
-  const bool found =
-      look_up(step.arrays[0], step.before(p), step.kind == Kind::bspline ? 4 : 2, value);
+  if (step.kind == Kind::summed) {
+    const Array& field = step.arrays[1];
+    const Index entry = field.offset(
+        {{static_cast<Index>(p[0]), static_cast<Index>(p[1]), static_cast<Index>(p[2])}});
+    TEXWARP_UNROLL
+    for (int a = 0; a < max_rank; ++a) {
+      value[a] = a < field.channels ? real_at(field, entry + a * field.channel_stride) : 0;
+    }
+  }
+  const bool is_cubic = step.kind == Kind::bspline || step.kind == Kind::summed;
+  const bool found = look_up(step.arrays[0], step.before(p), is_cubic ? 4 : 2, value);
   if (step.kind != Kind::coordinates) {
     return {{p[0] + value[0], p[1] + value[1], p[2] + value[2]}};
   }

@@ -10,7 +10,7 @@ namespace texwarp::opencv {
 struct Extras {
   /// Replaces the kernel that the flags name, e.g. by `Kernel::bspline(3)`.
   std::optional<Kernel> kernel{};
-  /// Low-pass the axes that shrink. For `resize` and affine warps; the others refuse it.
+  /// Low-pass wherever the image shrinks.
   bool antialias = false;
   Precision precision = Precision::exact;
   Device device{};

@@ -1,0 +1,320 @@
+// A block sums its outputs' taps in a box of 32-bit integers in shared memory, and then adds the
+// box to the sums. An output whose taps leave the box adds to the sums itself.
+#include <cmath>
+
+#include "cuda/adjoint/fixed_sums.cuh"
+#include "cuda/adjoint/walker.cuh"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+constexpr int box_entries = 9216;
+constexpr int longest_side = 128;
+
+struct Tiling {
+  /// A block takes so many channels.
+  int channels;
+  int groups;
+  /// Of `most_weight`, rounded up.
+  int weight_bits;
+};
+
+template <class T, class Pick>
+__device__ __forceinline__ T across_warp(T value, const Pick& pick) {
+#pragma unroll
+  for (int apart = 16; apart > 0; apart /= 2) {
+    value = pick(value, __shfl_xor_sync(~0U, value, apart));
+  }
+  return value;
+}
+
+/// Raises `to`, in shared memory, to the largest value of the warp.
+__device__ __forceinline__ void raise(int& to, int value) {
+#if __CUDA_ARCH__ >= 800
+  value = __reduce_max_sync(~0U, value);
+#else
+  value = across_warp(value, [](int a, int b) { return max(a, b); });
+#endif
+  if ((threadIdx.y * blockDim.x + threadIdx.x) % 32 == 0) {
+    atomicMax(&to, value);
+  }
+}
+
+__device__ __noinline__ void settle_scattered(const Scattering<float>& scattering, Index x, Index y,
+                                              Index z, int item, int begin, int end) {
+  scattering.settle({{x, y, z}}, item, begin, end);
+}
+
+template <int Rank, int Width>
+__device__ __noinline__ void add_stray(const SplineTask<float>& task, const LinearTexels& layout,
+                                       Word* words, WalkCell<Rank> cell, float units) {
+  float weight[Rank][Width];
+  weigh(task.kernel.at, cell.fraction, weight);
+  int across[Width];
+#pragma unroll
+  for (int i = 0; i < Width; ++i) {
+    across[i] = entry_of(task.domain.axis[0], cell.first[0] + i);
+  }
+#pragma unroll 1
+  for (int n = 0; n < (Rank == 3 ? Width * Width : Width); ++n) {
+    const int j = n % Width;
+    const int k = n / Width;
+    Word* row =
+        words + entry_of(task.domain.axis[1], cell.first[1] + j) * layout.row +
+        (Rank == 3 ? entry_of(task.domain.axis[2], cell.first[Rank - 1] + k) * layout.plane : 0);
+    const float share =
+        units * select(weight[1], j) * (Rank == 3 ? select(weight[Rank - 1], k) : 1);
+#pragma unroll
+    for (int i = 0; i < Width; ++i) {
+      FixedSums::add_units(row + across[i], __float2ll_rn(share * weight[0][i]));
+    }
+  }
+}
+
+/// The part of the lattice that a block's box holds.
+template <int Rank>
+struct Box {
+  int first[Rank];
+  int size[Rank];
+
+  /// Around the cells from `-lowest` to `highest`, or as many in their middle as there is room for.
+  template <int Width>
+  __device__ __forceinline__ void place(const int* lowest, const int* highest) {
+    int volume = 1;
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      size[a] = min(highest[a] + lowest[a] + Width, longest_side - 1);
+      // So that rows start in different banks.
+      size[a] |= a == 0 ? 1 : 0;
+      volume *= size[a];
+    }
+    while (volume > box_entries) {
+      const int longest = max(max(size[0], size[1]), size[Rank - 1]);
+      volume = 1;
+#pragma unroll
+      for (int a = 0; a < Rank; ++a) {
+        size[a] -= size[a] == longest ? 2 * (1 + longest / 32) : 0;
+        volume *= size[a];
+      }
+    }
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      first[a] = max(highest[a] + lowest[a] + Width - size[a], 0) / 2 - lowest[a];
+    }
+  }
+
+  [[nodiscard]] __device__ __forceinline__ int volume() const {
+    return size[0] * size[1] * (Rank == 3 ? size[Rank - 1] : 1);
+  }
+
+  /// Of a cell's first tap; or -1 if its taps leave the box.
+  template <int Width>
+  [[nodiscard]] __device__ __forceinline__ int slot_of(const WalkCell<Rank>& cell) const {
+    int slot = 0;
+    bool is_in = true;
+#pragma unroll
+    for (int a = Rank - 1; a >= 0; --a) {
+      const auto place = static_cast<unsigned>(cell.first[a] - first[a]);
+      is_in = is_in && place <= static_cast<unsigned>(size[a] - Width);
+      slot = slot * size[a] + static_cast<int>(is_in ? place : 0);
+    }
+    return is_in ? slot : -1;
+  }
+};
+
+template <int Rank, int Width>
+__device__ __forceinline__ void add_to_box(const SplineTask<float>& task, const Box<Rank>& box,
+                                           const float (&fraction)[Rank], float units, int* first) {
+  float weight[Rank][Width];
+  weigh(task.kernel.at, fraction, weight);
+#pragma unroll(Width == 2 ? 2 : 1)
+  for (int k = 0; k < (Rank == 3 ? Width : 1); ++k, first += box.size[0] * box.size[1]) {
+    const float deep = Rank == 3 ? units * select(weight[Rank - 1], k) : units;
+#pragma unroll
+    for (int j = 0; j < Width; ++j) {
+#pragma unroll
+      for (int i = 0; i < Width; ++i) {
+        atomicAdd(first + j * box.size[0] + i, __float2int_rn(deep * weight[1][j] * weight[0][i]));
+      }
+    }
+  }
+}
+
+/// Whether all the taps land on a rim that is dropped.
+template <int Rank, int Width>
+__device__ __forceinline__ bool misses_image(const Domain& domain, const WalkCell<Rank>& cell) {
+  bool misses = false;
+#pragma unroll
+  for (int a = 0; a < Rank; ++a) {
+    const Axis& axis = domain.axis[a];
+    misses = misses || (axis.boundary == Boundary::constant && axis.first == -1 &&
+                        (cell.first[a] <= -Width || cell.first[a] >= static_cast<int>(axis.size)));
+  }
+  return misses;
+}
+
+template <int Rank, int Width>
+__global__ void __launch_bounds__(threads_a_block, Width == 2 ? 4 : 3)
+    scatter_tile(const __grid_constant__ Scattering<float> scattering,
+                 const __grid_constant__ Walk walk, Tiling tiling, Origin origin) {
+  __shared__ int sums[box_entries];
+  /// For each place on each axis of the box, where its sums lie.
+  __shared__ int landing[Rank][longest_side];
+  __shared__ int lowest[Rank];
+  __shared__ int highest[Rank];
+  __shared__ int most_in_a_cell;
+  __shared__ int largest[2];
+  constexpr int none = -(1 << 30);
+  const SplineTask<float>& task = scattering.scatter.task;
+  const int thread =
+      static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
+  const int item = tiling.groups > 1 ? origin.item() / tiling.groups : origin.item();
+  const int begin = (origin.item() - item * tiling.groups) * tiling.channels;
+  const int end = min(begin + tiling.channels, static_cast<int>(task.domain.channels));
+  if (thread < Rank) {
+    lowest[thread] = highest[thread] = none;
+    most_in_a_cell = largest[0] = largest[1] = 0;
+  }
+  Shifts shifts;
+  const Walker<Rank> walker(walk, task, origin, item, shifts);
+
+  WalkCell<Rank> cells[longest_walk];
+  unsigned live = 0;
+#pragma unroll
+  for (int l = 0; l < longest_walk; ++l) {
+    const Found found = l < walker.count
+                            ? walker.template split<Width>(walker.position(l), cells[l])
+                            : Found::outside;
+    live |= found == Found::cell && !misses_image<Rank, Width>(task.domain, cells[l]) ? 1U << l : 0;
+    if (const Triple<Index> at = walker.output(l); found == Found::far) {
+      settle_scattered(scattering, at[0], at[1], at[2], item, begin, end);
+    }
+  }
+#pragma unroll
+  for (int a = 0; a < Rank; ++a) {
+    int low = none;
+    int high = none;
+#pragma unroll
+    for (int l = 0; l < longest_walk; ++l) {
+      low = (live >> l & 1U) != 0 ? max(low, -cells[l].first[a]) : low;
+      high = (live >> l & 1U) != 0 ? max(high, cells[l].first[a]) : high;
+    }
+    raise(lowest[a], low);
+    raise(highest[a], high);
+  }
+  __syncthreads();
+  if (highest[0] == none) {
+    return;
+  }
+  Box<Rank> box;
+  box.template place<Width>(lowest, highest);
+  const int volume = box.volume();
+  for (int n = thread; n < volume; n += threads_a_block) {
+    sums[n] = 0;
+  }
+#pragma unroll
+  for (int a = 0; a < Rank; ++a) {
+    if (const int place = thread % longest_side;
+        thread / longest_side == a % 2 && place < box.size[a]) {
+      const Index stride = a == 0 ? 1 : (a == 1 ? scattering.first.row : scattering.first.plane);
+      landing[a][place] =
+          entry_of(task.domain.axis[a], box.first[a] + place) * static_cast<int>(stride);
+    }
+  }
+  __syncthreads();
+
+  // The fewer outputs share a cell, the more bits each may have.
+  int slots[longest_walk];
+  int crowd = 0;
+#pragma unroll
+  for (int l = 0; l < longest_walk; ++l) {
+    slots[l] = (live >> l & 1U) != 0 ? box.template slot_of<Width>(cells[l]) : -1;
+    crowd = slots[l] >= 0 ? max(crowd, atomicAdd(sums + slots[l], 1) + 1) : crowd;
+  }
+  raise(most_in_a_cell, crowd);
+  __syncthreads();
+#pragma unroll
+  for (int l = 0; l < longest_walk; ++l) {
+    if (slots[l] >= 0) {
+      atomicExch(sums + slots[l], 0);
+    }
+  }
+  const int headroom = 32 - __clz(most_in_a_cell) + tiling.weight_bits;
+  const Array& values = task.writer.array;
+  const float* first_value =
+      static_cast<const float*>(values.data) + task.pixel(walker.output(0), item);
+  const unsigned per_row = ~0U / box.size[0] + 1;
+  const unsigned per_plane = ~0U / box.size[1] + 1;
+
+  for (int channel = begin; channel < end; ++channel) {
+    float value[longest_walk];
+    int bits = 0;
+#pragma unroll
+    for (int l = 0; l < longest_walk; ++l) {
+      value[l] =
+          (live >> l & 1U) != 0
+              ? __ldg(first_value + channel * values.channel_stride + l * values.stride[Rank - 1])
+              : 0;
+      bits = is_finite(value[l]) ? max(bits, __float_as_int(fabsf(value[l]))) : bits;
+    }
+    raise(largest[channel % 2], bits);
+    __syncthreads();
+    const Index plane = task.first_channel(item) + channel;
+    Word* words = const_cast<Word*>(scattering.first.address<Word>({}, plane));
+    const int unit = scattering.sums.unit(plane);
+    // The box counts in a unit of its own, which is as fine as its largest value allows.
+    const int own_unit = max((largest[channel % 2] >> 23) - 126 + headroom - 31, unit);
+    if (thread == 0) {
+      largest[1 - channel % 2] = 0;
+    }
+#pragma unroll
+    for (int l = 0; l < longest_walk; ++l) {
+      if (const Triple<Index> at = walker.output(l); !is_finite(value[l])) {
+        settle_scattered(scattering, at[0], at[1], at[2], item, channel, channel + 1);
+      } else if (slots[l] >= 0) {
+        add_to_box<Rank, Width>(task, box, cells[l].fraction, scalbnf(value[l], -own_unit),
+                                sums + slots[l]);
+      } else if (value[l] != 0) {
+        add_stray<Rank, Width>(task, scattering.first, words, cells[l], scalbnf(value[l], -unit));
+      }
+    }
+    __syncthreads();
+    const long long factor = 1LL << min(own_unit - unit, 60);
+#pragma unroll 2
+    for (int n = thread; n < volume; n += threads_a_block) {
+      if (const int sum = sums[n]; sum != 0) {
+        sums[n] = 0;
+        const int row = __umulhi(n, per_row);
+        const int z = Rank == 3 ? __umulhi(row, per_plane) : 0;
+        const int offset = landing[0][n - row * box.size[0]] + landing[1][row - z * box.size[1]] +
+                           (Rank == 3 ? landing[Rank - 1][z] : 0);
+        FixedSums::add_units(words + offset, sum * factor);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void scatter_by_tiles(const Scattering<float>& scattering, const Request& request,
+                      const Queue& queue) {
+  constexpr Index enough_blocks = 2048;
+  const Walk walk = plan_walk(request, queue);
+  const WalkBlock block = walk_block(
+      request, request.spec.domain.rank == 3 ? Triple<int>{{16, 8, 2}} : Triple<int>{{32, 8, 1}},
+      walk.length);
+  const Index channels = request.spec.domain.channels;
+  const Index blocks =
+      divide_up(request.output.pixels() * request.size(), threads_a_block * longest_walk);
+  const Index together = divide_up(channels, divide_up(enough_blocks, blocks));
+  const Tiling tiling{static_cast<int>(together), static_cast<int>(divide_up(channels, together)),
+                      static_cast<int>(std::ceil(std::log2(most_weight(scattering.scatter.task))))};
+  with_walk_shape(request.spec, [&](auto rank, auto width) {
+    cover(scatter_tile<decltype(rank)::value, decltype(width)::value>, request.output.size,
+          request.size() * tiling.groups,
+          {block.outputs, dim3(block.threads[0], block.threads[1], block.threads[2])}, queue,
+          scattering, walk, tiling);
+  });
+}
+
+}  // namespace texwarp::detail::cuda

@@ -1,0 +1,126 @@
+#include "cuda/adjoint/walk.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/affine_map.hpp"
+#include "cuda/positions/column_plan.hpp"
+#include "cuda/runtime/transfers.hpp"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+using Kind = MapStep::Kind;
+
+/// False unless each axis of the output runs along that of the control points, no faster.
+bool find_knots(const AffineMap& map, int rank, WalkMap& to) {
+  for (int a = 0; a < rank; ++a) {
+    for (int b = 0; b < rank; ++b) {
+      if (a == b ? !(map.m[a][a] >= 0 && map.m[a][a] <= 1) : map.m[a][b] != 0) {
+        return false;
+      }
+    }
+    to.knots[a][0] = map.m[a][a];
+    to.knots[a][1] = map.m[a][max_rank];
+  }
+  return true;
+}
+
+/// Also sets the layouts of `walk`.
+std::optional<WalkMap> map_of(const Request& request, const Item& item, Walk& walk) {
+  std::span<const MapStep> steps = request.steps_of(item);
+  WalkMap map{item.affine, identity_map};
+  if (!steps.empty() && steps.back().kind == Kind::held_affine) {
+    if (!is_identity(steps.back().after)) {
+      return std::nullopt;
+    }
+    walk.matrix = steps.back().arrays[0];
+    map.matrix = walk.matrix.data;
+    steps = steps.first(steps.size() - 1);
+  }
+  if (steps.empty()) {
+    return map;
+  }
+  const MapStep& step = steps[0];
+  const bool deforms = step.kind == Kind::bspline || step.kind == Kind::summed;
+  const bool shifts = step.kind == Kind::displacement || step.kind == Kind::coordinates ||
+                      step.kind == Kind::summed;
+  if (steps.size() > 1 || !(deforms || shifts)) {
+    return std::nullopt;
+  }
+  const AffineMap entry = compose(item.affine, step.before);
+  if (deforms) {
+    walk.control = step.arrays[0];
+    map.control = static_cast<const float*>(walk.control.data);
+    if (walk.control.type != ElementType::float32 ||
+        !find_knots(entry, request.spec.domain.rank, map)) {
+      return std::nullopt;
+    }
+  }
+  if (shifts) {
+    walk.field = step.arrays[deforms ? 1 : 0];
+    const std::optional<Index> first =
+        own_entries(deforms ? item.affine : entry, walk.field, item.output.size);
+    if (!first || walk.field.type != ElementType::float32) {
+      return std::nullopt;
+    }
+    map.field = static_cast<const float*>(walk.field.data) + *first;
+  }
+  map.position = compose(step.kind == Kind::coordinates ? AffineMap{} : item.affine, step.after);
+  map.turn = step.after;
+  return map;
+}
+
+}  // namespace
+
+Walk plan_walk(const Request& request, const Queue& queue) {
+  Walk walk{.length = longest_walk};
+  std::vector<WalkMap> maps;
+  for (Index i = 0; !request.has_points() && i < (request.one_transform ? 1 : request.size());
+       ++i) {
+    Walk own{};
+    const std::optional<WalkMap> map = map_of(request, request.item(i), i == 0 ? walk : own);
+    if (!map ||
+        (i > 0 && !(same_layout(own.field, walk.field) && same_layout(own.control, walk.control) &&
+                    same_layout(own.matrix, walk.matrix)))) {
+      return walk;
+    }
+    maps.push_back(*map);
+  }
+  walk.is_direct = !maps.empty();
+  walk.only = walk.is_direct ? maps[0] : WalkMap{};
+  walk.each = maps.size() > 1
+                  ? upload_list(std::ssize(maps), queue, [&](Index i) { return maps[i]; })
+                  : nullptr;
+  return walk;
+}
+
+bool can_walk(const Request& request) {
+  const Spec& spec = request.spec;
+  const Triple<Index> stored = spec.domain.stored_size();
+  const Array& image = request.image();
+  Index reach = (stored[0] + 8) * stored[1] * stored[2];
+  for (int a = 0; a < max_rank; ++a) {
+    reach += image.size[a] * std::abs(image.stride[a]);
+  }
+  return spec.method == Method::spline && !spec.is_wide() && spec.domain.rank > 1 &&
+         spec.width <= 6 && spec.domain.fills() && request.output.type == ElementType::float32 &&
+         reach < Index{1} << 31 && std::ranges::max(request.output.size.at) < Index{1} << 30;
+}
+
+WalkBlock walk_block(const Request& request, Triple<int> threads, int length) {
+  const int along = request.spec.domain.rank - 1;
+  for (int a = max_rank - 1; a > 0; --a) {
+    // Threads that an axis has no use for go to the one before.
+    while (threads[a] > 1 &&
+           Index{threads[a]} / 2 * (a == along ? length : 1) >= request.output.size[a]) {
+      threads[a] /= 2;
+      threads[a - 1] *= 2;
+    }
+  }
+  WalkBlock block{threads, threads};
+  block.outputs[along] *= length;
+  return block;
+}
+
+}  // namespace texwarp::detail::cuda

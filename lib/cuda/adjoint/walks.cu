@@ -1,0 +1,257 @@
+// Values, and the gradients at their positions, for the chains that PyTorch's operators make.
+#include "cuda/adjoint/walker.cuh"
+#include "cuda/sampler.cuh"
+#include "plan/adjoint.hpp"
+
+namespace texwarp::detail::cuda {
+namespace {
+
+/// Coefficients, or an image of floats that needs none.
+struct Floats {
+  const float* data;
+  Triple<int> stride;
+  Index channel_stride;
+  /// 1 where the task's axis has an entry of zeros at each end, which the image lacks.
+  Triple<int> rim;
+  bool is_image;
+};
+
+struct Reading {
+  SplineTask<float> task;
+  Floats from;
+  Triple<AxisKernel<float>> slopes;
+  PositionGradients gradients;
+
+  [[nodiscard]] __device__ __forceinline__ const float* first_channel(int item) const {
+    return from.data + (from.is_image ? task.items.image_offset(item)
+                                      : task.first_channel(item) * from.channel_stride);
+  }
+};
+
+/// For the general samplers.
+struct ItemFloats {
+  const Reading& reading;
+  int item;
+
+  template <class T>
+  [[nodiscard]] __device__ T load(const Triple<Index>& at, Index channel) const {
+    const Floats& from = reading.from;
+    Index offset = channel * from.channel_stride;
+    for (int a = 0; a < max_rank; ++a) {
+      if (at[a] < from.rim[a] || at[a] >= reading.task.domain.axis[a].count - from.rim[a]) {
+        return 0;
+      }
+      offset += (at[a] - from.rim[a]) * from.stride[a];
+    }
+    return reading.first_channel(item)[offset];
+  }
+};
+
+template <bool Slopes>
+__device__ __noinline__ void settle_walked(const Reading& reading, Index x, Index y, Index z,
+                                           int item) {
+  const ItemFloats texels{reading, item};
+  if constexpr (Slopes) {
+    write_position_gradient(reading.task, texels, reading.gradients, {{x, y, z}}, item);
+  } else {
+    sample_general<0>(reading.task, texels, {{x, y, z}}, 0, reading.task.domain.channels, nullptr,
+                      item);
+  }
+}
+
+template <int Rank, int Width, bool Slopes>
+class Stencil {
+ public:
+  __device__ __forceinline__ Stencil(const Reading& reading, const WalkCell<Rank>& cell) {
+    weigh(reading.task.kernel.at, cell.fraction, weight_);
+    if constexpr (Slopes) {
+      weigh(reading.slopes.at, cell.fraction, slope_);
+    }
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      const Axis& axis = reading.task.domain.axis[a];
+      const int rim = reading.from.rim[a];
+      const int count = static_cast<int>(axis.count) - 2 * rim;
+      const int first = cell.first[a] - static_cast<int>(axis.first) - rim;
+      if (first >= 0 && first + Width <= count) {
+#pragma unroll
+        for (int k = 0; k < Width; ++k) {
+          offset_[a][k] = (first + k) * reading.from.stride[a];
+        }
+        continue;
+      }
+#pragma unroll
+      for (int k = 0; k < Width; ++k) {
+        const int entry = entry_of(axis, cell.first[a] + k) - rim;
+        const int held = clamp_to(entry, 0, count - 1);
+        offset_[a][k] = held * reading.from.stride[a];
+        weight_[a][k] = held == entry ? weight_[a][k] : 0;
+        if constexpr (Slopes) {
+          slope_[a][k] = held == entry ? slope_[a][k] : 0;
+        }
+      }
+    }
+  }
+
+  /// The value; or the slope along each axis.
+  __device__ __forceinline__ void sum(const float* channel, float (&sums)[max_rank]) const {
+    sums[0] = sums[1] = sums[2] = 0;
+#pragma unroll(Width <= 2 ? Width : 1)
+    for (int k = 0; k < (Rank == 3 ? Width : 1); ++k) {
+      const int plane = Rank == 3 ? select(offset_[Rank - 1], k) : 0;
+      float value = 0;
+      float across = 0;
+      float down = 0;
+#pragma unroll
+      for (int j = 0; j < Width; ++j) {
+        float row = 0;
+        float row_slope = 0;
+#pragma unroll
+        for (int i = 0; i < Width; ++i) {
+          const float tap = __ldg(channel + (plane + offset_[1][j] + offset_[0][i]));
+          row += weight_[0][i] * tap;
+          row_slope += Slopes ? slope_[0][i] * tap : 0;
+        }
+        value += weight_[1][j] * row;
+        across += Slopes ? weight_[1][j] * row_slope : 0;
+        down += Slopes ? slope_[1][j] * row : 0;
+      }
+      const float deep = Rank == 3 ? select(weight_[Rank - 1], k) : 1;
+      sums[0] += deep * (Slopes ? across : value);
+      if constexpr (Slopes) {
+        sums[1] += deep * down;
+        sums[2] += Rank == 3 ? select(slope_[Rank - 1], k) * value : 0;
+      }
+    }
+  }
+
+ private:
+  int offset_[Rank][Width];
+  float weight_[Rank][Width];
+  float slope_[Rank][Width];
+};
+
+template <int Rank, int Width, bool Slopes>
+__global__ void __launch_bounds__(threads_a_block, Width == 2 ? 4 : 3)
+    walk_outputs(const __grid_constant__ Reading reading, const __grid_constant__ Walk walk,
+                 Origin origin) {
+  const SplineTask<float>& task = reading.task;
+  const int item = origin.item();
+  Shifts shifts;
+  const Walker<Rank> walker(walk, task, origin, item, shifts);
+  const Array& values = task.writer.array;
+#pragma unroll 1
+  for (int l = 0; l < walker.count; ++l) {
+    const Triple<Index> at = walker.output(l);
+    const Triple<double> p = walker.position(l);
+    float* value = static_cast<float*>(values.data) + task.pixel(at, item);
+    float factor[Rank];
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      factor[a] =
+          Slopes ? static_cast<float>(reading.gradients.factor(task.domain.axis[a], a, p[a])) : 0;
+    }
+    WalkCell<Rank> cell;
+    const Found found = walker.template split<Width>(p, cell);
+    float gradient[max_rank] = {};
+    bool is_done = found != Found::far;
+    if (found == Found::cell) {
+      const Stencil<Rank, Width, Slopes> stencil(reading, cell);
+      const float* channel = reading.first_channel(item);
+#pragma unroll(Rank* Width == 4 ? 4 : 1)
+      for (int c = 0; c < static_cast<int>(task.domain.channels); ++c) {
+        float sums[max_rank];
+        const float given = Slopes ? __ldg(value + c * values.channel_stride) : 0;
+        stencil.sum(channel + c * reading.from.channel_stride, sums);
+        if constexpr (Slopes) {
+#pragma unroll
+          for (int a = 0; a < Rank; ++a) {
+            gradient[a] += given * sums[a];
+          }
+        } else {
+          value[c * values.channel_stride] = sums[0];
+          is_done = is_done && is_finite(sums[0]);
+        }
+      }
+    } else if (!Slopes) {
+      for (int c = 0; c < static_cast<int>(task.domain.channels); ++c) {
+        value[c * values.channel_stride] = static_cast<float>(task.writer.fill[c]);
+      }
+    }
+    if constexpr (Slopes) {
+      is_done = is_done && is_finite(gradient[0] + gradient[1] + gradient[2]);
+#pragma unroll
+      for (int a = 0; a < Rank; ++a) {
+        static_cast<float*>(reading.gradients.array.data)[reading.gradients.offset(at, item, a)] =
+            gradient[a] * factor[a];
+      }
+    }
+    if (!is_done) {
+      settle_walked<Slopes>(reading, at[0], at[1], at[2], item);
+    }
+  }
+}
+
+bool reads_image(const Request& request) {
+  const Spec& spec = request.spec;
+  const Range fill = spec.range_of_fill();
+  return request.image().type == ElementType::float32 && !(fill.low < 0 || fill.high > 0) &&
+         std::ranges::all_of(spec.fill, [](double value) { return is_finite(value); }) &&
+         spec.poles[0].count + spec.poles[1].count + spec.poles[2].count == 0 &&
+         !request.overwrites_image;
+}
+
+template <bool Slopes>
+std::string_view run(const Request& request, const Queue& queue) {
+  const Spec& spec = request.spec;
+  const bool in_place = reads_image(request);
+  const Input input(request, in_place ? Storage::image : Storage::linear, queue);
+  const Array& array = input.stored.array;
+  Reading reading{spline_task<float>(input.task, spec, queue),
+                  {static_cast<const float*>(array.data), {}, array.channel_stride, {}, in_place},
+                  {},
+                  request.gradients};
+  reading.task.domain.axis = in_place ? summed_axes(spec) : spec.domain.axis;
+  for (int a = 0; a < max_rank; ++a) {
+    reading.from.stride[a] = array.size[a] > 1 ? static_cast<int>(array.stride[a]) : 0;
+    reading.from.rim[a] = in_place ? -static_cast<int>(reading.task.domain.axis[a].first) : 0;
+    reading.slopes[a] = reading.task.kernel[a].derivative();
+  }
+  Walk walk = plan_walk(request, queue);
+  // With many channels a thread has enough to do, and more threads are needed.
+  walk.length = spec.domain.channels > 4 && walk.control.data == nullptr ? 1 : longest_walk;
+  const WalkBlock block = walk_block(request, {{32, 8, 1}}, walk.length);
+  with_walk_shape(spec, [&](auto rank, auto width) {
+    cover(walk_outputs<decltype(rank)::value, decltype(width)::value, Slopes>, request.output.size,
+          request.size(),
+          {block.outputs, dim3(block.threads[0], block.threads[1], block.threads[2])}, queue,
+          reading, walk);
+  });
+  return input.stored.name();
+}
+
+/// It pays for the steps that no other quick path takes, and for a map that is one row of points.
+Fit fit_values(const Request& request, const Backend& /*backend*/) {
+  const Spec& spec = request.spec;
+  const bool is_a_list = request.has_field() &&
+                         request.steps[0].kind == MapStep::Kind::coordinates &&
+                         request.output.size[1] == 1;
+  return fit_if((request.has_learnt_steps() || is_a_list) && can_walk(request) &&
+                request.is_plain_sum() && request.store == nullptr && !request.smoothing &&
+                !spec.argmax && !spec.clip);
+}
+
+Fit fit_gradients(const Request& request, const Backend& /*backend*/) {
+  return fit_if(can_walk(request) && request.gradients.array.type == ElementType::float32);
+}
+
+}  // namespace
+
+const Path walked_values{"gather, by walks", fit_values, run<false>, Likeness::alike};
+const Path walked_gradients{.name = "position gradients, by walks",
+                            .fit = fit_gradients,
+                            .run = run<true>,
+                            .needs = Likeness::alike,
+                            .purpose = Purpose::position_gradients};
+
+}  // namespace texwarp::detail::cuda
