@@ -44,6 +44,20 @@ install_python_packages() {
   PATH=$(realpath "$environment/bin"):$PATH
 }
 
+# Sets `torch_python` to an interpreter with PyTorch. PyPI's build brings 3 GB of CUDA libraries, so a
+# machine with micromamba and no GPU gets conda-forge's build for the CPU, in an environment apart.
+install_torch() {
+  if command -v nvidia-smi >/dev/null || ! command -v micromamba >/dev/null; then
+    install_python_packages scripts/torch-requirements.txt
+    torch_python=$(command -v python)
+    return
+  fi
+  torch_python=$(realpath "$build")/torch/bin/python
+  [[ -x $torch_python ]] || micromamba create --yes --quiet --prefix "${torch_python%/bin/*}" \
+    --override-channels --channel conda-forge pytorch-cpu matplotlib-base nibabel scipy pytest hypothesis \
+    "python=$(python -c 'import sysconfig; print(sysconfig.get_python_version())')"
+}
+
 # NVIDIA's installer leaves nvcc off the PATH.
 if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc ]]; then
   PATH=$PATH:/usr/local/cuda/bin

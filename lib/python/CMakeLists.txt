@@ -11,6 +11,7 @@ nanobind_add_module(texwarp_python STABLE_ABI NB_SUPPRESS_WARNINGS
   module/arrays.cpp
   module/chunks.cpp
   module/context.cpp
+  module/gradients.cpp
   module/jobs.cpp
   module/module.cpp
   module/options.cpp

@@ -20,9 +20,8 @@ def augment(images: Any, labels: Any, random: np.random.Generator) -> tuple[Any,
     """`images` is (items, channels, z, y, x), and `labels` is (items, z, y, x)."""
     items, last = len(labels), np.subtract(labels.shape[1:], 1)
     # Four cells span the volume, and a cubic needs one more control point at each end.
-    cell = last / 4
-    control_points = random.normal(0, 0.15, (items, 7, 7, 7, 3)) * cell
-    elastic = texwarp.BSplineDeformation(control_points, texwarp.Geometry((7, 7, 7), cell, -cell))
+    control_points = random.normal(0, 0.15, (items, 7, 7, 7, 3)) * last / 4
+    elastic = texwarp.BSplineDeformation.over(labels.shape[1:], control_points)
     affine = texwarp.Affine([random_affine(last, random) for _ in range(items)])
     return (
         texwarp.resample(images, [elastic, affine], batch_axis=0, channel_axis=1),

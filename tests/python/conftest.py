@@ -2,7 +2,7 @@ import importlib.util
 import os
 
 import pytest
-from backends import BACKENDS
+from backends import BACKENDS, need_gpu
 from gpu_libraries import CuPy, PyTorch
 from hypothesis import HealthCheck, settings
 
@@ -63,3 +63,12 @@ class MissingPackage(pytest.Module):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("slow") and os.environ.get("TEXWARP_SLOW_TESTS") != "1":
         pytest.skip("slow: set TEXWARP_SLOW_TESTS=1")
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request, monkeypatch):
+    """One of PyTorch's."""
+    torch = need_gpu("torch") if request.param == "cuda" else pytest.importorskip("torch")
+    monkeypatch.delenv("TEXWARP_DEVICE", raising=False)
+    torch.manual_seed(1)
+    return request.param

@@ -25,6 +25,8 @@ def test_docstrings():
     for package in ("SimpleITK", "dask", "tqdm", "zarr"):
         pytest.importorskip(package)
     names = [each.name for each in pkgutil.walk_packages(texwarp.__path__, "texwarp.")]
+    # It has no examples, and PyTorch may be absent.
+    names = [name for name in names if not name.startswith("texwarp.torch")]
     results = [doctest.testmod(importlib.import_module(n), extraglobs=NAMES) for n in names]
     assert sum(r.failed for r in results) == 0 and sum(r.attempted for r in results) > 25
 
@@ -32,6 +34,12 @@ def test_docstrings():
 def run_sample(name, monkeypatch, *arguments):
     monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
     return runpy.run_path(str(ROOT / "samples/python" / name), run_name="__main__")
+
+
+def test_the_floor_turns_grey_at_the_horizon(tmp_path, monkeypatch):
+    pytest.importorskip("cv2")
+    sample = run_sample("floor.py", monkeypatch, tmp_path / "floor.png")
+    assert abs(sample["ours"][:20] - 127.5).max() < 3 and sample["theirs"][:20].std() > 100
 
 
 def test_the_segmentation_sample_brings_labels_back(tmp_path, monkeypatch):
@@ -48,15 +56,3 @@ def test_the_segmentation_sample_brings_labels_back(tmp_path, monkeypatch):
     assert back.affine == pytest.approx(affine)
     assert np.unique(back.dataobj).tolist() == [0, 2, 7]
     assert np.mean(np.asarray(back.dataobj) == labels) > 0.99
-
-
-def test_the_augmentation_sample_keeps_images_and_labels_together(monkeypatch):
-    torch = pytest.importorskip("torch")
-    monkeypatch.delenv("TEXWARP_DEVICE")
-    sample = run_sample("augmentation.py", monkeypatch)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    labels = torch.zeros(2, 32, 32, 32, dtype=torch.int64, device=device)
-    labels[:, 8:20, 10:26, 6:22] = 5
-    images, moved = sample["augment"](labels[:, None].float(), labels, np.random.default_rng(0))
-    assert moved.unique().tolist() == [0, 5] and not torch.equal(moved, labels)
-    assert ((images[:, 0] > 2.5) == (moved == 5)).float().mean() > 0.99

@@ -48,8 +48,8 @@ def test_no_python_is_outside_the_blocks_that_run():
 @pytest.mark.parametrize("page", sorted({name for name, kind, _ in BLOCKS if kind == "pycon"}))
 def test_a_session(page, monkeypatch):
     monkeypatch.setenv("TEXWARP_DEVICE", "cpu")
-    if "import dask" in PAGES[page]:
-        pytest.importorskip("dask")
+    for package in re.findall("import (dask|torch)", PAGES[page]):
+        pytest.importorskip(package)
     session = "\n".join(code for name, kind, code in BLOCKS if (name, kind) == (page, "pycon"))
     result = doctest.DocTestRunner().run(
         doctest.DocTestParser().get_doctest(session, {}, page, page, 0)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 SOURCES = Path(__file__).parents[2] / "lib/python"
-PEERS = "cv", "dask", "ndimage", "sitk", "zarr"
+PEERS = "cv", "dask", "ndimage", "sitk", "torch", "zarr"
 
 
 def modules():

@@ -103,6 +103,7 @@ def stand_in(monkeypatch):
         bfloat16="bfloat16",
         device=lambda name: SimpleNamespace(type=name),
         autograd=SimpleNamespace(graph=Tensor),
+        _C=SimpleNamespace(_get_tracing_state=lambda: None),
     )
     monkeypatch.setitem(sys.modules, "torch", torch)
     libraries.torch_types.cache_clear()

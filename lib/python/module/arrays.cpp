@@ -131,6 +131,21 @@ ImageView with_x_first(ImageView vectors) {
   return vectors;
 }
 
+Points points_of(const ImageView& table, bool indices) {
+  const ImageView vectors = with_x_first(table);
+  Points points;
+  points.type = vectors.type;
+  points.rank = static_cast<int>(vectors.channels);
+  points.count = vectors.size()[0];
+  points.stride = vectors.strides[0];
+  points.indices = indices;
+  for (int a = 0; a < points.rank && a < max_rank && points.count > 0; ++a) {
+    points.axes[a] = static_cast<const std::byte*>(vectors.data) +
+                     a * vectors.channel_stride * static_cast<Index>(size_of(vectors.type));
+  }
+  return points;
+}
+
 void bind_arrays(nb::module_& module) {
   module.def("address_of", address_of);
   nb::class_<Tensor>(module, "Tensor")

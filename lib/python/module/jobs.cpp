@@ -7,22 +7,6 @@
 namespace texwarp::python {
 namespace {
 
-/// `table` has one axis, and a channel for each coordinate.
-Points points_of(const ImageView& table, bool indices) {
-  const ImageView vectors = with_x_first(table);
-  Points points;
-  points.type = vectors.type;
-  points.rank = static_cast<int>(vectors.channels);
-  points.count = vectors.size()[0];
-  points.stride = vectors.strides[0];
-  points.indices = indices;
-  for (int a = 0; a < points.rank && a < max_rank && points.count > 0; ++a) {
-    points.axes[a] = static_cast<const std::byte*>(vectors.data) +
-                     a * vectors.channel_stride * static_cast<Index>(size_of(vectors.type));
-  }
-  return points;
-}
-
 template <auto Resample>
 void on_grid(const ImageView& image, const Transform& chain, const ImageView& output,
              const Options& options, const Context& context) {

@@ -39,6 +39,7 @@ void bind_module(nb::module_& module) {
   bind_options(module);
   bind_transforms(module);
   bind_jobs(module);
+  bind_gradients(module);
   bind_chunks(module);
   bind_peers(module);
   bind_splines(module);

@@ -66,10 +66,14 @@ inline Size size_from(const std::vector<Index>& shape) {
 /// The components of a vector are its channels, so they are reversed too.
 ImageView with_x_first(ImageView vectors);
 
+/// `table` has one axis, and a channel for each coordinate.
+Points points_of(const ImageView& table, bool indices);
+
 /// Raises the class of that name in `texwarp._errors`.
 [[noreturn]] void raise(const char* type, const nb::str& message);
 
 void bind_arrays(nb::module_& module);
+void bind_gradients(nb::module_& module);
 void bind_jobs(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_peers(nb::module_& module);

@@ -161,6 +161,15 @@ void bind_transforms(nb::module_& module) {
       .def("add_displacements", add_field<DisplacementField>)
       .def("add_control_points", add_field<BSplineDeformation>)
       .def("add_coordinates", add_field<CoordinateMap>)
+      .def("add_summed",
+           [](Transform& chain, const ImageView& control_points, const ImageView& field) {
+             chain.append(
+                 detail::DeformationAndField{with_x_first(control_points), with_x_first(field)});
+           })
+      .def("add_held_affine",
+           [](Transform& chain, const ImageView& matrix) {
+             chain.append(detail::HeldAffine{matrix});
+           })
       .def("add_slices", [](Transform& chain, const std::vector<double>& positions) {
         chain.append(SlicePositions{positions});
       });

@@ -1,14 +1,16 @@
 """Resamples images and volumes on the GPU or the CPU, for NumPy, CuPy, PyTorch and Numba.
 
-`Interpolant`, `resample`, `resize` and `Plan` are texwarp's own interface. `ndimage`, `cv` and
-`sitk` have the functions of SciPy, OpenCV and SimpleITK under their names. `CubicSpline` and
-`SplineSet` are for curves on uneven knots. `dask` has lazy versions of `ndimage`.
+`Interpolant`, `resample`, `resize`, `adjoint` and `Plan` are texwarp's own interface. `ndimage`,
+`cv` and `sitk` have the functions of SciPy, OpenCV and SimpleITK under their names. `CubicSpline`
+and `SplineSet` are for curves on uneven knots. `dask` has lazy versions of `ndimage`, and `torch`
+has differentiable operators.
 """
 
 import importlib as _importlib
 import typing as _typing
 
 from . import _core, ndimage
+from ._adjoint import adjoint
 from ._affine import Affine
 from ._coefficients import Coefficients, prefilter
 from ._device_value import DeviceValue
@@ -54,6 +56,7 @@ __all__ = [
     "Projective",
     "SlicePositions",
     "SplineSet",
+    "adjoint",
     "devices",
     "get_include",
     "get_num_threads",
@@ -72,10 +75,11 @@ if _typing.TYPE_CHECKING:
     from . import cv as cv
     from . import dask as dask
     from . import sitk as sitk
+    from . import torch as torch
 else:
 
     def __getattr__(name: str) -> object:
         """Imports a drop-in module, and the package that it needs, on first use."""
-        if name in ("cv", "dask", "sitk"):
+        if name in ("cv", "dask", "sitk", "torch"):
             return _importlib.import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

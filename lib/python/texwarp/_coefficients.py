@@ -13,6 +13,7 @@ from ._errors import ArgumentTypeError
 from ._geometry import Geometry
 from ._layout import Layout
 from ._options import PerAxis, Settings, for_parts, result_for, settings_among
+from ._outside_graphs import outside_graphs
 from ._pickles import Pickled
 
 
@@ -46,6 +47,7 @@ class Coefficients(Pickled):
         return own
 
 
+@outside_graphs
 def prefilter(
     array: Array,
     *,

@@ -114,9 +114,11 @@ class DeviceValue(np.ndarray[Any, Any]):
 
 def image_sampler(data: bytes, ctype: str, owner: object, rank: int, channels: bool) -> DeviceValue:
     """With `channels`, the functions for Numba take the channel's number after the position."""
-    arguments = ("float64",) * rank + ("int32",) * channels
-    position = ", ".join(f"a{axis}" for axis in range(rank))
-    sampler = f"s.channel(a{rank})" if channels else "s"
+    # A footprint's derivatives follow the position.
+    numbers = rank * (1 + rank) if "Antialias" in ctype else rank
+    arguments = ("float64",) * numbers + ("int32",) * channels
+    position = ", ".join(f"a{axis}" for axis in range(numbers))
+    sampler = f"s.channel(a{numbers})" if channels else "s"
     value = f"{sampler}({position})"
     result = "double" if "Gaussian" in ctype else ctype.removesuffix(">").rpartition(", ")[2]
     if result == "texwarp::Half":

@@ -65,3 +65,10 @@ BY_CODE = (
     DeviceError,
     CancelledError,
 )
+
+
+def not_traced() -> UnsupportedError:
+    return UnsupportedError(
+        "torch.jit.trace cannot record this call; torch.compile and torch.export can record the "
+        "functions of texwarp.torch"
+    )

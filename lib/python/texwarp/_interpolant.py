@@ -18,9 +18,11 @@ from ._errors import ArgumentError, UnsupportedError
 from ._geometry import Geometry
 from ._layout import Grid, Layout
 from ._options import Listener, PerAxis, for_parts, result_for, result_type, settings_among
+from ._outside_graphs import methods_outside_graphs
 from ._transforms import Chain, Transform
 
 
+@methods_outside_graphs
 class Interpolant:
     """A continuous function made from an array of 1 to 3 axes: prefilter once, sample many times.
 
@@ -42,7 +44,7 @@ class Interpolant:
         channel_axis: An axis that is carried along and not interpolated.
         extent: The coordinates of the first and the last sample of each axis.
         geometry: Places the array in space. With neither of the two, a point is its index.
-        antialias: Low-passes the axes that an affine transform shrinks.
+        antialias: Low-passes wherever a transform shrinks the array.
         clip: Keeps results within the range of the samples, and under "constant" of the fill.
         argmax: Gives the number of the largest channel in place of the channels.
         prefilter: False takes the samples as ready-made B-spline coefficients.
@@ -234,6 +236,9 @@ class Interpolant:
 
         In the kernel, `s(x, y)` is `array[y, x]`, whatever the geometry. `ctype` is its C++ type,
         and `to_numba()` makes a device function of it. It stays valid through `update`.
+
+        With `antialias`, the position is followed by its derivative along each axis of your output:
+        `s(x, y, dx_du, dy_du, dx_dv, dy_dv)`.
         """
         if len(self._natives) > 1:
             raise UnsupportedError("a sampler is real; give the array's two parts as channels")

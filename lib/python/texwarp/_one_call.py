@@ -12,7 +12,7 @@ from ._arrays.places import is_type_or_none, view_of
 from ._arrays.repeats import Job, Repeats
 from ._arrays.results import Result, place_for
 from ._arrays.transfer import apart_from, real_view, run, table_of
-from ._arrays.view import MAX_RANK, Array, View
+from ._arrays.view import MAX_RANK, Array, Shape, View
 from ._errors import ArgumentError
 from ._geometry import Geometry
 from ._layout import Grid, Layout
@@ -27,6 +27,7 @@ from ._options import (
     settings_among,
     settings_of,
 )
+from ._outside_graphs import outside_graphs
 from ._transforms import Chain, Transform, outline_of, steps_of
 
 # An axis that shrinks by no more than this aliases little, and stays sharper without a low-pass.
@@ -35,6 +36,7 @@ LARGEST_UNFILTERED_SHRINK = 1.5
 RESAMPLES, RESIZES = Repeats(), Repeats()
 
 
+@outside_graphs
 def resample(
     array: Array,
     transform: Transform,
@@ -100,6 +102,23 @@ def resample_view(
     )
 
 
+def resizing(old: Shape, new: Shape) -> Affine:
+    """From the indices of the shape `new` to those of `old`, with the same field of view."""
+    if len(new) != len(old):
+        raise ArgumentError(f"shape is {new}, but the array's grid is {old}")
+    steps = np.divide(old, np.maximum(new, 1))
+    return Affine(np.column_stack([np.diag(steps), (steps - 1) / 2]))
+
+
+def as_resize(settings: Settings, kernel: PerAxis | None, antialias: bool | None) -> None:
+    """Sets the default kernel, and with it the default low-pass."""
+    if kernel is None:
+        settings["kernel"] = "bspline3"
+        if antialias is None:
+            settings["antialias_above"] = LARGEST_UNFILTERED_SHRINK
+
+
+@outside_graphs
 def resize(
     array: Array,
     shape: Sequence[int],
@@ -145,20 +164,11 @@ def resize(
     if (again := RESIZES.run(arguments, dtype, array, out, None)) is not None:
         return again
     settings = settings_among(locals())
-    if kernel is None:
-        settings["kernel"] = "bspline3"
-        if antialias is None:
-            settings["antialias_above"] = LARGEST_UNFILTERED_SHRINK
+    as_resize(settings, kernel, antialias)
     source = view_of(array, "array")
     layout = Layout.of(source, "array", settings)
     lengths = shape_of(shape, "shape")
-    if len(lengths) != len(layout.shape):
-        raise ArgumentError(f"shape is {lengths}, but the array's grid is {layout.shape}")
-    matrix = np.zeros((len(lengths), len(lengths) + 1))
-    for axis, (old, new) in enumerate(zip(layout.shape, lengths, strict=True)):
-        matrix[axis, axis] = step = old / max(new, 1)
-        matrix[axis, -1] = (step - 1) / 2
-    steps = [Affine(matrix)]
+    steps = [resizing(layout.shape, lengths)]
     result, job = resample_view(source, layout, steps, lengths, settings, out, dtype)
     if job:
         RESIZES.keep(
@@ -171,6 +181,7 @@ def resize(
     return result.finish()
 
 
+@outside_graphs
 def transform_points(
     transform: Transform, points: Array, *, device: Any = "auto", threads: int = 0
 ) -> Array:

@@ -13,6 +13,7 @@ from ._arrays.view import Array, Place, View
 from ._errors import ArgumentError
 from ._layout import Grid, Layout
 from ._options import Options, for_parts, result_for, result_type, settings_of
+from ._outside_graphs import methods_outside_graphs
 from ._transforms import Chain, Transform, outline_of, steps_of
 
 NO_WORKSPACE = 0, 0
@@ -55,6 +56,7 @@ def without_memory(view: View) -> View:
     return replace(view, address=0, owner=None)
 
 
+@methods_outside_graphs
 class Plan:
     """`resample` for arrays of one layout: it is checked, routed and sized once, and run often.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -57,6 +57,30 @@ class BSplineDeformation(VectorField):
 
     It acts wherever the grid's index is within [1, n - 2] on each axis, as in ITK.
     """
+
+    @classmethod
+    def over(cls, grid: Geometry | Sequence[int], field: Array, *, channel_axis: int = -1) -> Self:
+        """Lays the control points evenly over a grid, which is a shape or a `Geometry`.
+
+        The second and the last but one of each axis lie on the grid's end samples.
+
+        >>> BSplineDeformation.over((101, 41), np.zeros((8, 7, 2))).geometry.spacing
+        array([20., 10.])
+        """
+        placed = grid if isinstance(grid, Geometry) else Geometry(grid)
+        lengths, rank = list(view_of(field, "field").shape), len(placed.shape)
+        del lengths[axis_number(channel_axis, len(lengths), "channel_axis")]
+        counts = lengths[-rank:]
+        if len(lengths) - rank not in (0, 1) or min(counts) < 4:
+            raise ArgumentError(
+                f"field has {tuple(lengths)} control points; it needs at least 4 on each of "
+                f"{rank} axes"
+            )
+        steps = np.maximum(np.subtract(placed.shape, 1), 1) / np.subtract(counts, 3)
+        geometry = Geometry(
+            counts, placed.spacing * steps, placed.point_at(-steps), placed.direction
+        )
+        return cls(field, geometry, channel_axis=channel_axis)
 
 
 class CoordinateMap(VectorField):

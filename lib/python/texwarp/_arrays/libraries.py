@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import OutOfMemoryError, UnsupportedError, not_numbers
+from .._errors import OutOfMemoryError, UnsupportedError, not_numbers, not_traced
 from .protocols import canonical_stream
 from .view import FLOAT32, READ_AS, UINT8, Array, DType, KnownPlace, Shape, View
 
@@ -94,6 +94,7 @@ class Torch(KnownPlace):
     def __init__(self, device: Any) -> None:
         self._torch = importlib.import_module("torch")
         self.kind, self._device = self._torch.Tensor, self._torch.device(device)
+        self._tracing_state = self._torch._C._get_tracing_state
         self._types = {ours: theirs for theirs, ours in torch_types().items()}
         self.device, self._on_gpu = str(device), self._device.type == "cuda"
         if self._on_gpu:
@@ -111,9 +112,11 @@ class Torch(KnownPlace):
         torch = self._torch
         if array.requires_grad and torch.is_grad_enabled():
             raise UnsupportedError(
-                f"{name} requires gradients, which texwarp does not compute; "
-                f"pass {name}.detach(), or call under torch.no_grad()"
+                f"{name} requires gradients, which this call does not compute; use the functions "
+                f"of texwarp.torch, pass {name}.detach(), or call under torch.no_grad()"
             )
+        if self._tracing_state() is not None:
+            raise not_traced()
         if array.layout != torch.strided or not (self._on_gpu or self._device.type == "cpu"):
             raise UnsupportedError(
                 f"{name} is a {array.layout} tensor on {self._device}; "
@@ -134,7 +137,9 @@ class Torch(KnownPlace):
         return view
 
     def layout(self, array: Array) -> Hashable:
-        is_tracked = array.requires_grad and self._torch.is_grad_enabled()
+        is_tracked = (
+            array.requires_grad and self._torch.is_grad_enabled()
+        ) or self._tracing_state()
         return array.shape, array.stride(), array.dtype, array.device, is_tracked, array.is_neg()
 
     def address(self, array: Array) -> int:

@@ -14,12 +14,14 @@ from .._arrays.transfer import apart_from, copy, real_view, run
 from .._arrays.view import ELEMENT_TYPES, Array, Floats, Samples
 from .._device_value import DeviceValue
 from .._errors import ArgumentError, UnsupportedError
+from .._outside_graphs import methods_outside_graphs
 from .._pickles import Pickled
 from . import arguments
 from .arguments import Ends, Extrapolate
 from .samplers import spline_sampler
 
 
+@methods_outside_graphs
 class CubicSpline(Pickled):
     """The cubic spline through the values `y` at the knots `x`, as SciPy's, on the CPU or a GPU.
 

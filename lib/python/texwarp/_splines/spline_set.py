@@ -15,6 +15,7 @@ from .._arrays.transfer import fill_with, real_view, run, to_host
 from .._arrays.view import ELEMENT_TYPES, Array, Floats
 from .._device_value import DeviceValue
 from .._errors import ArgumentError, ArgumentTypeError, Error
+from .._outside_graphs import methods_outside_graphs
 from .._pickles import Pickled
 from . import arguments
 from .arguments import End, Ends, Extrapolate
@@ -53,6 +54,7 @@ def targets_of(targets: Array, count: int) -> list[int]:
     return list(to_host(view, np.dtype(np.int64)).tolist())
 
 
+@methods_outside_graphs
 class SplineSet(Pickled):
     """Many real cubic splines, each with knots of its own, which one launch evaluates.
 

@@ -11,6 +11,7 @@ from typing import Any, Unpack
 from .. import _core
 from .._arrays.numbers import one_number, vector_of
 from .._arrays.view import Array
+from .._outside_graphs import outside_graphs
 from . import _calls as calls
 from ._calls import Extras
 from ._warper import Warper, warp_many
@@ -46,6 +47,7 @@ __all__ += [name for name in dir() if name.isupper()]
 __dir__ = __all__.copy
 
 
+@outside_graphs
 def remap(
     src: Array,
     map1: Array,
@@ -70,6 +72,7 @@ def remap(
     return calls.run_call(call, dst, source, *maps)
 
 
+@outside_graphs
 def warpAffine(
     src: Array,
     M: Array,
@@ -89,6 +92,7 @@ def warpAffine(
     return _warp(src, M, dst, ("affine", dsize, flags, borderMode, borderValue, extras))
 
 
+@outside_graphs
 def warpPerspective(
     src: Array,
     M: Array,
@@ -117,6 +121,7 @@ def _warp(src: Array, matrix: Array, dst: Array, arguments: tuple[Any, ...]) -> 
     return calls.run_and_keep(arguments, src, dst, matrix, describe)
 
 
+@outside_graphs
 def warpBatch(
     srcs: Sequence[Array],
     matrices: Sequence[Array],
@@ -139,6 +144,7 @@ def warpBatch(
     )
 
 
+@outside_graphs
 def resize(
     src: Array,
     dsize: Sequence[int] | None,
@@ -168,6 +174,7 @@ def resize(
     )
 
 
+@outside_graphs
 def warpPolar(
     src: Array,
     dsize: Sequence[int] | None,
@@ -186,6 +193,7 @@ def warpPolar(
     return calls.run_call(call, dst, source)
 
 
+@outside_graphs
 def undistort(
     src: Array,
     cameraMatrix: Array,

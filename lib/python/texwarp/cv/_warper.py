@@ -12,6 +12,7 @@ from .._arrays.results import Result
 from .._arrays.transfer import apart_from, run
 from .._arrays.view import Array, View
 from .._errors import ArgumentError, ArgumentTypeError
+from .._outside_graphs import methods_outside_graphs
 from . import _calls as calls
 from ._calls import CONSTANT, LINEAR, Extras
 
@@ -54,6 +55,7 @@ class Pending(NamedTuple):
     process: int
 
 
+@methods_outside_graphs
 class Warper:
     """One warp for many frames, made by `fromMatrix`, `fromMaps` or `fromCamera`.
 

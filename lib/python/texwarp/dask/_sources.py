@@ -86,7 +86,7 @@ class Chunked:
         return Task(None, gather, region.shape, DataNode(None, moves), *chunks)
 
 
-class Recipe:
+class ChunkRecipe:
     """The graph of a Dask array as one value, from which a task computes the chunks that it finds
     it needs. As dependencies they would have to be known beforehand."""
 
@@ -123,7 +123,7 @@ class Source:
     def reader(self, graph: Graph) -> TaskRef:
         """Of a function from a region to its samples."""
         if self._key not in graph:
-            graph[self._key] = DataNode(self._key, self._read_stored or Recipe(self.array))
+            graph[self._key] = DataNode(self._key, self._read_stored or ChunkRecipe(self.array))
         return TaskRef(self._key)
 
     def samples(self, region: Region | None, graph: Graph) -> Task | None:

@@ -19,6 +19,7 @@ from .._arrays.results import place_for
 from .._arrays.transfer import apart_from, copy, real_view, table_of
 from .._arrays.view import Array, Floats, Shape, View
 from .._errors import ArgumentError, PeerError
+from .._outside_graphs import outside_graphs
 from . import _arguments as arguments
 from . import _repeats as repeats
 from ._modes import Sampling, filter_axes
@@ -36,6 +37,7 @@ __all__ = [
 __dir__ = __all__.copy
 
 
+@outside_graphs
 def spline_filter1d(
     input: Array, order: int = 3, axis: int = -1, output: Any = np.float64, mode: str = "mirror"
 ) -> Array:
@@ -53,6 +55,7 @@ def spline_filter1d(
     return result.finish()
 
 
+@outside_graphs
 def spline_filter(
     input: Array, order: int = 3, output: Any = np.float64, mode: str = "mirror"
 ) -> Array:
@@ -70,6 +73,7 @@ def spline_filter(
     return result.finish()
 
 
+@outside_graphs
 def map_coordinates(
     input: Array,
     coordinates: Array,
@@ -105,7 +109,9 @@ def map_coordinates(
     for part, into, each in arguments.jobs(source, result.flat(), sampling, cval):
         at_points(part, table, into, each)
     if output is None:
-        repeats.keep_at_points(given, (input, coordinates), (source, points, table), result, sampling)
+        repeats.keep_at_points(
+            given, (input, coordinates), (source, points, table), result, sampling
+        )
     return result.finish()
 
 
@@ -120,9 +126,12 @@ def _through(
     """`given` is the input and its view, and `wanted` the caller's `output` and its shape."""
     (array, source), (output, shape) = given, wanted
     is_usual = output is None and repeats.moves_every_axis(matrix)
-    if is_usual and (again := repeats.again_on_grid(array, matrix, shape, sampling, cval)) is not None:
+    if (
+        is_usual
+        and (again := repeats.again_on_grid(array, matrix, shape, sampling, cval)) is not None
+    ):
         return again
-    result = arguments.result_of(output, source, shape, source.place, depth=1)
+    result = arguments.result_of(output, source, shape, source.place)
     for part, into, each in arguments.jobs(source, result.view, sampling, cval):
         on_grid(part, matrix, into, each, carried)
     if is_usual:
@@ -130,6 +139,7 @@ def _through(
     return result.finish()
 
 
+@outside_graphs
 def affine_transform(
     input: Array,
     matrix: Array,
@@ -158,6 +168,7 @@ def affine_transform(
     return _through(affine, (input, source), (output, shape), sampling, cval)
 
 
+@outside_graphs
 def shift(
     input: Array,
     shift: Array,
@@ -180,6 +191,7 @@ def shift(
     return _through(matrix, (input, source), (output, source.shape), sampling, cval)
 
 
+@outside_graphs
 def zoom(
     input: Array,
     zoom: Array,
@@ -224,6 +236,7 @@ def _cos_sin(degrees: float) -> tuple[float, float]:
     return [(cos, sin), (-sin, cos), (-cos, -sin), (sin, -cos)][int(quarters) % 4]
 
 
+@outside_graphs
 def rotate(
     input: Array,
     angle: float,
@@ -263,4 +276,6 @@ def rotate(
     matrix[np.ix_(plane, plane)] = turn
     matrix[plane, -1] = (old - 1) / 2 - turn @ ((new - 1) / 2)
     carried = [a for a in range(ndim) if a not in plane]
-    return _through(matrix, (input, source), (output, tuple(shape.tolist())), sampling, cval, carried)
+    return _through(
+        matrix, (input, source), (output, tuple(shape.tolist())), sampling, cval, carried
+    )

@@ -1,6 +1,5 @@
 """The arguments that scipy.ndimage's functions share. Faults raise the types that SciPy's do."""
 
-import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from .._arrays.results import Result
 from .._arrays.transfer import apart_from, fill_with, to_host
 from .._arrays.view import BOOL, FLOAT64, Array, Floats, Place, Shape, View
 from .._errors import ArgumentError, ArgumentTypeError, PeerError
+from .._outside_graphs import warn_caller
 from ._modes import MODES, Mode, Sampling
 
 
@@ -107,7 +107,7 @@ class Zoom(NamedTuple):
     def advise(self, mode: str) -> None:
         if self.half and mode in ("constant", "wrap"):
             advice = f"It is recommended to use mode = grid-{mode} instead of {mode}"
-            warnings.warn(f"{advice} when grid_mode is True.", stacklevel=3)
+            warn_caller(f"{advice} when grid_mode is True.")
 
     def matrix(self) -> Floats:
         return np.column_stack(
@@ -120,8 +120,8 @@ class Zoom(NamedTuple):
         return [(np.arange(n) + self.half) * step - self.half for n, step in axes]
 
 
-def result_of(output: Any, source: View, shape: Shape, place: Place, depth: int = 0) -> Result:
-    """`output` is None, an element type or an array. `depth` counts the calls below the public one."""
+def result_of(output: Any, source: View, shape: Shape, place: Place) -> Result:
+    """`output` is None, an element type or an array."""
     if output is None:
         return Result.new(place, shape, source.nominal)
     if is_array(output):
@@ -134,7 +134,7 @@ def result_of(output: Any, source: View, shape: Shape, place: Place, depth: int 
         if kind not in "biufc":
             raise PeerError(f"output must have numeric dtype, not {dtype}")
         if source.is_complex and kind != "c" and not isinstance(output, str):
-            warnings.warn("promoting specified output dtype to complex", stacklevel=3 + depth)
+            warn_caller("promoting specified output dtype to complex")
             dtype = np.promote_types(dtype if isinstance(dtype, np.dtype) else "f4", np.complex64)
         result = Result.new(place, shape, dtype)
     if source.is_complex and not result.view.is_complex:

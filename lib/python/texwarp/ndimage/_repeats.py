@@ -21,7 +21,11 @@ def options_if_direct(source: View, target: View, sampling: Sampling, cval: Any)
         and not (source.is_complex or sampling.folds_ties or sampling.needs_padding(source, target))
         and not goes_in_double(source, target, sampling)
     )
-    return options_of(sampling._replace(cval=float(cval)), (True,) * source.ndim) if is_direct else None
+    return (
+        options_of(sampling._replace(cval=float(cval)), (True,) * source.ndim)
+        if is_direct
+        else None
+    )
 
 
 def again_at_points(arguments: Any, array: Array, coordinates: Array) -> Array:
@@ -57,7 +61,7 @@ def keep_at_points(
     def job(address: int, to: int, where: Array, context: tuple[int, Any]) -> None:
         sample(image.at(address), listed.at(address_of(where)), values.at(to), options, context)
 
-    layout = type(coordinates), place.layout(coordinates)
+    layout: Any = type(coordinates), place.layout(coordinates)
     POINTS.keep(arguments, layout, (array, None), (source, result.view), job)
 
 
@@ -65,11 +69,14 @@ def moves_every_axis(matrix: Floats) -> bool:
     """A call that leaves an axis as it is, is run in another way."""
     rows = matrix.tolist()
     return len(rows[0]) == len(rows) + 1 and not any(
-        row[a] == 1 and row.count(0) == len(rows) and sum(abs(r[a]) for r in rows) == 1 for a, row in enumerate(rows)
+        row[a] == 1 and row.count(0) == len(rows) and sum(abs(r[a]) for r in rows) == 1
+        for a, row in enumerate(rows)
     )
 
 
-def again_on_grid(array: Array, matrix: Floats, shape: Shape, sampling: Sampling, cval: Any) -> Array:
+def again_on_grid(
+    array: Array, matrix: Floats, shape: Shape, sampling: Sampling, cval: Any
+) -> Array:
     return GRIDS.run((shape, cval), sampling, array, None, matrix)
 
 

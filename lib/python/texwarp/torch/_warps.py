@@ -1,0 +1,163 @@
+"""Resampling in the units of samples, with gradients for the image and for where it is read."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from .._errors import ArgumentError
+from .._options import PerAxis
+from ._calls import as_under_autocast, check_items, coordinates_of, rank_of, read
+from ._jobs import Recipe
+
+
+def recipe_for(frame: str, kernel: PerAxis, boundary: PerAxis | None) -> Recipe:
+    names = [each if isinstance(each, str) else "|".join(each) for each in (kernel, boundary or "")]
+    return Recipe(frame, *names)
+
+
+def vectors_last(given: Tensor | None, name: str, input: Tensor) -> Tensor | None:
+    if given is None:
+        return None
+    vectors, rank = coordinates_of(given, name, input), input.ndim - 2
+    if vectors.ndim == rank + 1 and vectors.shape[-1] == rank:
+        return vectors[None]
+    for axis in (-1, 1):
+        if vectors.ndim == rank + 2 and vectors.shape[axis] == rank:
+            return vectors.movedim(axis, -1)
+    raise ArgumentError(
+        f"{name} has the shape {tuple(given.shape)}; "
+        f"it must be (N, *space, {rank}), with {rank} axes in space"
+    )
+
+
+def matrices_of(given: Tensor | None, input: Tensor) -> Tensor | None:
+    if given is None:
+        return None
+    rank = input.ndim - 2
+    is_tensor = isinstance(given, Tensor)
+    matrices = coordinates_of(
+        torch.as_tensor(given, dtype=None if is_tensor else torch.float64, device=input.device),
+        "affine",
+        input,
+    )
+    if (
+        matrices.ndim not in (2, 3)
+        or matrices.shape[-1] != rank + 1
+        or not rank <= matrices.shape[-2] <= rank + 1
+    ):
+        raise ArgumentError(
+            f"affine has the shape {tuple(matrices.shape)}; "
+            f"it must be (N, {rank}, {rank + 1}) or (N, {rank + 1}, {rank + 1})"
+        )
+    return (matrices if matrices.ndim == 3 else matrices[None])[:, :rank]
+
+
+def spacing_for(
+    control: Tensor, given: float | Sequence[float] | None, shape: Sequence[int]
+) -> list[float]:
+    counts = control.shape[1:-1]
+    if any(count < 4 for count in counts):
+        raise ArgumentError(f"control_points has {tuple(counts)} points; it needs 4 on each axis")
+    if given is None:
+        return []
+    spacing = [
+        float(step) for step in (given if isinstance(given, Sequence) else [given] * len(shape))
+    ]
+    if len(spacing) != len(shape) or not all(0 < step < 1e300 for step in spacing):
+        raise ArgumentError(
+            f"control_spacing is {given}; it must be one number above 0, or one an axis"
+        )
+    for count, step, length in zip(counts, spacing, shape, strict=True):
+        if (count - 3 + 1e-9) * step < length - 1:
+            raise ArgumentError(
+                f"{count} control points that are {step} apart do not cover {length} outputs; "
+                "an axis of n outputs needs ceil((n - 1) / spacing) + 3"
+            )
+    return spacing
+
+
+def warp(
+    input: Tensor,
+    *,
+    affine: Tensor | None = None,
+    displacement: Tensor | None = None,
+    control_points: Tensor | None = None,
+    control_spacing: float | Sequence[float] | None = None,
+    shape: Sequence[int] | None = None,
+    kernel: PerAxis = "bspline3",
+    boundary: PerAxis | None = None,
+    fill: float = 0.0,
+) -> Tensor:
+    """Gives each output index the value of `input` at `affine(index + displacement + deformation)`.
+
+    It makes no grid, and has gradients for `input` and for each of the three. Any of the tensors
+    may have one item for all.
+
+    Args:
+        input: (N, C, *space), with r = 1 to 3 axes in space.
+        affine: (N, r, r + 1), with the offset as the last column. A last row is not read.
+        displacement: (N, *shape, r), or (N, r, *shape).
+        control_points: Of a cubic B-spline deformation, laid out as a displacement is. Point k of
+            an axis lies at the output index (k - 1) * spacing.
+        control_spacing: One number, or one an axis. By default the points just cover the output.
+        shape: Of the output's grid. By default it is that of `displacement`, or else of `input`.
+        kernel: As for `texwarp.Interpolant`, and so are `boundary` and `fill`.
+    """
+    rank = rank_of(input)
+    field = vectors_last(displacement, "displacement", input)
+    control = vectors_last(control_points, "control_points", input)
+    matrices = matrices_of(affine, input)
+    check_items(
+        {"input": input, "affine": matrices, "displacement": field, "control_points": control}
+    )
+    if shape is None:
+        shape = input.shape[2:] if field is None else field.shape[1:-1]
+    if len(shape) != rank or any(length < 0 for length in shape):
+        raise ArgumentError(f"shape is {tuple(shape)}; it must be {rank} lengths")
+    if field is not None and tuple(field.shape[1:-1]) != tuple(shape):
+        raise ArgumentError(
+            f"displacement is for the shape {tuple(field.shape[1:-1])}, not {tuple(shape)}"
+        )
+    spacing = [] if control is None else spacing_for(control, control_spacing, shape)
+    values = read(
+        input,
+        (field, matrices, control),
+        recipe_for("warp", kernel, boundary),
+        shape,
+        spacing,
+        float(fill),
+    )
+    return as_under_autocast(values, input, field, matrices, control)
+
+
+def sample(
+    input: Tensor,
+    points: Tensor,
+    *,
+    kernel: PerAxis = "bspline3",
+    boundary: PerAxis | None = None,
+    fill: float = 0.0,
+) -> Tensor:
+    """The values of `input`, which is (N, C, *space), at `points` of the shape (N, ..., r).
+
+    The result is (N, C, ...), and has gradients for both. Either may have one item for all.
+    """
+    rank = rank_of(input)
+    given = coordinates_of(points, "points", input)
+    if given.ndim < 2 or given.shape[-1] != rank:
+        raise ArgumentError(
+            f"points has the shape {tuple(given.shape)}; it must be (N, ..., {rank})"
+        )
+    check_items({"input": input, "points": given})
+    field = given
+    if given.ndim != rank + 2:
+        field = given[:, None].flatten(1, -2)[(slice(None), *(None,) * (rank - 1))]
+    values = read(
+        input,
+        (field, None, None),
+        recipe_for("points", kernel, boundary),
+        field.shape[1:-1],
+        fill=float(fill),
+    )
+    return as_under_autocast(values.reshape(*values.shape[:2], *given.shape[1:-1]), input, points)
