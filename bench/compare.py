@@ -17,7 +17,7 @@ from results import Result, Timing, as_json, as_markdown, draw_chart, from_json
 from targets import TARGETS
 
 PROGRAMS = ["bench_rows", "bench_npp", "bench_opencv", "bench_itk"]
-MAIN_ROWS = r"^(beside_itk/)?([GUC][0-9]|affine_and_field)"
+MAIN_ROWS = r"^(beside_itk/)?([GUCDA][0-9]|affine_and_field)"
 
 
 def result_of(row: dict[str, Any]) -> Result:
@@ -62,10 +62,12 @@ def measure(programs: Path, pattern: str, *, with_peers: bool, small: bool) -> l
             other = results[row].peer
             results[row].peer = timing if other is None or timing.ms < other.ms else other
     wanted = re.compile(pattern).search
-    for module in filter(None, map(load, ["python_rows", "cpu_jobs", "devices"])):
+    for module in filter(None, map(load, ["python_rows", "cpu_jobs", "antialias_jobs", "devices"])):
         results |= {r.row: r for r in module.measure(wanted)}
     if jobs := load("user_jobs"):
         results |= {r.row: r for r in jobs.measure(wanted, with_peers=with_peers, small=small)}
+    if jobs := load("gradient_jobs"):
+        results |= {r.row: r for r in jobs.measure(wanted, small=small)}
     if wanted("C4") and (command := load("command")):
         results["C4"] = command.measure(programs / "texwarp")
 
@@ -89,13 +91,13 @@ def main() -> int:
     parser.add_argument(
         "--rows",
         default=MAIN_ROWS,
-        help="a regular expression, such as ^U, ^cliffs, ^P, ^corners, ^sweep, ^paths or ^auto",
+        help="a regular expression, such as ^U, ^cliffs, ^P, ^corners, ^gradients, ^paths or ^auto",
     )
     parser.add_argument(
         "--no-peers", action="store_true", help="leave out the peers that are timed apart from us"
     )
     parser.add_argument(
-        "--small", action="store_true", help="try ^U and ^cliffs at a small size, even with no GPU"
+        "--small", action="store_true", help="try ^U, ^D and ^cliffs at a small size, with no GPU"
     )
     parser.add_argument("--json", type=Path, help="also write the table here")
     parser.add_argument("--chart", type=Path, help="draw the ratios here, with matplotlib")

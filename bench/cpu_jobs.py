@@ -1,4 +1,4 @@
-"""Everyday CPU calls from Python, on one thread and on all: those of OpenCV, and slow corners."""
+"""Everyday CPU calls from Python beside their peers, on one thread and on all; and slow corners."""
 
 import functools
 import importlib
@@ -74,6 +74,123 @@ def beside_opencv(row: str, size: str, kind: str, name: str) -> Result:
     return checked(row, ours, timed(f"OpenCV {cv2.__version__}", theirs), error)
 
 
+def beside(row: str, ours: Call, peer: tuple[str, Call], output: Any, scale: float) -> Result:
+    """`output` is the peer's. It is compared away from the edges, as a share of `scale`."""
+    difference = np.abs(np.asarray(ours(), float) - output)
+    inner = (slice(3, -3),) * min(difference.ndim, 2)
+    return checked(row, ours, timed(*peer), difference[inner].max() / scale)
+
+
+def pytorch() -> Any:
+    torch = importlib.import_module("torch")
+    torch.set_num_threads(texwarp.get_num_threads())
+    return torch
+
+
+def thumbnail(row: str, peer: str) -> Result:
+    image = np.random.default_rng(1).integers(0, 256, (3000, 4000, 3), np.uint8)
+    ours = functools.partial(
+        texwarp.resize, image, (600, 800), "catmull-rom", True, channel_axis=-1, device="cpu"
+    )
+    call: Call
+    if peer == "PyTorch":
+        torch = pytorch()
+        tensor = torch.from_numpy(image).permute(2, 0, 1)[None]
+        call = functools.partial(
+            torch.nn.functional.interpolate, tensor, (600, 800), mode="bicubic", antialias=True
+        )
+        output = call()[0].permute(1, 2, 0).numpy()
+    elif peer == "Pillow":
+        call = functools.partial(
+            importlib.import_module("PIL.Image").fromarray(image).resize, (800, 600)
+        )
+        output = np.asarray(call())
+    else:
+        rust = importlib.import_module("cykooz_resizer")
+        source = rust.ImageData(4000, 3000, rust.PixelType.U8x3, image.tobytes())
+        target = rust.ImageData(800, 600, rust.PixelType.U8x3)
+        threads = texwarp.get_num_threads()
+        options = rust.ResizeOptions(
+            resize_alg=rust.ResizeAlg.convolution(rust.FilterType.catmull_rom),
+            thread_pool=rust.ResizerThreadPool(threads) if threads > 1 else None,
+        )
+        call = functools.partial(rust.Resizer().resize, source, target, options)
+        call()
+        output = np.frombuffer(target.get_buffer(), np.uint8).reshape(600, 800, 3)
+    return beside(row, ours, (peer, call), output, 255)
+
+
+def through_a_field(row: str) -> Result:
+    torch, random = pytorch(), np.random.default_rng(1)
+    volume, coarse = (
+        random.random(SCAN, np.float32),
+        random.normal(0, 4, (11, 13, 15, 3)).astype(np.float32),
+    )
+    field = texwarp.resize(coarse, SCAN, "linear", channel_axis=-1, device="cpu")
+    points = np.moveaxis(np.indices(SCAN, np.float32), 0, -1) + field
+    grid = torch.from_numpy(points / (np.array(SCAN, "f4") - 1) * 2 - 1).flip(-1)[None].contiguous()
+    theirs = functools.partial(
+        torch.nn.functional.grid_sample,
+        torch.from_numpy(volume)[None, None],
+        grid,
+        align_corners=True,
+    )
+    ours = functools.partial(
+        texwarp.resample,
+        volume,
+        texwarp.DisplacementField(field),
+        kernel="linear",
+        boundary="constant",
+        device="cpu",
+    )
+    return beside(row, ours, ("PyTorch", theirs), theirs()[0, 0].numpy(), 1)
+
+
+def small_call(row: str, name: str, argument: Any) -> Result:
+    image = np.random.default_rng(1).random((32, 32))
+    modules = texwarp.ndimage, importlib.import_module("scipy.ndimage")
+    ours, theirs = (
+        functools.partial(getattr(each, name), image, argument, order=1) for each in modules
+    )
+    return beside(row, ours, ("SciPy", theirs), theirs(), 1)
+
+
+def perspective(row: str, flags: int) -> Result:
+    """C3's job. The frame is smooth, since OpenCV's Lanczos rounds positions to 1/32."""
+    cv2 = importlib.import_module("cv2")
+    cv2.setNumThreads(texwarp.get_num_threads())
+    coarse = np.random.default_rng(1).integers(0, 256, (135, 240, 3), np.uint8)
+    frame, size = texwarp.resize(coarse, (2160, 3840), channel_axis=-1, device="cpu"), (3840, 2160)
+    matrix = np.array([[0.95, 0.08, 40], [-0.05, 1.02, 30], [1e-5, 2e-5, 1]])
+    arguments = frame, matrix, size, None, flags, cv.BORDER_REPLICATE
+    theirs = functools.partial(cv2.warpPerspective, *arguments)
+    ours = functools.partial(cv.warpPerspective, *arguments, device="cpu")
+    return beside(row, ours, (f"OpenCV {cv2.__version__}", theirs), theirs(), 255)
+
+
+def crops(row: str) -> Result:
+    """Turned and halved from one frame. Beside the same without `antialias`, and checked against
+    single calls."""
+    random = np.random.default_rng(1)
+    frame = random.integers(0, 256, (1080, 1920, 3), np.uint8)
+    moves = [
+        texwarp.Affine.rotation(random.uniform(-0.3, 0.3)).then(
+            texwarp.Affine.scaling([2, 2], random.uniform(100, 700, 2))
+        )
+        for _ in range(32)
+    ]
+    matrices = [move.inverse().matrix[:2] for move in moves]
+    plain = functools.partial(cv.warpBatch, [frame], matrices, (112, 112), device="cpu")
+    ours = functools.partial(plain, antialias=True)
+    single = cv.warpAffine(frame, matrices[-1], (112, 112), antialias=True, device="cpu")
+    return checked(
+        row,
+        ours,
+        timed("texwarp, plain", plain),
+        np.abs(ours()[-1] - single.astype(float)).max() / 255,
+    )
+
+
 def derivatives(row: str, order: int) -> Result:
     """Beside the values alone, and checked against their differences."""
     random, step = np.random.default_rng(1), 0.01
@@ -107,6 +224,18 @@ ROWS: dict[str, Callable[[str], Result]] = {
         )
         for size, kind, name in itertools.product(SIZES, TYPES, CALLS)
     },
+    **{
+        f"P2/{peer}": functools.partial(thumbnail, peer=peer)
+        for peer in ("PyTorch", "cykooz.resizer", "Pillow")
+    },
+    "P3": through_a_field,
+    "P4/points": functools.partial(
+        small_call, name="map_coordinates", argument=np.linspace([1, 30], [29, 2], 10).T.copy()
+    ),
+    "P4/shift": functools.partial(small_call, name="shift", argument=(0.3, 1.2)),
+    "C3_cubic/cv2": functools.partial(perspective, flags=cv.INTER_CUBIC),
+    "C3_lanczos4/cv2": functools.partial(perspective, flags=cv.INTER_LANCZOS4),
+    "corners/antialiased_crops": crops,
     "corners/gradients": functools.partial(derivatives, order=1),
     "corners/hessians": functools.partial(derivatives, order=2),
     "corners/label_regions_of_16": functools.partial(labels, across=16),
@@ -114,9 +243,22 @@ ROWS: dict[str, Callable[[str], Result]] = {
 }
 
 
+# By the start of a row's name.
+TARGETS = {"P1": 0.9, "P2/PyTorch": 1.5, "P2/cykooz": 1, "P3": 4, "P4": 1, "C3": 2}
+
+
+def attempt(row: str, run: Callable[[str], Result]) -> Result:
+    try:
+        result = run(row)
+    except ImportError as error:
+        return Result(row, skipped=f"{error.name} is absent")
+    result.target = next((ratio for start, ratio in TARGETS.items() if row.startswith(start)), None)
+    return result
+
+
 def measure(wanted: Callable[[str], object]) -> Iterator[Result]:
     for suffix, threads in ("one", 1), ("all", 0):
         texwarp.set_num_threads(threads)
         for name, run in ROWS.items():
             if wanted(row := f"{name}/{suffix}"):
-                yield run(row)
+                yield attempt(row, run)
