@@ -51,7 +51,7 @@ def timed(name: str, call: Call) -> Timing:
 def checked(row: str, ours: Call, peer: Timing, error: float) -> Result:
     result = Result(row, timed("texwarp", ours), peer, path=texwarp.path())
     assert result.ours
-    result.ours.error = error
+    result.ours.error = float(error)
     result.fault = "" if error <= MOST_DIFFERENCE else "the output is wrong"
     return result
 

@@ -182,6 +182,8 @@ void once(benchmark::internal::Benchmark* row) {
 
 BENCHMARK_CAPTURE(beside_itk, C1, Workload{256, Warp::oblique, texwarp::Device::cpu(), 2})
     ->Apply(once);
+BENCHMARK_CAPTURE(beside_itk, C1_small, Workload{100, Warp::oblique, texwarp::Device::cpu(), 2})
+    ->Apply(once);
 BENCHMARK_CAPTURE(beside_itk, G10, Workload{512, Warp::oblique, texwarp::Device::cuda(), 1})
     ->Apply(once);
 BENCHMARK_CAPTURE(beside_itk, affine_and_field,

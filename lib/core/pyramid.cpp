@@ -59,7 +59,9 @@ Lattice coarser(const Axis& image, const Lattice& finer, Index factor, double va
   return next;
 }
 
-Pass pass_between(const Lattice& finer, const Lattice& next) {
+/// The Gaussian is cut where the type cannot tell, since its taps lie a little to one side, and
+/// the level must keep the symmetry of a mirrored boundary.
+Pass pass_between(const Lattice& finer, const Lattice& next, bool is_wide) {
   // An axis that has only a sample or two left is flat under this much.
   const double sigma = std::clamp(
       std::sqrt(std::max(next.variance - finer.variance, 0.0)) / finer.spacing, 0.5, 2.0);
@@ -70,7 +72,7 @@ Pass pass_between(const Lattice& finer, const Lattice& next) {
           .scale = next.spacing / finer.spacing,
           .offset = (first - finer.origin) / finer.spacing,
           .spread = sigma,
-          .taps = 2 * static_cast<int>(std::ceil(3.5 * sigma)) + 2};
+          .taps = 2 * static_cast<int>(std::ceil((is_wide ? 7.5 : 3.5) * sigma)) + 2};
 }
 
 }  // namespace
@@ -98,7 +100,7 @@ std::vector<PyramidLevel> plan_pyramid(const Spec& spec) {
       if (!blends && a < spec.domain.rank) {
         next.axis = coarser(image[a], {image[a]}, 1, 0).axis;
       }
-      Pass& pass = made.passes.pass[a] = pass_between(finer[a], next);
+      Pass& pass = made.passes.pass[a] = pass_between(finer[a], next, spec.is_wide());
       pass.taps = blends ? pass.taps : 1;
       find_touched(pass);
       made.level.axis[a] = next.axis;

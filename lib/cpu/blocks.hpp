@@ -27,7 +27,11 @@ template <class Visit>
 /// Calls `body(first output, count)` for runs along x that cover `size`.
 template <int Longest = run_length, class Body>
 void for_each_run(const Triple<Index>& size, const Threads& threads, const Body& body) {
-  constexpr Index outputs_a_block = 8192;
+  // A small plane has small blocks, so that there are some for each thread.
+  const Index outputs_a_block =
+      size[2] > 1
+          ? 8192
+          : std::clamp<Index>(size[0] * size[1] / 2 / std::max(threads.count, 1), 1024, 8192);
   Triple<Index> block{};
   block[2] = std::min<Index>(size[2], 8);
   // A plane's blocks are wide, so that the processor sees its rows as streams.

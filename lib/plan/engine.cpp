@@ -152,7 +152,7 @@ bool has_host_arrays(const Request& request) {
 const Backend& on_best_device(const Request& request, const Execution& how,
                               FunctionRef<void(const Queue&)> work) {
   // The estimate is rough, so below this the loops time themselves.
-  constexpr double brief_seconds = 1e-3;
+  constexpr double brief_seconds = 5e-4;
   const Workload workload = workload_of(request);
   const auto on = [&](const Backend& backend) -> const Backend& {
     on_device(backend, how.options, how.stream, [&](Queue queue) {

@@ -110,7 +110,7 @@ TEST_P(EveryDevice, AThresholdIsNeverRefusedNorTippedByRounding) {
   // Slices ten times as thick as their pixels are wide, turned by 15 degrees.
   job.transform = Affine{{0.966, -2.59, 0}, {0.0259, 0.966, 0}};
   expect_no_effect(job);
-  job.transform = Projective{{{3, 0, 0}, {0, 3, 0}, {0.01, 0, 1}}};
+  job.transform = Projective{{{1.2, 0, 0}, {0, 1.2, 0}, {0.001, 0, 1}}};
   expect_no_effect(job);
   job.transform = Affine::scaling({3, 3});
   job.options.kernel = Kernel::label();

@@ -193,12 +193,12 @@ TEST_P(Gpu, HardwareSaysWhyNot) {
   EXPECT_TRUE(refused({}, [](Job& job) { job.options.kernel = Kernel::mitchell(); }, "mitchell"));
   EXPECT_TRUE(refused({}, [](Job& job) { job.options.kernel = Kernel::keys(0.5); }, "keys"));
   EXPECT_TRUE(refused(
-      {.pattern = Pattern::aligned},
+      {.rank = 3, .pattern = Pattern::aligned},
       [](Job& job) {
         job.options.antialias = true;
         job.transform = Affine::scaling({2, 2, 2});
       },
-      "antialias"));
+      "2-D"));
   EXPECT_TRUE(
       refused({.pattern = Pattern::points}, [](Job& job) { job.derivatives = 1; }, "deriv"));
 }

@@ -170,3 +170,24 @@ def test_control_points_are_laid_over_a_grid():
     corners = placed.point_at([[0, 0], [8, 20], [-0.1, 0], [8, 20.1]])
     moved = texwarp.transform_points(deformation, corners) - corners
     np.testing.assert_allclose(moved, [[1, 1], [1, 1], [0, 0], [0, 0]], atol=1e-12)
+
+
+@pytest.mark.parametrize("grid", [None, (12, 10), texwarp.Geometry((12, 10), 1.5)])
+def test_the_grid_means_what_it_does_to_resample(grid):
+    x, y = np.random.default_rng(0).random((2, 12, 10))
+    placed, turn = {"geometry": texwarp.Geometry((12, 10), (1, 2), (3, 4))}, Affine.rotation(0.1)
+    there, back = (
+        texwarp.resample(x, turn, grid, **placed),
+        adjoint(y, turn, x.shape, grid=grid, **placed),
+    )
+    assert (there * y).sum() == pytest.approx((x * back).sum(), rel=1e-11)
+
+
+@pytest.mark.parametrize("boundary", ["mirror", "reflect", "wrap", "clamp", "constant"])
+@pytest.mark.parametrize("factor", [2.5, 9])
+def test_each_entry_of_an_antialiased_map(boundary, factor):
+    where = texwarp.CoordinateMap(np.arange(5)[:, None] * factor + 0.3)
+    options = {"boundary": boundary, "antialias": True, "kernel": "linear"}
+    columns = [texwarp.resample(unit, where, (5,), **options) for unit in np.eye(47)]
+    rows = [adjoint(unit, where, (47,), **options) for unit in np.eye(5)]
+    np.testing.assert_allclose(rows, np.transpose(columns), rtol=0, atol=1e-12)

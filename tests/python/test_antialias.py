@@ -230,6 +230,23 @@ def test_horizons_folds_jumps_and_nan(how):
     np.testing.assert_allclose(ours, plain, atol=1e-5 if how["precision"] == "exact" else 3e-2)
 
 
+@pytest.mark.parametrize("kernel", ORDERS)
+def test_a_long_footprint_leaves_the_other_axis_sharp(kernel):
+    image = np.tile(np.float32(np.arange(48) % 2), (4096, 1))
+    squeeze = Projective([[100, 0, 1024], [0, 1, 0], [1e-9, 0, 1]])
+    options = {"kernel": kernel, "boundary": "constant", "fill": 9.0, "antialias": True}
+    np.testing.assert_allclose(
+        texwarp.resample(image, squeeze, (3, 48), **options), image[:3], atol=1e-3
+    )
+
+
+def test_a_single_row_is_low_passed_across_itself(how):
+    image = np.tile(np.float32(np.arange(400) % 2)[:, None], 8)
+    shrink = Projective([[4, 0, 100], [0, 1, 0], [1e-9, 0, 1]])
+    row = texwarp.resample(image, shrink, (1, 8), antialias=True, **how)
+    np.testing.assert_allclose(row, 0.5, atol=0.025)
+
+
 def test_labels_are_never_blended():
     ids, floor = (
         np.random.default_rng(0).integers(0, 5, (99, 99)) * 1000,

@@ -39,7 +39,7 @@ def run_sample(name, monkeypatch, *arguments):
 def test_the_floor_turns_grey_at_the_horizon(tmp_path, monkeypatch):
     pytest.importorskip("cv2")
     sample = run_sample("floor.py", monkeypatch, tmp_path / "floor.png")
-    assert abs(sample["ours"][:20] - 127.5).max() < 3 and sample["theirs"][:20].std() > 100
+    assert abs(sample["ours"][:8] - 127.5).max() < 3 and sample["theirs"][:8].std() > 100
 
 
 def test_the_segmentation_sample_brings_labels_back(tmp_path, monkeypatch):

@@ -288,3 +288,23 @@ def test_a_trace_is_refused_since_it_would_keep_the_sizes(device):
     _, tensors = other_calls(device)["bilinear"]
     with pytest.raises(texwarp.Error, match="trace cannot record"):
         torch.jit.trace(lambda x, g: grid_sample(x, g), tensors)
+
+
+def test_a_tangent_is_refused_and_never_dropped(device):
+    image, forward_ad = torch.ones(1, 1, 6, 6, device=device), torch.autograd.forward_ad
+    with forward_ad.dual_level(), torch.no_grad(), pytest.raises(NotImplementedError, match="jvp"):
+        interpolate(forward_ad.make_dual(image, image), size=6, mode="bicubic")
+
+
+def test_a_functional_gradient_compiles(device):
+    image = drawn(1, 1, 6, 6, device=device).detach()
+    slope = torch.func.grad(lambda x: interpolate(x, size=4, mode="bilinear").square().sum())
+    assert_near([torch.compile(slope, backend="aot_eager")(image)], [slope(image)])
+
+
+@pytest.mark.parametrize("spoilt", [1, 3])
+def test_a_transform_that_has_diverged_shows_in_its_gradient(device, spoilt):
+    tensors = warp_tensors(device, 2, torch.float32)
+    tensors[spoilt].data.fill_(torch.nan)
+    warp_by_all(*tensors, control_spacing=np.array([3.0, 3.0])).sum().backward()
+    assert tensors[spoilt].grad.isnan().all()

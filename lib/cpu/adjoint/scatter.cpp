@@ -196,8 +196,9 @@ Range entries_reached(const SplineTask<double>& task, const OutputRun& run) {
   Range range = Range::empty();
   std::for_each_n(positions.axis[last], run.count, [&](double x) { range.include(x); });
   const auto top = static_cast<double>(axis.count - 1);
-  const double low = range.low - static_cast<double>(axis.first + task.width / 2 + 1);
-  const double high = range.high - static_cast<double>(axis.first - task.width / 2 - 1);
+  const int reach = task.width / 2 + 1;
+  const double low = range.low - static_cast<double>(axis.first + reach);
+  const double high = range.high - static_cast<double>(axis.first - reach);
   if ((axis.boundary == Boundary::wrap && (low < 0 || high > top)) ||
       task.domain.outside == Outside::nearest) {
     return {0, top};

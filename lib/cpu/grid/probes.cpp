@@ -95,10 +95,10 @@ class ProbeRun {
  private:
   /// As `jacobian_at`.
   void find_jacobians() {
-    const Triple<Index>& size = task_.writer.array.size;
     const Triple<double> none{{not_a_number<double>(), 0, 0}};
     const auto beside = [&](Index x) {
-      return x >= 0 && x < size[0] ? task_.mapping({{x, run_.first[1], run_.first[2]}}) : none;
+      return is_a_neighbour(task_, 0, 0, x) ? task_.mapping({{x, run_.first[1], run_.first[2]}})
+                                            : none;
     };
     for (int i = 0; i < run_.count; ++i) {
       const Triple<double> before = i > 0 ? here_.get(i - 1) : beside(run_.first[0] - 1);
@@ -112,7 +112,7 @@ class ProbeRun {
       for (int side = 0; side < 2; ++side) {
         OutputRun next = run_;
         next.first[b] += 2 * side - 1;
-        if (next.first[b] >= 0 && next.first[b] < size[b]) {
+        if (is_a_neighbour(task_, 0, b, next.first[b])) {
           find_positions(task_.mapping, next, sides[side]);
         } else {
           for_each_in(run_.all(), [&](int i) { sides[side].set(i, none); });

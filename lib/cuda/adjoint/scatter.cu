@@ -142,8 +142,8 @@ void scatter_values(const Backward& job, std::span<const Level> given,
   Scattering<T> scattering{scatter_task<T>(request, task, levels, placed),
                            {memory + all - job.planes(), 0, words},
                            levels[0].texels};
-  const auto terms =
-      static_cast<double>(request.output.pixels() * (request.size() / request.images()));
+  const Index items_an_image = request.size() / request.images();
+  const auto terms = static_cast<double>(request.output.pixels() * items_an_image);
   scattering.sums.headroom =
       static_cast<int>(std::ceil(std::log2(terms * most_weight(scattering.scatter.task))));
 

@@ -54,7 +54,7 @@ inline Blocks row_blocks(const Triple<Index>& size) {
 
 // As in `AdjointSteps`.
 template <class T>
-void scatter_values(const Backward& job, std::span<const Level> levels,
+void scatter_values(const Backward& job, std::span<const Level> given,
                     std::span<const Destination> to);
 template <class T>
 void spread_pass(const Backward& job, const Array& from, bool is_values, const Pass& pass,

@@ -15,12 +15,11 @@ struct Neighbourhood {
   double2 at[side + 2][side + 2];
 
   __device__ __forceinline__ void find(const Task& task, const Origin& origin, int item) {
-    const Triple<Index>& size = task.writer.array.size;
     for (int n = threadIdx.y * side + threadIdx.x; n < (side + 2) * (side + 2); n += side * side) {
       const Triple<Index> output{{origin[0] + blockIdx.x * side + n % (side + 2) - 1,
                                   origin[1] + blockIdx.y * side + n / (side + 2) - 1, 0}};
       const bool exists =
-          output[0] >= 0 && output[0] < size[0] && output[1] >= 0 && output[1] < size[1];
+          is_a_neighbour(task, item, 0, output[0]) && is_a_neighbour(task, item, 1, output[1]);
       const Triple<double> p =
           exists ? task.position(output, item) : Triple<double>{{not_a_number<double>(), 0, 0}};
       at[n / (side + 2)][n % (side + 2)] = {p[0], p[1]};
@@ -49,7 +48,7 @@ template <class Texel>
 __global__ void __launch_bounds__(side* side, 4)
     fetch_outputs(const __grid_constant__ Task task, const __grid_constant__ MipTexels texels,
                   bool blends, Origin origin) {
-  constexpr int together = sizeof(Texel) / sizeof(float);
+  constexpr int together = is_same<Texel, float> ? 1 : 4;
   __shared__ Neighbourhood near;
   const int item = origin.item();
   near.find(task, origin, item);
@@ -59,16 +58,19 @@ __global__ void __launch_bounds__(side* side, 4)
     return;
   }
   const double2 here = near.at[threadIdx.y + 1][threadIdx.x + 1];
-  const Triple<double> p{{here.x, here.y, 0}};
+  Triple<double> p{{here.x, here.y, 0}};
   const Index pixel = task.pixel(at, item);
-  if (!task.domain.holds<2>(p)) {
-    if (!blends && task.domain.fills()) {
-      writer.write_fill(pixel);
-    }
+  float2 moves[2] = {};
+  if (task.domain.holds<2>(p)) {
+    moves[0] = near.move(1, 0);
+    moves[1] = near.move(0, 1);
+  } else if (const Verdict verdict = judge(task.domain, p); blends || verdict == Verdict::keep) {
+    return;
+  } else if (verdict == Verdict::fill) {
+    writer.write_fill(pixel);
     return;
   }
-  const MipFootprint footprint(texels, near_position(task.domain, p), near.move(1, 0),
-                               near.move(0, 1));
+  const MipFootprint footprint(texels, near_position(task.domain, p), moves[0], moves[1]);
   const float share = blends ? footprint.share() : 1;
   const Finish<float> finish = writer.finish<float>(task.items.image_of(item));
   const auto channels = static_cast<int>(task.domain.channels);
@@ -124,7 +126,7 @@ std::string_view run(const Request& request, const Queue& queue) {
   if (request.store == nullptr) {
     load_mips(mips, request, input.task.items, queue);
   }
-  const bool blends = spec.width > 2 || spec.domain.outside == Outside::nearest;
+  const bool blends = spec.width > 2;
   if (blends) {
     probe_own_level(request, queue);
   }

@@ -64,24 +64,46 @@ __global__ void __launch_bounds__(threads_a_block)
   }
 }
 
+/// The fetches along one axis, for a texel of the next level.
+struct Halving {
+  int count;
+  float apart;
+  float outer;
+  float scale;
+
+  /// Along an odd length they fall anywhere between texels, and two would let the finest stripes
+  /// pass.
+  static Halving of(Index finer, Index size) {
+    const float scale = 1 / static_cast<float>(size);
+    return finer % 2 == 0 ? Halving{2, 0.75F * scale, 0.5F, scale}
+                          : Halving{3, 1 / static_cast<float>(finer), 0.25F, scale};
+  }
+  [[nodiscard]] __device__ float place(int texel, int i) const {
+    return (texel + 0.5F) * scale + (i - 0.5F * (count - 1)) * apart;
+  }
+  [[nodiscard]] __device__ float weight(int i) const { return i == 1 ? 0.5F : outer; }
+};
+
 /// Writes `level`, which has that size.
 __global__ void __launch_bounds__(threads_a_block)
-    halve_texels(MipTexels texels, int level, Triple<Index> size, cudaSurfaceObject_t surface,
-                 Origin origin) {
+    halve_texels(MipTexels texels, int level, Triple<Index> size, Halving across, Halving down,
+                 cudaSurfaceObject_t surface, Origin origin) {
   Triple<Index> at;
   if (!own_output(origin, size, at)) {
     return;
   }
   const auto x = static_cast<int>(at[0]);
   const auto y = static_cast<int>(at[1]);
-  const auto finer = static_cast<float>(level - 1);
   float4 sum{};
 #pragma unroll
-  for (int k = 0; k < 4; ++k) {
-    const float u = (x + (k % 2 == 0 ? 0.125F : 0.875F)) / static_cast<float>(size[0]);
-    const float v = (y + (k / 2 == 0 ? 0.125F : 0.875F)) / static_cast<float>(size[1]);
-    const auto t = tex2DLayeredLod<float4>(texels.texture, u, v, origin.item(), finer);
-    sum = {sum.x + t.x / 4, sum.y + t.y / 4, sum.z + t.z / 4, sum.w + t.w / 4};
+  for (int k = 0; k < 9; ++k) {
+    if (k % 3 < across.count && k / 3 < down.count) {
+      const float w = across.weight(k % 3) * down.weight(k / 3);
+      const auto t =
+          tex2DLayeredLod<float4>(texels.texture, across.place(x, k % 3), down.place(y, k / 3),
+                                  origin.item(), static_cast<float>(level - 1));
+      sum = {sum.x + w * t.x, sum.y + w * t.y, sum.z + w * t.z, sum.w + w * t.w};
+    }
   }
   const auto byte = [](float share) { return __float2uint_rn(255 * share); };
   surf2DLayeredwrite(texels.bytes
@@ -141,7 +163,9 @@ void load_mips(const Mips& mips, const Request& request, const Items& items, con
   for (int l = 1; l < shape.levels(); ++l) {
     const Triple<Index> own{
         {std::max<Index>(size[0] >> l, 1), std::max<Index>(size[1] >> l, 1), 1}};
-    cover(halve_texels, own, layers, blocks, queue, mips.texels, l, own, mips.texture->surface(l));
+    cover(halve_texels, own, layers, blocks, queue, mips.texels, l, own,
+          Halving::of(size[0] >> (l - 1), own[0]), Halving::of(size[1] >> (l - 1), own[1]),
+          mips.texture->surface(l));
   }
 }
 

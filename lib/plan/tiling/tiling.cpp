@@ -13,7 +13,16 @@ constexpr double most_useful_bytes = 2e9;
 constexpr Triple<Index> one_output{{1, 1, 1}};
 
 /// The bytes for a single output.
-double least_bytes(const Request& request, const Queue& queue) {
+/// Two of the CPU's paths take no memory, but an edge may leave a window too small for
+/// them.
+double least_bytes(const Request& request, const Queue& given) {
+  Options options = given.options;
+  options.paths = [&](std::string_view path) {
+    return path == "gather, in place" || path == "general, in place" ? Favour::avoid
+                                                                     : given.favours(path);
+  };
+  const Queue queue{given.backend, options,       given.threads,
+                    given.stream,  given.scratch, given.capturing};
   const Sizing tile(request, queue);
   double least = tile.bytes(tile.window({}), one_output);
   if (can_be_scattered(request)) {

@@ -27,15 +27,15 @@ def adjoint(
     transform: Transform | Literal["resize"] | Array,
     image_shape: Sequence[int] | Geometry,
     *,
-    grid: Geometry | None = None,
+    grid: Sequence[int] | Geometry | None = None,
     out: Array = None,
     dtype: Any = None,
     **options: Unpack[Options],
 ) -> Array:
     """The transpose of `resample`: <resample(x), y> equals <x, adjoint(y)>, for a fill of 0.
 
-    The options are those of `resample`, and `grid` is the `Geometry` of its result, if that had
-    one. `image_shape` is the shape of `x`, with or without its channels and items. If it has one
+    The options are those of `resample`, and so is `grid`, which matters only with a geometry.
+    `image_shape` is the shape of `x`, with or without its channels and items. If it has one
     item for a batch of values, the result is their sum. It is float32, or float64 for values that
     are computed in double, and has the same bits on every run.
 
@@ -63,10 +63,10 @@ def adjoint(
         as_resize(settings, settings.get("kernel"), settings.get("antialias"))
         settings.setdefault("boundary", "clamp")
     chain = Chain(transform, None, source.items)
-    if grid is not None and grid.shape != source.shape:
-        raise ArgumentError(f"{grid} does not fit values, whose grid is {source.shape}")
     is_own_grid = grid is None and source.shape == target.shape
     placed = target.on_grid(None if is_own_grid else grid or source.shape, False, None)
+    if placed.shape != source.shape:
+        raise ArgumentError(f"grid is {grid}, but that of the values is {source.shape}")
     source = replace(source, geometry=placed.geometry)
     result = result_like(given, target.array_shape, chain.views, out, dtype)
     parts = given.parts(), result.view.parts(), for_parts(settings, given, len(target.shape))

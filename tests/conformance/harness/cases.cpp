@@ -68,6 +68,12 @@ Job Cases::draw(const Recipe& recipe) {
   job.image = Array(shape, type, channels, recipe.layout.value_or(layout()));
   job.options.device = route_.device;
   job.options.paths = route_.paths();
+  if (!route_.is_automatic() && !route_.is_gpu() && route_.overrides.sampler != Sampler::general) {
+    // It would take the jobs of a few outputs from the sampler under test.
+    job.options.paths = [forced = route_.overrides](std::string_view row) {
+      return row == "general, in place" ? Favour::avoid : favour_of(forced, row);
+    };
+  }
   job.options.kernel = recipe.kernel.value_or(any_of(route_.kernels()));
   for (int axis = 0; axis < rank; ++axis) {
     job.options.boundary[axis] = recipe.boundary.value_or(any_of(all_boundaries));

@@ -43,7 +43,7 @@ class AntialiasSampler {
 #pragma unroll
     for (int i = 0; i < count; ++i) {
       const double move =
-          detail::abs_of(given[i]) < 1e8 ? given[i] : (given[i] == given[i] ? 1e8 : 0);
+          detail::abs_of(given[i]) < 1e8 ? given[i] : (detail::is_nan(given[i]) ? 0 : 1e8);
       (i < Rank ? p[i % Rank] : moves[i < Rank ? 0 : i / Rank - 1][i % Rank]) =
           i < Rank ? given[i] : move;
     }

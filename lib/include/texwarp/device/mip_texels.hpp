@@ -47,7 +47,7 @@ class MipFootprint {
         variance_for(larger, texels.least_shrink),
         variance_for(larger > 0 ? area / larger * area : 0, texels.least_shrink)};
     along_ = {unit.x * norm, unit.y * norm};
-    // Probes end before the minor variance is wide, or the major one 600.
+    // Probes end before the minor variance is wide, or the major one 1000.
     share_ = __saturatef(
         fmaxf(3 * (variance[1] - MipTexels::wide_variance) + 1.1F, variance[0] / 256 - 1));
 

@@ -54,7 +54,24 @@ TEXWARP_INLINE void move_between(const T* before, const T* here, const T* after,
   }
 }
 
-/// At an output whose position is `here`. Only the positions of outputs are asked for.
+/// Whether the index `i` along axis `b` serves as a neighbour. A field may end with the outputs, so
+/// others do only along an axis of one output, and only if no step is a field.
+TEXWARP_INLINE bool is_a_neighbour(const Task& task, int item, int b, Index i) {
+  const Index size = task.writer.array.size[b];
+  if (size != 1 || i == 0) {
+    return i >= 0 && i < size;
+  }
+  const ItemEntry* own = task.items.own_transforms ? task.items.list + item : nullptr;
+  const MapStep* steps = task.mapping.steps + (own != nullptr ? own->first_step : 0);
+  for (int s = 0; s < (own != nullptr ? own->step_count : task.mapping.step_count); ++s) {
+    if (steps[s].kind != MapStep::Kind::divide && steps[s].kind != MapStep::Kind::slices) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// At an output whose position is `here`.
 TEXWARP_INLINE Jacobian jacobian_at(const Task& task, const Triple<Index>& at, int item,
                                     const Triple<double>& here) {
   Jacobian jacobian{};
@@ -65,7 +82,7 @@ TEXWARP_INLINE Jacobian jacobian_at(const Task& task, const Triple<Index>& at, i
     for (int side = 0; side < 2; ++side) {
       Triple<Index> next = at;
       next[b] += 2 * side - 1;
-      sides[side] = next[b] >= 0 && next[b] < task.writer.array.size[b]
+      sides[side] = is_a_neighbour(task, item, b, next[b])
                         ? task.position(next, item)
                         : Triple<double>{{not_a_number<double>(), 0, 0}};
     }
@@ -186,7 +203,6 @@ struct Footprint {
   /// The axes whose kernel is `nearest` are not blended.
   template <class T>
   TEXWARP_INLINE void widen(Jacobian jacobian, const SplineTask<T>& task, const Pyramid& pyramid) {
-    constexpr double most_in_a_row = 128;
     constexpr double most_probes = 1024;
     const int rank = task.domain.rank;
     TEXWARP_UNROLL
@@ -219,8 +235,7 @@ struct Footprint {
         count[a] = is_last ? 1 : ProbeRow::count_for(variance[a] - blur, blur, task.width == 2);
       }
       // A very long footprint is made wider, which bounds the cost.
-      if (max_of(max_of(count[0], count[1]), count[2]) <= most_in_a_row &&
-          count[0] * count[1] * count[2] <= most_probes) {
+      if (count[0] * count[1] * count[2] <= most_probes) {
         break;
       }
     }

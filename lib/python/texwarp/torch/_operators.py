@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from .._errors import not_traced
+from .._outside_graphs import outside_graphs
 from . import _jobs as jobs
 from ._jobs import Recipe, Sizes, Where, grid_scales, recipe_of
 
@@ -48,16 +49,19 @@ def define(
     steps = {"forward": staticmethod(forward), "backward": staticmethod(rules.backward)}
     direct: Any = type(rules.__name__, (torch.autograd.Function,), steps)
 
+    @outside_graphs
+    def transformed(*arguments: Any) -> Any:
+        return function.apply(*arguments)
+
     def call(*arguments: Any) -> Tensor:
         way: Callable[..., Tensor] = operator
-        if torch.compiler.is_compiling():
-            pass
-        elif torch._C._are_functorch_transforms_active():
-            # `torch.func.grad` takes only a function of this form.
-            way = function.apply
-        elif are_plain(arguments[:5]):
+        if torch._C._are_functorch_transforms_active():
+            # `torch.func.grad` takes only this form, which the compiler cannot follow.
+            way = transformed
+        elif not torch.compiler.is_compiling() and are_plain(arguments[:5]):
             # The dispatcher would take as long as all the rest.
-            way = direct.apply if torch.is_grad_enabled() else kernel
+            is_recorded = torch.is_grad_enabled() or torch.autograd.forward_ad._current_level >= 0
+            way = direct.apply if is_recorded else kernel
         return way(*arguments)
 
     return call
@@ -124,7 +128,12 @@ def through_positions(slopes: Tensor, where: Where, needs: Sequence[bool]) -> Gr
         of_affine = moments(slopes, [(slopes, field), (on_knots, control)]).sum_to_size(
             affine.shape
         )
-    return for_tensor(slopes, field, needs[0]), of_affine, for_tensor(on_knots, control, needs[2])
+        # A position that is not finite reads the fill value, which would hide that a model diverged.
+        of_affine = of_affine + 0 * affine
+    of_control = for_tensor(on_knots, control, needs[2])
+    if control is not None and of_control is not None:
+        of_control = of_control + 0 * control
+    return for_tensor(slopes, field, needs[0]), of_affine, of_control
 
 
 def moments(slopes: Tensor, shifts: list[tuple[Tensor, Tensor | None]]) -> Tensor:

@@ -1,6 +1,7 @@
 """Resampling in the units of samples, with gradients for the image and for where it is read."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -61,9 +62,9 @@ def spacing_for(
         raise ArgumentError(f"control_points has {tuple(counts)} points; it needs 4 on each axis")
     if given is None:
         return []
-    spacing = [
-        float(step) for step in (given if isinstance(given, Sequence) else [given] * len(shape))
-    ]
+    listed: Any = given.tolist() if hasattr(given, "tolist") else given
+    steps = listed if isinstance(listed, Sequence) else [listed] * len(shape)
+    spacing = [float(step) for step in steps]
     if len(spacing) != len(shape) or not all(0 < step < 1e300 for step in spacing):
         raise ArgumentError(
             f"control_spacing is {given}; it must be one number above 0, or one an axis"
