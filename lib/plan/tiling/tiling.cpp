@@ -12,9 +12,8 @@ constexpr double most_useful_bytes = 2e9;
 
 constexpr Triple<Index> one_output{{1, 1, 1}};
 
-/// The bytes for a single output.
-/// Two of the CPU's paths take no memory, but an edge may leave a window too small for
-/// them.
+/// The bytes for a single output. Two of the CPU's paths take none, but an edge may leave a window
+/// too small for them.
 double least_bytes(const Request& request, const Queue& given) {
   Options options = given.options;
   options.paths = [&](std::string_view path) {
