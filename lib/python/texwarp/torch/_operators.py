@@ -128,7 +128,7 @@ def through_positions(slopes: Tensor, where: Where, needs: Sequence[bool]) -> Gr
         of_affine = moments(slopes, [(slopes, field), (on_knots, control)]).sum_to_size(
             affine.shape
         )
-        # A position that is not finite reads the fill value, which would hide that a model diverged.
+        # A position that is not finite reads the fill value, which would hide a divergence.
         of_affine = of_affine + 0 * affine
     of_control = for_tensor(on_knots, control, needs[2])
     if control is not None and of_control is not None:
