@@ -132,15 +132,6 @@ void sample(const ImageView& image, const Points& points, const ImageView& value
   detail::sample_points(image, points, values, options);
 }
 
-void transform_points(const Transform& transform, const Points& points, const ImageView& moved,
-                      const Options& options) {
-  detail::guarded([&] {
-    Options relevant = options;
-    relevant.precision = Precision::exact;
-    detail::execute(detail::move_request(transform, points, moved), {relevant});
-  });
-}
-
 std::string path() { return detail::latest_report().path; }
 
 }  // namespace texwarp

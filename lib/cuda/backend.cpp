@@ -34,7 +34,7 @@ std::span<const Path* const> Gpu::paths() const {
                                           &general,
                                           &prefilter_alone,
                                           &load_store,
-                                          &move_points,
+                                          &queries,
                                           &anisotropic,
                                           &probes,
                                           &derivative,

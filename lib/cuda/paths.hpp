@@ -10,7 +10,7 @@ namespace texwarp::detail::cuda {
 extern const Path means_of_cells, filtered_frames, resized_frames, byte_frames, frames_in_place,
     discrete_in_place, discrete, binned_hardware, hardware, class_scores, tiles_in_place, marching,
     separable, tiles, binned_tiles, binned_gather, gather, binned_general, general, prefilter_alone,
-    load_store, move_points, strips, gradients, binned_gradients;
+    load_store, queries, strips, gradients, binned_gradients;
 /// These find positions a block at a time, without double.
 extern const Path discrete_columns, linear_columns, hardware_columns, gather_columns, load_columns;
 extern const Path anisotropic, probes, walked_values, walked_gradients, derivative,

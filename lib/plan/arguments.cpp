@@ -105,6 +105,27 @@ void check_apart(const Request& request) {
   }
 }
 
+void take_queried(Request& request, const Transform& transform) {
+  request.spec.domain.outside = Outside::extend;
+  differs_by_item(transform, 1);
+  request.mapping.affine =
+      lower_chain(transform, 0, {identity_map, identity_map, request.query.rank}, request.steps);
+  request.mapping.step_count = static_cast<int>(request.steps.size());
+  check_apart(request);
+  bool is_invertible = invert(request.mapping.affine).has_value();
+  for (const MapStep& step : request.steps) {
+    using enum MapStep::Kind;
+    constexpr std::array known{divide, displacement, bspline, coordinates, slices};
+    if (request.query.kind != Query::Kind::position && std::ranges::count(known, step.kind) == 0) {
+      refuse("a ", name_of(step.kind), " has no inverse or Jacobian here");
+    }
+    is_invertible = is_invertible && invert(step.after);
+  }
+  if (request.query.kind == Query::Kind::inverse && !is_invertible) {
+    reject("the transform has a singular matrix, so it has no inverse");
+  }
+}
+
 void check_differentiable(const Spec& spec, int order) {
   if (spec.method != Method::spline) {
     refuse("kernel ", kernel_names(spec), " has no derivatives");
@@ -275,16 +296,28 @@ Request point_request(const Signal& signal, const Points& points, const PointOut
   return request;
 }
 
-Request move_request(const Transform& transform, const Points& points, const ImageView& moved) {
-  Request request{.purpose = Purpose::move_points};
-  request.spec.domain.outside = Outside::extend;
+Request query_request(Query::Kind kind, const Transform& transform, const Points& points,
+                      const ImageView& moved) {
+  Request request{.purpose = Purpose::query, .query = {kind, points.rank}};
   take_points(request, points);
-  request.output = real_output(moved, {points.rank, points.count}, 1, "moved");
-  differs_by_item(transform, 1);
-  request.mapping.affine =
-      lower_chain(transform, 0, {identity_map, identity_map, points.rank}, request.steps);
-  request.mapping.step_count = static_cast<int>(request.steps.size());
-  check_apart(request);
+  const Array table = real_output(moved, {points.rank, points.count}, 1, "moved");
+  request.output = table;
+  request.output.size = {{points.count, 1, 1}};
+  request.output.stride = {{table.stride[1], 0, 0}};
+  request.output.channels = points.rank;
+  request.output.channel_stride = table.stride[0];
+  take_queried(request, transform);
+  return request;
+}
+
+Request query_request(Query::Kind kind, const Transform& transform, const ImageView& output) {
+  const bool is_field = kind != Query::Kind::determinant;
+  const std::string_view what = is_field ? "field" : "determinant";
+  const int rank = output.rank();
+  Request request{.purpose = Purpose::query,
+                  .output = real_output(output, output.size(), is_field ? rank : 1, what),
+                  .query = {kind, rank, index_to_point(output.geometry, rank, what)}};
+  take_queried(request, transform);
   return request;
 }
 

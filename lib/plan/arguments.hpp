@@ -75,6 +75,10 @@ struct PointOutputs {
 Request point_request(const Signal& signal, const Points& points, const PointOutputs& outputs,
                       Purpose purpose = Purpose::sample);
 
-Request move_request(const Transform& transform, const Points& points, const ImageView& moved);
+/// `moved` has the size {rank, points}.
+Request query_request(Query::Kind kind, const Transform& transform, const Points& points,
+                      const ImageView& moved);
+/// At the points of the output's grid.
+Request query_request(Query::Kind kind, const Transform& transform, const ImageView& output);
 
 }  // namespace texwarp::detail

@@ -17,8 +17,8 @@ std::string_view name_of(Purpose purpose) {
       return "prefilter";
     case Purpose::load:
       return "an Interpolant of this image";
-    case Purpose::move_points:
-      return "transform_points";
+    case Purpose::query:
+      return "a transform of points or of a grid";
     default:
       return "a differentiable operator";
   }
@@ -55,7 +55,7 @@ Route within_spare_memory(Route route, const Request& request, const Queue& queu
 
 void run_in(Block& block, const Route& route, const Request& request, const Queue& queue) {
   Report report{queue.backend.device().name() + ": "};
-  if (request.purpose != Purpose::move_points) {
+  if (request.purpose != Purpose::query) {
     report.path.append(kernel_names(request.spec)).append(", ");
   }
   Scratch scratch(block);

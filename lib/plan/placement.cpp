@@ -79,9 +79,12 @@ Device requested_device(const Device& device) {
 Workload workload_of(const Request& request) {
   // An interpolant is taken to be sampled about ten times over.
   constexpr double expected_passes = 10;
-  if (request.purpose == Purpose::move_points) {
-    return {static_cast<double>(request.output.size[1] * std::ssize(request.steps)) *
-            cpu_seconds_a_step};
+  if (request.purpose == Purpose::query) {
+    // The look-ups in a field that each kind of query takes.
+    constexpr std::array look_ups{1.0, 20.0, 7.0};
+    const Index points = request.output.elements() / request.output.channels;
+    return {static_cast<double>(points * std::ssize(request.steps)) *
+            look_ups.at(static_cast<int>(request.query.kind)) * cpu_seconds_a_step};
   }
   const Spec& spec = request.spec;
   const auto& axis = spec.domain.axis;

@@ -7,6 +7,7 @@
 #include <texwarp/math/discrete_sampler.hpp>
 #include <vector>
 
+#include "core/math/query.hpp"
 #include "core/math/transposed.hpp"
 #include "core/pyramid.hpp"
 
@@ -22,7 +23,7 @@ enum class Purpose {
   position_gradients,  ///< The image and the output are read, and `gradients` is written.
   prefilter,           ///< The output is the stored part of the spec's lattice.
   load,                ///< The image goes into the store, and there is no output.
-  move_points,         ///< The output has the size {rank, points}, and there is no image.
+  query,         ///< The output is the answer to `query`, and there is no image.
 };
 
 /// What an item does to its image before it samples it.
@@ -57,6 +58,7 @@ struct Request {
   std::vector<MapStep> steps;
   Array output{};
   Derivatives derivatives{};
+  Query query{};
   /// Set for an axis-aligned grid. Where items have transforms of their own, these two are those of
   /// the first, and only tell the kind of low-pass.
   std::optional<Separable> separable;

@@ -10,14 +10,19 @@ namespace {
 
 constexpr int side = 16;
 
+/// A block's first output. Successive blocks go down a column: a floor shrinks most in its top rows,
+/// and the blocks that wait for the texture unit there then run beside others that compute.
+__device__ __forceinline__ Triple<Index> corner_of(const Origin& origin) {
+  return {{origin[1] + blockIdx.y * side, origin[0] + blockIdx.x * side, 0}};
+}
+
 /// The positions of a block's outputs, and of those around it.
 struct Neighbourhood {
   double2 at[side + 2][side + 2];
 
-  __device__ __forceinline__ void find(const Task& task, const Origin& origin, int item) {
+  __device__ __forceinline__ void find(const Task& task, const Triple<Index>& corner, int item) {
     for (int n = threadIdx.y * side + threadIdx.x; n < (side + 2) * (side + 2); n += side * side) {
-      const Triple<Index> output{{origin[0] + blockIdx.x * side + n % (side + 2) - 1,
-                                  origin[1] + blockIdx.y * side + n / (side + 2) - 1, 0}};
+      const Triple<Index> output{{corner[0] + n % (side + 2) - 1, corner[1] + n / (side + 2) - 1, 0}};
       const bool exists =
           is_a_neighbour(task, item, 0, output[0]) && is_a_neighbour(task, item, 1, output[1]);
       const Triple<double> p =
@@ -51,10 +56,11 @@ __global__ void __launch_bounds__(side* side, 4)
   constexpr int together = is_same<Texel, float> ? 1 : 4;
   __shared__ Neighbourhood near;
   const int item = origin.item();
-  near.find(task, origin, item);
+  const Triple<Index> corner = corner_of(origin);
+  near.find(task, corner, item);
   const Writer& writer = task.writer;
-  Triple<Index> at;
-  if (!own_output(origin, writer.array.size, at)) {
+  const Triple<Index> at{{corner[0] + threadIdx.x, corner[1] + threadIdx.y, 0}};
+  if (at[0] >= writer.array.size[0] || at[1] >= writer.array.size[1]) {
     return;
   }
   const double2 here = near.at[threadIdx.y + 1][threadIdx.x + 1];
@@ -130,7 +136,8 @@ std::string_view run(const Request& request, const Queue& queue) {
   if (blends) {
     probe_own_level(request, queue);
   }
-  cover(mips.texels.bytes ? fetch_outputs<float4> : fetch_outputs<float>, request.output.size,
+  const Triple<Index>& size = request.output.size;
+  cover(mips.texels.bytes ? fetch_outputs<float4> : fetch_outputs<float>, {{size[1], size[0], 1}},
         request.size(), {{{side, side, 1}}}, queue, input.task, mips.texels, blends);
   return {};
 }

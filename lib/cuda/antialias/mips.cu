@@ -73,8 +73,8 @@ struct Halving {
 
   /// Along an odd length they fall anywhere between texels, and two would let the finest stripes
   /// pass.
-  static Halving of(Index finer, Index size) {
-    const float scale = 1 / static_cast<float>(size);
+  static __host__ __device__ Halving of(int finer) {
+    const float scale = 1 / static_cast<float>(max_of(finer / 2, 1));
     return finer % 2 == 0 ? Halving{2, 0.75F * scale, 0.5F, scale}
                           : Halving{3, 1 / static_cast<float>(finer), 0.25F, scale};
   }
@@ -84,32 +84,121 @@ struct Halving {
   [[nodiscard]] __device__ float weight(int i) const { return i == 1 ? 0.5F : outer; }
 };
 
-/// Writes `level`, which has that size.
-__global__ void __launch_bounds__(threads_a_block)
-    halve_texels(MipTexels texels, int level, Triple<Index> size, Halving across, Halving down,
-                 cudaSurfaceObject_t surface, Origin origin) {
-  Triple<Index> at;
-  if (!own_output(origin, size, at)) {
-    return;
-  }
-  const auto x = static_cast<int>(at[0]);
-  const auto y = static_cast<int>(at[1]);
+__host__ __device__ int2 size_of_level(const MipTexels& texels, int level) {
+  return {max_of(static_cast<int>(texels.size[0]) >> level, 1),
+          max_of(static_cast<int>(texels.size[1]) >> level, 1)};
+}
+
+__device__ __forceinline__ float4 plus(float4 sum, float w, float4 t) {
+  return {sum.x + w * t.x, sum.y + w * t.y, sum.z + w * t.z, sum.w + w * t.w};
+}
+
+/// `fetch(u, v)` filters the finer level linearly.
+template <class Fetch>
+__device__ __forceinline__ float4 halved(const Halving& across, const Halving& down, int x, int y,
+                                         const Fetch& fetch) {
   float4 sum{};
 #pragma unroll
   for (int k = 0; k < 9; ++k) {
     if (k % 3 < across.count && k / 3 < down.count) {
-      const float w = across.weight(k % 3) * down.weight(k / 3);
-      const auto t =
-          tex2DLayeredLod<float4>(texels.texture, across.place(x, k % 3), down.place(y, k / 3),
-                                  origin.item(), static_cast<float>(level - 1));
-      sum = {sum.x + w * t.x, sum.y + w * t.y, sum.z + w * t.z, sum.w + w * t.w};
+      sum = plus(sum, across.weight(k % 3) * down.weight(k / 3),
+                 fetch(across.place(x, k % 3), down.place(y, k / 3)));
     }
   }
+  return sum;
+}
+
+__device__ __forceinline__ unsigned word_of(const MipTexels& texels, float4 v) {
   const auto byte = [](float share) { return __float2uint_rn(255 * share); };
-  surf2DLayeredwrite(texels.bytes
-                         ? byte(sum.x) | byte(sum.y) << 8U | byte(sum.z) << 16U | byte(sum.w) << 24U
-                         : __float_as_uint(sum.x),
-                     surface, 4 * x, y, origin.item());
+  return texels.bytes ? byte(v.x) | byte(v.y) << 8U | byte(v.z) << 16U | byte(v.w) << 24U
+                      : __float_as_uint(v.x);
+}
+
+constexpr int rows_a_thread = 2;
+
+/// Writes `level`.
+__global__ void __launch_bounds__(threads_a_block)
+    halve_texels(MipTexels texels, int level, Halving across, Halving down,
+                 cudaSurfaceObject_t surface, Origin origin) {
+  const int2 size = size_of_level(texels, level);
+  Triple<Index> at;
+  if (!own_output(origin, {{size.x, divide_up(size.y, rows_a_thread), 1}}, at)) {
+    return;
+  }
+  const auto x = static_cast<int>(at[0]);
+  const auto y = static_cast<int>(at[1]) * rows_a_thread;
+  float4 sums[rows_a_thread];
+#pragma unroll
+  for (int j = 0; j < rows_a_thread; ++j) {
+    sums[j] = halved(across, down, x, y + j, [&](float u, float v) {
+      return tex2DLayeredLod<float4>(texels.texture, u, v, origin.item(), level - 1.0F);
+    });
+  }
+#pragma unroll
+  for (int j = 0; j < rows_a_thread; ++j) {
+    surf2DLayeredwrite(word_of(texels, sums[j]), surface, 4 * x, y + j, origin.item(),
+                       cudaBoundaryModeZero);
+  }
+}
+
+/// A launch for each level this small would take longer than its work.
+constexpr int most_small_texels = 2048;
+constexpr int small_threads = 1024;
+
+struct SmallLevels {
+  int first;
+  int count;
+  cudaSurfaceObject_t surfaces[std::bit_width(unsigned{most_small_texels})];
+};
+
+/// The linear filter on a level in shared memory.
+__device__ float4 filtered(const float4* level, int2 size, const MipTexels& texels, float u,
+                           float v) {
+  const float x = u * size.x - 0.5F;
+  const float y = v * size.y - 0.5F;
+  const auto inside = [&](int i, int length, int a) {
+    return texels.boundary[a] == Boundary::wrap ? (i + 2 * length) % length
+                                                : clamp_to(i, 0, length - 1);
+  };
+  float4 sum{};
+#pragma unroll
+  for (int k = 0; k < 4; ++k) {
+    const int i = __float2int_rd(x) + k % 2;
+    const int j = __float2int_rd(y) + k / 2;
+    sum = plus(sum, (1 - fabsf(x - i)) * (1 - fabsf(y - j)),
+               level[inside(j, size.y, 1) * size.x + inside(i, size.x, 0)]);
+  }
+  return sum;
+}
+
+/// A block writes all the small levels of one layer. A kernel cannot fetch what it has written
+/// itself, so each level also stays in shared memory for the next.
+__global__ void __launch_bounds__(small_threads)
+    halve_small_levels(const __grid_constant__ MipTexels texels,
+                       const __grid_constant__ SmallLevels levels, Origin origin) {
+  __shared__ float4 kept[most_small_texels * 3 / 2];
+  for (int n = 0; n < levels.count; ++n) {
+    const int2 finer = size_of_level(texels, levels.first + n - 1);
+    const int2 size = size_of_level(texels, levels.first + n);
+    const Halving across = Halving::of(finer.x);
+    const Halving down = Halving::of(finer.y);
+    const float4* from = kept + (n + 1) % 2 * most_small_texels;
+    for (int i = threadIdx.x; i < size.x * size.y; i += small_threads) {
+      const int x = i % size.x;
+      const int y = i / size.x;
+      const auto from_texture = [&](float u, float v) {
+        return tex2DLayeredLod<float4>(texels.texture, u, v, origin.item(), levels.first - 1.0F);
+      };
+      const auto from_shared = [&](float u, float v) {
+        return filtered(from, finer, texels, u, v);
+      };
+      const float4 sum = n == 0 ? halved(across, down, x, y, from_texture)
+                                : halved(across, down, x, y, from_shared);
+      kept[n % 2 * most_small_texels + i] = sum;
+      surf2DLayeredwrite(word_of(texels, sum), levels.surfaces[n], 4 * x, y, origin.item());
+    }
+    __syncthreads();
+  }
 }
 
 }  // namespace
@@ -160,12 +249,21 @@ void load_mips(const Mips& mips, const Request& request, const Items& items, con
   const Triple<Index>& size = request.image().size;
   cover(pack_texels, {{divide_up(size[0], 2), divide_up(size[1], 2), 1}}, layers, blocks, queue,
         request.image(), items, mips.texels, mips.texture->surface(0));
+  SmallLevels small{};
   for (int l = 1; l < shape.levels(); ++l) {
-    const Triple<Index> own{
-        {std::max<Index>(size[0] >> l, 1), std::max<Index>(size[1] >> l, 1), 1}};
-    cover(halve_texels, own, layers, blocks, queue, mips.texels, l, own,
-          Halving::of(size[0] >> (l - 1), own[0]), Halving::of(size[1] >> (l - 1), own[1]),
-          mips.texture->surface(l));
+    const int2 finer = size_of_level(mips.texels, l - 1);
+    const int2 own = size_of_level(mips.texels, l);
+    if (own.x * own.y > most_small_texels) {
+      cover(halve_texels, {{own.x, divide_up(own.y, rows_a_thread), 1}}, layers, blocks, queue,
+            mips.texels, l, Halving::of(finer.x), Halving::of(finer.y), mips.texture->surface(l));
+    } else {
+      small.first = l - small.count;
+      small.surfaces[small.count++] = mips.texture->surface(l);
+    }
+  }
+  if (small.count > 0) {
+    cover(halve_small_levels, {{1, 1, 1}}, layers, {{{small_threads, 1, 1}}}, queue, mips.texels,
+          small);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <texwarp/coefficients.hpp>
 #include <texwarp/device.hpp>
 #include <texwarp/error.hpp>
+#include <texwarp/fields.hpp>
 #include <texwarp/interpolant.hpp>
 #include <texwarp/plan.hpp>
 #include <texwarp/resample.hpp>

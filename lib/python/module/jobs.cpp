@@ -94,6 +94,18 @@ void run_plan(const Planned& planned, const std::pair<Address, std::size_t>& wor
                    {pointer_at<void*>(workspace.first), workspace.second});
 }
 
+template <auto call>
+void of_points(const Transform& chain, const ImageView& table, const ImageView& moved,
+               const Options& options, const Context& context) {
+  call(chain, points_of(table, false), moved, in_context(options, context));
+}
+
+template <auto call>
+void of_grid(const Transform& chain, const ImageView& output, const Options& options,
+             const Context& context) {
+  call(chain, with_x_first(output), in_context(options, context));
+}
+
 void bind_plan(nb::module_& module) {
   nb::class_<Planned>(module, "Plan")
       .def_static("make", make_plan, WithoutGil())
@@ -112,13 +124,11 @@ void bind_jobs(nb::module_& module) {
   module.def("resample_repeating", on_grid<detail::compat::resample_repeating>, WithoutGil());
   module.def("sample", at_points<sample>, WithoutGil());
   module.def("sample_repeating", at_points<detail::compat::sample_repeating>, WithoutGil());
-  module.def(
-      "transform_points",
-      [](const Transform& chain, const ImageView& table, const ImageView& moved,
-         const Options& options, const Context& context) {
-        transform_points(chain, points_of(table, false), moved, in_context(options, context));
-      },
-      WithoutGil());
+  module.def("transform_points", of_points<transform_points>, WithoutGil());
+  module.def("inverse_points", of_points<inverse_points>, WithoutGil());
+  module.def("displacement_field", of_grid<displacement_field>, WithoutGil());
+  module.def("inverse_field", of_grid<inverse_field>, WithoutGil());
+  module.def("jacobian_determinant", of_grid<jacobian_determinant>, WithoutGil());
   module.def(
       "prefilter",
       [](const ImageView& image, const ImageView& storage, const Options& options,

@@ -24,10 +24,17 @@ from ._devices import (
     why_no_gpu,
 )
 from ._errors import Error
+from ._fields import (
+    displacement_field,
+    inverse_field,
+    inverse_points,
+    jacobian_determinant,
+    transform_points,
+)
 from ._geometry import Geometry
 from ._headers import get_include
 from ._interpolant import Interpolant
-from ._one_call import resample, resize, transform_points
+from ._one_call import resample, resize
 from ._plan import Plan
 from ._splines.cubic_spline import CubicSpline
 from ._splines.spline_set import SplineSet
@@ -58,8 +65,12 @@ __all__ = [
     "SplineSet",
     "adjoint",
     "devices",
+    "displacement_field",
     "get_include",
     "get_num_threads",
+    "inverse_field",
+    "inverse_points",
+    "jacobian_determinant",
     "ndimage",
     "path",
     "prefilter",

@@ -179,25 +179,3 @@ def resize(
             lambda address, to, _, context: job(address, to, steps, context),
         )
     return result.finish()
-
-
-@outside_graphs
-def transform_points(
-    transform: Transform, points: Array, *, device: Any = "auto", threads: int = 0
-) -> Array:
-    """Pushes points of the shape (..., ndim) through a transform or a chain.
-
-    >>> transform_points(texwarp.Affine.translation([1, 2]), [[0, 0], [5, 5]])
-    array([[1., 2.],
-           [6., 7.]])
-    """
-    chain = Chain(transform)
-    given = real_view(points, "points")
-    if given.ndim == 0 or not 1 <= given.shape[-1] <= MAX_RANK:
-        raise ArgumentError(f"points has the shape {given.shape}; its last length must be 1 to 3")
-    result = Result.new(place_for(given, *chain.views), given.shape, given.dtype)
-    table, moved = table_of(given), result.flat(1).flipped(1)
-    options = _core.Options(1, {"device": device, "threads": threads})
-    arguments = chain.native, table.image(1), moved.image(2), options
-    run(_core.transform_points, arguments, moved, table, *chain.views)
-    return result.finish()

@@ -70,33 +70,11 @@ class MipFootprint {
   /// The channels of one layer, of which `fill` holds the fill values.
   template <class Texel>
   [[nodiscard]] __device__ __forceinline__ Texel mean(int layer, Texel fill) const {
-    const float2 scale{1 / texels_.size[0], 1 / texels_.size[1]};
-    const float2 first{along_.x * extent_[0] * scale.x, along_.y * extent_[0] * scale.y};
-    const float2 second{-along_.y * extent_[1] * scale.x, along_.x * extent_[1] * scale.y};
-    const float2 reach{fabsf(along_.x) * rows_[0].step + fabsf(along_.y) * rows_[1].step,
-                       fabsf(along_.y) * rows_[0].step + fabsf(along_.x) * rows_[1].step};
-    const bool meets_edge = fminf(position_.x, texels_.size[0] - 1 - position_.x) < 3 * reach.x ||
-                            fminf(position_.y, texels_.size[1] - 1 - position_.y) < 3 * reach.y;
     Texel sum{};
     float on_image = 0;
     for (int j = 0; j < rows_[1].count; ++j) {
-      const float2 v = rows_[1].node(j);
-#pragma unroll 2
-      for (int i = 0; i < rows_[0].count; ++i) {
-        const float2 u = rows_[0].node(i);
-        float x = position_.x + u.x * along_.x - v.x * along_.y;
-        float y = position_.y + u.x * along_.y + v.x * along_.x;
-        float weight = u.y * v.y;
-        if (meets_edge) {
-          weight *= bring_in(0, x, 1.6F * reach.x) * bring_in(1, y, 1.6F * reach.y);
-        }
-        if (weight > 0) {
-          add(sum, weight,
-              tex2DLayeredGrad<Texel>(texels_.texture, (x + 0.5F) * scale.x, (y + 0.5F) * scale.y,
-                                      layer, first, second));
-        }
-        on_image += weight;
-      }
+      on_image += rows_[0].count == 1 ? add_row<1>(sum, layer, rows_[1].node(j))
+                                      : add_row<4>(sum, layer, rows_[1].node(j));
     }
     Texel value{};
     add(value, texels_.bytes ? 255 : 1, sum);
@@ -124,6 +102,48 @@ class MipFootprint {
       return {(static_cast<float>(i) - 1.5F) * step, i == 0 || i == 3 ? outer : 0.5F - outer};
     }
   };
+
+  /// Adds the fetches along the longer axis, at the node `v` of the shorter one. They are all under
+  /// way before the first is needed. Returns the sum of their weights.
+  template <int Count, class Texel>
+  __device__ __forceinline__ float add_row(Texel& sum, int layer, float2 v) const {
+    const float2 scale{1 / texels_.size[0], 1 / texels_.size[1]};
+    const float2 first{along_.x * extent_[0] * scale.x, along_.y * extent_[0] * scale.y};
+    const float2 second{-along_.y * extent_[1] * scale.x, along_.x * extent_[1] * scale.y};
+    const float2 reach{fabsf(along_.x) * rows_[0].step + fabsf(along_.y) * rows_[1].step,
+                       fabsf(along_.y) * rows_[0].step + fabsf(along_.x) * rows_[1].step};
+    float x[Count];
+    float y[Count];
+    float weight[Count];
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      const float2 u = rows_[0].node(i);
+      x[i] = position_.x + u.x * along_.x - v.x * along_.y;
+      y[i] = position_.y + u.x * along_.y + v.x * along_.x;
+      weight[i] = u.y * v.y;
+    }
+    if (fminf(position_.x, texels_.size[0] - 1 - position_.x) < 3 * reach.x ||
+        fminf(position_.y, texels_.size[1] - 1 - position_.y) < 3 * reach.y) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) {
+        weight[i] *= bring_in(0, x[i], 1.6F * reach.x) * bring_in(1, y[i], 1.6F * reach.y);
+      }
+    }
+    Texel fetched[Count];
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      fetched[i] = tex2DLayeredGrad<Texel>(texels_.texture, (x[i] + 0.5F) * scale.x,
+                                           (y[i] + 0.5F) * scale.y, layer, first, second);
+    }
+    float total = 0;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      // Bytes are finite, but a NaN must not count where it has no weight.
+      add(sum, weight[i], sizeof(Texel) > sizeof(float) || weight[i] > 0 ? fetched[i] : Texel{});
+      total += weight[i];
+    }
+    return total;
+  }
 
   /// Folds a fetch of that width. Returns the share of it that does not read the fill value, which
   /// is in no level.

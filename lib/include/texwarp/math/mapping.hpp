@@ -207,12 +207,4 @@ struct Mapping {
   }
 };
 
-/// `moved` has the size {rank, points}.
-TEXWARP_INLINE void write_position(const Mapping& mapping, Index point, const Array& moved) {
-  const Triple<double> p = mapping({{point, 0, 0}});
-  for (int a = 0; a < mapping.point_rank; ++a) {
-    moved.store(moved.offset({{a, point, 0}}), p[a]);
-  }
-}
-
 }  // namespace texwarp::detail

@@ -11,7 +11,7 @@ from .._arrays.places import view_of
 from .._arrays.transfer import dense_copy
 from .._arrays.view import FLOAT64, Floats, Shape, View
 from .._geometry import Geometry
-from .._one_call import transform_points
+from .._fields import transform_points
 from .._regions import reach_of
 from .._transforms import DisplacementField
 from ._modes import TIE_TOLERANCE, Sampling

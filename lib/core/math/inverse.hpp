@@ -1,0 +1,273 @@
+// The inverse and the Jacobian determinant of a chain, taken one step at a time.
+#pragma once
+
+#include "core/math/query.hpp"
+
+namespace texwarp::detail {
+
+/// Of the entry in that row and column.
+TEXWARP_INLINE double cofactor(const AffineMap& map, int row, int column) {
+  const double* a = map.m[(row + 1) % 3];
+  const double* b = map.m[(row + 2) % 3];
+  return a[(column + 1) % 3] * b[(column + 2) % 3] - a[(column + 2) % 3] * b[(column + 1) % 3];
+}
+
+TEXWARP_INLINE double determinant_of(const AffineMap& map) {
+  const double* row = map.m[0];
+  return row[0] * cofactor(map, 0, 0) + row[1] * cofactor(map, 0, 1) + row[2] * cofactor(map, 0, 2);
+}
+
+/// Not finite for a singular map.
+TEXWARP_INLINE AffineMap inverse_of(const AffineMap& map) {
+  const double scale = 1 / determinant_of(map);
+  AffineMap inverse{};
+  for (int r = 0; r < max_rank; ++r) {
+    for (int c = 0; c < max_rank; ++c) {
+      inverse.m[r][c] = cofactor(map, c, r) * scale;
+      inverse.m[r][3] -= inverse.m[r][c] * map.m[c][3];
+    }
+  }
+  return inverse;
+}
+
+TEXWARP_INLINE AffineMap linear_part(AffineMap map) {
+  map.m[0][3] = map.m[1][3] = map.m[2][3] = 0;
+  return map;
+}
+
+/// A homography takes p to `moved` where this map takes p to zero.
+TEXWARP_INLINE AffineMap projective_equations(const MapStep& step, const Triple<double>& moved,
+                                              int rank) {
+  AffineMap map{};
+  for (int r = 0; r < max_rank; ++r) {
+    for (int c = 0; c <= max_rank; ++c) {
+      map.m[r][c] = r < rank ? step.before.m[r][c] - moved[r] * step.numbers[c] : (r == c ? 1 : 0);
+    }
+  }
+  return map;
+}
+
+/// A displacement field, a deformation or a coordinate map, as a function of its own indices. Past
+/// the samples that it has, the field is continued by its edge, so that the function has no jump.
+class FieldFunction {
+ public:
+  TEXWARP_INLINE explicit FieldFunction(const MapStep& step)
+      : step_(step),
+        rank_(static_cast<int>(step.arrays[0].channels)),
+        taps_(step.kind == MapStep::Kind::bspline ? 4 : 2),
+        displaces_(step.kind != MapStep::Kind::coordinates),
+        to_point_(inverse_of(step.before)) {}
+
+  [[nodiscard]] TEXWARP_INLINE double determinant(const Triple<double>& point) const {
+    const Triple<double> x = step_.before(point);
+    if (!reaches(x)) {
+      return displaces_ ? 1 : not_a_number<double>();
+    }
+    // For a linear field this is well past the rounding of a grid that is meant to be the same.
+    const double reach = taps_ == 2 ? 0.02 : 1e-5;
+    return determinant_of(slopes(clamped(x), reach)) * determinant_of(step_.before);
+  }
+
+  /// By Newton's method. A step is halved until the next one is shorter, and the slopes are kept
+  /// for as long as the steps shrink quickly.
+  [[nodiscard]] TEXWARP_INLINE Triple<double> inverse(const Triple<double>& target) const {
+    constexpr int most_trials = 200;
+    constexpr int trials_a_start = 40;
+    constexpr double near_enough = 1e-7;
+    Triple<double> x = displaces_ ? step_.before(target) : middle();
+    const bool starts_within = reaches(x);
+    AffineMap back = inverse_slopes(x, displaces_ ? 0.5 : largest(middle()) / 2 + 0.5);
+    Triple<double> whole = correction(x, target, back);
+    double share = 1;
+    for (int trial = 0; trial < most_trials; ++trial) {
+      if (displaces_ && trial % trials_a_start == trials_a_start - 1) {
+        x = drifted(x, target);
+        back = inverse_slopes(x, 1e-3);
+        whole = correction(x, target, back);
+        share = 1;
+      }
+      const Triple<double> step = allowed(x, whole);
+      const double length = largest(step);
+      if (!(length >= near_enough)) {
+        const Triple<double> found = sum(x, 1, whole);
+        if (reaches(found) || (displaces_ && starts_within)) {
+          return to_point_(found);
+        }
+        return displaces_ ? target : nowhere();
+      }
+      const Triple<double> next = sum(x, share, step);
+      const Triple<double> further = correction(next, target, back);
+      const double rest = largest(allowed(next, further));
+      // The shortest step is taken anyway, which gets it past a kink.
+      if (rest < length * (1 - share / 4) || (share < 0.1 && is_finite(rest))) {
+        x = next;
+        whole = further;
+        if (rest > length / 6) {
+          back = inverse_slopes(x, clamp_to(min_of(rest, length) / 4, 1e-5, 2.0));
+          whole = correction(x, target, back);
+        }
+        share = 1;
+      } else {
+        share /= 2;
+      }
+    }
+    return starts_within ? nowhere() : target;
+  }
+
+ private:
+  static TEXWARP_INLINE Triple<double> nowhere() {
+    return {{not_a_number<double>(), not_a_number<double>(), not_a_number<double>()}};
+  }
+  static TEXWARP_INLINE Triple<double> sum(const Triple<double>& a, double factor,
+                                           const Triple<double>& b) {
+    return {{a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]}};
+  }
+  /// NaN if any is.
+  static TEXWARP_INLINE double largest(const Triple<double>& v) {
+    return max_of(max_of(abs_of(v[0]), abs_of(v[1])), abs_of(v[2])) + 0 * (v[0] + v[1] + v[2]);
+  }
+
+  [[nodiscard]] TEXWARP_INLINE Triple<double> middle() const {
+    return sum({}, 0.5, to_double({{size(0) - 1, size(1) - 1, size(2) - 1}}));
+  }
+  [[nodiscard]] TEXWARP_INLINE Index size(int a) const { return step_.arrays[0].size[a]; }
+
+  [[nodiscard]] TEXWARP_INLINE bool reaches(const Triple<double>& x) const {
+    bool inside = true;
+    for (int a = 0; a < rank_; ++a) {
+      inside = inside && FieldTaps{}.place(x[a], size(a), 0, taps_);
+    }
+    return inside;
+  }
+
+  [[nodiscard]] TEXWARP_INLINE Triple<double> clamped(Triple<double> x) const {
+    const double rim = taps_ == 2 ? 0 : 1;
+    for (int a = 0; a < rank_; ++a) {
+      x[a] = clamp_to(x[a], rim, static_cast<double>(size(a) - 1) - rim);
+    }
+    return x;
+  }
+
+  /// A coordinate map is flat past its samples, so the search stays within them.
+  [[nodiscard]] TEXWARP_INLINE Triple<double> allowed(const Triple<double>& x,
+                                                      const Triple<double>& step) const {
+    return displaces_ || !is_finite(largest(step)) ? step : sum(clamped(sum(x, 1, step)), -1, x);
+  }
+
+  /// Not inlined: it is long, and has several callers.
+  [[nodiscard]] TEXWARP_OUTLINE Triple<double> field_at(const Triple<double>& x) const {
+    Triple<double> value{};
+    look_up(step_.arrays[0], clamped(x), taps_, value);
+    return value;
+  }
+
+  /// By differences over `reach` on each side.
+  [[nodiscard]] TEXWARP_INLINE AffineMap slopes(const Triple<double>& x, double reach) const {
+    AffineMap map{};
+    TEXWARP_NO_UNROLL
+    for (int a = 0; a < max_rank; ++a) {
+      Triple<double> offset{};
+      offset[a] = reach;
+      const Triple<double> low = clamped(sum(x, -1, offset));
+      const Triple<double> high = clamped(sum(x, 1, offset));
+      const bool varies = a < rank_ && high[a] > low[a];
+      const Triple<double> rise = varies ? sum(field_at(high), -1, field_at(low)) : offset;
+      for (int r = 0; r < max_rank; ++r) {
+        // A map of one slice says nothing of the way across it, and is taken to keep that.
+        const bool keeps = displaces_ || !varies;
+        map.m[r][a] = (varies ? rise[r] / (high[a] - low[a]) : 0) + (keeps ? to_point_.m[r][a] : 0);
+      }
+    }
+    return map;
+  }
+
+  /// Where a displacement folds or has no slope, the plain fixed-point iteration takes over.
+  [[nodiscard]] TEXWARP_INLINE AffineMap inverse_slopes(const Triple<double>& x,
+                                                        double reach) const {
+    const AffineMap map = slopes(x, reach);
+    const bool is_usable = determinant_of(map) * determinant_of(step_.before) > 1e-9;
+    return linear_part(is_usable || !displaces_ ? inverse_of(map) : step_.before);
+  }
+
+  /// Newton's method can be caught beside a fold. Short fixed-point steps go through it.
+  [[nodiscard]] TEXWARP_INLINE Triple<double> drifted(Triple<double> x,
+                                                      const Triple<double>& target) const {
+    constexpr int steps = 48;
+    TEXWARP_NO_UNROLL
+    for (int n = 0; n < steps; ++n) {
+      x = sum(x, 0.4, correction(x, target, linear_part(step_.before)));
+    }
+    return x;
+  }
+
+  [[nodiscard]] TEXWARP_INLINE Triple<double> correction(const Triple<double>& x,
+                                                         const Triple<double>& target,
+                                                         const AffineMap& back) const {
+    return back(sum(sum(target, -1, field_at(x)), displaces_ ? -1 : 0, to_point_(x)));
+  }
+
+  const MapStep& step_;
+  int rank_;
+  int taps_;
+  bool displaces_;
+  AffineMap to_point_;
+};
+
+/// From slice number `slice` to the next, where the first and the last gap continue.
+struct SliceGap {
+  double first;
+  double length;
+  double number;
+
+  TEXWARP_INLINE SliceGap(const Array& slices, double slice)
+      : number(slice > 0 ? min_of(floor_of(slice), static_cast<double>(slices.size[0] - 2)) : 0) {
+    const double* position = static_cast<const double*>(slices.data) + static_cast<Index>(number);
+    first = position[0];
+    length = position[1] - position[0];
+  }
+};
+
+// These two take the kinds of step that a `Transform` has in public.
+
+TEXWARP_INLINE Triple<double> inverse_position(const Mapping& mapping, int rank, Triple<double> p) {
+  for (int s = mapping.step_count - 1; s >= 0; --s) {
+    const MapStep& step = mapping.steps[s];
+    p = inverse_of(step.after)(p);
+    if (step.kind == MapStep::Kind::divide) {
+      p = inverse_of(projective_equations(step, p, rank))({});
+    } else if (step.kind == MapStep::Kind::slices) {
+      const SliceGap gap(step.arrays[0], p[2]);
+      p[2] = gap.first + (p[2] - gap.number) * gap.length;
+    } else {
+      p = FieldFunction(step).inverse(p);
+    }
+  }
+  return inverse_of(mapping.affine)(p);
+}
+
+TEXWARP_INLINE double jacobian_determinant(const Mapping& mapping, int rank, Triple<double> p) {
+  double product = determinant_of(mapping.affine);
+  p = mapping.affine(p);
+  for (int s = 0; s < mapping.step_count; ++s) {
+    const MapStep& step = mapping.steps[s];
+    product *= determinant_of(step.after);
+    if (step.kind == MapStep::Kind::divide) {
+      const double* n = step.numbers;
+      const double scale = 1 / (n[0] * p[0] + n[1] * p[1] + n[2] * p[2] + n[3]);
+      const Triple<double> q = step.before(p);
+      product *= determinant_of(
+          projective_equations(step, {{q[0] * scale, q[1] * scale, q[2] * scale}}, rank));
+      for (int a = 0; a < rank; ++a) {
+        product *= scale;
+      }
+    } else if (step.kind == MapStep::Kind::slices) {
+      product /= SliceGap(step.arrays[0], slice_at(step.arrays[0], p[2])).length;
+    } else {
+      product *= FieldFunction(step).determinant(p);
+    }
+    p = s + 1 < mapping.step_count ? through_steps(&step, 1, p) : p;
+  }
+  return product;
+}
+
+}  // namespace texwarp::detail

@@ -1,0 +1,16 @@
+// What a call can ask about a transform itself, with no image.
+#pragma once
+
+#include <texwarp/math/mapping.hpp>
+
+namespace texwarp::detail {
+
+struct Query {
+  enum class Kind { position, inverse, determinant };
+  Kind kind;
+  int rank;
+  /// From the output's indices to points, unless the mapping has a list of those.
+  AffineMap grid;
+};
+
+}  // namespace texwarp::detail
