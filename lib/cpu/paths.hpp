@@ -11,8 +11,7 @@ namespace texwarp::detail::cpu {
 
 extern const Path separable_in_place, frame_in_place, discrete_in_place, discrete, separable,
     few_in_place, binned_gather, linear_in_place, gather, binned_slopes, slopes, binned_general,
-    general, prefilter_alone, load_store, queries, probes, derivative, adjoint,
-    position_gradients;
+    general, prefilter_alone, load_store, queries, probes, derivative, adjoint, position_gradients;
 
 /// Of the instruction set that Highway dispatches to.
 const char* target_name();

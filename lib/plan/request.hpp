@@ -23,7 +23,7 @@ enum class Purpose {
   position_gradients,  ///< The image and the output are read, and `gradients` is written.
   prefilter,           ///< The output is the stored part of the spec's lattice.
   load,                ///< The image goes into the store, and there is no output.
-  query,         ///< The output is the answer to `query`, and there is no image.
+  query,               ///< The output is the answer to `query`, and there is no image.
 };
 
 /// What an item does to its image before it samples it.

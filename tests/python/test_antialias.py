@@ -99,6 +99,37 @@ def test_agrees_with_supersampling(how, name, position, kernel):
     assert found >= LEAST_DECIBELS[how["precision"]]
 
 
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+def test_a_homography_between_affines(how, dtype):
+    tilt = Projective([[1.1, 0.1, 3], [0.2, 0.9, -2], [-0.0083, 0.0004, 1]])
+    chain = [
+        Affine.translation([-1, 2]),
+        tilt,
+        Affine.rotation(-0.1).then(Affine.scaling([1.2] * 2)),
+    ]
+    image = (255 * np.stack([picture("noise"), picture("checkers")], -1)).astype(dtype)
+    ours = texwarp.resample(
+        image,
+        chain,
+        OUTPUT,
+        kernel="linear",
+        boundary="mirror",
+        channel_axis=-1,
+        antialias=True,
+        **how,
+    )
+    for c in range(2):
+        found = decibels(
+            ours[..., c] / 255,
+            lambda p: texwarp.transform_points(chain, p, device="cpu"),
+            image[..., c] / 255,
+            1,
+            count=150,
+            samples=73,
+        )
+        assert found >= LEAST_DECIBELS[how["precision"]]
+
+
 @pytest.mark.parametrize(
     ("boundary", "mode"),
     [

@@ -1,5 +1,6 @@
 // Antialiases a 2-D warp through the texture unit. For a kernel that is not linear, probes first
 // take the outputs whose footprints are too narrow to hide the linear filter.
+#include "core/affine_map.hpp"
 #include "cuda/antialias/levels.hpp"
 #include "cuda/prefilter/stored.hpp"
 #include "cuda/runtime/launch.cuh"
@@ -10,19 +11,20 @@ namespace {
 
 constexpr int side = 16;
 
-/// A block's first output. Successive blocks go down a column: a floor shrinks most in its top rows,
-/// and the blocks that wait for the texture unit there then run beside others that compute.
-__device__ __forceinline__ Triple<Index> corner_of(const Origin& origin) {
-  return {{origin[1] + blockIdx.y * side, origin[0] + blockIdx.x * side, 0}};
-}
+/// An output's position, and how far that moves for one output along x and along y.
+struct Placed {
+  double2 at;
+  float2 moves[2];
+};
 
-/// The positions of a block's outputs, and of those around it.
-struct Neighbourhood {
-  double2 at[side + 2][side + 2];
-
-  __device__ __forceinline__ void find(const Task& task, const Triple<Index>& corner, int item) {
+/// For any transform: a block finds the positions of its outputs and of those around it.
+struct ByNeighbours {
+  __device__ __forceinline__ Placed operator()(const Task& task, const Triple<Index>& corner,
+                                               int item) const {
+    __shared__ double2 at[side + 2][side + 2];
     for (int n = threadIdx.y * side + threadIdx.x; n < (side + 2) * (side + 2); n += side * side) {
-      const Triple<Index> output{{corner[0] + n % (side + 2) - 1, corner[1] + n / (side + 2) - 1, 0}};
+      const Triple<Index> output{
+          {corner[0] + n % (side + 2) - 1, corner[1] + n / (side + 2) - 1, 0}};
       const bool exists =
           is_a_neighbour(task, item, 0, output[0]) && is_a_neighbour(task, item, 1, output[1]);
       const Triple<double> p =
@@ -30,13 +32,14 @@ struct Neighbourhood {
       at[n / (side + 2)][n % (side + 2)] = {p[0], p[1]};
     }
     __syncthreads();
+    const unsigned x = threadIdx.x + 1;
+    const unsigned y = threadIdx.y + 1;
+    return {
+        at[y][x],
+        {move(at[y][x - 1], at[y][x], at[y][x + 1]), move(at[y - 1][x], at[y][x], at[y + 1][x])}};
   }
 
-  /// Of this thread's output, along x or y.
-  [[nodiscard]] __device__ __forceinline__ float2 move(int across, int down) const {
-    const double2 here = at[threadIdx.y + 1][threadIdx.x + 1];
-    const double2 last = at[threadIdx.y + 1 - down][threadIdx.x + 1 - across];
-    const double2 next = at[threadIdx.y + 1 + down][threadIdx.x + 1 + across];
+  static __device__ __forceinline__ float2 move(double2 last, double2 here, double2 next) {
     const float before[] = {static_cast<float>(last.x - here.x),
                             static_cast<float>(last.y - here.y)};
     const float after[] = {static_cast<float>(next.x - here.x),
@@ -48,69 +51,117 @@ struct Neighbourhood {
   }
 };
 
-/// With `blends`, the output holds what the probes gave.
-template <class Texel>
-__global__ void __launch_bounds__(side* side, 4)
-    fetch_outputs(const __grid_constant__ Task task, const __grid_constant__ MipTexels texels,
-                  bool blends, Origin origin) {
-  constexpr int together = is_same<Texel, float> ? 1 : 4;
-  __shared__ Neighbourhood near;
-  const int item = origin.item();
-  const Triple<Index> corner = corner_of(origin);
-  near.find(task, corner, item);
-  const Writer& writer = task.writer;
-  const Triple<Index> at{{corner[0] + threadIdx.x, corner[1] + threadIdx.y, 0}};
-  if (at[0] >= writer.array.size[0] || at[1] >= writer.array.size[1]) {
-    return;
-  }
-  const double2 here = near.at[threadIdx.y + 1][threadIdx.x + 1];
-  Triple<double> p{{here.x, here.y, 0}};
-  const Index pixel = task.pixel(at, item);
-  float2 moves[2] = {};
-  if (task.domain.holds<2>(p)) {
-    moves[0] = near.move(1, 0);
-    moves[1] = near.move(0, 1);
-  } else if (const Verdict verdict = judge(task.domain, p); blends || verdict == Verdict::keep) {
-    return;
-  } else if (verdict == Verdict::fill) {
-    writer.write_fill(pixel);
-    return;
-  }
-  const MipFootprint footprint(texels, near_position(task.domain, p), moves[0], moves[1]);
-  const float share = blends ? footprint.share() : 1;
-  const Finish<float> finish = writer.finish<float>(task.items.image_of(item));
-  const auto channels = static_cast<int>(task.domain.channels);
-  for (int layer = 0; share > 0 && layer < texels.layers; ++layer) {
-    float values[together];
-#pragma unroll
-    for (int c = 0; c < together; ++c) {
-      values[c] = static_cast<float>(writer.fill[min(layer * together + c, channels - 1)]);
-    }
-    Texel texel;
-    memcpy(&texel, values, sizeof texel);
-    texel = footprint.mean(task.items.image_of(item) * texels.layers + layer, texel);
-    memcpy(values, &texel, sizeof texel);
-#pragma unroll
-    for (int c = 0; c < together; ++c) {
-      if (layer * together + c < channels) {
-        const Index offset = pixel + (layer * together + c) * writer.array.channel_stride;
-        const float value = share < 1
-                                ? share * values[c] + (1 - share) * writer.array.load<float>(offset)
-                                : values[c];
-        if (writer.array.type == ElementType::uint8) {
-          static_cast<unsigned char*>(writer.array.data)[offset] = finish.to<unsigned char>(value);
-        } else {
-          writer.write(offset, value, finish);
-        }
+/// One homography has its moves in closed form, at a fifth of the cost. The rows give the two
+/// numerators and the divisor, from an output's x, y and 1.
+struct ByHomography {
+  double m[3][3];
+
+  static ByHomography of(const AffineMap& first, const MapStep& step) {
+    AffineMap both = step.before;
+    std::copy_n(step.numbers, 4, both.m[2]);
+    both = compose(first, both);
+    ByHomography made{};
+    for (int c = 0; c < 3; ++c) {
+      const int from = c < 2 ? c : max_rank;
+      for (int r = 0; r < 2; ++r) {
+        const double* after = step.after.m[r];
+        made.m[r][c] =
+            after[0] * both.m[0][from] + after[1] * both.m[1][from] + after[3] * both.m[2][from];
       }
+      made.m[2][c] = both.m[2][from];
+    }
+    return made;
+  }
+
+  __device__ __forceinline__ Placed operator()(const Task& /*task*/, const Triple<Index>& corner,
+                                               int /*item*/) const {
+    const auto x = static_cast<double>(corner[0] + threadIdx.x);
+    const auto y = static_cast<double>(corner[1] + threadIdx.y);
+    const auto row = [&](int r) { return m[r][0] * x + (m[r][1] * y + m[r][2]); };
+    const double scale = 1 / row(2);
+    const double2 at{row(0) * scale, row(1) * scale};
+    // On the horizon they have no bound, and their squares must stay finite.
+    const auto slope = [&](int r, double p, int c) {
+      return fminf(fmaxf(static_cast<float>((m[r][c] - p * m[2][c]) * scale), -1e8F), 1e8F);
+    };
+    return {at, {{slope(0, at.x, 0), slope(1, at.y, 0)}, {slope(0, at.x, 1), slope(1, at.y, 1)}}};
+  }
+};
+
+/// Writes the channels of one layer. The output holds what the probes gave, if `share` is below 1.
+template <class Texel>
+__device__ __forceinline__ void write_layer(const Task& task, int item, int layer, Index pixel,
+                                            const Texel& texel, float of_fill, float share) {
+  constexpr int together = sizeof(Texel) / sizeof(float);
+  const Writer& writer = task.writer;
+  const int count = static_cast<int>(task.domain.channels) - layer * together;
+  const Index stride = writer.array.channel_stride;
+  const Index first = pixel + layer * together * stride;
+  float values[together];
+  memcpy(values, &texel, sizeof texel);
+  if (together > 1 && writer.array.type == ElementType::uint8 && !writer.clip &&
+      writer.rounding == Rounding::nearest && of_fill == 0 && share == 1) {
+#pragma unroll
+    for (int c = 0; c < together; ++c) {
+      if (c < count) {
+        static_cast<unsigned char*>(writer.array.data)[first + c * stride] =
+            static_cast<unsigned char>(min(__float2uint_rn(values[c]), 255U));
+      }
+    }
+    return;
+  }
+  const Finish<float> finish = writer.finish<float>(task.items.image_of(item));
+#pragma unroll
+  for (int c = 0; c < together; ++c) {
+    if (c < count) {
+      const Index offset = first + c * stride;
+      float value = values[c];
+      value += of_fill > 0 ? of_fill * static_cast<float>(writer.fill[layer * together + c]) : 0;
+      value = share < 1 ? share * value + (1 - share) * writer.array.load<float>(offset) : value;
+      writer.write(offset, value, finish);
     }
   }
 }
 
-void probe_own_level(Request request, const Queue& queue) {
-  request.pyramid.clear();
-  request.spec.precision = Precision::exact;
-  probes.run(request, queue);
+/// With `blends`, the output holds what the probes gave. Successive blocks go down a column: a
+/// floor shrinks most in its top rows, and the blocks that wait for the texture unit there then
+/// run beside others that compute.
+template <class Texel, class Placing>
+__global__ void __launch_bounds__(side* side, 4)
+    fetch_outputs(const __grid_constant__ Task task, const __grid_constant__ MipTexels texels,
+                  const __grid_constant__ Placing placing, bool blends, Origin origin) {
+  const int item = origin.item();
+  const Triple<Index> corner{{origin[1] + blockIdx.y * side, origin[0] + blockIdx.x * side, 0}};
+  Placed placed = placing(task, corner, item);
+  const Triple<Index> at{{corner[0] + threadIdx.x, corner[1] + threadIdx.y, 0}};
+  if (at[0] >= task.writer.array.size[0] || at[1] >= task.writer.array.size[1]) {
+    return;
+  }
+  const Index pixel = task.pixel(at, item);
+  Triple<double> p{{placed.at.x, placed.at.y, 0}};
+  if (!task.domain.holds<2>(p)) {
+    const Verdict verdict = judge(task.domain, p);
+    if (!blends && verdict == Verdict::fill) {
+      task.writer.write_fill(pixel);
+    }
+    if (blends || verdict != Verdict::sample) {
+      return;
+    }
+    placed.moves[0] = placed.moves[1] = {};
+  }
+  float2 position{static_cast<float>(p[0]), static_cast<float>(p[1])};
+  if (!(position.x >= 0 && position.x < texels.size[0] && position.y >= 0 &&
+        position.y < texels.size[1])) {
+    position = near_position(task.domain, p);
+  }
+  const MipFootprint footprint(texels, position, placed.moves[0], placed.moves[1]);
+  const float share = blends ? footprint.share() : 1;
+  for (int layer = 0; share > 0 && layer < texels.layers; ++layer) {
+    float of_fill = 0;
+    const auto texel =
+        footprint.mean<Texel>(task.items.image_of(item) * texels.layers + layer, of_fill);
+    write_layer(task, item, layer, pixel, texel, of_fill, share);
+  }
 }
 
 Fit fit(const Request& request, const Backend& backend) {
@@ -124,21 +175,34 @@ Fit fit(const Request& request, const Backend& backend) {
 }
 
 std::string_view run(const Request& request, const Queue& queue) {
-  const Spec& spec = request.spec;
-  const Input input(request, Storage::image, queue);
+  // What `hardware` asks for elsewhere, such as the range of the image, is of no use here.
+  Request own_level = request;
+  own_level.pyramid.clear();
+  own_level.spec.precision = Precision::exact;
+  const Input input(own_level, Storage::image, queue);
   const Mips mips = request.store != nullptr
                         ? static_cast<const GpuStore*>(request.store)->mips.value()
                         : take_mips(request, queue);
   if (request.store == nullptr) {
     load_mips(mips, request, input.task.items, queue);
   }
-  const bool blends = spec.width > 2;
+  const bool blends = request.spec.width > 2;
   if (blends) {
-    probe_own_level(request, queue);
+    probes.run(own_level, queue);
   }
-  const Triple<Index>& size = request.output.size;
-  cover(mips.texels.bytes ? fetch_outputs<float4> : fetch_outputs<float>, {{size[1], size[0], 1}},
-        request.size(), {{{side, side, 1}}}, queue, input.task, mips.texels, blends);
+  const auto fetch = [&]<class Placing>(const Placing& placing) {
+    const Triple<Index>& size = request.output.size;
+    cover(mips.texels.bytes ? fetch_outputs<float4, Placing> : fetch_outputs<float, Placing>,
+          {{size[1], size[0], 1}}, request.size(), {{{side, side, 1}}}, queue, input.task,
+          mips.texels, placing, blends);
+  };
+  // Probes go by the neighbours, and the two must agree on which outputs each takes.
+  if (!blends && request.one_transform && request.steps.size() == 1 &&
+      request.steps[0].kind == MapStep::Kind::divide) {
+    fetch(ByHomography::of(request.mapping.affine, request.steps[0]));
+  } else {
+    fetch(ByNeighbours{});
+  }
   return {};
 }
 

@@ -142,8 +142,8 @@ __global__ void __launch_bounds__(threads_a_block)
 }
 
 /// A launch for each level this small would take longer than its work.
-constexpr int most_small_texels = 2048;
-constexpr int small_threads = 1024;
+constexpr int most_small_texels = 512;
+constexpr int small_threads = 512;
 
 struct SmallLevels {
   int first;
@@ -157,8 +157,8 @@ __device__ float4 filtered(const float4* level, int2 size, const MipTexels& texe
   const float x = u * size.x - 0.5F;
   const float y = v * size.y - 0.5F;
   const auto inside = [&](int i, int length, int a) {
-    return texels.boundary[a] == Boundary::wrap ? (i + 2 * length) % length
-                                                : clamp_to(i, 0, length - 1);
+    const int turn = i < 0 ? length : (i >= length ? -length : 0);
+    return clamp_to(texels.boundary[a] == Boundary::wrap ? i + turn : i, 0, length - 1);
   };
   float4 sum{};
 #pragma unroll

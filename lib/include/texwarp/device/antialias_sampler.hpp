@@ -80,14 +80,15 @@ class AntialiasSampler {
           {static_cast<float>(moves[0][0]), static_cast<float>(moves[0][1])},
           {static_cast<float>(moves[1][0]), static_cast<float>(moves[1][1])});
       share = task.width == 2 ? 1 : fetches.share();
-      const auto rim = static_cast<float>(fill);
+      float of_fill = 0;
       if (share > 0 && mips.bytes) {
-        const float4 v = fetches.mean(static_cast<int>(channel / 4), float4{rim, rim, rim, rim});
+        const float4 v = fetches.mean<float4>(static_cast<int>(channel / 4), of_fill);
         filtered =
             channel % 4 < 2 ? (channel % 2 == 0 ? v.x : v.y) : (channel % 2 == 0 ? v.z : v.w);
       } else if (share > 0) {
-        filtered = fetches.mean(static_cast<int>(channel), rim);
+        filtered = fetches.mean<float>(static_cast<int>(channel), of_fill);
       }
+      filtered += of_fill > 0 ? of_fill * static_cast<float>(fill) : 0;
     }
     if (verdict == Verdict::sample && share < 1) {
       footprint.widen(moves, task, probing.pyramid);

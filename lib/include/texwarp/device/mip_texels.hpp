@@ -67,9 +67,9 @@ class MipFootprint {
   /// What the fetches' mean counts for beside that of probes, for a kernel that is not linear.
   [[nodiscard]] __device__ __forceinline__ float share() const { return share_; }
 
-  /// The channels of one layer, of which `fill` holds the fill values.
+  /// The channels of one layer. The caller adds the fill values, times `of_fill`.
   template <class Texel>
-  [[nodiscard]] __device__ __forceinline__ Texel mean(int layer, Texel fill) const {
+  [[nodiscard]] __device__ __forceinline__ Texel mean(int layer, float& of_fill) const {
     Texel sum{};
     float on_image = 0;
     for (int j = 0; j < rows_[1].count; ++j) {
@@ -78,9 +78,7 @@ class MipFootprint {
     }
     Texel value{};
     add(value, texels_.bytes ? 255 : 1, sum);
-    if (on_image < 0.99999F) {
-      add(value, 1 - on_image, fill);
-    }
+    of_fill = on_image < 0.99999F ? 1 - on_image : 0;
     return value;
   }
 
