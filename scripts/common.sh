@@ -11,7 +11,8 @@ packages_to_build=(g++ cmake ninja-build pkg-config libhwy-dev libcli11-dev libe
   liblcms2-dev libmatio-dev libnifti2-dev libopenjp2-7-dev libpng-dev libpugixml-dev libteem-dev
   libtiff-dev zlib1g-dev)
 packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev libopencv-dev opencv-doc mricron-data
-  python3-dev python3-venv python3-clang git file dpkg-dev dcm2niix gdal-bin strace)
+  python3-dev python3-venv python3-clang git file dpkg-dev dcm2niix dicom3tools elastix gdal-bin
+  mrtrix3 strace time)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then

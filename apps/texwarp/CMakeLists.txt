@@ -5,17 +5,17 @@ find_package(ITK 5.2 REQUIRED COMPONENTS ITKCommon)
 
 add_executable(texwarp_command main.cpp command_line.cpp demo.cpp ants/reorientation.cpp)
 texwarp_add_unit(texwarp_command common
-  facts.cpp flags.cpp input.cpp messages.cpp phantom.cpp plane_transforms.cpp progress.cpp
-  run_job.cpp sampling_flags.cpp signals.cpp transform_flags.cpp)
+  facts.cpp messages.cpp phantom.cpp progress.cpp signals.cpp)
 texwarp_add_unit(texwarp_command pictures
-  picture/canvas.cpp picture/font.cpp picture/preview.cpp)
+  picture/canvas.cpp picture/font.cpp picture/panels.cpp picture/preview.cpp)
 texwarp_add_unit(texwarp_command resample
-  info.cpp resample/destinations.cpp resample/grid_flags.cpp resample/orientation.cpp
-  resample/resample.cpp resample/resampler.cpp)
+  info.cpp resample/destinations.cpp resample/resample.cpp)
 texwarp_add_unit(texwarp_command planes
   reslice/arguments.cpp reslice/centre_line.cpp reslice/cut.cpp reslice/grey_window.cpp
   reslice/plane.cpp reslice/reslice.cpp reslice/slab.cpp)
-texwarp_add_unit(texwarp_command points sample/point_flags.cpp sample/probe.cpp sample/sample.cpp)
+texwarp_add_unit(texwarp_command points
+  sample/point_flags.cpp sample/probe.cpp sample/sample.cpp sample/table_output.cpp
+  transform/transform.cpp)
 texwarp_add_unit(texwarp_command ants
   ants/ants.cpp ants/arguments.cpp ants/frames.cpp ants/grammar.cpp ants/image_output.cpp ants/interpolator.cpp
   ants/reading.cpp ants/transform_outputs.cpp

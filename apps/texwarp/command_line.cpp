@@ -49,8 +49,9 @@ void run_command_line(int argc, char** argv) {
     ants::run(*ants_words);
     return;
   }
-  const std::vector subcommands{resample_subcommand(), reslice_subcommand(), sample_subcommand(),
-                                ants::subcommand(),    info_subcommand(),    demo_subcommand()};
+  const std::vector subcommands{resample_subcommand(),  reslice_subcommand(), sample_subcommand(),
+                                transform_subcommand(), ants::subcommand(),   info_subcommand(),
+                                demo_subcommand()};
   CLI::App app("Resamples images and volumes, on GPU textures or on the CPU.", "texwarp");
   app.set_version_flag("--version", text("texwarp ", version()));
   app.footer("`texwarp SUBCOMMAND --help` lists the flags and gives examples.");

@@ -6,13 +6,14 @@
 #include <texwarp/detail/environment.hpp>
 #include <texwarp/texwarp.hpp>
 
-#include "flags.hpp"
 #include "io/base/grid.hpp"
 #include "io/base/stopwatch.hpp"
 #include "io/base/vectors.hpp"
+#include "io/request/flags.hpp"
 #include "messages.hpp"
 #include "phantom.hpp"
 #include "picture/canvas.hpp"
+#include "subcommand.hpp"
 
 namespace texwarp::cli {
 namespace {

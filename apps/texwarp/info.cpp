@@ -4,13 +4,14 @@
 #include <texwarp/texwarp.hpp>
 
 #include "facts.hpp"
-#include "flags.hpp"
-#include "input.hpp"
 #include "io/base/grid.hpp"
 #include "io/image/format.hpp"
 #include "io/image/image_file.hpp"
 #include "io/job/value_range.hpp"
+#include "io/request/flags.hpp"
+#include "io/request/input.hpp"
 #include "messages.hpp"
+#include "subcommand.hpp"
 
 namespace texwarp::cli {
 namespace {

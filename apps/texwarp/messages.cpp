@@ -63,6 +63,11 @@ std::string timing_line(std::string_view step, double milliseconds, const std::s
               "\n");
 }
 
+std::string sampling_lines(const JobTimes& times) {
+  return timing_line("prefilter", times.prefilter_ms, "") +
+         timing_line("sample", times.resample_ms - times.prefilter_ms, times.path);
+}
+
 bool errors_go_to_terminal() {
   const char* kind = std::getenv("TERM");  // NOLINT(concurrency-mt-unsafe)
   return isatty(STDERR_FILENO) == 1 && kind != nullptr && std::string_view(kind) != "dumb";

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/base/errors.hpp"
+#include "io/job/job.hpp"
 
 namespace texwarp::cli {
 
@@ -29,6 +29,9 @@ void print_note(const std::string& message);
 
 /// One line of -v.
 std::string timing_line(std::string_view step, double milliseconds, const std::string& remark);
+
+/// Those for the prefilter and the sampling.
+std::string sampling_lines(const JobTimes& times);
 
 /// Whether standard error is a terminal that understands `erase_line`.
 bool errors_go_to_terminal();

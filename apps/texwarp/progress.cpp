@@ -63,6 +63,10 @@ std::function<bool(double)> ProgressBar::listener() {
   };
 }
 
+Audience ProgressBar::audience() {
+  return {print_warning, print_note, std::bind_front(&ProgressBar::show, this), listener()};
+}
+
 void ProgressBar::draw_until(const std::stop_token& stop) {
   const auto start = std::chrono::steady_clock::now();
   std::condition_variable_any stopped;

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <thread>
 
+#include "io/request/audience.hpp"
+
 namespace texwarp::cli {
 
 /// Draws on standard error if that is a terminal, from half a second on, and leaves no trace.
@@ -24,6 +26,8 @@ class ProgressBar {
   void show(double done, std::string_view activity, double length = 0);
   /// For `Options::progress`. It is empty if no bar is drawn.
   [[nodiscard]] std::function<bool(double)> listener();
+  /// This bar, and standard error.
+  [[nodiscard]] io::Audience audience();
 
  private:
   void draw_until(const std::stop_token& stop);

@@ -1,17 +1,23 @@
-# The file layer. Each folder adds its sources and the libraries that own its format.
+# The file layer. Each folder adds its sources.
+include(Libraries.cmake)
+if(missing AND TEXWARP_BUILD_APPS)
+  message(FATAL_ERROR "The texwarp command needs these packages, by their names on Debian: ${missing}")
+elseif(missing)
+  message(STATUS "texwarp: building without texwarp.io, which needs ${missing}")
+  return()
+endif()
+
 add_library(texwarp_io_code STATIC)
 target_include_directories(texwarp_io_code PUBLIC ..)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(nlohmann_json REQUIRED)
-target_link_libraries(texwarp_io_code
-  PUBLIC texwarp::texwarp PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)
+target_link_libraries(texwarp_io_code PUBLIC texwarp::texwarp PRIVATE texwarp_formats)
 set_target_properties(texwarp_io_code PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 texwarp_set_warnings(texwarp_io_code)
 # The time goes into the resampler and the codecs; -O3 would only lengthen the build.
 target_compile_options(texwarp_io_code PRIVATE $<$<CONFIG:Release>:-O1>)
 
-foreach(part base files image nifti mgh raw nrrd metaimage dicom pictures transforms points job)
+foreach(part base files image nifti mgh raw nrrd metaimage dicom pictures transforms points job
+             request)
   add_subdirectory(${part})
 endforeach()
 

@@ -3,41 +3,22 @@
 #include <texwarp/io.hpp>
 
 #include "io/base/grid.hpp"
-#include "io/image/readers.hpp"
-#include "io/job/job.hpp"
 #include "io/job/label_guess.hpp"
+#include "io/job/whole.hpp"
 #include "io/transforms/read.hpp"
 
 namespace texwarp::io {
 
-struct Image::State {
-  ImageHeader header;
-  Buffer frames;
-};
+struct Image::State : WholeImage {};
 
 struct ImageAccess {
-  static Image make(ImageHeader header, Buffer frames) {
-    return Image(
-        std::make_shared<Image::State>(Image::State{std::move(header), std::move(frames)}));
+  static Image make(WholeImage whole) {
+    return Image(std::make_shared<Image::State>(Image::State{std::move(whole)}));
   }
   static const ImageHeader& header(const Image& image) { return image.state_->header; }
 };
 
 namespace {
-
-/// Every failure of the library is an `Error`.
-template <class Call>
-auto reporting(const Call& call) {
-  try {
-    return call();
-  } catch (const Error&) {
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw Error(ErrorCode::out_of_memory, "out of memory");
-  } catch (const std::runtime_error& error) {
-    throw Error(ErrorCode::invalid_argument, error.what());
-  }
-}
 
 Image blank(const ImageHeader& header) {
   if (const auto cause = defect(header.geometry())) {
@@ -46,26 +27,8 @@ Image blank(const ImageHeader& header) {
   expect_room("the image", header, header.frames());
   Buffer zeros(header.bytes(header.frames()));
   std::fill_n(zeros.data(), zeros.size(), std::byte{});
-  return ImageAccess::make(header, std::move(zeros));
+  return ImageAccess::make({header, std::move(zeros)});
 }
-
-class MemoryReader final : public ImageReader {
- public:
-  explicit MemoryReader(Image image)
-      : ImageReader(ImageAccess::header(image)), image_(std::move(image)) {}
-
-  Buffer read(Index count) override {
-    Buffer frames(header().bytes(count));
-    std::copy_n(static_cast<const std::byte*>(image_.view(next_).data), frames.size(),
-                frames.data());
-    next_ += count;
-    return frames;
-  }
-
- private:
-  Image image_;
-  Index next_ = 0;
-};
 
 }  // namespace
 
@@ -111,40 +74,22 @@ Image read(const std::filesystem::path& path, const ReadChoices& choices) {
         path, {.data_files = choices.external_data ? DataFiles::anywhere : DataFiles::below_header,
                .series = choices.series});
     ImageHeader header = reader->header();
-    Buffer frames = reader->read(header.frames());
-    if (header.missing || !header.scaling.is_identity()) {
-      frames = real_frames(frames, header, real_type_of(header));
-      header.type = real_type_of(header);
-      header.missing = header.missing ? std::optional<double>(NAN) : std::nullopt;
-      header.scaling = {};
-    }
     if (!header.space.disagreement.empty()) {
       header.warnings.push_back(header.space.disagreement + "; using the sform");
     }
-    return ImageAccess::make(header, std::move(frames));
+    return ImageAccess::make(with_real_values({header, reader->read(header.frames())}));
   });
 }
 
-std::vector<std::string> write(const std::filesystem::path& path, const Image& image) {
+std::vector<std::string> write(const std::filesystem::path& path, const Image& image,
+                               const std::string& format) {
   return reporting([&] {
-    const ImageHeader& header = ImageAccess::header(image);
-    if (!header.slice_positions.empty()) {
-      throw FileError(path, "no format holds uneven slices; resample them onto a grid first");
-    }
+    const auto held = std::make_shared<HeldImage>(
+        HeldImage{.header = ImageAccess::header(image),
+                  .frames = static_cast<std::byte*>(image.view().data)});
     std::vector<std::string> losses;
-    const Tell warn = [&](const std::string& line) { losses.push_back(line); };
-    Job job({.reader = std::make_unique<MemoryReader>(image),
-             .options = {.kernel = Kernel::nearest(), .device = Device::cpu()}},
-            {.space = header.space,
-             .samples = header.geometry(),
-             .storage = {&format_to_write(path)},
-             .values = header.content == Content::components ? Values::channels : Values::unsaid,
-             .warn = warn});
-    ImageWriter writer(path, job.header(), {.warn = warn});
-    for (Index frame = 0; frame < header.frames(); ++frame) {
-      writer.write(job.read(1));
-    }
-    writer.commit();
+    write_whole(path, {path, held}, format.empty() ? nullptr : &format_named(format),
+                [&](const std::string& line) { losses.push_back(line); });
     return losses;
   });
 }
@@ -153,8 +98,8 @@ OwnedTransform read_transform(const std::string& file, const Image& moving, cons
   return reporting([&] {
     const TransformContext context{.fixed = ImageAccess::header(fixed).regular_space(),
                                    .moving = ImageAccess::header(moving).space};
-    const auto chain = std::make_shared<TransformChain>(
-        read_transforms({TransformPath::parse(file)}, context).chain);
+    const auto chain = std::make_shared<TransformChain>(chain_on(
+        context.fixed.geometry, read_transforms({TransformPath::parse(file)}, context).steps, {}));
     return OwnedTransform(chain->transform(), chain);
   });
 }

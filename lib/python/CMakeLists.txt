@@ -35,6 +35,23 @@ set_target_properties(texwarp_python PROPERTIES
 nanobind_add_stub(texwarp_stub MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package}
                   DEPENDS texwarp_python)
 
+# A module of its own, so that the libraries of the formats are loaded only with texwarp.io.
+if(TEXWARP_PYTHON_IO AND TARGET texwarp_io_code)
+  nanobind_add_module(texwarp_python_io STABLE_ABI NB_SUPPRESS_WARNINGS)
+  texwarp_add_unit(texwarp_python_io files files/images.cpp files/module.cpp files/steps.cpp)
+  target_link_libraries(texwarp_python_io PRIVATE texwarp_io_code texwarp_formats)
+  target_link_options(texwarp_python_io PRIVATE
+    LINKER:--disable-new-dtags LINKER:--as-needed LINKER:--exclude-libs,ALL)
+  texwarp_set_warnings(texwarp_python_io)
+  set_target_properties(texwarp_python_io PROPERTIES
+    OUTPUT_NAME _files
+    LIBRARY_OUTPUT_DIRECTORY ${package}
+    INSTALL_RPATH $ORIGIN
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(texwarp_python texwarp_python_io)
+  install(TARGETS texwarp_python_io LIBRARY DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
+endif()
+
 # With links to the sources, the build folder's python/ can go on PYTHONPATH.
 file(GLOB_RECURSE old_links ${package}/*.py)
 file(REMOVE ${package}/include ${old_links})

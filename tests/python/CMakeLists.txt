@@ -3,8 +3,11 @@ add_test(NAME pytest COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovid
 set_tests_properties(pytest PROPERTIES
   ENVIRONMENT_MODIFICATION "PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python")
 if(TARGET texwarp_itk_plugin)
-  set_tests_properties(pytest PROPERTIES
+  set_property(TEST pytest APPEND PROPERTY
     ENVIRONMENT "TEXWARP_ITK_PLUGINS=$<TARGET_FILE_DIR:texwarp_itk_plugin>")
+endif()
+if(TARGET texwarp_command)
+  set_property(TEST pytest APPEND PROPERTY ENVIRONMENT "TEXWARP_COMMAND=$<TARGET_FILE:texwarp_command>")
 endif()
 
 set(TEXWARP_TORCH_PYTHON "" CACHE FILEPATH "An interpreter of the same version that has PyTorch")

@@ -5,7 +5,6 @@
 #include <iostream>
 
 #include "ants/outputs.hpp"
-#include "run_job.hpp"
 
 namespace texwarp::cli::ants {
 namespace {

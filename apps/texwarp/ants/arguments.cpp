@@ -3,8 +3,8 @@
 #include <array>
 #include <map>
 
-#include "flags.hpp"
 #include "io/base/words.hpp"
+#include "io/request/flags.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli::ants {

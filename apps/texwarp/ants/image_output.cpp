@@ -12,7 +12,8 @@
 #include "io/job/label_guess.hpp"
 #include "io/job/storage.hpp"
 #include "io/pictures/colours.hpp"
-#include "run_job.hpp"
+#include "io/request/run_job.hpp"
+#include "progress.hpp"
 
 namespace texwarp::cli::ants {
 namespace {
@@ -102,7 +103,7 @@ Report output_image(const Arguments& a) {
   const double open_ms = stopwatch.lap();
 
   FrameSink slices(output);
-  double write_ms = run_job(job, progress, [&](Buffer result) {
+  double write_ms = run_job(job, progress.audience(), [&](Buffer result) {
     if (!stacks) {
       writer.write(std::move(result));
     } else if (slices.put(std::move(result))) {
@@ -113,9 +114,9 @@ Report output_image(const Arguments& a) {
   writer.commit();
   write_ms += stopwatch.lap();
   if (a.transforms.empty()) {
-    warn_of_other_coordinates(a.input, file.space, a.reference, space);
+    warn_of_other_coordinates(a.input, file.space, a.reference, space, print_warning);
   }
-  warn_if_missed(a.input, job);
+  warn_if_missed(a.input, job, print_warning);
   if (blends_labels) {
     print_note(
         "the input looks like a label map, whose ids are blended; -n GenericLabel keeps them");

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "flags.hpp"
 #include "io/base/words.hpp"
+#include "io/request/flags.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli::ants {

@@ -1,5 +1,6 @@
 // -o DisplacementField[], Linear[] and CompositeTransform[]
 #include <algorithm>
+#include <texwarp/fields.hpp>
 #include <texwarp/resample.hpp>
 
 #include "ants/outputs.hpp"
@@ -14,27 +15,8 @@
 namespace texwarp::cli::ants {
 namespace {
 
-// 100 MB of points: few enough calls that sending a warp to a GPU for each does not show.
-constexpr Index points_per_call = Index{1} << 22U;
-
 /// For the outputs that sample nothing.
 Geometry one_point(int rank) { return {Size::of_rank(rank, {1, 1, 1})}; }
-
-template <class T>
-void displacements_on(const Geometry& grid, const Transform& transform, const Options& options,
-                      T* components) {
-  const int rank = grid.size.rank();
-  const Index total = grid.size.count();
-  for (Index first = 0; first < total; first += points_per_call) {
-    const auto points = grid_points(grid, first, std::min(points_per_call, total - first));
-    const auto moved = moved_by(transform, points, rank, options);
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      for (int axis = 0; axis < rank; ++axis) {
-        *components++ = static_cast<T>(moved[i][axis] - points[i][axis]);
-      }
-    }
-  }
-}
 
 }  // namespace
 
@@ -55,11 +37,7 @@ Report output_displacement_field(const Arguments& a) {
   Report report{.read_ms = stopwatch.lap(), .written = header.summary()};
 
   Buffer field(header.bytes(1));
-  if (header.type == ElementType::float32) {
-    displacements_on(header.geometry(), stack.transform(), a.hardware, field.as<float>());
-  } else {
-    displacements_on(header.geometry(), stack.transform(), a.hardware, field.as<double>());
-  }
+  displacement_field(stack.transform(), header.view(field), a.hardware);
   report.path = path();
   report.compute_ms = stopwatch.lap();
 

@@ -24,18 +24,24 @@ std::vector<TransformStep> read_steps(const std::filesystem::path& path, const A
 
 }  // namespace
 
-TransformStack::TransformStack(const Arguments& arguments, const Geometry& grid) : chain_(grid) {
+TransformStack::TransformStack(const Arguments& arguments, const Geometry& grid)
+    : chain_(grid, arguments.hardware) {
   for (const TransformFile& file : arguments.transforms) {
     if (file.path.empty()) {
       continue;
     }
     std::vector<TransformStep> steps = read_steps(file.path, arguments, grid.size.rank());
     if (file.inverted) {
-      steps = {inverse_of(file.path, steps)};
+      const std::optional<Affine> affine = as_one_affine(steps);
+      if (!affine) {
+        throw FileError(file.path, "as in ANTs, only a linear transform can be inverted; give the ",
+                        "InverseWarp or InverseComposite file, or use `texwarp resample`");
+      }
+      steps = {{affine->inverse()}};
     }
     Entry& entry = entries_.emplace_back(Entry{file, {}});
     for (const TransformStep& step : steps) {
-      chain_.append(file.path, step);
+      chain_.append(step);
       entry.transform.append(step.function ? chain_.transform() : step.transform);
     }
   }

@@ -4,162 +4,82 @@
 #include <cmath>
 #include <iomanip>
 #include <numbers>
-#include <texwarp/resample.hpp>
 
-#include "io/base/grid.hpp"
-#include "messages.hpp"
+#include "picture/panels.hpp"
 
 namespace texwarp::cli {
 namespace {
 
 constexpr int margin = 12;
-constexpr int longest_side = 420;
 constexpr int least_panel_width = 15 * Canvas::letter_width;
-// The share of pixels at each end that may saturate, so that a few outliers do not dim the rest.
-constexpr double outlier_share = 0.005;
-
-/// A grid axis, as it runs to the right or down the picture.
-struct Run {
-  int axis = 0;
-  bool reversed = false;
-};
-
-struct Panel {
-  std::string title;
-  Run right;
-  Run down;
-  /// The directions at the left, right, top and bottom edge; or empty.
-  std::string_view edges;
-  int width = 0;
-  int height = 0;
-  std::vector<double> values;
-};
-
-std::vector<Panel> choose_panels(const ImageHeader& header) {
-  const Size& size = header.geometry().size;
-  std::vector<Panel> panels{{"xy", {0}, {1}}, {"xz", {0}, {2}}, {"yz", {1}, {2}}};
-  if (header.space.placed && header.rank() == max_rank) {
-    std::array<Run, max_rank> toward{};
-    for (int axis = 0; axis < max_rank; ++axis) {
-      const Heading heading = headings(header.geometry())[axis];
-      toward[heading.world_axis] = {axis, heading.reversed};
-    }
-    const auto [left, back, head] = toward;
-    const Run feet{head.axis, !head.reversed};
-    panels = {{"axial", left, back, "RLAP"},
-              {"coronal", left, feet, "RLSI"},
-              {"sagittal", back, feet, "APSI"}};
-  }
-  const Panel first = panels.front();
-  std::erase_if(panels, [&](const Panel& panel) {
-    return size[panel.right.axis] == 1 || size[panel.down.axis] == 1;
-  });
-  return panels.empty() ? std::vector{first} : panels;
-}
-
-/// The first as grey, or the first three as colours.
-Index shown_channels(const ImageHeader& header) { return header.channels >= 3 ? 3 : 1; }
-
-double extent(const Geometry& grid, int axis) {
-  return static_cast<double>(grid.size[axis]) * grid.spacing[axis];
-}
-
-void sample_panel(Panel& panel, const ImageHeader& header, const Buffer& frames, double scale,
-                  int threads) {
-  const Geometry& grid = header.geometry();
-  const ImageView volume(frames.as<void>(), header.type, with_rank(grid, max_rank).size,
-                         header.channels);
-  const int across = max_rank - panel.right.axis - panel.down.axis;
-  const Index middle = grid.size[across] / 2;
-  ImageView slice = volume;
-  slice.data = frames.data() + middle * volume.strides[across] * size_of(header.type);
-  slice.channels = shown_channels(header);
-  slice.geometry = {.size = {grid.size[panel.right.axis], grid.size[panel.down.axis]}};
-  slice.strides = {volume.strides[panel.right.axis], volume.strides[panel.down.axis]};
-
-  Vector steps{1, 1, 1};
-  Vector first{};
-  const auto lay_out = [&](int side, const Run& run) {
-    const auto length = static_cast<double>(grid.size[run.axis]);
-    const double pixels = std::max(1.0, std::round(extent(grid, run.axis) * scale));
-    steps[side] = (run.reversed ? -length : length) / pixels;
-    first[side] = (run.reversed ? length : 0) - 0.5 + steps[side] / 2;
-    return static_cast<int>(pixels);
-  };
-  panel.width = lay_out(0, panel.right);
-  panel.height = lay_out(1, panel.down);
-  panel.values.resize(slice.channels * panel.width * panel.height);
-  // Enlarged voxels stay square, so that the picture shows the output and not one more kernel.
-  const bool smooth = header.content != Content::labels &&
-                      std::max(std::abs(steps[0]), std::abs(steps[1])) > 1.0 / 3;
-  resample(slice, Affine::scaling(steps, first),
-           {panel.values, {panel.width, panel.height}, slice.channels},
-           {.kernel = smooth ? Kernel::linear() : Kernel::nearest(),
-            .boundary = Boundary::clamp,
-            .device = Device::cpu(),
-            .antialias = smooth,
-            .threads = threads});
-  for (double& value : panel.values) {
-    value = header.scaling.slope * value + header.scaling.intercept;
-  }
-  if (header.rank() == max_rank) {
-    panel.title += text("  ", "xyz"[across], "=", middle);
-  } else {
-    panel.title.clear();
-  }
-}
-
-struct GreyWindow {
-  double black = 0;
-  double white = 1;
-};
-
-GreyWindow choose_window(const ImageHeader& header, const std::vector<Panel>& panels) {
-  if (header.content == Content::colour && header.type == ElementType::uint8) {
-    return {0, 255};
-  }
-  std::vector<double> values;
-  for (const Panel& panel : panels) {
-    std::ranges::copy_if(panel.values, std::back_inserter(values),
-                         [](double value) { return std::isfinite(value); });
-  }
-  if (values.empty()) {
-    return {};
-  }
-  std::ranges::sort(values);
-  const auto outliers =
-      static_cast<std::size_t>(outlier_share * static_cast<double>(values.size()));
-  const GreyWindow robust{values[outliers], values[values.size() - 1 - outliers]};
-  return robust.black < robust.white ? robust : GreyWindow{values.front(), values.back()};
-}
+constexpr int checker_side = 35;
 
 // Steps of the golden ratio round the colour wheel keep neighbouring ids far apart.
 Colour label_colour(double id) {
   Colour colour{};
-  for (int c = 0; id != 0 && c < 3; ++c) {
+  for (int c = 0; id != 0 && !std::isnan(id) && c < 3; ++c) {
     const double turns = std::fmod(id * std::numbers::phi, 1) + c / 3.0;
     colour[c] = static_cast<float>(0.6 + 0.36 * std::cos(2 * std::numbers::pi * turns));
   }
   return colour;
 }
 
-Colour colour_of(const double* channels, const ImageHeader& header, const GreyWindow& window) {
-  if (header.content == Content::labels) {
-    return label_colour(channels[0]);
+/// A pixel of one of the panels.
+struct Place {
+  std::size_t panel;
+  int x;
+  int y;
+};
+
+class Painter {
+ public:
+  explicit Painter(const std::vector<Panel>& panels) : panels_(panels) {}
+
+  [[nodiscard]] Colour plain(const Layer& layer, const Place& at) const {
+    return layer.has_labels ? label_colour(value(layer, at)) : shade(layer, at);
   }
-  Colour colour{};
-  for (int c = 0; c < 3; ++c) {
-    const double value = channels[shown_channels(header) == 3 ? c : 0];
-    colour[c] = static_cast<float>((value - window.black) / (window.white - window.black));
+
+  /// The outlines of a label map over the other image, or else a checkerboard of the two.
+  [[nodiscard]] Colour over(const Layer& result, const Layer& reference, const Place& at) const {
+    if (!result.has_labels && !reference.has_labels) {
+      return shade((at.x / checker_side + at.y / checker_side) % 2 == 0 ? result : reference, at);
+    }
+    const Layer& labels = result.has_labels ? result : reference;
+    const double id = value(labels, at);
+    const Panel& panel = panels_[at.panel];
+    for (const auto& [right, down] : {std::pair{-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
+      const Place next{at.panel, std::clamp(at.x + right, 0, panel.width() - 1),
+                       std::clamp(at.y + down, 0, panel.height() - 1)};
+      if (std::abs(id) > 0 && value(labels, next) != id) {
+        return label_colour(id);
+      }
+    }
+    return shade(result.has_labels ? reference : result, at);
   }
-  return colour;
-}
+
+ private:
+  [[nodiscard]] double value(const Layer& layer, const Place& at, Index channel = 0) const {
+    const Index pixel = Index{at.y} * panels_[at.panel].width() + at.x;
+    return layer.values[at.panel][pixel * layer.channels + channel % layer.channels];
+  }
+
+  [[nodiscard]] Colour shade(const Layer& layer, const Place& at) const {
+    const auto [black, white] = layer.window;
+    Colour colour{};
+    for (int c = 0; c < 3; ++c) {
+      colour[c] = static_cast<float>((value(layer, at, c) - black) / (white - black));
+    }
+    return colour;
+  }
+
+  const std::vector<Panel>& panels_;
+};
 
 void mark_edges(Canvas& canvas, const Panel& panel, Pixel corner) {
   constexpr Colour amber{1, 0.76F, 0.25F};
   constexpr int inset = 4;
-  const int right = panel.width - Canvas::letter_width;
-  const int bottom = panel.height - Canvas::line_height;
+  const int right = panel.width() - Canvas::letter_width;
+  const int bottom = panel.height() - Canvas::line_height;
   if (panel.edges.empty() || std::min(right, bottom) < 2 * Canvas::line_height) {
     return;
   }
@@ -177,56 +97,65 @@ void mark_edges(Canvas& canvas, const Panel& panel, Pixel corner) {
   }
 }
 
-std::string caption(const ImageHeader& header, const GreyWindow& window) {
+std::string caption(const ImageHeader& header, const Layer& layer) {
   std::string line = header.summary() + ", spacing";
   for (int axis = 0; axis < header.rank(); ++axis) {
     line += text(axis > 0 ? " x " : " ", std::setprecision(4), header.geometry().spacing[axis]);
   }
   line += header.space.placed ? " mm" : "";
-  if (header.content == Content::intensity) {
-    line += text(std::setprecision(5), ", grey from ", window.black, " to ", window.white);
+  if (header.content == Content::intensity && !layer.has_labels) {
+    line +=
+        text(std::setprecision(5), ", grey from ", layer.window.black, " to ", layer.window.white);
   }
   return line;
 }
 
 }  // namespace
 
-Canvas draw_preview(const ImageHeader& header, const Buffer& frames, int threads) {
-  const Geometry& grid = header.geometry();
-  std::vector<Panel> panels = choose_panels(header);
-  double longest = 0;
-  for (const Panel& panel : panels) {
-    longest = std::max({longest, extent(grid, panel.right.axis), extent(grid, panel.down.axis)});
+Canvas draw_preview(const ImageHeader& header, const Buffer& frames,
+                    std::unique_ptr<ImageReader> reference, int threads) {
+  const std::vector<Panel> panels = choose_panels(header);
+  std::vector<Layer> layers{{header, frames, panels, threads}};
+  if (reference) {
+    expect_room("the reference", reference->header(), 1);
+    layers.emplace_back(reference->header(), reference->read(1), panels, threads);
   }
   int width = margin;
   int tallest = 0;
-  for (Panel& panel : panels) {
-    sample_panel(panel, header, frames, (panels.size() == 1 ? 2 : 1) * longest_side / longest,
-                 threads);
-    width += std::max(panel.width, least_panel_width) + margin;
-    tallest = std::max(tallest, panel.height);
+  for (const Panel& panel : panels) {
+    width += std::max(panel.width(), least_panel_width) + margin;
+    tallest = std::max(tallest, panel.height());
   }
-  const GreyWindow window = choose_window(header, panels);
-  const std::string footer = caption(header, window);
+  const std::string footer = caption(header, layers[0]);
   const int top = margin + (header.rank() == max_rank ? Canvas::line_height : 0);
+  const int row_height = tallest + margin + Canvas::line_height;
   Canvas canvas(
       std::max(width, 2 * margin + static_cast<int>(footer.size()) * Canvas::letter_width),
-      top + tallest + margin + Canvas::line_height);
+      top + static_cast<int>(layers.size()) * row_height);
 
+  const Painter painter(panels);
   int left = margin;
-  for (const Panel& panel : panels) {
-    const Pixel corner{left, top + (tallest - panel.height) / 2};
-    const double* channels = panel.values.data();
-    for (int y = 0; y < panel.height; ++y) {
-      for (int x = 0; x < panel.width; ++x, channels += shown_channels(header)) {
-        canvas.blend({corner.x + x, corner.y + y}, colour_of(channels, header, window));
+  for (std::size_t n = 0; n < panels.size(); ++n) {
+    const Panel& panel = panels[n];
+    for (int row = 0; row < std::ssize(layers); ++row) {
+      const Pixel corner{left, top + row * row_height + (tallest - panel.height()) / 2};
+      for (int y = 0; y < panel.height(); ++y) {
+        for (int x = 0; x < panel.width(); ++x) {
+          canvas.blend({corner.x + x, corner.y + y},
+                       row == 0 ? painter.plain(layers[0], {n, x, y})
+                                : painter.over(layers[0], layers[1], {n, x, y}));
+        }
       }
+      mark_edges(canvas, panel, corner);
     }
-    mark_edges(canvas, panel, corner);
     canvas.write({left, margin / 2}, panel.title, caption_colour);
-    left += std::max(panel.width, least_panel_width) + margin;
+    left += std::max(panel.width(), least_panel_width) + margin;
   }
   canvas.write({margin, top + tallest + margin / 2}, footer, remark_colour);
+  if (reference) {
+    canvas.write({margin, top + row_height + tallest + margin / 2}, "with the reference",
+                 remark_colour);
+  }
   return canvas;
 }
 

@@ -6,8 +6,9 @@
 
 namespace texwarp::cli {
 
-/// The three central slices of the first frame, at true aspect and one scale; of a 2-D image, the
-/// image. A volume that is placed in space is turned the way a radiologist looks at it.
-Canvas draw_preview(const ImageHeader& header, const Buffer& frames, int threads);
+/// The three central slices of the first frame; of a 2-D image, the image. With a `reference`, a
+/// second row shows the two together.
+Canvas draw_preview(const ImageHeader& header, const Buffer& frames,
+                    std::unique_ptr<ImageReader> reference, int threads);
 
 }  // namespace texwarp::cli

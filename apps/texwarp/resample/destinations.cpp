@@ -9,23 +9,29 @@
 namespace texwarp::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-fs::path result_name(const fs::path& input) {
+fs::path result_name(const fs::path& input, const Format* format) {
+  const char* extension = format != nullptr ? "" : ".nii.gz";
   if (is_directory(input)) {
-    return weakly_canonical(absolute(input)).filename().concat(".nii.gz");
+    return weakly_canonical(absolute(input)).filename().concat(extension);
   }
   if (format_by_extension(input)) {
     return input.filename();
   }
-  return (extension_of(input) == ".dcm" ? input.stem() : input.filename()).concat(".nii.gz");
+  return (extension_of(input) == ".dcm" ? input.stem() : input.filename()).concat(extension);
 }
 
 }  // namespace
 
-Destinations::Destinations(const std::vector<fs::path>& inputs, const fs::path& output,
-                           const std::optional<fs::path>& reference, const Paths& transforms) {
-  if (!output.string().ends_with('/') && (!is_directory(output) || format_by_extension(output))) {
+Destinations::Destinations(const Paths& inputs, const fs::path& output, const Format* format,
+                           const fs::path& reference, const Paths& transforms) {
+  if (format != nullptr) {
+    format_to_write(output, format);
+    if (inputs.size() == 1) {
+      paths_ = {output};
+      return;
+    }
+  } else if (!output.string().ends_with('/') &&
+             (!is_directory(output) || format_by_extension(output))) {
     if (inputs.size() > 1) {
       const bool slices = !is_directory(inputs[0]) && is_dicom(inputs[0]);
       throw UsageError(text("--output: ", inputs.size(), " inputs need a folder, ending in /",
@@ -45,13 +51,13 @@ Destinations::Destinations(const std::vector<fs::path>& inputs, const fs::path& 
   for (const fs::path& file : transforms) {
     taken[place_of(file)] = text("the transform ", file.string());
   }
-  if (reference) {
-    taken[place_of(*reference)] = "the reference";
+  if (!reference.empty()) {
+    taken[place_of(reference)] = "the reference";
   }
   for (const fs::path& input : inputs) {
     const std::string result = text("the result for ", input.string());
     const auto [place, is_free] =
-        taken.emplace(place_of(paths_.emplace_back(folder_ / result_name(input))), result);
+        taken.emplace(place_of(paths_.emplace_back(folder_ / result_name(input, format))), result);
     if (!is_free) {
       throw UsageError(text("--output: ", result, " would overwrite ", place->second));
     }

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <vector>
 
-#include "io/files/staging.hpp"
+#include "io/image/format.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli {
@@ -13,11 +12,11 @@ namespace texwarp::cli {
 class Destinations {
  public:
   /// `output` is an image, or a folder if it is one or ends in a slash. There each input keeps its
-  /// name, and DICOM becomes .nii.gz. Throws a `UsageError` if that would overwrite an input, the
-  /// reference, a transform or another result.
-  Destinations(const std::vector<std::filesystem::path>& inputs,
-               const std::filesystem::path& output,
-               const std::optional<std::filesystem::path>& reference, const Paths& transforms);
+  /// name, and DICOM becomes .nii.gz. With a `format`, it is the folder of one input's series, or
+  /// has a folder for each of several. Throws a `UsageError` if that would overwrite an input, the
+  /// reference (unless that is empty), a transform or another result.
+  Destinations(const Paths& inputs, const fs::path& output, const Format* format,
+               const fs::path& reference, const Paths& transforms);
 
   [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
   void create_folder() const;

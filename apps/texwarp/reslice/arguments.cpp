@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "flags.hpp"
 #include "io/base/words.hpp"
 #include "io/image/format.hpp"
+#include "io/request/flags.hpp"
 #include "messages.hpp"
 #include "reslice/directions.hpp"
 #include "sample/point_flags.hpp"
@@ -51,21 +51,19 @@ Flag length_flag(std::string names, std::string help, std::optional<double>& tar
 
 FlagGroup file_flags(ResliceArguments& a) {
   FlagGroup group{"Files", image_flags(a.probe)};
-  const auto image_path = [](std::filesystem::path& target) {
-    return [&target](Word value) {
-      target = value;
-      format_to_write(target);
-    };
-  };
   group.flags.insert(
       group.flags.end(),
       {{"-o,--output", "IMAGE", "Its extension names the format; .png gives a picture",
-        image_path(a.output), Flag::Use::required},
+        [&a](Word value) { a.output = value; }, Flag::Use::required},
+       format_flag(a.format),
        {"-u,--type", "TYPE", "Of the output: uint8 ... float64 (default: that of the input)",
         [&a](Word value) { a.type = element_type_named(value); }},
        saturate_flag(a.saturate),
        {"--positions", "IMAGE", "Also write the patient point (LPS) of each output pixel",
-        image_path(a.positions)},
+        [&a](Word value) {
+          a.positions = value;
+          format_to_write(a.positions);
+        }},
        switch_flag("-v,--verbose", "Say what ran, and how long it took", a.verbose)});
   return group;
 }
@@ -189,6 +187,8 @@ void check_together(const ResliceArguments& a) {
          "give both --window and --level, or a --preset");
   expect(!(a.preset || a.window) || a.type.value_or(ElementType::uint8) == ElementType::uint8,
          "-u: a grey window gives uint8");
+  expect(!a.output_format().is_folder || (a.curve.empty() && !a.preset && !a.window),
+         "--format dicom is for flat cuts of real values, without --curve or a grey window");
   for (const std::filesystem::path& image : {a.probe.image, a.output}) {
     expect(a.positions.empty() || image.empty() || place_of(a.positions) != place_of(image),
            "--positions would overwrite the input or the output");

@@ -13,6 +13,7 @@ namespace texwarp::cli {
 struct ResliceArguments {
   ProbeArguments probe;
   std::filesystem::path output;
+  const Format* format = nullptr;
   std::filesystem::path positions;
   std::optional<ElementType> type;
   bool saturate = false;
@@ -47,6 +48,7 @@ struct ResliceArguments {
   std::optional<double> window;
   std::optional<double> level;
 
+  [[nodiscard]] const Format& output_format() const { return format_to_write(output, format); }
   [[nodiscard]] PatientAxes axes() const {
     return point_options.ras ? PatientAxes::ras : PatientAxes::lps;
   }

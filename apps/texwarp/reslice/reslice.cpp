@@ -13,15 +13,14 @@
 #include "messages.hpp"
 #include "progress.hpp"
 #include "reslice/cut.hpp"
+#include "subcommand.hpp"
 
 namespace texwarp::cli {
 namespace {
 
-bool is_picture(const std::filesystem::path& path) { return format_to_write(path).is_for_viewing; }
-
 bool becomes_grey(const ResliceArguments& a, const ImageHeader& image) {
   const bool shows_as_it_is = image.content == Content::colour || image.content == Content::labels;
-  return a.preset || a.window || (is_picture(a.output) && !a.type && !shows_as_it_is);
+  return a.preset || a.window || (a.output_format().is_for_viewing && !a.type && !shows_as_it_is);
 }
 
 /// A curved cut lies nowhere in the patient, so it does not take the input's form codes.
@@ -38,14 +37,15 @@ Space space_of(const Cut& cut, const ImageHeader& image) {
 ImageHeader output_header(const ResliceArguments& a, const Source& input, const Cut& cut) {
   const ImageHeader& image = input.reader->header();
   ImageHeader output = image.placed_in(space_of(cut, image));
-  output.space.placed = output.space.placed && !is_picture(a.output);
+  output.space.placed = output.space.placed && !a.output_format().is_for_viewing;
   if (!image.scaling.is_identity() && image.type != ElementType::float64) {
     output.type = ElementType::float32;
   }
+  output.slab = a.slab.value_or(0);
   output.scaling = {};
   output.missing.reset();
   output.greys.reset();
-  const Format& format = format_to_write(a.output);
+  const Format& format = a.output_format();
   if (is_directed(image)) {
     output.basis = format.basis != nullptr ? format.basis(output) : Basis{};
   }
@@ -202,7 +202,7 @@ void run(const ResliceArguments& a) {
   ProgressBar progress;
   Stopwatch stopwatch;
   Source input = open_input(a.probe);
-  const Format& format = format_to_write(a.output);
+  const Format& format = a.output_format();
   if (a.slab || becomes_grey(a, input.header()) ||
       (format.is_for_viewing && !format.places.palette)) {
     input.reader = without_palette(std::move(input.reader));
@@ -220,7 +220,8 @@ void run(const ResliceArguments& a) {
       std::make_unique<ImageWriter>(a.output, reslicer.output(),
                                     WriteOptions{.threads = input.options.threads,
                                                  .inputs = files_to_keep(a, a.output),
-                                                 .warn = print_warning});
+                                                 .warn = print_warning,
+                                                 .format = a.format});
   const std::unique_ptr<ImageWriter> positions =
       a.positions.empty() ? nullptr : stage_positions(a, reslicer.cut(), image);
   input.options.progress = progress.listener();
@@ -249,7 +250,7 @@ void run(const ResliceArguments& a) {
   writer->commit();
   write_ms += stopwatch.lap();
 
-  print_choice(a.probe.image, input.choice);
+  tell_choice(a.probe.image, input.choice, print_note);
   if (a.verbose) {
     clear_progress();
     std::cout << probe.timing_lines(a.probe.image)

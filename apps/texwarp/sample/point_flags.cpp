@@ -1,7 +1,7 @@
 #include "sample/point_flags.hpp"
 
-#include "flags.hpp"
 #include "io/base/words.hpp"
+#include "io/request/flags.hpp"
 
 namespace texwarp::cli {
 

@@ -5,9 +5,9 @@
 #include <texwarp/math/scalar.hpp>
 #include <texwarp/resample.hpp>
 
-#include "flags.hpp"
 #include "io/base/stopwatch.hpp"
 #include "io/job/value_range.hpp"
+#include "io/request/flags.hpp"
 #include "messages.hpp"
 
 namespace texwarp::cli {
@@ -77,7 +77,7 @@ Source open_input(const ProbeArguments& arguments) {
   if (arguments.sampling.options.outside == Outside::keep) {
     throw UsageError("--outside keep: there is no reference whose values could be kept");
   }
-  return open_input(arguments.image, arguments.input, arguments.sampling);
+  return io::open_input({arguments.image}, arguments.input, arguments.sampling, print_warning);
 }
 
 Probe::Probe(ImageReader& reader, Options options, std::optional<ElementType> checked_type)

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "input.hpp"
 #include "io/job/frame_function.hpp"
+#include "io/request/input.hpp"
 
 namespace texwarp::cli {
 

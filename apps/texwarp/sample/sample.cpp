@@ -1,23 +1,20 @@
 // texwarp sample
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <unordered_set>
 
-#include "flags.hpp"
 #include "io/base/memory.hpp"
 #include "io/base/stopwatch.hpp"
 #include "io/base/words.hpp"
-#include "io/files/staging.hpp"
-#include "io/files/text_file.hpp"
 #include "io/image/format.hpp"
-#include "io/points/csv.hpp"
+#include "io/request/flags.hpp"
 #include "messages.hpp"
 #include "progress.hpp"
 #include "sample/point_flags.hpp"
 #include "sample/probe.hpp"
+#include "sample/table_output.hpp"
+#include "subcommand.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -160,34 +157,6 @@ void warn_of_outsiders(const ImageHeader& image, const PointTable& table) {
            count_outside(image, flipped) == 0 ? text("; as ", other, " all would be inside") : ""));
 }
 
-std::string as_text(const PointTable& table, char separator) {
-  std::string content = csv_line(table.names, separator);
-  for (const std::vector<std::string>& row : table.rows) {
-    content += csv_line(row, separator);
-  }
-  return content;
-}
-
-void print_table(PointTable& table) {
-  if (isatty(STDOUT_FILENO) == 1) {
-    std::ranges::transform(table.names, table.names.begin(), printable);
-    for (std::vector<std::string>& row : table.rows) {
-      std::ranges::transform(row, row.begin(), printable);
-    }
-  }
-  clear_progress();
-  std::cout << as_text(table, ',');
-}
-
-void save_table(const PointTable& table, const Arguments& a) {
-  std::string content = as_text(table, extension_of(a.output) == ".tsv" ? '\t' : ',');
-  // Without the mark, Excel would take the text for its local code page.
-  content.insert(0, table.had_byte_order_mark ? byte_order_mark : "");
-  Paths inputs = files_of(a.probe.image);
-  inputs.push_back(a.points);
-  write_whole_file(a.output, content, inputs);
-}
-
 /// As in a picture that states no resolution.
 bool indices_are_coordinates(const ImageHeader& image) {
   const Geometry& grid = image.geometry();
@@ -224,11 +193,9 @@ void run(const Arguments& a) {
     sample_ms += stopwatch.lap();
     ran = function.path();
   }
-  if (a.output.empty()) {
-    print_table(table);
-  } else {
-    save_table(table, a);
-  }
+  Paths inputs = files_of(a.probe.image);
+  inputs.push_back(a.points);
+  write_table(table, a.output, inputs);
   const double write_ms = stopwatch.lap();
 
   if (!suffix.empty()) {
@@ -237,7 +204,7 @@ void run(const Arguments& a) {
   if (input.options.outside == Outside::fill || input.options.outside == Outside::fill_centres) {
     warn_of_outsiders(image, table);
   }
-  print_choice(a.probe.image, input.choice);
+  tell_choice(a.probe.image, input.choice, print_note);
   if (a.verbose) {
     clear_progress();
     (a.output.empty() ? std::cerr : std::cout)

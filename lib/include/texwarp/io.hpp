@@ -49,9 +49,11 @@ class TEXWARP_API Image {
 /// A file, or a folder of DICOM slices.
 TEXWARP_API Image read(const std::filesystem::path& path, const ReadChoices& choices = {});
 
-/// The extension names the format. The file appears whole or not at all. Returns a line for each
-/// thing that the format could not keep.
-TEXWARP_API std::vector<std::string> write(const std::filesystem::path& path, const Image& image);
+/// The extension names the format, unless `format` is "dicom", which makes `path` a new folder. The
+/// result appears whole or not at all. Returns a line for each thing that the format could not
+/// keep.
+TEXWARP_API std::vector<std::string> write(const std::filesystem::path& path, const Image& image,
+                                           const std::string& format = {});
 
 /// A transform that owns its fields. It must outlive the plain copies that are made of it.
 class OwnedTransform : public Transform {
@@ -64,7 +66,8 @@ class OwnedTransform : public Transform {
 };
 
 /// From points of `fixed` to points of `moving`. `file` is what the command's `-t` takes: a path,
-/// perhaps after a convention such as `fsl:`, and perhaps as `[FILE,1]` for the inverse.
+/// perhaps after a convention such as `fsl:`, and perhaps as `[FILE,1]` for the inverse. The
+/// inverse of a warp is found at the samples of `fixed`, and holds only within those.
 TEXWARP_API OwnedTransform read_transform(const std::string& file, const Image& moving,
                                           const Image& fixed);
 

@@ -100,13 +100,23 @@ std::vector<Vector> grid_points(const Geometry& grid, Index first, Index count) 
 }
 
 std::vector<Vector> moved_by(const Transform& transform, const std::vector<Vector>& points,
-                             int rank, const Options& options) {
+                             int rank, const Options& options, decltype(transform_points)* move) {
   Points list(points);
   list.rank = rank;
   std::vector<Vector> moved(points.size());
   const ImageView view(moved.front().data(), Size{rank, points.size()});
-  transform_points(transform, list, view.with_strides({1, max_rank}), options);
+  move(transform, list, view.with_strides({1, max_rank}), options);
   return moved;
+}
+
+Geometry moved_by(const Affine& affine, Geometry grid) {
+  for (int axis = 0; axis < grid.size.rank(); ++axis) {
+    const Vector step = affine(step_along(grid, axis)) - affine({});
+    grid.spacing[axis] = length(step);
+    set_axis(grid, axis, step);
+  }
+  grid.origin = affine(grid.origin);
+  return grid;
 }
 
 Affine index_to_point(const Geometry& grid) {

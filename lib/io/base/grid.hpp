@@ -4,8 +4,7 @@
 #include <array>
 #include <optional>
 #include <string>
-#include <texwarp/options.hpp>
-#include <texwarp/transform.hpp>
+#include <texwarp/resample.hpp>
 #include <vector>
 
 #include "io/base/vectors.hpp"
@@ -37,11 +36,15 @@ Vector centre_of(const Geometry& grid);
 /// The points of `count` samples from number `first` on, counted with x fastest.
 std::vector<Vector> grid_points(const Geometry& grid, Index first, Index count);
 
-/// Where the transform takes the first `rank` coordinates of each point.
+/// Where the transform takes the first `rank` coordinates of each point; or with `inverse_points`
+/// as `move`, where it takes them from.
 std::vector<Vector> moved_by(const Transform& transform, const std::vector<Vector>& points,
-                             int rank, const Options& options);
+                             int rank, const Options& options,
+                             decltype(transform_points)* move = transform_points);
 
 Affine index_to_point(const Geometry& grid);
+/// The grid whose points are where `affine` takes those of `grid`.
+Geometry moved_by(const Affine& affine, Geometry grid);
 /// Empty unless every step is affine.
 std::optional<Affine> as_affine(const Transform& transform);
 

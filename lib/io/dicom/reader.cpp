@@ -5,6 +5,7 @@
 #include "io/dicom/series/slices.hpp"
 #include "io/dicom/series/values.hpp"
 #include "io/dicom/series/volumes.hpp"
+#include "io/dicom/writer/writer.hpp"
 #include "io/image/format.hpp"
 
 namespace texwarp::io::dicom {
@@ -30,9 +31,15 @@ class Reader final : public ImageReader {
     describe_space();
     expect_room(path, header_, 1);
     find_volumes(std::move(slices));
+    // As many as make one volume, so that a long series takes no more memory than a short one.
+    store_.room =
+        frames_[0].instance->layout.columns > header_.geometry().size[0] ? 1 : volumes_[0].size();
     fill_ = describe_values(frames_, store_, options.padding, header_);
     expect_room(path, header_, 1);
     header_.nifti.description = frames_[0].instance->series.description;
+    if (options.reading == Reading::own) {
+      header_.metadata = Heritage::of(volumes_);
+    }
   }
 
   Buffer read(Index count) override {
@@ -89,9 +96,11 @@ class Reader final : public ImageReader {
 namespace texwarp::io {
 
 const Format dicom_format{.name = "DICOM",
+                          .is_folder = true,
                           .open = [](const std::filesystem::path& path,
                                      const ReadOptions& options) -> std::unique_ptr<ImageReader> {
                             return std::make_unique<dicom::Reader>(path, options);
-                          }};
+                          },
+                          .create = dicom::create_series};
 
 }  // namespace texwarp::io

@@ -89,8 +89,9 @@ Staging::~Staging() {
   const Uninterrupted uninterrupted;
   std::error_code ignored;
   fs::remove_all(folder_, ignored);
-  leftovers.remove_if(
-      [&](const fs::path& path) { return path == folder_ || path.parent_path() == folder_; });
+  leftovers.remove_if([&](const fs::path& path) {
+    return std::ranges::mismatch(folder_, path).in1 == folder_.end();
+  });
 }
 
 fs::path Staging::add(const fs::path& file) {
@@ -124,6 +125,26 @@ void Staging::add(const fs::path& file, std::string_view content) {
   output.close();
 }
 
+void Staging::expect_empty_folder() const {
+  if (std::error_code error;
+      fs::exists(target_, error) && !(fs::is_directory(target_) && fs::is_empty(target_, error))) {
+    throw FileError(target_, "cannot write: it exists, and is not an empty folder");
+  }
+}
+
+fs::path Staging::add_within(const fs::path& name) {
+  // Unlike the hidden folder, this one has the permissions that the user gives to new ones.
+  const fs::path inner = folder_ / "new";
+  const Uninterrupted uninterrupted;
+  if (moves_.empty()) {
+    moves_.push_back({leftovers.emplace_front(inner), target_});
+    if (std::error_code error; !fs::create_directory(inner, error)) {
+      throw FileError(target_, "cannot write: ", error.message());
+    }
+  }
+  return within_.emplace_back(leftovers.emplace_front(inner / name));
+}
+
 Paths Staging::left_over() const {
   Paths written = unchanged_;
   std::ranges::transform(moves_, std::back_inserter(written), &Move::to);
@@ -137,10 +158,10 @@ Paths Staging::left_over() const {
 // No one call replaces two files. The old header goes aside first and the new one comes last, so
 // that a header never lies beside data that is not its own.
 void Staging::commit() {
-  for (const auto& [staged, target] : moves_) {
-    if (!reaches_disk(staged)) {
-      throw FileError(target, "cannot write: ", system_cause());
-    }
+  Paths all = within_;
+  std::ranges::transform(moves_, std::back_inserter(all), &Move::from);
+  if (!std::ranges::all_of(all, reaches_disk)) {
+    throw FileError(target_, "cannot write: ", system_cause());
   }
   const Uninterrupted uninterrupted;
   const fs::path aside = folder_ / "old";

@@ -36,6 +36,11 @@ class Staging {
   fs::path add(const fs::path& file);
   /// Adds and writes a small file, unless the one that is there has this content already.
   void add(const fs::path& file, std::string_view content);
+  /// The same for a file in the target, which is then a folder. That must be new or empty, and it
+  /// appears with all its files at once.
+  fs::path add_within(const fs::path& name);
+  /// Throws unless the target could be such a folder.
+  void expect_empty_folder() const;
   /// The files of the old image that nothing has been added for.
   [[nodiscard]] Paths left_over() const;
   /// If it throws, the old files are in their places.
@@ -51,6 +56,7 @@ class Staging {
   Paths unchanged_;
   fs::path folder_;
   std::vector<Move> moves_;
+  Paths within_;
 };
 
 /// Nothing appears at the path unless all of it does.

@@ -86,11 +86,23 @@ const Format& format_to_read(const fs::path& path) {
   throw std::runtime_error(unknown_extension(path));
 }
 
-const Format& format_to_write(const fs::path& path) {
-  if (const Format* format = format_by_extension(path)) {
-    return *format;
+const Format& format_to_write(const fs::path& path, const Format* named) {
+  const Format* shown = format_by_extension(path);
+  const bool is_slice = extension_of(path) == ".dcm";
+  if (named != nullptr ? shown != nullptr || is_slice : shown == nullptr) {
+    throw UsageError(named != nullptr || is_slice
+                         ? text(path.string(), ": DICOM is written as a folder, which --format ",
+                                "dicom asks for; give -o a name without an image's extension")
+                         : unknown_extension(path));
   }
-  throw UsageError(unknown_extension(path));
+  return named != nullptr ? *named : *shown;
+}
+
+const Format& format_named(std::string_view name) {
+  if (lower_case(name) != "dicom") {
+    throw UsageError(text("'", name, "' is not dicom; the extension names any other format"));
+  }
+  return dicom_format;
 }
 
 }  // namespace texwarp::io

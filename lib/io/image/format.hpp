@@ -41,6 +41,8 @@ struct Format {
     bool length_unit = false;
     bool premultiplied_alpha = false;
   } places;
+  /// Whether an image is written as a folder of files.
+  bool is_folder = false;
   /// Whether its files are only looked at, so that values count as shades and not as quantities.
   bool is_for_viewing = false;
 
@@ -75,7 +77,9 @@ const Format* format_by_extension(const fs::path& path);
 bool is_dicom(const fs::path& path);
 /// By the file's first bytes where the format has a signature, else by the extension.
 const Format& format_to_read(const fs::path& path);
-/// An unknown extension is a `UsageError`.
-const Format& format_to_write(const fs::path& path);
+/// `named` if it is not null, and else by the extension. An unknown one is a `UsageError`.
+const Format& format_to_write(const fs::path& path, const Format* named = nullptr);
+/// Of those that no extension names. Any other word is a `UsageError`.
+const Format& format_named(std::string_view name);
 
 }  // namespace texwarp::io

@@ -8,6 +8,15 @@
 #include "io/image/format.hpp"
 
 namespace texwarp::io {
+namespace {
+
+/// A folder may be named with a final slash, or through a link.
+fs::path target_of(const fs::path& path, const Format& format) {
+  const fs::path target = format.is_folder ? weakly_canonical(absolute(path)) : path;
+  return format.is_folder && !target.has_filename() ? target.parent_path() : target;
+}
+
+}  // namespace
 
 std::unique_ptr<ImageReader> open_image(const fs::path& path, const ReadOptions& options) {
   const Format& format = format_to_read(path);
@@ -52,8 +61,9 @@ Paths files_of_all(const Paths& images, const fs::path& replaced) {
 
 ImageWriter::ImageWriter(const fs::path& path, const ImageHeader& header,
                          const WriteOptions& options)
-    : staging_(path, {.own = files_of(path), .inputs = options.inputs}) {
-  const Format& format = format_to_write(path);
+    : staging_(target_of(path, format_to_write(path, options.format)),
+               {.own = files_of(path), .inputs = options.inputs}) {
+  const Format& format = format_to_write(path, options.format);
   expect_room(path, header, 1);
   if (!format.holds(header.type)) {
     throw FileError(path, format.name, " cannot hold ", name(header.type),
@@ -67,7 +77,7 @@ ImageWriter::ImageWriter(const fs::path& path, const ImageHeader& header,
       losses.push_back(text(format.name, " does not keep the input's ", extra.name));
     }
   }
-  for (const fs::path& file : staging_.left_over()) {
+  for (const fs::path& file : format.is_folder ? Paths{} : staging_.left_over()) {
     losses.push_back(text(file.filename().string(), " was the old image's, and is left as it is"));
   }
   for (const std::string& loss : losses) {

@@ -61,6 +61,8 @@ bool is_same_image(const fs::path& a, const fs::path& b);
 /// The files of those images, but for any image that is the same as `replaced`.
 Paths files_of_all(const Paths& images, const fs::path& replaced = {});
 
+struct Format;
+
 struct WriteOptions {
   /// For compression; 0 is all.
   int threads = 0;
@@ -68,12 +70,14 @@ struct WriteOptions {
   Paths inputs;
   /// Is told of each thing that the format drops.
   Tell warn = tell_nobody;
+  /// By default the extension names it.
+  const Format* format = nullptr;
 };
 
 /// Nothing appears at the path, or changes there, before `commit`.
 class ImageWriter {
  public:
-  /// The extension names the format. Throws if that cannot hold the type or the shape.
+  /// Throws if the format cannot hold the type or the shape.
   ImageWriter(const fs::path& path, const ImageHeader& header, const WriteOptions& options = {});
 
   void write(Buffer frames) { frames_->write(std::move(frames)); }

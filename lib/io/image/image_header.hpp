@@ -164,6 +164,8 @@ struct ImageHeader {
   std::vector<double> slice_positions;
   /// Between the line of the slices and their normal; it shears `geometry()`.
   double tilt_degrees = 0;
+  /// Of the slab that each slice is a projection of, in millimetres; else 0.
+  double slab = 0;
   /// For tilted or uneven slices: an orthogonal grid that covers them.
   std::optional<Geometry> regular_grid;
 

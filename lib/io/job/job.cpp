@@ -30,7 +30,11 @@ Job::Job(Source source, JobRequest request)
     throw UsageError("--argmax does not go with --volume-transforms");
   }
   const std::optional<Basis> basis = choose_turning();
-  request_.storage.must_convert = request_.background != nullptr || turning_;
+  if (request_.modulates) {
+    modulation_.emplace(input(), request_.transform, request_.space.geometry, source_.options);
+    request_.storage.type = request_.storage.type.value_or(real_type_of(input()));
+  }
+  request_.storage.must_convert = request_.background != nullptr || turning_ || modulation_;
   storage_ = choose_storage(source_, request_.space, request_.storage, request_.warn);
   storage_.input.space.geometry = request_.samples;
   header_ = storage_.output;
@@ -123,8 +127,8 @@ bool Job::meets_input() const {
 }
 
 Index Job::frames_per_batch() const {
-  // Colours, vectors and a background are dealt with a frame at a time.
-  if (input().channels > 1 || request_.background != nullptr) {
+  // These are dealt with a frame at a time.
+  if (input().channels > 1 || request_.background != nullptr || modulation_) {
     return 1;
   }
   ImageHeader real = storage_.input;
@@ -154,7 +158,8 @@ Buffer Job::read(Index count, const std::function<void()>& on_sampling) {
 }
 
 Buffer Job::resampled(const PreparedFrames& frames, Index count) {
-  const bool is_direct = !frames.needs_restoring() && !turning_ && !storage_.needs_finishing();
+  const bool is_direct =
+      !frames.needs_restoring() && !turning_ && !modulation_ && !storage_.needs_finishing();
   ImageHeader working{
       .space = {header().geometry()}, .type = header().type, .channels = header().channels};
   if (!is_direct) {
@@ -178,10 +183,14 @@ Buffer Job::resampled(const PreparedFrames& frames, Index count) {
   frames.restore(view, sampler);
   if (turning_) {
     turn(view, *turning_, motion_of(next_frame_), source_.options.threads);
-    // A component may have grown, or changed its sign.
-    if (!request_.storage.saturate) {
-      expect_type_holds(header().type, result, working);
-    }
+  }
+  if (modulation_) {
+    const std::vector<Affine>& own = request_.frame_transforms;
+    modulation_->apply(view, own.empty() ? Affine{} : own[next_frame_], inside());
+  }
+  // A value may have grown, or changed its sign.
+  if ((turning_ || modulation_) && !request_.storage.saturate) {
+    expect_type_holds(header().type, result, working);
   }
   return storage_.finished(std::move(result), working, request_.warn);
 }
@@ -198,6 +207,11 @@ void Job::sample(const ImageView& image, const ImageView& result, Options option
   resample(image, {motion_of(next_frame_, result.items), input().placement()}, result, options);
 }
 
+Buffer Job::inside() const {
+  return inside_mask(request_.samples, {motion_of(next_frame_), input().placement()},
+                     header().geometry(), source_.options.threads);
+}
+
 void Job::paste_background(const Buffer& result) {
   ImageHeader ground = request_.background->header();
   ground.space.geometry = header().geometry();
@@ -206,11 +220,10 @@ void Job::paste_background(const Buffer& result) {
   const Buffer kept(result.size());
   const int threads = source_.options.threads;
   convert(real.view(), header().view(kept), Rounding::nearest, threads);
-  const Buffer inside = inside_mask(request_.samples, {motion_of(next_frame_), input().placement()},
-                                    header().geometry(), threads);
-  const std::size_t pixel = result.size() / inside.size();
-  for (std::size_t i = 0; i < inside.size(); ++i) {
-    if (inside.data()[i] == std::byte{}) {
+  const Buffer mask = inside();
+  const std::size_t pixel = result.size() / mask.size();
+  for (std::size_t i = 0; i < mask.size(); ++i) {
+    if (mask.data()[i] == std::byte{}) {
       std::copy_n(kept.data() + i * pixel, pixel, result.data() + i * pixel);
     }
   }

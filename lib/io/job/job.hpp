@@ -1,6 +1,7 @@
 // One image onto one grid: the work of `texwarp resample` and `texwarp ants`.
 #pragma once
 
+#include "io/job/modulation.hpp"
 #include "io/job/prepared.hpp"
 #include "io/job/storage.hpp"
 #include "io/job/turning.hpp"
@@ -20,6 +21,8 @@ struct JobRequest {
   std::vector<Affine> frame_transforms;
   StorageWishes storage;
   Values values = Values::unsaid;
+  /// Whether values are scaled by the Jacobian.
+  bool modulates = false;
   /// Under `Outside::keep`: an image on the output's grid, whose values are kept.
   ImageReader* background = nullptr;
   Tell warn = tell_nobody;
@@ -67,11 +70,14 @@ class Job final : public ImageReader {
   [[nodiscard]] Transform motion_of(Index first, Index count = 1) const;
   [[nodiscard]] Buffer resampled(const PreparedFrames& frames, Index count);
   void sample(const ImageView& image, const ImageView& result, Options options);
+  /// For the next frame: a byte for each sample, which is 1 where it lies in the input.
+  [[nodiscard]] Buffer inside() const;
   void paste_background(const Buffer& result);
 
   JobRequest request_;
   Source source_;
   std::optional<Turning> turning_;
+  std::optional<Modulation> modulation_;
   Storage storage_;
   double shrink_ = 1;
   Index next_frame_ = 0;

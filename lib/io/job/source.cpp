@@ -102,26 +102,27 @@ bool is_photograph(const ImageHeader& image, const Format& format) {
 
 }  // namespace
 
-Source open_source(const std::filesystem::path& path, ReadOptions reading, SamplingWishes wishes) {
+Source open_source(const NamedImage& image, ReadOptions reading, SamplingWishes wishes) {
+  const fs::path& path = image.path;
   if (wishes.fill_with_minimum) {
     // A pass of its own, so that a series can still be streamed. Padding does not count.
     reading.padding = NAN;
-    const ValueRange range = read_range(*open_image(path, reading));
+    const ValueRange range = read_range(*image.open(reading));
     if (range.low > range.high) {
       throw FileError(path, "has no finite value for -f min");
     }
     wishes.fill = {range.low};
   }
   reading.padding = wishes.fill.empty() ? std::nullopt : std::optional(wishes.fill[0]);
-  Source source{.reader = open_image(path, reading), .options = wishes.options};
+  Source source{.reader = image.open(reading), .options = wishes.options};
   expect_room(path, source.header(), 1);
   expect_per_axis("--kernel", wishes.kernels.size(), source.header().rank());
   expect_per_axis("--boundary", wishes.boundaries.size(), source.header().rank());
 
-  const Format& format = format_to_read(path);
+  const Format& format = image.format();
   const bool is_free = wishes.kernels.empty() && !wishes.options.argmax;
   if (is_free && wishes.may_guess_labels && wishes.options.prefilter) {
-    source.holds_labels = guess_labels(source, format, [&] { return open_image(path, reading); });
+    source.holds_labels = guess_labels(source, format, [&] { return image.open(reading); });
   } else {
     source.holds_labels =
         is_free && source.header().content == Content::labels && source.header().palette.empty();

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "io/image/format.hpp"
+#include "io/image/named_image.hpp"
 
 namespace texwarp::io {
 
@@ -33,8 +33,8 @@ struct Source {
   [[nodiscard]] const ImageHeader& header() const { return reader->header(); }
 };
 
-/// A file or a DICOM folder, whose padding takes the fill value.
-Source open_source(const std::filesystem::path& path, ReadOptions reading, SamplingWishes wishes);
+/// DICOM's padding takes the fill value.
+Source open_source(const NamedImage& image, ReadOptions reading, SamplingWishes wishes);
 
 /// Low-passes if the source does so and the grid shrinks it by more than 1.5. `transform` leads
 /// from points of `output` to the space of `input`, which is where the source's samples lie.

@@ -6,8 +6,3 @@ texwarp_add_unit(texwarp_io_code tiff
   tiff/ome_reader.cpp tiff/ome_writer.cpp tiff/page_colours.cpp tiff/page_decoder.cpp
   tiff/page_layout.cpp tiff/page_mask.cpp tiff/shaped.cpp tiff/stack.cpp tiff/tiff_file.cpp
   tiff/tiff_output.cpp tiff/tiff_reader.cpp tiff/tiff_source.cpp tiff/tiff_writer.cpp)
-
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(picture_libraries REQUIRED IMPORTED_TARGET GLOBAL
-  lcms2 libdeflate libexif libjpeg libpng>=1.6.31 libtiff-4>=4.5 pugixml)
-target_link_libraries(texwarp_io_code PRIVATE PkgConfig::picture_libraries)

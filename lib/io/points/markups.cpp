@@ -110,7 +110,9 @@ PointTable read_markups(const fs::path& path, const std::string& content) {
   if (!markups.is_array()) {
     throw FileError(path, "has no list of markups, as a file from 3D Slicer does");
   }
-  PointTable table{.names = {"label", "x", "y", "z", "description"}, .lists = 0};
+  PointTable table{.names = {"label", "x", "y", "z", "description"},
+                   .lists = 0,
+                   .columns = {{1, 1}, {2, 1}, {3, 1}}};
   for (std::size_t i = 0; i < markups.size(); ++i) {
     try {
       table.unplaced += append_markup(markups[i], table);

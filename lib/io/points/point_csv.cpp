@@ -148,6 +148,11 @@ PointTable read_point_csv(const fs::path& path, const std::string& content, int 
   for (std::size_t column = 0; column < width; ++column) {
     table.names.push_back(layout.name_of(column));
   }
+  for (const std::size_t column : layout.columns) {
+    const std::optional<Unit> unit = ColumnName(layout.header.cell(column)).unit;
+    table.columns.emplace_back(column, unit.value_or(Unit{}).millimetres.value_or(1));
+  }
+  table.axes_are_in_remarks = table.axes != axes_of_table(layout, {}, options);
   const auto other_unit = remarks.fiducials ? std::nullopt : remarks.other_unit;
   for (const Vector& point : read_coordinates(rows, layout, other_unit, options)) {
     table.points.push_back(as_lps(point, table.axes));

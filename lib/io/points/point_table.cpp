@@ -1,3 +1,6 @@
+#include <cmath>
+
+#include "io/base/words.hpp"
 #include "io/points/point_table.hpp"
 
 #include <set>
@@ -9,6 +12,21 @@ namespace texwarp::io {
 
 Vector as_lps(const Vector& vector, PatientAxes axes) {
   return axes == PatientAxes::ras ? Vector{-vector[0], -vector[1], vector[2]} : vector;
+}
+
+void PointTable::replace_points(std::vector<Vector> moved) {
+  points = std::move(moved);
+  for (std::size_t axis = 0; axis < columns.size(); ++axis) {
+    const auto [column, millimetres] = columns[axis];
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      // A picometre is past any scan, and hides the rounding of doubles.
+      const double rounded = std::round(as_lps(points[i], axes)[axis] * 1e9) / 1e9;
+      rows[i][column] = shortest_text(axes_are_in_remarks ? rounded : rounded / millimetres);
+    }
+    if (axes_are_in_remarks) {
+      names[column] = std::string(1, (axes == PatientAxes::ras ? "ras" : "lps")[axis]);
+    }
+  }
 }
 
 PointTable read_points(const fs::path& path, int rank, const PointOptions& options) {

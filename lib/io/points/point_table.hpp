@@ -48,6 +48,13 @@ struct PointTable {
   std::size_t unplaced = 0;
   bool closed_curve = false;
   bool had_byte_order_mark = false;
+  /// Of x, y and z, with the millimetres in the unit of each.
+  std::vector<std::pair<std::size_t, double>> columns;
+  /// Whether a line that is not kept, or the kind of file, is all that names the `axes`.
+  bool axes_are_in_remarks = false;
+
+  /// Puts other points in place of its own, in the same axes and units.
+  void replace_points(std::vector<Vector> moved);
 };
 
 /// There is at least one point, with `rank` coordinates.

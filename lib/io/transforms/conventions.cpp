@@ -38,21 +38,10 @@ Affine to_afni(const Geometry& grid) {
   return index_to_point(grid).inverse().then(index_to_point(cardinal));
 }
 
-/// From LPS.
-Affine to_coordinates(Convention convention, const Space& space) {
-  switch (convention) {
-    case Convention::lps:
-    case Convention::itk:
-      return {};
-    case Convention::index:
-      return index_to_point(space.geometry).inverse();
-    case Convention::fsl:
-      return to_fsl(space);
-    case Convention::afni:
-      return to_afni(space.geometry);
-    default:
-      return Affine::scaling(Vector{-1, -1, 1});
-  }
+/// Under (UseDirectionCosines "false").
+Affine without_direction(const Geometry& grid) {
+  return index_to_point(grid).inverse().then(
+      index_to_point({grid.size, grid.spacing, grid.origin}));
 }
 
 /// Besides `lps`. MRtrix and NiftyReg mean what `ras` does.
@@ -101,23 +90,6 @@ Affine in_lps(const Affine& matrix, Convention convention, const Space& fixed,
       .then(to_coordinates(convention, moving).inverse());
 }
 
-void expect_usable(Convention convention, const Space& fixed, const Space& moving) {
-  if (convention == Convention::spm) {
-    throw Flaw("spm: is for SPM's y_ images; give a matrix of world points as ras:");
-  }
-  const bool needs_volumes = convention == Convention::fsl || convention == Convention::afni;
-  if (needs_volumes && moving.geometry.size.rank() != max_rank) {
-    throw Flaw("a matrix of ", name_of(convention), " needs 3-D images");
-  }
-  const auto is_dicom_space = [](const Space& space) {
-    return !space.frame_of_reference.empty() || !space.patient.empty();
-  };
-  if (convention == Convention::fsl && (is_dicom_space(fixed) || is_dicom_space(moving))) {
-    throw Flaw("FSL's coordinates count the voxels of a NIfTI file, and converters put ",
-               "DICOM's in different orders; give the images that FSL was given");
-  }
-}
-
 void expect_agreement(const std::vector<Affine>& matrices, const Space& fixed,
                       const Space& moving) {
   const Geometry& input = moving.geometry;
@@ -139,14 +111,55 @@ void expect_agreement(const std::vector<Affine>& matrices, const Space& fixed,
 
 }  // namespace
 
+Affine to_coordinates(Convention convention, const Space& space) {
+  switch (convention) {
+    case Convention::lps:
+    case Convention::itk:
+      return {};
+    case Convention::index:
+      return index_to_point(space.geometry).inverse();
+    case Convention::fsl:
+      return to_fsl(space);
+    case Convention::afni:
+      return to_afni(space.geometry);
+    case Convention::elastix:
+      return without_direction(space.geometry);
+    default:
+      return Affine::scaling(Vector{-1, -1, 1});
+  }
+}
+
+void expect_usable(Convention convention, const Space& fixed, const Space& moving) {
+  const bool needs_volumes = convention == Convention::fsl || convention == Convention::afni;
+  if (needs_volumes && moving.geometry.size.rank() != max_rank) {
+    throw Flaw("a transform of ", name_of(convention), " needs 3-D images");
+  }
+  const auto is_dicom_space = [](const Space& space) {
+    return !space.frame_of_reference.empty() || !space.patient.empty();
+  };
+  if (convention == Convention::fsl && (is_dicom_space(fixed) || is_dicom_space(moving))) {
+    throw Flaw("FSL's coordinates count the voxels of a NIfTI file, and converters put ",
+               "DICOM's in different orders; give the images that FSL was given");
+  }
+}
+
 bool follows_grids(Convention convention) {
   return convention == Convention::fsl || convention == Convention::afni ||
-         convention == Convention::index;
+         convention == Convention::index || convention == Convention::elastix;
 }
 
 std::vector<Affine> maps_in_lps(Matrices matrices, bool inverse, const Space& fixed,
                                 const Space& moving) {
   const Convention convention = matrices.convention.value_or(Convention::lps);
+  if (convention == Convention::spm) {
+    throw Flaw("spm: is for SPM's y_ images; give a matrix of world points as ras:");
+  }
+  if (convention == Convention::elastix) {
+    throw Flaw("is not one of elastix's parameter files");
+  }
+  if (convention == Convention::fsl_relative || convention == Convention::fsl_absolute) {
+    throw Flaw(name_of(convention), ": is for FNIRT's fields; give FLIRT's matrix as fsl:");
+  }
   expect_usable(convention, fixed, moving);
   if (inverse) {
     std::ranges::transform(matrices.affines, matrices.affines.begin(), &Affine::inverse);

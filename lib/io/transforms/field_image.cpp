@@ -2,30 +2,63 @@
 
 #include <nifti1.h>
 
-#include "io/base/grid.hpp"
+#include <algorithm>
+
 #include "io/base/units.hpp"
-#include "io/base/vectors.hpp"
 #include "io/image/format.hpp"
+#include "io/nifti/nifti_header.hpp"
+#include "io/transforms/vector_image.hpp"
 
 namespace texwarp::io {
 namespace {
 
-bool has_fnirt_intent(const NiftiContent& nifti) {
+/// What NiftyReg puts in the first parameter of the intent.
+enum class NiftyRegKind : std::uint8_t { positions, displacements, cubic_spline };
+
+/// By an intent that only that program sets.
+std::optional<Convention> program_shown(const NiftiContent& nifti) {
   // Fields and coefficients of FNIRT, and those of TOPUP.
   const int code = nifti.intent_code;
-  return (code >= 2006 && code <= 2009) || (code >= 2016 && code <= 2018);
+  if ((code >= 2006 && code <= 2009) || (code >= 2016 && code <= 2018)) {
+    return Convention::fsl;
+  }
+  return nifti.intent_name == "NREG_TRANS" ? std::optional(Convention::niftyreg) : std::nullopt;
 }
 
-/// No prefix makes these readable.
-void refuse_foreign_field(const fs::path& path, const NiftiContent& nifti) {
-  if (has_fnirt_intent(nifti)) {
-    throw FileError(path, "is a warp of FSL's FNIRT or TOPUP, which is not supported; it is not a ",
-                    "displacement field in ITK's form");
+std::span<const NiftiExtension> extensions_of(const ImageHeader& header) {
+  const auto* source = std::any_cast<NiftiSource>(&header.metadata);
+  return source != nullptr ? source->extensions : std::span<const NiftiExtension>{};
+}
+
+bool shows_afni(const ImageHeader& header) {
+  return header.nifti.intent_code == NIFTI_INTENT_NONE && header.channels == max_rank &&
+         std::ranges::count(extensions_of(header), NIFTI_ECODE_AFNI, &NiftiExtension::code) > 0;
+}
+
+NiftyRegKind niftyreg_kind(const fs::path& path, const ImageHeader& header) {
+  if (!program_shown(header.nifti)) {
+    return NiftyRegKind::positions;
   }
-  if (nifti.intent_name == "NREG_TRANS") {
-    throw FileError(path, "is a warp of NiftyReg, which is not supported; it is not a ",
-                    "displacement field in ITK's form");
+  const double kind = header.nifti.intent_parameters[0];
+  // A grid's extension holds an affine that acts before it.
+  if (kind == 0 || kind == 1 || (kind == 2 && extensions_of(header).empty())) {
+    return static_cast<NiftyRegKind>(kind);
   }
+  throw FileError(path, "this kind of NiftyReg's warps, such as a velocity, is not supported; ",
+                  "`reg_transform -def` makes a deformation of it");
+}
+
+/// NiftyReg's spline starts exactly on the first voxel, which rounding could put outside it.
+TransformStep with_a_rim(const ImageView& control_points) {
+  Geometry grid = control_points.geometry;
+  const int rank = grid.size.rank();
+  grid.origin = grid.point_at({-1, -1, -1});
+  grid.size = Size::of_rank(rank, {grid.size[0] + 2, grid.size[1] + 2, grid.size[2] + 2});
+  const auto values = std::make_shared<std::vector<double>>(grid.size.count() * rank);
+  const ImageView wider = ImageView(*values, grid.size, rank).with_geometry(grid);
+  resample(control_points, {}, wider,
+           {.kernel = Kernel::nearest(), .boundary = Boundary::clamp, .device = Device::cpu()});
+  return {BSplineDeformation{wider}, values};
 }
 
 FileError not_a_field(const fs::path& path, const ImageHeader& header, std::string_view remark) {
@@ -54,7 +87,7 @@ bool shows_spm(const fs::path& path, const NiftiContent& nifti) {
 
 /// `matrix[row][component]`
 Square components_to_lps(const ImageHeader& header, Convention convention) {
-  if (convention == Convention::lps) {
+  if (convention == Convention::lps || convention == Convention::afni) {
     return Basis{}.to_lps;
   }
   if (convention != Convention::itk) {
@@ -63,26 +96,15 @@ Square components_to_lps(const ImageHeader& header, Convention convention) {
   return header.basis.follows_grid ? header.geometry().direction : header.basis.to_lps;
 }
 
-template <class T>
-void turn_components(const ImageView& field, const Square& matrix) {
-  const Index count = field.size().count();
-  for (Index voxel = 0; voxel < count; ++voxel) {
-    T* first = static_cast<T*>(field.data) + voxel * field.strides[0];
-    Vector stored{};
-    for (int axis = 0; axis < field.channels; ++axis) {
-      stored[axis] = first[axis * field.channel_stride];
-    }
-    for (int axis = 0; axis < field.channels; ++axis) {
-      first[axis * field.channel_stride] = static_cast<T>(dot(matrix[axis], stored));
-    }
-  }
-}
-
 }  // namespace
 
 void expect_itk_field(const fs::path& path, const ImageHeader& header) {
   const NiftiContent& nifti = header.nifti;
-  refuse_foreign_field(path, nifti);
+  if (const std::optional<Convention> program = program_shown(nifti)) {
+    throw FileError(
+        path, "is a warp of ", program == Convention::fsl ? "FSL's FNIRT or TOPUP" : "NiftyReg",
+        ", and not a displacement field in ITK's form; `texwarp transform` converts it");
+  }
   // ITK takes an axis of NRRD's kind "list" as components too.
   if (format_by_extension(path) == &nrrd_format && header.channels == 1 && header.time &&
       header.time->kind == FrameKind::list) {
@@ -90,8 +112,8 @@ void expect_itk_field(const fs::path& path, const ImageHeader& header) {
   }
   if (header.channels == 1 && header.frames() == max_rank) {
     throw not_a_field(path, header,
-                      "; FSL's warps, of three volumes, are not supported, and `texwarp resample` "
-                      "reads MRtrix's with mrtrix: before the name");
+                      "; `texwarp resample` reads FSL's warps with fsl: before the name, and "
+                      "MRtrix's with mrtrix:");
   }
   const bool has_vectors =
       header.content == Content::components || header.content == Content::vector;
@@ -104,63 +126,83 @@ void expect_itk_field(const fs::path& path, const ImageHeader& header) {
   if (format_by_extension(path) == &nifti_format && nifti.intent_code != NIFTI_INTENT_VECTOR &&
       nifti.intent_code != NIFTI_INTENT_DISPVECT) {
     throw not_a_field(path, header,
-                      " and a vector intent. AFNI's warps, which have none, are not supported. "
-                      "`texwarp resample` reads displacements with lps: or ras: before the name, "
-                      "and positions with spm:");
+                      " and a vector intent. `texwarp resample` reads AFNI's warps with afni: "
+                      "before the name, other displacements with lps: or ras:, and positions with "
+                      "spm:");
   }
 }
 
-Convention field_convention(const fs::path& path, const ImageHeader& header) {
-  refuse_foreign_field(path, header.nifti);
-  if (format_by_extension(path) == &nifti_format && header.channels == max_rank &&
-      shows_spm(path, header.nifti)) {
+Convention field_convention(const TransformPath& file, const ImageHeader& header) {
+  const std::optional<Convention> shown = program_shown(header.nifti);
+  if (file.convention) {
+    if (shown && !name_of(*file.convention).starts_with(name_of(*shown))) {
+      throw Flaw("shows that its convention is ", name_of(*shown), ", so it is not ",
+                 name_of(*file.convention));
+    }
+    return *file.convention;
+  }
+  if (shown) {
+    return *shown;
+  }
+  if (format_by_extension(file.path) == &nifti_format && header.channels == max_rank &&
+      shows_spm(file.path, header.nifti)) {
     return Convention::spm;
   }
-  expect_itk_field(path, header);
+  if (shows_afni(header)) {
+    return Convention::afni;
+  }
+  expect_itk_field(file.path, header);
   return Convention::itk;
 }
 
 TransformStep read_field(const fs::path& path, ImageReader& reader, Convention convention,
                          int rank) {
   const ImageHeader& header = reader.header();
-  refuse_foreign_field(path, header.nifti);
-  const bool holds_positions = convention == Convention::spm || convention == Convention::mrtrix;
-  if (!holds_positions && convention != Convention::itk && convention != Convention::lps &&
-      convention != Convention::ras) {
-    throw FileError(path, name_of(convention), ": is supported for matrices, but not for warps");
-  }
-  const Index components = header.channels * header.frames();
-  if (components < 2 || components > max_rank ||
-      (components == 2 && header.geometry().size[2] > 1)) {
-    throw FileError(path, "a displacement field needs one component for each axis; this is ",
-                    header.summary());
-  }
-  if (components != rank) {
-    throw FileError(path, "is a ", components, "-D transform, but the image is ", rank, "-D");
-  }
-
-  expect_room(path, header, header.frames());
-  const auto values = std::make_shared<Buffer>(reader.read(header.frames()));
-  ElementType type = header.type;
-  if (is_integer(type) || !header.scaling.is_identity()) {
-    expect_room(path, {.space = header.space, .type = ElementType::float64}, rank);
-    *values = real_values(*values, type, header.scaling, ElementType::float64);
-    type = ElementType::float64;
-  }
-  const Geometry grid = with_rank(header.geometry(), rank);
-  ImageView field = ImageView(values->as<void>(), type, grid.size, rank).with_geometry(grid);
-  if (header.frames() > 1) {
-    field = field.planar();
-  }
+  const bool is_niftyreg = convention == Convention::niftyreg;
+  const NiftyRegKind kind = is_niftyreg ? niftyreg_kind(path, header) : NiftyRegKind::positions;
+  const VectorImage vectors = VectorImage::read(path, reader, rank);
+  const auto& [field, storage] = vectors;
   Square matrix = components_to_lps(header, convention);
   for (Vector& row : matrix) {
     row = millimetres_in(header.length_unit).value_or(1) * row;
   }
-  if (matrix != Basis{}.to_lps) {
-    (type == ElementType::float32 ? turn_components<float> : turn_components<double>)(field,
-                                                                                      matrix);
+  if (kind == NiftyRegKind::cubic_spline) {
+    vectors.change_each([&](const Vector& point, const Vector& v) { return matrix * v - point; });
+    return with_a_rim(field);
   }
-  return {holds_positions ? Transform(CoordinateMap{field}) : DisplacementField{field}, values};
+  if (matrix != Basis{}.to_lps) {
+    vectors.change_each([&](const Vector& /*point*/, const Vector& v) { return matrix * v; });
+  }
+  const bool holds_positions = convention == Convention::spm || convention == Convention::mrtrix ||
+                               (is_niftyreg && kind == NiftyRegKind::positions);
+  return {holds_positions ? Transform(CoordinateMap{field}) : DisplacementField{field}, storage};
+}
+
+OpenTransform open_field(const fs::path& path, ImageReader& reader, Convention convention,
+                         int rank) {
+  using enum Convention;
+  if (convention == index || convention == freesurfer) {
+    throw Flaw(name_of(convention), ": is supported for matrices, but not for warps");
+  }
+  const bool is_fsl = name_of(convention).starts_with("fsl");
+  if ((is_fsl || convention == afni) && rank != max_rank) {
+    throw Flaw("is a 3-D transform, but the image is ", rank, "-D");
+  }
+  if (is_fsl) {
+    return open_fnirt(path, reader, convention);
+  }
+  // transformix writes its fields as ITK does.
+  TransformStep step = read_field(path, reader, convention == elastix ? itk : convention, rank);
+  if (convention != afni) {
+    return OpenTransform::of({step});
+  }
+  ImageView field = std::get<DisplacementField>(detail::steps_of(step.transform).front()).field;
+  field.geometry = moved_by(to_coordinates(afni, reader.header().space), field.geometry);
+  step.transform = DisplacementField{field};
+  return {[step](const Space& fixed, const Space& moving) -> TransformSteps {
+            return {{to_coordinates(afni, fixed)}, step, {to_coordinates(afni, moving).inverse()}};
+          },
+          afni};
 }
 
 }  // namespace texwarp::io

@@ -47,9 +47,12 @@ void refuse_foreign_text(const fs::path& path, std::string_view content) {
     throw Flaw("MINC transforms are not supported; `lta_convert --inmni` makes an .lta ",
                "of a linear one");
   }
-  if (holds(content, "(TransformParameters ") || holds(content, "(NumberOfParameters ")) {
-    throw Flaw("elastix's parameter files are not supported; `transformix -def all` ",
-               "makes a displacement field of one");
+  if (name.ends_with(".toml")) {
+    throw Flaw("elastix's TOML files are not supported; `transformix -def all` makes a ",
+               "displacement field of one");
+  }
+  if (name.ends_with(".head")) {
+    throw Flaw("AFNI's own image format is not supported; `3dAFNItoNIFTI` converts a warp");
   }
   if (name.ends_with(".dat") && (holds(content, "\nround") || holds(content, "\ntkregister"))) {
     throw Flaw("FreeSurfer's register.dat is not supported; `lta_convert --inreg` ",

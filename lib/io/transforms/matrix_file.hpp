@@ -6,8 +6,7 @@
 #include <texwarp/transform.hpp>
 #include <vector>
 
-#include "io/image/image_header.hpp"
-#include "io/transforms/transform_path.hpp"
+#include "io/transforms/open_transform.hpp"
 #include "io/transforms/typed_numbers.hpp"
 
 namespace texwarp::io {
@@ -29,9 +28,6 @@ struct Matrices {
   /// As the file shows it or the user names it.
   std::optional<Convention> convention;
 };
-
-/// Whether its coordinates come from the grid of each image, and not from the patient.
-bool follows_grids(Convention convention);
 
 /// The maps from LPS points of `fixed` to those of `moving`. Matrices without a convention are
 /// refused, with the choices, unless every one that could be meant gives what `lps` does.

@@ -6,6 +6,7 @@
 
 #include "io/image/format.hpp"
 #include "io/transforms/field_image.hpp"
+#include "io/transforms/folds.hpp"
 #include "io/transforms/itk_steps.hpp"
 #include "io/transforms/matrix_file.hpp"
 
@@ -23,14 +24,21 @@ void expect_no_conflict(const TransformPath& file, Convention shown) {
   }
 }
 
+using Contents = std::variant<TransformRecords, Matrices, OpenTransform>;
+
 /// Of a file that is not an image.
-std::variant<TransformRecords, Matrices> read_numbers_of(const TransformPath& file, int rank) {
+Contents read_numbers_of(const TransformPath& file, const TransformContext& context) {
   const fs::path& path = file.path;
+  const int rank = context.moving.geometry.size.rank();
   if (std::optional<TransformRecords> records = read_binary_transforms(path)) {
     expect_no_conflict(file, Convention::itk);
     return std::move(*records);
   }
   const std::string content = read_typed_text(path);
+  if (shows_elastix(content)) {
+    expect_no_conflict(file, Convention::elastix);
+    return open_elastix(path, rank, context.options);
+  }
   if (shows_itk(content)) {
     expect_no_conflict(file, Convention::itk);
     return parse_text_transforms(content);
@@ -52,50 +60,44 @@ std::variant<TransformRecords, Matrices> read_numbers_of(const TransformPath& fi
                   file.convention ? file.convention : shown};
 }
 
-TransformStep read_field_file(const TransformPath& file, const TransformContext& context) {
+OpenTransform open_field_file(const TransformPath& file, const TransformContext& context) {
   const std::unique_ptr<ImageReader> reader = open_image(file.path, context.options);
   const ImageHeader& header = reader->header();
-  if (context.two_placements == TwoPlacements::refuse) {
-    expect_one_placement(file.path, header.space);
+  if (!has_fnirt_coefficients(header.nifti)) {
+    if (context.two_placements == TwoPlacements::refuse) {
+      expect_one_placement(file.path, header.space);
+    }
+    for (const std::string& warning : header.warnings) {
+      context.warn(text(file.path.string(), ": ", warning));
+    }
   }
-  for (const std::string& warning : header.warnings) {
-    context.warn(text(file.path.string(), ": ", warning));
-  }
-  return read_field(file.path, *reader,
-                    file.convention ? *file.convention : field_convention(file.path, header),
+  return open_field(file.path, *reader, field_convention(file, header),
                     context.moving.geometry.size.rank());
 }
 
-struct FileSteps {
-  std::vector<TransformStep> steps;
-  /// Empty for a matrix on which all conventions agree.
-  std::optional<Convention> convention;
-};
-
-FileSteps steps_of_file(const TransformPath& file, const Space& fixed,
-                        const TransformContext& context) {
-  const int rank = context.moving.geometry.size.rank();
-  if (format_by_extension(file.path) != nullptr) {
-    if (file.inverse) {
-      throw no_inverse(file.path);
-    }
-    return {{read_field_file(file, context)}, Convention::lps};
+OpenTransform open_forward(const TransformPath& file, const TransformContext& context) {
+  if (file.held) {
+    return OpenTransform::of({{*file.held}});
   }
-  auto numbers = read_numbers_of(file, rank);
+  if (format_by_extension(file.path) != nullptr) {
+    return open_field_file(file, context);
+  }
+  Contents numbers = read_numbers_of(file, context);
   if (const auto* matrices = std::get_if<Matrices>(&numbers)) {
     if (matrices->affines.size() != 1) {
       throw Flaw("holds ", matrices->affines.size(), " matrices, where one is ",
                  "needed; `resample --volume-transforms` takes one for each volume");
     }
-    return {{{maps_in_lps(*matrices, file.inverse, fixed, context.moving).front()}},
+    return {[one = *matrices](const Space& fixed, const Space& moving) {
+              return TransformSteps{{maps_in_lps(one, false, fixed, moving).front()}};
+            },
             matrices->convention};
   }
-  std::vector<TransformStep> steps =
-      itk_steps(file.path, members_of(std::get<TransformRecords>(std::move(numbers))), rank);
-  if (file.inverse) {
-    steps = {inverse_of(file.path, steps)};
+  if (auto* records = std::get_if<TransformRecords>(&numbers)) {
+    return OpenTransform::of(
+        itk_steps(file.path, members_of(std::move(*records)), context.moving.geometry.size.rank()));
   }
-  return {steps, Convention::lps};
+  return std::get<OpenTransform>(std::move(numbers));
 }
 
 Affine only_affine(const std::vector<TransformStep>& steps) {
@@ -111,9 +113,12 @@ std::vector<Affine> series_in_file(const TransformPath& file, const TransformCon
     throw Flaw("--volume-transforms takes affine transforms only");
   }
   const int rank = context.moving.geometry.size.rank();
-  auto numbers = read_numbers_of(file, rank);
+  Contents numbers = read_numbers_of(file, context);
   if (const auto* matrices = std::get_if<Matrices>(&numbers)) {
     return maps_in_lps(*matrices, file.inverse, context.fixed, context.moving);
+  }
+  if (std::holds_alternative<OpenTransform>(numbers)) {
+    throw Flaw("is one transform of elastix; give a folder that has one for each volume");
   }
   std::vector<Affine> series;
   for (TransformRecord& record : std::get<TransformRecords>(numbers)) {
@@ -142,34 +147,20 @@ std::vector<fs::path> visible_files_in(const fs::path& folder) {
 
 }  // namespace
 
-ReadTransforms read_transforms(const std::vector<TransformPath>& files,
-                               const TransformContext& context) {
-  ReadTransforms result{TransformChain(context.output.value_or(context.fixed.geometry))};
-  std::optional<Convention> previous;
-  for (const TransformPath& file : files) {
-    // The image between two files is unknown. If both have one convention its grid cancels, so any
-    // will do.
-    const FileSteps read = naming(file.path, [&] {
-      return steps_of_file(file, previous ? context.moving : context.fixed, context);
-    });
-    const Convention convention = read.convention.value_or(previous.value_or(Convention::lps));
-    if (previous && convention != previous &&
-        (follows_grids(convention) || follows_grids(*previous))) {
-      throw FileError(file.path, "a matrix of ",
-                      name_of(follows_grids(convention) ? convention : *previous),
-                      " cannot be chained with another convention, since the grid of the image ",
-                      "between them is unknown",
-                      convention == Convention::afni || previous == Convention::afni
-                          ? "; if neither of its own images is oblique, put lps: before its name"
-                          : "");
-    }
-    previous = convention;
-    result.depends_on_images |= !read.convention || follows_grids(convention);
-    for (const TransformStep& step : read.steps) {
-      result.chain.append(file.path, step);
-    }
+OpenTransform open_transform(const TransformPath& file, const TransformContext& context) {
+  OpenTransform forward = open_forward(file, context);
+  if (!file.inverse) {
+    return forward;
   }
-  return result;
+  const auto between = [&, steps_between = forward.between](const Space& fixed,
+                                                            const Space& moving) {
+    TransformSteps inverse = inverse_of(steps_between(moving, fixed));
+    warn_of_folds(inverse, context.hardware, [&](const std::string& line) {
+      context.warn(text(file.path.string(), ": ", line));
+    });
+    return inverse;
+  };
+  return {between, forward.convention, forward.moving, forward.fixed};
 }
 
 std::vector<Affine> read_transform_series(const TransformPath& source,
@@ -180,8 +171,9 @@ std::vector<Affine> read_transform_series(const TransformPath& source,
   std::vector<Affine> series;
   for (const fs::path& path : visible_files_in(source.path)) {
     const TransformPath file{path, source.inverse, source.convention};
-    series.push_back(naming(
-        path, [&] { return only_affine(steps_of_file(file, context.fixed, context).steps); }));
+    series.push_back(naming(path, [&] {
+      return only_affine(open_transform(file, context).between(context.fixed, context.moving));
+    }));
   }
   return series;
 }

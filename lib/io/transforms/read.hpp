@@ -4,30 +4,36 @@
 #include <optional>
 #include <vector>
 
-#include "io/image/image_file.hpp"
-#include "io/transforms/transform_chain.hpp"
-#include "io/transforms/transform_path.hpp"
+#include "io/transforms/open_transform.hpp"
 
 namespace texwarp::io {
 
 /// What to do with a field whose header gives two placements that disagree.
 enum class TwoPlacements { refuse, follow_form };
 
+/// Whether the user has named the image at one end of a chain.
+enum class Named {
+  yes,
+  stands_in,  ///< The other image serves for it, except under FSL's convention.
+  no,
+};
+
 /// The two images that a transform joins, as their files have them and in one rank.
 struct TransformContext {
-  /// The reference, or with none the input.
   Space fixed;
   Space moving;
-  /// The grid whose points will be mapped, if not that of `fixed`.
-  std::optional<Geometry> output;
-  /// For a field that is stored as an image.
+  Named reference = Named::yes;
+  Named input = Named::yes;
+  /// For the images among the files.
   ReadOptions options;
   TwoPlacements two_placements = TwoPlacements::refuse;
+  /// Its device and its threads.
+  Options hardware;
   Tell warn = tell_nobody;
 };
 
 struct ReadTransforms {
-  TransformChain chain;
+  TransformSteps steps;
   /// If false, the files mean the same between any other two images.
   bool depends_on_images = false;
 };
@@ -36,9 +42,15 @@ struct ReadTransforms {
 ReadTransforms read_transforms(const std::vector<TransformPath>& files,
                                const TransformContext& context);
 
+/// The steps as one transform, for the points of `grid`.
+TransformChain chain_on(const Geometry& grid, const TransformSteps& steps, const Options& hardware);
+
 /// The affines of a file that lists several, or of a folder's files in the order of their names.
 std::vector<Affine> read_transform_series(const TransformPath& source,
                                           const TransformContext& context);
+
+/// One file, inverted if it says so. The result borrows both arguments.
+OpenTransform open_transform(const TransformPath& file, const TransformContext& context);
 
 /// A transform was estimated for one placement of an image, so this throws if there are two.
 void expect_one_placement(const fs::path& path, const Space& space);

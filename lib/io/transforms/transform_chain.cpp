@@ -1,40 +1,56 @@
 #include "io/transforms/transform_chain.hpp"
 
-#include <itkPlatformMultiThreader.h>
-
 #include <algorithm>
+#include <ranges>
+#include <texwarp/fields.hpp>
 #include <texwarp/resample.hpp>
 
 #include "io/base/grid.hpp"
 #include "io/base/memory.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace texwarp::io {
 
 TransformStep point_by_point(std::function<Vector(const Vector&)> move) {
   return {.function = [move = std::move(move)](std::vector<Vector>& points) {
-    const auto move_point = [&](itk::SizeValueType i) { points[i] = move(points[i]); };
-    // Unlike ITK's pool, this leaves no threads behind.
-    itk::PlatformMultiThreader::New()->ParallelizeArray(0, points.size(), move_point, nullptr);
+    constexpr Index together = 1024;
+    const Index count = std::ssize(points);
+    detail::parallel_for((count + together - 1) / together, 0, [&](Index task, int /*worker*/) {
+      for (Index i = task * together; i < std::min(count, (task + 1) * together); ++i) {
+        points[i] = move(points[i]);
+      }
+    });
   }};
 }
 
-void TransformChain::append(const fs::path& path, const TransformStep& step) {
-  if (!step.function) {
+void move_points(const TransformSteps& steps, std::vector<Vector>& points, int rank,
+                 const Options& hardware) {
+  for (const TransformStep& step : steps) {
+    if (step.function) {
+      step.function(points);
+    } else {
+      points = moved_by(step.transform, points, rank, hardware,
+                        step.inverted ? inverse_points : transform_points);
+    }
+  }
+}
+
+void TransformChain::append(const TransformStep& step) {
+  if (step.is_plain()) {
     transform_.append(step.transform);
     borrowed_.push_back(step.storage);
     return;
   }
   const Size& size = grid_.size;
   expect_memory(sizeof(Vector) * static_cast<double>(size.count()),
-                text(path.string(), ": this kind of transform, on a grid of ", to_text(size), ","));
+                text("this kind of transform, on a grid of ", to_text(size), ","));
   const auto points = std::make_shared<std::vector<Vector>>(size.count());
-  // 6 MB of points.
-  constexpr Index points_per_call = Index{1} << 18U;
+  // 25 MB of points: a GPU is sent the fields anew for each call.
+  constexpr Index points_per_call = Index{1} << 20U;
   for (Index first = 0; first < size.count(); first += points_per_call) {
     const Index count = std::min(points_per_call, size.count() - first);
-    std::vector<Vector> some = moved_by(transform_, grid_points(grid_, first, count), size.rank(),
-                                        {.device = Device::cpu()});
-    step.function(some);
+    std::vector<Vector> some = grid_points(grid_, first, count);
+    move_points({{transform_}, step}, some, size.rank(), hardware_);
     std::ranges::copy(some, points->begin() + first);
   }
   borrowed_.push_back(points);
@@ -44,10 +60,10 @@ void TransformChain::append(const fs::path& path, const TransformStep& step) {
           .with_strides({max_rank, max_rank * size[0], max_rank * size[0] * size[1]})};
 }
 
-std::optional<Affine> as_one_affine(const std::vector<TransformStep>& steps) {
+std::optional<Affine> as_one_affine(const TransformSteps& steps) {
   Transform whole;
   for (const TransformStep& step : steps) {
-    if (step.function) {
+    if (!step.is_plain()) {
       return std::nullopt;
     }
     whole.append(step.transform);
@@ -55,17 +71,21 @@ std::optional<Affine> as_one_affine(const std::vector<TransformStep>& steps) {
   return as_affine(whole);
 }
 
-TransformStep inverse_of(const fs::path& path, const std::vector<TransformStep>& steps) {
-  const std::optional<Affine> affine = as_one_affine(steps);
-  if (!affine) {
-    throw no_inverse(path);
+TransformSteps inverse_of(const TransformSteps& steps) {
+  TransformSteps inverse;
+  for (TransformStep step : std::views::reverse(steps)) {
+    if (step.function) {
+      throw Flaw("this kind of transform cannot be inverted as it is; write it as a field with ",
+                 "`texwarp transform -o`, and invert that");
+    }
+    if (const std::optional<Affine> affine = as_affine(step.transform)) {
+      step.transform = affine->inverse();
+    } else {
+      step.inverted = !step.inverted;
+    }
+    inverse.push_back(std::move(step));
   }
-  return {affine->inverse()};
-}
-
-FileError no_inverse(const fs::path& path) {
-  return FileError(path, "only a linear transform can be inverted; for a warp, give the ",
-                   "InverseWarp or InverseComposite file of its registration");
+  return inverse;
 }
 
 }  // namespace texwarp::io

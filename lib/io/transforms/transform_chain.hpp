@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <texwarp/options.hpp>
 #include <texwarp/transform.hpp>
 #include <vector>
 
@@ -17,34 +18,46 @@ struct TransformStep {
   std::shared_ptr<const void> storage;
   /// In place of `transform`, for a kind that the library lacks: moves each of the points.
   std::function<void(std::vector<Vector>&)> function;
+  /// The step is the inverse of `transform`, which is a warp.
+  bool inverted = false;
+
+  /// Whether `transform` alone is the step.
+  [[nodiscard]] bool is_plain() const { return !function && !inverted; }
 };
+
+using TransformSteps = std::vector<TransformStep>;
 
 /// Many threads call `move` at once.
 TransformStep point_by_point(std::function<Vector(const Vector&)> move);
+
+/// Of the options, the device and the threads apply.
+void move_points(const TransformSteps& steps, std::vector<Vector>& points, int rank,
+                 const Options& hardware);
 
 /// Transforms read from files, with the fields and control points that they borrow.
 class TransformChain {
  public:
   /// The chain will be applied to the points of `grid`.
-  explicit TransformChain(const Geometry& grid) : grid_(grid) {}
+  TransformChain(const Geometry& grid, const Options& hardware)
+      : grid_(grid), hardware_{.device = hardware.device, .threads = hardware.threads} {}
 
-  /// It acts on a point after the steps before it. A `function` turns the whole chain so far into
-  /// a `CoordinateMap` on the grid. Errors name `path`.
-  void append(const fs::path& path, const TransformStep& step);
+  /// It acts on a point after the steps before it. A step that is not plain turns the whole chain
+  /// so far into a `CoordinateMap` on the grid.
+  void append(const TransformStep& step);
 
   [[nodiscard]] const Transform& transform() const { return transform_; }
 
  private:
   Geometry grid_;
+  Options hardware_;
   Transform transform_;
   std::vector<std::shared_ptr<const void>> borrowed_;
 };
 
 /// Empty unless every step is affine.
-std::optional<Affine> as_one_affine(const std::vector<TransformStep>& steps);
+std::optional<Affine> as_one_affine(const TransformSteps& steps);
 
-/// The inverse of the steps of a file, as one affine. Throws `no_inverse` for a warp.
-TransformStep inverse_of(const fs::path& path, const std::vector<TransformStep>& steps);
-FileError no_inverse(const fs::path& path);
+/// Throws a `Flaw` for a step that is a function.
+TransformSteps inverse_of(const TransformSteps& steps);
 
 }  // namespace texwarp::io

@@ -10,8 +10,9 @@ namespace texwarp::io {
 namespace {
 
 // In the order of `Convention`.
-constexpr std::array<std::string_view, 10> convention_names{
-    "lps", "ras", "index", "itk", "fsl", "afni", "spm", "mrtrix", "niftyreg", "freesurfer"};
+constexpr std::array<std::string_view, 14> convention_names{
+    "lps",  "ras", "index",  "itk",      "fsl",        "fsl-relative", "fsl-absolute",
+    "afni", "spm", "mrtrix", "niftyreg", "freesurfer", "elastix",      "via"};
 
 bool names_a_file(std::string_view typed) {
   std::error_code absent;

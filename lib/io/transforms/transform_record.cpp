@@ -115,6 +115,10 @@ std::optional<TransformRecords> read_binary_transforms(const fs::path& path) {
   if (names_hdf5(path)) {
     throw Flaw("does not start as an HDF5 file does");
   }
+  if (start.starts_with("mrtrix image") || extension_of(path) == ".mif.gz") {
+    throw Flaw("MRtrix's own image format is not supported; `mrconvert` makes a NIfTI file of a ",
+               "deformation, which is read with mrtrix: before its name");
+  }
   if (start.starts_with("MATLAB ")) {
     throw Flaw("is a MATLAB workspace, such as SPM's _sn.mat, and not one of ITK's .mat ",
                "transforms; give SPM's y_ file, or save the matrix as text");

@@ -2,8 +2,8 @@
 
 `Interpolant`, `resample`, `resize`, `adjoint` and `Plan` are texwarp's own interface. `ndimage`,
 `cv` and `sitk` have the functions of SciPy, OpenCV and SimpleITK under their names. `CubicSpline`
-and `SplineSet` are for curves on uneven knots. `dask` has lazy versions of `ndimage`, and `torch`
-has differentiable operators.
+and `SplineSet` are for curves on uneven knots. `dask` has lazy versions of `ndimage`, `torch` has
+differentiable operators, and `io` reads, resamples and writes files.
 """
 
 import importlib as _importlib
@@ -85,12 +85,13 @@ __all__ = [
 if _typing.TYPE_CHECKING:
     from . import cv as cv
     from . import dask as dask
+    from . import io as io
     from . import sitk as sitk
     from . import torch as torch
 else:
 
     def __getattr__(name: str) -> object:
-        """Imports a drop-in module, and the package that it needs, on first use."""
-        if name in ("cv", "dask", "sitk", "torch"):
+        """Imports a submodule, and the libraries that it needs, on first use."""
+        if name in ("cv", "dask", "io", "sitk", "torch"):
             return _importlib.import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

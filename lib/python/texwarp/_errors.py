@@ -32,6 +32,14 @@ class PeerError(ArgumentError, RuntimeError):
     """For the arguments that SciPy or SimpleITK refuses with a RuntimeError."""
 
 
+class FileError(ArgumentError, OSError):
+    """A file that is damaged, of a kind that is not supported, or cannot be written."""
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    pass
+
+
 class UnsupportedError(Error, ValueError):
     code = "unsupported"
 

@@ -10,8 +10,8 @@
 #include "io/base/memory.hpp"
 #include "io/base/words.hpp"
 #include "io/points/point_table.hpp"
+#include "io/request/orientation.hpp"
 #include "io/transforms/read.hpp"
-#include "resample/orientation.hpp"
 
 // In place of memory.cpp: a machine so small that no job is slow.
 void texwarp::io::expect_memory(double bytes, const std::string& what) {

@@ -23,9 +23,9 @@ void configure_dcmtk() {
   dcmAcceptUnexpectedImplicitEncoding.set(true);
 
   DcmDataDictionary& dictionary = dcmDataDict.wrlock();
-  const auto add = [&](const DcmTagKey& tag, DcmEVR type, const char* name, int count) {
-    dictionary.addEntry(new DcmDictEntry(tag.getGroup(), tag.getElement() & 0xff, type, name, count,
-                                         count, "private", true, siemens::creator));
+  const auto add = [&](const PrivateTag& tag, DcmEVR type, const char* name, int count) {
+    dictionary.addEntry(new DcmDictEntry(tag.group, tag.element, type, name, count, count,
+                                         "private", true, tag.creator));
   };
   add(siemens::b_value, EVR_IS, "BValue", 1);
   add(siemens::gradient, EVR_FD, "DiffusionGradientDirection", 3);

@@ -59,6 +59,26 @@ Tags Tags::overlaid(const Tags& groups) const {
 
 bool Tags::has_in_front(const DcmTagKey& tag) const { return layers_.back()->contains(tag); }
 
+DcmTagKey Tags::key_of(const PrivateTag& tag) const {
+  // A creator takes the first free block of its group.
+  for (std::uint16_t block = 0x10; block < 0x20; ++block) {
+    if (lower_case(word({tag.group, block})) == lower_case(tag.creator)) {
+      return {tag.group, static_cast<std::uint16_t>(block << 8U | tag.element)};
+    }
+  }
+  return {};
+}
+
+std::vector<DcmTagKey> Tags::keys_in(std::uint16_t group) const {
+  std::vector<DcmTagKey> keys;
+  for (const auto& [key, element] : *layers_.front()) {
+    if (key.getGroup() == group && key.getElement() != 0) {
+      keys.push_back(key);
+    }
+  }
+  return keys;
+}
+
 std::string Tags::word(const DcmTagKey& tag) const {
   DcmElement* element = find(tag);
   OFString value;

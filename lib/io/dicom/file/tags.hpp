@@ -16,12 +16,16 @@ class DcmItem;
 
 namespace texwarp::io::dicom {
 
-/// Private tags of Siemens' MR scanners. They count only if `creator_tag` holds `creator`.
+/// A maker's own tag. Its element is the last two hexadecimal digits of the number.
+struct PrivateTag {
+  const char* creator;
+  std::uint16_t group;
+  std::uint16_t element;
+};
+
 namespace siemens {
-constexpr const char* creator = "SIEMENS MR HEADER";
-inline const DcmTagKey creator_tag{0x0019, 0x0010};
-inline const DcmTagKey b_value{0x0019, 0x100c};
-inline const DcmTagKey gradient{0x0019, 0x100e};
+constexpr PrivateTag b_value{"SIEMENS MR HEADER", 0x0019, 0x0c};
+constexpr PrivateTag gradient{"SIEMENS MR HEADER", 0x0019, 0x0e};
 }  // namespace siemens
 
 /// Of a file, a frame, or an item of a sequence. An empty tag counts as absent.
@@ -37,6 +41,13 @@ class Tags {
   [[nodiscard]] bool has(const DcmTagKey& tag) const { return find(tag) != nullptr; }
   /// Whether the groups that were overlaid last have it.
   [[nodiscard]] bool has_in_front(const DcmTagKey& tag) const;
+
+  /// Its number in this file. If the file lacks it, that is one which no file has.
+  [[nodiscard]] DcmTagKey key_of(const PrivateTag& tag) const;
+  /// Of the file itself, without the group's length.
+  [[nodiscard]] std::vector<DcmTagKey> keys_in(std::uint16_t group) const;
+  /// Null if it is absent.
+  [[nodiscard]] DcmElement* find(const DcmTagKey& tag) const;
 
   /// Trimmed, with backslashes between its values.
   [[nodiscard]] std::string word(const DcmTagKey& tag) const;
@@ -59,7 +70,6 @@ class Tags {
  private:
   using Layer = std::map<DcmTagKey, DcmElement*>;
 
-  [[nodiscard]] DcmElement* find(const DcmTagKey& tag) const;
   [[noreturn]] void refuse(const DcmTagKey& tag, const std::string& wanted) const;
 
   const std::filesystem::path* path_;

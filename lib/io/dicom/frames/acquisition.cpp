@@ -12,6 +12,7 @@
 #include "io/base/words.hpp"
 #include "io/dicom/file/tags.hpp"
 #include "io/dicom/frames/frame.hpp"
+#include "io/dicom/frames/makers.hpp"
 
 namespace texwarp::io::dicom {
 namespace {
@@ -44,21 +45,6 @@ int read_component(const Tags& tags) {
     }
   }
   return component;
-}
-
-Gradient read_diffusion(const Tags& tags) {
-  Gradient gradient{first_of(tags, {DCM_DiffusionBValue})};
-  const std::vector<Tags> nested = tags.items(DCM_DiffusionGradientDirectionSequence);
-  std::vector<double> direction =
-      (nested.empty() ? tags : nested[0]).numbers(DCM_DiffusionGradientOrientation);
-  if (!tags.has(DCM_DiffusionBValue) && tags.word(siemens::creator_tag) == siemens::creator) {
-    gradient.b_value = first_of(tags, {siemens::b_value});
-    direction = tags.numbers(siemens::gradient);
-  }
-  if (direction.size() == 3) {
-    std::ranges::copy(direction, gradient.direction.begin());
-  }
-  return gradient;
 }
 
 double read_clock(const Tags& tags) {

@@ -39,6 +39,8 @@ struct Acquisition {
   double instance_number = 0;
   /// The time from one volume to the next that was set on the scanner.
   double interval = 0;
+  /// Siemens stamps the first volume of a run with the start of the calibration before it.
+  bool may_be_stamped_early = false;
 };
 
 Acquisition read_acquisition(const Tags& tags);

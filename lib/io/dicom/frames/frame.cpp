@@ -4,6 +4,7 @@
 
 #include "io/base/memory.hpp"
 #include "io/dicom/file/dicom_file.hpp"
+#include "io/dicom/frames/makers.hpp"
 
 namespace texwarp::io::dicom {
 namespace {
@@ -61,9 +62,6 @@ SeriesName read_series_name(const Tags& tags) {
 
 std::vector<Frame> read_frames(DicomFile& file, Reading reading) {
   const Tags& tags = file.tags();
-  if (tags.word(DCM_ImageType).find("MOSAIC") != std::string::npos) {
-    throw FileError(tags.path(), "a mosaic of slices is not supported; convert it to NIfTI first");
-  }
   const auto instance = std::make_shared<Instance>(read_instance(file));
   const auto count = static_cast<std::size_t>(instance->frames);
   expect_memory(2.0 * sizeof(Frame) * count, text(tags.path().string(), ": a list of its frames"));
@@ -88,7 +86,7 @@ std::vector<Frame> read_frames(DicomFile& file, Reading reading) {
   }
   instance->is_screenshot = frames[0].place.anchor != Anchor::patient &&
                             file.storage_class() == UID_SecondaryCaptureImageStorage;
-  return frames;
+  return split_mosaic(tags, std::move(frames));
 }
 
 }  // namespace texwarp::io::dicom

@@ -30,7 +30,7 @@ struct Placement {
   Anchor anchor = Anchor::none;
   Scale scale = Scale::none;
   bool has_depth = false;
-  /// The column and row in `plane` of the frame's first pixel.
+  /// The column and row in `plane` of the first pixel that is stored; negative within a mosaic.
   std::array<Index, 2> corner{};
   /// These two tell apart frames that show one place.
   int segment = 0;

@@ -44,7 +44,7 @@ bool overlap(const std::vector<const Frame*>& frames, FrameStore& store) {
   std::vector<bool> taken(layout.columns * layout.rows);
   std::vector<double> row(layout.columns);
   for (const Frame* frame : frames) {
-    const Samples samples = store.take(*frame);
+    const Samples& samples = store.take(*frame);
     if (samples.layout.columns != layout.columns || samples.layout.rows != layout.rows) {
       return true;
     }

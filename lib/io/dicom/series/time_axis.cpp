@@ -48,6 +48,10 @@ double time_step(const std::vector<Acquisition>& volumes, std::vector<std::strin
       return std::max(interval, 0.0);
     }
   }
+  if (interval > 0 && volumes[0].may_be_stamped_early && volumes[1].acquisition_number == 2) {
+    const double early = std::max(times[1] - interval, 0.0);
+    std::for_each(times.begin() + 1, times.end(), [=](double& time) { time -= early; });
+  }
   if (interval > 0 && keeps_pace(times, interval)) {
     return interval;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace texwarp::io::dicom {
 namespace {
@@ -32,7 +33,12 @@ Range possible_values(const std::vector<Frame>& frames) {
 Range actual_values(const std::vector<Frame>& frames, FrameStore& store) {
   Range range;
   std::vector<double> row;
+  const Frame* previous = nullptr;
   for (const Frame& frame : frames) {
+    if (const Frame* last = std::exchange(previous, &frame);
+        last != nullptr && last->instance == frame.instance && last->number == frame.number) {
+      continue;
+    }
     const Samples& samples = store.keep(frame);
     row.resize(samples.layout.columns);
     for (Index y = 0; y < samples.layout.rows; ++y) {

@@ -7,20 +7,36 @@
 
 namespace texwarp::io::dicom {
 
-/// Reads the samples of frames when they are needed.
+/// Reads the samples of frames when they are needed. Those that it gives last until the next call.
 class FrameStore {
  public:
-  /// They stay in memory until they are taken.
+  /// They stay in memory until they are taken, unless as many are kept as there is room for.
   const Samples& keep(const Frame& frame) {
-    return kept_.emplace(&frame, take(frame)).first->second;
+    if (kept_.size() < room && !kept_.contains(key_of(frame))) {
+      kept_.emplace(key_of(frame), frame.instance->read_samples(frame.number));
+    }
+    const auto found = kept_.find(key_of(frame));
+    return found != kept_.end() ? found->second : take(frame);
   }
-  Samples take(const Frame& frame) {
-    auto kept = kept_.extract(&frame);
-    return kept ? std::move(kept.mapped()) : frame.instance->read_samples(frame.number);
+  /// The slices of a mosaic come one after another, and share their samples.
+  const Samples& take(const Frame& frame) {
+    if (key_of(frame) != latest_key_) {
+      auto kept = kept_.extract(key_of(frame));
+      latest_ = kept ? std::move(kept.mapped()) : frame.instance->read_samples(frame.number);
+      latest_key_ = key_of(frame);
+    }
+    return latest_;
   }
 
+  std::size_t room = 1;
+
  private:
-  std::map<const Frame*, Samples> kept_;
+  using Key = std::pair<const Instance*, Index>;
+  static Key key_of(const Frame& frame) { return {frame.instance.get(), frame.number}; }
+
+  std::map<Key, Samples> kept_;
+  Key latest_key_{};
+  Samples latest_;
 };
 
 /// Gives `header` its type, channels, content, palette, greys and default fill, and returns the

@@ -1,4 +1,4 @@
-"""`SimpleITK.Resample`, on SimpleITK's images and transforms. It needs SimpleITK."""
+"""`SimpleITK.Resample` and its filter, on SimpleITK's images and transforms. It needs SimpleITK."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from .._options import Options
 from ._transforms import chain_of, geometry_from, geometry_of
 from ._transforms import sitk as _sitk
 
-__all__ = ["Resample"]
+__all__ = ["Resample", "ResampleImageFilter"]
 __dir__ = __all__.copy
 
 _BY_NAME: dict[str, Options] = {
@@ -77,6 +77,41 @@ def Resample(
         raise ArgumentTypeError(f"{name} goes with a size, and with no referenceImage")
     grid = geometry_of(image1 if referenceImage is None else referenceImage)
     return _to_grid(image1, options, grid, *args, **kwargs)
+
+
+class ResampleImageFilter(_sitk.ResampleImageFilter):  # type: ignore[misc]
+    """SimpleITK's filter, with all of its settings, whose `Execute` runs `Resample`.
+
+    It does not call the commands that are added to it. `device` and `precision` are attributes.
+
+    >>> import SimpleITK as sitk
+    >>> image = sitk.GetImageFromArray(np.float32([[0, 10, 20]]))
+    >>> resampler = ResampleImageFilter()
+    >>> resampler.SetReferenceImage(image)
+    >>> resampler.SetOutputOrigin((0.5, 0))
+    >>> sitk.GetArrayFromImage(resampler.Execute(image))
+    array([[ 5., 15.,  0.]], dtype=float32)
+    """
+
+    device: Any = "auto"
+    precision: str = "exact"
+
+    def Execute(self, image1: Any) -> Any:
+        return Resample(
+            image1,
+            self.GetSize(),
+            self.GetTransform(),
+            self.GetInterpolator(),
+            self.GetOutputOrigin(),
+            self.GetOutputSpacing(),
+            self.GetOutputDirection(),
+            self.GetDefaultPixelValue(),
+            self.GetOutputPixelType(),
+            self.GetUseNearestNeighborExtrapolator(),
+            device=self.device,
+            precision=self.precision,
+            threads=self.GetNumberOfThreads(),
+        )
 
 
 def _to_size(

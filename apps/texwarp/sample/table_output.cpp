@@ -1,0 +1,35 @@
+#include "sample/table_output.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "io/files/text_file.hpp"
+#include "io/points/csv.hpp"
+
+namespace texwarp::cli {
+
+void write_table(const PointTable& table, const fs::path& output, const Paths& inputs) {
+  const bool is_shown = output.empty() && isatty(STDOUT_FILENO) == 1;
+  const auto line_of = [&](std::vector<std::string> cells) {
+    if (is_shown) {
+      std::ranges::transform(cells, cells.begin(), printable);
+    }
+    return csv_line(cells, extension_of(output) == ".tsv" ? '\t' : ',');
+  };
+  std::string content = line_of(table.names);
+  for (const std::vector<std::string>& row : table.rows) {
+    content += line_of(row);
+  }
+  if (output.empty()) {
+    clear_progress();
+    std::cout << content;
+    return;
+  }
+  // Without the mark, Excel would take the text for its local code page.
+  content.insert(0, table.had_byte_order_mark ? byte_order_mark : "");
+  write_whole_file(output, content, inputs);
+}
+
+}  // namespace texwarp::cli

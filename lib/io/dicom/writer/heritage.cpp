@@ -1,0 +1,165 @@
+// Only tags that are known to hold on a new grid are carried over. All others are left behind,
+// since a maker's own tags, and many of the standard's, speak of the old slices.
+#include <dcmtk/dcmdata/dcelem.h>
+
+#include <algorithm>
+
+#include "io/base/words.hpp"
+#include "io/dicom/file/dicom_file.hpp"
+#include "io/dicom/writer/writer.hpp"
+
+namespace texwarp::io::dicom {
+namespace {
+
+using TagList = std::vector<DcmTagKey>;
+
+/// The patient, a clinical trial and the removal of identities, the study, and the visit.
+constexpr std::array<std::uint16_t, 4> whole_groups{0x0010, 0x0012, 0x0032, 0x0038};
+
+// clang-format off
+const TagList of_any_series{
+    DCM_SpecificCharacterSet, DCM_TimezoneOffsetFromUTC, DCM_ImageType, DCM_Modality,
+    DCM_StudyInstanceUID, DCM_StudyDate, DCM_StudyTime, DCM_StudyID, DCM_StudyDescription,
+    DCM_AccessionNumber, DCM_IssuerOfAccessionNumberSequence, DCM_ReferringPhysicianName,
+    DCM_ProcedureCodeSequence, DCM_AdmittingDiagnosesDescription, DCM_InstitutionName,
+    DCM_InstitutionAddress, DCM_InstitutionalDepartmentName, DCM_Manufacturer,
+    DCM_ManufacturerModelName, DCM_StationName, DCM_SeriesInstanceUID, DCM_SeriesNumber,
+    DCM_SeriesDescription, DCM_ProtocolName, DCM_BodyPartExamined, DCM_Laterality,
+    DCM_ImageLaterality, DCM_AnatomicRegionSequence, DCM_PatientPosition,
+    DCM_AnatomicalOrientationType, DCM_FrameOfReferenceUID, DCM_PositionReferenceIndicator,
+    DCM_ContrastBolusAgent, DCM_ContrastBolusAgentSequence, DCM_ContrastBolusRoute,
+    DCM_ContrastBolusVolume, DCM_ContrastBolusStartTime, DCM_ContrastBolusTotalDose,
+    DCM_BurnedInAnnotation, DCM_RecognizableVisualFeatures, DCM_LossyImageCompression,
+    DCM_LossyImageCompressionRatio, DCM_LossyImageCompressionMethod,
+    DCM_LongitudinalTemporalInformationModified, DCM_ConvolutionKernel, DCM_RescaleType};
+const TagList of_ct_series{DCM_KVP, DCM_FilterType, DCM_ScanOptions};
+const TagList of_mr_series{
+    DCM_ScanningSequence, DCM_SequenceVariant, DCM_ScanOptions, DCM_MRAcquisitionType,
+    DCM_AngioFlag, DCM_EchoTrainLength, DCM_NumberOfAverages, DCM_ImagingFrequency,
+    DCM_ImagedNucleus, DCM_MagneticFieldStrength, DCM_ReceiveCoilName, DCM_TransmitCoilName,
+    DCM_NumberOfTemporalPositions, DCM_TemporalResolution, DCM_CardiacNumberOfImages};
+// Decay is corrected to the time of the series. Philips gives the factor for SUV in its own tags.
+const TagList of_pet_series{
+    DCM_SeriesDate, DCM_SeriesTime, DCM_Units, DCM_SUVType, DCM_CountsSource, DCM_SeriesType,
+    DCM_CorrectedImage, DCM_DecayCorrection, DCM_AttenuationCorrectionMethod,
+    DCM_RandomsCorrectionMethod, DCM_ScatterCorrectionMethod, DCM_ReconstructionMethod,
+    DCM_CollimatorType, DCM_RadiopharmaceuticalInformationSequence,
+    DCM_InterventionDrugInformationSequence, DCM_PatientOrientationCodeSequence,
+    DCM_PatientGantryRelationshipCodeSequence, DCM_NumberOfRRIntervals, DCM_NumberOfTimeSlots,
+    DCM_BeatRejectionFlag, DCM_DoseCalibrationFactor,
+    {0x7053, 0x0010}, {0x7053, 0x1000}, {0x7053, 0x1009}};
+
+const TagList of_any_volume{DCM_AcquisitionDate, DCM_AcquisitionTime, DCM_AcquisitionNumber};
+const TagList of_mr_volume{
+    DCM_ImageType, DCM_SequenceName, DCM_RepetitionTime, DCM_EchoTime, DCM_EchoNumbers,
+    DCM_InversionTime, DCM_FlipAngle, DCM_TriggerTime, DCM_TemporalPositionIdentifier};
+const TagList of_pet_volume{
+    DCM_FrameReferenceTime, DCM_ActualFrameDuration, DCM_DecayFactor, DCM_TriggerTime,
+    DCM_FrameTime, DCM_LowRRValue, DCM_HighRRValue};
+// clang-format on
+
+void carry(const Tags& from, const TagList& list, DcmItem& to) {
+  for (const DcmTagKey& tag : list) {
+    if (const DcmElement* element = from.find(tag)) {
+      auto* copy = static_cast<DcmElement*>(element->clone());
+      copy->loadAllDataIntoMemory();
+      to.insert(copy, true);
+    }
+  }
+}
+
+/// An enhanced file has these under other names.
+void carry_from_enhanced(const Tags& from, Modality modality, DcmItem& to) {
+  const auto fall_back = [&](const DcmTagKey& tag, const std::string& value) {
+    if (!to.tagExists(tag) && !value.empty()) {
+      put(to, tag, value);
+    }
+  };
+  constexpr std::size_t date_length = 8;
+  if (const std::string moment = from.word(DCM_FrameAcquisitionDateTime);
+      moment.size() > date_length) {
+    fall_back(DCM_AcquisitionDate, moment.substr(0, date_length));
+    fall_back(DCM_AcquisitionTime,
+              moment.substr(0, moment.find_first_of("+-")).substr(date_length));
+  }
+  if (modality != Modality::mr || from.has(DCM_ScanningSequence)) {
+    return;
+  }
+  const std::string echo = from.word(DCM_EchoPulseSequence);
+  fall_back(DCM_ScanningSequence, from.word(DCM_EchoPlanarPulseSequence) == "YES" ? "EP"
+                                  : echo == "SPIN"                                ? "SE"
+                                  : echo == "GRADIENT"                            ? "GR"
+                                                                                  : "RM");
+  fall_back(DCM_EchoTime, decimal_strings(from.numbers(DCM_EffectiveEchoTime)));
+  fall_back(DCM_TemporalPositionIdentifier, from.word(DCM_TemporalPositionIndex));
+  if (from.has(DCM_FrameType)) {
+    put(to, DCM_ImageType, from.word(DCM_FrameType) + '\\' + from.word(DCM_ComplexImageComponent));
+  }
+}
+
+void carry_series(const Tags& from, Modality modality, DcmItem& to) {
+  for (const std::uint16_t group : whole_groups) {
+    carry(from, from.keys_in(group), to);
+  }
+  carry(from, of_any_series, to);
+  carry(from, std::array{of_ct_series, of_mr_series, of_pet_series}.at(static_cast<int>(modality)),
+        to);
+  // A window is in the units of the rescaling, and PET has one for each slice.
+  if (modality != Modality::pet && !from.has(DCM_ModalityLUTSequence) &&
+      (modality == Modality::ct || !from.has(DCM_RealWorldValueMappingSequence))) {
+    carry(from, {DCM_WindowCenter, DCM_WindowWidth}, to);
+  }
+}
+
+/// The slice that was acquired first, whose times belong together.
+const Frame& earliest_of(const Volume& volume) {
+  return *std::ranges::min(volume, {}, [](const Part& part) {
+            return part.frame->acquisition.clock;
+          }).frame;
+}
+
+}  // namespace
+
+std::shared_ptr<const Heritage> Heritage::of(const std::vector<Volume>& volumes) {
+  constexpr std::array<std::string_view, 3> modalities{"CT", "MR", "PT"};
+  if (volumes[0].empty()) {
+    return nullptr;
+  }
+  const Instance& first = *volumes[0][0].frame->instance;
+  const auto* known = std::ranges::find(modalities, first.series.modality);
+  if (known == modalities.end() || first.segmentation != Segmentation::none) {
+    return nullptr;
+  }
+  const auto heritage = std::make_shared<Heritage>();
+  const Modality modality = heritage->modality = static_cast<Modality>(known - modalities.begin());
+  std::optional<DicomFile> file;
+  std::vector<Tags> frames;
+  for (const Volume& volume : volumes) {
+    const Frame& frame = earliest_of(volume);
+    if (!file || file->path() != frame.instance->path) {
+      frames = tags_of_frames(file.emplace(frame.instance->path).tags(), frame.instance->frames);
+    }
+    const Tags& tags = frames[std::min<std::size_t>(frame.number, frames.size() - 1)];
+    if (heritage->volumes_.empty()) {
+      carry_series(tags, modality, heritage->series_);
+    }
+    DcmDataset& own = heritage->volumes_.emplace_back();
+    carry(tags, of_any_volume, own);
+    carry(tags, std::array{TagList{}, of_mr_volume, of_pet_volume}.at(static_cast<int>(modality)),
+          own);
+    carry_from_enhanced(tags, modality, own);
+  }
+  return heritage;
+}
+
+DcmDataset Heritage::tags_for(std::size_t volume) const {
+  const std::scoped_lock lock(mutex_);
+  DcmDataset tags(series_);
+  DcmDataset& own = volumes_.at(volume);
+  for (DcmObject* each = nullptr; (each = own.nextInContainer(each)) != nullptr;) {
+    tags.insert(static_cast<DcmElement*>(each->clone()), true);
+  }
+  return tags;
+}
+
+}  // namespace texwarp::io::dicom

@@ -1,0 +1,24 @@
+// Scales resampled densities by the change of volume, so that their total is kept.
+#pragma once
+
+#include <vector>
+
+#include "io/image/image_header.hpp"
+
+namespace texwarp::io {
+
+class Modulation {
+ public:
+  /// Throws a `UsageError` unless the image holds quantities. `transform` is that of all frames.
+  Modulation(const ImageHeader& image, const Transform& transform, const Geometry& grid,
+             const Options& options);
+
+  /// `frame` is dense and real, and went through `own` after the transform. `inside` has a byte
+  /// for each of its samples, which is 0 where that holds the fill value.
+  void apply(const ImageView& frame, const Affine& own, const Buffer& inside) const;
+
+ private:
+  std::vector<float> determinants_;
+};
+
+}  // namespace texwarp::io

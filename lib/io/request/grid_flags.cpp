@@ -1,0 +1,151 @@
+#include "io/request/grid_flags.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/base/words.hpp"
+#include "io/request/flags.hpp"
+#include "io/request/orientation.hpp"
+#include "io/request/plane_transforms.hpp"
+#include "io/request/sampling_flags.hpp"
+
+namespace texwarp::io {
+namespace {
+
+Space regridded(Space space, const GridArguments& a) {
+  const int rank = space.geometry.size.rank();
+  expect_per_axis("--spacing", a.spacing.size(), rank);
+  expect_per_axis("--size", a.size.size(), rank);
+  const auto on_each_axis = []<class T>(const std::vector<T>& list) {
+    return std::array{list[0], list[1 % list.size()], list[2 % list.size()]};
+  };
+  const Alignment alignment = a.alignment.value_or(Alignment::centre);
+  if (!a.spacing.empty()) {
+    space.geometry = with_spacing(space.geometry, on_each_axis(a.spacing), alignment);
+  } else if (!a.size.empty()) {
+    space.geometry =
+        with_size(space.geometry, Size::of_rank(rank, on_each_axis(a.size)), alignment);
+  }
+  return space;
+}
+
+// A 2-D reference is a slice of a volume, and so is a 2-D input that says where it lies.
+Space reference_space(const fs::path& path, Space space, const ImageHeader& input) {
+  const int input_rank = input.rank();
+  const Size size = space.geometry.size;
+  for (int axis = input_rank; axis < size.rank(); ++axis) {
+    if (size[axis] > 1 && !input.space.placed) {
+      throw FileError(path, "a grid of ", to_text(size), " is no reference for a ", input_rank,
+                      "-D image that does not say where it lies");
+    }
+  }
+  // A 2-D reference with no thickness of its own must not count as a shrink across the slice.
+  if (size.rank() < input_rank && space.geometry.spacing[2] == 1) {
+    space.geometry.spacing[2] = std::min(1.0, std::ranges::min(input.geometry().spacing));
+  }
+  space.geometry = with_rank(space.geometry, std::max(input_rank, size.rank()));
+  return space;
+}
+
+}  // namespace
+
+void GridArguments::check(const TransformArguments& transform) const {
+  const bool regrids = !spacing.empty() || !size.empty();
+  if (!spacing.empty() && !size.empty()) {
+    throw UsageError("give only one of --spacing and --size");
+  }
+  if (reference && regrids && transform.homography) {
+    throw UsageError("--homography takes its canvas from only one of --reference and --size");
+  }
+  if (alignment && !regrids) {
+    throw UsageError("--align needs --spacing or --size");
+  }
+  if (!orientation.empty() && (reference || transform.homography)) {
+    throw UsageError("--orient does not go with --reference or --homography");
+  }
+  if (expand && (!transform.degrees || reference)) {
+    throw UsageError("--expand needs --rotate, and no --reference");
+  }
+}
+
+FlagGroup grid_flags(GridArguments& a) {
+  return {"Grid",
+          {{"-r,--reference", "IMAGE", "Use this image's grid (default: the input's)",
+            [&a](const std::string& value) { a.reference = {value}; }},
+           {"--spacing", "S[,S,S]", "Use this spacing, in millimetres",
+            [&a](const std::string& value) {
+              a.spacing = parse_numbers(value);
+              for (const double spacing : a.spacing) {
+                if (!std::isfinite(spacing) || spacing <= 0) {
+                  throw UsageError(text("a spacing must be above zero, not ", spacing));
+                }
+              }
+            }},
+           {"--size", "N[,N,N]", "Use this many samples",
+            [&a](const std::string& value) {
+              for (const std::string_view word : split(value, ',')) {
+                if (a.size.emplace_back(parse_count(word)) == 0) {
+                  throw UsageError("a size must be at least 1");
+                }
+              }
+            }},
+           {"--align", "WHAT", "--spacing and --size keep the centre (default) or the first voxel",
+            [&a](const std::string& value) {
+              if (value != "centre" && value != "center" && value != "first") {
+                throw UsageError(text("'", value, "' is not centre or first"));
+              }
+              a.alignment = value == "first" ? Alignment::first : Alignment::centre;
+            }},
+           {"--orient", "LETTERS", "Use the patient's axes, pointing this way: RAS, LPS, ...",
+            [&a](const std::string& value) { a.orientation = parse_orientation(value); }},
+           switch_flag("--expand", "Grow the grid to hold the corners that --rotate turns out",
+                       a.expand)}};
+}
+
+Space output_space(const GridArguments& arguments, const TransformArguments& transform,
+                   const ImageHeader& input, const ImageHeader* reference) {
+  if (arguments.reference && reference != nullptr) {
+    const Space space =
+        reference_space(arguments.reference->path, reference->regular_space(), input);
+    return transform.homography ? space : regridded(space, arguments);
+  }
+  Space space = input.regular_space();
+  if (!arguments.orientation.empty()) {
+    if (!space.placed) {
+      throw std::runtime_error("--orient needs an image that says how it lies in the patient");
+    }
+    space.geometry = oriented(space.geometry, arguments.orientation);
+  }
+  if (arguments.expand && input.rank() > 1) {
+    space.geometry = expanded_for_rotation(space.geometry, transform.degrees.value_or(0));
+  }
+  const Geometry before = space.geometry;
+  space = regridded(space, arguments);
+  // A homography has its own scale, so a size is only that of the canvas.
+  if (transform.homography && !arguments.size.empty()) {
+    space.geometry.spacing = before.spacing;
+    space.geometry.origin = before.origin;
+  }
+  return space;
+}
+
+Geometry input_grid(const TransformArguments& transform, const ImageHeader& input,
+                    const ImageHeader* reference, int rank) {
+  Geometry grid = with_rank(input.geometry(), rank);
+  if (reference == nullptr || transform.reads_files() || input.space.placed) {
+    return grid;
+  }
+  // Dots an inch say nothing of how two pictures lie on each other, unless both are scans of a
+  // page.
+  const Scale own = input.space.scale;
+  const Scale other = reference->space.scale;
+  const Geometry there = with_rank(reference->geometry(), rank);
+  const bool loose = !reference->space.placed;
+  if (grid.size == there.size ? own != Scale::physical || (loose && other != Scale::physical)
+                              : loose && (own == Scale::none || other == Scale::none)) {
+    return {grid.size, there.spacing, there.origin, there.direction};
+  }
+  return grid;
+}
+
+}  // namespace texwarp::io

@@ -1,0 +1,36 @@
+// The flags that choose the output's grid.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "io/base/grid.hpp"
+#include "io/image/image_header.hpp"
+#include "io/request/transform_flags.hpp"
+
+namespace texwarp::io {
+
+struct GridArguments {
+  std::optional<NamedImage> reference;
+  std::vector<double> spacing;
+  std::vector<Index> size;
+  std::optional<Alignment> alignment;
+  std::vector<Heading> orientation;
+  bool expand = false;
+
+  /// Throws a `UsageError` for flags that do not go together.
+  void check(const TransformArguments& transform) const;
+};
+
+FlagGroup grid_flags(GridArguments& arguments);
+
+/// `reference` is the header of that image, if there is one.
+Space output_space(const GridArguments& arguments, const TransformArguments& transform,
+                   const ImageHeader& input, const ImageHeader* reference);
+
+/// Where the input's samples lie, in the output's rank.
+Geometry input_grid(const TransformArguments& transform, const ImageHeader& input,
+                    const ImageHeader* reference, int rank);
+
+}  // namespace texwarp::io

@@ -1,0 +1,171 @@
+// FNIRT's warps. Each leads from FSL's coordinates of its reference to those of its input.
+#include <algorithm>
+#include <cmath>
+
+#include "io/base/memory.hpp"
+#include "io/nifti/nifti_header.hpp"
+#include "io/transforms/field_image.hpp"
+#include "io/transforms/vector_image.hpp"
+
+namespace texwarp::io {
+namespace {
+
+constexpr int fnirt_field_intent = 2006;
+constexpr int fnirt_cubic_intent = 2007;
+
+/// The mean change of the stored vectors for a step of 1 along each axis of the points, as columns.
+/// It is taken across the middle half of the grid, where the anatomy is.
+Square mean_slopes(const VectorImage& field) {
+  const Geometry& grid = field.view.geometry;
+  Square slopes{};
+  for (int axis = 0; axis < max_rank; ++axis) {
+    const Index low = grid.size[axis] / 4;
+    const Index high = grid.size[axis] - 1 - low;
+    // FSL's axes are those of the grid, though x may be reversed.
+    const double run = static_cast<double>(high - low) * step_along(grid, axis)[axis];
+    constexpr int lines = 5;
+    for (int line = 0; line < lines * lines; ++line) {
+      std::array<Index, max_rank> index{};
+      for (const auto& [other, n] : {std::pair{(axis + 1) % max_rank, line % lines},
+                                     std::pair{(axis + 2) % max_rank, line / lines}}) {
+        index[other] = grid.size[other] * (n + 2) / (lines + 3);
+      }
+      index[axis] = high;
+      const Vector last = field.at(index);
+      index[axis] = low;
+      slopes[axis] = slopes[axis] + (1 / (run * lines * lines)) * (last - field.at(index));
+    }
+  }
+  return slopes;
+}
+
+/// No header tells positions from displacements, but the wrong reading of a registration changes
+/// volumes eightfold, or to nothing.
+bool holds_positions(const VectorImage& field) {
+  const auto is_plausible = [](const Square& columns) {
+    constexpr double most_change = 3;
+    const double volume = dot(columns[0], cross(columns[1], columns[2]));
+    return volume > 1 / most_change && volume < most_change;
+  };
+  Square slopes = mean_slopes(field);
+  const bool as_positions = is_plausible(slopes);
+  for (int axis = 0; axis < max_rank; ++axis) {
+    slopes[axis][axis] += 1;
+  }
+  if (as_positions == is_plausible(slopes)) {
+    throw Flaw("does not show whether it holds displacements or positions; put fsl-relative: or ",
+               "fsl-absolute: before its name");
+  }
+  return as_positions;
+}
+
+/// Turns vectors on a grid in FSL's coordinates into a map between LPS points. As a map, it gives
+/// the fill value past its edge; displacements would jump there by the whole affine that they hold.
+TransformSteps as_map(VectorImage field, const Affine& added, const Space& fixed,
+                      const Space& moving) {
+  expect_usable(Convention::fsl, fixed, moving);
+  const Affine to_lps = to_coordinates(Convention::fsl, moving).inverse();
+  field.change_each([&](const Vector& point, const Vector& v) { return to_lps(added(point) + v); });
+  field.view.geometry =
+      moved_by(to_coordinates(Convention::fsl, fixed).inverse(), field.view.geometry);
+  return {{CoordinateMap{field.view}, field.storage}};
+}
+
+OpenTransform open_fnirt_field(const fs::path& path, ImageReader& reader, Convention convention) {
+  const Space& own = reader.header().space;
+  VectorImage field = VectorImage::read(path, reader, max_rank);
+  field.view.geometry = moved_by(to_coordinates(Convention::fsl, own), field.view.geometry);
+  const bool is_absolute = convention == Convention::fsl ? holds_positions(field)
+                                                         : convention == Convention::fsl_absolute;
+  const Affine added = is_absolute ? Affine::scaling({0, 0, 0}) : Affine{};
+  return {std::bind_front(as_map, field, added), Convention::fsl,
+          own.placed ? std::optional(own) : std::nullopt};
+}
+
+/// The qform's offsets hold the reference's size, and the intent's parameters its spacing.
+Geometry reference_of_coefficients(const nifti_2_header& fields) {
+  const Vector size{fields.qoffset_x, fields.qoffset_y, fields.qoffset_z};
+  const Vector spacing{fields.intent_p1, fields.intent_p2, fields.intent_p3};
+  for (int axis = 0; axis < max_rank; ++axis) {
+    const double knots = fields.pixdim[axis + 1];
+    const double needed = knots == 1 ? size[axis] : std::ceil(size[axis] / knots) + 1;
+    if (!(size[axis] >= 1 && size[axis] == std::floor(size[axis]) && knots >= 1 &&
+          needed <= static_cast<double>(fields.dim[axis + 1]) && spacing[axis] > 0 &&
+          std::isfinite(spacing[axis]))) {
+      throw Flaw("its header does not give the size and spacing of a reference that its ",
+                 "coefficients cover; was it saved again by a program other than FSL's?");
+    }
+  }
+  expect_memory(sizeof(Vector) * size[0] * size[1] * size[2], "the field of FNIRT's coefficients");
+  return {{static_cast<Index>(size[0]), static_cast<Index>(size[1]), static_cast<Index>(size[2])},
+          spacing};
+}
+
+void expect_same_extent(const Geometry& stated, const Geometry& given) {
+  for (int axis = 0; axis < max_rank; ++axis) {
+    const auto extent = [&](const Geometry& grid) {
+      return static_cast<double>(grid.size[axis]) * grid.spacing[axis];
+    };
+    if (std::abs(extent(stated) - extent(given)) >
+        1.01 * std::max(stated.spacing[axis], given.spacing[axis])) {
+      throw Flaw("FNIRT's reference had ", to_text(stated.size), " voxels of ", stated.spacing[0],
+                 " mm, which the image at that end does not match; name that reference with via:");
+    }
+  }
+}
+
+/// The spacing of the knots is in `pixdim`, in voxels, and the sform is FLIRT's initial matrix.
+OpenTransform open_fnirt_coefficients(const fs::path& path, ImageReader& reader) {
+  const nifti_2_header fields = std::any_cast<const NiftiSource&>(reader.header().metadata).fields;
+  const Geometry grid = reference_of_coefficients(fields);
+  const Affine initial{Matrix(std::array{std::to_array(fields.srow_x), std::to_array(fields.srow_y),
+                                         std::to_array(fields.srow_z)})};
+  if (is_singular(initial)) {
+    throw Flaw("its initial matrix is singular");
+  }
+  const VectorImage coefficients = VectorImage::read(path, reader, max_rank);
+  ImageView knots = coefficients.view;
+  knots.geometry = {knots.size()};
+  for (int axis = 0; axis < max_rank; ++axis) {
+    knots.geometry.spacing[axis] = fields.pixdim[axis + 1] * grid.spacing[axis];
+    // The second knot lies on the first voxel, unless each voxel has one.
+    knots.geometry.origin[axis] = fields.pixdim[axis + 1] == 1 ? 0 : -knots.geometry.spacing[axis];
+  }
+  const auto values = std::make_shared<Buffer>(grid.size.count() * max_rank * sizeof(float));
+  const VectorImage field{ImageView(values->as<float>(), grid.size, max_rank).with_geometry(grid),
+                          values};
+  resample(knots, {}, field.view,
+           {.boundary = Boundary::constant, .device = Device::cpu(), .prefilter = false});
+  return {[=](const Space& fixed, const Space& moving) {
+            // An image that only stands in for an unknown one is not placed.
+            if (fixed.placed) {
+              expect_same_extent(grid, fixed.geometry);
+            }
+            return as_map(field, initial.inverse(), fixed, moving);
+          },
+          Convention::fsl};
+}
+
+}  // namespace
+
+bool has_fnirt_coefficients(const NiftiContent& nifti) {
+  const int code = nifti.intent_code;
+  return (code > fnirt_field_intent && code <= 2009) || code == 2016 || code == 2017;
+}
+
+OpenTransform open_fnirt(const fs::path& path, ImageReader& reader, Convention convention) {
+  const NiftiContent& nifti = reader.header().nifti;
+  if (nifti.intent_code == fnirt_cubic_intent) {
+    return open_fnirt_coefficients(path, reader);
+  }
+  if (nifti.intent_code >= 2016 && nifti.intent_code <= 2018) {
+    throw Flaw("is TOPUP's map of frequencies, and no warp; `topup --dfout` writes those");
+  }
+  if (has_fnirt_coefficients(nifti)) {
+    throw Flaw("only FNIRT's cubic coefficients are supported; `fnirtfileutils --withaff` makes a ",
+               "field of others");
+  }
+  return open_fnirt_field(path, reader, convention);
+}
+
+}  // namespace texwarp::io

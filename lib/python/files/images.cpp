@@ -1,0 +1,170 @@
+// Between an image's header and arrays.
+#include <cstring>
+
+#include "files.hpp"
+#include "io/base/grid.hpp"
+#include "io/nifti/nifti_header.hpp"
+
+namespace texwarp::python {
+namespace {
+
+using io::HeldImage;
+
+nb::dlpack::dtype dtype_of(ElementType type) {
+  return io::visit_type(type, []<class T>(T) { return nb::dtype<T>(); });
+}
+
+/// What described other frames or channels is left behind.
+HeldImage with_samples(HeldImage image, const Samples& samples) {
+  io::ImageHeader& header = image.header;
+  const auto frames = static_cast<Index>(samples.shape(0));
+  const auto channels = static_cast<Index>(samples.shape(4));
+  if (channels != header.channels) {
+    header = {.space = header.space,
+              .channels = channels,
+              .time = header.time,
+              .content = channels > 1 ? io::Content::components : io::Content::intensity};
+  }
+  if (frames != header.frames()) {
+    header.time = header.time.value_or(io::TimeAxis{});
+    header.time->frames = frames;
+    header.time = frames > 1 ? header.time : std::nullopt;
+    header.gradients.clear();
+  }
+  if (type_of(samples) != header.type) {
+    header.type = type_of(samples);
+    header.palette.clear();
+    header.missing = io::is_integer(header.type) ? std::nullopt : header.missing;
+  }
+  header.scaling = {};
+  header.warnings.clear();
+  image.frames = static_cast<const std::byte*>(samples.data());
+  return image;
+}
+
+HeldImage with_grid(HeldImage image, const Samples& samples, int rank, const Rows& rows) {
+  const Geometry grid = grid_of(samples, rank, rows);
+  const Geometry& old = image.header.geometry();
+  // Far less than the rounding of any file, and far more than that of a trip through Python.
+  constexpr double unmoved = 1e-9;
+  if (grid.size != old.size || io::corner_distance(grid, old) > unmoved) {
+    io::Space space = image.header.space;
+    space.geometry = grid;
+    space.from_source.reset();
+    space.disagreement.clear();
+    space.placed = space.placed || old.size.rank() == 0;
+    image.header = image.header.placed_in(space);
+  }
+  return image;
+}
+
+HeldImage of_nifti(const nb::bytes& block) {
+  nifti_2_header fields{};
+  std::memcpy(&fields, block.data(), std::min(block.size(), sizeof fields));
+  HeldImage image;
+  io::reporting([&] { io::decode_nifti(fields, {}, image.header); });
+  return image;
+}
+
+nb::dict facts_of(const HeldImage& image) {
+  const io::ImageHeader& header = image.header;
+  constexpr std::array contents{"intensity", "labels",  "colour",    "vector",
+                                "tensor",    "complex", "components"};
+  nb::dict facts;
+  facts["format"] = std::string(image.format->name);
+  facts["content"] = contents.at(static_cast<int>(header.content));
+  const auto add_text = [&](const char* name, const std::string& value) {
+    if (!value.empty()) {
+      facts[name] = nb::bytes(value.data(), value.size()).attr("decode")("utf-8", "replace");
+    }
+  };
+  add_text("description", header.nifti.description);
+  add_text("patient", header.space.patient);
+  add_text("frame_of_reference", header.space.frame_of_reference);
+  if (header.time && header.time->kind == io::FrameKind::time) {
+    facts["time_step"] = header.time->step;
+    add_text("time_unit", header.time->unit_name());
+  }
+  if (!header.gradients.empty()) {
+    std::vector<std::pair<double, Vector>> gradients;
+    gradients.reserve(header.gradients.size());
+    for (const io::Gradient& gradient : header.gradients) {
+      gradients.emplace_back(gradient.b_value, gradient.direction);
+    }
+    facts["gradients"] = gradients;
+  }
+  if (!header.palette.empty()) {
+    facts["palette"] = header.palette;
+  }
+  return facts;
+}
+
+}  // namespace
+
+Rows rows_of(const Geometry& grid) {
+  return io::index_to_point(io::with_rank(grid, max_rank)).matrix();
+}
+
+Geometry grid_of(const Samples& samples, int rank, const Rows& rows) {
+  const Geometry indices{{samples.shape(3), samples.shape(2), samples.shape(1)}};
+  return io::with_rank(io::moved_by(Affine(rows), indices), rank);
+}
+
+ElementType type_of(const Samples& samples) {
+  using enum ElementType;
+  for (const ElementType type :
+       {uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64}) {
+    if (dtype_of(type) == samples.dtype()) {
+      return type;
+    }
+  }
+  throw Error(ErrorCode::invalid_argument, "no file format holds the array's element type");
+}
+
+nb::object array_of(const ImageView& view, std::shared_ptr<const void> owner) {
+  using Owner = std::shared_ptr<const void>;
+  const nb::capsule keeper(new Owner(std::move(owner)),
+                           [](void* held) noexcept { delete static_cast<Owner*>(held); });
+  const Size& size = view.size();
+  const auto count = [](Index length) { return static_cast<std::size_t>(length); };
+  return nb::ndarray<nb::numpy>(view.data,
+                                {count(view.items), count(size[2]), count(size[1]), count(size[0]),
+                                 count(view.channels)},
+                                keeper,
+                                {view.item_stride, view.strides[2], view.strides[1],
+                                 view.strides[0], view.channel_stride},
+                                dtype_of(view.type))
+      .cast();
+}
+
+nb::tuple to_python(io::WholeImage image, const io::Format& format) {
+  const auto whole = std::make_shared<io::WholeImage>(std::move(image));
+  return nb::make_tuple(HeldImage{whole->header, &format},
+                        array_of(whole->header.view(whole->frames), whole));
+}
+
+void bind_images(nb::module_& module) {
+  nb::class_<HeldImage>(module, "Header")
+      .def_static("plain", [] { return HeldImage{.format = &io::metaimage_format}; })
+      .def_static("of_nifti", of_nifti)
+      .def("with_samples", with_samples, nb::keep_alive<0, 2>())
+      .def("with_grid", with_grid)
+      .def("facts", facts_of)
+      .def_prop_ro("rank", [](const HeldImage& image) { return image.header.rank(); })
+      .def_prop_ro("rows", [](const HeldImage& image) { return rows_of(image.header.geometry()); })
+      .def_prop_ro("is_even",
+                   [](const HeldImage& image) { return image.header.slice_positions.empty(); })
+      .def_prop_ro("has_frames",
+                   [](const HeldImage& image) { return image.header.time.has_value(); })
+      .def_prop_ro("channels", [](const HeldImage& image) { return image.header.channels; })
+      .def_prop_ro("nifti_channels",
+                   [](const HeldImage& image) { return io::stored_channels(image.header); })
+      .def_prop_ro("nifti_block", [](const HeldImage& image) {
+        io::ImageHeader header = image.header;
+        header.nifti.version = 2;
+        const nifti_2_header fields = io::encode_nifti(header);
+        return nb::bytes(&fields, sizeof fields);
+      });
+}
+
+}  // namespace texwarp::python

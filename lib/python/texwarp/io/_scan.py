@@ -1,0 +1,133 @@
+"""An image in memory, with all that its file said."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import numpy as np
+
+from .._arrays.view import Floats
+from .._errors import ArgumentError, ArgumentTypeError
+from .._geometry import Geometry
+from ._native import files, five_axes, with_axes
+
+PICTURES = "PNG", "JPEG", "TIFF"
+
+
+class Metadata(Mapping[str, Any]):
+    """What a file says besides its values and its grid.
+
+    The entries are those that mean the same in every format: `format`, `content`, and where the
+    file has them `description`, `patient`, `frame_of_reference`, `time_step`, `time_unit`,
+    `gradients` (pairs of a b-value and an LPS direction) and `palette`. It also holds the format's
+    own tags, which `write` puts back where they still hold.
+    """
+
+    def __init__(self, header: Any = None) -> None:
+        self._header = files.Header.plain() if header is None else header
+        self._facts: dict[str, Any] = {} if header is None else header.facts()
+
+    def __getitem__(self, name: str) -> Any:
+        return self._facts[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._facts)
+
+    def __len__(self) -> int:
+        return len(self._facts)
+
+    def __repr__(self) -> str:
+        return f"Metadata({self._facts})"
+
+    def __deepcopy__(self, memo: Any) -> Metadata:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise ArgumentTypeError(
+            "a file's own tags cannot be pickled; send its path, or its array and its geometry"
+        )
+
+
+@dataclass(eq=False)
+class Scan:
+    """An image and where it lies. `dataclasses.replace(scan, array=...)` keeps the rest.
+
+    The axes of `array` are those that the usual reader of its format gives. For medical formats
+    they are x, y, z, then any frames, then any channels, as in nibabel. For PNG, JPEG and TIFF they
+    are frames, z, rows, columns and channels. `geometry` takes the indices of the axes in space, in
+    the array's order, to LPS millimetres.
+    """
+
+    array: Any
+    geometry: Geometry
+    metadata: Metadata = field(default_factory=Metadata)
+
+    @classmethod
+    def from_affine(cls, array: Any, affine: Any) -> Scan:
+        """From a volume or a series, and its matrix to RAS as nibabel has it."""
+        matrix = np.asarray(affine, float)
+        if matrix.shape != (4, 4):
+            raise ArgumentError(f"affine has the shape {matrix.shape}; it must be 4 x 4")
+        return cls(array, Geometry.from_affine(np.shape(array)[:3], TO_RAS @ matrix))
+
+    @property
+    def affine(self) -> Floats:
+        """From the indices of the axes in space to RAS millimetres. It is 4 x 4, as in nibabel."""
+        return TO_RAS @ self._matrix()
+
+    def _matrix(self) -> Floats:
+        """The file says where in space a 2-D image lies, though its geometry is 2-D."""
+        header, rank = self.metadata._header, len(self.geometry.shape)
+        matrix = homogeneous(header.rows) if header.rank == rank else np.eye(4)
+        own = self.geometry.affine
+        matrix[:, :rank] = matrix[:, :rank][:, :: self._order()]
+        matrix[: len(own) - 1, :rank], matrix[: len(own) - 1, 3] = own[:-1, :-1], own[:-1, -1]
+        return matrix
+
+    def _order(self) -> int:
+        return -1 if self.metadata.get("format") in PICTURES else 1
+
+    def _held(self) -> Any:
+        """The native image, which keeps its samples alive."""
+        header, shape, order = self.metadata._header, self.geometry.shape, self._order()
+        array = np.asarray(self.array)
+        if array.dtype.kind == "c":
+            array = np.stack([array.real, array.imag], -1)
+        extra = array.ndim - len(shape)
+        has_channels = extra == 2 or (extra == 1 and header.channels > 1)
+        axes = axes_of(len(shape), order, extra > has_channels, has_channels)
+        if len(axes) != array.ndim or shape != tuple(
+            n for n, letter in zip(array.shape, axes, strict=True) if letter in "xyz"
+        ):
+            raise ArgumentError(f"the array has the shape {array.shape}, but its grid is {shape}")
+        samples, matrix = five_axes(array, axes), self._matrix()
+        matrix[:, : len(shape)] = matrix[:, : len(shape)][:, ::order]
+        return header.with_grid(samples, len(shape), matrix[:3].tolist()).with_samples(samples)
+
+
+TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
+
+
+def homogeneous(rows: Any) -> Floats:
+    return np.vstack([rows, [0.0, 0.0, 0.0, 1.0]])
+
+
+def axes_of(rank: int, order: int, has_frames: bool, has_channels: bool) -> str:
+    return ("xyz"[:rank] + "t" * has_frames)[::order] + "c" * has_channels
+
+
+def geometry_of(samples: Any, rank: int, rows: Any, order: int = 1) -> Geometry:
+    columns = [*range(rank)][::order]
+    matrix = homogeneous(rows)[np.ix_([*range(rank), 3], [*columns, 3])]
+    return Geometry.from_affine([samples.shape[3 - axis] for axis in columns], matrix)
+
+
+def scan_of(header: Any, samples: Any) -> Scan:
+    metadata = Metadata(header)
+    order = -1 if metadata["format"] in PICTURES else 1
+    array = with_axes(samples, axes_of(header.rank, order, header.has_frames, header.channels > 1))
+    if metadata["content"] == "complex" and array.dtype.kind == "f":
+        array = array[..., 0] + 1j * array[..., 1]
+    return Scan(array, geometry_of(samples, header.rank, header.rows, order), metadata)
