@@ -21,6 +21,10 @@ foreach(part base files image nifti mgh raw nrrd metaimage dicom pictures transf
   add_subdirectory(${part})
 endforeach()
 
+if(NOT TEXWARP_BUILD_APPS)
+  return()
+endif()
+
 # What programs link. The command has the same code, and also uses what this one hides.
 add_library(texwarp_io SHARED api.cpp)
 add_library(texwarp::io ALIAS texwarp_io)
@@ -36,6 +40,4 @@ set_target_properties(texwarp_io PROPERTIES
   INSTALL_RPATH $ORIGIN
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
-if(TARGET texwarp)
-  install(TARGETS texwarp_io EXPORT texwarp)
-endif()
+install(TARGETS texwarp_io EXPORT texwarp)

@@ -244,7 +244,7 @@ TEST_F(Dicom, WhatCannotBeStackedIsAnError) {
   DicomFile{.position = {0.5, 0, 1}}.save("crooked/aside");
   EXPECT_TRUE(fails(1, "resample -i crooked -o out.nii", "aside: lies 0.5 pixels beside"));
   DicomFile{.image_type = "ORIGINAL\\MOSAIC"}.save("mosaic.dcm");
-  EXPECT_TRUE(fails(1, "resample -i mosaic.dcm -o out.nii", "mosaic of slices"));
+  EXPECT_TRUE(fails(1, "resample -i mosaic.dcm -o out.nii", "is a mosaic"));
   DicomFile{.spacing = {0, 1}}.save("flat.dcm");
   EXPECT_TRUE(fails(1, "resample -i flat.dcm -o out.nii", "spacing"));
   EXPECT_TRUE(fails(2, "resample -i twice/* -o out.nii", "give -i their folder"));

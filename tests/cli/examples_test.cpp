@@ -49,6 +49,8 @@ class Examples : public CommandTest {
     for (const char* name : {"bold_to_t1.mat", "bold_mcf.mat/MAT_0000", "bold_mcf.mat/MAT_0001"}) {
       write_bytes(name, "1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n");
     }
+    write_bytes("TransformParameters.1.txt",
+                "(Transform \"TranslationTransform\")\n(TransformParameters 1 0 0)\n");
     write_bytes("peaks.csv", "x,y,z\n1,2,3\n");
     ASSERT_TRUE(succeeds("ants -o 'Linear[0GenericAffine.mat]'"));
     fs::copy("0GenericAffine.mat", "reg_0GenericAffine.mat");
@@ -79,7 +81,7 @@ std::string script_of_console(const std::vector<std::string>& lines) {
 
 Page read_page(const fs::path& path) {
   const std::regex call(
-      R"(\s*(\$ )?(\S*/)?texwarp (resample|reslice|sample|ants|info|demo|--\w+)\b.*)");
+      R"(\s*(\$ )?(\S*/)?texwarp (resample|reslice|sample|transform|ants|info|demo|--\w+)\b.*)");
   const auto is_call = [&](const std::string& line) {
     return line.find("texwarp ") != std::string::npos && std::regex_match(line, call);
   };

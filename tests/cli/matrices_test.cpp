@@ -83,7 +83,7 @@ TEST_F(Matrices, NoUnitOfAnAxisMakesAMatrixSingularOrMendsOne) {
   }
 }
 
-TEST_F(Matrices, BracketsInvertAnAffineAndNothingElse) {
+TEST_F(Matrices, BracketsInvertAnAffine) {
   save_row("in.nii", {10, 20, 30, 40, 50}, lps);
   write_bytes("m.tfm", itk_affine("0.5 0 0 0 1 0 0 0 1 -0.5 0 0"));
   write_bytes("a, b.txt", "0.5 0 0 -0.5\n0 1 0 0\n0 0 1 0\n");
@@ -93,7 +93,7 @@ TEST_F(Matrices, BracketsInvertAnAffineAndNothingElse) {
   }
   ASSERT_TRUE(succeeds("resample -i in.nii -n linear -o out.nii -t [m.tfm,0] -t [m.tfm,1]"));
   EXPECT_THAT(NiftiFile::load("out.nii").values, ElementsAre(10, 20, 30, 40, 50));
-  EXPECT_TRUE(fails(1, "resample -i in.nii -o out.nii -t [in.nii,1]", "only a linear"));
+  EXPECT_TRUE(fails(1, "resample -i in.nii -o out.nii -t [in.nii,1]", "not a displacement field"));
   EXPECT_TRUE(fails(2, "resample -i in.nii -o out.nii -t [m.tfm,2]", "[FILE,1]"));
 }
 

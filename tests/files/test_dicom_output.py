@@ -10,6 +10,7 @@ import numpy as np
 import pydicom
 import pytest
 import SimpleITK as sitk
+from dicom_files import groups, image, item, noise, position, write
 from pydicom.uid import generate_uid
 from warps import placed, save, tool
 
@@ -142,6 +143,28 @@ def test_what_is_kept_and_what_is_new(texwarp, series):
     for name in "GantryDetectorTilt", "PixelPaddingValue", "ReconstructionDiameter", "TableHeight":
         assert name in old[0] and name not in new[0]
     assert not any(element.is_private for element in new[0].iterall())
+
+
+@pytest.mark.parametrize("kind", ["CT", "MR"])
+def test_an_enhanced_file_gives_classic_slices(texwarp, kind):
+    shared = {
+        "PixelValueTransformationSequence": item(RescaleSlope=2, RescaleIntercept=-1000),
+        "MREchoSequence": item(EffectiveEchoTime=4.5),
+        "CTXRayDetailsSequence": item(KVP=120),
+    }
+    tags = groups([position(2 * z) for z in range(6)], **shared)
+    tags |= {"StudyInstanceUID": "2.25.2", "FrameOfReferenceUID": "2.25.3", "Modality": kind}
+    storage = getattr(pydicom.uid, f"Enhanced{kind}ImageStorage")
+    write("in.dcm", image(noise((6, 8, 10)), storage, **tags))
+    texwarp("resample -i in.dcm --spacing 1.5 -u int16 -o expected.nii")
+    texwarp("resample -i in.dcm --spacing 1.5 -u int16 -o new --format dicom")
+    tool("dcm2niix -p n -b n -f back -o . new")
+    assert_same_image("back.nii", "expected.nii", 0)
+    first = slices_of("new")[0]
+    assert first.SOPClassUID == getattr(pydicom.uid, f"{kind}ImageStorage")
+    assert (first.KVP == 120) if kind == "CT" else (first.EchoTime == 4.5)
+    assert "SharedFunctionalGroupsSequence" not in first
+    assert errors_of(min(Path("new").iterdir())) <= errors_of("in.dcm")
 
 
 def test_pet_keeps_what_suv_needs(texwarp):

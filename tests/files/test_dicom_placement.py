@@ -72,6 +72,20 @@ def test_uneven_planes_of_a_dose(texwarp):
     assert dose.shape[2] == 6
 
 
+def test_thin_slices_among_thick_ones_are_low_passed(texwarp):
+    """Stripes that only the thin slices hold would alias; a slow wave in the thick ones stays."""
+    places = np.concatenate([np.arange(0, 60, 0.5), np.arange(60, 180, 3)])
+    values = 1000 + 500 * np.cos(2 * np.pi * places / np.where(places < 60, 2.7, 60))
+    for n, (z, value) in enumerate(zip(places, values, strict=True)):
+        save(f"scan/{n}.dcm", np.full((4, 4), round(value), "u2"), **at(z))
+    smooth, plain = (
+        to_nifti(texwarp, "scan", f"--spacing 1,1,3 {flag}").get_fdata()[2, 2] - 1000
+        for flag in ("-u float32", "--no-antialias")
+    )
+    assert abs(plain[3:17]).max() > 450 and abs(smooth[3:17]).max() < 25
+    assert_allclose(smooth[25:55], plain[25:55], atol=20)
+
+
 @pytest.mark.parametrize(
     ("tags", "cause"),
     [

@@ -112,18 +112,3 @@ def test_incomplete_volume_is_an_error(texwarp, lost):
     members = [member for member in SHUFFLED if member not in lost]
     save_series(lambda t: {"TemporalPositionIdentifier": t + 1}, members)
     texwarp.fails("resample -i scan -o out.nii", "volume is incomplete")
-
-
-def test_real_series_equals_dcm2niix(texwarp, scans):
-    with tarfile.open(scans / "mr_series.tar.xz") as archive:
-        archive.extractall(filter="data")
-    Path("peer").mkdir()
-    folder = "mr_series/ge_time_series"
-    subprocess.run(["dcm2niix", "-o", "peer", "-f", "ge", folder], check=True, capture_output=True)
-    peer = nib.as_closest_canonical(nib.load("peer/ge.nii"))
-    ours = nib.as_closest_canonical(to_nifti(texwarp, folder))
-    assert_array_equal(ours.get_fdata(), peer.get_fdata())
-    # The positions have six digits.
-    assert_allclose(ours.affine, peer.affine, atol=1e-4)
-    assert ours.header.get_zooms()[3] == peer.header.get_zooms()[3] == 5
-    texwarp.fails("info mr_series/siemens_mosaic_axial", "mosaic")

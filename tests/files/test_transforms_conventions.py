@@ -337,12 +337,11 @@ def test_ants_takes_the_components_of_a_ras_nrrd_as_itk_does(texwarp, kind):
 @pytest.mark.parametrize(
     ("typed", "values", "marks", "words"),
     [
-        ("w.nii", SHIFTS[:, :, :, 0], {"intent": "fnirt disp field"}, ["FNIRT"]),
-        ("lps:w.nii", SHIFTS[:, :, :, 0], {"intent": "fnirt cubic spline coef"}, ["FNIRT"]),
+        ("lps:w.nii", SHIFTS[:, :, :, 0], {"intent": "fnirt cubic spline coef"}, ["is fsl"]),
         ("w.nii", SHIFTS[:, :, :, 0], {}, ["FSL", "MRtrix"]),
-        ("fsl:w.nii", SHIFTS[:, :, :, 0], {}, ["not for warps"]),
+        ("index:w.nii", SHIFTS[:, :, :, 0], {}, ["not for warps"]),
         ("w.nii", SHIFTS, {}, ["AFNI"]),
-        ("w.nii", POSITIONS, {"intent": "vector", "intent_name": "NREG_TRANS"}, ["NiftyReg"]),
+        ("spm:w.nii", POSITIONS, {"intent": "vector", "intent_name": "NREG_TRANS"}, ["niftyreg"]),
         ("y_w.nii", SHIFTS, {"intent": "vector"}, ["itk:", "spm:"]),
     ],
 )

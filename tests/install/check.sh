@@ -81,11 +81,16 @@ case $step in
     { TEXWARP_DEVICE=cuda consumer/quick_start 2>&1 || true; } | grep 'made without CUDA'
     rm -r sdist prefix
     PYTHONPATH=site "$python" "$here/use_wheel.py"
+    if [[ -x $build/bin/texwarp ]]; then
+      printf 'NRRD0004\ntype: float\ndimension: 1\nsizes: 2\nencoding: ascii\n\n1 3\n' >in.nrrd
+      PYTHONPATH=site "$python" -c \
+        "import texwarp.io; assert texwarp.io.resample('in.nrrd', size=1, kernel='linear').array == 2"
+    fi
     ;;
   pip_git)
     "$python" -m venv environment
     quietly environment/bin/pip install "git+$(publish)" \
-      -Ccmake.define.TEXWARP_CUDA=OFF -Ccmake.build-type=Debug \
+      -Ccmake.define.TEXWARP_{CUDA,PYTHON_IO}=OFF -Ccmake.build-type=Debug \
       -Ccmake.define.CMAKE_CXX_FLAGS_DEBUG=$one_target
     environment/bin/python "$here/use_wheel.py"
     ;;

@@ -22,8 +22,8 @@ def on_the_cpu(monkeypatch):
 
 
 def test_docstrings():
-    for package in ("SimpleITK", "dask", "tqdm", "zarr"):
-        pytest.importorskip(package)
+    for package in ("SimpleITK", "dask", "texwarp.io", "tqdm", "zarr"):
+        pytest.importorskip(package, exc_type=ImportError)
     names = [each.name for each in pkgutil.walk_packages(texwarp.__path__, "texwarp.")]
     # It has no examples, and PyTorch may be absent.
     names = [name for name in names if not name.startswith("texwarp.torch")]

@@ -18,9 +18,9 @@ import texwarp
 from texwarp._pickles import Pickled
 
 RECORD = Path(__file__).with_name("surface.txt")
-MODULES = ["", ".cv", ".dask", ".ndimage", ".sitk", ".zarr"]
+MODULES = ["", ".cv", ".dask", ".io", ".ndimage", ".sitk", ".zarr"]
 # Users are given these, and never make them.
-NO_CONSTRUCTOR = ["DeviceValue", "Error", "Warper"]
+NO_CONSTRUCTOR = ["DeviceValue", "Error", "Metadata", "Warper"]
 
 
 def call_of(function):
@@ -101,8 +101,8 @@ def recorded():
 
 
 def test_the_surface_only_grows_and_is_all_recorded():
-    for package in ("SimpleITK", "dask", "tqdm", "zarr"):
-        pytest.importorskip(package)
+    for package in ("SimpleITK", "dask", "texwarp.io", "tqdm", "zarr"):
+        pytest.importorskip(package, exc_type=ImportError)
     now = surface()
     assert [
         name + old

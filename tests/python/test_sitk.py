@@ -54,7 +54,10 @@ SCAN = image_of(noise((9, 11, 13), "f4"))
 
 def compare(image, *arguments, exact=False, **options):
     ours = texwarp.sitk.Resample(image, *arguments, **options)
-    theirs = sitk.Resample(image, *arguments, **options)
+    assert_same_image(ours, sitk.Resample(image, *arguments, **options), image, exact)
+
+
+def assert_same_image(ours, theirs, image, exact=False):
     for getter in ("GetPixelID", "GetSize", "GetOrigin", "GetSpacing", "GetDirection"):
         assert getattr(ours, getter)() == getattr(theirs, getter)()
     arrays = [sitk.GetArrayFromImage(each) for each in (ours, theirs, image)]
@@ -182,6 +185,25 @@ def test_complex_pixels_which_simpleitk_takes_only_part_by_part():
     for part in (np.real, np.imag):
         theirs = sitk.GetArrayFromImage(sitk.Resample(image_of(part(waves)), rigid(2)))
         assert_agree(part(ours), theirs, waves)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"Transform": rigid(), "DefaultPixelValue": -3, "Interpolator": sitk.sitkBSpline},
+        {"Transform": warp(), "OutputPixelType": sitk.sitkInt16},
+        {"Size": (7, 6, 5), "OutputSpacing": (2, 2, 3), "UseNearestNeighborExtrapolator": True},
+    ],
+)
+def test_the_filter(settings):
+    results = []
+    for resampler in texwarp.sitk.ResampleImageFilter(), sitk.ResampleImageFilter():
+        resampler.SetReferenceImage(SCAN[1:, ::2])
+        for name, value in settings.items():
+            getattr(resampler, f"Set{name}")(value)
+        results.append(resampler.Execute(SCAN))
+    assert_same_image(*results, SCAN)
 
 
 def test_bad_arguments_are_named():

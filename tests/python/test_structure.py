@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 SOURCES = Path(__file__).parents[2] / "lib/python"
-PEERS = "cv", "dask", "ndimage", "sitk", "torch", "zarr"
+PEERS = "cv", "dask", "io", "ndimage", "sitk", "torch", "zarr"
 
 
 def modules():
@@ -55,14 +55,15 @@ def test_a_circle_inside_a_function_is_seen(line):
 
 
 def test_subpackages_stand_in_layers():
-    """Arrays are below all else, and only Dask's functions are built on another peer's."""
+    """Arrays are below all else, and few peers' functions are built on another's."""
+    built_on = {"dask": {"ndimage"}, "io": {"sitk"}}
     for name, imported in import_graph(list(modules())).items():
         own = name.partition(".")[2].partition(".")[0]
         used = {each.split(".")[1] for each in imported} - {own}
         if own == "_arrays":
             assert used <= {"_core", "_errors"}, name
         elif own:
-            assert used.intersection(PEERS) <= ({"ndimage"} if own == "dask" else set()), name
+            assert used.intersection(PEERS) <= built_on.get(own, set()), name
 
 
 def test_no_two_classes_share_a_name():

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "io/base/grid.hpp"
-#include "io/job/label_guess.hpp"
 
 namespace texwarp::cli {
 namespace {
@@ -109,11 +108,9 @@ std::vector<Panel> choose_panels(const ImageHeader& header) {
   return panels;
 }
 
-Layer::Layer(const ImageHeader& header, const Buffer& frames, const std::vector<Panel>& panels,
-             int threads)
-    : has_labels(header.content == Content::labels ||
-                 (header.channels == 1 && looks_like_labels(header, frames))),
-      channels(header.channels >= 3 ? 3 : 1) {
+Layer::Layer(const ImageHeader& header, const Buffer& frames, bool labels,
+             const std::vector<Panel>& panels, int threads)
+    : has_labels(labels), channels(header.channels >= 3 ? 3 : 1) {
   const Geometry grid = with_rank(header.geometry(), max_rank);
   ImageView image =
       ImageView(frames.as<void>(), header.type, grid.size, header.channels).with_geometry(grid);

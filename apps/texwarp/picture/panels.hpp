@@ -24,8 +24,8 @@ std::vector<Panel> choose_panels(const ImageHeader& header);
 
 /// What a first frame shows in each panel.
 struct Layer {
-  Layer(const ImageHeader& header, const Buffer& frames, const std::vector<Panel>& panels,
-        int threads);
+  Layer(const ImageHeader& header, const Buffer& frames, bool labels,
+        const std::vector<Panel>& panels, int threads);
 
   bool has_labels;
   /// The first as grey, or the first three as colours.

@@ -5,6 +5,7 @@
 #include <iomanip>
 #include <numbers>
 
+#include "io/job/label_guess.hpp"
 #include "picture/panels.hpp"
 
 namespace texwarp::cli {
@@ -115,10 +116,15 @@ std::string caption(const ImageHeader& header, const Layer& layer) {
 Canvas draw_preview(const ImageHeader& header, const Buffer& frames,
                     std::unique_ptr<ImageReader> reference, int threads) {
   const std::vector<Panel> panels = choose_panels(header);
-  std::vector<Layer> layers{{header, frames, panels, threads}};
+  const auto layer_of = [&](const ImageHeader& image, const Buffer& values) {
+    // A mask that its header does not mark would hide the other image in a checkerboard.
+    const bool is_mask = reference && image.channels == 1 && looks_like_labels(image, values);
+    return Layer(image, values, image.content == Content::labels || is_mask, panels, threads);
+  };
+  std::vector layers{layer_of(header, frames)};
   if (reference) {
     expect_room("the reference", reference->header(), 1);
-    layers.emplace_back(reference->header(), reference->read(1), panels, threads);
+    layers.push_back(layer_of(reference->header(), reference->read(1)));
   }
   int width = margin;
   int tallest = 0;

@@ -38,6 +38,8 @@ Tags Tags::overlaid(const Tags& groups) const {
                                      DCM_TemporalPositionSequence,
                                      DCM_CardiacSynchronizationSequence,
                                      DCM_RespiratorySynchronizationSequence,
+                                     DCM_CTXRayDetailsSequence,
+                                     DCM_CTReconstructionSequence,
                                      DCM_MRImageFrameTypeSequence,
                                      DCM_MRTimingAndRelatedParametersSequence,
                                      DCM_MREchoSequence,
