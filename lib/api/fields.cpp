@@ -46,4 +46,9 @@ void jacobian_determinant(const Transform& transform, const ImageView& determina
   answer(options, Kind::determinant, transform, determinant);
 }
 
+void jacobian_determinant(const Transform& transform, const Points& points,
+                          const ImageView& determinant, const Options& options) {
+  answer(options, Kind::determinant, transform, points, determinant);
+}
+
 }  // namespace texwarp

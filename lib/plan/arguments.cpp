@@ -300,12 +300,16 @@ Request query_request(Query::Kind kind, const Transform& transform, const Points
                       const ImageView& moved) {
   Request request{.purpose = Purpose::query, .query = {kind, points.rank}};
   take_points(request, points);
-  const Array table = real_output(moved, {points.rank, points.count}, 1, "moved");
-  request.output = table;
-  request.output.size = {{points.count, 1, 1}};
-  request.output.stride = {{table.stride[1], 0, 0}};
-  request.output.channels = points.rank;
-  request.output.channel_stride = table.stride[0];
+  if (kind == Query::Kind::determinant) {
+    request.output = real_output(moved, {points.count}, 1, "determinant");
+  } else {
+    const Array table = real_output(moved, {points.rank, points.count}, 1, "moved");
+    request.output = table;
+    request.output.size = {{points.count, 1, 1}};
+    request.output.stride = {{table.stride[1], 0, 0}};
+    request.output.channels = points.rank;
+    request.output.channel_stride = table.stride[0];
+  }
   take_queried(request, transform);
   return request;
 }

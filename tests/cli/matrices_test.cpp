@@ -113,7 +113,7 @@ TEST_F(Matrices, FslCountsScaledVoxelsAndFlipsRightHandedImages) {
   EXPECT_THAT(result("-i right.nii -r left.nii -t flirt.mat"), ElementsAre(0, 4, 3, 2));
   EXPECT_THAT(result("-i left.nii -r fine.nii -t [flirt.mat,1]"),
               ElementsAre(0, 4, 3.5, 3, 2.5, 2));
-  EXPECT_TRUE(fails(1, "resample -i left.nii -t flirt.mat -o out.nii", "add --fsl"));
+  EXPECT_TRUE(fails(1, "resample -i left.nii -t flirt.mat -o out.nii", "fsl: (FSL"));
   EXPECT_TRUE(fails(2, "resample -i left.nii -t flirt.mat --fsl -o out.nii", "needs --reference"));
   write_bytes("m.tfm", itk_affine("1 0 0 0 1 0 0 0 1 0 0 0"));
   EXPECT_TRUE(fails(1, "resample -i left.nii -r left.nii -t m.tfm --fsl -o out.nii", "not an FSL"));

@@ -190,6 +190,7 @@ def test_the_frame_of_reference_follows_the_move(texwarp):
         return frame
 
     assert frame_after("-r grid.nii") == own
+    assert frame_after("-r other") == own
     assert frame_after("-r other -t shift.tfm") == other
     assert frame_after("-t shift.tfm") not in (own, other)
     assert frame_after("-r grid.nii -t shift.tfm") not in (own, other)
@@ -204,6 +205,41 @@ def test_missing_values_become_padding_and_a_slab_has_its_thickness(texwarp):
     assert slices_of("slab")[0].SliceThickness == 9
 
 
+def edit(folder, change):
+    for path in Path(folder).iterdir():
+        tags = pydicom.dcmread(path)
+        tags.update(change(tags))
+        tags.save_as(path)
+
+
+def test_pet_that_needs_the_time_of_each_slice_is_refused(texwarp):
+    edit(write_pet("pet"), lambda tags: {"DecayCorrection": "NONE"})
+    texwarp("resample -i pet -o one_bed --format dicom")
+    edit("pet", lambda tags: {"AcquisitionTime": f"10{15 + tags.ImageIndex // 6}00"})
+    texwarp.fails("resample -i pet -o new --format dicom", "decay")
+
+
+def test_a_long_description_makes_room_for_the_mark(texwarp):
+    edit(write_pet("pet"), lambda tags: {"SeriesDescription": "Süd " * 15 + "Ende"})
+    texwarp("resample -i pet -o new --format dicom")
+    assert slices_of("new")[0].SeriesDescription == "Süd " * 13 + "resampled"
+
+
+def test_mapped_values_lose_the_unit_of_the_rescaling(texwarp):
+    mapping = item(
+        RealWorldValueFirstValueMapped=0,
+        RealWorldValueLastValueMapped=32767,
+        RealWorldValueIntercept=0.0,
+        RealWorldValueSlope=0.25,
+    )
+    own = {"RescaleType": "normalized", "RealWorldValueMappingSequence": [mapping]}
+    edit(write_pet("mr"), lambda tags: own | {"Modality": "MR", "PixelRepresentation": 0})
+    texwarp("resample -i mr -o new --format dicom")
+    first = slices_of("new")[0]
+    assert first.pixel_array.max() * first.RescaleSlope == pytest.approx(7500, rel=1e-4)
+    assert "RescaleType" not in first
+
+
 def test_several_inputs_get_a_folder_each(texwarp):
     texwarp(f"resample -i {write_pet('a')} {write_pet('b')} --size 4 -o new --format dicom")
     assert [len(slices_of(folder)) for folder in sorted(Path("new").iterdir())] == [4, 4]
@@ -213,6 +249,7 @@ def test_nothing_is_replaced_or_left_half_written(texwarp):
     write_pet("pet", 2)
     save("plain.nii", np.zeros((8, 8, 8)), np.eye(4))
     texwarp.fails("resample -i pet -o pet --format dicom", "not an empty folder")
+    texwarp.fails("resample -i pet -o pet/new --format dicom", "mix")
     texwarp.fails("resample -i pet -o plain.nii --format dicom", "folder", status=2)
     texwarp.fails("resample -i pet -o one.dcm", "--format dicom", status=2)
     texwarp.fails("resample -i pet -o new --format nifti", "extension", status=2)
@@ -221,11 +258,15 @@ def test_nothing_is_replaced_or_left_half_written(texwarp):
         "reslice -i pet --normal axial --preset bone -o new --format dicom", "window", status=2
     )
     # Only the second volume has values that this type cannot hold.
-    for path in Path("pet").iterdir():
-        tags = pydicom.dcmread(path)
-        tags.RescaleSlope = 9 if tags.FrameReferenceTime else 0.5
-        tags.save_as(path)
+    edit("pet", lambda tags: {"RescaleSlope": 9 if tags.FrameReferenceTime else 0.5})
     texwarp.fails("resample -i pet --modulate -u int16 -o new --format dicom", "int16")
     Path("new").mkdir()
     texwarp("resample -i pet -o new --format dicom")
     assert len(slices_of("new")) == 24
+
+
+def test_the_current_folder_is_not_replaced(texwarp, monkeypatch):
+    write_pet("pet")
+    Path("empty").mkdir()
+    monkeypatch.chdir("empty")
+    texwarp.fails("resample -i ../pet -o . --format dicom", "current folder")

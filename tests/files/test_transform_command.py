@@ -66,6 +66,46 @@ def test_the_jacobian(texwarp):
     np.testing.assert_allclose(nibabel.load("j.nii").get_fdata(), expected, rtol=1e-4)
 
 
+@pytest.mark.parametrize("kind", ["field", "function"])
+def test_the_jacobian_of_a_step_that_is_solved_point_by_point(texwarp, kind):
+    """Both scale by 1.1, and the field's grid is that of the result, so its faces count too."""
+    if kind == "field":
+        points = ras_points("warp.nii")
+        affine = nibabel.load("warp.nii").affine
+        save("wide.nii", (0.1 * TO_LPS * points)[..., None, :], affine, 1007)
+        chain, expected = "-t affine.tfm -t [wide.nii,1]", 1.2 * (0.99 + 0.01) / 1.1**3
+    else:
+        corners = 40.0 * np.array(list(np.ndindex(2, 2, 2))) - 20
+        Path("tps.tfm").write_text(
+            "#Insight Transform File V1.0\nTransform: ThinPlateSplineKernelTransform_double_3_3\n"
+            f"Parameters: {' '.join(map(str, 1.1 * corners.ravel()))}\n"
+            f"FixedParameters: {' '.join(map(str, corners.ravel()))}\n"
+        )
+        chain, expected = "-t tps.tfm", np.linalg.det(np.eye(3) * 1.1)
+    grid = "fixed.nii" if kind == "field" else "warp.nii"
+    assert texwarp(f"transform {chain} -r {grid} --jacobian j.nii").stderr == ""
+    np.testing.assert_allclose(nibabel.load("j.nii").get_fdata(), expected, rtol=1e-4)
+
+
+def test_an_inverse_modulates_rightly_up_to_the_edge_of_its_field(texwarp):
+    points, affine = ras_points("warp.nii"), nibabel.load("warp.nii").affine
+    save("narrow.nii", (-0.2 * TO_LPS * points)[..., None, :], affine, 1007)
+    save("ones.nii", np.ones((60, 60, 60)), placed((60, 60, 60), (2, 2, 2)))
+    texwarp("resample -i ones.nii -r warp.nii -t [narrow.nii,1] --modulate -o out.nii")
+    found = nibabel.load("out.nii").get_fdata()
+    np.testing.assert_allclose(found[3:-3, 3:-3, 3:-3], 0.8**-3, rtol=1e-4)
+    assert found.min() > 0.999 and found.max() < 0.8**-3 + 1e-3
+
+
+def test_a_planar_transform_without_an_image(texwarp):
+    sitk.WriteTransform(sitk.TranslationTransform(2, (1, 2)), "flat.tfm")
+    texwarp.fails("transform -t flat.tfm -o flat.mat", "is not given")
+    Image.new("L", (8, 8)).save("flat.png")
+    np.savetxt("four.txt", nibabel.affines.from_matvec(np.diag([2, 3, 1]), [4, 5, 0]))
+    texwarp("transform -t lps:four.txt -r flat.png -o four.tfm")
+    assert_near(sitk.ReadTransform("four.tfm").TransformPoint((1, 1)), (6, 8))
+
+
 def test_it_says_where_a_warp_folds(texwarp):
     warp, points = nibabel.load("warp.nii"), ras_points("warp.nii")
     bump = 14 * np.exp(-((points - [5, 10, -10]) ** 2).sum(-1) / 50)
@@ -73,6 +113,7 @@ def test_it_says_where_a_warp_folds(texwarp):
     for line in (
         "transform -t fold.nii -r warp.nii --invert -o back.nii",
         "transform -t fold.nii -r warp.nii --jacobian j.nii",
+        "transform -t [warp.nii,1] -t warp.nii -t fold.nii -r warp.nii --jacobian j.nii",
         "resample -i moving.nii -r fixed.nii -t [fold.nii,1] -o out.nii",
     ):
         place = re.search(r"folds at \d+ of 27000 .* worst at (.*) \(LPS", texwarp(line).stderr)[1]
@@ -118,6 +159,8 @@ def test_matrices_become_one_of_itk(texwarp):
         (f"{CHAIN} -r fixed.nii -o warp.nii", "reads", 1),
         (f"{CHAIN} -r fixed.nii --jacobian j.nii -o f.mat", "no matrix", 1),
         ("-t affine.tfm -o affine.tfm", "reads", 1),
+        (f"{CHAIN} --points p.csv -o moved.fcsv", "table", 2),
+        (f"{CHAIN} -r fixed.nii -o f.mgz", "displacement field", 2),
     ],
 )
 def test_refusals(texwarp, line, word, status):

@@ -99,6 +99,28 @@ def test_initial_transforms_in_a_folder_that_has_moved(texwarp, how):
     texwarp.fails("resample -i moving.nii -t elsewhere/T.1.txt -o out.nii", "rigid/T.0.txt")
 
 
+def test_a_copied_folder_whose_original_was_used_again(texwarp):
+    save_ends()
+    write("run/T.0.txt", EULER)
+    initial = {"InitialTransformParametersFileName": str(Path("run/T.0.txt").resolve())}
+    write("run/T.1.txt", SPLINE | initial)
+    shutil.copytree("run", "kept")
+    assert_near(landed(texwarp, "-t kept/T.1.txt"), by_transformix("run/T.1.txt"))
+    write("run/T.0.txt", KINDS["affine"])
+    texwarp.fails("resample -i moving.nii -t kept/T.1.txt -o out.nii", "kept/T.0.txt")
+
+
+def test_the_files_that_it_names_are_never_replaced(texwarp):
+    save_ends()
+    write("T.0.txt", EULER)
+    write("T.1.txt", KINDS["affine"] | {"InitialTransformParametersFileName": "T.0.txt"})
+    texwarp.fails("transform -t T.1.txt -o T.0.txt", "reads")
+    texwarp("transform -t T.1.txt -r fixed.nii -o field.nii")
+    field = {"DeformationFieldFileName": "field.nii", "DeformationFieldInterpolationOrder": 1}
+    write("F.txt", field | {"Transform": "DeformationFieldTransform", "TransformParameters": [0]})
+    texwarp.fails("resample -i moving.nii -t F.txt -o field.nii", "reads")
+
+
 def test_a_real_registration_and_its_inverse(texwarp):
     save_ends()
     for name, end in ("a.nii", "fixed.nii"), ("b.nii", "moving.nii"):

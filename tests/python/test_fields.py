@@ -131,6 +131,15 @@ def test_on_its_samples_a_field_has_central_differences(backend):
         assert_agree(backend.get(texwarp.jacobian_determinant(step, grid)), expected)
 
 
+def test_beside_a_nan_the_slope_is_one_sided(backend):
+    positions = np.moveaxis(np.indices((7, 8)), 0, -1) * [2.0, 3.0]
+    positions[3, 4] = positions[0] = np.nan
+    found = backend.get(texwarp.jacobian_determinant(CoordinateMap(backend.put(positions)), (7, 8)))
+    known = np.isfinite(positions[..., 0])
+    np.testing.assert_allclose(found[known], 6, rtol=1e-9)
+    assert np.isnan(found[~known]).all()
+
+
 def test_simpleitk_has_the_same_jacobian():
     sitk = pytest.importorskip("SimpleITK")
     grid = Geometry((20, 21, 22), (1.5, 0.8, 2))

@@ -205,6 +205,53 @@ def test_dicom_in_and_out():
     )
     bold = io.read(scan("mr_series/siemens_mosaic_axial"))
     assert (bold.array.shape, bold.metadata["time_step"]) == ((64, 64, 35, 2), 3)
+    with pytest.raises(texwarp.Error, match="1 volumes but its series had 2"):
+        io.write("mean", dataclasses.replace(bold, array=bold.array.mean(-1)), format="dicom")
+
+
+def test_a_new_array_loses_what_held_only_for_the_old_values():
+    with pytest.warns(UserWarning, match="uneven"):
+        ct = io.resample(io.read(scan("ct_tilted")), spacing=4)
+    away = texwarp.Affine.translation([40, 0, 0])
+
+    def fill_of(array):
+        moved = io.resample(dataclasses.replace(ct, array=array), transforms=away, kernel="linear")
+        return min(moved.array[0, 0, 0], moved.array[-1, 0, 0], key=lambda value: -abs(value))
+
+    assert fill_of(np.maximum(ct.array, -1000)) == -1024
+    assert fill_of((ct.array > 300).astype("f4")) == 0
+
+    labels = oblique((9, 9, 9), "u1")
+    labels.header.set_intent("label")
+    labels.to_filename("labels.nii")
+    shares = dataclasses.replace(io.read("labels.nii"), array=labels.get_fdata() / 7)
+    plain = io.Scan(shares.array, shares.geometry)
+    np.testing.assert_array_equal(*(io.resample(x, spacing=1).array for x in (shares, plain)))
+
+
+def test_fewer_volumes_lose_their_gradients_with_a_warning():
+    oblique((4, 4, 4, 3)).to_filename("dwi.nii")
+    np.savetxt("dwi.bval", [[0, 1000, 1000]])
+    np.savetxt("dwi.bvec", np.eye(3) * [0, 1, 1])
+    dwi = io.read("dwi.nii")
+    fewer = dataclasses.replace(dwi, array=dwi.array[..., 1:])
+    for call in lambda: io.write("fewer.nii", fewer), lambda: io.resample(fewer, spacing=1):
+        with pytest.warns(UserWarning, match="gradient table"):
+            call()
+
+
+def test_the_time_step_of_other_packages_is_written():
+    series = sitk.GetImageFromArray(np.ones((3, 4, 4, 4), "f4"), isVector=False)
+    series.SetSpacing([1, 1, 1, 2.5])
+    series.SetOrigin([0, 0, 0, 7])
+    io.write("a.nii", series)
+    header = nibabel.load("a.nii").header
+    assert (header.get_zooms()[3], header["toffset"]) == (2.5, 7)
+    mgh = nibabel.MGHImage(np.ones((4, 4, 4, 3), "f4"), np.eye(4))
+    mgh.header["tr"] = 2000
+    io.write("b.nii", mgh)
+    header = nibabel.load("b.nii").header
+    assert (header.get_zooms()[3], header.get_xyzt_units()[1]) == (2000, "msec")
 
 
 def test_errors_speak_of_python():
@@ -220,6 +267,13 @@ def test_errors_speak_of_python():
         (lambda: io.resample("a.nii", clip="no"), TypeError, "True or False"),
         (lambda: io.resample(np.zeros((3, 3, 3))), TypeError, "from_affine"),
         (lambda: io.resample("a.nii", transforms=[np.eye(4)]), TypeError, "bare matrix"),
+        (lambda: io.resample("a.nii", volume_transforms=[np.eye(4)]), TypeError, "name a file"),
+        (lambda: io.Scan.from_affine(np.ones((3, 3)), np.eye(4)), ValueError, "third axis"),
+        (
+            lambda: io.write("b.nii", io.Scan.from_affine(np.ones((3, 3, 3), "O"), np.eye(4))),
+            TypeError,
+            "holds object",
+        ),
         (lambda: io.resample("a.nii", spacing=1e-5), ValueError, "memory"),
         (lambda: io.read_transform("fsl:m.mat", fixed="a.nii"), ValueError, "needs moving"),
         (lambda: io.write("b.xyz", io.read("a.nii")), ValueError, "b.xyz"),

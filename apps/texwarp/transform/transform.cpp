@@ -6,6 +6,7 @@
 #include "io/base/words.hpp"
 #include "io/request/transform_flags.hpp"
 #include "io/transforms/folds.hpp"
+#include "io/transforms/jacobian.hpp"
 #include "io/transforms/transform_record.hpp"
 #include "sample/point_flags.hpp"
 #include "sample/table_output.hpp"
@@ -81,6 +82,15 @@ void check(const TransformCommand& a) {
         text("--output: ", a.output.string(), " is not named as ",
              a.points.empty() ? "an image or an ITK transform" : "a table or an image"));
   }
+  if (is_one_of(extension_of(a.output), ".json .fcsv")) {
+    throw UsageError("--output: points are written as a table, not as markups; name a .csv");
+  }
+  const Format* format = format_by_extension(a.output);
+  if (format != nullptr && format != &nifti_format && format != &nrrd_format &&
+      format != &metaimage_format) {
+    throw UsageError(text("--output: no program takes ", format->name,
+                          " for a displacement field; name a .nii.gz, .nrrd or .mha"));
+  }
 }
 
 std::optional<NamedImage> image_at(const fs::path& path) {
@@ -105,6 +115,13 @@ void warn_of_lost(std::size_t lost, std::size_t all) {
   }
 }
 
+void warn_of_lost(const ImageView& result) {
+  const std::span values(static_cast<const float*>(result.data), elements_of(result));
+  warn_of_lost(
+      std::ranges::count_if(values, [](float v) { return std::isnan(v); }) / result.channels,
+      result.size().count());
+}
+
 /// `fill(view)` sets the values.
 std::unique_ptr<ImageWriter> stage(const fs::path& path, const ImageHeader& header,
                                    const WriteOptions& writing,
@@ -118,26 +135,20 @@ std::unique_ptr<ImageWriter> stage(const fs::path& path, const ImageHeader& head
 
 void write_images(const TransformCommand& a, const TransformSteps& steps, const Space& space,
                   const WriteOptions& writing, std::vector<std::unique_ptr<ImageWriter>>& staged) {
-  const TransformChain chain = chain_on(space.geometry, steps, a.hardware);
   ImageHeader header{.space = space, .type = ElementType::float32};
   if (!a.jacobian.empty()) {
     staged.push_back(stage(a.jacobian, header, writing, [&](const ImageView& view) {
-      jacobian_determinant(chain.transform(), view, a.hardware);
-      // Reading has already said where the inverted ones fold.
-      if (std::ranges::none_of(steps, &TransformStep::inverted)) {
-        warn_of_folds(view, print_warning);
-      }
+      jacobian_of(steps, view, a.hardware);
+      warn_of_lost(view);
+      warn_of_folds(view, print_warning);
     }));
   }
   if (a.writes_field()) {
     header.channels = header.rank();
     header.content = Content::vector;
     staged.push_back(stage(a.output, header, writing, [&](const ImageView& view) {
-      displacement_field(chain.transform(), view, a.hardware);
-      const std::span values(static_cast<const float*>(view.data), elements_of(view));
-      warn_of_lost(
-          std::ranges::count_if(values, [](float v) { return std::isnan(v); }) / view.channels,
-          view.size().count());
+      displacement_field(chain_on(space.geometry, steps, a.hardware).transform(), view, a.hardware);
+      warn_of_lost(view);
     }));
   }
 }
@@ -147,8 +158,10 @@ void run(const TransformCommand& a) {
   const TransformContext context = context_between(image_at(a.reference), image_at(a.input),
                                                    a.reading, a.hardware, print_warning);
   const int rank = context.fixed.geometry.size.rank();
-  const TransformSteps steps = read_transforms(files_in_order(a), context).steps;
+  const ReadTransforms read = read_transforms(files_in_order(a), context);
+  const TransformSteps& steps = read.steps;
   Paths inputs = transform_paths({.files = a.files});
+  std::ranges::copy(read.other_files, std::back_inserter(inputs));
   inputs.insert(inputs.end(), {a.reference, a.input, a.points});
   inputs = files_of_all(inputs);
 

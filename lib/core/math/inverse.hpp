@@ -161,21 +161,34 @@ class FieldFunction {
     return value;
   }
 
+  struct Probe {
+    double coordinate;
+    Triple<double> value;
+  };
+
+  /// The field at `distance` from `x` along an axis, or at `x` if it has no value there.
+  [[nodiscard]] TEXWARP_INLINE Probe probe(const Triple<double>& x, int axis,
+                                           double distance) const {
+    Triple<double> there = x;
+    there[axis] += distance;
+    const Triple<double> value = field_at(there);
+    return is_finite(largest(value)) ? Probe{clamped(there)[axis], value}
+                                     : Probe{clamped(x)[axis], field_at(x)};
+  }
+
   /// By differences over `reach` on each side.
   [[nodiscard]] TEXWARP_INLINE AffineMap slopes(const Triple<double>& x, double reach) const {
     AffineMap map{};
     TEXWARP_NO_UNROLL
     for (int a = 0; a < max_rank; ++a) {
-      Triple<double> offset{};
-      offset[a] = reach;
-      const Triple<double> low = clamped(sum(x, -1, offset));
-      const Triple<double> high = clamped(sum(x, 1, offset));
-      const bool varies = a < rank_ && high[a] > low[a];
-      const Triple<double> rise = varies ? sum(field_at(high), -1, field_at(low)) : offset;
+      const Probe low = a < rank_ ? probe(x, a, -reach) : Probe{};
+      const Probe high = a < rank_ ? probe(x, a, reach) : Probe{};
+      const double run = high.coordinate - low.coordinate;
       for (int r = 0; r < max_rank; ++r) {
         // A map of one slice says nothing of the way across it, and is taken to keep that.
-        const bool keeps = displaces_ || !varies;
-        map.m[r][a] = (varies ? rise[r] / (high[a] - low[a]) : 0) + (keeps ? to_point_.m[r][a] : 0);
+        const bool keeps = displaces_ || !(run > 0);
+        map.m[r][a] =
+            (high.value[r] - low.value[r]) / (run > 0 ? run : 1) + (keeps ? to_point_.m[r][a] : 0);
       }
     }
     return map;

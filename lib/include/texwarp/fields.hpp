@@ -29,8 +29,13 @@ TEXWARP_API void inverse_points(const Transform& transform, const Points& points
 
 /// Sets `determinant` to that of the transform's Jacobian at the points of its grid: the volume in
 /// the input that a unit of volume there stands for. It is negative where the transform mirrors or
-/// folds. On the samples of a field, its slope is the central difference; at its ends, one-sided.
+/// folds. On the samples of a field, its slope is the central difference; at its ends and beside a
+/// NaN, one-sided.
 TEXWARP_API void jacobian_determinant(const Transform& transform, const ImageView& determinant,
                                       const Options& options = {});
+
+/// The same at a list of points. `determinant` has the size `{points.count}`.
+TEXWARP_API void jacobian_determinant(const Transform& transform, const Points& points,
+                                      const ImageView& determinant, const Options& options = {});
 
 }  // namespace texwarp

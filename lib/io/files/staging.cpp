@@ -130,6 +130,16 @@ void Staging::expect_empty_folder() const {
       fs::exists(target_, error) && !(fs::is_directory(target_) && fs::is_empty(target_, error))) {
     throw FileError(target_, "cannot write: it exists, and is not an empty folder");
   }
+  // A shell would be left in the folder that the new one replaces.
+  if (is_among(target_, {"."})) {
+    throw FileError(target_, "cannot write: it is the current folder; name a new one within it");
+  }
+  // A folder is read with all that lies below it.
+  for (fs::path above = target_; above.has_relative_path(); above = above.parent_path()) {
+    if (is_among(above, ownership_.inputs)) {
+      throw FileError(target_, "cannot write: it would mix a new series into ", above.string());
+    }
+  }
 }
 
 fs::path Staging::add_within(const fs::path& name) {

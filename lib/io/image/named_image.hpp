@@ -11,6 +11,8 @@ struct HeldImage {
   const Format* format = &nifti_format;
   /// One after another, as a reader gives them. They are borrowed.
   const std::byte* frames = nullptr;
+  /// How near its values came to the default fill when they were read, before any edit.
+  double gap_to_fill = 0;
 };
 
 struct NamedImage {

@@ -30,8 +30,8 @@ Job::Job(Source source, JobRequest request)
     throw UsageError("--argmax does not go with --volume-transforms");
   }
   const std::optional<Basis> basis = choose_turning();
-  if (request_.modulates) {
-    modulation_.emplace(input(), request_.transform, request_.space.geometry, source_.options);
+  if (request_.modulating) {
+    modulation_.emplace(input(), *request_.modulating, request_.space.geometry, source_.options);
     request_.storage.type = request_.storage.type.value_or(real_type_of(input()));
   }
   request_.storage.must_convert = request_.background != nullptr || turning_ || modulation_;

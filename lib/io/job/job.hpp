@@ -21,8 +21,8 @@ struct JobRequest {
   std::vector<Affine> frame_transforms;
   StorageWishes storage;
   Values values = Values::unsaid;
-  /// Whether values are scaled by the Jacobian.
-  bool modulates = false;
+  /// The steps of `transform`, if values are scaled by its Jacobian.
+  std::optional<TransformSteps> modulating;
   /// Under `Outside::keep`: an image on the output's grid, whose values are kept.
   ImageReader* background = nullptr;
   Tell warn = tell_nobody;

@@ -75,7 +75,8 @@ void convert_values(Storage& storage, const StorageWishes& wishes, const Tell& w
     std::ranges::replace(fill, *input.missing, NAN);
   } else if (is_integer(output.type)) {
     if (input.missing) {
-      std::ranges::replace_if(fill, [](double value) { return std::isnan(value); }, 0);
+      std::ranges::replace_if(
+          fill, [](double value) { return std::isnan(value); }, 0);
     }
     storage.mark = fill[0];
   }
@@ -140,8 +141,8 @@ Storage choose_storage(const Source& source, const Space& space, const StorageWi
     return storage;
   }
   if (inverted && !format.places.inverted_greys) {
-    warn(text("the input shows its least value as white, which ", format.name,
-              " cannot record; the values are kept"));
+    warn(text("the input shows its least value as white, which the ", format.name,
+              " output does not record; the values are kept"));
   }
   const bool holds_scaling =
       format.places.scaling || (format.keeps_scaling != nullptr && format.keeps_scaling(image));

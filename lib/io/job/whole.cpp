@@ -1,5 +1,7 @@
 #include "io/job/whole.hpp"
 
+#include <algorithm>
+
 #include "io/job/job.hpp"
 
 namespace texwarp::io {
@@ -29,6 +31,7 @@ void write_whole(const fs::path& path, const NamedImage& image, const Format* fo
            .storage = {&format_to_write(path, format)},
            .values = header.content == Content::components ? Values::channels : Values::unsaid,
            .warn = warn});
+  std::ranges::for_each(header.warnings, warn);
   ImageWriter writer(path, job.header(), {.warn = warn, .format = format});
   for (Index frame = 0; frame < header.frames(); ++frame) {
     writer.write(job.read(1));

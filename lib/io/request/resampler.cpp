@@ -19,11 +19,10 @@ bool moves(const TransformArguments& transform) {
 /// DICOM's name for the coordinates of the result; empty if they are new.
 std::string frame_of_reference(const TransformArguments& transform, const Space& input,
                                const std::optional<ImageHeader>& reference) {
-  if (reference && !reference->space.frame_of_reference.empty()) {
-    return reference->space.frame_of_reference;
+  if (transform.files.empty() && !transform.degrees && !transform.homography) {
+    return input.frame_of_reference;
   }
-  const bool stays = transform.files.empty() && !transform.degrees && !transform.homography;
-  return stays ? input.frame_of_reference : "";
+  return reference ? reference->space.frame_of_reference : "";
 }
 
 }  // namespace
@@ -58,7 +57,6 @@ JobRequest Resampler::request_for(const fs::path& path, const ImageHeader& input
   JobRequest request{.space = output_space(a_.grid, a_.transform, input, reference),
                      .storage = {.type = a_.type, .saturate = a_.saturate},
                      .values = a_.values,
-                     .modulates = a_.modulate,
                      .warn = [path, warn = audience_.warn](const std::string& line) {
                        warn(text(path.string(), ": ", line));
                      }};
@@ -70,6 +68,9 @@ JobRequest Resampler::request_for(const fs::path& path, const ImageHeader& input
   Space fixed = reference_ ? reference_->regular_space() : moving;
   fixed.geometry = with_rank(fixed.geometry, grid.size.rank());
   request.transform = transforms_.between(grid, fixed, moving);
+  if (a_.modulate) {
+    request.modulating = transforms_.latest().steps;
+  }
   request.frame_transforms = transforms_.for_frames(input);
   return request;
 }
@@ -139,6 +140,7 @@ double Resampler::run(const Resampling& resampling,
 WriteOptions Resampler::writing(const Resampling& resampling, const fs::path& output) const {
   const fs::path path = resampling.image.file();
   Paths images = transform_paths(a_.transform);
+  std::ranges::copy(transforms_.latest().other_files, std::back_inserter(images));
   images.push_back(path);
   images.push_back(a_.grid.reference.value_or(resampling.image).file());
   const bool is_canvas =

@@ -108,12 +108,14 @@ TransformContext context_between(const std::optional<NamedImage>& fixed,
 Transform TransformSource::between(const Geometry& output, const Space& fixed,
                                    const Space& moving) {
   if (arguments_.degrees) {
-    return rotation_between(output, moving.geometry, *arguments_.degrees);
+    read_.steps = {{rotation_between(output, moving.geometry, *arguments_.degrees)}};
+    return read_.steps[0].transform;
   }
   if (arguments_.homography) {
-    return homography_between(output, moving.geometry, *arguments_.homography);
+    read_.steps = {{homography_between(output, moving.geometry, *arguments_.homography)}};
+    return read_.steps[0].transform;
   }
-  if (!chain_ || depends_on_images_ || output.size != read_for_.size ||
+  if (!chain_ || read_.depends_on_images || output.size != read_for_.size ||
       corner_distance(output, read_for_) > 0) {
     std::vector<TransformPath> files;
     files.reserve(arguments_.files.size());
@@ -123,9 +125,9 @@ Transform TransformSource::between(const Geometry& output, const Space& fixed,
     context_.fixed = fixed;
     context_.moving = moving;
     chain_.reset();
-    const ReadTransforms read = read_transforms(files, context_);
-    chain_ = chain_on(output, read.steps, context_.hardware);
-    depends_on_images_ = read.depends_on_images;
+    read_ = {};
+    read_ = read_transforms(files, context_);
+    chain_ = chain_on(output, read_.steps, context_.hardware);
     read_for_ = output;
   }
   return chain_->transform();

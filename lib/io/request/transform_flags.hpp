@@ -51,14 +51,16 @@ class TransformSource {
   /// `moving` are the reference and the input as their files have them, in the rank of `output`;
   /// with no reference both are the input.
   Transform between(const Geometry& output, const Space& fixed, const Space& moving);
+  /// What `between` made its transform of.
+  [[nodiscard]] const ReadTransforms& latest() const { return read_; }
   /// One for each frame, to act last; or none.
   [[nodiscard]] std::vector<Affine> for_frames(const ImageHeader& input) const;
 
  private:
   const TransformArguments& arguments_;
   TransformContext context_;
+  ReadTransforms read_;
   std::optional<TransformChain> chain_;
-  bool depends_on_images_ = false;
   Geometry read_for_;
 };
 

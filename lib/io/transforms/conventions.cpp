@@ -63,7 +63,7 @@ std::string_view explanation_of(Convention convention) {
     case Convention::ras:
       return "ras: (RAS millimetres, as in MRtrix, NiftyReg, ITK-SNAP and nibabel)";
     case Convention::fsl:
-      return "fsl: (FSL's FLIRT; or add --fsl)";
+      return "fsl: (FSL's FLIRT)";
     case Convention::afni:
       return "afni: (AFNI)";
     default:

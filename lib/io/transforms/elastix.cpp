@@ -63,10 +63,10 @@ class ElastixChain {
 
   TransformSteps read(const fs::path& path) {
     constexpr std::size_t most_files = 200;
-    if (is_among(path, seen_) || seen_.size() == most_files) {
+    if (is_among(path, files) || files.size() >= most_files) {
       throw FileError(path, "its initial transforms lead back to it, or never end");
     }
-    seen_.push_back(path);
+    files.push_back(path);
     const std::string content = read_typed_text(path);
     if (!shows_elastix(content)) {
       throw FileError(path, "is named as an initial transform, but is not one of elastix's");
@@ -75,10 +75,12 @@ class ElastixChain {
   }
 
   bool ignores_directions = false;
+  /// All that have been read.
+  Paths files;
 
  private:
   /// elastix writes a path as it was typed, so a folder that has moved keeps only the name.
-  [[nodiscard]] fs::path find(const fs::path& holder, const std::string& typed) const {
+  static fs::path find(const fs::path& holder, const std::string& typed) {
     const fs::path named = replaced(typed, "\\", "/");
     const fs::path folder = holder.parent_path();
     // A relative path started in the folder where elastix ran, which is often above this one.
@@ -95,8 +97,21 @@ class ElastixChain {
     throw Flaw("names ", typed.substr(0, 200), ", which is neither there nor beside it");
   }
 
-  [[nodiscard]] TransformSteps own_steps(const fs::path& path,
-                                         const ElastixParameters& file) const {
+  /// A folder that was copied, and whose original was then used again, has two candidates. A name
+  /// that elastix gave to the stage before this one shows that they belong together.
+  static fs::path find_initial(const fs::path& holder, const std::string& typed) {
+    fs::path found = find(holder, typed);
+    const fs::path beside = holder.parent_path() / found.filename();
+    if (std::error_code absent; found.filename() < holder.filename() &&
+                                is_regular_file(beside, absent) &&
+                                read_typed_text(beside) != read_typed_text(found)) {
+      throw Flaw("names ", found.string(), " as its initial transform, but a different ",
+                 beside.string(), " lies beside it; put the path of the right one into the file");
+    }
+    return found;
+  }
+
+  [[nodiscard]] TransformSteps own_steps(const fs::path& path, const ElastixParameters& file) {
     const std::string kind = file.word("Transform");
     if (kind == "File" || file.has("TransformFileName")) {
       const fs::path other = data_file(path, file.word("TransformFileName"));
@@ -121,18 +136,19 @@ class ElastixChain {
     return itk_steps(path, {elastix_record(file, kind, rank_)}, rank_);
   }
 
-  [[nodiscard]] fs::path data_file(const fs::path& holder, const std::string& typed) const {
+  [[nodiscard]] fs::path data_file(const fs::path& holder, const std::string& typed) {
     fs::path file = find(holder, typed);
     if (options_.data_files == DataFiles::below_header) {
       expect_below_header(file, holder);
     }
+    files.push_back(file);
     return file;
   }
 
   TransformSteps with_initial(const fs::path& path, const ElastixParameters& file) {
     if (const std::string axes = file.word("FixedImageDimension", text(rank_));
         axes != text(rank_)) {
-      throw Flaw("is a ", axes.substr(0, 8), "-D transform, but the image is ", rank_, "-D");
+      throw Flaw(rank_mismatch(axes, rank_));
     }
     ignores_directions = ignores_directions || file.word("UseDirectionCosines") == "false";
     TransformSteps own = own_steps(path, file);
@@ -142,7 +158,7 @@ class ElastixChain {
     if (initial == "NoInitialTransform") {
       return own;
     }
-    TransformSteps steps = read(find(path, initial));
+    TransformSteps steps = read(find_initial(path, initial));
     const std::string how = file.word("HowToCombineTransforms", "Compose");
     if (how == "Compose") {
       steps.insert(steps.end(), own.begin(), own.end());
@@ -166,7 +182,6 @@ class ElastixChain {
 
   int rank_;
   ReadOptions options_;
-  Paths seen_;
 };
 
 }  // namespace
@@ -179,16 +194,18 @@ bool shows_elastix(std::string_view content) {
 OpenTransform open_elastix(const fs::path& path, int rank, const ReadOptions& options) {
   ElastixChain chain(rank, options);
   const TransformSteps steps = chain.read(path);
-  if (!chain.ignores_directions) {
-    return OpenTransform::of(steps);
+  OpenTransform open = OpenTransform::of(steps);
+  open.other_files = chain.files;
+  if (chain.ignores_directions) {
+    open.convention = Convention::elastix;
+    open.between = [steps](const Space& fixed, const Space& moving) {
+      TransformSteps all{{to_coordinates(Convention::elastix, fixed)}};
+      all.insert(all.end(), steps.begin(), steps.end());
+      all.push_back({to_coordinates(Convention::elastix, moving).inverse()});
+      return all;
+    };
   }
-  return {[steps](const Space& fixed, const Space& moving) {
-            TransformSteps all{{to_coordinates(Convention::elastix, fixed)}};
-            all.insert(all.end(), steps.begin(), steps.end());
-            all.push_back({to_coordinates(Convention::elastix, moving).inverse()});
-            return all;
-          },
-          Convention::elastix};
+  return open;
 }
 
 }  // namespace texwarp::io

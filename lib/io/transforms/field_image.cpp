@@ -186,7 +186,7 @@ OpenTransform open_field(const fs::path& path, ImageReader& reader, Convention c
   }
   const bool is_fsl = name_of(convention).starts_with("fsl");
   if ((is_fsl || convention == afni) && rank != max_rank) {
-    throw Flaw("is a 3-D transform, but the image is ", rank, "-D");
+    throw Flaw(rank_mismatch("3", rank));
   }
   if (is_fsl) {
     return open_fnirt(path, reader, convention);

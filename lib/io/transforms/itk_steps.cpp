@@ -108,7 +108,7 @@ void expect_rank(const std::string& type, int rank) {
     throw Flaw(type.substr(0, 80), " changes the number of axes");
   }
   if (parts[2] != std::to_string(rank) || rank < 2) {
-    throw Flaw("is a ", parts[2].substr(0, 8), "-D transform, but the image is ", rank, "-D");
+    throw Flaw(rank_mismatch(parts[2], rank));
   }
 }
 

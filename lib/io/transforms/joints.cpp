@@ -1,4 +1,6 @@
 // Joins the files of a chain. Some conventions need the image that lies between two of them.
+#include <algorithm>
+
 #include "io/base/grid.hpp"
 #include "io/transforms/read.hpp"
 
@@ -85,6 +87,7 @@ ReadTransforms read_transforms(const std::vector<TransformPath>& files,
       result.steps.push_back(std::move(step));
     }
     result.depends_on_images |= !link.convention || follows_grids(convention);
+    std::ranges::copy(link.other_files, std::back_inserter(result.other_files));
     previous = convention;
   }
   return result;

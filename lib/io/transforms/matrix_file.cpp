@@ -29,6 +29,13 @@ Affine to_affine(NumberRows rows, std::size_t rank) {
   return affine;
 }
 
+/// Four rows of four that leave z alone, as some programs write the matrix of a 2-D image.
+bool is_planar(const NumberRows& rows) {
+  const auto keeps_z = [&](int other) { return rows[2][other] == 0 && rows[other][2] == 0; };
+  return rows.size() == 4 && rows[0].size() == 4 && rows[2][2] == 1 &&
+         std::ranges::all_of(std::array{0, 1, 3}, keeps_z);
+}
+
 /// mrregister notes the centre of its rotation: "# centre: 0 -4 6".
 bool is_mrtrix_centre(std::string_view line) {
   if (!line.starts_with('#')) {
@@ -80,6 +87,10 @@ std::optional<Convention> convention_shown(const fs::path& path, std::string_vie
 }
 
 std::vector<Affine> affines_of(const NumberRows& rows, int rank) {
+  if (rank == 2 && is_planar(rows)) {
+    const auto in_plane = [&](int r) { return std::vector{rows[r][0], rows[r][1], rows[r][3]}; };
+    return {to_affine({in_plane(0), in_plane(1), in_plane(3)}, rank)};
+  }
   const auto height = static_cast<std::size_t>(rank);
   const std::size_t width = height + 1;
   const std::size_t found = rows[0].size();

@@ -15,6 +15,8 @@ struct OpenTransform {
   /// The image at an end, if the file itself shows it.
   std::optional<Space> fixed;
   std::optional<Space> moving;
+  /// Those that this file names, which were read too.
+  Paths other_files;
 
   /// For steps that are in LPS already.
   static OpenTransform of(TransformSteps steps) {

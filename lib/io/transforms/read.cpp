@@ -46,7 +46,7 @@ Contents read_numbers_of(const TransformPath& file, const TransformContext& cont
   if (shows_lta(path, content)) {
     expect_no_conflict(file, Convention::freesurfer);
     if (rank != max_rank) {
-      throw Flaw("is a 3-D transform, but the image is ", rank, "-D");
+      throw Flaw(rank_mismatch("3", rank));
     }
     return Matrices{parse_lta(content), Convention::freesurfer};
   }
@@ -160,7 +160,7 @@ OpenTransform open_transform(const TransformPath& file, const TransformContext& 
     });
     return inverse;
   };
-  return {between, forward.convention, forward.moving, forward.fixed};
+  return {between, forward.convention, forward.moving, forward.fixed, forward.other_files};
 }
 
 std::vector<Affine> read_transform_series(const TransformPath& source,

@@ -36,6 +36,8 @@ struct ReadTransforms {
   TransformSteps steps;
   /// If false, the files mean the same between any other two images.
   bool depends_on_images = false;
+  /// Those that the files name, which were read too.
+  Paths other_files;
 };
 
 /// The first file acts first on a point of the output.

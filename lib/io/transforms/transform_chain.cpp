@@ -45,8 +45,6 @@ void TransformChain::append(const TransformStep& step) {
   expect_memory(sizeof(Vector) * static_cast<double>(size.count()),
                 text("this kind of transform, on a grid of ", to_text(size), ","));
   const auto points = std::make_shared<std::vector<Vector>>(size.count());
-  // 25 MB of points: a GPU is sent the fields anew for each call.
-  constexpr Index points_per_call = Index{1} << 20U;
   for (Index first = 0; first < size.count(); first += points_per_call) {
     const Index count = std::min(points_per_call, size.count() - first);
     std::vector<Vector> some = grid_points(grid_, first, count);
@@ -60,7 +58,7 @@ void TransformChain::append(const TransformStep& step) {
           .with_strides({max_rank, max_rank * size[0], max_rank * size[0] * size[1]})};
 }
 
-std::optional<Affine> as_one_affine(const TransformSteps& steps) {
+std::optional<Transform> as_one_transform(const TransformSteps& steps) {
   Transform whole;
   for (const TransformStep& step : steps) {
     if (!step.is_plain()) {
@@ -68,7 +66,12 @@ std::optional<Affine> as_one_affine(const TransformSteps& steps) {
     }
     whole.append(step.transform);
   }
-  return as_affine(whole);
+  return whole;
+}
+
+std::optional<Affine> as_one_affine(const TransformSteps& steps) {
+  const std::optional<Transform> whole = as_one_transform(steps);
+  return whole ? as_affine(*whole) : std::nullopt;
 }
 
 TransformSteps inverse_of(const TransformSteps& steps) {

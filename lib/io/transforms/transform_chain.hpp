@@ -27,8 +27,17 @@ struct TransformStep {
 
 using TransformSteps = std::vector<TransformStep>;
 
+/// Why a file cannot be used. With no image at all, points have three coordinates.
+inline std::string rank_mismatch(std::string_view axes, int rank) {
+  return text("is a ", axes.substr(0, 8), "-D transform, but the image is ", rank, "-D",
+              rank == max_rank ? " or is not given" : "");
+}
+
 /// Many threads call `move` at once.
 TransformStep point_by_point(std::function<Vector(const Vector&)> move);
+
+/// 25 MB of points: a GPU is sent the fields anew for each call.
+constexpr Index points_per_call = Index{1} << 20U;
 
 /// Of the options, the device and the threads apply.
 void move_points(const TransformSteps& steps, std::vector<Vector>& points, int rank,
@@ -53,6 +62,9 @@ class TransformChain {
   Transform transform_;
   std::vector<std::shared_ptr<const void>> borrowed_;
 };
+
+/// Empty unless every step is plain. It borrows from them.
+std::optional<Transform> as_one_transform(const TransformSteps& steps);
 
 /// Empty unless every step is affine.
 std::optional<Affine> as_one_affine(const TransformSteps& steps);

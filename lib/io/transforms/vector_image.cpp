@@ -1,5 +1,6 @@
 #include "io/transforms/vector_image.hpp"
 
+#include "io/transforms/transform_chain.hpp"
 #include "platform/thread_pool.hpp"
 
 namespace texwarp::io {
@@ -24,7 +25,7 @@ VectorImage VectorImage::read(const fs::path& path, ImageReader& reader, int ran
                     header.summary());
   }
   if (components != rank) {
-    throw FileError(path, "is a ", components, "-D transform, but the image is ", rank, "-D");
+    throw FileError(path, rank_mismatch(text(components), rank));
   }
   expect_room(path, header, header.frames());
   const auto values = std::make_shared<Buffer>(reader.read(header.frames()));

@@ -1,4 +1,6 @@
 // Between an image's header and arrays.
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "files.hpp"
@@ -14,11 +16,49 @@ nb::dlpack::dtype dtype_of(ElementType type) {
   return io::visit_type(type, []<class T>(T) { return nb::dtype<T>(); });
 }
 
+template <class Visit>
+auto visit_values(const HeldImage& image, const Visit& visit) {
+  const io::ImageHeader& header = image.header;
+  return io::visit_type(header.type, [&]<class T>(T) {
+    return visit(std::span(reinterpret_cast<const T*>(image.frames),
+                           header.bytes(header.frames()) / sizeof(T)));
+  });
+}
+
+double gap_to_fill(const HeldImage& image) {
+  const double fill = image.header.default_fill;
+  return fill == 0 ? 0 : visit_values(image, [&](const auto values) {
+    double gap = HUGE_VAL;
+    for (const auto value : values) {
+      gap = std::min(gap, std::abs(static_cast<double>(value) - fill));
+    }
+    return gap;
+  });
+}
+
+/// The array may be a mask or a map that was made of what the file held.
+void check_meaning(HeldImage& image) {
+  io::ImageHeader& header = image.header;
+  if (gap_to_fill(image) > std::max(image.gap_to_fill, std::abs(header.default_fill) / 2)) {
+    header.default_fill = 0;
+    header.greys.reset();
+  }
+  const auto has_fractions = [](const auto values) {
+    return std::ranges::any_of(values, [](auto value) { return std::floor(value) < value; });
+  };
+  if (header.content == io::Content::labels && !io::is_integer(header.type) &&
+      visit_values(image, has_fractions)) {
+    header.content = io::Content::intensity;
+    header.nifti.intent_code = 0;
+  }
+}
+
 /// What described other frames or channels is left behind.
 HeldImage with_samples(HeldImage image, const Samples& samples) {
   io::ImageHeader& header = image.header;
   const auto frames = static_cast<Index>(samples.shape(0));
   const auto channels = static_cast<Index>(samples.shape(4));
+  const bool had_gradients = !header.gradients.empty();
   if (channels != header.channels) {
     header = {.space = header.space,
               .channels = channels,
@@ -38,7 +78,12 @@ HeldImage with_samples(HeldImage image, const Samples& samples) {
   }
   header.scaling = {};
   header.warnings.clear();
+  if (had_gradients && header.gradients.empty()) {
+    header.warnings.emplace_back(
+        "the array has other volumes than its file had, so the gradient table is left out");
+  }
   image.frames = static_cast<const std::byte*>(samples.data());
+  check_meaning(image);
   return image;
 }
 
@@ -55,6 +100,11 @@ HeldImage with_grid(HeldImage image, const Samples& samples, int rank, const Row
     space.placed = space.placed || old.size.rank() == 0;
     image.header = image.header.placed_in(space);
   }
+  return image;
+}
+
+HeldImage with_seconds(HeldImage image, Index frames, double start, double step) {
+  image.header.time = {frames, step, start, NIFTI_UNITS_SEC};
   return image;
 }
 
@@ -139,7 +189,8 @@ nb::object array_of(const ImageView& view, std::shared_ptr<const void> owner) {
 
 nb::tuple to_python(io::WholeImage image, const io::Format& format) {
   const auto whole = std::make_shared<io::WholeImage>(std::move(image));
-  return nb::make_tuple(HeldImage{whole->header, &format},
+  const double gap = gap_to_fill({whole->header, &format, whole->frames.data()});
+  return nb::make_tuple(HeldImage{whole->header, &format, nullptr, gap},
                         array_of(whole->header.view(whole->frames), whole));
 }
 
@@ -149,6 +200,7 @@ void bind_images(nb::module_& module) {
       .def_static("of_nifti", of_nifti)
       .def("with_samples", with_samples, nb::keep_alive<0, 2>())
       .def("with_grid", with_grid)
+      .def("with_seconds", with_seconds)
       .def("facts", facts_of)
       .def_prop_ro("rank", [](const HeldImage& image) { return image.header.rank(); })
       .def_prop_ro("rows", [](const HeldImage& image) { return rows_of(image.header.geometry()); })

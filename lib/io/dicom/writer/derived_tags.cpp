@@ -35,9 +35,11 @@ void name_series(DcmDataset& tags, const DerivedSeries& series) {
   const auto number = to_whole_number(value_of(tags, DCM_SeriesNumber)).value_or(0);
   put(tags, DCM_SeriesNumber, text(std::abs(number) % 1'000'000'000 + 10'000));
   constexpr std::string_view mark = "resampled";
-  constexpr std::size_t longest = 64;
-  if (const std::string old = value_of(tags, DCM_SeriesDescription);
-      old.size() + mark.size() < longest && !old.ends_with(mark)) {
+  constexpr std::size_t room = 64 - mark.size() - 1;
+  if (std::string old = value_of(tags, DCM_SeriesDescription); !old.ends_with(mark)) {
+    // A cut between words is none within a character, in any character set.
+    const std::size_t space = old.rfind(' ', room);
+    old.resize(old.size() <= room ? old.size() : space != std::string::npos ? space : room);
     put(tags, DCM_SeriesDescription, text(old, old.empty() ? "" : " ", mark));
   }
   if (DcmItem* related = nullptr;

@@ -31,7 +31,7 @@ const TagList of_any_series{
     DCM_ContrastBolusVolume, DCM_ContrastBolusStartTime, DCM_ContrastBolusTotalDose,
     DCM_BurnedInAnnotation, DCM_RecognizableVisualFeatures, DCM_LossyImageCompression,
     DCM_LossyImageCompressionRatio, DCM_LossyImageCompressionMethod,
-    DCM_LongitudinalTemporalInformationModified, DCM_ConvolutionKernel, DCM_RescaleType};
+    DCM_LongitudinalTemporalInformationModified, DCM_ConvolutionKernel};
 const TagList of_ct_series{DCM_KVP, DCM_FilterType, DCM_ScanOptions};
 const TagList of_mr_series{
     DCM_ScanningSequence, DCM_SequenceVariant, DCM_ScanOptions, DCM_MRAcquisitionType,
@@ -104,9 +104,12 @@ void carry_series(const Tags& from, Modality modality, DcmItem& to) {
   carry(from, of_any_series, to);
   carry(from, std::array{of_ct_series, of_mr_series, of_pet_series}.at(static_cast<int>(modality)),
         to);
-  // A window is in the units of the rescaling, and PET has one for each slice.
-  if (modality != Modality::pet && !from.has(DCM_ModalityLUTSequence) &&
-      (modality == Modality::ct || !from.has(DCM_RealWorldValueMappingSequence))) {
+  if (modality == Modality::mr && from.has(DCM_RealWorldValueMappingSequence)) {
+    return;
+  }
+  // These are in the units of the rescaling. PET has a window for each slice.
+  carry(from, {DCM_RescaleType}, to);
+  if (modality != Modality::pet && !from.has(DCM_ModalityLUTSequence)) {
     carry(from, {DCM_WindowCenter, DCM_WindowWidth}, to);
   }
 }
@@ -143,6 +146,11 @@ std::shared_ptr<const Heritage> Heritage::of(const std::vector<Volume>& volumes)
     if (heritage->volumes_.empty()) {
       carry_series(tags, modality, heritage->series_);
     }
+    const auto is_later = [&](const Part& part) {
+      return part.frame->acquisition.clock > frame.acquisition.clock;
+    };
+    heritage->decays_along_slices |=
+        tags.word(DCM_DecayCorrection) == "NONE" && std::ranges::any_of(volume, is_later);
     DcmDataset& own = heritage->volumes_.emplace_back();
     carry(tags, of_any_volume, own);
     carry(tags, std::array{TagList{}, of_mr_volume, of_pet_volume}.at(static_cast<int>(modality)),

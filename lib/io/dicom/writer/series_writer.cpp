@@ -168,10 +168,18 @@ class SeriesWriter final : public FrameWriter {
 
 std::unique_ptr<FrameWriter> create_series(const ImageHeader& header, const Destination& to) {
   const auto* heritage = std::any_cast<std::shared_ptr<const Heritage>>(&header.metadata);
-  if (heritage == nullptr || !*heritage || header.channels > 1 ||
-      std::cmp_not_equal((*heritage)->volumes(), header.frames())) {
+  if (heritage == nullptr || !*heritage || header.channels > 1) {
     throw FileError(to.path, "DICOM is written only from a CT, MR or PET scan that was read from ",
                     "DICOM, whose patient and study it takes");
+  }
+  if (std::cmp_not_equal((*heritage)->volumes(), header.frames())) {
+    throw FileError(to.path, "the image has ", header.frames(), " volumes but its series had ",
+                    (*heritage)->volumes(),
+                    ", so the times and echoes that DICOM needs are unknown");
+  }
+  if ((*heritage)->decays_along_slices) {
+    throw FileError(to.path, "the PET is not corrected for decay and its slices have different ",
+                    "times, which new slices cannot keep; an SUV from them would be wrong");
   }
   const Geometry& grid = header.geometry();
   if (!header.space.placed) {

@@ -25,6 +25,8 @@ class Heritage {
   [[nodiscard]] std::size_t volumes() const { return volumes_.size(); }
 
   Modality modality = Modality::ct;
+  /// Of PET whose values mean something only with the time of each slice.
+  bool decays_along_slices = false;
 
  private:
   /// DCMTK moves a cursor even as it reads.

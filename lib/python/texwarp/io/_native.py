@@ -63,6 +63,8 @@ def words_of(options: Mapping[str, Any]) -> list[tuple[str, str]]:
         if value is None:
             continue
         flag, is_switch = FLAGS.get(name, ("", True))
+        if name == "volume_transforms" and not is_file_name(value):
+            raise ArgumentTypeError(f"{name} must name a file or a folder of transforms")
         if not is_switch:
             words.append((flag, word_of(np.dtype(value).name if name == "dtype" else value)))
         elif not isinstance(value, bool | np.bool_):
@@ -113,6 +115,8 @@ def five_axes(array: Any, axes: str) -> Any:
     given = np.asarray(array)
     if given.ndim != len(axes) or given.size == 0:
         raise ArgumentError(f"the array has the shape {given.shape}, but needs the axes {axes}")
+    if given.dtype.kind not in "biuf":
+        raise ArgumentTypeError(f"the array holds {given.dtype}, where an image holds numbers")
     kind = {"b1": "u1", "f2": "f4"}.get(given.dtype.str[1:], given.dtype.newbyteorder("="))
     every = axes + "".join(letter for letter in "tzyxc" if letter not in axes)
     padded = given.reshape(given.shape + (1,) * (5 - given.ndim))

@@ -58,6 +58,8 @@ def from_nibabel(image: Any, values: bool) -> Any:
     else:
         fields.set_data_shape(image.shape)
         fields.set_zooms(stored.get_zooms())
+        if isinstance(image, nibabel.MGHImage):
+            fields.set_xyzt_units("mm", "msec")
     array = np.asanyarray(image.dataobj) if values else np.zeros(image.shape[:3], "u1", order="F")
     if array.dtype == np.float64 and nibabel.is_proxy(image.dataobj):
         # nibabel applies a scaling in double, and the command in float.
@@ -110,6 +112,8 @@ def from_sitk(image: Any) -> Any:
         array = np.stack([array.real, array.imag], -1)
     samples = five_axes(array, axes_of(rank, -1, axes == 4, array.ndim > axes))
     header = files.Header.plain().with_grid(samples, rank, matrix[:3].tolist())
+    if axes == 4:
+        header = header.with_seconds(len(samples), image.GetOrigin()[3], image.GetSpacing()[3])
     return header.with_samples(samples)
 
 

@@ -70,6 +70,10 @@ class Scan:
         matrix = np.asarray(affine, float)
         if matrix.shape != (4, 4):
             raise ArgumentError(f"affine has the shape {matrix.shape}; it must be 4 x 4")
+        if np.ndim(array) < 3:
+            raise ArgumentError(
+                f"the array has the shape {np.shape(array)}; give a slice a third axis of length 1"
+            )
         return cls(array, Geometry.from_affine(np.shape(array)[:3], TO_RAS @ matrix))
 
     @property
