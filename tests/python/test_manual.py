@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
@@ -27,12 +28,36 @@ RELEASED = list(ROOT.glob("tests/python/release-1.0/*.txt"))
 PAGES |= {f"1.0-{page.stem}": page.read_text() for page in RELEASED}
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 BLOCKS = [(name, *block) for name in sorted(PAGES) for block in FENCE.findall(PAGES[name])]
-SCRIPTS = [pytest.param(code, id=name) for name, kind, code in BLOCKS if kind == "python"]
+# The `python` blocks of each of these are one program. test_torch_manual.py runs PyTorch's.
+TUTORIALS = "start-cuda.md", "start-itk.md", "start-opencv.md", "start-pytorch.md"
+SCRIPTS = [
+    pytest.param(code, id=name)
+    for name, kind, code in BLOCKS
+    if kind == "python" and name not in TUTORIALS
+]
 ON_GPU = [each for each in SCRIPTS if "cupy" in each.values[0]]
 COMMANDS = re.findall(r"^ *(?:\$ )?python3? -m texwarp\.zarr (.*)", "\n".join(PAGES.values()), re.M)
+# Devices and instruction sets may round a pixel that lies at a half either way.
+PICTURE_TOLERANCE = 1
+CUBIC_2D = "texwarp::PolynomialSampler<2, 4, float>"
 
 
 pytestmark = pytest.mark.usefixtures("in_a_folder")
+
+
+def blocks_of(page, language):
+    return "".join(code for name, kind, code in BLOCKS if (name, kind) == (page, language))
+
+
+def follow_tutorial(page, capsys):
+    """Its program must print its `text` blocks, and write the picture that it shows."""
+    pillow = pytest.importorskip("PIL.Image")
+    exec(blocks_of(page, "python"), names := {})
+    assert capsys.readouterr().out == blocks_of(page, "text") != ""
+    (picture,) = re.findall(r"\]\(pictures/(.*?)\)", PAGES[page])
+    with pillow.open(picture) as made, pillow.open(ROOT / "docs/pictures" / picture) as shown:
+        np.testing.assert_allclose(np.int16(made), np.int16(shown), rtol=0, atol=PICTURE_TOLERANCE)
+    return names
 
 
 def test_no_python_is_outside_the_blocks_that_run():
@@ -77,10 +102,55 @@ def test_a_script_on_a_gpu(code):
     assert_agree(names["out"].get()[::2, ::2], names["image"].get())
 
 
+def test_the_opencv_tutorial(capsys):
+    pytest.importorskip("cv2", minversion="5")
+    names = follow_tutorial("start-opencv.md", capsys)
+    assert_agree(names["ours"], names["theirs"])
+
+
+def test_the_itk_tutorial(capsys):
+    pytest.importorskip("SimpleITK")
+    names = follow_tutorial("start-itk.md", capsys)
+    assert names["ours"].IsSameImageGeometryAs(names["fixed"])
+
+
+def test_the_cuda_tutorial(capsys):
+    need_gpu("cupy")
+    follow_tutorial("start-cuda.md", capsys)
+
+
+def test_the_cuda_tutorial_without_a_gpu(capsys, monkeypatch):
+    """NumPy stands in for CuPy, and the kernel's line of arithmetic is evaluated on the CPU."""
+
+    def raw_kernel(source, name, options):
+        position = re.search(r"= s(\(.*\));", source)[1].replace("f", "")
+
+        def launch(blocks, threads, arguments):
+            sampler, out = arguments
+            y, x = np.indices(blocks + threads)
+            out[:] = sampler.interpolant(np.stack(eval(position, {"x": x, "y": y})[::-1], -1))
+
+        return launch
+
+    cupy = SimpleNamespace(
+        RawKernel=raw_kernel, asarray=np.asarray, asnumpy=np.asarray, empty=np.empty, float32="f4"
+    )
+    monkeypatch.setenv("TEXWARP_DEVICE", "cpu")
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    monkeypatch.setattr(
+        texwarp.Interpolant, "sampler", lambda f: SimpleNamespace(ctype=CUBIC_2D, interpolant=f)
+    )
+    follow_tutorial("start-cuda.md", capsys)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "script",
-    [*ON_GPU, *(pytest.param(p, id=p.name) for p in sorted(ROOT.glob("samples/kernels/*.py")))],
+    [
+        *ON_GPU,
+        pytest.param(blocks_of("start-cuda.md", "python"), id="start-cuda.md"),
+        *(pytest.param(p, id=p.name) for p in sorted(ROOT.glob("samples/kernels/*.py"))),
+    ],
 )
 def test_a_scripts_kernel_compiles(script, monkeypatch):
     """It runs with stand-ins for the GPU's packages, until it hands its CUDA source to one."""
@@ -97,8 +167,8 @@ def test_a_scripts_kernel_compiles(script, monkeypatch):
     toolkit.cuda.CUSource = compile_source
     for name in ("cupy", "numba", "pycuda", "pycuda.autoinit", "pycuda.compiler", "pycuda.driver"):
         monkeypatch.setitem(sys.modules, name, toolkit)
-    ctype = "texwarp::PolynomialSampler<2, 4, float>"
-    toolkit.sampler.return_value = image_sampler(bytes(size_of(ctype)), ctype, None, 2, False)
+    toolkit.sampler.return_value = image_sampler(bytes(size_of(CUBIC_2D)), CUBIC_2D, None, 2, False)
+    monkeypatch.setattr(texwarp, "resize", mock.Mock())
     monkeypatch.setattr(texwarp, "Interpolant", lambda *arguments, **options: toolkit)
     with pytest.raises(SystemExit):
         runpy.run_path(script) if isinstance(script, Path) else exec(script, {})
