@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 # C is for the HDF5 check inside ITK's package.
-project(texwarp VERSION 1.1.0 LANGUAGES C CXX
+project(texwarp VERSION 2.0.0 LANGUAGES C CXX
         DESCRIPTION "Image and volume resampling on GPU textures and on the CPU")
 
-option(TEXWARP_BUILD_APPS "Build the texwarp command and the ITK plugin" ${PROJECT_IS_TOP_LEVEL})
+option(TEXWARP_BUILD_APPS "Build the texwarp command and the file library" ${PROJECT_IS_TOP_LEVEL})
+option(TEXWARP_BUILD_ITK_PLUGIN "Build the ITK plugin, if ITK is found" ${TEXWARP_BUILD_APPS})
 option(TEXWARP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TEXWARP_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(TEXWARP_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -28,7 +29,10 @@ if(TEXWARP_BUILD_PYTHON)
   add_subdirectory(lib/python)
 endif()
 if(TEXWARP_BUILD_APPS)
-  add_subdirectory(apps)
+  add_subdirectory(apps/texwarp)
+endif()
+if(TEXWARP_BUILD_ITK_PLUGIN)
+  add_subdirectory(apps/itk_plugin)
 endif()
 if(TEXWARP_BUILD_SAMPLES)
   add_subdirectory(samples)

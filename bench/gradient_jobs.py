@@ -16,6 +16,7 @@ from user_jobs.timing import timed
 
 import texwarp
 import texwarp.torch
+from texwarp.names import KernelText
 
 F = torch.nn.functional
 SCAN = 160, 192, 224
@@ -162,7 +163,7 @@ def registration(row: str, data: Data, kernel: str) -> Result:
         return Timing(name, ms, error=(ours - true).norm(dim=1)[fixed[:, 0] > 0.5].mean().item())
 
     timings = (
-        run("texwarp", functools.partial(texwarp.torch.warp, kernel=kernel)),
+        run("texwarp", functools.partial(texwarp.torch.warp, kernel=KernelText(kernel))),
         run("PyTorch, linear", warp_by_grid_sample),
     )
     return Result(row, *timings, notes=notes)

@@ -24,7 +24,7 @@ target_include_directories(texwarp
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texwarp PRIVATE hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(core/names.cpp PROPERTIES
+set_source_files_properties(core/names.cpp api/c/calls.cpp PROPERTIES
   COMPILE_DEFINITIONS TEXWARP_VERSION="${PROJECT_VERSION}")
 # The first undoes a parent project's -ffast-math, which would lose NaN. The others change no result:
 # they let floor and rint be inlined and vectorised.
@@ -50,7 +50,8 @@ set_target_properties(texwarp PROPERTIES
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/texwarp)
-write_basic_package_version_file(texwarpConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+# A project that asks for 1.0 still compiles.
+write_basic_package_version_file(texwarpConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS texwarp EXPORT texwarp)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT texwarp NAMESPACE texwarp:: FILE texwarpConfig.cmake DESTINATION ${package_folder})

@@ -16,6 +16,14 @@ if(TEXWARP_BUILD_TESTS)
   set_tests_properties(sample_rotations PROPERTIES PASS_REGULAR_EXPRESSION "wrote rotations.png")
 endif()
 
+add_executable(points_in_c c/points.c)
+target_link_libraries(points_in_c PRIVATE texwarp::texwarp m)
+target_compile_options(points_in_c PRIVATE -Wall -pedantic-errors)
+set_target_properties(points_in_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+if(TEXWARP_BUILD_TESTS)
+  add_test(NAME sample_points_in_c COMMAND points_in_c)
+endif()
+
 add_subdirectory(opencv)
 
 if(TEXWARP_HAS_CUDA)

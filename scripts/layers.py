@@ -26,11 +26,11 @@ MAY_INCLUDE = {
 }
 
 # Those that the manual tells users to include.
-DOCUMENTED = ["texwarp.hpp", "io.hpp", "itk.hpp", "opencv.hpp", "device.cuh"]
+DOCUMENTED = ["texwarp.hpp", "texwarp.h", "io.hpp", "itk.hpp", "opencv.hpp", "device.cuh"]
 
 MAY_USE_THE_SYSTEM = ["platform", "io"]
 # Outside them, a header whose name ends in .h must be of one of these libraries.
-PORTABLE = re.compile(r"hwy/|cuda\w*\.h|driver_types\.h|itk\w+\.h|nanobind/")
+PORTABLE = re.compile(r"(hwy|nanobind|texwarp)/|(cuda\w*|driver_types|itk\w+|stddef|stdint)\.h")
 
 
 def sources(folder: str) -> list[Path]:

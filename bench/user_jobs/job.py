@@ -9,6 +9,7 @@ import numpy as np
 
 import texwarp
 from texwarp import cv
+from texwarp.names import KernelText
 
 Call = Callable[[], Any]
 
@@ -86,7 +87,7 @@ def texwarp_call(job: Job, array_of: Callable[[Any], Any]) -> Call:
         size = grid[::-1]
         return lambda: cv.resize(array, size, interpolation=cv.INTER_AREA)
     if job.through in ("values", "derivatives"):
-        function, points = texwarp.Interpolant(array, kernel=job.kernel), chain[0].field
+        function, points = texwarp.Interpolant(array, kernel=KernelText(job.kernel)), chain[0].field
         method = function if job.through == "values" else function.derivatives
         return lambda: method(points)
 

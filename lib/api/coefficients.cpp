@@ -1,7 +1,7 @@
 // The prefilter on its own.
 #include <texwarp/coefficients.hpp>
 
-#include "api/call.hpp"
+#include "core/guarded.hpp"
 #include "plan/engine.hpp"
 
 namespace texwarp {

@@ -2,7 +2,7 @@
 #include <texwarp/fields.hpp>
 #include <texwarp/resample.hpp>
 
-#include "api/call.hpp"
+#include "core/guarded.hpp"
 #include "plan/arguments.hpp"
 #include "plan/engine.hpp"
 

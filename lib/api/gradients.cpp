@@ -1,7 +1,7 @@
 // The adjoint, and the gradients at positions.
 #include "api/gradients.hpp"
 
-#include "api/call.hpp"
+#include "core/guarded.hpp"
 #include "plan/arguments.hpp"
 #include "plan/engine.hpp"
 

@@ -2,8 +2,8 @@
 #include <mutex>
 #include <texwarp/texwarp.hpp>
 
-#include "api/call.hpp"
 #include "core/affine_map.hpp"
+#include "core/guarded.hpp"
 #include "core/sampler_value.hpp"
 #include "plan/arguments.hpp"
 #include "plan/engine.hpp"

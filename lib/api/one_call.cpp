@@ -3,9 +3,9 @@
 
 #include <texwarp/resample.hpp>
 
-#include "api/call.hpp"
 #include "api/inquiries.hpp"
 #include "core/affine_map.hpp"
+#include "core/guarded.hpp"
 #include "plan/engine.hpp"
 #include "plan/placement.hpp"
 #include "plan/tiling/reach.hpp"

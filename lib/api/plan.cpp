@@ -1,8 +1,8 @@
 #include <mutex>
 #include <texwarp/plan.hpp>
 
-#include "api/call.hpp"
 #include "api/layouts.hpp"
+#include "core/guarded.hpp"
 #include "plan/arguments.hpp"
 #include "plan/budget.hpp"
 #include "plan/engine.hpp"

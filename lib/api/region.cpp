@@ -1,9 +1,9 @@
 #include <texwarp/detail/region.hpp>
 
-#include "api/call.hpp"
 #include "api/inquiries.hpp"
 #include "api/scipy_modes.hpp"
 #include "core/affine_map.hpp"
+#include "core/guarded.hpp"
 #include "core/shrink.hpp"
 #include "plan/arguments.hpp"
 #include "plan/placement.hpp"

@@ -1,7 +1,9 @@
 #include "plan/engine.hpp"
 
+#include "core/guarded.hpp"
 #include "plan/budget.hpp"
 #include "plan/placement.hpp"
+#include "platform/host_memory.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -115,10 +117,11 @@ void run_within_memory(const Request& request, const Queue& queue, const Executi
   }
   // If a device has run out with less than this to go on, smaller tiles will not help.
   const double least_to_try = std::min<double>(1 << 20, route.total_bytes() / 16);
-  for (;; block.reset()) {
+  for (;;) {
     try {
       block = block ? block : new_block(route, queue, how.kept);
-      run_in(*block, route, request, queue);
+      // The block may have left no room for the small buffers that threads make as they go.
+      guarded([&] { run_in(*block, route, request, queue); });
       return;
     } catch (const Error& error) {
       const double tried = route.total_bytes();
@@ -127,6 +130,8 @@ void run_within_memory(const Request& request, const Queue& queue, const Executi
           how.lent.data != nullptr) {
         throw;
       }
+      block.reset();
+      cpu::release_cached_memory();
       std::optional<Route> leaner = whole ? choose_path(request, queue, {tried - 1}) : std::nullopt;
       if (!leaner && tried <= 2 * least_to_try) {
         throw;

@@ -1,5 +1,5 @@
 // The two public faces of `detail::Splines`.
-#include "api/call.hpp"
+#include "core/guarded.hpp"
 #include "splines/splines.hpp"
 
 namespace texwarp {

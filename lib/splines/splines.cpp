@@ -4,7 +4,7 @@
 #include <limits>
 #include <unordered_map>
 
-#include "api/call.hpp"
+#include "core/guarded.hpp"
 #include "plan/engine.hpp"
 #include "plan/placement.hpp"
 #include "plan/staging.hpp"

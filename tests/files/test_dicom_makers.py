@@ -60,7 +60,8 @@ def test_real_time_series(texwarp, mr, name):
 def test_a_diffusion_mosaic(texwarp, has_plain_tags):
     Path("dwi").mkdir()
     for n, b in enumerate([0, 1000, 1000, 0, 1000], 1):
-        tags = pydicom.dcmread(gzip.open(SIEMENS / f"siemens_dwi_{b}.dcm.gz"))
+        with gzip.open(SIEMENS / f"siemens_dwi_{b}.dcm.gz") as packed:
+            tags = pydicom.dcmread(packed)
         tags.PixelData = (np.arange(896 * 896, dtype="u2") % 4001).tobytes()
         tags.update({"InstanceNumber": n, "AcquisitionNumber": n, "SOPInstanceUID": f"1.2.{n}"})
         tags.AcquisitionTime = f"1200{n}0"

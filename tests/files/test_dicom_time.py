@@ -1,10 +1,5 @@
 """Series in which positions repeat."""
 
-import subprocess
-import tarfile
-from pathlib import Path
-
-import nibabel as nib
 import numpy as np
 import pytest
 from dicom_files import at, groups, image, item, position, save, to_nifti, write

@@ -68,7 +68,7 @@ def test_the_jacobian(texwarp):
 
 @pytest.mark.parametrize("kind", ["field", "function"])
 def test_the_jacobian_of_a_step_that_is_solved_point_by_point(texwarp, kind):
-    """Both scale by 1.1, and the field's grid is that of the result, so its faces count too."""
+    """Both shrink by 1.1. A thin-plate spline takes its parameters to its fixed parameters."""
     if kind == "field":
         points = ras_points("warp.nii")
         affine = nibabel.load("warp.nii").affine
@@ -81,7 +81,7 @@ def test_the_jacobian_of_a_step_that_is_solved_point_by_point(texwarp, kind):
             f"Parameters: {' '.join(map(str, 1.1 * corners.ravel()))}\n"
             f"FixedParameters: {' '.join(map(str, corners.ravel()))}\n"
         )
-        chain, expected = "-t tps.tfm", np.linalg.det(np.eye(3) * 1.1)
+        chain, expected = "-t tps.tfm", 1.1**-3
     grid = "fixed.nii" if kind == "field" else "warp.nii"
     assert texwarp(f"transform {chain} -r {grid} --jacobian j.nii").stderr == ""
     np.testing.assert_allclose(nibabel.load("j.nii").get_fdata(), expected, rtol=1e-4)

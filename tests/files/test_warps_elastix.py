@@ -132,7 +132,8 @@ def test_a_real_registration_and_its_inverse(texwarp):
             f'(Transform "{stage}")\n(Registration "MultiResolutionRegistration")\n'
             '(Metric "AdvancedMeanSquares")\n(Optimizer "AdaptiveStochasticGradientDescent")\n'
             '(ImageSampler "Random")\n(NumberOfSpatialSamples 400)\n(NumberOfResolutions 1)\n'
-            '(MaximumNumberOfIterations 30)\n(ResultImageFormat "nii")\n(WriteResultImage "false")\n'
+            '(MaximumNumberOfIterations 30)\n(ResultImageFormat "nii")\n'
+            '(WriteResultImage "false")\n'
             '(HowToCombineTransforms "Compose")\n(AutomaticScalesEstimation "true")\n'
         )
     tool(

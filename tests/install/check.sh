@@ -35,14 +35,14 @@ publish() {
   echo "file://$work/repository"
 }
 
-# Each function that the library exports is in namespace texwarp, and in an installed header; or it is
+# Each function that the library exports has texwarp in its name, and is in an installed header; or it is
 # a detail that is marked for export, as the Python module and the file library need a few to be.
 check_exports() {
   local library=$1 name
   nm -DC --defined-only "$library" | cut -d' ' -f3- | sed -E 's/(<|\(|\[abi).*//' | sort -u >exports
   grep -q '^texwarp::resample$' exports
   while read -r name; do
-    [[ $name == *texwarp::* ]] && grep -rqwF -- "${name##*::}" prefix/include ||
+    [[ $name == *texwarp[:_]* ]] && grep -rqwF -- "${name##*::}" prefix/include ||
       { [[ $name == texwarp::detail::* ]] && grep -rqE "TEXWARP_API .*\b${name##*::}\(" "$source/lib"; } ||
       { echo "$name is exported, but is not public"; exit 1; }
   done <exports

@@ -89,6 +89,19 @@ def test_a_fisheye_camera():
     assert ours == pytest.approx(cv2.remap(RAMP, *maps, cv2.INTER_LINEAR), abs=RAMP_TOLERANCE)
 
 
+@pytest.mark.parametrize("radians", [np.pi, 2.4, 1.2])
+def test_a_fisheye_sees_nothing_behind_it(backend, radians):
+    turn, wide = cv2.Rodrigues(np.array([0, radians, 0]))[0], np.eye(3)
+    wide[:2] = [[6, 0, 24], [0, 6, 20]]
+    maps = cv2.fisheye.initUndistortRectifyMap(wide, DISTORTION, turn, wide, (48, 40), cv2.CV_32FC1)
+    warper = cv.Warper.fromCamera(wide, DISTORTION, newCameraMatrix=wide, R=turn, fisheye=True)
+    flat = np.full((40, 48), 200, "u1")
+    # Those rays are infinite in OpenCV's maps, of which its `remap` makes white or black.
+    expected = cv2.remap(flat, *np.clip(maps, -9, 99), cv2.INTER_LINEAR)
+    assert (expected == 0).mean() > 0.3
+    assert_agree(backend.get(warper.apply(backend.put(flat))), expected, exact=True)
+
+
 def test_dst(backend):
     picture, move = PICTURES[1], [[1, 0, 5], [0, 1, 0]]
     moved = cv2.warpAffine(picture, np.float32(move), None)

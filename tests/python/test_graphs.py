@@ -88,6 +88,17 @@ def test_a_plan_with_an_output_and_a_workspace(gpu, dtype):
         assert_agree(gpu.get(out), peer.affine_transform(new, TURN.matrix, mode="mirror"), new)
 
 
+def test_a_captured_gradient_writes_into_no_later_array(gpu):
+    image, points, _ = data(0)
+    f, given = Interpolant(gpu.put(image), **MIRROR), gpu.put(points)
+    expected = gpu.get(f.gradient(given))
+    slopes, replay = gpu.capture(lambda: f.gradient(given))
+    later = [gpu.put(np.zeros(points.shape[:-1], "f4")) for _ in range(16)]
+    replay()
+    assert_agree(gpu.get(slopes), expected, image)
+    assert not any(gpu.get(each).any() for each in later)
+
+
 def test_an_interpolant_that_was_made_before_the_capture(gpu):
     image, points, _ = data(0)
     f, given = Interpolant(gpu.put(image), **MIRROR), gpu.put(points)

@@ -18,7 +18,7 @@ import texwarp
 from texwarp._pickles import Pickled
 
 RECORD = Path(__file__).with_name("surface.txt")
-MODULES = ["", ".cv", ".dask", ".io", ".ndimage", ".sitk", ".zarr"]
+MODULES = ["", ".cv", ".dask", ".io", ".names", ".ndimage", ".sitk", ".zarr"]
 # Users are given these, and never make them.
 NO_CONSTRUCTOR = ["DeviceValue", "Error", "Metadata", "Warper"]
 
@@ -66,7 +66,7 @@ def surface():
         for name in sorted(module.__all__):
             value, path = getattr(module, name), f"{module.__name__}.{name}"
             found[path] = f": {value}" if isinstance(value, int) else ""
-            if callable(value) and name not in NO_CONSTRUCTOR:
+            if callable(value) and name not in NO_CONSTRUCTOR and module is not texwarp.names:
                 found[path] = call_of(value)
             for member in members_of(value) if inspect.isclass(value) else ():
                 held = getattr(value, member, None)
@@ -117,6 +117,21 @@ def test_which_changes_break_a_call():
     assert all(takes_old_calls(new, old) for new in ("(a=0, b=1, c=2)", "(a, b=1, d=0; c=2, e=3)"))
     broken = "(a; b=1, c=2)", "(x, b=1; c=2)", "(a, b=2; c=2)", "(a, b=1)", "(a, b=1; c=2, d)", ""
     assert not any(takes_old_calls(new, old) for new in broken)
+
+
+def test_the_library_takes_every_name_that_the_types_allow():
+    names, ones = texwarp.names, np.ones(9)
+    kernels = typing.get_args(typing.get_args(names.Kernel)[1])
+    for option, choices in {
+        "kernel": kernels,
+        "boundary": typing.get_args(names.Boundary),
+        "outside": typing.get_args(names.Outside),
+        "rounding": typing.get_args(names.Rounding),
+    }.items():
+        for name in choices:
+            found = texwarp.resample(ones, None, out=np.zeros(9), **{option: name})
+            assert found == pytest.approx(1), name
+    assert len(kernels) > 40
 
 
 def test_the_package_shows_nothing_else():

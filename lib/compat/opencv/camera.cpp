@@ -67,7 +67,11 @@ CameraChain chain_of(const Camera& camera) {
   if (!to_ray || !invert(linear)) {
     reject("the camera matrix of the corrected picture is singular");
   }
-  const Lens lens = lens_of(camera);
+  Lens lens = lens_of(camera);
+  if (lens.model == Lens::Model::fisheye) {
+    // Dividing a ray by its depth loses the depth's sign. The last row gives it back.
+    std::ranges::copy(projection.m[2], lens.coefficients.begin() + 4);
+  }
   // OpenCV reads only the focal lengths and the principal point here.
   const auto& k = to_pixel.m;
   to_pixel = {{{{k[0][0], 0, k[0][2]}, {0, k[1][1], k[1][2]}, {0, 0, 1}}}};

@@ -128,8 +128,11 @@ inline void bend_by_fisheye(const double* k, Pixels& run) {
     }
     const auto scale =
         hn::IfThenElse(hn::Gt(r, hn::Zero(d)), hn::Mul(hn::Div(angle, r), series), hn::Set(d, 1));
-    x = hn::Mul(x, scale);
-    y = hn::Mul(y, scale);
+    const auto depth =
+        hn::MulAdd(x, hn::Set(d, k[4]), hn::MulAdd(y, hn::Set(d, k[5]), hn::Set(d, k[6])));
+    const auto seen = hn::IfThenElse(hn::Lt(depth, hn::Zero(d)), hn::NaN(d), scale);
+    x = hn::Mul(x, seen);
+    y = hn::Mul(y, seen);
   });
 }
 

@@ -75,8 +75,7 @@ void convert_values(Storage& storage, const StorageWishes& wishes, const Tell& w
     std::ranges::replace(fill, *input.missing, NAN);
   } else if (is_integer(output.type)) {
     if (input.missing) {
-      std::ranges::replace_if(
-          fill, [](double value) { return std::isnan(value); }, 0);
+      std::ranges::replace_if(fill, [](double value) { return std::isnan(value); }, 0);
     }
     storage.mark = fill[0];
   }

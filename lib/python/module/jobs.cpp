@@ -100,7 +100,7 @@ void of_points(const Transform& chain, const ImageView& table, const ImageView& 
   call(chain, points_of(table, false), moved, in_context(options, context));
 }
 
-template <auto call>
+template <void (*call)(const Transform&, const ImageView&, const Options&)>
 void of_grid(const Transform& chain, const ImageView& output, const Options& options,
              const Context& context) {
   call(chain, with_x_first(output), in_context(options, context));

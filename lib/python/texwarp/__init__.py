@@ -10,6 +10,7 @@ import importlib as _importlib
 import typing as _typing
 
 from . import _core, ndimage
+from . import names as names
 from ._adjoint import adjoint
 from ._affine import Affine
 from ._coefficients import Coefficients, prefilter

@@ -11,7 +11,7 @@ from ._arrays.numbers import lengths_of
 from ._arrays.places import is_array, view_of
 from ._arrays.results import Result, place_for
 from ._arrays.transfer import dense_copy, real_view, run, table_of
-from ._arrays.view import Array, Shape, View, compute_type
+from ._arrays.view import Array, Given, Kind, Shape, View, compute_type
 from ._errors import ArgumentError
 from ._geometry import Geometry
 from ._layout import Layout
@@ -23,7 +23,7 @@ from ._transforms import Chain, Transform
 
 @outside_graphs
 def adjoint(
-    values: Array,
+    values: Given[Kind],
     transform: Transform | Literal["resize"] | Array,
     image_shape: Sequence[int] | Geometry,
     *,
@@ -31,7 +31,7 @@ def adjoint(
     out: Array = None,
     dtype: Any = None,
     **options: Unpack[Options],
-) -> Array:
+) -> Kind:
     """The transpose of `resample`: <resample(x), y> equals <x, adjoint(y)>, for a fill of 0.
 
     The options are those of `resample`, and so is `grid`, which matters only with a geometry.

@@ -12,7 +12,7 @@ from ._arrays.view import COMPLEX_PARTS, ELEMENT_TYPES, FLOAT32, FLOAT64, Array,
 from ._errors import ArgumentTypeError
 from ._geometry import Geometry
 from ._layout import Layout
-from ._options import PerAxis, Settings, for_parts, result_for, settings_among
+from ._options import Boundaries, Kernels, Settings, for_parts, result_for, settings_among
 from ._outside_graphs import outside_graphs
 from ._pickles import Pickled
 
@@ -28,8 +28,8 @@ class Coefficients(Pickled):
 
     values: Array
     geometry: Geometry
-    kernel: PerAxis = "bspline3"
-    boundary: PerAxis | None = None
+    kernel: Kernels = "bspline3"
+    boundary: Boundaries | None = None
     fill: Array = 0.0
     channel_axis: int | None = None
 
@@ -37,7 +37,7 @@ class Coefficients(Pickled):
         if not isinstance(self.geometry, Geometry):
             raise ArgumentTypeError(f"geometry is {self.geometry!r}; it must be a Geometry")
 
-    def _settings(self, boundary: PerAxis | None, fill: Array) -> Settings:
+    def _settings(self, boundary: Boundaries | None, fill: Array) -> Settings:
         """Those that replace an `Interpolant`'s own, which was given that boundary and fill."""
         own = settings_among(vars(self))
         if self.boundary is None:
@@ -51,8 +51,8 @@ class Coefficients(Pickled):
 def prefilter(
     array: Array,
     *,
-    kernel: PerAxis = "bspline3",
-    boundary: PerAxis | None = None,
+    kernel: Kernels = "bspline3",
+    boundary: Boundaries | None = None,
     fill: Array = 0.0,
     device: Any = "auto",
     channel_axis: int | None = None,

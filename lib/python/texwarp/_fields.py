@@ -138,7 +138,7 @@ def on_grid(
         raise ArgumentError(f"{placed} is a slice; it must have an axis for each coordinate")
     layout = Layout("s" * rank + channels, placed.shape, placed, rank)
     place = place_for(*chain.views) if chain.views else HOST
-    default = np.result_type(*[view.dtype for view in chain.views] or [float])
+    default = np.result_type(*[view.dtype for view in chain.views] or [np.dtype(float)])
     kind = default if dtype is None else dtype_of(dtype, "dtype")
     if kind not in (np.float32, np.float64):
         raise ArgumentError(f"dtype is {dtype}; it must be float32 or float64")

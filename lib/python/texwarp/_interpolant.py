@@ -17,9 +17,18 @@ from ._device_value import DeviceValue, image_sampler
 from ._errors import ArgumentError, UnsupportedError
 from ._geometry import Geometry
 from ._layout import Grid, Layout
-from ._options import Listener, PerAxis, for_parts, result_for, result_type, settings_among
+from ._options import (
+    Boundaries,
+    Kernels,
+    Listener,
+    for_parts,
+    result_for,
+    result_type,
+    settings_among,
+)
 from ._outside_graphs import methods_outside_graphs
 from ._transforms import Chain, Transform
+from .names import Outside, Precision, Rounding
 
 
 @methods_outside_graphs
@@ -66,11 +75,11 @@ class Interpolant:
         self,
         array: Array,
         *,
-        kernel: PerAxis = "bspline3",
-        boundary: PerAxis | None = None,
-        outside: str | None = None,
+        kernel: Kernels = "bspline3",
+        boundary: Boundaries | None = None,
+        outside: Outside | None = None,
         fill: Array = 0.0,
-        precision: str = "exact",
+        precision: Precision = "exact",
         device: Any = "auto",
         channel_axis: int | None = None,
         extent: Array = None,
@@ -79,7 +88,7 @@ class Interpolant:
         clip: bool = False,
         argmax: bool = False,
         prefilter: bool = True,
-        rounding: str = "nearest",
+        rounding: Rounding = "nearest",
         threads: int = 0,
         memory_budget: int = 0,
         progress: Listener = None,
@@ -140,11 +149,11 @@ class Interpolant:
 
     def gradient(self, points: Array, *, indices: bool = False) -> Array:
         """The derivatives along each coordinate, as (..., ndim) or (..., channels, ndim)."""
-        return self._sample(points, 1, indices)[1]
+        return self._derivative(points, 1, indices)
 
     def hessian(self, points: Array, *, indices: bool = False) -> Array:
         """The second derivatives, with one more axis of length ndim. For B-splines from order 2."""
-        return self._sample(points, 2, indices)[2]
+        return self._derivative(points, 2, indices)
 
     def derivatives(
         self, points: Array, order: int = 1, *, indices: bool = False
@@ -153,6 +162,11 @@ class Interpolant:
         if whole_number(order, "order") not in (1, 2):
             raise ArgumentError(f"order is {order!r}; it must be 1 or 2")
         return tuple(self._sample(points, order, indices))
+
+    def _derivative(self, points: Array, order: int, indices: bool) -> Array:
+        *others, wanted = self._sample(points, order, indices)
+        view_of(wanted, "the result").place.keep_beside(wanted, others)
+        return wanted
 
     def _sample(
         self, points: Array, order: int, indices: bool, out: Array = None, dtype: Any = None

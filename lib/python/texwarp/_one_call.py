@@ -11,15 +11,16 @@ from ._arrays.numbers import shape_of
 from ._arrays.places import is_type_or_none, view_of
 from ._arrays.repeats import Job, Repeats
 from ._arrays.results import Result, place_for
-from ._arrays.transfer import apart_from, real_view, run, table_of
-from ._arrays.view import MAX_RANK, Array, Shape, View
+from ._arrays.transfer import apart_from, run
+from ._arrays.view import Array, Given, Kind, Shape, View
 from ._errors import ArgumentError
 from ._geometry import Geometry
 from ._layout import Grid, Layout
 from ._options import (
+    Boundaries,
+    Kernels,
     Listener,
     Options,
-    PerAxis,
     Settings,
     for_parts,
     result_for,
@@ -29,6 +30,7 @@ from ._options import (
 )
 from ._outside_graphs import outside_graphs
 from ._transforms import Chain, Transform, outline_of, steps_of
+from .names import Precision
 
 # An axis that shrinks by no more than this aliases little, and stays sharper without a low-pass.
 LARGEST_UNFILTERED_SHRINK = 1.5
@@ -38,14 +40,14 @@ RESAMPLES, RESIZES = Repeats(), Repeats()
 
 @outside_graphs
 def resample(
-    array: Array,
+    array: Given[Kind],
     transform: Transform,
     shape_or_geometry: Grid = None,
     *,
     out: Array = None,
     dtype: Any = None,
     **options: Unpack[Options],
-) -> Array:
+) -> Kind:
     """Gives each point of a grid the value of `array` at `transform` of that point.
 
     The grid is a shape, whose points are its indices, or a `Geometry`; by default it is that of
@@ -110,7 +112,7 @@ def resizing(old: Shape, new: Shape) -> Affine:
     return Affine(np.column_stack([np.diag(steps), (steps - 1) / 2]))
 
 
-def as_resize(settings: Settings, kernel: PerAxis | None, antialias: bool | None) -> None:
+def as_resize(settings: Settings, kernel: Kernels | None, antialias: bool | None) -> None:
     """Sets the default kernel, and with it the default low-pass."""
     if kernel is None:
         settings["kernel"] = "bspline3"
@@ -120,17 +122,17 @@ def as_resize(settings: Settings, kernel: PerAxis | None, antialias: bool | None
 
 @outside_graphs
 def resize(
-    array: Array,
+    array: Given[Kind],
     shape: Sequence[int],
-    kernel: PerAxis | None = None,
+    kernel: Kernels | None = None,
     antialias: bool | None = None,
     clip: bool = False,
     channel_axis: int | None = None,
     argmax: bool = False,
     *,
-    boundary: PerAxis = "clamp",
+    boundary: Boundaries = "clamp",
     fill: Array = 0.0,
-    precision: str = "exact",
+    precision: Precision = "exact",
     device: Any = "auto",
     threads: int = 0,
     memory_budget: int = 0,
@@ -138,7 +140,7 @@ def resize(
     progress: Listener = None,
     out: Array = None,
     dtype: Any = None,
-) -> Array:
+) -> Kind:
     """Resamples to `shape`, which leaves channels and items out, and keeps the field of view.
 
     `kernel` is one name or one an axis, and is used as named. By default it is "bspline3", and an

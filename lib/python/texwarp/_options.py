@@ -12,19 +12,21 @@ from ._arrays.transfer import to_host
 from ._arrays.view import FLOAT64, UINT8, Array, Place, Shape, View
 from ._errors import ArgumentError, ArgumentTypeError, UnsupportedError
 from ._geometry import Geometry
+from .names import Boundary, Kernel, Outside, Precision, Rounding
 
-PerAxis: TypeAlias = str | Sequence[str]
+Kernels: TypeAlias = Kernel | Sequence[Kernel]
+Boundaries: TypeAlias = Boundary | Sequence[Boundary]
 Listener: TypeAlias = Callable[[float], object] | None
 
 
 class Options(TypedDict, total=False):
     """The keywords of `resample`, which `Interpolant` explains."""
 
-    kernel: PerAxis
-    boundary: PerAxis | None
-    outside: str | None
+    kernel: Kernels
+    boundary: Boundaries | None
+    outside: Outside | None
     fill: Array
-    precision: str
+    precision: Precision
     device: Any
     channel_axis: int | None
     extent: Array
@@ -33,7 +35,7 @@ class Options(TypedDict, total=False):
     clip: bool
     argmax: bool
     prefilter: bool
-    rounding: str
+    rounding: Rounding
     threads: int
     memory_budget: int
     batch_axis: int | None

@@ -9,7 +9,7 @@ from ._arrays.places import view_of
 from ._arrays.repeats import Repeats
 from ._arrays.results import Result, place_for
 from ._arrays.transfer import dense_copy, run
-from ._arrays.view import Array, Place, View
+from ._arrays.view import Array, Given, Kind, Place, View
 from ._errors import ArgumentError
 from ._layout import Grid, Layout
 from ._options import Options, for_parts, result_for, result_type, settings_of
@@ -103,8 +103,13 @@ class Plan:
         self._repeats = Repeats()
 
     def __call__(
-        self, x: Array, transform: Transform = None, out: Array = None, *, workspace: Array = None
-    ) -> Array:
+        self,
+        x: Given[Kind],
+        transform: Transform = None,
+        out: Array = None,
+        *,
+        workspace: Array = None,
+    ) -> Kind:
         """Resamples `x`. With no `transform` it takes the planned one, whose fields are read anew.
 
         Another transform must have the same kinds of steps, and fields of the planned layouts.

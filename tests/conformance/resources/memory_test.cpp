@@ -106,7 +106,10 @@ TEST(HostMemory, AJobWhoseAllocationFailsIsDoneInTiles) {
   GTEST_SKIP() << "a sanitizer cannot work under a cap on the address space";
 #endif
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_EXIT(std::_Exit(shift_within(12 << 20)), testing::ExitedWithCode(0), "");
+  // In one of these a tile's block just fits, and leaves no room for anything else.
+  for (Index bytes = 11 << 20; bytes <= 13 << 20; bytes += 1 << 18) {
+    EXPECT_EXIT(std::_Exit(shift_within(bytes)), testing::ExitedWithCode(0), "") << bytes;
+  }
 }
 
 TEST(HostMemory, BulkCopiesOfRowsAtAnyAlignment) {

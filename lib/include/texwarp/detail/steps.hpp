@@ -21,7 +21,8 @@ struct PixelMap {
 struct Lens {
   enum class Model { pinhole, fisheye };
   Model model = Model::pinhole;
-  /// k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 for `pinhole`, and k1 k2 k3 k4 for `fisheye`.
+  /// k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 for `pinhole`, and k1 k2 k3 k4 a b c for `fisheye`, in
+  /// which a ray with a x + b y + c < 0 comes from behind the camera and goes nowhere.
   std::array<double, 12> coefficients{};
 };
 

@@ -22,7 +22,8 @@ TEXWARP_INLINE Triple<double> through_fisheye(const double* k, double x, double 
   const double a2 = angle * angle;
   const double scale =
       r > 0 ? angle / r * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3])))) : 1;
-  return {{x * scale, y * scale, 0}};
+  const double seen = k[4] * x + k[5] * y + k[6] < 0 ? not_a_number<double>() : scale;
+  return {{x * seen, y * seen, 0}};
 }
 
 constexpr double full_turn = 6.283185307179586477;

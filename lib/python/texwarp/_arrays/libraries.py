@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 import math
+import weakref
 from collections.abc import Hashable
 from types import SimpleNamespace
 from typing import Any
@@ -59,6 +60,11 @@ class CuPy(KnownPlace):
             return self._cupy.empty(shape, dtype)
         with self._cupy.cuda.Device(self._ordinal):
             return self._cupy.empty(shape, dtype)
+
+    def keep_beside(self, array: Array, others: list[Array]) -> None:
+        # Unlike PyTorch, CuPy gives a graph no pool of its own.
+        if self._cupy.cuda.get_current_stream(self._ordinal).is_capturing():
+            weakref.finalize(array, others.clear)
 
     def _from_pool(self, size: int, ordinal: int, stream: int) -> tuple[int, Any] | None:
         cuda = self._cupy.cuda

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,18 @@ DType: TypeAlias = np.dtype[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Samples: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
+
+# A result is of the `Kind` of array that is `Given`. For NumPy's and for lists no kind is inferred,
+# so it is the default, which leaves the dtype open.
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    Kind = TypeVar("Kind", default=Samples)
+else:
+    from typing import TypeVar
+
+    Kind = TypeVar("Kind")
+Given: TypeAlias = Samples | Sequence[Any] | Kind
 
 MAX_RANK = 3
 BOOL, UINT8, FLOAT32, FLOAT64 = np.dtype(bool), np.dtype("u1"), np.dtype("f4"), np.dtype("f8")
@@ -68,6 +80,10 @@ class Place(ABC):
 
     def mark_written(self, array: Array) -> None:
         """Tells the array's library that its memory is written to behind its back."""
+        return
+
+    def keep_beside(self, array: Array, others: list[Array]) -> None:
+        """The caller gets only `array`, but a graph under capture will write the others too."""
         return
 
     def hand_over(self, array: Array) -> Array:

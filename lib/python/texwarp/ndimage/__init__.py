@@ -17,7 +17,7 @@ from .._arrays.numbers import axis_number, lengths_of, numbers, vector_of
 from .._arrays.places import is_array, view_of
 from .._arrays.results import place_for
 from .._arrays.transfer import apart_from, copy, real_view, table_of
-from .._arrays.view import Array, Floats, Shape, View
+from .._arrays.view import Array, Floats, Given, Kind, Shape, View
 from .._errors import ArgumentError, PeerError
 from .._outside_graphs import outside_graphs
 from . import _arguments as arguments
@@ -39,8 +39,12 @@ __dir__ = __all__.copy
 
 @outside_graphs
 def spline_filter1d(
-    input: Array, order: int = 3, axis: int = -1, output: Any = np.float64, mode: str = "mirror"
-) -> Array:
+    input: Given[Kind],
+    order: int = 3,
+    axis: int = -1,
+    output: Any = np.float64,
+    mode: str = "mirror",
+) -> Kind:
     """The B-spline coefficients along one axis.
 
     >>> spline_filter1d([0, 6, 0]).round(9)
@@ -57,8 +61,8 @@ def spline_filter1d(
 
 @outside_graphs
 def spline_filter(
-    input: Array, order: int = 3, output: Any = np.float64, mode: str = "mirror"
-) -> Array:
+    input: Given[Kind], order: int = 3, output: Any = np.float64, mode: str = "mirror"
+) -> Kind:
     """The B-spline coefficients along all axes, for use with `prefilter=False`.
 
     >>> coefficients = spline_filter([[1, 4], [2, 8]])
@@ -75,14 +79,14 @@ def spline_filter(
 
 @outside_graphs
 def map_coordinates(
-    input: Array,
+    input: Given[Kind],
     coordinates: Array,
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
     cval: Any = 0.0,
     prefilter: bool = True,
-) -> Array:
+) -> Kind:
     """The values of `input` at `coordinates`, whose first axis runs over the axes of `input`.
 
     >>> map_coordinates(np.arange(12.0).reshape(4, 3), [[0.5, 2], [0.5, 1]], order=1)
@@ -141,7 +145,7 @@ def _through(
 
 @outside_graphs
 def affine_transform(
-    input: Array,
+    input: Given[Kind],
     matrix: Array,
     offset: Array = 0.0,
     output_shape: Sequence[int] | None = None,
@@ -150,7 +154,7 @@ def affine_transform(
     mode: str = "constant",
     cval: Any = 0.0,
     prefilter: bool = True,
-) -> Array:
+) -> Kind:
     """Gives output index `o` the value of `input` at `matrix @ o + offset`.
 
     `matrix` may also be a diagonal, or hold the offset as a last column.
@@ -170,14 +174,14 @@ def affine_transform(
 
 @outside_graphs
 def shift(
-    input: Array,
+    input: Given[Kind],
     shift: Array,
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
     cval: Any = 0.0,
     prefilter: bool = True,
-) -> Array:
+) -> Kind:
     """Moves the contents of `input` by `shift` samples: one number, or one an axis.
 
     >>> shift([0.0, 10.0, 20.0], 0.5, order=1, mode="nearest")
@@ -193,7 +197,7 @@ def shift(
 
 @outside_graphs
 def zoom(
-    input: Array,
+    input: Given[Kind],
     zoom: Array,
     output: Any = None,
     order: int = 3,
@@ -202,7 +206,7 @@ def zoom(
     prefilter: bool = True,
     *,
     grid_mode: bool = False,
-) -> Array:
+) -> Kind:
     """Scales the lengths of `input` by `zoom`: one number, or one an axis.
 
     The first and last samples stay in place; with `grid_mode`, the outer voxel faces do.
@@ -238,7 +242,7 @@ def _cos_sin(degrees: float) -> tuple[float, float]:
 
 @outside_graphs
 def rotate(
-    input: Array,
+    input: Given[Kind],
     angle: float,
     axes: Sequence[int] = (1, 0),
     reshape: bool = True,
@@ -247,7 +251,7 @@ def rotate(
     mode: str = "constant",
     cval: Any = 0.0,
     prefilter: bool = True,
-) -> Array:
+) -> Kind:
     """Turns each plane of the two `axes` by `angle` degrees about its centre.
 
     With `reshape` the output is large enough to hold all of the input.

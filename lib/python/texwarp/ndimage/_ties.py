@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from .._arrays.places import view_of
 from .._arrays.transfer import dense_copy
 from .._arrays.view import FLOAT64, Floats, Shape, View
-from .._geometry import Geometry
 from .._fields import transform_points
+from .._geometry import Geometry
 from .._regions import reach_of
 from .._transforms import DisplacementField
 from ._modes import TIE_TOLERANCE, Sampling

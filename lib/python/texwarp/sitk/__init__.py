@@ -12,6 +12,7 @@ from .._errors import ArgumentError, ArgumentTypeError, Error, PeerError, Unsupp
 from .._geometry import Geometry
 from .._one_call import resample
 from .._options import Options
+from ..names import KernelText, Precision
 from ._transforms import chain_of, geometry_from, geometry_of
 from ._transforms import sitk as _sitk
 
@@ -21,13 +22,15 @@ __dir__ = __all__.copy
 _BY_NAME: dict[str, Options] = {
     "sitkNearestNeighbor": {"kernel": "nearest"},
     "sitkLinear": {"kernel": "linear"},
-    "sitkGaussian": {"kernel": "gaussian(0.8:4)"},
-    "sitkLabelGaussian": {"kernel": "multi-label-smallest(1:1)"},
+    "sitkGaussian": {"kernel": KernelText("gaussian(0.8:4)")},
+    "sitkLabelGaussian": {"kernel": KernelText("multi-label-smallest(1:1)")},
     "sitkLabelLinear": {"kernel": "label-smallest"},
 }
 for _window in ("Hamming", "Cosine", "Welch", "Lanczos", "Blackman"):
-    _BY_NAME[f"sitk{_window}WindowedSinc"] = {"kernel": f"{_window.lower()}5-unnormalised"}
-for _order, _kernel in enumerate(["linear", "bspline2", "bspline3", "bspline4", "bspline5"], 1):
+    _kernel = KernelText(f"{_window.lower()}5-unnormalised")
+    _BY_NAME[f"sitk{_window}WindowedSinc"] = {"kernel": _kernel}
+for _order in range(1, 6):
+    _kernel = KernelText(f"bspline{_order}")
     _spline = _BY_NAME[f"sitkBSpline{_order}"] = Options(kernel=_kernel, boundary="mirror")
     _BY_NAME[f"sitkBSplineResamplerOrder{_order}"] = _spline | {"prefilter": False}
 _INTERPOLATORS = {
@@ -41,11 +44,11 @@ def Resample(
     referenceImage: Any = None,
     size: Sequence[int] | None = None,
     device: Any = "auto",
-    precision: str = "exact",
+    precision: Precision = "exact",
     threads: int | None = None,
     **kwargs: Any,
 ) -> Any:
-    """Resamples a SimpleITK image of 2 or 3 dimensions. It has the three forms of SimpleITK's call:
+    """Resamples a SimpleITK image of 2 or 3 dimensions, in the three forms of SimpleITK's call::
 
         Resample(image1, transform, interpolator, defaultPixelValue, outputPixelType,
                  useNearestNeighborExtrapolator)
@@ -94,7 +97,7 @@ class ResampleImageFilter(_sitk.ResampleImageFilter):  # type: ignore[misc]
     """
 
     device: Any = "auto"
-    precision: str = "exact"
+    precision: Precision = "exact"
 
     def Execute(self, image1: Any) -> Any:
         return Resample(

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 
 from .._errors import ArgumentError
-from .._options import PerAxis
+from .._options import Boundaries, Kernels
 from ._calls import as_under_autocast, check_items, coordinates_of, rank_of, read
 from ._jobs import Recipe
 
 
-def recipe_for(frame: str, kernel: PerAxis, boundary: PerAxis | None) -> Recipe:
+def recipe_for(frame: str, kernel: Kernels, boundary: Boundaries | None) -> Recipe:
     names = [each if isinstance(each, str) else "|".join(each) for each in (kernel, boundary or "")]
     return Recipe(frame, *names)
 
@@ -86,8 +86,8 @@ def warp(
     control_points: Tensor | None = None,
     control_spacing: float | Sequence[float] | None = None,
     shape: Sequence[int] | None = None,
-    kernel: PerAxis = "bspline3",
-    boundary: PerAxis | None = None,
+    kernel: Kernels = "bspline3",
+    boundary: Boundaries | None = None,
     fill: float = 0.0,
 ) -> Tensor:
     """Gives each output index the value of `input` at `affine(index + displacement + deformation)`.
@@ -96,9 +96,9 @@ def warp(
     may have one item for all.
 
     Args:
-        input: (N, C, *space), with r = 1 to 3 axes in space.
+        input: `(N, C, *space)`, with r = 1 to 3 axes in space.
         affine: (N, r, r + 1), with the offset as the last column. A last row is not read.
-        displacement: (N, *shape, r), or (N, r, *shape).
+        displacement: `(N, *shape, r)`, or `(N, r, *shape)`.
         control_points: Of a cubic B-spline deformation, laid out as a displacement is. Point k of
             an axis lies at the output index (k - 1) * spacing.
         control_spacing: One number, or one an axis. By default the points just cover the output.
@@ -136,11 +136,11 @@ def sample(
     input: Tensor,
     points: Tensor,
     *,
-    kernel: PerAxis = "bspline3",
-    boundary: PerAxis | None = None,
+    kernel: Kernels = "bspline3",
+    boundary: Boundaries | None = None,
     fill: float = 0.0,
 ) -> Tensor:
-    """The values of `input`, which is (N, C, *space), at `points` of the shape (N, ..., r).
+    """The values of `input`, which is `(N, C, *space)`, at `points` of the shape (N, ..., r).
 
     The result is (N, C, ...), and has gradients for both. Either may have one item for all.
     """

@@ -12,6 +12,7 @@ from .._arrays.view import Samples
 from .._errors import ArgumentError
 from .._one_call import LARGEST_UNFILTERED_SHRINK
 from .._options import Settings
+from ..names import Boundary, Kernel, KernelText
 from ._blocks import carries_values
 from ._grids import FLOAT32_ROUNDING
 from ._image import StoredImage
@@ -56,11 +57,11 @@ def _looks_like_labels(image: StoredImage) -> bool:
     return seen.are_regions((spacing + spacing[-1:] * 2)[:3])
 
 
-def _settings(kernel: str, flags: Namespace) -> Settings:
+def _settings(kernel: Kernel, flags: Namespace) -> Settings:
     threads = 0
     if flags.threads and not flags.scheduler:
         threads = max(flags.threads // local_blocks(flags.threads), 1)
-    boundary = "mirror" if kernel.startswith("bspline") else "clamp"
+    boundary: Boundary = "mirror" if kernel.startswith("bspline") else "clamp"
     where = Settings(device=flags.device, threads=threads)
     return where | {"kernel": kernel, "boundary": boundary, "outside": "fill", "fill": 0.0}
 
@@ -80,7 +81,7 @@ def _why_labels(image: StoredImage, flags: Namespace) -> str:
 def for_image(image: StoredImage, flags: Namespace) -> Settings:
     """As `texwarp resample` chooses."""
     if flags.kernel:
-        settings = _settings(_core.kernel_name(flags.kernel), flags)
+        settings = _settings(KernelText(_core.kernel_name(flags.kernel)), flags)
     elif reason := _why_labels(image, flags):
         say("note", f"IN {reason}, so the kernel is label; -n names another")
         settings = for_labels(flags)
@@ -95,5 +96,5 @@ def for_coarser_levels(first: Settings) -> Settings:
     shared = Settings(outside="extend", device=first["device"], threads=first["threads"])
     if not carries_values(first):
         return shared | {"kernel": "linear", "boundary": "reflect", "antialias": True}
-    kernel = "nearest" if first["kernel"] == "nearest" else "label"
+    kernel: Kernel = "nearest" if first["kernel"] == "nearest" else "label"
     return shared | {"kernel": kernel, "boundary": "clamp"}

@@ -10,6 +10,7 @@ from .._arrays.view import Array, DType, Floats, Samples, Shape, compute_type
 from .._errors import ArgumentError
 from .._options import Settings
 from .._regions import Slices, from_block
+from ..names import KernelText
 from ._blocks import carries_values, region_for, resample_block, without_low_pass
 from ._grids import misses
 
@@ -79,7 +80,7 @@ class Deskewed:
         kernel = "nearest" if picks else str(settings["kernel"])
         # The job's own pass does the smoothing.
         kernel = "bspline3" if kernel.startswith(("gaussian", "mitchell")) else kernel
-        kernels = [kernel if a == along else "nearest" for a in range(len(space))]
+        kernels = [KernelText(kernel if a == along else "nearest") for a in range(len(space))]
         self.settings = without_low_pass(settings) | {"kernel": kernels, "outside": "extend"}
 
     def __getitem__(self, box: Slices) -> Samples:

@@ -1,4 +1,4 @@
-// What every public call does on its way out.
+// Turns a lack of host memory into an Error, as every public call does on its way out.
 #pragma once
 
 #include <new>
@@ -12,7 +12,7 @@ namespace texwarp::detail {
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 inline const Error lack_of_host_memory(ErrorCode::out_of_memory, "out of host memory");
 
-/// Runs `work`, so that only Error leaves the library.
+/// Runs `work`, so that only Error comes out of it.
 template <class Work>
 auto guarded(Work work) {
   try {

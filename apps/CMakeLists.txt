@@ -1,2 +1,0 @@
-add_subdirectory(texwarp)
-add_subdirectory(itk_plugin)

@@ -1,0 +1,28 @@
+// The structs of the C interface, as the library's own types.
+#pragma once
+
+#include <texwarp/texwarp.h>
+
+#include <string_view>
+#include <texwarp/image_view.hpp>
+#include <texwarp/options.hpp>
+#include <texwarp/points.hpp>
+
+#include "core/fail.hpp"
+
+namespace texwarp::detail::c {
+
+/// `what` names the argument in a message.
+template <class T>
+T& required(T* pointer, std::string_view what) {
+  if (pointer == nullptr) {
+    reject(what, " is null");
+  }
+  return *pointer;
+}
+
+ImageView view_of(const texwarp_image* image, std::string_view what);
+Points points_of(const texwarp_points* points);
+Options options_of(const texwarp_options* options);
+
+}  // namespace texwarp::detail::c
