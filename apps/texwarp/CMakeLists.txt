@@ -31,6 +31,12 @@ target_compile_options(texwarp_command PRIVATE $<$<CONFIG:Release>:-O1>)
 file(RELATIVE_PATH library_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(texwarp_command PROPERTIES
   OUTPUT_NAME texwarp INSTALL_RPATH "$ORIGIN/${library_from_command}")
+if(SKBUILD)
+  add_dependencies(texwarp_python texwarp_command)
+  set_target_properties(texwarp_command PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS texwarp_command DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
+  return()
+endif()
 install(TARGETS texwarp_command)
 
 # In bin/ the link would shadow ANTs, so it gets a folder that a user may put on the PATH.

@@ -49,12 +49,17 @@ void run_command_line(int argc, char** argv) {
     ants::run(*ants_words);
     return;
   }
+  if (argc > 1 && std::string_view(argv[1]) == "zarr") {
+    throw UsageError("zarr is a subcommand of the `texwarp` that pip installs; see docs/scale.md");
+  }
   const std::vector subcommands{resample_subcommand(),  reslice_subcommand(), sample_subcommand(),
                                 transform_subcommand(), ants::subcommand(),   info_subcommand(),
                                 demo_subcommand()};
   CLI::App app("Resamples images and volumes, on GPU textures or on the CPU.", "texwarp");
   app.set_version_flag("--version", text("texwarp ", version()));
-  app.footer("`texwarp SUBCOMMAND --help` lists the flags and gives examples.");
+  app.footer(
+      "`texwarp SUBCOMMAND --help` lists the flags and gives examples.\n"
+      "With the Python package, `texwarp zarr` resamples Zarr stores of any size.");
   app.require_subcommand(0, 1);
   for (const Subcommand& subcommand : subcommands) {
     add_subcommand(app, subcommand);

@@ -67,6 +67,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lib/include ${package}/include SYMBOLIC)
 install(TARGETS texwarp_python LIBRARY DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
 install(PROGRAMS $<TARGET_FILE:texwarp> RENAME $<TARGET_SONAME_FILE_NAME:texwarp>
         DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES texwarp_launcher.py DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY ../include DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL
         REGEX "include/texwarp/(itk|opencv)" EXCLUDE)
 

@@ -85,6 +85,8 @@ case $step in
       printf 'NRRD0004\ntype: float\ndimension: 1\nsizes: 2\nencoding: ascii\n\n1 3\n' >in.nrrd
       PYTHONPATH=site "$python" -c \
         "import texwarp.io; assert texwarp.io.resample('in.nrrd', size=1, kernel='linear').array == 2"
+      PYTHONPATH=site site/bin/texwarp info in.nrrd | grep -E 'range +1 +3'
+      PYTHONPATH=site site/bin/texwarp zarr --help | grep -e --deskew
     fi
     ;;
   pip_git)
@@ -93,6 +95,7 @@ case $step in
       -Ccmake.define.TEXWARP_{CUDA,PYTHON_IO}=OFF -Ccmake.build-type=Debug \
       -Ccmake.define.CMAKE_CXX_FLAGS_DEBUG=$one_target
     environment/bin/python "$here/use_wheel.py"
+    { environment/bin/texwarp info 2>&1 || true; } | grep 'built without'
     ;;
   command)
     install_from "$build"

@@ -307,3 +307,12 @@ def test_attributes_and_the_fill_value_are_kept(zarr_format, capsys):
     zarr.open_group("in.zarr").attrs["stain"] = "DAPI"
     assert run("--overwrite") == 0
     assert zarr.open_group("out.zarr").attrs["stain"] == "DAPI"
+
+
+def test_a_size_keeps_the_field_of_view_and_auto_the_aspect():
+    data = noise((2, 20, 50, 45), "f4")
+    write_ome(data, np.array([2, 0.5, 0.5]), 3)
+    assert run("--size", "auto,60,auto", *IN_BLOCKS) == 0
+    [(ours, spacing, _)] = read_ome()
+    assert spacing * ours.shape[1:] == pytest.approx([40, 25, 22.5])
+    assert_agree(ours[1], scipy.ndimage.zoom(data[1], 1.2, mode="mirror", grid_mode=True), data)

@@ -131,7 +131,7 @@ Subcommand resample_subcommand() {
       "  texwarp resample -i masks/*.nii.gz -r t1.nii.gz -t [affine.mat,1] -n label -o native/\n"
       "  texwarp resample -i bold.nii.gz --volume-transforms bold_mcf.mat/ --fsl -o still.nii.gz\n"
       "  texwarp resample -i photo.jpg -o small.png --size 640,480 -n lanczos\n"
-      "  texwarp resample -i scan.png -o level.png --rotate 3.5 --expand -f 255",
+      "  texwarp resample -i scan.png -o level.png --rotate 3.5 --fit -f 255",
       command_flags(*arguments), [arguments] { run(*arguments); }};
 }
 

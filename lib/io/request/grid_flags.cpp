@@ -12,19 +12,58 @@
 namespace texwarp::io {
 namespace {
 
+template <class T>
+std::array<T, max_rank> on_each_axis(const std::vector<T>& list) {
+  return {list[0], list[1 % list.size()], list[2 % list.size()]};
+}
+
+/// An axis with no number grows or shrinks as much as the first that has one.
+Size keeping_aspect(std::array<Index, max_rank> lengths, const Geometry& grid) {
+  const int lead = static_cast<int>(
+      std::ranges::find_if(lengths, [](Index length) { return length > 0; }) - lengths.begin());
+  const double factor = static_cast<double>(lengths[lead]) / static_cast<double>(grid.size[lead]);
+  for (int axis = 0; axis < grid.size.rank(); ++axis) {
+    if (lengths[axis] == 0) {
+      lengths[axis] = axis_length(std::round(factor * static_cast<double>(grid.size[axis])),
+                                  grid.spacing[axis] / factor);
+    }
+  }
+  return Size::of_rank(grid.size.rank(), lengths);
+}
+
+std::vector<double> parse_spacings(const std::string& list) {
+  std::vector<double> spacings = parse_numbers(list);
+  for (const double spacing : spacings) {
+    if (!std::isfinite(spacing) || spacing <= 0) {
+      throw UsageError(text("a spacing must be above zero, not ", spacing));
+    }
+  }
+  return spacings;
+}
+
+std::vector<Index> parse_sizes(const std::string& list) {
+  std::vector<Index> sizes;
+  for (const std::string_view word : split(list, ',')) {
+    if (sizes.emplace_back(word == "auto" ? 0 : parse_count(word)) == 0 && word != "auto") {
+      throw UsageError("a size must be at least 1");
+    }
+  }
+  if (std::ranges::count(sizes, 0) == std::ssize(sizes)) {
+    throw UsageError("at least one axis needs a number");
+  }
+  return sizes;
+}
+
 Space regridded(Space space, const GridArguments& a) {
   const int rank = space.geometry.size.rank();
   expect_per_axis("--spacing", a.spacing.size(), rank);
   expect_per_axis("--size", a.size.size(), rank);
-  const auto on_each_axis = []<class T>(const std::vector<T>& list) {
-    return std::array{list[0], list[1 % list.size()], list[2 % list.size()]};
-  };
   const Alignment alignment = a.alignment.value_or(Alignment::centre);
   if (!a.spacing.empty()) {
     space.geometry = with_spacing(space.geometry, on_each_axis(a.spacing), alignment);
   } else if (!a.size.empty()) {
     space.geometry =
-        with_size(space.geometry, Size::of_rank(rank, on_each_axis(a.size)), alignment);
+        with_size(space.geometry, keeping_aspect(on_each_axis(a.size), space.geometry), alignment);
   }
   return space;
 }
@@ -63,8 +102,19 @@ void GridArguments::check(const TransformArguments& transform) const {
   if (!orientation.empty() && (reference || transform.homography)) {
     throw UsageError("--orient does not go with --reference or --homography");
   }
-  if (expand && (!transform.degrees || reference)) {
-    throw UsageError("--expand needs --rotate, and no --reference");
+  if (fit && (transform.degrees ? reference.has_value() : !size.empty() || transform.per_volume)) {
+    throw UsageError(transform.degrees ? "--fit does not go with both --rotate and --reference"
+                                       : "--fit does not go with --size or --volume-transforms");
+  }
+  if (fit && !transform.moves() && !reference && deskew.degrees == 0) {
+    throw UsageError("--fit needs --rotate, --transform, --homography or --reference");
+  }
+  if (deskew.degrees == 0 && deskew.axis) {
+    throw UsageError("--deskew-axis needs --deskew");
+  }
+  // One pass would blend along the stage's travel, which smears what is thin.
+  if (deskew.degrees != 0 && (regrids || reference || !orientation.empty() || transform.moves())) {
+    throw UsageError("--deskew takes no other grid or transform; resample its result afterwards");
   }
 }
 
@@ -73,22 +123,9 @@ FlagGroup grid_flags(GridArguments& a) {
           {{"-r,--reference", "IMAGE", "Use this image's grid (default: the input's)",
             [&a](const std::string& value) { a.reference = {value}; }},
            {"--spacing", "S[,S,S]", "Use this spacing, in millimetres",
-            [&a](const std::string& value) {
-              a.spacing = parse_numbers(value);
-              for (const double spacing : a.spacing) {
-                if (!std::isfinite(spacing) || spacing <= 0) {
-                  throw UsageError(text("a spacing must be above zero, not ", spacing));
-                }
-              }
-            }},
-           {"--size", "N[,N,N]", "Use this many samples",
-            [&a](const std::string& value) {
-              for (const std::string_view word : split(value, ',')) {
-                if (a.size.emplace_back(parse_count(word)) == 0) {
-                  throw UsageError("a size must be at least 1");
-                }
-              }
-            }},
+            [&a](const std::string& value) { a.spacing = parse_spacings(value); }},
+           {"--size", "N[,N,N]", "Use this many samples; auto for an axis keeps the aspect",
+            [&a](const std::string& value) { a.size = parse_sizes(value); }},
            {"--align", "WHAT", "--spacing and --size keep the centre (default) or the first voxel",
             [&a](const std::string& value) {
               if (value != "centre" && value != "center" && value != "first") {
@@ -98,8 +135,26 @@ FlagGroup grid_flags(GridArguments& a) {
             }},
            {"--orient", "LETTERS", "Use the patient's axes, pointing this way: RAS, LPS, ...",
             [&a](const std::string& value) { a.orientation = parse_orientation(value); }},
-           switch_flag("--expand", "Grow the grid to hold the corners that --rotate turns out",
-                       a.expand)}};
+           switch_flag("--expand,--fit", "Make the grid hold all of the moved input", a.fit),
+           {"--input-spacing", "S[,S,S]", "The input's spacing, in place of what its file says",
+            [&a](const std::string& value) { a.input_spacing = parse_spacings(value); }},
+           deskew_flag(a.deskew),
+           deskew_axis_flag(a.deskew)}};
+}
+
+ImageHeader as_told(const GridArguments& arguments, ImageHeader input) {
+  Space& space = input.space;
+  const bool deskews = arguments.deskew.degrees != 0;
+  if (input.regular_grid && (deskews || !arguments.input_spacing.empty())) {
+    throw std::runtime_error("tilted or uneven slices take no --input-spacing or --deskew");
+  }
+  if (!arguments.input_spacing.empty()) {
+    expect_per_axis("--input-spacing", arguments.input_spacing.size(), input.rank());
+    std::copy_n(on_each_axis(arguments.input_spacing).begin(), input.rank(),
+                space.geometry.spacing.begin());
+    space.scale = Scale::physical;
+  }
+  return deskews ? sheared(arguments.deskew, std::move(input)) : input;
 }
 
 Space output_space(const GridArguments& arguments, const TransformArguments& transform,
@@ -116,8 +171,8 @@ Space output_space(const GridArguments& arguments, const TransformArguments& tra
     }
     space.geometry = oriented(space.geometry, arguments.orientation);
   }
-  if (arguments.expand && input.rank() > 1) {
-    space.geometry = expanded_for_rotation(space.geometry, transform.degrees.value_or(0));
+  if (arguments.fit && transform.degrees && input.rank() > 1) {
+    space.geometry = expanded_for_rotation(space.geometry, *transform.degrees);
   }
   const Geometry before = space.geometry;
   space = regridded(space, arguments);

@@ -7,6 +7,7 @@
 
 #include "io/base/grid.hpp"
 #include "io/image/image_header.hpp"
+#include "io/request/deskew.hpp"
 #include "io/request/transform_flags.hpp"
 
 namespace texwarp::io {
@@ -14,16 +15,22 @@ namespace texwarp::io {
 struct GridArguments {
   std::optional<NamedImage> reference;
   std::vector<double> spacing;
+  /// 0 for an axis that keeps the aspect.
   std::vector<Index> size;
   std::optional<Alignment> alignment;
   std::vector<Heading> orientation;
-  bool expand = false;
+  bool fit = false;
+  std::vector<double> input_spacing;
+  Deskew deskew;
 
   /// Throws a `UsageError` for flags that do not go together.
   void check(const TransformArguments& transform) const;
 };
 
 FlagGroup grid_flags(GridArguments& arguments);
+
+/// With the spacing that the user gives it, and the shear of a light-sheet scan.
+ImageHeader as_told(const GridArguments& arguments, ImageHeader input);
 
 /// `reference` is the header of that image, if there is one.
 Space output_space(const GridArguments& arguments, const TransformArguments& transform,

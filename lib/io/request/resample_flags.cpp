@@ -6,7 +6,7 @@ void ResampleArguments::check() const {
   transform.check();
   grid.check(transform);
   if (sampling.options.outside == Outside::keep &&
-      (!grid.reference || !grid.spacing.empty() || !grid.size.empty())) {
+      (!grid.reference || !grid.spacing.empty() || !grid.size.empty() || grid.fit)) {
     throw UsageError("--outside keep needs --reference, whose grid and values it keeps");
   }
 }

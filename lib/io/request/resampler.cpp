@@ -4,6 +4,7 @@
 
 #include "api/inquiries.hpp"
 #include "io/job/coverage.hpp"
+#include "io/request/fitting.hpp"
 #include "io/request/orientation.hpp"
 
 namespace texwarp::io {
@@ -11,10 +12,6 @@ namespace {
 
 // In voxels: a shift this small changes no value by as much as `exact` precision allows.
 constexpr double unseen_shift = 1e-6;
-
-bool moves(const TransformArguments& transform) {
-  return transform.reads_files() || transform.degrees || transform.homography;
-}
 
 /// DICOM's name for the coordinates of the result; empty if they are new.
 std::string frame_of_reference(const TransformArguments& transform, const Space& input,
@@ -52,7 +49,8 @@ void Resampler::check_placement(const fs::path& path, const ImageHeader& header)
   }
 }
 
-JobRequest Resampler::request_for(const fs::path& path, const ImageHeader& input) {
+JobRequest Resampler::request_for(const fs::path& path, const ImageHeader& stored) {
+  const ImageHeader input = as_told(a_.grid, stored);
   const ImageHeader* reference = reference_ ? &*reference_ : nullptr;
   JobRequest request{.space = output_space(a_.grid, a_.transform, input, reference),
                      .storage = {.type = a_.type, .saturate = a_.saturate},
@@ -61,13 +59,23 @@ JobRequest Resampler::request_for(const fs::path& path, const ImageHeader& input
                        warn(text(path.string(), ": ", line));
                      }};
   request.space.frame_of_reference = frame_of_reference(a_.transform, input.space, reference_);
-  const Geometry& grid = request.space.geometry;
+  Geometry& grid = request.space.geometry;
   request.samples = input_grid(a_.transform, input, reference, grid.size.rank());
   Space moving = input.space;
   moving.geometry = request.samples;
   Space fixed = reference_ ? reference_->regular_space() : moving;
   fixed.geometry = with_rank(fixed.geometry, grid.size.rank());
   request.transform = transforms_.between(grid, fixed, moving);
+  if (a_.grid.fit && !a_.transform.degrees) {
+    if (a_.transform.homography) {
+      expect_no_horizon(request.transform, request.samples);
+    }
+    grid = fitted(grid, input.regular_grid.value_or(request.samples), transforms_.latest().steps,
+                  {.device = a_.sampling.options.device, .threads = a_.sampling.options.threads});
+    // A homography stays in the pixels of the first grid.
+    request.transform =
+        a_.transform.homography ? request.transform : transforms_.between(grid, fixed, moving);
+  }
   if (a_.modulate) {
     request.modulating = transforms_.latest().steps;
   }
@@ -93,7 +101,7 @@ void Resampler::settle_kernel(Source& source, const JobRequest& request) const {
   source.options.kernel = Kernel::nearest();
   source.choice.clear();
   // Nothing lies outside a reordered copy, so any fill that the scaling can store will do.
-  if (!moves(a_.transform) && a_.sampling.fill.empty() && !input.scaling.is_identity() &&
+  if (!a_.transform.moves() && a_.sampling.fill.empty() && !input.scaling.is_identity() &&
       !a_.type && grid.size.count() == request.samples.size.count()) {
     source.options.fill = input.scaling.intercept;
   }

@@ -53,7 +53,7 @@ class Resampler {
 
  private:
   void check_placement(const fs::path& path, const ImageHeader& header) const;
-  [[nodiscard]] JobRequest request_for(const fs::path& path, const ImageHeader& input);
+  [[nodiscard]] JobRequest request_for(const fs::path& path, const ImageHeader& stored);
   void settle_kernel(Source& source, const JobRequest& request) const;
 
   const ResampleArguments& a_;

@@ -22,6 +22,7 @@ struct TransformArguments {
   /// Throws a `UsageError` for flags that do not go together.
   void check() const;
   [[nodiscard]] bool reads_files() const { return !files.empty() || per_volume; }
+  [[nodiscard]] bool moves() const { return reads_files() || degrees || homography; }
 };
 
 /// -t

@@ -46,6 +46,13 @@ def number(kind: type, above: float, below: float = math.inf) -> Callable[[str],
     return parse
 
 
+def sizes(text: str) -> list[int]:
+    """0 for an axis that keeps the aspect."""
+    words = text.replace(",", " ").split()
+    given = iter(numbers(int, 0)(",".join(word for word in words if word != "auto") or text))
+    return [0 if word == "auto" else next(given) for word in words]
+
+
 def checked(check: Callable[[str], object]) -> Callable[[str], str]:
     def parse(text: str) -> str:
         try:
@@ -79,9 +86,11 @@ def parser() -> argparse.ArgumentParser:
     flags.add_argument("input", metavar="IN", help="a path or a URL")
     flags.add_argument("output", metavar="OUT", help="a path, which all workers must see")
 
-    add = flags.add_argument_group("grid").add_argument
+    grid = flags.add_argument_group("grid")
+    add, either = grid.add_argument, grid.add_mutually_exclusive_group().add_argument
     lengths = numbers(float, above=0)
-    add("--spacing", type=lengths, metavar="S[,S,S]", help="of the output; keeps the centre")
+    either("--spacing", type=lengths, metavar="S[,S,S]", help="of the output; keeps the centre")
+    either("--size", type=sizes, metavar="N[,N,N]", help="of the output; auto keeps the aspect")
     add("--input-spacing", type=lengths, metavar="S[,S,S]", help="in place of what IN says")
     add(
         "--affine",

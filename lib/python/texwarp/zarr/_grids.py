@@ -80,6 +80,15 @@ def respaced(grid: AlignedGrid, spacing: Floats) -> AlignedGrid:
     return grid_of(new, spacing, origin)
 
 
+def resized(grid: AlignedGrid, lengths: list[int]) -> AlignedGrid:
+    """Keeps the field of view. An axis with 0 changes as much as the last that has a number."""
+    old, given = np.array(grid.shape), np.array(lengths, float)
+    factor = (given / old)[given > 0][-1]
+    new = np.where(given > 0, given, np.floor(old * factor + 0.5).clip(1))
+    spacing = grid.spacing * old / new
+    return grid_of(new, spacing, grid.origin + (spacing - grid.spacing) / 2)
+
+
 def coarser(grid: AlignedGrid, factors: Floats) -> AlignedGrid:
     """The outer faces of the first voxel stay in place."""
     shape = np.ceil(grid.shape / factors - 1e-6).clip(1)

@@ -91,6 +91,8 @@ def place_image(image: StoredImage, flags: Namespace) -> Placement:
     grid = _moved(image.grid, skew, affine, flags)
     if flags.spacing:
         grid = grids.respaced(grid, _lengths(flags.spacing, image, "--spacing"))
+    if flags.size:
+        grid = grids.resized(grid, _per_axis(flags.size, image.rank, "--size"))
     chunks = flags.chunks and tuple(_per_axis(flags.chunks, image.rank, "--chunks"))
     if flags.pyramid is None:
         levels = grids.coarsened(grid, image.level_factors)
@@ -149,7 +151,7 @@ def place_label(
     flat = np.flatnonzero(is_flat)
     skew[flat] = affine[flat] = np.eye(len(skew))[flat]
     own, grid = _moved(label.grid, skew, affine, flags), placement.levels[0].of_axes(axes)
-    takes_own = is_flat | (not flags.spacing)
+    takes_own = is_flat | (not flags.spacing and not flags.size)
     grid = grids.grid_of(
         np.where(takes_own, own.shape, grid.shape),
         np.where(takes_own, own.spacing, grid.spacing),
