@@ -11,6 +11,12 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+# Highway 1.0 counts AES as a part of NEON, and GCC cannot switch that on for implicit constructors.
+# No AES instruction is used, so the code still runs on a processor without them.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND NOT CMAKE_CXX_FLAGS MATCHES "-m(arch|cpu)=")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-march=armv8-a+crypto>)
+endif()
+
 if(TEXWARP_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${TEXWARP_SANITIZE};-fno-sanitize-recover=all>")

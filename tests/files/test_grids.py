@@ -1,5 +1,6 @@
 """The flags that shape the grid: --fit, --size with auto, --input-spacing and --deskew."""
 
+import re
 from pathlib import Path
 
 import cv2
@@ -48,16 +49,36 @@ def test_a_fitted_grid_holds_everything_and_little_more(texwarp, flags):
     assert inside.min(0).max() <= 2 and (values.shape - inside.max(0)).max() <= 3
 
 
+def test_a_finer_fitted_grid_reaches_the_outer_faces(texwarp):
+    Image.new("L", (40, 30), 9).save("in.png")
+    texwarp("resample -i in.png --homography 4,0,1.5,0,4,1.5,0,0,1 --fit -o out.png")
+    np.testing.assert_array_equal(Image.open("out.png"), np.full((120, 160), 9))
+
+
+@pytest.mark.parametrize("letters", ["RAS", "ASR", "SLP"])
+def test_a_turn_is_fitted_in_any_orientation(texwarp, letters):
+    save("in.nii", NOISE, np.eye(4))
+    texwarp(f"resample -i in.nii --rotate 90 --fit --orient {letters} -o out.nii")
+    assert nibabel.load("out.nii").get_fdata().sum() == pytest.approx(NOISE.sum())
+
+
+def test_what_no_grid_can_hold_gets_a_warning(texwarp):
+    save("in.nii", NOISE, np.eye(4))
+    save("shift.nii", np.full((*NOISE.shape, 1, 3), [0, 0, 6]), np.eye(4), 1007)
+    warning = texwarp("resample -i in.nii -t shift.nii --fit -o out.nii").stderr
+    assert int(re.search(r"about (\d+)% of it", warning)[1]) == pytest.approx(100 * 6 / 24, abs=1)
+
+
 def test_a_fitted_homography_is_opencvs_on_a_shifted_canvas(texwarp):
     picture = ndimage.gaussian_filter(NOISE[0], 2)
     tifffile.imwrite("in.tif", picture)
     matrix = np.array([[1.5, 0.4, -20.3], [-0.3, 1.2, 5.6], [0.004, 0.002, 1]])
     np.savetxt("h.txt", matrix)
     texwarp("resample -i in.tif --homography h.txt --fit -n linear --outside extend -o out.tif")
-    corners = cv2.perspectiveTransform(np.float64([[[0, 0], [23, 0], [0, 19], [23, 19]]]), matrix)[
-        0
-    ]
-    low, high = np.floor(corners.min(0)), np.ceil(corners.max(0))
+    corners = cv2.perspectiveTransform(
+        np.float64([[[0, 0], [24, 0], [0, 20], [24, 20]]]) - 0.5, matrix
+    )[0]
+    low, high = np.ceil(corners.min(0)), np.floor(corners.max(0))
     shifted = nibabel.affines.from_matvec(np.eye(2), -low) @ matrix
     size = tuple(map(int, high - low + 1))
     expected = cv2.warpPerspective(picture, shifted, size, borderValue=np.nan)
@@ -89,6 +110,21 @@ def test_deskewing_shifts_each_plane_and_blends_none(texwarp, degrees, axis):
         np.testing.assert_allclose(plane[known], expected[known], atol=1e-5)
     with tifffile.TiffFile("out.tif") as file:
         assert file.imagej_metadata["spacing"] == pytest.approx(0.4 * np.sin(np.radians(degrees)))
+
+
+@pytest.mark.parametrize("name", ["out.tif", "out.ome.tif"])
+@pytest.mark.parametrize("kind", [{}, {"imagej": True}, {"ome": True}])
+def test_a_tiff_keeps_the_spacing_that_it_was_given(texwarp, kind, name):
+    tifffile.imwrite("in.tif", NOISE, metadata={"axes": "ZYX"}, **kind)
+    texwarp(f"resample -i in.tif --deskew 30 --input-spacing 1e-4,1e-4,3e-4 -o {name}")
+    texwarp(f"resample -i {name} -o out.nrrd")
+    assert sitk.ReadImage("out.nrrd").GetSpacing() == pytest.approx([1e-4, 1e-4, 1.5e-4])
+
+
+def test_a_step_is_not_invented(texwarp):
+    sizes = {"axes": "ZYX", "PhysicalSizeX": 0.1, "PhysicalSizeY": 0.1}
+    tifffile.imwrite("in.tif", NOISE, ome=True, metadata=sizes)
+    texwarp.fails("resample -i in.tif --deskew 30 -o out.tif", "--input-spacing")
 
 
 def test_a_plain_stack_needs_its_spacing(texwarp):

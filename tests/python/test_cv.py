@@ -62,12 +62,17 @@ def test_resize(backend, kernel):
 
 
 def test_exact_nearest(backend):
-    """At these sizes no centre is a tie, which cv2 decides by rounding noise. Ours go up."""
+    """cv2 decides a tie by the rounding of a running sum."""
     for size in ((16, 28), (32, 8)):
         compare(backend, "resize", PICTURES[1], size, interpolation=cv.INTER_NEAREST_EXACT)
-    row = backend.put(np.arange(24, dtype="u1")[np.newaxis])
-    ours = backend.get(cv.resize(row, (9, 1), interpolation=cv.INTER_NEAREST_EXACT))
-    assert ours[0].tolist() == [(2 * i + 1) * 24 // 18 for i in range(9)]
+    if int(cv2.__version__.split(".")[0]) >= 5:
+        ids = np.arange(30 * 7, dtype="u1").reshape(7, 30)
+        for length in range(1, 50):
+            expected = cv2.resize(ids, (length, 53 - length), interpolation=cv2.INTER_NEAREST_EXACT)
+            ours = cv.resize(
+                backend.put(ids), expected.shape[::-1], interpolation=cv.INTER_NEAREST_EXACT
+            )
+            assert_agree(backend.get(ours), expected, exact=True)
 
 
 def test_polar_and_undistort(backend):

@@ -146,6 +146,7 @@ TEST_F(CInterface, BadArgumentsAreNamed) {
   EXPECT_TRUE(fails(with([](auto& i, auto&) { i.spacing[0] = 1; }), invalid, "spacing"));
   EXPECT_TRUE(fails(with([](auto& i, auto&) { i.channel_stride = 9; }), invalid, "strides"));
   EXPECT_TRUE(fails(with([](auto& i, auto&) { i.items = i.strides[0] = 2; }), invalid, "item_"));
+  EXPECT_TRUE(fails(with([](auto& i, auto&) { i.strides[1] = 12; }), invalid, "strides[0]"));
   EXPECT_TRUE(fails(with([](auto&, auto& o) { o.kernel[0] = "best"; }), invalid, "best"));
   EXPECT_TRUE(fails(with([](auto&, auto& o) { o.fill_count = 2; }), invalid, "fill_count"));
   EXPECT_TRUE(fails(with([](auto&, auto& o) { o.device = "cuda:99"; }), TEXWARP_NO_DEVICE, "cuda"));

@@ -75,6 +75,11 @@ ImageView view_of(const texwarp_image* given, std::string_view what) {
     if (items > 1 && image.item_stride == 0) {
       reject(what, " is a batch with strides, so it needs item_stride");
     }
+    for (int axis = 0; axis < image.rank; ++axis) {
+      if (image.strides[axis] == 0 && image.size[axis] > 1) {
+        reject(what, ".strides[", axis, "] is 0; give the stride of every axis, or of none");
+      }
+    }
     std::ranges::copy(image.strides, view.strides.begin());
     view.channel_stride = or_one(image.channel_stride);
   } else if (or_one(image.channel_stride) != 1) {

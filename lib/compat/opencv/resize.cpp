@@ -3,6 +3,7 @@
 #include <cmath>
 #include <texwarp/detail/steps.hpp>
 #include <texwarp/math/boundary.hpp>
+#include <utility>
 
 #include "compat/opencv/settings.hpp"
 #include "core/fail.hpp"
@@ -56,6 +57,32 @@ struct ResizedAxis {
     return true;
   }
 
+  /// OpenCV 5, like Pillow, finds the centres by a running sum, whose rounding decides each tie.
+  [[nodiscard]] std::vector<double> summed_centres() const {
+    const double step = static_cast<double>(from) / static_cast<double>(to);
+    std::vector<double> pixels(to);
+    std::ranges::generate(pixels, [&, sum = step / 2]() mutable {
+      return std::min(std::floor(std::exchange(sum, sum + step)), static_cast<double>(from - 1));
+    });
+    return pixels;
+  }
+
+  [[nodiscard]] bool sum_meets_centres() const {
+    Index i = 0;
+    return std::ranges::all_of(summed_centres(), [&](double pixel) {
+      return static_cast<Index>(pixel) == (2 * i++ + 1) * from / (2 * to);
+    });
+  }
+
+  template <auto coordinate>
+  [[nodiscard]] std::vector<double> each() const {
+    std::vector<double> coordinates(to);
+    for (Index i = 0; i < to; ++i) {
+      coordinates[i] = (this->*coordinate)(i);
+    }
+    return coordinates;
+  }
+
   /// Whether `two_pixel_mean` is the true mean.
   [[nodiscard]] bool two_pixels_hold_each_cell() const {
     return factor >= 1 && corners_are_linear();
@@ -76,14 +103,9 @@ Transform along(const Line& x, const Line& y) {
 
 /// For coordinates that lie on no line: one entry a column and one a row.
 void tabulate(Call& call, const ResizedAxis& x, const ResizedAxis& y,
-              double (ResizedAxis::*coordinate)(Index) const) {
-  const auto table = std::make_shared<std::vector<double>>();
-  table->reserve(x.to + y.to);
-  for (const ResizedAxis& axis : {x, y}) {
-    for (Index i = 0; i < axis.to; ++i) {
-      table->push_back((axis.*coordinate)(i));
-    }
-  }
+              std::vector<double> (ResizedAxis::*coordinates)() const) {
+  const auto table = std::make_shared<std::vector<double>>((x.*coordinates)());
+  std::ranges::copy((y.*coordinates)(), std::back_inserter(*table));
   const double* columns = table->data();
   call.transform = PixelMap{ImageView(columns, call.size).with_strides({1, 0}),
                             ImageView(columns + x.to, call.size).with_strides({0, 1})};
@@ -140,11 +162,15 @@ Call describe_resize(const ImageView& image, Extent size, std::array<double, 2> 
   const int interpolation = settings.extras.kernel ? inter_linear : settings.flags;
   if (interpolation == inter_nearest_exact) {
     call.transform = along(x.exact_centres(settings.release), y.exact_centres(settings.release));
+    if (settings.release >= 500 && !call.options.antialias &&
+        (!x.sum_meets_centres() || !y.sum_meets_centres())) {
+      tabulate(call, x, y, &ResizedAxis::summed_centres);
+    }
   } else if (interpolation == inter_nearest) {
     call.options.antialias = false;
     call.transform = along(x.corners(), y.corners());
     if (!x.corners_are_linear() || !y.corners_are_linear()) {
-      tabulate(call, x, y, &ResizedAxis::first_pixel);
+      tabulate(call, x, y, &ResizedAxis::each<&ResizedAxis::first_pixel>);
     }
   } else if (interpolation == inter_area) {
     // The mean over each cell is a low-pass filter already.
@@ -156,7 +182,7 @@ Call describe_resize(const ImageView& image, Extent size, std::array<double, 2> 
     call.area =
         averages || (!hardware && x.two_pixels_hold_each_cell() && y.two_pixels_hold_each_cell());
     if (!call.area) {
-      tabulate(call, x, y, &ResizedAxis::two_pixel_mean);
+      tabulate(call, x, y, &ResizedAxis::each<&ResizedAxis::two_pixel_mean>);
     }
   }
   return call;

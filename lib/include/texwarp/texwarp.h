@@ -53,7 +53,7 @@ typedef struct texwarp_image {
   int64_t size[3];
   int64_t channels; /**< 0 means 1. */
   int64_t items;    /**< The images in a batch. 0 means 1. */
-  /** In elements. All 0 means a dense array with interleaved channels. */
+  /** In elements. Give all, or none for a dense array with interleaved channels. */
   int64_t strides[3];
   /** 0 means 1. Another value needs `strides`. */
   int64_t channel_stride;
@@ -95,7 +95,9 @@ typedef struct texwarp_options {
   int64_t threads;
   size_t memory_budget;
   void* stream; /**< A `cudaStream_t`. */
-  /** Gets the share of the job that is done, on the calling thread. It returns 0 to cancel. */
+  /** Gets the share of the job that is done, on the calling thread. It returns 0 to cancel,
+   * which comes too late once the share is 1.
+   */
   int (*progress)(double done, void* context);
   void* progress_context;
 } texwarp_options;

@@ -33,6 +33,8 @@ struct Space {
   /// False if the file does not say how the image lies: its origin and direction mean nothing.
   bool placed = false;
   Scale scale = Scale::physical;
+  /// Whatever the file says of a pixel, it does not give the gap between its slices.
+  bool lacks_slice_spacing = false;
   /// The codes of a NIfTI file; 0 for other formats.
   int qform_code = 0;
   int sform_code = 0;

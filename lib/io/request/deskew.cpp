@@ -15,7 +15,9 @@ Flag deskew_flag(Deskew& deskew) {
           [&deskew](const std::string& value) {
             deskew.degrees = to_number(value).value_or(0);
             if (!(deskew.degrees > 0 && deskew.degrees < 180)) {
-              throw UsageError(text("'", value, "' is not an angle between 0 and 180"));
+              throw UsageError(text("'", value,
+                                    "' is not an angle between 0 and 180; for a stage that ",
+                                    "runs the other way, give 180 less the angle"));
             }
           }};
 }
@@ -34,10 +36,10 @@ ImageHeader sheared(const Deskew& deskew, ImageHeader stack) {
   if (stack.rank() != max_rank) {
     throw std::runtime_error(text("--deskew needs a stack of planes, not ", stack.summary()));
   }
-  if (stack.space.scale != Scale::physical) {
+  if (stack.space.scale != Scale::physical || stack.space.lacks_slice_spacing) {
     throw std::runtime_error(
         "--deskew needs the size of a pixel and the stage's step, which the file lacks; give "
-        "--input-spacing X,Y,STEP");
+        "--input-spacing X,Y,STEP in millimetres");
   }
   Geometry& grid = stack.space.geometry;
   const double radians = to_radians(deskew.degrees);
@@ -46,7 +48,7 @@ ImageHeader sheared(const Deskew& deskew, ImageHeader stack) {
   set_axis(grid, 2,
            std::sin(radians) * axis_of(grid, 2) +
                std::cos(radians) * axis_of(grid, deskew.axis.value_or(1)));
-  stack.regular_grid = fitted(upright, grid, {}, {});
+  stack.regular_grid = around_samples(upright, grid);
   return stack;
 }
 

@@ -119,27 +119,28 @@ void GridArguments::check(const TransformArguments& transform) const {
 }
 
 FlagGroup grid_flags(GridArguments& a) {
-  return {"Grid",
-          {{"-r,--reference", "IMAGE", "Use this image's grid (default: the input's)",
-            [&a](const std::string& value) { a.reference = {value}; }},
-           {"--spacing", "S[,S,S]", "Use this spacing, in millimetres",
-            [&a](const std::string& value) { a.spacing = parse_spacings(value); }},
-           {"--size", "N[,N,N]", "Use this many samples; auto for an axis keeps the aspect",
-            [&a](const std::string& value) { a.size = parse_sizes(value); }},
-           {"--align", "WHAT", "--spacing and --size keep the centre (default) or the first voxel",
-            [&a](const std::string& value) {
-              if (value != "centre" && value != "center" && value != "first") {
-                throw UsageError(text("'", value, "' is not centre or first"));
-              }
-              a.alignment = value == "first" ? Alignment::first : Alignment::centre;
-            }},
-           {"--orient", "LETTERS", "Use the patient's axes, pointing this way: RAS, LPS, ...",
-            [&a](const std::string& value) { a.orientation = parse_orientation(value); }},
-           switch_flag("--expand,--fit", "Make the grid hold all of the moved input", a.fit),
-           {"--input-spacing", "S[,S,S]", "The input's spacing, in place of what its file says",
-            [&a](const std::string& value) { a.input_spacing = parse_spacings(value); }},
-           deskew_flag(a.deskew),
-           deskew_axis_flag(a.deskew)}};
+  return {
+      "Grid",
+      {{"-r,--reference", "IMAGE", "Use this image's grid (default: the input's)",
+        [&a](const std::string& value) { a.reference = {value}; }},
+       {"--spacing", "S[,S,S]", "Use this spacing, in millimetres",
+        [&a](const std::string& value) { a.spacing = parse_spacings(value); }},
+       {"--size", "N[,N,N]", "Use this many samples; auto for an axis keeps the aspect",
+        [&a](const std::string& value) { a.size = parse_sizes(value); }},
+       {"--align", "WHAT", "--spacing and --size keep the centre (default) or the first voxel",
+        [&a](const std::string& value) {
+          if (value != "centre" && value != "center" && value != "first") {
+            throw UsageError(text("'", value, "' is not centre or first"));
+          }
+          a.alignment = value == "first" ? Alignment::first : Alignment::centre;
+        }},
+       {"--orient", "LETTERS", "Use the patient's axes, pointing this way: RAS, LPS, ...",
+        [&a](const std::string& value) { a.orientation = parse_orientation(value); }},
+       switch_flag("--expand,--fit", "Make the grid hold all of the moved input", a.fit),
+       {"--input-spacing", "S[,S,S]", "The input's spacing in millimetres, in place of its file's",
+        [&a](const std::string& value) { a.input_spacing = parse_spacings(value); }},
+       deskew_flag(a.deskew),
+       deskew_axis_flag(a.deskew)}};
 }
 
 ImageHeader as_told(const GridArguments& arguments, ImageHeader input) {
@@ -153,6 +154,10 @@ ImageHeader as_told(const GridArguments& arguments, ImageHeader input) {
     std::copy_n(on_each_axis(arguments.input_spacing).begin(), input.rank(),
                 space.geometry.spacing.begin());
     space.scale = Scale::physical;
+    space.lacks_slice_spacing = false;
+    // These spoke of the old spacing.
+    space.metadata.reset();
+    space.frame_of_reference.clear();
   }
   return deskews ? sheared(arguments.deskew, std::move(input)) : input;
 }
@@ -160,19 +165,23 @@ ImageHeader as_told(const GridArguments& arguments, ImageHeader input) {
 Space output_space(const GridArguments& arguments, const TransformArguments& transform,
                    const ImageHeader& input, const ImageHeader* reference) {
   if (arguments.reference && reference != nullptr) {
+    if (arguments.fit && reference->rank() < input.rank()) {
+      throw FileError(arguments.reference->path,
+                      "is one slice, which --fit cannot make hold a volume");
+    }
     const Space space =
         reference_space(arguments.reference->path, reference->regular_space(), input);
     return transform.homography ? space : regridded(space, arguments);
   }
   Space space = input.regular_space();
+  if (arguments.fit && transform.degrees && input.rank() > 1) {
+    space.geometry = expanded_for_rotation(space.geometry, *transform.degrees);
+  }
   if (!arguments.orientation.empty()) {
     if (!space.placed) {
       throw std::runtime_error("--orient needs an image that says how it lies in the patient");
     }
     space.geometry = oriented(space.geometry, arguments.orientation);
-  }
-  if (arguments.fit && transform.degrees && input.rank() > 1) {
-    space.geometry = expanded_for_rotation(space.geometry, *transform.degrees);
   }
   const Geometry before = space.geometry;
   space = regridded(space, arguments);

@@ -60,7 +60,8 @@ JobRequest Resampler::request_for(const fs::path& path, const ImageHeader& store
                      }};
   request.space.frame_of_reference = frame_of_reference(a_.transform, input.space, reference_);
   Geometry& grid = request.space.geometry;
-  request.samples = input_grid(a_.transform, input, reference, grid.size.rank());
+  request.samples = input_grid(
+      a_.transform, input, a_.grid.input_spacing.empty() ? reference : nullptr, grid.size.rank());
   Space moving = input.space;
   moving.geometry = request.samples;
   Space fixed = reference_ ? reference_->regular_space() : moving;
@@ -71,7 +72,8 @@ JobRequest Resampler::request_for(const fs::path& path, const ImageHeader& store
       expect_no_horizon(request.transform, request.samples);
     }
     grid = fitted(grid, input.regular_grid.value_or(request.samples), transforms_.latest().steps,
-                  {.device = a_.sampling.options.device, .threads = a_.sampling.options.threads});
+                  {.device = a_.sampling.options.device, .threads = a_.sampling.options.threads},
+                  request.warn);
     // A homography stays in the pixels of the first grid.
     request.transform =
         a_.transform.homography ? request.transform : transforms_.between(grid, fixed, moving);

@@ -37,15 +37,20 @@ reference::Function function_of(const cv::Mat& src, const Options& options,
   return {ImageView(values.ptr<double>(), {src.cols, src.rows}, src.channels()), options, matrix};
 }
 
+bool blends_rim(const Warp& warp) {
+  return warp.border == cv::BORDER_TRANSPARENT && warp.interpolation != cv::INTER_NEAREST &&
+         has_new_kernel(warp.src.type(), warp.interpolation);
+}
+
 Options options_of(const Warp& warp) {
   const Boundary transparent =
       kernel_of(warp.interpolation).taps() > 2 ? Boundary::mirror : Boundary::clamp;
   const Boundary boundaries[] = {Boundary::constant, Boundary::clamp,  Boundary::reflect,
                                  Boundary::wrap,     Boundary::mirror, transparent};
-  const Boundary boundary = boundaries[warp.border];
+  const Boundary boundary = blends_rim(warp) ? Boundary::constant : boundaries[warp.border];
   std::vector<double> fill(warp.src.channels());
   for (int c = 0; c < warp.src.channels(); ++c) {
-    fill[c] = saturated(warp.value[c % 4], warp.src.depth());
+    fill[c] = blends_rim(warp) ? 0 : saturated(warp.value[c % 4], warp.src.depth());
     fill[c] = level_of(warp.src.type()) > 0 ? std::nearbyint(fill[c]) : fill[c];
   }
   return {.kernel = kernel_of(warp.interpolation),
@@ -68,10 +73,19 @@ double clearance_of(const Warp& warp, cv::Point2d p) {
   if (warp.interpolation == cv::INTER_NEAREST) {
     return std::min(to_tie(p.x), to_tie(p.y));
   }
-  return warp.border == cv::BORDER_TRANSPARENT ? std::abs(depth_inside(warp, p)) : HUGE_VAL;
+  const bool cuts = warp.border == cv::BORDER_TRANSPARENT && !blends_rim(warp);
+  return cuts ? std::abs(depth_inside(warp, p)) : HUGE_VAL;
 }
 
 }  // namespace
+
+bool has_new_kernel(int type, int interpolation) {
+  const int depth = CV_MAT_DEPTH(type);
+  const bool is_common = (depth == CV_8U || depth == CV_16U || depth == CV_32F) &&
+                         CV_MAT_CN(type) != 2 && CV_MAT_CN(type) <= 4;
+  return CV_VERSION_MAJOR >= 5 && interpolation != cv::INTER_LANCZOS4 &&
+         (interpolation == cv::INTER_CUBIC || is_common);
+}
 
 Position through(const cv::Matx33d& matrix) {
   return [matrix](cv::Point2d p) {
@@ -118,6 +132,11 @@ ErrorSums judge(const Warp& warp, const cv::Mat& before, const cv::Mat& ours, co
   const double peer_bound =
       same_position_bound(type) + slope * (warp.peer_position_error + own_error);
   const reference::Function function = function_of(warp.src, options_of(warp));
+  const reference::Function coverage = function_of(cv::Mat::ones(warp.src.size(), CV_8UC1), [&] {
+    Options options = options_of(warp);
+    options.fill = 0;
+    return options;
+  }());
   const cv::Mat found[] = {in_double(before), in_double(ours), in_double(peer)};
   const int reach = kernel_of(warp.interpolation).taps() / 2;
 
@@ -130,7 +149,10 @@ ErrorSums judge(const Warp& warp, const cv::Mat& before, const cv::Mat& ours, co
         continue;
       }
       const double clearance = clearance_of(warp, p);
-      const bool kept = warp.border == cv::BORDER_TRANSPARENT && depth_inside(warp, p) < 0;
+      const bool kept =
+          warp.border == cv::BORDER_TRANSPARENT && !blends_rim(warp) && depth_inside(warp, p) < 0;
+      const double share_of_output =
+          blends_rim(warp) ? 1 - static_cast<double>(coverage.at({p.x, p.y, 0}).values[0]) : 0;
       // OpenCV wraps one row at each end, and fills those beyond.
       const double slack = warp.peer_position_error;
       const bool at_seam = warp.rows_wrap && reach > 1 &&
@@ -140,8 +162,9 @@ ErrorSums judge(const Warp& warp, const cv::Mat& before, const cv::Mat& ours, co
       compared += static_cast<std::size_t>(peer.empty() ? clearance > own_error : peer_counts);
       for (int c = 0; c < channels && clearance > own_error; ++c) {
         const auto at = [&](int which) { return found[which].ptr<double>(y)[x * channels + c]; };
-        const double wanted =
-            kept ? at(0) : saturated(static_cast<double>(values[c]), warp.src.depth());
+        const double blended =
+            static_cast<double>(values[c]) + (share_of_output != 0 ? share_of_output * at(0) : 0);
+        const double wanted = kept ? at(0) : saturated(blended, warp.src.depth());
         if (!(std::abs(at(1) - wanted) <= (kept ? 0 : own_bound)) ||
             (peer_counts && !(std::abs(at(1) - at(2)) <= peer_bound))) {
           ADD_FAILURE() << "channel " << c << " of " << cv::Point(x, y) << ", from " << p << ", is "

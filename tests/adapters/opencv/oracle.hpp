@@ -34,6 +34,10 @@ struct Warp {
   double least_compared = 0.5;
 };
 
+/// Whether OpenCV has its kernels of release 5 for this. They do not round coordinates, and under a
+/// transparent border they blend the image's rim with the output.
+bool has_new_kernel(int type, int interpolation);
+
 Position through(const cv::Matx33d& matrix);
 
 /// 1 for an integer depth; otherwise 0.

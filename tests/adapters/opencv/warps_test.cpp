@@ -29,8 +29,14 @@ void sweep(const std::vector<int>& borders,
       for (const int border : borders) {
         SCOPED_TRACE(cv::format("%s, interpolation %d, border %d", cv::typeToString(type).c_str(),
                                 interpolation, border));
+        // OpenCV 5's cubic kernel smears the output's own pixels along their rows, and at the
+        // border it cuts doubles to integers.
+        const bool smears = CV_VERSION_MAJOR >= 5 && interpolation == cv::INTER_CUBIC;
+        if (smears && CV_MAT_DEPTH(type) == CV_64F) {
+          continue;
+        }
         check({noise(source_size, type, random.uniform(1, 1000)), {}, interpolation, border},
-              noise(output_size, type, 2000), random);
+              smears ? flat(output_size, type, 7) : noise(output_size, type, 2000), random);
         if (testing::Test::HasFailure()) {
           return;
         }
@@ -40,7 +46,8 @@ void sweep(const std::vector<int>& borders,
 }
 
 void expect_nearer(const Warp& warp, const ErrorSums& sums) {
-  if (warp.interpolation != cv::INTER_NEAREST) {
+  if (warp.interpolation != cv::INTER_NEAREST &&
+      !has_new_kernel(warp.src.type(), warp.interpolation)) {
     EXPECT_LT(sums.ours, sums.peer);
   }
 }
@@ -60,10 +67,11 @@ cv::Matx33d in_32nds(cv::Matx33d matrix) {
 }
 
 /// CV_32FC2, scattered to well past the source.
-cv::Mat random_points(cv::RNG& random) {
+cv::Mat random_points(cv::RNG& random, const Warp& warp) {
   cv::Mat points(output_size, CV_32FC2);
   random.fill(points, cv::RNG::UNIFORM, cv::Scalar(-6, -6), cv::Scalar(28, 22));
-  points.row(0) *= 9;
+  // OpenCV 5's cubic kernel stops continuing an image a few lengths away from it.
+  points.row(0) *= CV_VERSION_MAJOR >= 5 && warp.interpolation == cv::INTER_CUBIC ? 2 : 9;
   return points;
 }
 
@@ -73,7 +81,11 @@ double exact_bound(const Warp& warp) {
 
 TEST_P(Warps, MatricesAgreeToOneLevelOnMultiplesOfOne32nd) {
   sweep(all_borders, [&](const Warp& warp, const cv::Mat& before, cv::RNG& random) {
-    const cv::Matx33d square = in_32nds(random_matrix(random, 0));
+    cv::Matx33d square = in_32nds(random_matrix(random, 0));
+    // The new kernel takes a tie to the even pixel, which texwarp does not follow.
+    if (warp.interpolation == cv::INTER_NEAREST && has_new_kernel(warp.src.type(), 0)) {
+      square += cv::Matx33d(0, 0, 1, 0, 0, 1, 0, 0, 0) * (1.0 / 64);
+    }
     const cv::Matx23d affine = square.get_minor<2, 3>(0, 0);
     const int flags = warp.interpolation | cv::WARP_INVERSE_MAP;
     cv::Mat peer = before.clone();
@@ -99,7 +111,7 @@ TEST_P(Warps, EveryMapFormatAgreesToOneLevelOnMultiplesOfOne32nd) {
     cv::Mat fractions;
     cv::Mat points;
     cv::Mat planes[2];
-    cv::convertMaps(random_points(random), {}, whole, fractions, CV_16SC2);
+    cv::convertMaps(random_points(random, warp), {}, whole, fractions, CV_16SC2);
     cv::convertMaps(whole, fractions, planes[0], planes[1], CV_32FC1);
     cv::merge(planes, 2, points);
     std::vector<std::array<cv::Mat, 2>> formats{{planes[0], planes[1]}, {points, {}}, {whole, {}}};
@@ -112,8 +124,11 @@ TEST_P(Warps, EveryMapFormatAgreesToOneLevelOnMultiplesOfOne32nd) {
       // Except for nearest, OpenCV reads whole numbers without fractions as if they were floats.
       const bool misread =
           maps[0].type() == CV_16SC2 && maps[1].empty() && warp.interpolation != cv::INTER_NEAREST;
-      cv::remap(warp.src, peer, maps[0], misread ? flat(output_size, CV_16U, 0) : maps[1],
-                warp.interpolation, warp.border, warp.value);
+      // OpenCV 5 no longer takes the fractions first.
+      const bool swapped = maps[1].type() == CV_16SC2;
+      cv::remap(warp.src, peer, maps[swapped ? 1 : 0],
+                misread ? flat(output_size, CV_16U, 0) : maps[swapped ? 0 : 1], warp.interpolation,
+                warp.border, warp.value);
       const cv::Mat ours = result_of(warp.src, before, [&](auto src, auto dst) {
         opencv::remap(src, dst, put(maps[0]), put(maps[1]), warp.interpolation, warp.border,
                       warp.value, extras());
@@ -157,7 +172,7 @@ TEST_P(Warps, PerspectiveIsWithinTheBoundAndNearerToTheReference) {
 
 TEST_P(Warps, RemapIsWithinTheBoundAndNearerToTheReference) {
   sweep(all_borders, [&](Warp warp, const cv::Mat& before, cv::RNG& random) {
-    const cv::Mat points = random_points(random);
+    const cv::Mat points = random_points(random, warp);
     warp.position = [&](cv::Point p) { return points.at<cv::Point2f>(p); };
     cv::Mat peer = before.clone();
     cv::remap(warp.src, peer, points, {}, warp.interpolation, warp.border, warp.value);

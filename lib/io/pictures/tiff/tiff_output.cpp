@@ -71,7 +71,7 @@ Flavour choose_flavour(const TiffOutput& output, const TiffSpace* space, const D
   }
   const bool described =
       output.image.space.scale == Scale::physical && (space == nullptr || space->is_described);
-  const bool own_unit = described && space != nullptr && space->has_slice_spacing &&
+  const bool own_unit = described && space != nullptr && !output.image.space.lacks_slice_spacing &&
                         output.source.description.find("\"spacing\"") != std::string::npos;
   if (old == Flavour::shaped && fits_shape(output) && (!described || own_unit)) {
     return Flavour::shaped;
@@ -95,7 +95,8 @@ Calibration choose_calibration(const TiffOutput& output, const TiffSpace* space)
   }
   if (described) {
     calibration.origin = grid.origin;
-    if (grid.size.rank() == max_rank || (space != nullptr && space->has_slice_spacing)) {
+    if (grid.size.rank() == max_rank ||
+        (space != nullptr && !output.image.space.lacks_slice_spacing)) {
       calibration.spacing[2] = grid.spacing[2];
     }
   }

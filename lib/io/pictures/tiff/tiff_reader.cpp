@@ -112,6 +112,7 @@ class TiffReader final : public ImageReader {
     } else if (space.scale == Scale::print && (by_itk || spacing[0] < finest_print)) {
       space.scale = Scale::physical;
     }
+    space.lacks_slice_spacing = true;
     space.metadata = TiffSpace{.unit = pages_.resolution_unit};
   }
 

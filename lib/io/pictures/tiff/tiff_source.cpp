@@ -28,8 +28,8 @@ void calibrate(const Calibration& calibration, const Pages& pages, ImageHeader& 
   space.geometry.origin = calibration.origin;
   space.placed = calibration.origin != Vector{};
   space.scale = Scale::physical;
-  space.metadata = TiffSpace{
-      .unit = unit, .is_described = true, .has_slice_spacing = calibration.spacing[2].has_value()};
+  space.lacks_slice_spacing = !calibration.spacing[2];
+  space.metadata = TiffSpace{.unit = unit, .is_described = true};
 }
 
 void set_frames(Index frames, std::optional<double> interval, ImageHeader& header) {

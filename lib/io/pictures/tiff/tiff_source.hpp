@@ -48,7 +48,6 @@ struct TiffSpace {
   std::string unit;
   /// Whether a description gave the calibration. Else only the resolution fields did.
   bool is_described = false;
-  bool has_slice_spacing = false;
   std::optional<Georeference> georeference;
 };
 
