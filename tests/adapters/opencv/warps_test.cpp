@@ -70,8 +70,8 @@ cv::Matx33d in_32nds(cv::Matx33d matrix) {
 cv::Mat random_points(cv::RNG& random, const Warp& warp) {
   cv::Mat points(output_size, CV_32FC2);
   random.fill(points, cv::RNG::UNIFORM, cv::Scalar(-6, -6), cv::Scalar(28, 22));
-  // OpenCV 5's cubic kernel stops continuing an image a few lengths away from it.
-  points.row(0) *= CV_VERSION_MAJOR >= 5 && warp.interpolation == cv::INTER_CUBIC ? 2 : 9;
+  // OpenCV 5's cubic kernel stops continuing an image about one length away from it.
+  points.row(0) *= CV_VERSION_MAJOR >= 5 && warp.interpolation == cv::INTER_CUBIC ? 1 : 9;
   return points;
 }
 
