@@ -19,7 +19,7 @@ MAY_INCLUDE = {
     "api": ENGINE,
     "compat": ENGINE,
     "splines": ENGINE,
-    "python": ENGINE,
+    "python": [*ENGINE, "io"],
     "io": ENGINE,
     "io/base": ENGINE,
     "io/files": [*ENGINE, "io/base"],

@@ -21,8 +21,8 @@ T& required(T* pointer, std::string_view what) {
   return *pointer;
 }
 
-ImageView view_of(const texwarp_image* image, std::string_view what);
-Points points_of(const texwarp_points* points);
-Options options_of(const texwarp_options* options);
+ImageView view_of(const texwarp_image* given, std::string_view what);
+Points points_of(const texwarp_points* given);
+Options options_of(const texwarp_options* given);
 
 }  // namespace texwarp::detail::c

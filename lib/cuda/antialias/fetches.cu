@@ -92,6 +92,7 @@ struct ByHomography {
 template <class Texel>
 __device__ __forceinline__ void write_layer(const Task& task, int item, int layer, Index pixel,
                                             const Texel& texel, float of_fill, float share) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a texel may be one float
   constexpr int together = sizeof(Texel) / sizeof(float);
   const Writer& writer = task.writer;
   const int count = static_cast<int>(task.domain.channels) - layer * together;

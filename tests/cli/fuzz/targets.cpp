@@ -23,7 +23,7 @@ void texwarp::io::expect_memory(double bytes, const std::string& what) {
 namespace texwarp::cli {
 namespace {
 
-namespace fs = std::filesystem;
+using namespace io;
 
 fs::path saved(const fs::path& name, const std::string& bytes) {
   // Truncating a file would make ext4 wait for the disk.
