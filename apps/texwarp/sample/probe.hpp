@@ -6,6 +6,7 @@
 
 #include "io/job/frame_function.hpp"
 #include "io/request/input.hpp"
+#include "messages.hpp"
 
 namespace texwarp::cli {
 

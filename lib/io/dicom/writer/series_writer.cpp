@@ -103,14 +103,7 @@ class SeriesWriter final : public FrameWriter {
     std::ignore = shared_tags();
   }
 
-  void write(Buffer frames) override {
-    visit_type(header_.type, [&]<class T>(T) {
-      const auto count = static_cast<std::size_t>(header_.geometry().size.count());
-      for (std::size_t first = 0; first < frames.size() / sizeof(T); first += count) {
-        write_volume<T>({frames.as<T>() + first, count});
-      }
-    });
-  }
+  void write(Buffer frames) override;
 
  private:
   [[nodiscard]] DcmDataset shared_tags() const {
@@ -163,6 +156,16 @@ class SeriesWriter final : public FrameWriter {
   DerivedSeries series_;
   Index volume_ = 0;
 };
+
+// Within the class, Clang 16 would not instantiate `write_volume`.
+void SeriesWriter::write(Buffer frames) {
+  visit_type(header_.type, [&]<class T>(T) {
+    const auto count = static_cast<std::size_t>(header_.geometry().size.count());
+    for (std::size_t first = 0; first < frames.size() / sizeof(T); first += count) {
+      write_volume<T>({frames.as<T>() + first, count});
+    }
+  });
+}
 
 }  // namespace
 
