@@ -36,7 +36,7 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-/// Calls `action` with a zero of the type. No file format has float16, so it is not offered.
+/// Calls `action` with a zero of the C++ type for `type`. Throws for float16, which no format has.
 template <class Action>
 auto visit_type(ElementType type, Action&& action) {
   return detail::with_element(type, [&]<class E>(E) -> decltype(action(float{})) {
@@ -48,7 +48,7 @@ auto visit_type(ElementType type, Action&& action) {
   });
 }
 
-/// Of all its channels and items.
+/// The number of elements in the image, over all its channels and items.
 inline std::size_t elements_of(const ImageView& image) {
   return image.size().count() * image.channels * image.items;
 }
@@ -64,7 +64,7 @@ auto visit_reals(const ImageView& image, Action&& action) {
 
 bool is_integer(ElementType type);
 
-/// Whether it lies between the least and the greatest value of `T`. NaN does not.
+/// Whether `value` lies between the least and the greatest value of `T`. False for NaN.
 template <class T>
 bool in_range(double value) {
   return value >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
@@ -79,13 +79,13 @@ struct Scaling {
   [[nodiscard]] bool is_identity() const { return slope == 1 && intercept == 0; }
 };
 
-/// The real values of `stored`, as float32 or float64.
+/// Applies `scaling` to values of `type`. The result has `real_type`: float32 or float64.
 Buffer real_values(const Buffer& stored, ElementType type, Scaling scaling, ElementType real_type);
 
-/// Copies values into an image of the same size and another type, where they saturate.
+/// Copies values into an image of the same size and another type, saturating to its range.
 void convert(ImageView from, ImageView to, Rounding rounding, int threads);
 
-/// Between RAS and LPS, for dense, interleaved vectors.
+/// Converts dense, interleaved vectors in place from RAS to LPS, or back.
 void flip_x_and_y(const ImageView& vectors);
 
 }  // namespace texwarp::io

@@ -20,9 +20,9 @@ std::string text(const Parts&... parts) {
   return stream.str();
 }
 
-/// "175x248x58"
+/// Formats a size as in "175x248x58".
 std::string to_text(const Size& size);
-/// "3.22 GB"
+/// Formats a number of bytes as in "3.22 GB".
 std::string size_text(double bytes);
 
 /// The request is wrong, whatever the files hold.
@@ -38,7 +38,7 @@ class FileError : public std::runtime_error {
       : std::runtime_error(text(file.string(), ": ", cause...)) {}
 };
 
-/// What is wrong with a file, from code that does not know its name. `naming` adds that.
+/// An error in a file, thrown by code that does not know the file's name. `naming` adds the name.
 class Flaw : public std::runtime_error {
  public:
   template <class... Parts>
@@ -58,10 +58,10 @@ auto naming(const fs::path& file, const Read& read) try {
   throw FileError(file, flaw.what());
 }
 
-/// The system's words for `errno`.
+/// The system's message for the current `errno`.
 std::string system_cause();
 
-/// Takes one line for the user. This library never prints.
+/// A callback that receives one line of text for the user. This library itself never prints.
 using Tell = std::function<void(const std::string&)>;
 inline void tell_nobody(const std::string& /*line*/) {}
 

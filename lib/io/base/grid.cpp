@@ -11,10 +11,11 @@
 namespace texwarp::io {
 namespace {
 
-// Of the cosine between two axes. ITK draws the line here, far above the noise of float32 headers.
+// The largest cosine between two axes that count as perpendicular. ITK has the same limit, which is
+// far above the rounding error of float32 headers.
 constexpr double shear_tolerance = 1e-4;
-// Relative. Headers round a spacing to float32 or to a few decimals, which must not tip a half
-// down.
+// The relative error of a spacing, which headers round to float32 or to a few decimals. It is added
+// to a length before rounding, so that n + 0.5 samples still round up.
 constexpr double spacing_noise = 1e-6;
 
 Geometry regrid(const Geometry& grid, const Size& size, const Vector& spacing,
@@ -190,7 +191,7 @@ bool is_sheared(const Geometry& grid) {
 }
 
 bool leaves_plane(const Geometry& grid, int rank) {
-  // Of a direction cosine: the noise of float32.
+  // The rounding error of a direction cosine in float32.
   constexpr double tolerance = 1e-6;
   for (int axis = 0; axis < rank; ++axis) {
     for (int row = rank; row < max_rank; ++row) {

@@ -14,21 +14,22 @@ namespace texwarp::io {
 /// What stays in place when a grid gets another spacing.
 enum class Alignment { centre, first };
 
-/// A whole number of samples, at least 1. Throws if it is over 2^31 - 1, or NaN.
+/// Converts `samples` to the length of an axis, at least 1. Throws if it is over 2^31 - 1, or NaN;
+/// `spacing` is only for that message.
 Index axis_length(double samples, double spacing);
 
-/// Exactly that spacing, with max(1, round(n * old / new)) samples.
+/// The grid with exactly that spacing, and max(1, round(n * old / new)) samples on each axis.
 Geometry with_spacing(const Geometry& grid, const Vector& spacing, Alignment alignment);
-/// The spacing that gives the field of view its old length.
+/// The grid with that size, and the spacing that keeps the length of its field of view.
 Geometry with_size(const Geometry& grid, const Size& size, Alignment alignment);
 /// Adds or drops trailing axes of length 1.
 Geometry with_rank(Geometry grid, int rank);
 
 /// The unit vector along which an axis runs.
 Vector axis_of(const Geometry& grid, int axis);
-/// From one sample to the next along an axis.
+/// The vector from one sample to the next along an axis.
 Vector step_along(const Geometry& grid, int axis);
-/// `along` may have any length.
+/// Sets the direction of an axis. `along` need not be a unit vector.
 void set_axis(Geometry& grid, int axis, const Vector& along);
 
 /// The point midway between the first sample and the last.
@@ -36,8 +37,8 @@ Vector centre_of(const Geometry& grid);
 /// The points of `count` samples from number `first` on, counted with x fastest.
 std::vector<Vector> grid_points(const Geometry& grid, Index first, Index count);
 
-/// Where the transform takes the first `rank` coordinates of each point; or with `inverse_points`
-/// as `move`, where it takes them from.
+/// Applies the transform to the first `rank` coordinates of each point. Pass `inverse_points` as
+/// `move` to apply its inverse. `points` must not be empty.
 std::vector<Vector> moved_by(const Transform& transform, const std::vector<Vector>& points,
                              int rank, const Options& options,
                              decltype(transform_points)* move = transform_points);
@@ -45,21 +46,21 @@ std::vector<Vector> moved_by(const Transform& transform, const std::vector<Vecto
 Affine index_to_point(const Geometry& grid);
 /// The grid whose points are where `affine` takes those of `grid`.
 Geometry moved_by(const Affine& affine, Geometry grid);
-/// Empty unless every step is affine.
+/// The product of the transform's steps. Empty unless every step is affine.
 std::optional<Affine> as_affine(const Transform& transform);
 
-/// Why the grid cannot be sampled, if so: a spacing of zero, parallel axes, a NaN.
+/// Why the grid cannot be sampled (a zero spacing, parallel axes, a NaN); empty if it can be.
 std::optional<std::string> defect(const Geometry& grid);
 
-/// Whether `Affine::inverse` would refuse it; of a `Square`, its first `rank` rows and columns.
+/// Whether `Affine::inverse` would refuse the matrix. Of a `Square`, only the first `rank` rows and
+/// columns count.
 bool is_singular(const Affine& affine);
 bool is_singular(const Square& matrix, int rank = max_rank);
-/// With 0 for each entry that is only rounding beside the rest of its column, as cos(90 degrees)
-/// is.
+/// Zeroes each entry that is mere rounding error relative to its column, such as cos(90 degrees).
 Square without_noise(Square axes);
 
 bool is_sheared(const Geometry& grid);
-/// Whether one of the first `rank` axes leaves the first `rank` axes of space.
+/// Whether one of the grid's first `rank` axes has a component beyond the first `rank` world axes.
 bool leaves_plane(const Geometry& grid, int rank);
 
 /// The farthest that a corner sample of one grid lies from the same sample of the other.

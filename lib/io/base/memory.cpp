@@ -28,14 +28,14 @@ struct Room {
 };
 
 Room least_room() {
-  // What the process holds, in bytes.
+  // The first six fields of /proc/self/statm, converted from pages to bytes.
   std::array<double, 6> held{};
   std::ifstream pages("/proc/self/statm");
   for (double& bytes : held) {
     pages >> bytes;
     bytes *= static_cast<double>(sysconf(_SC_PAGESIZE));
   }
-  // A page that is a copy of a file can be given back.
+  // Resident pages that are backed by a file can be evicted, so they count as free.
   const auto [mapped, resident, of_files, code, unused, data] = held;
   const auto machine = static_cast<double>(detail::host_memory_limit());
   return std::ranges::min(

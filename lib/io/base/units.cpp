@@ -10,8 +10,10 @@ namespace texwarp::io {
 namespace {
 
 struct KnownUnit {
+  /// In millimetres or in seconds.
   std::optional<double> size;
-  /// OME's symbol, then other spellings in lower case. ImageJ writes Latin-1, or escapes it.
+  /// OME's symbol, then other spellings in lower case, separated by spaces. ImageJ writes symbols
+  /// in Latin-1, or as backslash escapes.
   std::string_view names;
 };
 

@@ -7,7 +7,7 @@
 
 namespace texwarp::io {
 
-/// `[row][column]`, with the identity on the axes past the rank.
+/// A matrix, indexed `[row][column]`. Rows and columns past the rank are those of the identity.
 using Square = std::array<Vector, max_rank>;
 
 inline Vector operator+(const Vector& a, const Vector& b) {
@@ -35,7 +35,7 @@ inline Vector as_vector(const Size& size) {
   return {static_cast<double>(size[0]), static_cast<double>(size[1]), static_cast<double>(size[2])};
 }
 
-/// Of the box between the origin and `last`.
+/// The corners of the box between the origin and `last`.
 inline std::array<Vector, 8> corners_up_to(const Vector& last) {
   const auto [x, y, z] = last;
   return {{{0, 0, 0}, {x, 0, 0}, {0, y, 0}, {x, y, 0}, {0, 0, z}, {x, 0, z}, {0, y, z}, {x, y, z}}};

@@ -17,7 +17,7 @@ std::string_view trimmed(std::string_view word);
 inline bool holds(std::string_view whole, std::string_view part) {
   return whole.find(part) != std::string_view::npos;
 }
-/// With `to` for each `from`.
+/// Replaces every occurrence of `from` with `to`.
 std::string replaced(std::string_view whole, std::string_view from, std::string_view to);
 
 /// The trimmed parts between separators, empty ones included.
@@ -32,12 +32,13 @@ std::optional<double> to_number(std::string_view word);
 /// Empty unless the word is a whole number that a double holds exactly.
 std::optional<std::int64_t> to_whole_number(std::string_view word);
 
-/// NaN for a word that is no number.
+/// Parses each word, giving NaN for one that is not a number.
 std::vector<double> to_numbers(const std::vector<std::string_view>& parts,
                                std::optional<double> (*parse)(std::string_view) = to_number);
 bool all_finite(const std::vector<double>& numbers);
 
-/// Whether the text starts with "#", and not as a spreadsheet's #DIV/0! or #N/A does.
+/// Whether the text starts with "#", unless it is a spreadsheet's error value such as #DIV/0! or
+/// #N/A.
 bool starts_comment(std::string_view cells);
 
 /// The fewest digits that read back as the same value.
@@ -50,7 +51,7 @@ std::string shortest_text(T value) {
   return number == "-nan" ? "nan" : number;
 }
 
-/// The word for each item, with `separator` between them.
+/// Joins `word_of(item)` for all items, with `separator` between them.
 template <class Items, class Word = std::identity>
 std::string joined(const Items& items, std::string_view separator, Word word_of = {}) {
   std::string list;

@@ -10,7 +10,8 @@
 
 namespace texwarp::io {
 
-/// Between `order` and this machine's, either way, for numbers of 1, 2, 4 or 8 bytes.
+/// Converts in place from `order` to this machine's byte order, or back. Each number has `width`
+/// bytes: 1, 2, 4 or 8.
 void reorder_bytes(std::span<std::byte> numbers, std::size_t width, std::endian order);
 
 template <class T>
@@ -19,7 +20,7 @@ T reorder_bytes(T number, std::endian order) {
   return number;
 }
 
-/// Removes them from the front. Throws `std::out_of_range` unless there are that many.
+/// Removes the first `count` bytes and returns them. Throws `std::out_of_range` if there are fewer.
 std::string_view take_bytes(std::string_view& bytes, std::int64_t count);
 
 template <class T>

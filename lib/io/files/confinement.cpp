@@ -1,3 +1,4 @@
+// Checks that the data files which a header names do not lie outside its folder.
 #include "io/files/file.hpp"
 
 #include <algorithm>
@@ -33,7 +34,8 @@ void expect_below_header(const fs::path& file, const fs::path& header) {
     throw FileError(header, "its file ", file.string(), ": ", error.message());
   }
   const fs::path folder = fs::canonical(fs::absolute(header).parent_path());
-  // Workflow managers link a header and its data into a folder of their own.
+  // Workflow managers make symbolic links to a header and its data in a working folder, so the
+  // folder of the link's target is allowed too.
   const fs::path real_folder = fs::canonical(header).parent_path();
   if (!lies_below(target, folder) && !lies_below(target, real_folder) &&
       !is_annexed(target, folder)) {

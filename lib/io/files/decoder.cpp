@@ -29,7 +29,8 @@ class PlainDecoder final : public Decoder {
 
 enum class Outcome { more, end, damage };
 
-// ISA-L and libbz2 have streams with the same members.
+// The codecs of `Decompressor`. The stream structs of ISA-L and libbz2 have members of the same
+// names (`next_in`, `avail_out`, ...), so one loop drives both.
 struct Inflation {
   static constexpr std::string_view signature = "\x1f\x8b";
   inflate_state stream{};

@@ -67,7 +67,7 @@ OutputFile::OutputFile(const fs::path& path, fs::path shown)
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
-  // The disk starts on each piece while the next is made, so the sync at the end has little left.
+  // Write-back of each piece starts as soon as it is complete, so the final fsync has little to do.
   constexpr std::size_t piece = std::size_t{2} << 20U;
   while (!bytes.empty()) {
     const std::size_t count = std::min(bytes.size(), piece - written_ % piece);

@@ -1,4 +1,4 @@
-// Files of bytes, whose every failure is a `FileError`.
+// Reading and writing binary files. Every failure is thrown as a `FileError`.
 #pragma once
 
 #include <bit>
@@ -13,7 +13,7 @@
 
 namespace texwarp::io {
 
-/// In lower case, with a final `.gz` and what precedes it: ".nii.gz".
+/// The extension in lower case. A final `.gz` includes the extension before it, as in ".nii.gz".
 std::string extension_of(const fs::path& path);
 
 struct CloseFile {
@@ -43,7 +43,7 @@ class InputFile {
 
 class OutputFile {
  public:
-  /// Errors name `shown`, the place that the file is meant for.
+  /// Writes to `path`, but errors name `shown`, the file's final destination.
   OutputFile(const fs::path& path, fs::path shown);
 
   void write(std::span<const std::byte> bytes);
@@ -56,12 +56,13 @@ class OutputFile {
   std::unique_ptr<std::FILE, CloseFile> file_;
 };
 
-/// Throws if the file ends before its `width` bytes do.
+/// Reads an unsigned integer of `width` bytes at `offset`. Throws if the file ends too soon.
 std::uint64_t integer_at(InputFile& file, std::uint64_t offset, std::size_t width,
                          std::endian order = std::endian::big);
 
-/// Throws unless the file, with all links followed, is in or below the header's folder. An image
-/// from a stranger could otherwise have any file of the user's copied into a result.
+/// Throws unless the file, with all links followed, is in or below the header's folder, or in the
+/// git-annex store of the header's repository. Otherwise an untrusted header could have any of the
+/// user's files copied into a result.
 void expect_below_header(const fs::path& file, const fs::path& header);
 
 }  // namespace texwarp::io

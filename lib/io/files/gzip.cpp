@@ -34,7 +34,7 @@ std::vector<std::byte> deflate_block(std::span<const std::byte> block) {
   std::vector<std::uint8_t> scratch(ISAL_DEF_LVL3_DEFAULT);
   const auto stream = std::make_unique<isal_zstream>();
   isal_deflate_init(stream.get());
-  // At levels 1 and 2, the bytes of ISA-L 2.30 now and then depend on the address of the stream.
+  // At levels 1 and 2, the output of ISA-L 2.30 sometimes depends on the address of `stream`.
   stream->level = 3;
   stream->level_buf = scratch.data();
   stream->level_buf_size = static_cast<std::uint32_t>(scratch.size());
@@ -58,7 +58,7 @@ std::vector<std::byte> deflate_block(std::span<const std::byte> block) {
 
 InflatingReader::InflatingReader(const fs::path& path) : path_(path) {
   InputFile file(path);
-  // The voxels that start an .img file may be anything.
+  // An .img file has no header, so its first voxels could match the signature by chance.
   const bool is_gzip = file.read_up_to(3) == "\x1f\x8b\x08" && extension_of(path) != ".img";
   file.seek(0);
   encoding_ = is_gzip ? Encoding::gzip : Encoding::raw;
@@ -104,12 +104,12 @@ void DeflatingWriter::write(std::span<const std::byte> bytes) {
     file_.write(bytes);
     return;
   }
-  // Rounds bound the memory that deflated blocks take while they wait for their turn.
+  // Working in rounds limits the memory of compressed blocks that are waiting to be written.
   const std::size_t round_bytes = 8 * threads_ * block_bytes;
   while (!bytes.empty()) {
     const auto round = bytes.first(std::min(bytes.size(), round_bytes));
     std::vector<std::vector<std::byte>> blocks((round.size() + block_bytes - 1) / block_bytes);
-    // The checksum is the first task, and each block one more.
+    // Task 0 computes the checksum, and each other task compresses one block.
     detail::parallel_for(std::ssize(blocks) + 1, threads_, [&](Index task, int /*worker*/) {
       if (task == 0) {
         checksum_ = crc32_gzip_refl(checksum_, for_isal(round.data()), round.size());

@@ -12,12 +12,13 @@ class InflatingReader {
 
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] Encoding encoding() const { return encoding_; }
-  /// The most content that a file of this size can have.
+  /// An upper bound on the bytes of content, from the size of the file.
   [[nodiscard]] double capacity() const { return capacity_; }
 
   /// Throws unless it can fill `bytes`.
   void read(std::span<std::byte> bytes);
-  /// Falls short only at the end. Memory is taken as the bytes arrive, whatever `count` is.
+  /// Returns fewer than `count` bytes only at the end of the data. Memory grows with the bytes that
+  /// arrive, so a huge `count` is safe.
   std::string read_up_to(std::uint64_t count);
   std::string read_rest() { return read_up_to(UINT64_MAX); }
   /// Throws unless there are that many bytes.
@@ -30,11 +31,11 @@ class InflatingReader {
   std::unique_ptr<Decoder> decoder_;
 };
 
-/// Blocks are deflated side by side and joined into one gzip member, which any reader takes. The
-/// bytes do not depend on the number of threads.
+/// Compresses blocks in parallel and joins them into one gzip member, which any reader accepts. The
+/// output does not depend on the number of threads.
 class DeflatingWriter {
  public:
-  /// For any encoding but gzip, bytes are written as they come.
+  /// With any encoding but gzip, the bytes are written unchanged.
   DeflatingWriter(OutputFile file, Encoding encoding, int threads);
 
   void write(std::span<const std::byte> bytes);
@@ -46,7 +47,7 @@ class DeflatingWriter {
   Encoding encoding_;
   int threads_;
   std::uint32_t checksum_ = 0;
-  /// Modulo 2^32, as gzip stores it.
+  /// The uncompressed length modulo 2^32, as gzip stores it.
   std::uint32_t length_ = 0;
 };
 

@@ -27,7 +27,8 @@ void take_leftovers() {
   }
 }
 
-/// While it lives, a signal waits: on this thread it is blocked, and on another its handler is.
+/// Locks `leftovers` against signal handlers. Signals are blocked on this thread, and a handler on
+/// another thread waits for the lock.
 class Uninterrupted {
  public:
   Uninterrupted() {
@@ -47,7 +48,7 @@ class Uninterrupted {
   sigset_t old_{};
 };
 
-/// Without this a power cut can leave the new name on an empty file.
+/// Syncs a file or folder to disk. Otherwise a power cut after a rename can leave an empty file.
 bool reaches_disk(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   // Some file systems cannot sync at all.
@@ -67,7 +68,7 @@ bool is_among(const fs::path& file, const Paths& files) {
 
 void remove_staged_files() {
   take_leftovers();
-  // Another thread may create its file between the two steps of the first round.
+  // Two rounds, because another thread may create its file between the first unlink and rmdir.
   for (const auto remove : {unlink, rmdir, unlink, rmdir}) {
     for (const fs::path& path : leftovers) {
       remove(path.c_str());
@@ -130,11 +131,11 @@ void Staging::expect_empty_folder() const {
       fs::exists(target_, error) && !(fs::is_directory(target_) && fs::is_empty(target_, error))) {
     throw FileError(target_, "cannot write: it exists, and is not an empty folder");
   }
-  // A shell would be left in the folder that the new one replaces.
+  // Replacing the current folder would leave the user's shell in a deleted one.
   if (is_among(target_, {"."})) {
     throw FileError(target_, "cannot write: it is the current folder; name a new one within it");
   }
-  // A folder is read with all that lies below it.
+  // An input folder is read recursively, so no output may go anywhere below it.
   for (fs::path above = target_; above.has_relative_path(); above = above.parent_path()) {
     if (is_among(above, ownership_.inputs)) {
       throw FileError(target_, "cannot write: it would mix a new series into ", above.string());
@@ -143,7 +144,7 @@ void Staging::expect_empty_folder() const {
 }
 
 fs::path Staging::add_within(const fs::path& name) {
-  // Unlike the hidden folder, this one has the permissions that the user gives to new ones.
+  // mkdtemp made the hidden folder private. This one gets the user's default permissions.
   const fs::path inner = folder_ / "new";
   const Uninterrupted uninterrupted;
   if (moves_.empty()) {
@@ -165,8 +166,8 @@ Paths Staging::left_over() const {
   return rest;
 }
 
-// No one call replaces two files. The old header goes aside first and the new one comes last, so
-// that a header never lies beside data that is not its own.
+// Two files cannot be replaced atomically. So the old header is moved aside first and the new one
+// is moved in last, and a header never lies beside data that is not its own.
 void Staging::commit() {
   Paths all = within_;
   std::ranges::transform(moves_, std::back_inserter(all), &Move::from);

@@ -10,18 +10,18 @@ namespace texwarp::io {
 
 using Paths = std::vector<fs::path>;
 
-/// Whether it exists, and is one of them under any name.
+/// Whether `file` exists and is the same file as one of `files`, even through a link.
 bool is_among(const fs::path& file, const Paths& files);
 
 /// Which existing files a result may replace, besides the one that the user named.
 struct Ownership {
-  /// Those that belong to the image that is being replaced.
+  /// The files of the old image at the target, which may be replaced.
   Paths own;
-  /// Those that the job reads. They are never replaced, even if they are `own` or named.
+  /// The files that the job reads. They are never replaced, even if they are `own` or the target.
   Paths inputs;
 };
 
-/// Removes what it staged when it is destroyed.
+/// The hidden folder of one output. The destructor removes it, with any files not yet committed.
 class Staging {
  public:
   /// Throws if nothing can be written beside `target`, which is the file that the user named.
@@ -30,20 +30,21 @@ class Staging {
   Staging& operator=(const Staging&) = delete;
   ~Staging();
 
-  /// Where to write the file meant for `file`, which is the target or lies beside it. The staged
-  /// name is the same but for an extension in lower case. Throws if it may not replace what is
-  /// there. Add a data file before the header that refers to it.
+  /// Registers `file`, which is the target or lies beside it, and returns the temporary path to
+  /// write it at. That has the same name, with the extension in lower case. Throws if an existing
+  /// `file` may not be replaced. Add a data file before the header that refers to it.
   fs::path add(const fs::path& file);
   /// Adds and writes a small file, unless the one that is there has this content already.
   void add(const fs::path& file, std::string_view content);
-  /// The same for a file in the target, which is then a folder. That must be new or empty, and it
-  /// appears with all its files at once.
+  /// Like `add`, for a file inside a target that is a folder. The folder must be new or empty, and
+  /// it appears with all its files at once.
   fs::path add_within(const fs::path& name);
-  /// Throws unless the target could be such a folder.
+  /// Throws unless the target is absent or an empty folder. Also refuses the current folder, and
+  /// any place within an input folder.
   void expect_empty_folder() const;
-  /// The files of the old image that nothing has been added for.
+  /// The files of the old image that no new file replaces.
   [[nodiscard]] Paths left_over() const;
-  /// If it throws, the old files are in their places.
+  /// Moves the staged files into place. If it throws, the old files are still in their places.
   void commit();
 
  private:
@@ -59,11 +60,11 @@ class Staging {
   Paths within_;
 };
 
-/// Nothing appears at the path unless all of it does.
+/// Writes a file atomically, refusing to replace any of `inputs`.
 void write_whole_file(const fs::path& path, std::string_view content, const Paths& inputs = {});
 
-/// For a process that is about to end; safe in a signal handler. It waits for a commit that is
-/// under way, and no other can start after it.
+/// Removes all staged files when the process is about to end; safe in a signal handler. It waits
+/// for a commit that is under way, and no other can start after it.
 void remove_staged_files();
 
 }  // namespace texwarp::io

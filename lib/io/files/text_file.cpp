@@ -93,7 +93,7 @@ TextFile read_text_file(const fs::path& path) {
     throw FileError(path, "is not a text file: line ", 1 + std::count(bytes.begin(), zero, '\n'),
                     " holds a zero byte. UTF-16 needs a byte-order mark; or save it as UTF-8");
   }
-  // Files that were joined end to end have a mark each.
+  // Files that were concatenated each start with a byte-order mark, so remove it from every line.
   return {replaced('\n' + bytes, text('\n', byte_order_mark), "\n").substr(1), encoding != nullptr};
 }
 

@@ -54,7 +54,8 @@ bool is_dicom(const fs::path& path) {
   if (is_directory(path, absent)) {
     return true;
   }
-  // An .img file starts with arbitrary voxels, so only the header beside it tells.
+  // An .img file starts with arbitrary voxels, so it counts as NIfTI's only if a .hdr lies beside
+  // it.
   const bool named_otherwise =
       format_by_extension(path) != nullptr &&
       (extension_of(path) != ".img" || std::ranges::any_of(files_of(path), [&](const auto& file) {

@@ -1,4 +1,4 @@
-// The image formats: how each is recognised, what it can hold, and who reads and writes it.
+// The image formats: how each is recognised, what it can hold, and its reader and writer.
 #pragma once
 
 #include <string>
@@ -11,28 +11,30 @@ namespace texwarp::io {
 
 /// What a format's writer gets besides the header.
 struct Destination {
-  /// As the user named it.
+  /// The output's path as the user gave it. The files themselves are written through `staging`.
   fs::path path;
-  /// Every file is added to it before `create` returns. It outlives the writer.
+  /// The writer must add all its files to this before `create` returns. It outlives the writer.
   Staging& staging;
   int threads = 0;
-  /// For each thing that the format drops. It lasts only until `create` returns.
+  /// The writer adds a line for each thing that the format drops. Valid only until `create`
+  /// returns.
   std::vector<std::string>& warnings;
 };
 
 constexpr std::string_view all_types =
     "uint8 int8 uint16 int16 uint32 int32 uint64 int64 float32 float64";
 
-/// Lists are words between spaces.
+/// `extensions`, `signatures` and `types` are lists of words separated by spaces.
 struct Format {
   std::string_view name;
   std::string_view extensions;
-  /// Empty if a file has none at its start, so that only its extension tells.
+  /// The magic bytes that a file may start with. If empty, only the extension identifies the
+  /// format.
   std::string_view signatures;
   std::string_view types = all_types;
 
-  /// Which members of a header it has a place for. A writer is given no others: the job applies
-  /// them to the values.
+  /// Which members of an `ImageHeader` the format can store. Its writer never gets the others,
+  /// because the job applies those to the values.
   struct Places {
     bool scaling = false;
     bool missing = false;
@@ -43,19 +45,19 @@ struct Format {
   } places;
   /// Whether an image is written as a folder of files.
   bool is_folder = false;
-  /// Whether its files are only looked at, so that values count as shades and not as quantities.
+  /// Whether its files are meant for display, so that values are shades and not measurements.
   bool is_for_viewing = false;
 
-  /// May throw a `Flaw` of that file.
+  /// May throw a `Flaw`, to which the caller adds the file's name.
   std::unique_ptr<ImageReader> (*open)(const fs::path&, const ReadOptions&) = nullptr;
   /// Throws if the format cannot hold the shape.
   std::unique_ptr<FrameWriter> (*create)(const ImageHeader&, const Destination&) = nullptr;
-  /// The other files of the image at this path. Null if none.
+  /// Lists the other files of the image at a path. Null for a format that has only one file.
   Paths (*companions)(const fs::path&) = nullptr;
-  /// The axes that readers will take such an image's vectors or tensors to run along, and that the
-  /// job therefore converts them to. Null for LPS.
+  /// The axes along which readers of this format expect the components of an image's vectors or
+  /// tensors. The job converts them to these. Null for LPS.
   Basis (*basis)(const ImageHeader&) = nullptr;
-  /// Where `places.scaling` is false: whether it has a place for this image's all the same.
+  /// For a format without `places.scaling`: whether it can store this particular image's scaling.
   bool (*keeps_scaling)(const ImageHeader&) = nullptr;
 
   [[nodiscard]] bool holds(ElementType type) const;
@@ -68,18 +70,19 @@ extern const Format nifti_format, nrrd_format, metaimage_format, mgh_format, dic
 /// writing one would change the other: a.hdr and a.img, or a.mhd and a.nhdr, which share a.raw.
 fs::path place_of(const fs::path& path);
 
-/// Which holds transforms, and is no format of images here.
+/// Whether the extension is that of HDF5, which texwarp uses for transforms but not for images.
 bool names_hdf5(const fs::path& path);
 
 /// Null for an unknown extension.
 const Format* format_by_extension(const fs::path& path);
-/// A folder, or a file that is DICOM by its first bytes and is not named as another format's.
+/// True for a folder, and for a file that starts as DICOM and has no other format's extension.
 bool is_dicom(const fs::path& path);
 /// By the file's first bytes where the format has a signature, else by the extension.
 const Format& format_to_read(const fs::path& path);
 /// `named` if it is not null, and else by the extension. An unknown one is a `UsageError`.
 const Format& format_to_write(const fs::path& path, const Format* named = nullptr);
-/// Of those that no extension names. Any other word is a `UsageError`.
+/// The format that --format names. Only "dicom", which no extension selects, is accepted; any other
+/// name throws a `UsageError`.
 const Format& format_named(std::string_view name);
 
 }  // namespace texwarp::io

@@ -69,7 +69,7 @@ ImageWriter::ImageWriter(const fs::path& path, const ImageHeader& header,
     throw FileError(path, format.name, " cannot hold ", name(header.type),
                     "; choose another format, or with -u one of ", format.types);
   }
-  // A job that is refused says only why.
+  // Warnings are held back until nothing here can throw, so a refused job reports only its error.
   std::vector<std::string> losses;
   frames_ = format.create(header, {path, staging_, options.threads, losses});
   for (const Extra& extra : header.extras) {

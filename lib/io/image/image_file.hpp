@@ -23,33 +23,33 @@ class ImageReader {
   ImageHeader header_;
 };
 
-/// A format's part in writing an image.
+/// The format-specific part of an `ImageWriter`.
 class FrameWriter {
  public:
   virtual ~FrameWriter() = default;
 
-  /// Takes the next whole frames. With the last the file is finished, so that a job with two
-  /// outputs meets a full disk before it has replaced either.
+  /// Writes the next whole frames. The call with the last frame also finishes the file, so that a
+  /// job with two outputs finds a full disk before it has committed either.
   virtual void write(Buffer frames) = 0;
 };
 
-/// Whose reading of a file counts, where ITK's differs from what the file means.
+/// How to interpret a file that ITK misreads: by what it means (`own`), or as ITK does (`itk`).
 enum class Reading { own, itk };
 
-/// Where a header may find its data.
+/// Where the data files that a header names may lie.
 enum class DataFiles { below_header, anywhere };
 
 struct ReadOptions {
   NiftiForm form = NiftiForm::sform;
   Reading reading = Reading::own;
   DataFiles data_files = DataFiles::below_header;
-  /// Of a DICOM series, its number or UID; needed if a folder holds several.
+  /// The number or UID of a DICOM series; needed if a folder holds several.
   std::string series;
-  /// The value for DICOM's padding; by default the header's `default_fill`.
+  /// The value that replaces DICOM's padding pixels; by default the header's `default_fill`.
   std::optional<double> padding;
 };
 
-/// Reads and checks the header alone. DICOM also needs pixels, to settle its type.
+/// Reads and checks only the header. For DICOM it also reads pixels, to choose the element type.
 std::unique_ptr<ImageReader> open_image(const fs::path& path, const ReadOptions& options = {});
 
 /// The image's own files: its header, its data and its companions. Never throws.
@@ -58,19 +58,19 @@ Paths files_of(const fs::path& path);
 /// Whether both name one image, as a.hdr and a.img do. Two headers that share their data do not.
 bool is_same_image(const fs::path& a, const fs::path& b);
 
-/// The files of those images, but for any image that is the same as `replaced`.
+/// The files of all `images`, except those of an image that is the same as `replaced`.
 Paths files_of_all(const Paths& images, const fs::path& replaced = {});
 
 struct Format;
 
 struct WriteOptions {
-  /// For compression; 0 is all.
+  /// The number of threads for compression; 0 means all.
   int threads = 0;
   /// Files that must not be replaced.
   Paths inputs;
-  /// Is told of each thing that the format drops.
+  /// Gets a line for each thing that the format drops.
   Tell warn = tell_nobody;
-  /// By default the extension names it.
+  /// If null, the extension selects the format.
   const Format* format = nullptr;
 };
 
@@ -90,7 +90,7 @@ class ImageWriter {
 
 /// Throws, naming `path`, if that many frames exceed the memory that is left.
 void expect_room(const fs::path& path, const ImageHeader& header, Index frames);
-/// The same for a frame of each.
+/// Likewise, for one frame of `output` together with one of `input`.
 void expect_room(const fs::path& path, const ImageHeader& output, const ImageHeader& input);
 
 }  // namespace texwarp::io

@@ -1,4 +1,4 @@
-// All that a file says about its image, in terms that no one format owns.
+// A format-independent description of all that a file says about its image.
 #pragma once
 
 #include <any>
@@ -16,7 +16,7 @@
 
 namespace texwarp::io {
 
-/// Which of a NIfTI header's two placements to believe; `itk` is whichever ITK would.
+/// Which of a NIfTI header's two voxel-to-world matrices to use; `itk` chooses as ITK does.
 enum class NiftiForm { sform, qform, itk };
 
 /// What a spacing measures.
@@ -33,34 +33,34 @@ struct Space {
   /// False if the file does not say how the image lies: its origin and direction mean nothing.
   bool placed = false;
   Scale scale = Scale::physical;
-  /// Whatever the file says of a pixel, it does not give the gap between its slices.
+  /// True if the file does not give the distance between slices, even if it gives a pixel's size.
   bool lacks_slice_spacing = false;
   /// The codes of a NIfTI file; 0 for other formats.
   int qform_code = 0;
   int sform_code = 0;
   int nifti_unit = 0;
-  /// If a NIfTI header gives two placements that disagree: how, in words.
+  /// Describes how a NIfTI header's sform and qform disagree; empty if they do not.
   std::string disagreement;
-  /// DICOM's identifiers, or empty. Coordinates of two images compare only if both agree.
+  /// DICOM's identifiers, or empty. Two images' coordinates are comparable only if both match.
   std::string patient;
   std::string frame_of_reference;
-  /// Of a result whose whole job was affine: from its sample indices to those of its input.
+  /// For a result whose whole transform was affine: the map from its sample indices to the input's.
   std::optional<Affine> from_source;
-  /// How the file worded its placement, in a type that only its format knows. `geometry` may have
-  /// changed since.
+  /// The placement as the file stored it, in a type that only its format knows. `geometry` may have
+  /// changed since it was read.
   std::any metadata;
 };
 
-/// What sets the frames of a series apart.
+/// Whether the frames of a series are points in time, or just a list.
 enum class FrameKind { time, list };
 
 struct TimeAxis {
   Index frames = 1;
   double step = 1;
   double start = 0;
-  /// NIfTI's code for the unit of both; 0 is unknown.
+  /// NIfTI's code for the unit of `step` and `start`; 0 is unknown.
   int nifti_unit = 0;
-  /// A `list`, of gradients or layers, has no step.
+  /// For a `list`, such as diffusion gradients or layers, `step` has no meaning.
   FrameKind kind = FrameKind::time;
 
   /// "s", "ms", ..., or empty.
@@ -69,7 +69,7 @@ struct TimeAxis {
   [[nodiscard]] double seconds_per_unit() const;
 };
 
-/// The fields of a NIfTI header that describe the values, and so outlive a change of grid.
+/// The fields of a NIfTI header that describe the values, and so remain valid on another grid.
 struct NiftiContent {
   int version = 1;
   int intent_code = 0;
@@ -88,14 +88,14 @@ enum class Content {
   components,  ///< Vectors or plain channels: the file does not say which.
 };
 
-/// Of the last channel.
+/// Whether the last channel is alpha, and whether the colours are already multiplied by it.
 enum class Alpha { none, straight, premultiplied };
 
 /// The axes that the components of vectors and tensors run along.
 struct Basis {
-  /// If true, those of the image's own grid, whatever `to_lps` holds.
+  /// If true, the axes are those of the image's own grid, and `to_lps` is ignored.
   bool follows_grid = false;
-  /// A column for each component.
+  /// Each column is the direction of one component, in LPS.
   Square to_lps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
   static Basis ras() { return {.to_lps = {{{-1, 0, 0}, {0, -1, 0}, {0, 0, 1}}}}; }
@@ -121,8 +121,9 @@ struct Gradient {
   Vector direction{};
 };
 
+/// A piece of metadata that only some formats keep. Writing to another one gives a warning.
 struct Extra {
-  /// As in "the input's header extensions".
+  /// What the warning calls it, such as "header extensions".
   std::string name;
   /// The names of the formats that keep it, between spaces.
   std::string formats;
@@ -139,52 +140,57 @@ struct ImageHeader {
   Alpha alpha = Alpha::none;
   /// For `vector`, `tensor` and `components`.
   Basis basis;
-  /// Whether a mask comes before the channels of a tensor.
+  /// Whether the first channel is a confidence mask that precedes a tensor's components, as in
+  /// NRRD.
   bool masked = false;
-  /// The unit of the file's grid, which the values of a displacement field are in; empty for mm.
+  /// The unit of length in the file, which the values of a displacement field are in; empty for mm.
   std::string length_unit;
-  /// The stored value that marks a sample as having no data. NaN always does.
+  /// The stored value that marks a sample as having no data. NaN always means that too.
   std::optional<double> missing;
   /// If not empty, the one channel holds indices into it, and the content is `labels`.
   std::vector<PaletteEntry> palette;
-  /// Empty unless the file asks for other greys than the type's range from black to white.
+  /// The display window. Empty if the type's whole range is shown from black to white.
   std::optional<GreyRange> greys;
   /// Empty, or one for each frame.
   std::vector<Gradient> gradients;
-  /// Set if the series has a table that could not be used. A warning says why.
+  /// Set if the series has a gradient table that could not be used. A warning says why.
   bool lost_gradients = false;
   NiftiContent nifti;
   /// All else that the file says, in a type that only its format knows. A writer that knows the
   /// type puts back what still holds, and rewrites or drops what described the old grid.
   std::any metadata;
-  /// What users would miss of `metadata` in an output that has no place for it.
+  /// The parts of `metadata` whose loss deserves a warning.
   std::vector<Extra> extras;
   /// What the reader had to assume or leave out.
   std::vector<std::string> warnings;
+  /// The fill value if the user gives none, such as that of air for a DICOM CT.
   double default_fill = 0;
   /// For uneven slices: where each lies, as a z index of `geometry()`, which has their mean gap.
   std::vector<double> slice_positions;
-  /// Between the line of the slices and their normal; it shears `geometry()`.
+  /// The angle between the slices' normal and the line through their origins (a CT's gantry tilt).
+  /// `geometry()` is sheared by it.
   double tilt_degrees = 0;
-  /// Of the slab that each slice is a projection of, in millimetres; else 0.
+  /// If each slice is a projection through a slab, the slab's thickness in millimetres; else 0.
   double slab = 0;
   /// For tilted or uneven slices: an orthogonal grid that covers them.
   std::optional<Geometry> regular_grid;
 
   /// What an output takes from this image: `space`, with the regular grid if there is one.
   [[nodiscard]] Space regular_space() const;
-  /// The same kind of values on an even grid.
+  /// A header for the same kind of values in `other`, without tilted or uneven slices.
   [[nodiscard]] ImageHeader placed_in(const Space& other) const;
-  /// The last steps of any chain into `view`. There are none unless the slices are uneven.
+  /// The steps to append to any transform that samples `view`, to account for uneven slices. Empty
+  /// for even slices.
   [[nodiscard]] Transform placement() const;
 
   [[nodiscard]] const Geometry& geometry() const { return space.geometry; }
   [[nodiscard]] int rank() const { return space.geometry.size.rank(); }
   [[nodiscard]] Index frames() const { return time ? time->frames : 1; }
-  /// As in ITK, only 3-D vectors of NIfTI's intent DISPVECT are; those of VECTOR are in LPS.
+  /// As in ITK, true only for 3-D vectors with NIfTI's intent DISPVECT; those with VECTOR are in
+  /// LPS.
   [[nodiscard]] bool vectors_are_ras() const;
-  /// `missing` as a sample of that type compares with it, or NaN. A file gives the mark of a
-  /// float32 image in decimal, which only rounds to it.
+  /// The value of `missing` to compare samples of type `T` with, or NaN if there is none. For float
+  /// it is rounded to float, because files give it as a decimal number.
   template <class T>
   [[nodiscard]] double missing_as() const {
     const double mark = missing.value_or(NAN);
@@ -193,10 +199,10 @@ struct ImageHeader {
   /// A double, because a damaged header may ask for more than an integer can count.
   [[nodiscard]] double frame_bytes() const;
   [[nodiscard]] std::size_t bytes(Index frame_count) const;
-  /// "128x96x24x2 int16"
+  /// The size and type for messages, as in "128x96x24x2 int16".
   [[nodiscard]] std::string summary() const;
 
-  /// A batch with an item for each frame.
+  /// Views a buffer of whole frames as a batch, with an item for each frame.
   [[nodiscard]] ImageView view(const Buffer& frames) const;
 };
 

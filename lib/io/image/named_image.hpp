@@ -5,18 +5,20 @@
 
 namespace texwarp::io {
 
+/// An image that the caller holds in memory.
 struct HeldImage {
   ImageHeader header;
-  /// What it was read from, or is most like.
+  /// The format that it was read from, or is most like.
   const Format* format = &nifti_format;
-  /// One after another, as a reader gives them. They are borrowed.
+  /// All frames, one after another, as a reader returns them. The memory is borrowed.
   const std::byte* frames = nullptr;
-  /// How near its values came to the default fill when they were read, before any edit.
+  /// The least distance from any value to `header.default_fill` when the image was read. It serves
+  /// to detect that the caller has since replaced the values, as with a mask.
   double gap_to_fill = 0;
 };
 
 struct NamedImage {
-  /// Of a held image, only what messages call it.
+  /// For a held image, this is only the name that messages use.
   fs::path path;
   std::shared_ptr<const HeldImage> held;
 

@@ -1,4 +1,4 @@
-// Readers that stand in front of another.
+// Readers that wrap another reader.
 #pragma once
 
 #include <functional>
@@ -7,7 +7,7 @@
 
 namespace texwarp::io {
 
-/// Shows the first frame, and still gives it to the first `read`.
+/// Reads the first frame ahead so that it can be inspected. The first `read` still returns it.
 class PeekingReader final : public ImageReader {
  public:
   explicit PeekingReader(std::unique_ptr<ImageReader> reader);
@@ -23,7 +23,7 @@ class PeekingReader final : public ImageReader {
 /// Gives the next frames of a new image from a reader of the old one.
 using FrameChange = std::function<Buffer(ImageReader& reader, Index count)>;
 
-/// An image with that header, whose frames `change` makes.
+/// Wraps `reader` in one that reports `header`, and gets its frames from `change`.
 std::unique_ptr<ImageReader> changed(std::unique_ptr<ImageReader> reader, ImageHeader header,
                                      FrameChange change = &ImageReader::read);
 

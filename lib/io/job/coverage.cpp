@@ -31,7 +31,7 @@ Buffer inside_mask(const Geometry& input, const Transform& transform, const Geom
 
 bool overlaps(const Geometry& input, const Transform& transform, const Geometry& output,
               int threads) {
-  // A few points nearly always show it. Only a small or thin overlap takes them all.
+  // A coarse grid nearly always finds the overlap. Only a small or thin one needs the full grid.
   constexpr Index few = 15;
   return std::ranges::any_of(std::array{thinned(output, few), output}, [&](const Geometry& grid) {
     const Buffer mask = inside_mask(input, transform, grid, threads);

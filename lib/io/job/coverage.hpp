@@ -15,11 +15,12 @@ Buffer inside_mask(const Geometry& input, const Transform& transform, const Geom
 bool overlaps(const Geometry& input, const Transform& transform, const Geometry& output,
               int threads);
 
-/// Whether every point of `output` lies within `tolerance` samples of the lattice of `input`.
+/// Whether every point of `output` lands within `tolerance` samples of a whole index of `input`.
+/// False for any transform that is not affine.
 bool meets_samples(const Geometry& input, const Transform& transform, const Geometry& output,
                    double tolerance);
 
-/// At most `side` samples on each axis, spread over the field of view of `grid`.
+/// A grid with the field of view of `grid`, and at most `side` samples on each axis.
 Geometry thinned(const Geometry& grid, Index side);
 
 }  // namespace texwarp::io

@@ -7,7 +7,8 @@
 
 namespace texwarp::io {
 
-/// As an `Interpolant`, of real values, with missing ones in their place and alpha honoured.
+/// Like an `Interpolant` of the frame's real values, but missing values do not spread, and colours
+/// are weighted by their alpha.
 class FrameFunction {
  public:
   explicit FrameFunction(PreparedFrames frame);
@@ -15,7 +16,7 @@ class FrameFunction {
   /// The views are dense.
   void resample(const Transform& transform, const ImageView& output) const;
   void sample(const Points& points, const ImageView& values) const;
-  /// Where a value is missing, so is its slope.
+  /// Where a value is missing, its slopes are NaN.
   void gradient(const Points& points, const ImageView& values, const ImageView& slopes) const;
   [[nodiscard]] std::string path() const { return function_.path(); }
 

@@ -1,3 +1,4 @@
+// Fills in the NaN and infinite samples of an image before it is interpolated.
 #include "io/job/prepared.hpp"
 
 #include <cmath>
@@ -6,7 +7,7 @@
 namespace texwarp::io {
 namespace {
 
-/// One channel of a view, by the number of the sample.
+/// One channel of one item, indexed by the number of the sample.
 template <class T>
 class Plane {
  public:
@@ -39,7 +40,8 @@ class Plane {
   Size size_;
 };
 
-/// A layer at a time, each hole beside finite samples takes their mean.
+/// Fills holes inward, one layer at a time: each gets the mean of its finite neighbours. Those left
+/// after `reach` layers get the mean of all finite samples.
 template <class T>
 void close_plane(const Plane<T>& plane, int reach) {
   const Index count = plane.count();

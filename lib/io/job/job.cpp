@@ -13,8 +13,8 @@
 namespace texwarp::io {
 namespace {
 
-// Frames of a series go through as one batch, in which they can share their positions and weights,
-// until they fill this much. A warp's positions cost far more than an affine's.
+// The frames of a series are resampled in batches of up to this many bytes, within which they share
+// positions and weights. A warp's positions cost far more than an affine's, so it gets more.
 constexpr double affine_batch_bytes = 16U << 20U;
 constexpr double warp_batch_bytes = 64U << 20U;
 
@@ -188,7 +188,7 @@ Buffer Job::resampled(const PreparedFrames& frames, Index count) {
     const std::vector<Affine>& own = request_.frame_transforms;
     modulation_->apply(view, own.empty() ? Affine{} : own[next_frame_], inside());
   }
-  // A value may have grown, or changed its sign.
+  // Turning and modulation can enlarge a value or change its sign, so check the range again.
   if ((turning_ || modulation_) && !request_.storage.saturate) {
     expect_type_holds(header().type, result, working);
   }

@@ -1,4 +1,4 @@
-// One image onto one grid: the work of `texwarp resample` and `texwarp ants`.
+// Resamples one image onto one grid, for `texwarp resample` and `texwarp ants`.
 #pragma once
 
 #include "io/job/modulation.hpp"
@@ -8,11 +8,12 @@
 
 namespace texwarp::io {
 
-/// What several channels are, where the user says so.
+/// Whether the user says that the channels are vectors, which turn with the image, or plain
+/// channels.
 enum class Values { unsaid, vectors, channels };
 
 struct JobRequest {
-  /// Of the output.
+  /// The output's space.
   Space space;
   /// Where the input's samples lie, in the rank of the output.
   Geometry samples;
@@ -21,21 +22,21 @@ struct JobRequest {
   std::vector<Affine> frame_transforms;
   StorageWishes storage;
   Values values = Values::unsaid;
-  /// The steps of `transform`, if values are scaled by its Jacobian.
+  /// If set, values are scaled by the Jacobian determinant of these steps, which are `transform`'s.
   std::optional<TransformSteps> modulating;
   /// Under `Outside::keep`: an image on the output's grid, whose values are kept.
   ImageReader* background = nullptr;
   Tell warn = tell_nobody;
 
-  // The habits of a peer, for a drop-in.
+  // The rest lets a drop-in, such as `texwarp ants`, copy the behaviour of the program it replaces.
   LocalMaps maps = inverse_jacobians;
   Holes holes = Holes::keep_their_place;
-  /// The value outside the image, if it is not the fill that a constant boundary reads.
+  /// The value for outputs outside the image, if it differs from the fill of a constant boundary.
   std::optional<double> beyond;
 };
 
 struct JobTimes {
-  /// What the library ran.
+  /// The name of the library's path that ran.
   std::string path;
   double read_ms = 0;
   double resample_ms = 0;
@@ -46,27 +47,28 @@ struct JobTimes {
 /// The result is read like a file: each `read` takes frames of the input and resamples them.
 class Job final : public ImageReader {
  public:
-  /// Throws if the request cannot be met; nothing more of the input has been read then.
+  /// Throws if the request cannot be met. It reads no frames of the input.
   Job(Source source, JobRequest request);
 
   [[nodiscard]] const ImageHeader& input() const { return source_.header(); }
-  /// At most `frames_per_batch`.
+  /// `count` must be at most `frames_per_batch`.
   Buffer read(Index count) override {
     return read(count, [] {});
   }
   /// Calls `on_sampling` when the input has been read.
   Buffer read(Index count, const std::function<void()>& on_sampling);
 
-  /// Whether any sample of the first frame lies in the input.
+  /// Whether any sample of the output's first frame lies inside the input.
   [[nodiscard]] bool meets_input() const;
   [[nodiscard]] Index frames_per_batch() const;
   [[nodiscard]] const JobTimes& times() const { return times_; }
 
  private:
-  /// Returns the axes that the vectors or tensors of the output run along, if it has any.
+  /// Sets `turning_` if vectors or tensors must be turned. Returns the axes that their components
+  /// have in the output; empty if the image holds neither.
   std::optional<Basis> choose_turning();
   void turn_gradients();
-  /// Of `count` frames from `first` on.
+  /// The transform for `count` frames from `first` on, including their `frame_transforms`.
   [[nodiscard]] Transform motion_of(Index first, Index count = 1) const;
   [[nodiscard]] Buffer resampled(const PreparedFrames& frames, Index count);
   void sample(const ImageView& image, const ImageView& result, Options options);

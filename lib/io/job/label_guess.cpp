@@ -11,7 +11,8 @@ namespace {
 // A picture with more colours has smoothed edges or shading.
 constexpr std::size_t most_colours = 256;
 
-/// An id may be negative, but an image with air in Hounsfield units is a CT.
+/// Whether a value could be a label's id: a whole number, even a negative one. Air in Hounsfield
+/// units (-1024 to -1000) is excluded, since it shows that the image is a CT.
 bool is_id(double stored, const Scaling& scaling) {
   const double real = scaling.slope * stored + scaling.intercept;
   // A writer that fits the ids to the type's whole range leaves them half a level off.
@@ -55,7 +56,7 @@ int vote_of(const ImageHeader& header, const Buffer& frame) {
     const bool ids = std::ranges::all_of(seen.values(), [&](const auto& entry) {
       return entry.first == header.missing || is_id(entry.first, header.scaling);
     });
-    // A layer may be empty.
+    // A channel of a label map may hold only one value.
     const bool empty = seen.values().size() < 2;
     if (!ids || (!empty && !seen.are_regions(header.geometry().spacing))) {
       return -1;

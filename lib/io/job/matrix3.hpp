@@ -1,4 +1,4 @@
-// Between our matrices and Eigen's.
+// Conversions between texwarp's matrices and Eigen's.
 #pragma once
 
 #include <algorithm>

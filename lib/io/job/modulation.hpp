@@ -10,12 +10,12 @@ namespace texwarp::io {
 
 class Modulation {
  public:
-  /// Throws a `UsageError` unless the image holds quantities. `steps` are those of all frames.
+  /// Throws a `UsageError` for labels or colours. `steps` are the transform that all frames share.
   Modulation(const ImageHeader& image, const TransformSteps& steps, const Geometry& grid,
              const Options& options);
 
-  /// `frame` is dense and real, and went through `own` after the steps. `inside` has a byte
-  /// for each of its samples, which is 0 where that holds the fill value.
+  /// Scales a dense float32 or float64 `frame` in place. `own` is the frame's own transform, which
+  /// acts after the steps. Samples whose byte in `inside` is 0 hold the fill, and are not scaled.
   void apply(const ImageView& frame, const Affine& own, const Buffer& inside) const;
 
  private:

@@ -8,8 +8,8 @@
 namespace texwarp::io {
 namespace {
 
-// The widest kernel reaches 5 samples, times any stretch. The cubic prefilter carries a value on
-// for 8 more before it has fallen below 3e-5.
+// The widest kernel reaches 5 samples, times any stretch for antialiasing. The cubic prefilter
+// spreads a sample's influence 8 samples further before it falls below 3e-5.
 constexpr double kernel_reach = 5;
 constexpr int prefilter_reach = 8;
 
@@ -24,7 +24,7 @@ void scale_colours(const ImageView& pixels, const Factor& factor_of) {
   });
 }
 
-/// Among class scores an infinity is no hole, but the logarithm of zero.
+/// In class scores only NaN is a hole, since an infinity is the logarithm of zero.
 bool has_holes(const ImageView& image, bool are_scores) {
   return visit_reals(image, [=](auto values) {
     return std::ranges::any_of(
@@ -135,7 +135,7 @@ void PreparedFrames::restore(const ImageView& result, const Sampler& sampler) co
   const Buffer values(elements_of(result) * size_of(result.type));
   ImageView nearest = result;
   nearest.data = values.data();
-  // Of class scores, the first stands for all.
+  // Under `argmax` the result has one channel, so only the first class's holes count.
   ImageView holes = header_.view(holes_);
   holes.channels = result.channels;
   holes.items = result.items;

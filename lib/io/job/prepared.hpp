@@ -1,4 +1,5 @@
-// Stored frames as a kernel can blend them, and the way back for its results.
+// Prepares stored frames for interpolation (scaling, missing values, alpha), and restores missing
+// values and alpha in the results.
 #pragma once
 
 #include <functional>
@@ -19,35 +20,39 @@ ElementType real_type_of(const ImageHeader& header);
 /// With the scaling applied, and NaN where the mark for missing data was.
 Buffer real_frames(const Buffer& stored, const ImageHeader& header, ElementType type);
 
-/// What a sample that is NaN or infinite does to the outputs of a kernel that blends.
+/// Whether a NaN or infinite sample (a hole) affects only the outputs nearest to it, or spreads to
+/// all that the kernel reaches.
 enum class Holes { keep_their_place, spread };
 
 struct Preparation {
-  /// What the values become if they must change.
+  /// The type that the values get if they must be converted.
   ElementType real_type = ElementType::float32;
   Holes holes = Holes::keep_their_place;
-  /// How many times the kernel may be stretched.
+  /// The factor by which the transform shrinks the image. Antialiasing widens the kernel by as
+  /// much.
   double shrink = 1;
 };
 
-/// Real values, with missing ones closed over and colours multiplied by their alpha.
+/// Frames that are ready to be interpolated: the scaling is applied, holes are filled in, and
+/// colours are multiplied by their alpha, each only where it is needed.
 class PreparedFrames {
  public:
   PreparedFrames(Buffer stored, const ImageHeader& header, const Options& options,
                  const Preparation& how);
 
-  /// What the kernel reads, and with which options. Frames are items, but under `argmax` channels.
+  /// The image to sample, and the options for it. Frames are items, or under `argmax` channels.
   [[nodiscard]] ImageView view() const;
   [[nodiscard]] const Options& options() const { return options_; }
-  /// `restore` does not need them.
+  /// Frees the values behind `view`. `restore` does not need them.
   void release_values() { values_ = {}; }
 
   /// Whether results must be float32 or float64, and go through `restore`.
   [[nodiscard]] bool needs_restoring() const { return holes_.size() > 0 || multiplied_; }
-  /// Fills a view with samples of an image, at the positions that the results have.
+  /// Samples `image` into `into`, at the same positions as the results.
   using Sampler =
       std::function<void(const ImageView& image, const ImageView& into, const Options&)>;
-  /// `result` is dense.
+  /// Divides the dense `result` by its alpha, and puts back the holes at the outputs nearest to
+  /// them.
   void restore(const ImageView& result, const Sampler& sampler) const;
 
  private:
@@ -67,14 +72,14 @@ void divide_by_alpha(const ImageView& pixels, double opaque);
 /// The value of full alpha in that type.
 double opaque_in(ElementType type);
 
-/// Grows the finite values of a dense, real image into its holes, the samples that are NaN or
-/// infinite, `reach` samples deep, and gives the rest their mean. A kernel would spread holes over
-/// all that it reaches, so they are closed before it runs, and opened again in the outputs that are
-/// nearest to one.
+/// Fills the holes (NaN or infinite samples) of a dense float32 or float64 image: from their finite
+/// neighbours up to `reach` samples deep, and with the mean beyond that. Otherwise a kernel would
+/// spread each hole over all that it reaches. `PreparedFrames::restore` puts them back.
 void close_holes(const ImageView& image, int reach);
 
-/// Runs `sampler` on dense, interleaved colours. A kernel for labels then votes on whole pixels,
-/// where a vote for each channel would put together colours that the mask does not have.
+/// Runs `sampler` on dense, interleaved colours. A label kernel then votes on whole pixels, since a
+/// vote in each channel could make colours that the mask lacks. That needs uint8 pixels of up to 4
+/// channels; for others, `nearest` replaces the label kernel.
 void sample_colours(const ImageView& image, const ImageView& result, Options options,
                     const PreparedFrames::Sampler& sampler);
 

@@ -15,7 +15,8 @@
 namespace texwarp::io {
 namespace {
 
-// Up to here a cubic kernel still gives every sample some weight, and little aliases.
+// Up to this shrink, a cubic kernel still gives every sample some weight, so there is little
+// aliasing.
 constexpr double least_low_passed = 1.5;
 
 template <class T>
@@ -45,7 +46,8 @@ bool is_palette_mask(const ImageHeader& header, const Buffer& frame) {
   return used.size() <= few_colours || looks_like_labels(header, frame);
 }
 
-/// A scanner's image says what it is, and vectors and tensors are no ids.
+/// Whether to guess from the values. A DICOM header says what its image is, and diffusion series,
+/// vectors and tensors are never labels.
 bool may_be_labels(const ImageHeader& header, const Format& format) {
   return &format != &dicom_format && header.gradients.empty() &&
          (header.content == Content::intensity || header.content == Content::colour ||
@@ -76,7 +78,7 @@ void choose_kernels(Source& source, const SamplingWishes& wishes) {
   const bool uneven = !source.header().slice_positions.empty();
   for (int axis = 0; axis < max_rank; ++axis) {
     Kernel kernel = for_axis(wishes.kernels, axis, default_kernel(source));
-    // Wider kernels take their samples to be evenly spaced.
+    // Wider kernels assume that the samples are evenly spaced.
     if (axis == 2 && uneven && wishes.kernels.size() <= 1 && is_wide(kernel)) {
       kernel = Kernel::linear();
     }
@@ -90,7 +92,7 @@ PerChannel choose_fill(const std::vector<double>& fill, const ImageHeader& image
   if (fill.size() > 1 && std::ssize(fill) != image.channels) {
     throw UsageError(text("--fill: ", fill.size(), " values for an image of ", image.summary()));
   }
-  // Where there is no image, there is no data.
+  // If the image has a mark for missing data, positions outside it are missing too.
   return fill.empty() ? PerChannel(image.missing ? NAN : image.default_fill) : fill;
 }
 
@@ -105,7 +107,8 @@ bool is_photograph(const ImageHeader& image, const Format& format) {
 Source open_source(const NamedImage& image, ReadOptions reading, SamplingWishes wishes) {
   const fs::path& path = image.path;
   if (wishes.fill_with_minimum) {
-    // A pass of its own, so that a series can still be streamed. Padding does not count.
+    // The minimum is found in a separate pass, so a series can still be streamed. DICOM's padding
+    // is read as NaN, so that it does not count.
     reading.padding = NAN;
     const ValueRange range = read_range(*image.open(reading));
     if (range.low > range.high) {
@@ -129,13 +132,13 @@ Source open_source(const NamedImage& image, ReadOptions reading, SamplingWishes 
   }
   choose_kernels(source, wishes);
   if (source.holds_labels) {
-    // These are for the kernels that blend, which the other inputs of a command may get.
+    // These options do not apply to labels. They may be meant for the command's other inputs.
     source.options.antialias = false;
     source.options.precision = Precision::exact;
     source.choice = text(source.header().content == Content::labels ? "is" : "looks like",
                          " a label map, so the kernel is label; -n names another");
   }
-  // Indices cannot be blended, and a fill with several values is a colour.
+  // Expand a palette to colours if the kernel blends, or if the fill is a colour (several values).
   if (!copies_values(source.options) || wishes.fill.size() > 1) {
     source.reader = without_palette(std::move(source.reader));
   }
@@ -153,7 +156,7 @@ void low_pass_if_shrunk(Source& source, const Geometry& input, const Transform& 
     return;
   }
   source.options.antialias_above = least_low_passed;
-  // The library leaves the same room for spacings that were rounded to float32.
+  // The margin allows for spacings that were rounded to float32, as the library's own test does.
   if (const double factor = detail::shrink_factor(input, transform, output);
       factor > least_low_passed + 1e-4) {
     source.choice = text("shrinks ", std::setprecision(3), factor,

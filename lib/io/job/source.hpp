@@ -7,7 +7,7 @@
 
 namespace texwarp::io {
 
-/// The lists are empty where the default, which depends on the image, is wanted.
+/// What the user asked for. An empty list selects the default, which depends on the image.
 struct SamplingWishes {
   std::vector<Kernel> kernels;
   std::vector<Boundary> boundaries;
@@ -15,7 +15,7 @@ struct SamplingWishes {
   bool fill_with_minimum = false;
   /// False never low-passes, unless `options.antialias` is set.
   bool may_low_pass = true;
-  /// False if slopes are wanted, which labels lack.
+  /// False if gradients are wanted or values will be scaled, since neither suits labels.
   bool may_guess_labels = true;
   Options options{.outside = Outside::fill};
 };
@@ -23,21 +23,23 @@ struct SamplingWishes {
 struct Source {
   std::unique_ptr<ImageReader> reader;
   Options options;
-  /// By the header or by the values.
+  /// Whether the image is taken as a label map, going by its header or its values.
   bool holds_labels = false;
-  /// Whether a shrink is low-passed though nobody has asked for that.
+  /// Whether the image is antialiased by default if the transform shrinks it.
   bool low_passes = false;
-  /// What was chosen for the user, in words; or empty.
+  /// A note that tells the user which default was chosen; or empty.
   std::string choice;
 
   [[nodiscard]] const ImageHeader& header() const { return reader->header(); }
 };
 
-/// DICOM's padding takes the fill value.
+/// Opens the image, and chooses its kernels, boundaries and fill. DICOM's padding gets the fill
+/// value.
 Source open_source(const NamedImage& image, ReadOptions reading, SamplingWishes wishes);
 
-/// Low-passes if the source does so and the grid shrinks it by more than 1.5. `transform` leads
-/// from points of `output` to the space of `input`, which is where the source's samples lie.
+/// If `source.low_passes`, turns on antialiasing for shrinks by more than 1.5, and sets
+/// `source.choice` if this is one. `transform` leads from points of `output` to the space of
+/// `input`, the grid of the source's samples.
 void low_pass_if_shrunk(Source& source, const Geometry& input, const Transform& transform,
                         const Geometry& output);
 

@@ -19,7 +19,7 @@ ImageHeader classes_of(const ImageHeader& scores, const Space& space) {
       .content = Content::labels};
 }
 
-/// A picture that is only looked at gets the greys that a viewer shows of the input.
+/// For a format that is meant for display: maps the input's display window onto the output's range.
 void show_greys(Storage& storage, const StorageWishes& wishes) {
   const GreyRange greys = storage.input.greys.value_or(GreyRange{});
   const bool deep = size_of(storage.input.type) > 1 && wishes.format->holds(ElementType::uint16);
@@ -38,7 +38,7 @@ void show_greys(Storage& storage, const StorageWishes& wishes) {
   storage.mark = storage.options.fill.values[0];
 }
 
-/// The values are copied with their scaling and their mark.
+/// Copies stored values unchanged, so the output keeps the input's scaling and missing-data mark.
 void pass_through(Storage& storage, const Format& format, const Tell& warn) {
   const std::optional<double> missing = std::exchange(storage.input.missing, std::nullopt);
   const Scaling scaling = std::exchange(storage.input.scaling, {});
@@ -87,7 +87,7 @@ void convert_values(Storage& storage, const StorageWishes& wishes, const Tell& w
   }
 }
 
-/// A fill past the palette's end keeps its number, and shows as the grey of that number.
+/// Extends the palette to include the fill's index. Each new entry is the grey of its own index.
 void extend_palette(ImageHeader& output, double fill) {
   std::vector<PaletteEntry>& palette = output.palette;
   while (!palette.empty() && static_cast<double>(palette.size()) <= std::min(fill, 255.0)) {
@@ -145,7 +145,8 @@ Storage choose_storage(const Source& source, const Space& space, const StorageWi
   }
   const bool holds_scaling =
       format.places.scaling || (format.keeps_scaling != nullptr && format.keeps_scaling(image));
-  // A mark that passed through would be voted on like an id, and move the edge of the data.
+  // A label kernel would vote on the missing-data mark like an id, and so move the edge of the
+  // data.
   const bool copies_mark =
       format.places.missing ? !takes_votes(storage.options) : source.holds_labels;
   const bool passes = copies && !wishes.type && !wishes.must_convert &&

@@ -13,12 +13,12 @@
 namespace texwarp::io {
 namespace {
 
-// Their points and Jacobians then stay in a core's cache.
+// Few enough that a task's points and Jacobians stay in a core's cache.
 constexpr Index voxels_per_task = 4096;
-// Of a direction cosine: the noise of a float32 matrix.
+// A smaller change of a direction cosine is only the rounding error of a float32 matrix.
 constexpr double least_turn = 1e-6;
 
-/// The identity where a warp folds flat, or leaves its field.
+/// The inverse, or the identity if there is none, as where a warp collapses or leaves its field.
 Matrix3 inverse_or_identity(const Matrix3& matrix) {
   const Matrix3 inverse = matrix.inverse();
   const bool is_flat = is_singular(without_noise(square_of(matrix)));
@@ -39,7 +39,8 @@ Matrix3 nearest_orthogonal(Matrix3 matrix) {
   return matrix;
 }
 
-/// Takes the tensor's first eigenvector where `map` does, and its second as near as it then can go.
+/// The rotation that takes the tensor's principal eigenvector where `map` does, and its second as
+/// near to where `map` does as it can ("preservation of principal direction").
 Matrix3 principal_rotation(const Matrix3& tensor, const Matrix3& map) {
   const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver((tensor + tensor.transpose()) / 2);
   const Eigen::Matrix3d& old = solver.eigenvectors();

@@ -11,7 +11,8 @@ namespace texwarp::io {
 using LocalMaps = std::function<std::vector<Square>(
     const Transform& transform, const Geometry& grid, const std::vector<Vector>& points)>;
 
-/// The `LocalMaps` of any transform, by central differences over a sample of `grid`.
+/// The `LocalMaps` of any transform. Unless that is affine, they come from central differences over
+/// one sample of `grid`.
 std::vector<Square> inverse_jacobians(const Transform& transform, const Geometry& grid,
                                       const std::vector<Vector>& points);
 
@@ -27,7 +28,7 @@ Square to_lps(const Basis& basis, const Geometry& grid);
 struct Turning {
   /// `vector` or `tensor`.
   Content content = Content::vector;
-  /// From components to LPS, as they are and as they are to be.
+  /// The matrices from components to LPS, for the input and for the output.
   Square from{};
   Square to{};
   /// As in `ImageHeader`.
@@ -35,15 +36,17 @@ struct Turning {
   LocalMaps maps = inverse_jacobians;
 };
 
-/// `values` are dense float64 on the output's grid. A vector keeps its length. A tensor keeps its
-/// eigenvalues, and its principal direction goes where the transform takes it.
+/// Turns vectors or tensors in place; `values` are dense float64 on the output's grid. A vector
+/// keeps its length. A tensor keeps its eigenvalues, and its principal direction follows the
+/// transform.
 void turn(const ImageView& values, const Turning& turning, const Transform& transform, int threads);
 
-/// The same vectors or tensors, as components that `to` takes to LPS; any other image as it is.
+/// Wraps a reader so that its vectors or tensors have the basis `to`, a matrix from components to
+/// LPS. A reader of any other image is returned unchanged.
 std::unique_ptr<ImageReader> with_basis(std::unique_ptr<ImageReader> reader, const Square& to,
                                         int threads);
 
-/// Turned by the transform's mean rotation over `grid`.
+/// Turns `direction` by the transform's mean rotation over `grid`.
 Vector turned(const Vector& direction, const Transform& transform, const Geometry& grid);
 
 }  // namespace texwarp::io

@@ -6,7 +6,8 @@
 
 namespace texwarp::io {
 
-/// Of real values, without the missing ones. `low` exceeds `high` if none is finite.
+/// The range of an image's real values, without missing ones. `low` exceeds `high` if none is
+/// finite.
 struct ValueRange {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();

@@ -1,4 +1,4 @@
-// Whole images between files and memory, for programs that hold them.
+// Converts and writes whole images, for programs that hold them in memory.
 #pragma once
 
 #include "io/image/named_image.hpp"
@@ -10,14 +10,15 @@ struct WholeImage {
   Buffer frames;
 };
 
-/// With its scaling applied, and NaN where data is missing.
+/// Applies the image's scaling, and puts NaN where data is missing.
 WholeImage with_real_values(WholeImage image);
 
-/// Converts the values as the format needs. `format` may be null.
+/// Writes the image, converting its values as the format needs. If `format` is null, the extension
+/// selects it.
 void write_whole(const fs::path& path, const NamedImage& image, const Format* format,
                  const Tell& warn);
 
-/// Returns `call()`, and makes any failure an `Error`.
+/// Returns `call()`, and turns its `std::runtime_error` or `std::bad_alloc` into an `Error`.
 template <class Call>
 auto reporting(const Call& call) {
   try {

@@ -10,11 +10,12 @@ namespace {
 
 struct Notation {
   DecimalMark mark;
-  /// The other mark is known to set thousands apart, and is no slip of the finger.
+  /// Whether the other mark is known to separate thousands, and so is not a typo.
   bool groups_thousands;
 };
 
-/// "1,234" alone could be either, so it counts only where its mark is the separator's usual one.
+/// Takes the decimal mark from `mark`, or else from the first cell that is unambiguous ("1,234" is
+/// not). Failing that, it is a comma if semicolons separate the cells, and otherwise a point.
 Notation notation_of(const std::vector<CsvRow>& rows, const CsvLayout& layout,
                      std::optional<DecimalMark> mark) {
   bool groups_thousands = mark.has_value();
@@ -54,7 +55,8 @@ double number_in(const CsvRow& row, std::size_t column, const CsvLayout& layout,
   return *value;
 }
 
-/// No file says whether its indices count from 0 or 1, or along the axes of which image.
+/// The millimetres in a unit. Voxel indices are refused unless the options allow them, because no
+/// file says whether they count from 0 or 1, or along the axes of which image.
 double millimetres_per(const Unit& unit, std::size_t line, std::string_view typed,
                        const PointOptions& options) {
   if (!unit.millimetres && (!options.indices_are_coordinates || options.columns.empty())) {
@@ -67,14 +69,15 @@ double millimetres_per(const Unit& unit, std::size_t line, std::string_view type
   return unit.millimetres.value_or(1);
 }
 
-/// In a column called "unit" or, without a header, right after a coordinate.
+/// Finds a unit other than millimetres in a column called "unit" or, if there is no header, in a
+/// column right after a coordinate.
 std::optional<UnitMention> other_unit_in(const std::vector<CsvRow>& rows, const CsvLayout& layout) {
   for (std::size_t column = 0; !rows.empty() && column < rows[0].cells.size(); ++column) {
     const bool holds_units = layout.header.cells.empty()
                                  ? std::ranges::count(layout.columns, column - 1) > 0
                                  : is_one_of(ColumnName(layout.name_of(column)).stem, "unit units");
     for (std::size_t i = 0; holds_units && i < rows.size(); ++i) {
-      // A label such as "CM" or "M" is no unit.
+      // Without a header, a cell with capitals, such as "CM" or "M", is a label and not a unit.
       const std::string& cell = rows[i].cells[column];
       const std::optional<Unit> unit = unit_named(cell);
       if (unit && unit->millimetres != 1 &&

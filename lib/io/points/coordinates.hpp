@@ -1,4 +1,4 @@
-// The cells of coordinates as millimetres: their decimal mark and their units.
+// Converts the coordinate cells of a table to millimetres, given their decimal mark and units.
 #pragma once
 
 #include "io/points/csv_layout.hpp"
@@ -6,9 +6,9 @@
 
 namespace texwarp::io {
 
-/// A point for each row, along the file's own axes. A cell that is more than a plain number is
-/// rewritten as one, in its column's unit. A coordinate without a unit is in millimetres, unless
-/// `other_unit` or the rows name another, which is an error.
+/// Returns a point for each row, along the file's own axes. A cell that is not a plain number is
+/// rewritten in `rows` as one, in its column's unit. A coordinate without a unit is in millimetres,
+/// but is an error if `other_unit` or the rows mention another unit.
 std::vector<Vector> read_coordinates(std::vector<CsvRow>& rows, const CsvLayout& layout,
                                      std::optional<UnitMention> other_unit,
                                      const PointOptions& options);

@@ -32,8 +32,8 @@ struct Splitting {
   }
 };
 
-/// The row that starts `content`, unless its quotes break the rules. libcsv gets a line at a time,
-/// since it does not say where a row ends.
+/// Splits the first row of `content`; empty if its quotes are malformed. libcsv is fed one line at
+/// a time, since it does not report the offset at which a row ends.
 std::optional<CsvRow> split_row(std::string_view content, char separator, Quotes quotes) {
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
@@ -63,7 +63,8 @@ std::optional<CsvRow> split_row(std::string_view content, char separator, Quotes
   return std::nullopt;
 }
 
-/// In `5" nail` and `"A" point` the quotes can only be text.
+/// Whether the cell may have been meant as a quoted one. In `5" nail` and `"A" point` the quotes
+/// can only be text.
 bool may_be_quoted(const std::string& cell) {
   return cell.starts_with('"') && (cell.ends_with('"') || std::ranges::count(cell, '"') % 2 == 1);
 }

@@ -11,22 +11,22 @@
 namespace texwarp::io {
 
 struct CsvRow {
-  /// Where the row starts, from 1.
+  /// The line on which the row starts, counted from 1.
   std::size_t line = 0;
-  /// As it stands in the file.
+  /// The row's text as it stands in the file.
   std::string_view typed;
   /// Without the spaces around them, and without the empty cells that end the row.
   std::vector<std::string> cells;
-  /// With those empty cells.
+  /// The number of cells, including the empty ones at the end.
   std::size_t width = 0;
-  /// Its quotes leave it open where a cell ends.
+  /// Set if the row's quotes are malformed, so that it is unclear where a cell ends.
   bool stray_quote = false;
 
   /// Empty past the last cell.
   [[nodiscard]] std::string_view cell(std::size_t column) const {
     return column < cells.size() ? std::string_view(cells[column]) : "";
   }
-  /// It starts with "#", or is the fence around a block of code in Markdown.
+  /// Whether the row starts with "#", or is a Markdown code fence.
   [[nodiscard]] bool is_comment() const;
 };
 
@@ -45,10 +45,10 @@ class CsvReader {
   std::size_t line_ = 1;
 };
 
-/// For a message: in quotes, and cut short if it is long.
+/// Quotes a cell for an error message, and shortens it if it is long.
 std::string cited(std::string_view cell);
 
-/// One line. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+/// Formats one row. Text that a spreadsheet would run as a formula gets an apostrophe in front.
 std::string csv_line(const std::vector<std::string>& cells, char separator);
 
 }  // namespace texwarp::io

@@ -10,14 +10,14 @@ namespace texwarp::io {
 CsvRow as_header(CsvRow row, char separator) {
   std::vector<std::string> names;
   for (const std::string& cell : row.cells) {
-    // Between spaces, "x (mm)" is two cells.
+    // With spaces as the separator, "x (mm)" was split into two cells, so join them again.
     if (separator == ' ' && !names.empty() && (cell.starts_with('(') || cell.starts_with('['))) {
       names.back() += ' ' + cell;
     } else {
       names.push_back(cell);
     }
   }
-  // A column may be called "#".
+  // Strip the comment mark, unless "#" is the whole cell and so the name of a column.
   if (row.is_comment() && (names[0] != "#" || separator == ' ')) {
     const std::size_t equals = names[0].find('=');
     names[0] = std::string(trimmed(names[0].substr(equals == std::string::npos ? 1 : equals + 1)));
@@ -36,7 +36,8 @@ NamedColumns named_columns(const CsvRow& header, int rank, const std::vector<std
     const bool is_index = name.unit && !name.unit->millimetres;
     keys.push_back(wanted.empty() ? (is_index ? "#" : "") + name.stem : lower_case(cell));
   }
-  // Voxel indices come last: they are found only to be refused for what they are.
+  // Names of voxel indices (marked with "#") are tried last. They are recognised so that an error
+  // can say that they are not millimetres.
   for (const std::string_view stems :
        {"x y z", "l p s", "r a s", "#x #y #z", "#i #j #k", "#col #row #slice"}) {
     NamedColumns named;

@@ -1,3 +1,5 @@
+// Infers a table's layout. It splits the first rows with each possible separator, and looks for a
+// header that names the coordinates. Failing that, it looks for the first row of numbers.
 #include "io/points/csv_layout.hpp"
 
 #include <algorithm>
@@ -8,9 +10,10 @@
 namespace texwarp::io {
 namespace {
 
-// The comma comes late because it may be a decimal mark, and the space last because titles have it.
+// In the order in which they are tried. The comma comes late because it may be a decimal mark, and
+// the space last because titles contain spaces.
 constexpr std::string_view separators = ";\t|, ";
-// No title is longer, and a wrong separator then costs little in a long file.
+// Only this many rows are searched, so trying a wrong separator costs little in a long file.
 constexpr std::size_t most_rows_before_points = 200;
 
 using Columns = std::vector<std::size_t>;
@@ -28,7 +31,7 @@ struct Sheet {
     }
   }
 
-  /// The next that is no comment; it has no cells if there is none.
+  /// The first row after `line` that is not a comment; a row without cells if there is none.
   [[nodiscard]] CsvRow below(std::size_t line) const {
     const auto found = std::ranges::find_if(
         rows, [&](const CsvRow& row) { return row.line > line && !row.is_comment(); });
@@ -46,7 +49,8 @@ Columns numbers_in(const CsvRow& row) {
   return columns;
 }
 
-/// Empty unless `row` is a header that names coordinates. Columns that are `chosen` win over those.
+/// The layout if `row` is a header that names the coordinates; else empty. Columns that the user
+/// has `chosen` by number override the named ones.
 std::optional<CsvLayout> by_header(const CsvRow& row, const Sheet& sheet,
                                    const std::vector<Sheet>& sheets, int rank,
                                    const Columns& chosen, const std::vector<std::string>& wanted) {
@@ -65,7 +69,7 @@ std::optional<CsvLayout> by_header(const CsvRow& row, const Sheet& sheet,
   if (join_units(below, layout.columns, layout.header)) {
     layout.first_line = below.line + 1;
   } else if (row.is_comment()) {
-    // NumPy writes the header as it is given, whatever parts the numbers.
+    // NumPy writes its header comment verbatim, so the numbers may have another separator.
     const auto fitting = std::ranges::find_if(
         sheets, [&](const Sheet& other) { return layout.is_point(other.below(row.line)); });
     const bool is_prose = sheet.separator == ' ' && std::ranges::is_sorted(layout.columns);
@@ -88,7 +92,7 @@ bool is_numbering(const CsvRow& row, const CsvRow& below, const PointOptions& op
     return std::ranges::all_of(numbers,
                                [&](std::size_t c) { return row.cells[c] == text(next++); });
   };
-  // The index column has no name.
+  // pandas leaves the index column without a name.
   if (row.cells[0].empty() && is_number(below.cell(0)) && (counts_from(0) || counts_from(1))) {
     return true;
   }
@@ -100,7 +104,8 @@ bool is_numbering(const CsvRow& row, const CsvRow& below, const PointOptions& op
   return false;
 }
 
-/// For a table whose header, if it has one, does not name the coordinates.
+/// The layout of a table whose header, if any, does not name the coordinates. `first` is its first
+/// row of numbers, and `above` is the row before that.
 CsvLayout from_first_point(CsvRow above, CsvRow first, const Sheet& sheet, int rank,
                            const Columns& chosen, const PointOptions& options) {
   const Columns filled = chosen.empty() ? numbers_in(first) : chosen;
@@ -116,7 +121,7 @@ CsvLayout from_first_point(CsvRow above, CsvRow first, const Sheet& sheet, int r
   CsvLayout layout{sheet.separator, above, above.cells.empty() ? first.line : above.line + 1,
                    chosen.empty() ? numbers_in(first) : chosen};
   if (chosen.empty() && !above.cells.empty()) {
-    // A first column of another kind holds the rows' numbers.
+    // A first column whose name is not a placeholder holds row numbers.
     std::erase_if(layout.columns,
                   [&](std::size_t c) { return c == 0 && !is_placeholder(above.cell(0)); });
     if (std::ssize(layout.columns) != rank ||
@@ -157,7 +162,7 @@ std::optional<CsvLayout> by_numbers(const Sheet& sheet, int rank, const Columns&
   return std::nullopt;
 }
 
-/// From 0; empty unless --columns gave numbers.
+/// The columns that --columns gave by number, counted from 0; empty if it gave names or nothing.
 Columns numbered_columns(const PointOptions& options) {
   Columns columns;
   for (const std::string& word : options.columns) {

@@ -12,40 +12,42 @@ struct CsvLayout {
   CsvRow header;
   /// Rows of points start here or later.
   std::size_t first_line = 1;
-  /// Of x, y and z.
+  /// The columns of x, y and z, counted from 0.
   std::vector<std::size_t> columns;
 
   /// Whether the row has a number for each coordinate.
   [[nodiscard]] bool is_point(const CsvRow& row) const;
-  /// The header's, or one that is made up.
+  /// The column's name in the header, or else "x", "y", "z" or "columnN".
   [[nodiscard]] std::string name_of(std::size_t column) const;
 };
 
-/// Throws a `Flaw` that names the line, unless exactly one reading fits.
+/// Infers the layout. Throws a `Flaw`, with the line if possible, if none fits or it is ambiguous.
 CsvLayout find_layout(std::string_view content, int rank, const PointOptions& options);
 
-// The forms that programs give to a row of names.
+// Header rows, as various programs write them.
 
-/// Without the "#" of NumPy or the "# columns =" of 3D Slicer.
+/// The row as column names, without the "#" of NumPy or the "# columns =" of 3D Slicer.
 CsvRow as_header(CsvRow row, char separator);
 
 struct NamedColumns {
   /// One for each axis, or none at all.
   std::vector<std::size_t> columns;
-  /// The name of one of them that a later column has too.
+  /// The name of one of these columns, if a later column has the same name; else empty.
   std::string repeated;
 };
 
 /// The columns that are named as `wanted` or, if that is empty, as coordinates.
 NamedColumns named_columns(const CsvRow& header, int rank, const std::vector<std::string>& wanted);
 
-/// Such as "0" from pandas, "V1" from R, or "Var1" from MATLAB.
+/// Whether a column's name is generated, such as "0" by pandas, "V1" by R, or "Var1" by MATLAB.
 bool is_placeholder(std::string_view name);
 
-/// Adds a row such as "-,mm,mm,mm" to the names above it, if it has a unit in each of `columns`.
+/// If `row` has a unit in each of `columns`, as in "-,mm,mm,mm", appends its units to the names in
+/// `header` and returns true.
 bool join_units(const CsvRow& row, const std::vector<std::size_t>& columns, CsvRow& header);
 
-/// Adds the name that R's write.table leaves out above its row names, "1", "2" and so on.
+/// R's write.table leaves out the header cell above its row names ("1", "2", ...). If the `first`
+/// row of data shows that, this inserts an empty cell.
 CsvRow aligned_with(CsvRow header, const CsvRow& first);
 
 }  // namespace texwarp::io

@@ -9,8 +9,8 @@
 namespace texwarp::io {
 namespace {
 
-/// Without its unit, with a hyphen for a minus and a plain space for each other sign that groups
-/// digits.
+/// Normalises a cell: removes its unit, makes any minus sign ASCII, and replaces the apostrophes
+/// and Unicode spaces that group digits with plain spaces.
 std::string in_ascii(std::string_view cell) {
   // Two ways to stop a spreadsheet from reformatting a cell: ="1.5" and '1.5.
   if (cell.size() > 3 && cell.starts_with("=\"") && cell.ends_with('"')) {

@@ -12,7 +12,7 @@ enum class DecimalMark : char { point = '.', comma = ',' };
 /// apart by spaces, apostrophes or the other mark, and a unit of length, which is not applied.
 std::optional<double> cell_number(std::string_view cell, DecimalMark mark);
 
-/// Under either mark.
+/// Whether the cell is a number with either decimal mark.
 bool is_number(std::string_view cell);
 
 /// The mark, if the cell is a number under only one: "1,5" is, but "15" and "1,234" are not.

@@ -12,13 +12,14 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// Null if there is none.
+/// The object's member `key`, or a JSON null if there is none.
 const Json& member(const Json& object, const char* key) {
   static const Json absent;
   return object.contains(key) ? object[key] : absent;
 }
 
-/// `dump` recurses, so a deep nest would overflow the stack.
+/// The value as text for a message. Nested values are elided, because `dump` recurses, and deep
+/// nesting would overflow the stack.
 std::string shown(const Json& value) {
   const bool flat = std::ranges::none_of(value, &Json::is_structured);
   return flat ? value.dump() : "[...]";
@@ -55,7 +56,7 @@ double millimetres_per_unit(const Json& markup) {
   return *millimetres;
 }
 
-/// Returns the number of points that it left out.
+/// Appends a markup's control points to the table. Returns how many it left out as not placed.
 std::size_t append_markup(const Json& markup, PointTable& table) {
   const Json& points = member(markup, "controlPoints");
   if (!points.is_array()) {

@@ -21,7 +21,7 @@ bool is_only_comment(const CsvRow& row, const CsvLayout& layout) {
                               }));
 }
 
-/// Of a row above the table, which would be skipped as a title.
+/// Whether a row above the table, which would be skipped as a title, looks like a point.
 bool may_be_point(const CsvRow& row, const CsvLayout& layout) {
   const CsvRow& header = layout.header;
   if (!header.cells.empty()) {
@@ -34,7 +34,7 @@ bool may_be_point(const CsvRow& row, const CsvLayout& layout) {
   return parts.size() >= layout.columns.size() && std::ranges::all_of(parts, is_number);
 }
 
-/// The rows below the header that are not comments; `remarks` gets the rest.
+/// Returns the rows of data. Titles and comments go to `remarks`.
 std::vector<CsvRow> read_rows(const std::string& content, const CsvLayout& layout,
                               Remarks& remarks) {
   const CsvRow& header = layout.header;
@@ -64,8 +64,8 @@ std::vector<CsvRow> read_rows(const std::string& content, const CsvLayout& layou
   return rows;
 }
 
-/// Slicer gives the status of a point after its other cells in a .fcsv file, and in the column
-/// "defined" of a table whose axes it names. Returns how many rows it removed.
+/// Removes the points that 3D Slicer marks as not placed, and returns their number. The status
+/// follows the named cells in a .fcsv file, and is in the column "defined" in Slicer's tables.
 std::size_t remove_unplaced(std::vector<CsvRow>& rows, const CsvLayout& layout,
                             const Remarks& remarks) {
   const std::vector<std::string>& names = layout.header.cells;
@@ -85,7 +85,7 @@ std::size_t remove_unplaced(std::vector<CsvRow>& rows, const CsvLayout& layout,
   return removed;
 }
 
-/// Its numbers would pass for a point, and bend a curve.
+/// Throws if the last row is a row of totals, which would pass for a point and bend a curve.
 void refuse_sums(const CsvRow& last) {
   for (const std::string& cell : last.cells) {
     if (is_one_of(ColumnName(cell).stem, "total totals sum grandtotal")) {
@@ -127,7 +127,7 @@ PatientAxes axes_of_table(const CsvLayout& layout, const Remarks& remarks,
   if (is_one_of(letters, "lp lps") || system == "lps") {
     return PatientAxes::lps;
   }
-  // Slicer's files were RAS before they said so.
+  // Slicer's .fcsv files that name no coordinate system are older ones, which are in RAS.
   return remarks.axes.value_or(options.ras || remarks.fiducials ? PatientAxes::ras
                                                                 : PatientAxes::lps);
 }

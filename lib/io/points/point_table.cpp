@@ -19,7 +19,8 @@ void PointTable::replace_points(std::vector<Vector> moved) {
   for (std::size_t axis = 0; axis < columns.size(); ++axis) {
     const auto [column, millimetres] = columns[axis];
     for (std::size_t i = 0; i < points.size(); ++i) {
-      // A picometre is past any scan, and hides the rounding of doubles.
+      // Rounding to a picometre, far below any scan's resolution, hides the rounding errors of
+      // doubles.
       const double rounded = std::round(as_lps(points[i], axes)[axis] * 1e9) / 1e9;
       rows[i][column] = shortest_text(axes_are_in_remarks ? rounded : rounded / millimetres);
     }

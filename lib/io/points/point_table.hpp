@@ -27,9 +27,10 @@ struct PointOptions {
   std::vector<std::string> columns;
   std::optional<DecimalMark> decimal;
   std::optional<FirstRow> first_row;
-  /// The image's voxel indices are its coordinates, so `columns` may name those.
+  /// Set if the image's voxel indices equal its coordinates, so `columns` may name columns of
+  /// indices.
   bool indices_are_coordinates = false;
-  /// Is told of points that are left out.
+  /// Gets a warning if points are left out.
   Tell warn = tell_nobody;
 };
 
@@ -40,7 +41,7 @@ struct PointTable {
   std::vector<std::vector<std::string>> rows;
   /// LPS, millimetres.
   std::vector<Vector> points;
-  /// Those of the file, if it names them; else those of the options.
+  /// The axes that the file names, or else those of the options.
   PatientAxes axes = PatientAxes::lps;
   /// How many separate lists or curves the file holds.
   std::size_t lists = 1;
@@ -48,16 +49,18 @@ struct PointTable {
   std::size_t unplaced = 0;
   bool closed_curve = false;
   bool had_byte_order_mark = false;
-  /// Of x, y and z, with the millimetres in the unit of each.
+  /// For each of x, y and z: its column, and the millimetres in that column's unit.
   std::vector<std::pair<std::size_t, double>> columns;
-  /// Whether a line that is not kept, or the kind of file, is all that names the `axes`.
+  /// Set if `axes` is known only from a comment or the kind of file, which `names` and `rows` omit.
   bool axes_are_in_remarks = false;
 
-  /// Puts other points in place of its own, in the same axes and units.
+  /// Replaces `points` with `moved` (LPS, mm), and rewrites their cells in the table's axes and
+  /// units. If `axes_are_in_remarks`, it writes millimetres, and renames the columns to show the
+  /// axes.
   void replace_points(std::vector<Vector> moved);
 };
 
-/// There is at least one point, with `rank` coordinates.
+/// Reads a file of either kind. The result has at least one point, with `rank` coordinates.
 PointTable read_points(const fs::path& path, int rank, const PointOptions& options);
 
 /// Delimited text, 3D Slicer's .fcsv included.

@@ -9,7 +9,8 @@ namespace {
 
 using Sentence = std::vector<std::string>;
 
-/// "Units: cm" and "in voxels" have one; "180 cm", "voxel size", "Rater: CM" and "Sex: m" do not.
+/// The unit other than millimetres that a title or comment gives, if any. "Units: cm" and "in
+/// voxels" give one; "180 cm", "voxel size", "Rater: CM" and "Sex: m" do not.
 std::optional<Unit> unit_mentioned(const Sentence& said, std::string_view typed) {
   const auto in_brackets = [&](const std::string& word) {
     return holds(typed, '(' + word + ')') || holds(typed, '[' + word + ']');

@@ -15,7 +15,7 @@ struct UnitMention {
 struct Remarks {
   /// From "# CoordinateSystem = RAS".
   std::optional<PatientAxes> axes;
-  /// They are those of a .fcsv file of 3D Slicer.
+  /// Whether the comments identify the file as a .fcsv file of 3D Slicer.
   bool fiducials = false;
   /// A unit other than millimetres that may be meant for the coordinates, as in "Tips (cm)".
   std::optional<UnitMention> other_unit;

@@ -14,7 +14,7 @@ std::optional<Unit> unit_of_word(std::string_view word) {
   if (is_one_of(word, "px pix pixel pixels vox voxel voxels ijk idx index indices")) {
     return voxel_indices();
   }
-  // In a table these are an axis, a time of day and a part of the body.
+  // In a table, these words more likely mean an axis, a time of day and a part of the body.
   const auto length = is_one_of(word, "a pm foot") ? std::nullopt : millimetres_in(word);
   return length ? std::optional(Unit{std::string(word), length}) : std::nullopt;
 }
@@ -43,7 +43,7 @@ ColumnName::ColumnName(std::string_view name) {
     if (is_one_of(word, "pos position coord coordinate point world") || (word == "in" && !last)) {
       continue;
     }
-    // "m_x" and "x_in" are as likely the moving image's and an input's, but "x (in)" is inches.
+    // In "m_x" and "x_in" the words may well mean "moving" and "input", but "x (in)" is in inches.
     const bool only_a_name =
         (word == "m" && !last) ||
         (is_one_of(word, "in ft feet") && name.find_first_of("([") == std::string::npos);

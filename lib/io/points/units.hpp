@@ -17,10 +17,10 @@ struct Unit {
   bool operator==(const Unit& other) const { return millimetres == other.millimetres; }
 };
 
-/// "cm", "[cm]" or "Centimeters".
+/// Parses a unit on its own, such as "cm", "[cm]" or "Centimeters".
 std::optional<Unit> unit_named(std::string_view name);
 
-/// In lower case, and parted by any space or punctuation.
+/// Splits a name into lower-case words, at any space or punctuation.
 std::vector<std::string> plain_words(std::string_view name);
 
 /// "Pos X (mm, RAS)" has the stem "x", the unit mm and the system "ras".
@@ -32,7 +32,8 @@ struct ColumnName {
   explicit ColumnName(std::string_view name);
 };
 
-/// "12,5 mm" is the number "12,5" and a unit. Any other cell is all number.
+/// Splits a cell such as "12,5 mm" into "12,5" and a unit. Without a unit, `number` is the whole
+/// cell.
 struct Quantity {
   std::string_view number;
   std::optional<Unit> unit;

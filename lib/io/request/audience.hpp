@@ -1,4 +1,4 @@
-// Whom a request tells how it goes. This library never prints.
+// The callbacks through which a request reports warnings and progress. This library never prints.
 #pragma once
 
 #include "io/base/errors.hpp"
@@ -7,9 +7,10 @@ namespace texwarp::io {
 
 struct Audience {
   Tell warn = tell_nobody;
-  /// Says what was chosen where the user named nothing.
+  /// Gets a note on each default that was chosen for the user.
   Tell note = tell_nobody;
-  /// `done` is from 0 to 1. The activity takes it `length` further, as the `listener` is told.
+  /// Reports that `activity` starts, with the fraction `done` (0 to 1) of the job complete.
+  /// `length` is the further fraction that the `listener`'s reports then cover.
   std::function<void(double done, std::string_view activity, double length)> show =
       [](double, std::string_view, double) {};
   /// For `Options::progress`.

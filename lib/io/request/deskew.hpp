@@ -1,4 +1,4 @@
-// Light-sheet scans, whose planes a stage carried past the sheet at an angle.
+// Deskews light-sheet scans, in which a stage carried the sample through the sheet at an angle.
 #pragma once
 
 #include <optional>
@@ -9,17 +9,17 @@
 namespace texwarp::io {
 
 struct Deskew {
-  /// Between the planes and the stage's travel; 0 for no deskewing.
+  /// The angle between the planes and the stage's travel; 0 for no deskewing.
   double degrees = 0;
-  /// Along which the planes slide; by default y.
+  /// The axis along which the planes slide; by default y.
   std::optional<int> axis;
 };
 
 Flag deskew_flag(Deskew& deskew);
 Flag deskew_axis_flag(Deskew& deskew);
 
-/// The third axis follows the stage, whose step is its spacing. Like a CT with a tilted gantry,
-/// the result has a regular grid, which shares its planes.
+/// Shears the stack's grid, so that its third axis follows the stage, whose step is that axis's
+/// spacing. As for a CT with a tilted gantry, the result has a `regular_grid` in the same planes.
 ImageHeader sheared(const Deskew& deskew, ImageHeader stack);
 
 }  // namespace texwarp::io

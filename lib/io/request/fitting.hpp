@@ -5,12 +5,13 @@
 
 namespace texwarp::io {
 
-/// `grid`, grown or cut by whole samples to those that lie within the outer faces of `input`. The
-/// steps lead from its points to those of the input.
+/// Grows or crops `grid` by whole samples to the box that holds the moved `input`, up to its outer
+/// faces. The steps lead from points of `grid` to those of the input.
 Geometry fitted(const Geometry& grid, const Geometry& input, const TransformSteps& steps,
                 const Options& hardware, const Tell& warn);
 
-/// The same, but it reaches just past the first and the last samples of `input`.
+/// Grows or crops `grid` to reach just past the first and last samples of `input`, with no
+/// transform.
 Geometry around_samples(const Geometry& grid, const Geometry& input);
 
 /// Throws if a part of `input` lies past the horizon of a homography, where no grid can hold it.

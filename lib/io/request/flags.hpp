@@ -1,4 +1,4 @@
-// A flag as data, and the flags and kinds of value that several requests share.
+// Command-line flags as data, with the flags and value parsers that several requests share.
 #pragma once
 
 #include <optional>
@@ -18,7 +18,7 @@ struct Flag {
   /// What the help calls the value. Empty for a switch.
   std::string value;
   std::string help;
-  /// Takes each value in turn.
+  /// Is called with each value of the flag in turn.
   std::function<void(const std::string&)> take;
   Use use = Use::optional;
 

@@ -68,7 +68,8 @@ Space regridded(Space space, const GridArguments& a) {
   return space;
 }
 
-// A 2-D reference is a slice of a volume, and so is a 2-D input that says where it lies.
+// The output's space from a reference, in the higher of the two images' ranks. A 2-D reference
+// counts as a slice of a volume, and so does a 2-D input that has a placement.
 Space reference_space(const fs::path& path, Space space, const ImageHeader& input) {
   const int input_rank = input.rank();
   const Size size = space.geometry.size;
@@ -78,7 +79,7 @@ Space reference_space(const fs::path& path, Space space, const ImageHeader& inpu
                       "-D image that does not say where it lies");
     }
   }
-  // A 2-D reference with no thickness of its own must not count as a shrink across the slice.
+  // A 2-D reference has a nominal thickness of 1, which must not count as shrinking a finer input.
   if (size.rank() < input_rank && space.geometry.spacing[2] == 1) {
     space.geometry.spacing[2] = std::min(1.0, std::ranges::min(input.geometry().spacing));
   }
@@ -112,7 +113,7 @@ void GridArguments::check(const TransformArguments& transform) const {
   if (deskew.degrees == 0 && deskew.axis) {
     throw UsageError("--deskew-axis needs --deskew");
   }
-  // One pass would blend along the stage's travel, which smears what is thin.
+  // Doing both in one pass would blend along the stage's travel, which smears thin structures.
   if (deskew.degrees != 0 && (regrids || reference || !orientation.empty() || transform.moves())) {
     throw UsageError("--deskew takes no other grid or transform; resample its result afterwards");
   }
@@ -155,7 +156,7 @@ ImageHeader as_told(const GridArguments& arguments, ImageHeader input) {
                 space.geometry.spacing.begin());
     space.scale = Scale::physical;
     space.lacks_slice_spacing = false;
-    // These spoke of the old spacing.
+    // These describe the grid with its old spacing.
     space.metadata.reset();
     space.frame_of_reference.clear();
   }
@@ -185,7 +186,7 @@ Space output_space(const GridArguments& arguments, const TransformArguments& tra
   }
   const Geometry before = space.geometry;
   space = regridded(space, arguments);
-  // A homography has its own scale, so a size is only that of the canvas.
+  // A homography sets the scale itself, so --size changes only the size of the canvas.
   if (transform.homography && !arguments.size.empty()) {
     space.geometry.spacing = before.spacing;
     space.geometry.origin = before.origin;
@@ -199,8 +200,8 @@ Geometry input_grid(const TransformArguments& transform, const ImageHeader& inpu
   if (reference == nullptr || transform.reads_files() || input.space.placed) {
     return grid;
   }
-  // Dots an inch say nothing of how two pictures lie on each other, unless both are scans of a
-  // page.
+  // An unplaced input may take on the reference's placement, so that their pixels coincide. A
+  // resolution in dots per inch does not say how two pictures line up, unless both are page scans.
   const Scale own = input.space.scale;
   const Scale other = reference->space.scale;
   const Geometry there = with_rank(reference->geometry(), rank);

@@ -15,7 +15,7 @@ namespace texwarp::io {
 struct GridArguments {
   std::optional<NamedImage> reference;
   std::vector<double> spacing;
-  /// 0 for an axis that keeps the aspect.
+  /// 0 for an axis whose length follows from the aspect ratio.
   std::vector<Index> size;
   std::optional<Alignment> alignment;
   std::vector<Heading> orientation;
@@ -29,10 +29,10 @@ struct GridArguments {
 
 FlagGroup grid_flags(GridArguments& arguments);
 
-/// With the spacing that the user gives it, and the shear of a light-sheet scan.
+/// Applies --input-spacing and --deskew to the input's header.
 ImageHeader as_told(const GridArguments& arguments, ImageHeader input);
 
-/// `reference` is the header of that image, if there is one.
+/// The output's grid, as the flags choose it. `reference` is the header of --reference, or null.
 Space output_space(const GridArguments& arguments, const TransformArguments& transform,
                    const ImageHeader& input, const ImageHeader* reference);
 

@@ -1,4 +1,4 @@
-// Opens the image that a request interpolates, and settles the options that depend on it.
+// Opens the image that a request interpolates, and chooses the options that depend on it.
 #pragma once
 
 #include "io/request/audience.hpp"
@@ -19,7 +19,8 @@ struct InputArguments {
 /// --series
 Flag series_flag(std::string& series);
 
-/// Gives the header's warnings, after `check` has had its chance to refuse the image.
+/// Opens the image, and passes its header's warnings to `warn`. `check` runs before that, and may
+/// throw to refuse the image.
 Source open_input(const NamedImage& image, const InputArguments& arguments,
                   const SamplingWishes& sampling, const Tell& warn,
                   const std::function<void(const ImageHeader&)>& check = {});

@@ -13,7 +13,7 @@ namespace {
 // In voxels: a shift this small changes no value by as much as `exact` precision allows.
 constexpr double unseen_shift = 1e-6;
 
-/// DICOM's name for the coordinates of the result; empty if they are new.
+/// The DICOM frame of reference of the result; empty if its coordinates are new.
 std::string frame_of_reference(const TransformArguments& transform, const Space& input,
                                const std::optional<ImageHeader>& reference) {
   if (transform.files.empty() && !transform.degrees && !transform.homography) {
@@ -74,7 +74,7 @@ JobRequest Resampler::request_for(const fs::path& path, const ImageHeader& store
     grid = fitted(grid, input.regular_grid.value_or(request.samples), transforms_.latest().steps,
                   {.device = a_.sampling.options.device, .threads = a_.sampling.options.threads},
                   request.warn);
-    // A homography stays in the pixels of the first grid.
+    // A homography refers to the pixels of the grid before fitting, so it is not rebuilt.
     request.transform =
         a_.transform.homography ? request.transform : transforms_.between(grid, fixed, moving);
   }
@@ -90,7 +90,8 @@ void Resampler::settle_kernel(Source& source, const JobRequest& request) const {
   const Geometry& grid = request.space.geometry;
   const Transform chain{request.transform, input.placement()};
   low_pass_if_shrunk(source, request.samples, chain, grid);
-  // Flips and quarter turns only move values, which a spline would return with rounding errors.
+  // If the output's points fall on the input's samples, as in flips and quarter turns, use
+  // `nearest`. A spline would return the same values, but with rounding errors.
   const bool reorders = !a_.grid.orientation.empty() || a_.transform.degrees;
   const Options& options = source.options;
   if (!a_.sampling.kernels.empty() || !request.frame_transforms.empty() || !options.prefilter ||

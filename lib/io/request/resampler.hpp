@@ -8,7 +8,7 @@
 namespace texwarp::io {
 
 struct ResampleArguments {
-  /// Null if the extension names it.
+  /// If null, the extension selects the format.
   const Format* format = nullptr;
   std::optional<ElementType> type;
   bool saturate = false;
@@ -24,7 +24,7 @@ struct ResampleArguments {
   void check() const;
 };
 
-/// All but those that name the input and the output. The first group is about files.
+/// All flags but those that name the input and the output. The first group is about files.
 std::vector<FlagGroup> resample_flags(ResampleArguments& arguments);
 
 /// One input, ready to run.
@@ -32,7 +32,7 @@ struct Resampling {
   NamedImage image;
   std::unique_ptr<ImageReader> background;
   std::unique_ptr<Job> job;
-  /// What was chosen for the user, in words; or empty.
+  /// A note that tells the user which default was chosen; or empty.
   std::string choice;
 };
 
@@ -42,13 +42,14 @@ class Resampler {
   /// It borrows the arguments.
   Resampler(const ResampleArguments& arguments, Audience audience);
 
-  /// The result is stored as `format` would. It lasts until the next call.
+  /// Builds the job for one input, with values stored as `format` needs. The result is valid only
+  /// until the next call.
   Resampling prepare(const NamedImage& image, const Format& format);
   /// Gives all frames to `write`. Returns the milliseconds that `write` took.
   double run(const Resampling& resampling, const std::function<void(Buffer frames)>& write) const;
 
   [[nodiscard]] WriteOptions writing(const Resampling& resampling, const fs::path& output) const;
-  /// Null if there is none.
+  /// Null if there is no --reference.
   [[nodiscard]] std::unique_ptr<ImageReader> open_reference() const;
 
  private:

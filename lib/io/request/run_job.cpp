@@ -8,7 +8,7 @@ namespace texwarp::io {
 
 double run_job(Job& job, const Audience& audience,
                const std::function<void(Buffer frames)>& write) {
-  // How far along a typical batch is when it has been read, and when it has been sampled.
+  // The fractions of a typical batch's time that have passed after reading, and after sampling.
   constexpr double share_read = 0.2;
   constexpr double share_sampled = 0.8;
   const Index frames = job.header().frames();

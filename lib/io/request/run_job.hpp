@@ -1,4 +1,4 @@
-// Runs a job, and tells the user how it goes.
+// Runs a job, and reports its progress and warnings.
 #pragma once
 
 #include "io/job/job.hpp"

@@ -11,7 +11,7 @@
 namespace texwarp::io {
 namespace {
 
-/// `--fsl` is the prefix of each file that has none, but for a field.
+/// Applies `--fsl`: a file that has no prefix and is not an image gets the prefix fsl:.
 TransformPath with_fsl_flag(TransformPath file, const TransformArguments& arguments) {
   if (arguments.fsl && !file.convention && !file.held &&
       format_by_extension(file.path) == nullptr) {

@@ -32,29 +32,32 @@ FlagGroup transform_flags(TransformArguments& arguments);
 /// Every file that the flags name.
 Paths transform_paths(const TransformArguments& arguments);
 
-/// With no images yet.
+/// A context with the settings for reading, but with no images yet.
 TransformContext context_for(const InputArguments& reading, const Options& hardware,
                              const Tell& warn);
 
-/// For transforms on their own. With neither image, points have three coordinates.
+/// A context for commands that use transforms without resampling. If neither image is given, points
+/// have three coordinates.
 TransformContext context_between(const std::optional<NamedImage>& fixed,
                                  const std::optional<NamedImage>& moving,
                                  const InputArguments& reading, const Options& hardware,
                                  const Tell& warn);
 
-/// Reads the files once for all inputs that they mean the same for.
+/// Builds the transform for each input, and reuses the files it has read while their meaning and
+/// the output's grid stay the same.
 class TransformSource {
  public:
   TransformSource(const TransformArguments& arguments, TransformContext context)
       : arguments_(arguments), context_(std::move(context)) {}
 
-  /// From points of `output` to points of the input. It lasts until the next call. `fixed` and
-  /// `moving` are the reference and the input as their files have them, in the rank of `output`;
-  /// with no reference both are the input.
+  /// The transform from points of `output` to points of the input, valid until the next call.
+  /// `fixed` and `moving` are the reference and the input as their files have them, in the rank of
+  /// `output`. With no reference, both are the input.
   Transform between(const Geometry& output, const Space& fixed, const Space& moving);
-  /// What `between` made its transform of.
+  /// The steps behind the latest result of `between`.
   [[nodiscard]] const ReadTransforms& latest() const { return read_; }
-  /// One for each frame, to act last; or none.
+  /// The affines of --volume-transforms, one for each frame, which act last. Empty without that
+  /// flag.
   [[nodiscard]] std::vector<Affine> for_frames(const ImageHeader& input) const;
 
  private:
@@ -65,7 +68,8 @@ class TransformSource {
   Geometry read_for_;
 };
 
-/// A transform file was estimated for one placement of an image, which may not be its sform's.
+/// Throws if the image's sform and qform disagree and --xform did not choose. A transform file was
+/// estimated for one of them, which may not be the sform.
 void expect_one_placement(const fs::path& path, const ImageHeader& header,
                           std::optional<NiftiForm> form);
 

@@ -1,3 +1,4 @@
+// Converts other programs' coordinates and matrices to maps between LPS points.
 #include "io/transforms/matrix_file.hpp"
 
 #include <algorithm>
@@ -14,7 +15,8 @@ namespace {
 // In voxels. Two headers of one grid differ by the rounding of float32, 1e-7 of 1000 voxels.
 constexpr double convention_tolerance = 1e-3;
 
-/// FSL counts voxels in the header's own unit.
+/// From LPS to FSL's coordinates: voxel indices times the spacing, in the header's own unit, with x
+/// reversed if `fsl_reverses_x`.
 Affine to_fsl(const Space& space) {
   const Geometry& grid = space.geometry;
   Vector factors = (1 / millimetres_per(space.nifti_unit)) * grid.spacing;
@@ -26,7 +28,8 @@ Affine to_fsl(const Space& space) {
   return index_to_point(grid).inverse().then(Affine::scaling(factors, offset));
 }
 
-/// AFNI turns an oblique grid about its first voxel onto the nearest axes of the patient.
+/// From LPS to AFNI's coordinates. AFNI rotates an oblique grid about its first voxel onto the
+/// nearest axes of the patient.
 Affine to_afni(const Geometry& grid) {
   Geometry cardinal = grid;
   const std::array<Heading, max_rank> nearest = headings(grid);
@@ -38,20 +41,21 @@ Affine to_afni(const Geometry& grid) {
   return index_to_point(grid).inverse().then(index_to_point(cardinal));
 }
 
-/// Under (UseDirectionCosines "false").
+/// From LPS to elastix's coordinates under (UseDirectionCosines "false").
 Affine without_direction(const Geometry& grid) {
   return index_to_point(grid).inverse().then(
       index_to_point({grid.size, grid.spacing, grid.origin}));
 }
 
-/// Besides `lps`. MRtrix and NiftyReg mean what `ras` does.
+/// The conventions other than `lps` that an unlabelled matrix between these images could be in.
+/// `ras` also stands for MRtrix and NiftyReg, which mean the same.
 std::vector<Convention> possible_conventions(const Space& fixed, const Space& moving) {
   const bool is_volume = moving.geometry.size.rank() == max_rank;
   if (fixed.placed || moving.placed) {
     return is_volume ? std::vector{Convention::ras, Convention::fsl, Convention::afni}
                      : std::vector{Convention::ras};
   }
-  // A volume whose header lacks a placement may still have been through FLIRT; a picture has not.
+  // A volume without a placement may still have been registered by FLIRT, but a 2-D picture cannot.
   if (is_volume) {
     return {Convention::index, Convention::ras, Convention::fsl};
   }
@@ -71,7 +75,7 @@ std::string_view explanation_of(Convention convention) {
   }
 }
 
-/// The farthest apart that the two take a corner of the grid.
+/// The largest distance between the points to which `a` and `b` take a corner of the grid.
 double corner_gap(const Affine& a, const Affine& b, const Geometry& grid) {
   double gap = 0;
   for (const Vector& index : corners_up_to(as_vector(grid.size))) {

@@ -1,4 +1,4 @@
-// elastix's transforms, as ITK's kinds of the same parameters.
+// Reads elastix's parameter files, by turning each transform into ITK's with the same parameters.
 #include <algorithm>
 
 #include "io/base/grid.hpp"
@@ -13,7 +13,8 @@
 namespace texwarp::io {
 namespace {
 
-/// The size, origin, spacing and direction of the control points.
+/// ITK's fixed parameters of a B-spline: the size, origin, spacing and direction of its control
+/// grid.
 std::vector<double> elastix_grid(const ElastixParameters& file, std::size_t rank) {
   if (file.word("UseCyclicTransform") == "true") {
     throw Flaw("a cyclic B-spline is not supported");
@@ -57,6 +58,7 @@ TransformRecord elastix_record(const ElastixParameters& file, const std::string&
   return record;
 }
 
+/// Reads a parameter file together with the chain of initial transforms that it names.
 class ElastixChain {
  public:
   ElastixChain(int rank, ReadOptions options) : rank_(rank), options_(std::move(options)) {}
@@ -75,11 +77,12 @@ class ElastixChain {
   }
 
   bool ignores_directions = false;
-  /// All that have been read.
+  /// Every file that has been read.
   Paths files;
 
  private:
-  /// elastix writes a path as it was typed, so a folder that has moved keeps only the name.
+  /// Finds the file that the parameter file `holder` names as `typed`. elastix records a path as it
+  /// was typed, so once the folder has moved, only the file's name is still right.
   static fs::path find(const fs::path& holder, const std::string& typed) {
     const fs::path named = replaced(typed, "\\", "/");
     const fs::path folder = holder.parent_path();
@@ -97,8 +100,9 @@ class ElastixChain {
     throw Flaw("names ", typed.substr(0, 200), ", which is neither there nor beside it");
   }
 
-  /// A folder that was copied, and whose original was then used again, has two candidates. A name
-  /// that elastix gave to the stage before this one shows that they belong together.
+  /// Like `find`, but throws if a different file of the same name lies beside `holder`, as happens
+  /// when a folder was copied and the original then reused. Only a name that sorts before
+  /// `holder`'s counts, since that is how elastix names the previous stage.
   static fs::path find_initial(const fs::path& holder, const std::string& typed) {
     fs::path found = find(holder, typed);
     const fs::path beside = holder.parent_path() / found.filename();

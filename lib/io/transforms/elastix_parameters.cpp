@@ -7,7 +7,7 @@
 namespace texwarp::io {
 namespace {
 
-/// What stands between the brackets, word by word; text in quotes is one word.
+/// Splits a line "(Name value ...)" into its words. Text in quotes is one word.
 std::vector<std::string> bracketed_words(std::string_view line, std::size_t number) {
   if (!line.starts_with('(')) {
     throw line_fault(number, "expected a parameter in brackets, as in (Name value)");

@@ -15,9 +15,9 @@ class ElastixParameters {
   explicit ElastixParameters(std::string_view content);
 
   [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
-  /// Its first value.
+  /// The parameter's first value, or `otherwise` if it has none.
   [[nodiscard]] std::string word(const std::string& name, const std::string& otherwise = "") const;
-  /// None if it is absent.
+  /// The parameter's values; an empty list if it is absent.
   [[nodiscard]] std::vector<double> numbers(const std::string& name) const;
   [[nodiscard]] std::vector<double> exactly(const std::string& name, std::size_t count) const;
 

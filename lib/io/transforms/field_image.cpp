@@ -15,7 +15,7 @@ namespace {
 /// What NiftyReg puts in the first parameter of the intent.
 enum class NiftyRegKind : std::uint8_t { positions, displacements, cubic_spline };
 
-/// By an intent that only that program sets.
+/// The program that wrote the file, if the header has an intent that only that program sets.
 std::optional<Convention> program_shown(const NiftiContent& nifti) {
   // Fields and coefficients of FNIRT, and those of TOPUP.
   const int code = nifti.intent_code;
@@ -40,7 +40,7 @@ NiftyRegKind niftyreg_kind(const fs::path& path, const ImageHeader& header) {
     return NiftyRegKind::positions;
   }
   const double kind = header.nifti.intent_parameters[0];
-  // A grid's extension holds an affine that acts before it.
+  // In a spline's file, a header extension holds an affine that acts first, which is not supported.
   if (kind == 0 || kind == 1 || (kind == 2 && extensions_of(header).empty())) {
     return static_cast<NiftyRegKind>(kind);
   }
@@ -48,7 +48,8 @@ NiftyRegKind niftyreg_kind(const fs::path& path, const ImageHeader& header) {
                   "`reg_transform -def` makes a deformation of it");
 }
 
-/// NiftyReg's spline starts exactly on the first voxel, which rounding could put outside it.
+/// A B-spline step whose control grid is padded by repeating its edges. NiftyReg's spline starts
+/// exactly on the first voxel, so without padding, rounding could put that voxel outside it.
 TransformStep with_a_rim(const ImageView& control_points) {
   Geometry grid = control_points.geometry;
   const int rank = grid.size.rank();
@@ -85,7 +86,7 @@ bool shows_spm(const fs::path& path, const NiftiContent& nifti) {
   return named || described;
 }
 
-/// `matrix[row][component]`
+/// The matrix that takes a stored vector to LPS, indexed `[row][component]`.
 Square components_to_lps(const ImageHeader& header, Convention convention) {
   if (convention == Convention::lps || convention == Convention::afni) {
     return Basis{}.to_lps;

@@ -39,8 +39,9 @@ Square mean_slopes(const VectorImage& field) {
   return slopes;
 }
 
-/// No header tells positions from displacements, but the wrong reading of a registration changes
-/// volumes eightfold, or to nothing.
+/// Guesses whether the field holds positions or displacements, which no header records. Read the
+/// wrong way, a registration would scale volumes by about 8 or about 0, so only one reading is
+/// plausible. Throws if both are, or neither.
 bool holds_positions(const VectorImage& field) {
   const auto is_plausible = [](const Square& columns) {
     constexpr double most_change = 3;
@@ -59,8 +60,9 @@ bool holds_positions(const VectorImage& field) {
   return as_positions;
 }
 
-/// Turns vectors on a grid in FSL's coordinates into a map between LPS points. As a map, it gives
-/// the fill value past its edge; displacements would jump there by the whole affine that they hold.
+/// Turns vectors on a grid in FSL's coordinates into a `CoordinateMap` between LPS points; a point
+/// goes to `added(point)` plus its vector. Past its edge a map gives the fill value, whereas
+/// displacements would jump there by the whole affine that they include.
 TransformSteps as_map(VectorImage field, const Affine& added, const Space& fixed,
                       const Space& moving) {
   expect_usable(Convention::fsl, fixed, moving);
@@ -82,7 +84,8 @@ OpenTransform open_fnirt_field(const fs::path& path, ImageReader& reader, Conven
           own.placed ? std::optional(own) : std::nullopt};
 }
 
-/// The qform's offsets hold the reference's size, and the intent's parameters its spacing.
+/// The grid of FNIRT's reference image. A file of coefficients keeps its size in the qform's
+/// offsets, and its spacing in the intent's parameters.
 Geometry reference_of_coefficients(const nifti_2_header& fields) {
   const Vector size{fields.qoffset_x, fields.qoffset_y, fields.qoffset_z};
   const Vector spacing{fields.intent_p1, fields.intent_p2, fields.intent_p3};
@@ -114,7 +117,8 @@ void expect_same_extent(const Geometry& stated, const Geometry& given) {
   }
 }
 
-/// The spacing of the knots is in `pixdim`, in voxels, and the sform is FLIRT's initial matrix.
+/// Evaluates the cubic spline into a field on the reference's grid. The spacing of the knots is in
+/// `pixdim`, in voxels, and the sform holds FLIRT's initial matrix.
 OpenTransform open_fnirt_coefficients(const fs::path& path, ImageReader& reader) {
   const nifti_2_header fields = std::any_cast<const NiftiSource&>(reader.header().metadata).fields;
   const Geometry grid = reference_of_coefficients(fields);
@@ -137,7 +141,7 @@ OpenTransform open_fnirt_coefficients(const fs::path& path, ImageReader& reader)
   resample(knots, {}, field.view,
            {.boundary = Boundary::constant, .device = Device::cpu(), .prefilter = false});
   return {[=](const Space& fixed, const Space& moving) {
-            // An image that only stands in for an unknown one is not placed.
+            // An unknown image has an unplaced stand-in, whose extent means nothing.
             if (fixed.placed) {
               expect_same_extent(grid, fixed.geometry);
             }

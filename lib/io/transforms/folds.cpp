@@ -11,7 +11,7 @@
 namespace texwarp::io {
 namespace {
 
-/// A B-spline can fold between its control points, so it gets four points to each of their gaps.
+/// A grid four times as fine as the control points, since a B-spline can fold between them.
 Geometry between_control_points(Geometry grid) {
   constexpr Index finer = 4;
   const Size size = grid.size;
@@ -43,7 +43,7 @@ void warn_of_folds(const ImageView& determinants, const Tell& warn) {
   if (std::min(negative, positive) == 0) {
     return;
   }
-  // A transform that mirrors has its folds where it does not.
+  // If most determinants are negative, the transform mirrors, and its folds are the positive ones.
   const float sign = negative > positive ? -1 : 1;
   const auto worst = std::ranges::min_element(
       values, {}, [=](float value) { return sign * value < 0 ? sign * value : 0; });

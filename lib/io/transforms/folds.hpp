@@ -5,11 +5,11 @@
 
 namespace texwarp::io {
 
-/// Says how many of the Jacobian's determinants have the sign that the fewest have, and where the
-/// worst of those is. They are dense float32.
+/// Warns if the Jacobian determinants (dense float32) have both signs. The warning says how many
+/// have the rarer sign, and where the worst of those is.
 void warn_of_folds(const ImageView& determinants, const Tell& warn);
 
-/// The same for each field of the steps, on its own grid.
+/// Does that check for each field, coordinate map or B-spline among the steps, on its own grid.
 void warn_of_folds(const TransformSteps& steps, const Options& hardware, const Tell& warn);
 
 }  // namespace texwarp::io

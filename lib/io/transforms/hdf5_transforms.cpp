@@ -59,7 +59,7 @@ class QuietHdf5 {
   void* stream_ = nullptr;
 };
 
-/// Only a hard link is sure to stay within the file.
+/// Returns `name` after checking that it is a hard link. Any other link could lead out of the file.
 const char* own_member(hid_t group, const std::string& name) {
   H5L_info_t link{};
   succeeded(H5Lget_info(group, name.c_str(), &link, H5P_DEFAULT));
@@ -69,7 +69,8 @@ const char* own_member(hid_t group, const std::string& name) {
   return name.c_str();
 }
 
-/// The number of its elements. A virtual dataset opens its sources when asked for that.
+/// The number of elements in a dataset. Data in other files is refused first, because a virtual
+/// dataset would open its source files when asked for its size.
 std::size_t checked_length(hid_t set) {
   const Hdf5Handle storage(H5Dget_create_plist(set));
   if (H5Pget_layout(storage) == H5D_VIRTUAL || H5Pget_external_count(storage) != 0) {
@@ -78,10 +79,11 @@ std::size_t checked_length(hid_t set) {
   return succeeded(H5Sget_simple_extent_npoints(Hdf5Handle(H5Dget_space(set))));
 }
 
-/// A string of variable length is its length, the address of a global heap and an index into that.
-/// HDF5 1.10 trusts the sizes in a heap, and loops or faults on a damaged one, so this reads it.
+/// Reads a variable-length string without HDF5, whose version 1.10 trusts the sizes in a heap, and
+/// hangs or crashes on a damaged one. At `offset` are the string's length, the address of a global
+/// heap, and the index of an object in that heap.
 std::string heap_string_at(const fs::path& path, std::uint64_t offset) {
-  // Of a heap and of each object in it, whose size is the second half.
+  // The bytes in the header of a heap, and of each object in it. The last 8 of them hold the size.
   constexpr std::uint64_t head = 16;
   InputFile file(path);
   const auto number = [&](std::uint64_t at, std::size_t width) {
@@ -127,7 +129,8 @@ std::vector<double> read_numbers(const fs::path& path, hid_t member, const std::
   if (count == 0) {
     return {};
   }
-  // HDF5 trusts the bit fields of a type, and reads what was never written as zeros.
+  // Check the type and the stored size first: HDF5 trusts the bit fields of a type, and returns
+  // zeros for data that was never written.
   const Hdf5Handle type(H5Dget_type(set));
   const std::array standard{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_IEEE_F64BE,
                             H5T_IEEE_F32BE, H5T_STD_I64LE,  H5T_STD_I32LE};
@@ -196,7 +199,7 @@ TransformRecords read_hdf5_transforms(const fs::path& path) {
   }
 }
 
-// In memory, because HDF5 cannot close a file once a write to it has failed.
+// The file is built in memory, because HDF5 cannot close a file on disk once a write has failed.
 std::string as_hdf5(const fs::path& path, std::span<const TransformRecord> records) {
   constexpr std::size_t growth = 1U << 20U;
   double count = 0;
@@ -208,7 +211,7 @@ std::string as_hdf5(const fs::path& path, std::span<const TransformRecord> recor
   try {
     const Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS));
     succeeded(H5Pset_fapl_core(access, growth, false));
-    // HDF5 first tries to load a file of that name, and none can lie below a device.
+    // HDF5 first tries to load a file of this name, so it is a path that cannot exist.
     const Hdf5Handle file(H5Fcreate("/dev/null/transform", H5F_ACC_TRUNC, H5P_DEFAULT, access));
     write_groups(file, records);
     succeeded(H5Fflush(file, H5F_SCOPE_GLOBAL));

@@ -26,14 +26,14 @@ itk::TransformBase::Pointer create_itk_transform(const std::string& type) {
   return transform;
 }
 
-// ITK reads as many numbers as it expects, however many there are.
+// The counts are checked first, because ITK reads as many numbers as it expects, even past the end.
 void set_parameters(const TransformRecord& record, itk::TransformBase& transform) {
   const auto to_itk = [](const std::vector<double>& numbers) {
     itk::TransformBase::ParametersType parameters(numbers.size());
     std::ranges::copy(numbers, parameters.begin());
     return parameters;
   };
-  // The fourth, for the order of the rotations, is missing from older files.
+  // Older files lack the fourth fixed parameter, which gives the order of the rotations.
   const bool old_euler = holds(record.kind(), "Euler3D") && record.fixed_parameters.size() == 3;
   expect_counts(record, old_euler ? 3 : transform.GetFixedParameters().size(),
                 static_cast<double>(transform.GetNumberOfParameters()));
@@ -59,14 +59,15 @@ TransformStep step_of_itk(const itk::TransformBase& base) {
     });
   }
   const Affine affine = bridge::convert_linear(*transform);
-  // It would smear one plane of the input through the whole output.
+  // A singular matrix would smear one plane of the input through the whole output.
   if (is_singular(affine)) {
     throw Flaw("the matrix is singular");
   }
   return {affine};
 }
 
-/// ITK writes these three in 2-D, but its factory has them in 3-D alone.
+/// ITK writes these three types in 2-D, but its factory has them only in 3-D. So they are replaced
+/// by equivalent types.
 void use_registered_kind_in_2d(TransformRecord& record) {
   const std::string kind = record.kind();
   std::vector<double>& parameters = record.parameters;
@@ -82,14 +83,14 @@ void use_registered_kind_in_2d(TransformRecord& record) {
   }
 }
 
-/// For the kinds that have a few parameters, which ITK turns into a map.
+/// For the types with few parameters, such as rigid and affine, which ITK itself interprets.
 TransformStep parametric_step(const TransformRecord& record, int rank) {
   const itk::TransformBase::Pointer transform = create_itk_transform(record.type);
   try {
     set_parameters(record, *transform);
     return rank == 2 ? step_of_itk<2>(*transform) : step_of_itk<3>(*transform);
   } catch (const itk::ExceptionObject& error) {
-    // "ITK ERROR: Class(0x5f3a): cause"
+    // Keep only the cause from a message of the form "ITK ERROR: Class(0x5f3a): cause".
     const std::string_view line = split(error.GetDescription(), '\n').front();
     const std::size_t end = line.find("): ");
     throw Flaw("ITK refuses the parameters (",
@@ -97,8 +98,7 @@ TransformStep parametric_step(const TransformRecord& record, int rank) {
   }
 }
 
-/// A type is the kind, the precision, the two ranks and, for a B-spline that is not cubic, its
-/// order.
+/// A type's name has the form Kind_precision_rank_rank. A B-spline that is not cubic adds _order.
 void expect_rank(const std::string& type, int rank) {
   const std::vector<std::string_view> parts = split(type, '_');
   if (parts.size() < 4 || (parts[1] != "double" && parts[1] != "float")) {

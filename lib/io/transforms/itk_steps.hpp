@@ -1,4 +1,4 @@
-// What the numbers of each of ITK's kinds of transform mean.
+// Converts the parameters of ITK's transform types into steps.
 #pragma once
 
 #include <string>
@@ -9,13 +9,14 @@
 
 namespace texwarp::io {
 
-/// A step for each, for images of that rank. Errors name `path`.
+/// One step for each member, for images of that rank. Errors name `path`.
 std::vector<TransformStep> itk_steps(const fs::path& path, TransformRecords members, int rank);
 
-/// The type, in double, under which ITK's factory knows the same numbers.
+/// The name, in double precision, under which ITK's factory registers this type or its equivalent.
 std::string registered_type(const std::string& type);
 
-// ITK's transforms whose parameters are a grid or a list of landmarks. The numbers are finite.
+// ITK's transforms whose parameters are a grid or a list of landmarks. The caller must have checked
+// that all numbers are finite.
 
 TransformStep spline_step(TransformRecord record, int rank);
 TransformStep field_step(TransformRecord record, int rank);
@@ -23,7 +24,8 @@ TransformStep field_step(TransformRecord record, int rank);
 TransformStep landmark_step(const TransformRecord& record, int rank);
 
 Flaw unknown_type(const std::string& type);
-/// `parameters` is a double, because a damaged grid may ask for more than an integer can count.
+/// Throws unless the record has that many fixed parameters and parameters. `parameters` is a
+/// double, because a damaged grid may ask for more than an integer can count.
 void expect_counts(const TransformRecord& record, std::size_t fixed_parameters, double parameters);
 
 }  // namespace texwarp::io

@@ -39,8 +39,8 @@ Geometry grid_of_record(const TransformRecord& record, int rank, int least_lengt
   return grid;
 }
 
-/// p -> p + a B-spline, for those that `BSplineDeformation` is not. It still acts `overhang` past
-/// the end of its domain, as a fraction of that index.
+/// Applies p -> p + spline(p), for the B-splines that `BSplineDeformation` does not cover. Points
+/// outside the spline's domain stay put. The domain's last index is multiplied by 1 + `overhang`.
 void add_spline(const ImageView& control_points, int order, double overhang,
                 std::vector<Vector>& points) {
   const int rank = control_points.rank();
@@ -92,8 +92,8 @@ TransformStep spline_step(TransformRecord record, int rank) {
   if (order == 3 && !is_legacy) {
     return {BSplineDeformation{control_points}, values};
   }
-  // BSplineTransform includes the end, to within the rounding of a double; the legacy kind does
-  // not.
+  // The domain of a BSplineTransform includes its end, to within the rounding of a double. That of
+  // the legacy BSplineDeformableTransform does not.
   return {.storage = values,
           .function = std::bind_front(add_spline, control_points, order, is_legacy ? 0 : 1e-15)};
 }

@@ -10,7 +10,7 @@
 namespace texwarp::io {
 namespace {
 
-/// By central differences, for a step that is a function.
+/// The determinants of a step that is a function, by central differences.
 std::vector<double> by_differences(const TransformStep& step, const std::vector<Vector>& points,
                                    const Geometry& grid) {
   const int rank = grid.size.rank();
@@ -46,8 +46,8 @@ std::vector<double> determinants_at(const Transform& transform, const std::vecto
   return values;
 }
 
-/// Each step's is taken where the steps before it have moved the point. Differences of the moved
-/// points themselves would straddle the jump at the edge of a field.
+/// Multiplies the steps' determinants, each taken at the point that the earlier steps give. Finite
+/// differences of the whole chain would straddle the jump at the edge of a field.
 void by_the_chain_rule(const TransformSteps& steps, std::vector<Vector> points,
                        const Geometry& grid, const Options& hardware, float* products) {
   const int rank = grid.size.rank();

@@ -5,8 +5,8 @@
 
 namespace texwarp::io {
 
-/// As the library's `jacobian_determinant`, for steps of every kind. `determinants` is dense and
-/// of float32. It gets NaN where the steps take a point nowhere.
+/// Like the library's `jacobian_determinant`, but also for inverted steps and functions.
+/// `determinants` is dense float32. It gets NaN where the steps give no position for a point.
 void jacobian_of(const TransformSteps& steps, const ImageView& determinants,
                  const Options& hardware);
 

@@ -35,7 +35,8 @@ void expect_named(const Joint& joint, Convention convention, const fs::path& pat
   }
 }
 
-/// With one convention on both sides, the grid of the image between them cancels.
+/// Throws unless the unknown image between two transforms does not matter. With the same convention
+/// on both sides, the conversions through its grid cancel.
 void expect_to_cancel(Convention before, Convention after, const fs::path& path) {
   if (before != after && (follows_grids(before) || follows_grids(after))) {
     throw FileError(path, "a transform of ", name_of(follows_grids(after) ? after : before),
@@ -69,7 +70,8 @@ ReadTransforms read_transforms(const std::vector<TransformPath>& files,
   for (std::size_t i = 0; i < links.size(); ++i) {
     const fs::path& path = links[i].first;
     const OpenTransform& link = links[i].second;
-    // A matrix that shows no convention is taken only if all give the same.
+    // A matrix without a convention is accepted only if all conventions agree on it, so any will
+    // do.
     const Convention convention = link.convention.value_or(previous);
     if (!joints[i].image) {
       expect_to_cancel(previous, convention, path);
@@ -78,7 +80,7 @@ ReadTransforms read_transforms(const std::vector<TransformPath>& files,
       if (!own) {
         expect_named(joint, convention, path);
       }
-      // Any grid serves for one that cancels.
+      // If the image is unknown, its grid cancels out, so any grid will do.
       return own.value_or(joint.image.value_or(Space{context.moving.geometry}));
     };
     const Space fixed = image_at(joints[i], link.fixed);

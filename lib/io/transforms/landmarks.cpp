@@ -10,7 +10,7 @@
 namespace texwarp::io {
 namespace {
 
-// The time to solve for the weights grows with the cube of their number.
+// The time to solve for the weights grows with the cube of the number of landmarks.
 constexpr std::size_t most_landmarks = 500;
 // As in ITK, smaller singular values count as zero, which allows landmarks that lie in a plane.
 constexpr double least_singular_value = 1e-8;
@@ -39,7 +39,8 @@ struct LandmarkWarp {
 
   [[nodiscard]] std::size_t terms() const { return sources.size() + rank + 1; }
 
-  /// The kernel about each source, then each coordinate, then 1.
+  /// The value of basis function `i`. Those are the kernel about each source, then each coordinate
+  /// of the point, then the constant 1.
   [[nodiscard]] double term(std::size_t i, const Vector& point) const {
     if (i < sources.size()) {
       const Vector apart = point - sources[i];
@@ -84,7 +85,7 @@ TransformStep landmark_step(const TransformRecord& record, int rank) {
       system[i][j] = system[j][i] = warp.term(j, warp.sources[i]);
     }
   }
-  // VNL prints the matrix if its squares overflow.
+  // VNL's SVD would print the matrix if the squares of its entries overflowed.
   if (!std::isfinite(system.frobenius_norm())) {
     throw Flaw("its landmarks lie too far apart");
   }

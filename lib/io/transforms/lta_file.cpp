@@ -1,3 +1,4 @@
+// Parses FreeSurfer's .lta files (linear transform arrays).
 #include "io/transforms/matrix_file.hpp"
 
 #include <algorithm>

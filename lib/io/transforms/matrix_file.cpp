@@ -11,7 +11,7 @@
 namespace texwarp::io {
 namespace {
 
-// Of the last row of a homogeneous matrix. Float32 programs write 0.99999988 for its 1.
+// How far the last row may be from 0 0 0 1. Programs that use float32 write 0.99999988 for the 1.
 constexpr double last_row_tolerance = 1e-5;
 
 Affine to_affine(NumberRows rows, std::size_t rank) {
@@ -80,7 +80,7 @@ std::optional<Convention> convention_shown(const fs::path& path, std::string_vie
   if (holds(content, "DICOM-to-DICOM") || name.ends_with("aff12.1d")) {
     return Convention::afni;
   }
-  // A text file named .mat shows nothing: ITK-SNAP and Greedy write RAS matrices under that name.
+  // The extension .mat does not imply FSL: ITK-SNAP and Greedy write RAS matrices under it too.
   const bool from_mcflirt = name.size() >= 8 && path.filename().string().starts_with("MAT_") &&
                             name.find_first_not_of("0123456789", 4) == std::string::npos;
   return from_mcflirt || name.ends_with(".fsl") ? std::optional(Convention::fsl) : std::nullopt;

@@ -14,23 +14,24 @@ namespace texwarp::io {
 /// Throws, naming the program, if the numbers would pass for a matrix but mean something else.
 void refuse_foreign_text(const fs::path& path, std::string_view content);
 
-/// By the file's comments or its name.
+/// The convention that the file's comments or its name reveal, if any.
 std::optional<Convention> convention_shown(const fs::path& path, std::string_view content);
 
-/// Invertible affines for images of that rank. In 3-D each is four rows of four, or one row of 12
-/// or 16 numbers; a lone matrix may lack its last row.
+/// Splits rows of numbers into invertible affines for images of that rank. In 3-D each is four rows
+/// of four, or one row of 12 or 16 numbers. A file's only matrix may lack its last row.
 std::vector<Affine> affines_of(const NumberRows& rows, int rank);
 
 // What each program means by a matrix.
 
 struct Matrices {
   std::vector<Affine> affines;
-  /// As the file shows it or the user names it.
+  /// The one that the file shows or the user names; empty if there is neither.
   std::optional<Convention> convention;
 };
 
-/// The maps from LPS points of `fixed` to those of `moving`. Matrices without a convention are
-/// refused, with the choices, unless every one that could be meant gives what `lps` does.
+/// Converts matrices to maps from LPS points of `fixed` to those of `moving`. Matrices without a
+/// convention are accepted only if every plausible convention gives the same map as `lps`.
+/// Otherwise the error lists the choices.
 std::vector<Affine> maps_in_lps(Matrices matrices, bool inverse, const Space& fixed,
                                 const Space& moving);
 
@@ -38,7 +39,7 @@ std::vector<Affine> maps_in_lps(Matrices matrices, bool inverse, const Space& fi
 
 bool shows_lta(const fs::path& path, std::string_view content);
 
-/// Each takes RAS points of its source volume to those of its destination.
+/// Each matrix takes RAS points of its source volume to those of its destination.
 std::vector<Affine> parse_lta(std::string_view content);
 
 }  // namespace texwarp::io

@@ -8,14 +8,15 @@
 namespace texwarp::io {
 
 struct OpenTransform {
-  /// From LPS points of `fixed` to those of `moving`. It is called once, and may throw a `Flaw`.
+  /// Given the two images, returns the steps from LPS points of `fixed` to those of `moving`. It
+  /// must be called only once, and may throw a `Flaw`.
   std::function<TransformSteps(const Space& fixed, const Space& moving)> between;
-  /// Empty for a matrix that does not show one.
+  /// Empty for a matrix whose convention is unknown.
   std::optional<Convention> convention = Convention::lps;
-  /// The image at an end, if the file itself shows it.
+  /// The space of the image at either end, if the file itself records it.
   std::optional<Space> fixed;
   std::optional<Space> moving;
-  /// Those that this file names, which were read too.
+  /// The files that this one refers to, which were read too.
   Paths other_files;
 
   /// For steps that are in LPS already.
@@ -24,7 +25,7 @@ struct OpenTransform {
   }
 };
 
-/// Whether its coordinates come from the grid of each image, and not from the patient.
+/// Whether the convention's coordinates depend on each image's grid, and not only on the patient.
 bool follows_grids(Convention convention);
 
 /// From LPS to the coordinates that a program gives that image.

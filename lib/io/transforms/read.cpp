@@ -26,7 +26,7 @@ void expect_no_conflict(const TransformPath& file, Convention shown) {
 
 using Contents = std::variant<TransformRecords, Matrices, OpenTransform>;
 
-/// Of a file that is not an image.
+/// Reads a transform file that is not an image.
 Contents read_numbers_of(const TransformPath& file, const TransformContext& context) {
   const fs::path& path = file.path;
   const int rank = context.moving.geometry.size.rank();
@@ -52,7 +52,7 @@ Contents read_numbers_of(const TransformPath& file, const TransformContext& cont
   }
   refuse_foreign_text(path, content);
   const std::optional<Convention> shown = convention_shown(path, content);
-  // These two take the numbers as they stand, whoever wrote them.
+  // The prefixes lps: and ras: override the convention that the file shows.
   if (shown && file.convention != Convention::lps && file.convention != Convention::ras) {
     expect_no_conflict(file, *shown);
   }

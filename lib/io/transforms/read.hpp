@@ -18,16 +18,17 @@ enum class Named {
   no,
 };
 
-/// The two images that a transform joins, as their files have them and in one rank.
+/// The two images that a transform joins, placed as in their files and given the same rank, and the
+/// settings for reading it.
 struct TransformContext {
   Space fixed;
   Space moving;
   Named reference = Named::yes;
   Named input = Named::yes;
-  /// For the images among the files.
+  /// For reading fields, and the images that `via:` names.
   ReadOptions options;
   TwoPlacements two_placements = TwoPlacements::refuse;
-  /// Its device and its threads.
+  /// Only its device and its threads are used.
   Options hardware;
   Tell warn = tell_nobody;
 };
@@ -36,7 +37,7 @@ struct ReadTransforms {
   TransformSteps steps;
   /// If false, the files mean the same between any other two images.
   bool depends_on_images = false;
-  /// Those that the files name, which were read too.
+  /// The files that the transform files refer to, which were read too.
   Paths other_files;
 };
 
@@ -51,10 +52,10 @@ TransformChain chain_on(const Geometry& grid, const TransformSteps& steps, const
 std::vector<Affine> read_transform_series(const TransformPath& source,
                                           const TransformContext& context);
 
-/// One file, inverted if it says so. The result borrows both arguments.
+/// Reads one file, and inverts it if `file.inverse` is set. The result borrows both arguments.
 OpenTransform open_transform(const TransformPath& file, const TransformContext& context);
 
-/// A transform was estimated for one placement of an image, so this throws if there are two.
+/// Throws if the image's sform and qform disagree, since a transform was estimated for only one.
 void expect_one_placement(const fs::path& path, const Space& space);
 
 }  // namespace texwarp::io

@@ -14,11 +14,13 @@ namespace texwarp::io {
 /// One transform of a file.
 struct TransformStep {
   Transform transform;
-  /// Owns what the other two borrow.
+  /// Owns the memory that `transform` or `function` borrows.
   std::shared_ptr<const void> storage;
-  /// In place of `transform`, for a kind that the library lacks: moves each of the points.
+  /// If set, it is used instead of `transform`, and moves the points in place. It serves for the
+  /// kinds of transform that the library lacks.
   std::function<void(std::vector<Vector>&)> function;
-  /// The step is the inverse of `transform`, which is a warp.
+  /// If set, the step is the inverse of `transform`, which is not affine and is inverted
+  /// numerically.
   bool inverted = false;
 
   /// Whether `transform` alone is the step.
@@ -27,19 +29,20 @@ struct TransformStep {
 
 using TransformSteps = std::vector<TransformStep>;
 
-/// Why a file cannot be used. With no image at all, points have three coordinates.
+/// The message for a transform of the wrong rank. If no image is given, the rank is taken to be 3.
 inline std::string rank_mismatch(std::string_view axes, int rank) {
   return text("is a ", axes.substr(0, 8), "-D transform, but the image is ", rank, "-D",
               rank == max_rank ? " or is not given" : "");
 }
 
-/// Many threads call `move` at once.
+/// A step that applies `move` to each point. Many threads call `move` at once.
 TransformStep point_by_point(std::function<Vector(const Vector&)> move);
 
-/// 25 MB of points: a GPU is sent the fields anew for each call.
+/// Points go to the library in chunks of 25 MB. They are this large because each call uploads the
+/// fields to the GPU again.
 constexpr Index points_per_call = Index{1} << 20U;
 
-/// Of the options, the device and the threads apply.
+/// Applies the steps to the points in place. Only the device and the threads of `hardware` apply.
 void move_points(const TransformSteps& steps, std::vector<Vector>& points, int rank,
                  const Options& hardware);
 
@@ -50,8 +53,8 @@ class TransformChain {
   TransformChain(const Geometry& grid, const Options& hardware)
       : grid_(grid), hardware_{.device = hardware.device, .threads = hardware.threads} {}
 
-  /// It acts on a point after the steps before it. A step that is not plain turns the whole chain
-  /// so far into a `CoordinateMap` on the grid.
+  /// Adds a step that acts after the earlier ones. If it is not plain, the whole chain so far is
+  /// evaluated on the grid, and replaced by a `CoordinateMap`.
   void append(const TransformStep& step);
 
   [[nodiscard]] const Transform& transform() const { return transform_; }
@@ -63,7 +66,7 @@ class TransformChain {
   std::vector<std::shared_ptr<const void>> borrowed_;
 };
 
-/// Empty unless every step is plain. It borrows from them.
+/// Joins the steps into a transform that borrows their memory. Empty unless every step is plain.
 std::optional<Transform> as_one_transform(const TransformSteps& steps);
 
 /// Empty unless every step is affine.

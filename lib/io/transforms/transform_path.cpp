@@ -19,7 +19,7 @@ bool names_a_file(std::string_view typed) {
   return fs::exists(typed, absent);
 }
 
-/// Moves a prefix from `typed` to `file`.
+/// Removes a prefix such as `fsl:` from `typed`, and records its convention in `file`.
 void take_prefix(std::string_view& typed, TransformPath& file) {
   const std::size_t colon = typed.find(':');
   if (file.convention || colon == std::string_view::npos || typed.starts_with('[') ||
@@ -43,7 +43,7 @@ void take_prefix(std::string_view& typed, TransformPath& file) {
   typed = rest;
 }
 
-/// Moves `[...,1]` from `typed` to `file`.
+/// Removes the brackets and the flag of `[...,1]` from `typed`, and records the flag in `file`.
 void take_brackets(std::string_view& typed, TransformPath& file) {
   if (!typed.starts_with('[') || names_a_file(typed)) {
     return;

@@ -25,23 +25,23 @@ enum class Convention {
   niftyreg,
   freesurfer,
   elastix,
-  /// The file is no transform, but the image that lies between two.
+  /// The file is not a transform, but the image that lies between two transforms of a chain.
   via,
 };
 
-/// As in a prefix.
+/// The name that is typed as a prefix, such as "fsl-relative".
 std::string_view name_of(Convention convention);
 
 struct TransformPath {
   fs::path path;
   bool inverse = false;
-  /// If empty, the file has to show it.
+  /// If empty, the convention is inferred from the file.
   std::optional<Convention> convention;
-  /// In place of the file: a transform in LPS, whose fields the caller keeps.
+  /// If set, this transform in LPS is used instead of a file. The caller keeps its fields alive.
   std::optional<Transform> held;
 
-  /// `FILE` or `CONVENTION:FILE`, alone or in `[...,0]` or `[...,1]`. The name of a file that
-  /// exists is taken as it is. Throws a `UsageError`.
+  /// Parses `FILE` or `CONVENTION:FILE`, alone or in `[...,0]` or `[...,1]`, where 1 asks for the
+  /// inverse. The name of a file that exists is taken literally. May throw a `UsageError`.
   static TransformPath parse(const std::string& typed);
 };
 

@@ -123,7 +123,8 @@ std::optional<TransformRecords> read_binary_transforms(const fs::path& path) {
     throw Flaw("is a MATLAB workspace, such as SPM's _sn.mat, and not one of ITK's .mat ",
                "transforms; give SPM's y_ file, or save the matrix as text");
   }
-  // The fourth integer says that the values are real. No encoding of text has four zeros in a row.
+  // The fourth integer of a MATLAB level 4 file is 0 for real values. No encoding of text has four
+  // zero bytes in a row.
   if (start.ends_with(std::string(4, '\0'))) {
     return read_matlab_transforms(path);
   }

@@ -1,5 +1,5 @@
-// ITK's text, MATLAB and HDF5 transform files, as lists of numbers. ITK's own readers of these take
-// a short or garbled list without complaint, and then read past its end.
+// Reads and writes ITK's text, MATLAB and HDF5 transform files, as lists of numbers. ITK's own
+// readers are not used, because they accept a short or garbled list and then read past its end.
 #pragma once
 
 #include <optional>
@@ -14,14 +14,14 @@
 namespace texwarp::io {
 
 struct TransformRecord {
-  /// "AffineTransform_double_3_3"
+  /// Such as "AffineTransform_double_3_3".
   std::string type;
   std::vector<double> parameters;
   std::vector<double> fixed_parameters;
 
-  /// "AffineTransform"
+  /// The first part of `type`, such as "AffineTransform".
   [[nodiscard]] std::string kind() const { return type.substr(0, type.find('_')); }
-  /// Its members are the records that follow.
+  /// The members of a composite are the records that follow it.
   [[nodiscard]] bool is_composite() const { return kind() == "CompositeTransform"; }
 };
 
@@ -30,12 +30,12 @@ using TransformRecords = std::vector<TransformRecord>;
 /// Whether the text is in ITK's format.
 bool shows_itk(std::string_view content);
 TransformRecords parse_text_transforms(std::string_view content);
-/// Empty if the file starts as neither MATLAB's nor HDF5's do.
+/// Reads a MATLAB or HDF5 file. Empty if the file starts like neither.
 std::optional<TransformRecords> read_binary_transforms(const fs::path& path);
 
 /// The one transform of a file; for a composite, its members in the order in which they act.
 TransformRecords members_of(TransformRecords records);
-/// The same, from a file in any of the three formats.
+/// Reads a file in any of the three formats, and returns its `members_of`.
 TransformRecords read_itk_members(const fs::path& path);
 
 // ITK's transforms in HDF5: a group for each, with its type and its two lists of numbers.

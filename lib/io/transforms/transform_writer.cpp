@@ -72,7 +72,7 @@ void write_records(const fs::path& path, std::span<const TransformRecord> record
 }  // namespace
 
 TransformRecord record_of(const Affine& affine, int rank) {
-  // The fixed parameters are the centre, and about the origin the translation is the offset.
+  // The fixed parameters are the centre. With that at the origin, ITK's translation is the offset.
   TransformRecord record{type_name("Affine", rank), {}, std::vector<double>(rank)};
   const auto rows = std::span(affine.matrix()).first(rank);
   for (const auto& row : rows) {
@@ -110,7 +110,7 @@ void write_composite(const fs::path& path, TransformRecords members, int rank) {
   for (TransformRecord& member : members) {
     member.type = registered_type(member.type);
   }
-  // A file lists the composite first, and then the member that acts last.
+  // A file lists the composite first, and then its members from the last to act to the first.
   members.push_back({type_name("Composite", rank)});
   std::ranges::reverse(members);
   write_records(path, members);

@@ -12,7 +12,7 @@
 namespace texwarp::io {
 namespace {
 
-/// Without its comment, and without what only decorates the numbers.
+/// The line without its comment, and without square brackets, quotes and backticks.
 std::string bare(std::string_view line) {
   const std::size_t mark = std::min(line.find('#'), line.size());
   std::string kept(starts_comment(line.substr(mark)) ? line.substr(0, mark) : line);
@@ -20,7 +20,8 @@ std::string bare(std::string_view line) {
   return std::string(trimmed(kept));
 }
 
-// A comma is a decimal mark if something else parts the numbers: "0,5 1,5" but "0, 1" and "0,1".
+// Replaces the separators between numbers with spaces. A comma is a decimal mark if something else
+// separates the numbers: it is one in "0,5 1,5", but not in "0, 1" or "0,1".
 std::string with_spaces_between(std::string line) {
   line.erase(line.find_last_not_of(",; \t") + 1);
   const bool parted = line.find(';') != std::string::npos || words(line).size() > 1;
@@ -31,7 +32,7 @@ std::string with_spaces_between(std::string line) {
   return line;
 }
 
-/// pandas writes 0, 1, 2, ... above a square matrix.
+/// Drops the row of column labels 0, 1, 2, ... that pandas writes above a square matrix.
 void drop_labels(NumberRows& rows) {
   std::vector<double> labels(rows[0].size());
   std::iota(labels.begin(), labels.end(), 0);
@@ -65,7 +66,7 @@ NumberRows parse_number_rows(const fs::path& path, std::string_view content) {
     const std::string spaced = with_spaces_between(bare(line));
     const std::vector<std::string_view> entries = words(spaced);
     const auto is_number = [](std::string_view word) { return to_typed_number(word).has_value(); };
-    // A title is mostly words; a row with one slip of the finger is not.
+    // Skip titles above the matrix. A title is mostly words, unlike a row of numbers with one typo.
     if (entries.empty() || (rows.empty() && !is_number(entries[0]) &&
                             2 * std::ranges::count_if(entries, is_number) <= std::ssize(entries))) {
       continue;

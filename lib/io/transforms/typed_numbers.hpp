@@ -12,13 +12,13 @@ namespace texwarp::io {
 
 using NumberRows = std::vector<std::vector<double>>;
 
-/// With plain spaces and minus signs in place of typeset ones.
+/// Reads a text file, and replaces no-break spaces and Unicode minus signs with ASCII ones.
 std::string read_typed_text(const fs::path& path);
 
-/// Also takes the hexadecimal numbers that FLIRT can write.
+/// Like `to_number`, but also accepts the hexadecimal numbers that FLIRT can write.
 std::optional<double> to_typed_number(std::string_view word);
 
-/// Rows of equally many finite numbers. Errors name `path`.
+/// Parses rows of finite numbers, all of one length. Errors name `path`.
 NumberRows parse_number_rows(const fs::path& path, std::string_view content);
 
 }  // namespace texwarp::io

@@ -11,7 +11,7 @@ struct VectorImage {
   ImageView view;
   std::shared_ptr<const Buffer> storage;
 
-  /// The components are its channels or its frames. Errors name `path`.
+  /// Reads the whole image, whose channels or frames are the components. Errors name `path`.
   static VectorImage read(const fs::path& path, ImageReader& reader, int rank);
 
   [[nodiscard]] Vector at(const std::array<Index, max_rank>& index) const;
