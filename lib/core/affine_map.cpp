@@ -19,8 +19,8 @@ AffineMap compose(const AffineMap& first, const AffineMap& second) {
   return product;
 }
 
-// Eigen's tests of invertibility depend on the units of the axes, and with it the library would
-// need more than Highway to build. In long double, no product of three entries overflows.
+// Eigen is not used: its tests of invertibility depend on the units of the axes, and the library
+// would need more than Highway to build. In long double, no product of three entries overflows.
 std::optional<AffineMap> invert(const AffineMap& map) {
   const auto at = [&](int r, int c) { return static_cast<long double>(map.m[r % 3][c % 3]); };
   const auto cofactor = [&](int r, int c) {

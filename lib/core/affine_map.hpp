@@ -14,16 +14,16 @@ constexpr AffineMap identity_map{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 
 TEXWARP_API AffineMap map_of(const Affine& affine);
 
-/// `first`, and then `second`.
+/// The map that applies `first`, and then `second`.
 AffineMap compose(const AffineMap& first, const AffineMap& second);
 
-/// Nothing for a singular matrix, and this is the project's one test of that: the determinant is at
-/// most 1e-13 of the sum of the sizes of its six terms, or the inverse is not finite. Scaling rows
-/// or columns changes both sides alike, so the units of the axes and the shape of a voxel do not
-/// matter.
+/// Returns nothing for a singular matrix: one whose determinant is at most 1e-13 times the sum of
+/// the magnitudes of its six terms, or whose inverse is not finite. This is the project's one test
+/// of singularity. Scaling a row or a column scales both sides of the test alike, so the units of
+/// the axes and the shape of a voxel do not matter.
 TEXWARP_API std::optional<AffineMap> invert(const AffineMap& map);
 
-/// With the identity on the axes from `rank` on.
+/// Keeps the first `rank` axes of `map`, and is the identity on the others.
 AffineMap restrict_to(const AffineMap& map, int rank);
 
 bool is_finite(const AffineMap& map);

@@ -15,13 +15,13 @@
 namespace texwarp::detail {
 namespace {
 
-/// Bounds each axis's reach, so that sums of offsets cannot overflow.
+/// The most elements that one axis may span in memory, so that sums of offsets cannot overflow.
 constexpr double longest_reach = 0x1p56;
 
 struct Dimension {
   Index size;
   Index stride;
-  /// `max_rank` for the channels.
+  /// The axis number, or `max_rank` for the channel dimension.
   int axis;
 };
 using Dimensions = std::array<Dimension, max_rank + 1>;
@@ -35,7 +35,7 @@ Dimensions dimensions_of(const Array& array) {
   return all;
 }
 
-/// From the smallest step in memory to the largest; those of length 1 come last.
+/// The dimensions from the smallest stride to the largest. Those of length 1 come last.
 Dimensions in_memory_order(const Array& array) {
   Dimensions order = dimensions_of(array);
   std::ranges::sort(order, {}, [](const Dimension& d) {
@@ -44,7 +44,7 @@ Dimensions in_memory_order(const Array& array) {
   return order;
 }
 
-/// Of the dimensions before `count`.
+/// The addresses that the first `count` dimensions of `order` cover.
 Span span_of(const Array& array, const Dimensions& order, std::size_t count) {
   const auto bytes = static_cast<Index>(size_of(array.type));
   const auto first = reinterpret_cast<std::uintptr_t>(array.data);
@@ -56,7 +56,8 @@ Span span_of(const Array& array, const Dimensions& order, std::size_t count) {
   return span;
 }
 
-/// Calls `copy(offset in array, stride, elements done, run length)` for each run of a range.
+/// Splits the elements [begin, end) into evenly strided runs, and calls
+/// `copy(offset in array, stride, elements done, run length)` for each.
 template <class Copy>
 void for_each_run(const Array& array, Index begin, Index end, Copy copy) {
   const Runs runs = runs_of(array);
@@ -216,7 +217,8 @@ bool overlap(const Array& a, const Array& b) {
   }
   const Dimensions order_a = in_memory_order(a);
   const Dimensions order_b = in_memory_order(b);
-  // Columns of one table: each repeats a short span with the same period.
+  // The arrays may be different columns of one table. If both repeat a short span of addresses with
+  // the same period, they overlap only if those spans do, modulo the period.
   const auto outermost = [](const Dimensions& order) {
     const auto used = std::ranges::count_if(order, [](const Dimension& d) { return d.size > 1; });
     return static_cast<std::size_t>(std::max<Index>(used, 1) - 1);

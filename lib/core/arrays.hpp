@@ -10,35 +10,35 @@
 
 namespace texwarp::detail {
 
-/// `what` names the view in errors.
+/// Validates a view of a single item, and converts it to an `Array`. `what` names it in errors.
 Array input_array(const ImageView& view, std::string_view what);
 Array output_array(const ImageView& view, std::string_view what);
 
-/// The first item of a view that may be a batch, checked as a whole.
+/// Validates a view that may be a batch, and returns its first item.
 Array first_input(const ImageView& view, std::string_view what);
 Array first_output(const ImageView& view, std::string_view what);
 
 /// The same layout, `offset` elements further on.
 Array moved_by(Array array, Index offset);
 
-/// Planar, x fastest, with no data yet. Throws if it is too large to count.
+/// A planar layout, x fastest, with a null data pointer. Throws if the element count overflows.
 Array planar_array(ElementType type, const Triple<Index>& size, Index channels);
 
-/// Of the same shape, with no gaps and no data yet, and with the axes in the same order in memory.
+/// A layout with the shape and the axis order of `array`, but no gaps and a null data pointer.
 Array packed_like(const Array& array);
 
-/// In the order of `packed_like`.
+/// The array's elements as strided runs, in the order that they have in `packed_like(array)`.
 Runs runs_of(const Array& array);
 
-/// Of the elements, without gaps.
+/// The size of the elements in bytes, not counting gaps between them.
 std::size_t bytes_of(const Array& array);
 
 /// The address of the element at `offset`.
 std::byte* address_of(const Array& array, Index offset);
 
-/// All but the address.
+/// Whether the arrays agree in type, size and strides. Their addresses may differ.
 bool same_layout(const Array& a, const Array& b);
-/// The same elements of the same memory.
+/// Whether the arrays have the same layout and the same address.
 bool same_array(const Array& a, const Array& b);
 
 /// Addresses [begin, end).
@@ -54,23 +54,23 @@ struct Span {
 /// From the array's lowest address to its highest.
 Span span_of(const Array& array);
 
-/// Whether the arrays may share an element. Interleaved arrays with equal strides that take turns
-/// in the same memory do not.
+/// Whether the arrays may share an element. It is false for interleaved arrays with equal strides
+/// that occupy different slots, such as two columns of one table.
 bool overlap(const Array& a, const Array& b);
 
-/// Finds which of many arrays another one overlaps, without a look at all of them.
+/// Tests an array for overlap with many others, without comparing it with each of them.
 class ArraySet {
  public:
   explicit ArraySet(const std::vector<Array>& arrays);
 
-  /// Whether one of the first `count` overlaps `array`.
+  /// Whether `array` overlaps one of the first `count` arrays given to the constructor.
   [[nodiscard]] bool overlaps(const Array& array, std::size_t count = SIZE_MAX) const;
 
  private:
   struct Member {
     Array array;
     std::size_t number;
-    /// From its own first address to the last of it and of all that begin earlier.
+    /// From this array's first address to the highest address of it or of any earlier member.
     Span reach;
   };
   std::vector<Member> sorted_;

@@ -5,11 +5,11 @@
 namespace texwarp::detail {
 namespace {
 
-/// How far ahead reads are started. A processor's own prefetcher stops at each page and each row.
+/// The prefetch distance. The hardware prefetcher stops at the end of each page and each row.
 constexpr Index lead_bytes = 4096;
 
-/// Calls `copy(address in the array, bytes done, bytes, an address to come)` for each run. False,
-/// with nothing done, unless the array has `least_bytes` and its runs are long.
+/// Calls `copy(address in the array, bytes done, bytes, address to prefetch)` for each contiguous
+/// run. Does nothing and returns false if the array is under `least_bytes`, or its runs are short.
 template <class Copy>
 bool stream_runs(const Array& array, std::size_t least_bytes, Index begin, Index end,
                  const Copy& copy) {
@@ -34,7 +34,8 @@ bool stream_runs(const Array& array, std::size_t least_bytes, Index begin, Index
 }  // namespace
 
 void pack_in_bulk(const Array& array, Index begin, Index end, std::byte* packed) {
-  // Only the bus reads this copy, and it would have to fetch each line from a core's cache.
+  // Only the transfer to the GPU reads this copy. After ordinary stores, it would have to fetch
+  // each line from a core's cache.
   constexpr std::size_t least_bytes = std::size_t{2} << 20U;
   if (!stream_runs(array, least_bytes, begin, end,
                    [&](const std::byte* run, Index done, Index bytes, const std::byte* later) {
@@ -45,11 +46,11 @@ void pack_in_bulk(const Array& array, Index begin, Index end, std::byte* packed)
 }
 
 void unpack_in_bulk(const std::byte* packed, Index begin, Index end, const Array& array) {
-  // The caller may yet find a smaller result in the cache.
+  // A smaller result is written through the cache, where the caller may still find it.
   constexpr std::size_t least_bytes = std::size_t{32} << 20U;
   if (!stream_runs(array, least_bytes, begin, end,
                    [&](std::byte* run, Index done, Index bytes, const std::byte* later) {
-                     // It finds the page, and the line that the row starts in.
+                     // Warms the TLB for a later row, and fetches the cache line that it starts in.
                      __builtin_prefetch(later, 1, 2);
                      stream_bytes(run, packed + done, bytes, packed + done + lead_bytes);
                    })) {

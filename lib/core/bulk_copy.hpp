@@ -1,5 +1,5 @@
-// `pack` and `unpack`, for copies that will not be read from the cache. For a large array they
-// write past it, which saves reading the destination first.
+// Versions of `pack` and `unpack` for copies that will not be read from the cache. For a large
+// array they use non-temporal stores, which save reading the destination first.
 #pragma once
 
 #include "core/arrays.hpp"

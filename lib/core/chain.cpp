@@ -207,7 +207,7 @@ struct Summing {
     return {Kind::coordinates, step.map.items, &step.map};
   }
   StepSummary operator()(const SlicePositions& /*step*/) const { return {Kind::slices}; }
-  // The adapters' steps, which no Plan gets.
+  // Only the adapters make the steps below, and a `Plan` never gets them.
   StepSummary operator()(const DeformationAndField& step) const {
     return {Kind::summed, step.field.items != 1 ? step.field.items : step.control_points.items};
   }

@@ -10,28 +10,28 @@
 
 namespace texwarp::detail {
 
-/// What a transform stands between.
+/// The affine maps that come before and after a transform, and the rank of its points.
 struct ChainEnds {
   AffineMap first;
   AffineMap last;
   int rank;
-  /// Of the output, if it is a grid.
+  /// The size of the output if it is a grid, and otherwise zeros.
   Triple<Index> grid{};
 };
 
 struct StepSummary {
-  /// Nothing for an affine step.
+  /// Empty for an affine step.
   std::optional<MapStep::Kind> kind;
   Index items = 1;
   const ImageView* field = nullptr;
 };
 StepSummary summary_of(const Step& step);
 
-/// Whether a step differs from item to item. Throws unless each has one item or `items`.
+/// Whether any step differs between items. Throws unless every step has 1 item or `items`.
 bool differs_by_item(const Transform& transform, Index items);
 
-/// Appends the steps of one item that are not affine, and returns the affine map before them.
-/// Neighbouring affines are multiplied out.
+/// Appends the non-affine steps of one item's transform to `steps`, and returns the affine map that
+/// precedes them. Consecutive affine maps are multiplied into one.
 AffineMap lower_chain(const Transform& transform, Index item, const ChainEnds& ends,
                       std::vector<MapStep>& steps);
 

@@ -11,7 +11,7 @@ namespace {
 
 using detail::reject;
 
-/// Leaves room to count bytes, and to add offsets, in an Index.
+/// Small enough that byte counts and sums of offsets fit in an `Index`.
 constexpr Index most_elements = Index{1} << 56;
 
 Index checked_product(Index a, Index b, const Size& size) {

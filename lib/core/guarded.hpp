@@ -1,4 +1,4 @@
-// Turns a lack of host memory into an Error, as every public call does on its way out.
+// Converts a failed host allocation into an `Error`, as every public call must.
 #pragma once
 
 #include <new>
@@ -8,11 +8,11 @@
 
 namespace texwarp::detail {
 
-/// Made beforehand, since copying an Error allocates nothing and making one does.
+/// Constructed in advance, since constructing an `Error` allocates memory but copying one does not.
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 inline const Error lack_of_host_memory(ErrorCode::out_of_memory, "out of host memory");
 
-/// Runs `work`, so that only Error comes out of it.
+/// Runs `work`, and turns `std::bad_alloc` and `std::length_error` into an out-of-memory `Error`.
 template <class Work>
 auto guarded(Work work) {
   try {

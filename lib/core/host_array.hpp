@@ -20,7 +20,7 @@ class HostArray {
   Array array_{};
 };
 
-/// The arrays have one type and shape, and their axes have one order in memory.
+/// The arrays must have the same type, the same shape, and the same order of axes in memory.
 void copy_on_host(const Array& from, const Array& to, const Threads& threads);
 
 }  // namespace texwarp::detail

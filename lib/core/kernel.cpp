@@ -24,7 +24,7 @@ constexpr int max_radius = 5;
 
 using NamedKernels = std::vector<std::pair<std::string, Kernel>>;
 
-/// A kernel's first entry is the name that it prints.
+/// A kernel may have several names. `Kernel::name` returns the first one in this list.
 NamedKernels list_named_kernels() {
   NamedKernels list = {{"nearest", Kernel::nearest()},   {"linear", Kernel::linear()},
                        {"keys", Kernel::keys()},         {"catmull-rom", Kernel::catmull_rom()},
@@ -58,7 +58,7 @@ const NamedKernels& named_kernels() {
   return list;
 }
 
-/// The numbers of `family(A:B)`; none if `name` is not of that form.
+/// Parses the numbers in a name such as `family(A:B)`. Empty if `name` is not of that form.
 std::vector<double> parameters_of(std::string_view name, std::string_view family) {
   if (!name.starts_with(family) || !name.ends_with(')')) {
     return {};

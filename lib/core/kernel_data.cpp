@@ -88,7 +88,8 @@ Powers interpolate(const Powers& nodes, Powers values, int degree) {
   return powers;
 }
 
-/// The nodes are Chebyshev's extreme points. The first is t = 0, so weights on a knot are exact.
+/// Fits one polynomial to each tap's weight, by interpolation at Chebyshev's extreme points. The
+/// first of those is t = 0, so the weights are exact at a position on a knot.
 template <class T>
 AxisKernel<T> fit(const Kernel& kernel, int width) {
   const bool is_sinc = kernel.family() == Kernel::Family::sinc;
@@ -114,7 +115,7 @@ AxisKernel<T> fit(const Kernel& kernel, int width) {
   for (int k = data.begin; k < data.end; ++k) {
     const Powers powers = interpolate(nodes, values[k], data.degree);
     for (int d = 0; d <= data.degree; ++d) {
-      // What should be 0 comes out as rounding noise, but a derivative on a knot needs the 0.
+      // Flushes rounding noise to 0, because a derivative on a knot needs exact zeros.
       data.power[d][k] = std::abs(powers[d]) < 1e-15L ? 0 : static_cast<T>(powers[d]);
     }
   }
@@ -125,7 +126,7 @@ AxisKernel<T> fit(const Kernel& kernel, int width) {
 
 template <class T>
 AxisKernel<T> polynomials_of(const Kernel& kernel, int width) {
-  // A fit takes up to 0.1 ms, which is more than a small job.
+  // Fits are cached, because one takes up to 0.1 ms, which is longer than a small job.
   constexpr std::size_t most_kept = 32;
   using Key = std::tuple<Kernel::Family, int, double, Window, Normalisation, int>;
   thread_local std::map<Key, AxisKernel<T>> fitted;
@@ -147,8 +148,8 @@ Poles poles_of(const Kernel& kernel, ElementType type) {
   if (kernel.family() != Kernel::Family::bspline || kernel.taps() < 3) {
     return {};
   }
-  // The roots inside the unit circle of each sampled B-spline's z-transform. Over the horizon the
-  // larger decays to about 1e-7 for float and 1e-13 for double.
+  // The poles are the roots inside the unit circle of the sampled B-spline's z-transform. Over the
+  // horizon, the powers of the larger pole decay to about 1e-7 for float and 1e-13 for double.
   const bool wide = type == ElementType::float64;
   switch (kernel.taps() - 1) {
     case 2:

@@ -8,7 +8,7 @@
 
 namespace texwarp::detail {
 
-/// `kernel` as polynomials, centred in `width` taps. T is float or double.
+/// The weights of `kernel` as a polynomial per tap, centred in `width` taps. T is float or double.
 template <class T>
 AxisKernel<T> polynomials_of(const Kernel& kernel, int width);
 

@@ -1,4 +1,6 @@
-// Tells a label map from a scan or a photograph by its values, since few files say which they are.
+// Guesses from an image's values whether it is a label map, or a scan or photograph, since few
+// files say which they are. It counts how often neighbouring samples are equal, and which values
+// border each other: labels form flat regions, and their ids are in no particular order.
 #pragma once
 
 #include <algorithm>
@@ -8,10 +10,10 @@
 
 namespace texwarp::detail {
 
-/// What lies beside what, in the rows that have been examined.
+/// Statistics of neighbouring samples, over the rows that have been examined so far.
 class LabelCensus {
  public:
-  /// Pairs of neighbouring samples.
+  /// Counts of pairs of neighbouring samples. Their flatness is the fraction that are equal.
   struct Pairs {
     double all = 0;
     double equal = 0;
@@ -20,8 +22,8 @@ class LabelCensus {
     [[nodiscard]] double changes() const { return all - equal; }
   };
 
-  /// Examines an image, or a part of one, until `is_settled`. `value(i)` is that of sample number
-  /// i.
+  /// Examines rows of an image, or of a part of one, until `is_settled()`. `value(i)` returns
+  /// sample number i.
   template <class Value>
   void add(const Size& size, const Value& value) {
     const Index rows = size[1] * size[2];
@@ -57,7 +59,7 @@ class LabelCensus {
     }
   }
 
-  /// Noise, which a few rows show, or all the evidence that there is to get.
+  /// Whether to stop: either enough changes have been seen, or a few rows have already shown noise.
   [[nodiscard]] bool is_settled() const {
     const double changes = foreground_.changes();
     return changes > enough_changes ||
@@ -67,7 +69,7 @@ class LabelCensus {
 
   [[nodiscard]] const std::map<double, Pairs>& values() const { return of_value_; }
 
-  /// Whether the values form flat regions, in no order.
+  /// Whether the values look like labels: they form flat regions, and are in no particular order.
   [[nodiscard]] bool are_regions(const Vector& spacing) const {
     const std::size_t ids = of_value_.size();
     if (ids < 2 || is_texture(spacing)) {
@@ -86,22 +88,24 @@ class LabelCensus {
         2 * compact <= std::ssize(of_value_)) {
       return false;
     }
-    // A smoothed edge passes through values that are flat along it, and one sample wide across it.
+    // A smoothed edge is not a set of regions, though its intermediate values are flat along it.
+    // They are one sample wide across it, so many changes continue a slope.
     if (!may_be_thin && slopes_ > 0.4 * foreground_.changes()) {
       return false;
     }
-    // A narrow region touches a dozen others. A grey level of an enlarged scan touches scores.
+    // A narrow region borders a dozen others. A grey level of an enlarged scan borders far more.
     const bool is_enlarged = borders_.size() > 12 * ids && foreground_.flatness() < 0.72;
     return ids <= few_ids || (!is_enlarged && share_of_steps() < 0.6);
   }
 
  private:
-  // Up to this many values may be thin, as vessels are, and in order, as nested tissues are.
+  // With this few values, regions may be thin (vessels) and their ids in order (nested tissues).
   static constexpr std::size_t few_ids = 16;
-  // More changes than this do not alter the shares below.
+  // Examining more changes than this does not alter the ratios that are tested.
   static constexpr double enough_changes = 1e5;
 
-  /// Visits each row once, in an order whose every stretch is spread over the whole image.
+  /// A step between rows, modulo their number, that visits each row once. Any series of consecutive
+  /// visits is spread over the whole image.
   static Index scattering_step(Index rows) {
     constexpr double golden_share = 0.618;
     auto step = static_cast<Index>(golden_share * static_cast<double>(rows)) + 1;
@@ -111,7 +115,7 @@ class LabelCensus {
     return step;
   }
 
-  /// `count` pairs of one value, along one axis.
+  /// Records `count` pairs along `axis` in which both samples are `value`.
   void add_equal(double value, int axis, double count) {
     for (Pairs* pairs : {&of_axis_.at(axis), &of_value_[value], &foreground_}) {
       if (pairs != &foreground_ || value != 0) {
@@ -121,18 +125,19 @@ class LabelCensus {
     }
   }
 
-  /// From `a` to `b`, of three values in a line.
+  /// Records a change from `a` to its neighbour `b`. `before` is the sample that precedes `a`.
   void add_change(double before, double a, double b, int axis) {
     slopes_ += before != a && (before < a) == (a < b) ? 1 : 0;
     ++of_axis_.at(axis).all;
     ++foreground_.all;
-    // Each is one end of the pair.
+    // The pair counts half for each of its two values.
     of_value_[a].all += 0.5;
     of_value_[b].all += 0.5;
     ++borders_[std::minmax(a, b)];
   }
 
-  /// Stripes, a steep ramp or a halftone. Thick slices may differ as much from each other.
+  /// Whether values change too often along some axis, as in stripes, a steep ramp or a halftone.
+  /// The z axis is ignored if slices are thick, since those may differ as much even in a label map.
   [[nodiscard]] bool is_texture(const Vector& spacing) const {
     const double least = of_value_.size() == 2 ? 0.8 : 0.55;
     const auto is_busy = [&](int axis) {
@@ -144,14 +149,14 @@ class LabelCensus {
            (is_busy(2) && spacing[2] < 2 * std::min(spacing[0], spacing[1]));
   }
 
-  /// Whether each value touches only 0, as landmarks and numbered components do, however small.
+  /// Whether each value borders only 0, as landmarks and numbered components of any size do.
   [[nodiscard]] bool are_islands() const {
     return std::ranges::all_of(borders_, [](const auto& border) {
       return border.first.first == 0 || border.first.second == 0;
     });
   }
 
-  /// The share of changes that go to the next higher or lower value, as a smooth image's do.
+  /// The fraction of changes that go to the next higher or lower value, as in a smooth image.
   [[nodiscard]] double share_of_steps() const {
     double steps = 0;
     for (const auto& [ends, count] : borders_) {
@@ -163,10 +168,10 @@ class LabelCensus {
   std::array<Index, max_rank> lengths_{};
   std::array<Pairs, max_rank> of_axis_;
   std::map<double, Pairs> of_value_;
-  /// All but those of 0 beside 0.
+  /// All pairs, except those in which both samples are 0.
   Pairs foreground_;
   std::map<std::pair<double, double>, double> borders_;
-  /// The changes that go on in the direction of a change just before them.
+  /// The number of changes that go in the same direction as a change just before them.
   double slopes_ = 0;
 };
 

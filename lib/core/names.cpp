@@ -1,4 +1,4 @@
-// The names of the enumerations and of devices, both ways.
+// Converts the enumerations and devices to and from their names.
 #include <charconv>
 #include <span>
 #include <texwarp/math/convert.hpp>

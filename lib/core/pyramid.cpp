@@ -9,11 +9,12 @@
 namespace texwarp::detail {
 namespace {
 
-/// In a level's squared samples. The first keeps what halving aliases under 1%.
+/// The variances of a level's Gaussian smoothing and of the cubic B-spline, in squared samples of
+/// that level. The smoothing keeps the aliasing caused by halving under 1%.
 constexpr double smoothing_variance = 0.52;
 constexpr double spline_variance = 1.0 / 3;
 
-/// Of the kernel as a function, in squared samples.
+/// The variance of the kernel as a continuous function, in squared samples.
 double variance_of(const Kernel& kernel, int width) {
   constexpr int places = 8;
   const AxisKernel<double> data = polynomials_of<double>(kernel, width);
@@ -33,11 +34,12 @@ struct Lattice {
   /// Sample i lies at `origin + i * spacing` in the image.
   double spacing;
   double origin;
-  /// What its samples have been smoothed by, less the variance of the image's own kernel.
+  /// The variance of the smoothing applied to its samples, minus that of the image's own kernel.
   double variance;
 };
 
-/// A periodic axis keeps a whole number of samples in its period, and so its boundary.
+/// The axis of a level whose spacing is about `factor`. On a periodic axis the spacing is adjusted
+/// so that a period holds a whole number of samples, and the boundary rule still applies.
 Lattice coarser(const Axis& image, const Lattice& finer, Index factor, double variance) {
   constexpr Index width = Probing<float>::coarse_width;
   const Index ends = image.boundary == Boundary::mirror ? 1 : 0;
@@ -50,7 +52,7 @@ Lattice coarser(const Axis& image, const Lattice& finer, Index factor, double va
         cells > 0 ? static_cast<double>(image.size - ends) / static_cast<double>(cells) : 1;
     next.origin = ends > 0 ? 0 : (next.spacing - 1) / 2;
   } else {
-    // As far as the smoothing carries what varies.
+    // The halo extends as far as the smoothing spreads values that are not constant.
     constexpr Index reach = 8;
     const Index halo = divide_up(reach - finer.axis.first, factor > 1 ? 2 : 1) + width / 2;
     next.axis = {size, image.boundary, -halo, size + 2 * halo};
@@ -59,10 +61,11 @@ Lattice coarser(const Axis& image, const Lattice& finer, Index factor, double va
   return next;
 }
 
-/// The Gaussian is cut where the type cannot tell, since its taps lie a little to one side, and
-/// the level must keep the symmetry of a mirrored boundary.
+/// The Gaussian pass that makes `next` from `finer`. Its taps are slightly off centre, and the
+/// level must keep the symmetry of a mirrored boundary, so it is cut only where the type cannot
+/// resolve it.
 Pass pass_between(const Lattice& finer, const Lattice& next, bool is_wide) {
-  // An axis that has only a sample or two left is flat under this much.
+  // The upper limit on sigma is enough to flatten an axis that has only a sample or two left.
   const double sigma = std::clamp(
       std::sqrt(std::max(next.variance - finer.variance, 0.0)) / finer.spacing, 0.5, 2.0);
   const double first = next.origin + static_cast<double>(next.axis.first) * next.spacing;

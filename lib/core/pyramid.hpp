@@ -9,9 +9,9 @@
 namespace texwarp::detail {
 
 struct PyramidLevel {
-  /// With no texels yet.
+  /// The level's geometry. Its texels are not set yet.
   Level level;
-  /// They make it from the level before.
+  /// The passes that compute this level from the previous one.
   Separable passes;
 
   [[nodiscard]] Array shape(const Spec& spec, Index images = 1) const {
@@ -21,13 +21,13 @@ struct PyramidLevel {
   }
 };
 
-/// Level 0, as these axes store it.
+/// Level 0 of a pyramid, which is the image's own coefficients, stored with these axes.
 inline Level own_level(const Triple<Axis>& axis, const LinearTexels& texels = {}) {
   return {axis, {{1, 1, 1}}, {}, 0, texels};
 }
 
-/// The levels from 1 on. Level 1 has the image's spacing, and each later one about twice that
-/// before.
+/// Plans the levels from 1 on. Level 1 has the image's spacing, and each later level has about
+/// twice the spacing of the previous one.
 std::vector<PyramidLevel> plan_pyramid(const Spec& spec);
 
 template <class T>

@@ -25,7 +25,7 @@ std::string cpp_name(ElementType type) {
   return names[static_cast<int>(type)];
 }
 
-/// The float nearest to `x` on the side of `toward`.
+/// Rounds `x` to a float, in the direction of `toward`.
 float rounded_toward(double x, float toward) {
   const auto nearest = static_cast<float>(x);
   return (toward > x ? nearest < x : nearest > x) ? std::nextafter(nearest, toward) : nearest;

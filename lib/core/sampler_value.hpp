@@ -1,4 +1,4 @@
-// Makes the values that users' kernels take, on the host.
+// Builds, on the host, the sampler objects that users pass to their own CUDA kernels.
 #pragma once
 
 #include <texwarp/detail/sampler_value.hpp>
@@ -8,7 +8,7 @@
 
 namespace texwarp::detail {
 
-/// The name of the C++ type whose form and `Value` these are.
+/// The name of the C++ sampler type that has this form, and `value` as its `Value` type.
 std::string sampler_type_name(const SamplerForm& form, ElementType value);
 
 /// Throws if the spec has an option that a sampler cannot follow.

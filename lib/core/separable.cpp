@@ -10,7 +10,8 @@
 namespace texwarp::detail {
 namespace {
 
-/// In samples, over the whole output: far below the tolerance of ties and of double.
+/// How far, in samples over the whole output, a grid may drift from an axis and count as aligned.
+/// It is far below the tolerance for ties and that of results in double.
 constexpr double negligible_drift = 1e-12;
 
 /// Table entries are counted in an int; this also bounds a table at 3 GiB.
@@ -36,7 +37,7 @@ bool size_pass(Pass& pass, double taps) {
          ", needs a table of more than 2^28 weights");
 }
 
-/// For each input axis, the one output axis that moves it.
+/// For each input axis, the one output axis that moves along it. Nothing if there is none.
 std::optional<Triple<int>> match_axes(const AffineMap& affine, const Triple<Index>& size,
                                       double most_drift) {
   Triple<int> order{{0, 1, 2}};
@@ -84,7 +85,8 @@ void Separable::align(Task& task) const {
 
 std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affine,
                                         const Triple<Index>& output_size) {
-  // Where the passes give a result of their own, rounding in the matrix must not rule them out.
+  // A job that filters gives a different result without the passes, so it gets a looser tolerance:
+  // rounding in the matrix must not rule the passes out.
   const bool filters = spec.may_low_pass() || spec.area;
   const auto order = match_axes(affine, output_size, filters ? tie_tolerance : negligible_drift);
   if (!order) {
@@ -126,9 +128,10 @@ std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affin
 
 std::optional<Smoothing> plan_smoothing(const Spec& spec, const AffineMap& affine) {
   Smoothing plan{{.output_axis = {{0, 1, 2}}}, spec.domain, affine};
-  // Unasked, an axis is smoothed only as far as the output cannot resolve it: by how many of its
-  // samples fit in one output step along it. Its row also counts how far thick slices lean over it,
-  // and would blur them in their plane for a turn of a few degrees.
+  // Unless `antialias` was asked for, an axis is smoothed only as far as the output cannot resolve
+  // it: the factor is how many of its samples fit in one output step along it. The norm of its
+  // matrix row would also count the tilt of thick output slices, and so would blur them within
+  // their plane after a rotation of a few degrees.
   const std::optional<AffineMap> inverse =
       spec.antialias ? std::nullopt : invert(restrict_to(affine, spec.domain.rank));
   for (int a = 0; a < max_rank; ++a) {

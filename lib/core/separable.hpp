@@ -17,14 +17,14 @@ struct Separable {
   /// An axis is antialiased, so no other sampler gives this result.
   bool required;
 
-  /// The same job with the output's axes in the input's order, so that its matrix is diagonal.
+  /// Reorders the task's output axes to match the input's, so that its matrix becomes diagonal.
   void align(Task& task) const;
 };
 
-/// Sets `begin` and `count` from the rest.
+/// Sets the `begin` and `count` of `pass` from its other members.
 void find_touched(Pass& pass);
 
-/// Nothing unless `affine` is axis-aligned. Its columns past the output's rank must be 0.
+/// Returns nothing unless `affine` is axis-aligned. Its columns past the output's rank must be 0.
 std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affine,
                                         const Triple<Index>& output_size);
 
@@ -32,7 +32,7 @@ std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affin
 struct Smoothing {
   Separable passes;
   Domain domain;
-  /// What it was planned for.
+  /// The map from output to input that the smoothing was planned for.
   AffineMap affine;
 
   [[nodiscard]] Array shape(const Spec& spec, Index images = 1) const {
@@ -40,10 +40,11 @@ struct Smoothing {
   }
 };
 
-/// Nothing unless `affine` shrinks an axis by more than the spec allows.
+/// Returns nothing unless `affine` shrinks an axis by more than `spec.antialias_above`.
 std::optional<Smoothing> plan_smoothing(const Spec& spec, const AffineMap& affine);
 
-/// The kernel whose weights a table takes: a stretched sinc is normalised as a whole.
+/// The kernel from which a pass's table is computed. A stretched sinc is left unnormalised, because
+/// the table's weights are normalised after stretching.
 template <class T>
 AxisKernel<T> pass_kernel(const Spec& spec, Pass::Shape shape, int axis) {
   const Kernel& kernel = spec.kernel[axis];

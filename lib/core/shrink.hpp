@@ -7,12 +7,13 @@
 
 namespace texwarp::detail {
 
-/// The chain without its displacements, and with slices as far apart as their widest gap. Nothing
-/// if it has any other kind of step.
+/// The chain as one affine map, ignoring its displacements and spacing any slices by their widest
+/// gap. Returns nothing if the chain has any other kind of step.
 std::optional<AffineMap> affine_part(const AffineMap& first, std::span<const MapStep> steps);
 
-/// The largest factor of a shrink that varies over the output: that of a homography, or that across
-/// slices whose gaps clearly differ. 1 for any other chain. Of `image`, what is inside counts.
+/// The largest shrink factor where that varies over the output: under a homography, or across
+/// slices whose gaps clearly differ. Returns 1 for any other chain. Under a homography, only
+/// outputs that fall inside `image` count.
 double uneven_shrink(const AffineMap& first, std::span<const MapStep> steps,
                      const Triple<Index>& outputs, const Domain& image);
 

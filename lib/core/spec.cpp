@@ -46,7 +46,7 @@ Method method_of(const Spec& spec) {
     refuse("kernel ", kernel_names(spec), " cannot be combined with ",
            spec.argmax ? "argmax" : "antialias");
   }
-  // Arg-max compares values instead of carrying them.
+  // The `nearest` method only copies values, but argmax has to compare them.
   const bool nearest =
       std::ranges::count(used, Kernel::nearest()) == spec.domain.rank && !spec.argmax;
   return nearest ? Method::nearest : method;
@@ -72,7 +72,7 @@ void check_options(const ImageShape& image, const Options& options) {
   if (!(options.antialias_above >= 1)) {
     reject("antialias_above is ", options.antialias_above, "; it must be 1 or more");
   }
-  // These throw for a number that is no enumerator.
+  // These calls throw if the value is not a valid enumerator.
   name(options.outside);
   name(options.precision);
   for (int a = 0; a < image.size.rank(); ++a) {
@@ -93,7 +93,8 @@ Outside outside_of(const Options& options, int rank) {
 }
 
 double least_shrink_to_low_pass(const Options& options) {
-  // A file's spacings are rounded to float32 or to some decimals, which must not tip 1.2 / 0.8.
+  // A file's spacings are rounded to float32 or to a few decimals. That must not push a ratio such
+  // as 1.2 / 0.8 over the threshold.
   constexpr double rounding_of_spacings = 1e-5;
   if (options.antialias) {
     return 1 + tie_tolerance;
@@ -109,7 +110,7 @@ Axis stored_axis(Index size, Boundary boundary, Index reach, int width) {
     // A folded coordinate's cell is in [-1, size].
     return {size, boundary, -width / 2, size + width + 1};
   }
-  // Far away, all taps read the first or last `width` entries.
+  // A position far outside reads the first or last `width` entries, so those must be constant.
   const Index halo = reach + width;
   return {size, boundary, -halo, size + 2 * halo};
 }

@@ -1,4 +1,5 @@
-// What a back end is to store for an image: the options, checked and worked out for its shape.
+// The options of a job, validated and resolved for one image's shape. They tell a back end what to
+// store for that image.
 #pragma once
 
 #include <array>
@@ -16,31 +17,31 @@ struct Spec {
   /// For `Method::spline` its axes give the stored part of the lattice, halo included.
   Domain domain;
   Method method;
-  /// `nearest` past the rank.
+  /// One kernel per axis. The axes past the rank have `nearest`.
   std::array<Kernel, max_rank> kernel;
-  /// Taps an axis in the samplers' loops: the most of any kernel, made even.
+  /// Taps per axis in the samplers' loops: the largest count of any kernel, rounded up to even.
   int width;
   Triple<Poles> poles;
   ElementType image_type;
   /// float32 or float64.
   ElementType compute_type;
-  /// One, or one a channel.
+  /// One value for all channels, or one per channel.
   std::vector<double> fill;
   Precision precision;
   Rounding rounding;
   bool clip;
   bool argmax;
-  /// `Options::antialias`, which a job that cannot follow it must refuse.
+  /// `Options::antialias`. A job that cannot antialias must be refused if this is set.
   bool antialias;
   /// The axes that shrink by more than this are low-passed. Infinite if none ever is.
   double antialias_above;
-  /// As in `Conventions`.
+  /// These three are copied from `Conventions`, which describes them.
   bool area = false;
   bool cuts = false;
   double rim_width = 0;
-  /// `domain.inside` was given, and does not follow from the size.
+  /// `domain.inside` was set by the caller, instead of being derived from the size.
   bool given_inside = false;
-  /// For the window of a tile, the range of the whole signal.
+  /// If the image is one tile's window of a larger image, the range of values in the larger one.
   Range known_range = Range::empty();
   /// How many times each axis's kernel is differentiated.
   Triple<int> derivative{};
@@ -49,8 +50,8 @@ struct Spec {
     return method == Method::spline &&
            (clip || rounding == Rounding::truncate || precision == Precision::hardware);
   }
-  /// The range of the signal before any sample is seen: what is known, and the fill values if a
-  /// boundary uses them.
+  /// The range of values before any sample is read: `known_range`, plus the fill values if a
+  /// boundary is `constant`.
   [[nodiscard]] Range range_of_fill() const;
   [[nodiscard]] bool may_low_pass() const { return is_finite(antialias_above); }
   [[nodiscard]] bool differentiates() const {
@@ -64,7 +65,7 @@ struct Source {
   Array array;
   Triple<Index> halo;
 
-  /// `stored`, counted from the start of the array instead of the image.
+  /// The axis `stored`, with its indices counted from the start of the array instead of the image.
   [[nodiscard]] Axis axis(int a, const Axis& stored) const {
     return {array.size[a], stored.boundary, stored.first + halo[a], stored.count};
   }
@@ -75,7 +76,7 @@ inline Boundary in_effect(Boundary boundary) {
   return boundary == Boundary::automatic ? Boundary::mirror : boundary;
 }
 
-/// float64 for the types that a float cannot hold.
+/// float32, or float64 for the types whose values a float cannot hold exactly.
 ElementType compute_type_for(ElementType image_type);
 
 struct ImageShape {
@@ -87,10 +88,10 @@ struct ImageShape {
 
 Spec make_spec(const ImageShape& image, ElementType compute_type, const Options& options);
 
-/// The spec of an image of another size.
+/// The same spec, for an image of another size.
 Spec resized(Spec spec, const Triple<Index>& size);
 
-/// "bspline3", or a name an axis if they differ.
+/// One name such as "bspline3", or a name for each axis if the kernels differ.
 std::string kernel_names(const Spec& spec);
 
 template <class T>

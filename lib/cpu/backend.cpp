@@ -53,7 +53,7 @@ class CpuBackend final : public Backend {
     return block;
   }
   [[nodiscard]] std::size_t total_bytes() const override { return total_memory(); }
-  /// The rest is for the output, whose pages may not exist yet.
+  /// The other half is left for the output, whose pages may not have been touched yet.
   [[nodiscard]] std::size_t spare_bytes() const override { return available_memory() / 2; }
 
   void fetch(const Array& from, const Array& packed, const Queue& queue) const override {

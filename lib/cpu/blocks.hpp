@@ -1,4 +1,5 @@
-// Shares an output among threads, in blocks whose inputs stay in cache.
+// Divides an output among threads, in blocks whose inputs stay in cache. A block is processed in
+// runs: a run is a short series of consecutive outputs along x, which are vectorised together.
 #pragma once
 
 #include <algorithm>
@@ -34,12 +35,12 @@ void for_each_run(const Triple<Index>& size, const Threads& threads, const Body&
           : std::clamp<Index>(size[0] * size[1] / 2 / std::max(threads.count, 1), 1024, 8192);
   Triple<Index> block{};
   block[2] = std::min<Index>(size[2], 8);
-  // A plane's blocks are wide, so that the processor sees its rows as streams.
+  // The blocks of a 2-D output are wide, so that the hardware prefetcher can follow their rows.
   block[1] = std::min(
       size[1],
       size[2] > 1 ? 16 : std::max<Index>(4, outputs_a_block / std::max<Index>(size[0], 1)));
   block[0] = round_up(divide_up(outputs_a_block, block[1] * block[2]), Longest);
-  // A plane of a block reads much of what the one before did, so a large volume has deep blocks.
+  // Successive planes of a block read much of the same input, so a large volume gets deep blocks.
   if (size[2] > 1 && size[0] * size[1] * size[2] >= outputs_a_block * 64 * threads.count) {
     block[0] = std::max<Index>(block[0], 2 * run_length);
     block[2] = std::min<Index>(size[2], 32);

@@ -1,8 +1,8 @@
-// Compiles the file that HWY_TARGET_INCLUDE names once for each instruction set. It is included
-// again on each of those rounds, so it has no guard.
+// Makes Highway compile the file named by HWY_TARGET_INCLUDE once for each instruction set. This
+// header is included again in each of those passes, so it has no include guard.
 
-// These add build time, and no speed to code that is all floating point. Vectors whose
-// length only the processor knows cannot be kept in arrays.
+// SSSE3 and AVX3_DL add build time, but no speed to floating-point code. The vectors of SVE and RVV
+// have no fixed size, so they cannot be kept in arrays.
 #ifndef HWY_DISABLED_TARGETS
 #define HWY_DISABLED_TARGETS \
   (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)

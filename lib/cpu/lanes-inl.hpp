@@ -1,5 +1,5 @@
 // Vectors of float or double, loaded from and stored to the elements of a frame.
-// Highway's guard, which lets a header in again for each instruction set.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_LANES) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_LANES
 #undef TEXWARP_CPU_LANES
@@ -27,13 +27,13 @@ HWY_INLINE hn::Vec<D> load_lanes(D d, const E* from) {
   }
 }
 
-/// Rounds to nearest and saturates for an integer E, for which no value may be NaN.
+/// For an integer E, rounds to nearest and saturates. The values must then not be NaN.
 template <class D, class E>
 HWY_INLINE void store_lanes(hn::Vec<D> values, D d, E* to) {
   if constexpr (Element<E>::is_integer) {
     const auto held =
         hn::Min(hn::Max(values, hn::Set(d, Element<E>::lowest)), hn::Set(d, Element<E>::highest));
-    // Floats near this are whole numbers, whose low bits count.
+    // Adding 1.5 * 2^23 rounds to a whole number, and leaves it in the low bits of the float.
     const auto bits = hn::BitCast(hn::RebindToUnsigned<D>(), hn::Add(held, hn::Set(d, 0x1.8p23F)));
     using Bits = hwy::MakeUnsigned<E>;
     const hn::Rebind<Bits, D> narrow;
@@ -56,7 +56,7 @@ HWY_INLINE void cover_with_vectors(Index count, const Body& body) {
   }
 }
 
-/// Calls `visit(Element<E>{})` for one of the types that `has_lanes` takes.
+/// Calls `visit(Element<E>{})` with the E of `type`, which must satisfy `has_lanes`.
 template <class Visit>
 auto with_lane_element(ElementType type, const Visit& visit) {
   switch (type) {

@@ -1,4 +1,5 @@
-// The rows of the CPU's table, and what they share. T is float or double.
+// Declares the CPU's paths, and what they share. T is float or double. The planner also calls a
+// path's `run` as a "rehearsal": a dry run that only measures the scratch memory that it takes.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +14,7 @@ extern const Path separable_in_place, frame_in_place, discrete_in_place, discret
     few_in_place, binned_gather, linear_in_place, gather, binned_slopes, slopes, binned_general,
     general, prefilter_alone, load_store, queries, probes, derivative, adjoint, position_gradients;
 
-/// Of the instruction set that Highway dispatches to.
+/// The name of the instruction set that Highway dispatches to.
 const char* target_name();
 
 template <class T>
@@ -21,30 +22,31 @@ struct Sampling {
   SplineTask<T> task;
   LinearTexels texels;
   Threads threads;
-  /// In elements, from an output's first tap to one that is worth prefetching.
+  /// The prefetch distance from an output's first tap, in elements.
   Index ahead = 0;
-  /// The kernels may be derivatives, which tell one side of a knot or a mirror from the other.
+  /// The kernels may be derivatives, which differ on the two sides of a knot or a mirror.
   bool differentiates = false;
 };
 
-/// The task, with the request's own steps and fills.
+/// The request's task, pointing to its steps and fill values in host memory.
 Task host_task(const Request& request);
 
-/// One output, all its channels, by the general sampler.
+/// Computes all channels of one output with the general sampler, which handles every case.
 template <class T>
 void settle(const Sampling<T>& sampling, const Triple<Index>& at);
-/// The same with the derivatives, if any are wanted.
+/// The same, and also writes the derivatives if any are wanted.
 template <class T>
 void settle(const Sampling<T>& sampling, const Derivatives& derivatives, const Triple<Index>& at);
 
-/// Whether the general sampler can take the request's image in place of coefficients.
+/// Whether samplers can read the request's image directly, instead of coefficients.
 bool needs_no_coefficients(const Request& request);
-/// Channels [begin, end) of one output of such a request.
+/// Like `settle`, for channels [begin, end) of one output of such a request.
 template <class T>
 void settle_in_place(const SplineTask<T>& task, const ImageTexels& texels, const Triple<Index>& at,
                      Index begin, Index end);
 
-/// The task has been aligned with the plan.
+/// Runs the three passes of `plan`. The task's output axes must be in the input's order, as
+/// `Separable::align` leaves them.
 void run_passes(const Sampling<float>& sampling, const Spec& spec, const Separable& plan);
 void run_passes(const Sampling<double>& sampling, const Spec& spec, const Separable& plan);
 

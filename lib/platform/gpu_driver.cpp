@@ -33,14 +33,14 @@ unsigned long long libraries_ever_loaded() {
   return count;
 }
 
-/// Null until something else loads it.
+/// Returns null until other code in the process has loaded the driver.
 const Driver* loaded_driver() {
   static std::atomic<const Driver*> found{nullptr};
   static std::atomic<unsigned long long> looked_at{0};
   if (found != nullptr) {
     return found;
   }
-  // A failed dlopen searches the file system, so it is tried again only after another load.
+  // A failed dlopen searches the file system, so retry only after another library has been loaded.
   const unsigned long long loads = libraries_ever_loaded();
   if (loads != looked_at) {
     if (void* count = driver_function("cuDeviceGetCount")) {

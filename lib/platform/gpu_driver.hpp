@@ -1,6 +1,6 @@
-// Asks the CUDA driver, but only if the process has loaded and started it: until then there is no
-// device memory. This needs no toolkit, so every build can tell device memory, and it does not
-// start CUDA, which takes a fifth of a second or more.
+// Queries the CUDA driver, but only if the process has already loaded and started it: until then no
+// device memory can exist. This needs no CUDA toolkit, so every build can recognise device
+// pointers. It never starts CUDA, which takes a fifth of a second or more.
 #pragma once
 
 #include <texwarp/math/array.hpp>
@@ -11,7 +11,7 @@ bool cuda_is_started();
 
 Residence residence_of(const void* pointer);
 
-/// Null if the driver is not loaded, or has no such function.
+/// Looks up a function of the driver. Returns null if the driver is not loaded, or lacks it.
 void* driver_function(const char* name);
 
 }  // namespace texwarp::detail

@@ -18,12 +18,12 @@ constexpr std::size_t huge_page = std::size_t{2} << 20U;
 constexpr std::size_t least_large = 2 * huge_page;
 constexpr std::size_t most_kept = std::size_t{1} << 30U;
 
-/// A kept block holds its own size, so that keeping it allocates nothing.
+/// The header of the cached block. The size is stored in the block, so caching allocates nothing.
 struct Kept {
   std::size_t bytes;
 };
 
-/// Swapped without a lock, so that a fork at any moment leaves the child a usable one.
+/// The cached block. It is swapped without a lock, so that a fork at any moment leaves it usable.
 std::atomic<Kept*> kept{nullptr};
 
 std::align_val_t alignment_for(std::size_t bytes) {
@@ -40,7 +40,7 @@ void GiveBack::operator()(void* memory) const noexcept {
     return;
   }
 #if defined(MADV_FREE)
-  // The system may take the pages back whenever it is short of them, but for those written later.
+  // Lets the system reclaim the pages when it is short of memory, unless they are written again.
   madvise(memory, bytes, MADV_FREE);
 #endif
   free_kept(kept.exchange(new (memory) Kept{bytes}));
@@ -56,7 +56,7 @@ HostMemory allocate_on_host(std::size_t bytes) {
       return {spare, {spare->bytes, keep}};
     }
     free_kept(spare);
-    // Linux would grant it, and kill the process once it is used.
+    // Linux would overcommit, and then kill the process when it touches the memory.
     if (bytes > total_memory()) {
       throw Error(ErrorCode::out_of_memory, "out of host memory: " + std::to_string(bytes) +
                                                 " bytes are needed, and this process may have " +
@@ -68,7 +68,7 @@ HostMemory allocate_on_host(std::size_t bytes) {
     throw Error(ErrorCode::out_of_memory,
                 "out of host memory: cannot allocate " + std::to_string(bytes) + " bytes");
   }
-  // Faulting in small pages costs more than the prefilter, and oblique reads thrash their TLB.
+  // Faulting in small pages costs more than the prefilter, and oblique reads thrash the TLB.
   if (large) {
     prefer_huge_pages(memory.get(), rounded);
   }

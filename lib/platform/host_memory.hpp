@@ -6,6 +6,7 @@
 
 namespace texwarp::detail::cpu {
 
+/// The deleter of `HostMemory`. With `keep`, it caches the block instead of freeing it.
 struct GiveBack {
   std::size_t bytes;
   bool keep;
@@ -14,7 +15,7 @@ struct GiveBack {
 
 using HostMemory = std::unique_ptr<void, GiveBack>;
 
-/// Aligned for any vector, and not initialised.
+/// The memory is aligned for any SIMD vector, and is not initialised.
 HostMemory allocate_on_host(std::size_t bytes);
 
 void release_cached_memory();

@@ -19,7 +19,7 @@ std::size_t cgroup_limit(const std::string& membership, const std::string& root)
       continue;
     }
     const bool unified = controllers.empty();
-    // Every group above it binds too, and a container sees only the last few of them.
+    // The limits of all ancestor groups apply too. A container can see only some of the groups.
     for (group += '/'; !group.empty();) {
       const std::string file =
           unified ? group + "memory.max" : "/memory" + group + "memory.limit_in_bytes";
@@ -37,7 +37,7 @@ namespace {
 
 std::size_t measure_total(bool with_swap) {
   const std::size_t limit = cgroup_limit("/proc/self/cgroup", "/sys/fs/cgroup");
-  struct sysinfo machine{};
+  struct sysinfo machine {};
   if (sysinfo(&machine) != 0) {
     return limit;
   }

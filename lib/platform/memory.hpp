@@ -6,13 +6,14 @@
 
 namespace texwarp::detail::cpu {
 
-/// The least limit, in version 1 or 2, of the control groups that the file `membership` names.
+/// The lowest memory limit, in bytes, of the control groups (version 1 or 2) listed in the file
+/// `membership`. `root` is where the groups are mounted.
 std::size_t cgroup_limit(const std::string& membership, const std::string& root);
 
-/// The machine's, or the limit of this process's container or batch job.
+/// The machine's RAM in bytes, or the limit of this process's container or batch job if lower.
 std::size_t total_memory();
 
-/// What can be had now without swapping.
+/// The bytes that can be allocated now without swapping.
 std::size_t available_memory();
 
 }  // namespace texwarp::detail::cpu

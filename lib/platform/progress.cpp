@@ -12,7 +12,7 @@ void Progress::report(double done) {
   if (std::this_thread::get_id() != owner_) {
     return;
   }
-  // A job that starts again in tiles does not go backward, and 1 is kept for the end.
+  // Progress never goes backward, even if the job restarts in tiles. Only `finish` reports 1.
   constexpr double nearly_all = 0.999;
   done_ = std::clamp(done, done_, nearly_all);
   if (Clock::now() - reported_ < interval) {

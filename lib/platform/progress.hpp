@@ -19,12 +19,12 @@ class Progress {
   explicit Progress(const std::function<bool(double)>& listener) : listener_(listener) {}
 
   [[nodiscard]] bool is_watched() const { return static_cast<bool>(listener_); }
-  /// From any thread. Throws once the job is cancelled.
+  /// May be called from any thread. Throws once the job is cancelled.
   TEXWARP_API void report(double done);
-  /// Too late to cancel.
+  /// Reports completion. The listener can no longer cancel the job.
   void finish() const;
 
-  /// The image has been uploaded and prefiltered, as far as the host can see.
+  /// Records the time at which the image is uploaded and prefiltered, as far as the host can tell.
   void mark_loaded();
   [[nodiscard]] Clock::duration load_time() const { return loaded_ - start_; }
 
@@ -39,7 +39,8 @@ class Progress {
   std::atomic<bool> cancelled_{false};
 };
 
-/// The threads that some work may use, and the stretch of its job that it is.
+/// How many threads a piece of work may use, and which part of the job's progress it accounts for:
+/// the fractions from `from` to `from + length`.
 struct Threads {
   Threads(int most, Progress* job = nullptr) : count(most), progress(job) {}
 
@@ -48,21 +49,21 @@ struct Threads {
     fewer.count = most < count ? most : count;
     return fewer;
   }
-  /// For the part of the work between two shares of it.
+  /// The same threads, for the part of this work between the fractions `begin` and `end`.
   [[nodiscard]] Threads during(double begin, double end) const {
     Threads part = *this;
     part.from = from + begin * length;
     part.length = (end - begin) * length;
     return part;
   }
-  /// For one of `parts` that are alike.
+  /// The same threads, for part number `part` of `parts` equal parts of this work.
   [[nodiscard]] Threads for_part(long long part, long long parts) const {
     const double share = 1 / static_cast<double>(parts);
     return during(static_cast<double>(part) * share, static_cast<double>(part + 1) * share);
   }
 
   [[nodiscard]] bool are_watched() const { return progress != nullptr && progress->is_watched(); }
-  /// `done` is a share of this work. Throws if the job is cancelled.
+  /// `done` is a fraction of this work. Throws if the job is cancelled.
   void report(double done = 0) const {
     if (are_watched()) {
       progress->report(from + done * length);
@@ -71,7 +72,7 @@ struct Threads {
 
   int count;
   Progress* progress;
-  /// Each loop then starts on the caller alone, and calls on the others only if it takes long.
+  /// If set, each loop starts on the calling thread alone, and uses others only if it proves long.
   bool may_be_brief = false;
   double from = 0;
   double length = 1;

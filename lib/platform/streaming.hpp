@@ -1,4 +1,4 @@
-// Copies that write past the cache.
+// Copies with non-temporal stores, which bypass the cache.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace texwarp::detail {
 
 constexpr Index line_bytes = 64;
 
-/// Also prefetches as many bytes from `later`.
+/// Copies `bytes` bytes, and meanwhile prefetches the same number from `later`.
 inline void stream_bytes(std::byte* to, const std::byte* from, Index bytes,
                          [[maybe_unused]] const std::byte* later) {
   Index done = 0;
@@ -31,7 +31,7 @@ inline void stream_bytes(std::byte* to, const std::byte* from, Index bytes,
   std::memcpy(to + done, from + done, bytes - done);
 }
 
-/// Until then, other threads and devices may not see what was streamed.
+/// Call this after `stream_bytes`. Until then, other threads and devices may not see the data.
 inline void finish_streaming() {
 #if defined(__SSE2__)
   _mm_sfence();

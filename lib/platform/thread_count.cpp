@@ -32,8 +32,8 @@ int allowed_processors() {
 
 int bound() {
   long count = set_bound;
-  // It may be a list, whose first number is for the outermost loop. As in OpenMP, a value that is
-  // no count is passed over.
+  // The variable may hold a list, whose first number is for the outermost loop. As in OpenMP, a
+  // value that is not a positive number is ignored.
   if (const char* text = count == 0 ? std::getenv("OMP_NUM_THREADS") : nullptr) {
     count = std::strtol(text, nullptr, 10);
   }
@@ -43,7 +43,8 @@ int bound() {
 }  // namespace
 
 int available_threads() {
-  // A thread's stack and malloc arena take 72 MiB of addresses. Most must be left for the job.
+  // A thread's stack and malloc arena take 72 MiB of address space. Under `ulimit -v`, most of that
+  // space must be left for the job.
   constexpr rlim_t bytes_a_thread = rlim_t{256} << 20U;
   rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &addresses);

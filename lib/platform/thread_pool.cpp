@@ -17,13 +17,14 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using std::chrono::microseconds;
 
-/// Loops often follow one another, and each may be over in the time that it takes to wake a thread.
+/// How long a waiting thread spins before it sleeps. Loops often follow one another, and a loop may
+/// take less time than waking a thread does.
 constexpr microseconds time_to_linger{400};
-/// The least work that repays calling on a thread that lingers, and on one that sleeps.
+/// The least remaining work that is worth sharing with a spinning thread, and with a sleeping one.
 constexpr microseconds least_to_share{15};
 constexpr microseconds least_to_wake{100};
 
-/// Spins for a moment until `done`. Returns whether it is.
+/// Spins until `done()` is true, for at most `time_to_linger`. Returns whether it became true.
 template <class Done>
 bool spin_until(const Done& done) {
   constexpr int spins_a_turn = 32;
@@ -55,9 +56,10 @@ struct Loop {
   FunctionRef<void(Index, int)> body;
   const Threads& threads;
   Index count;
+  /// The most threads that may work on the loop, the caller included.
   int seats;
   std::atomic<Index> next{0};
-  // The pool's mutex guards changes to the rest.
+  // The members below are changed only under the pool's mutex.
   int seated = 1;
   std::atomic<int> helping{0};
   std::exception_ptr failure{};
@@ -76,7 +78,7 @@ struct Loop {
 /// Never destroyed: its threads may outlive `main`, and a forked child starts a new one.
 class Pool {
  public:
-  /// The caller starts alone, until the rest of the loop is seen to be worth sharing.
+  /// Runs iterations on the calling thread, until timing shows that the rest is worth sharing.
   void start_alone(Loop& loop) const {
     const auto start = Clock::now();
     for (Index done = 1; done <= loop.count; ++done) {
@@ -105,7 +107,7 @@ class Pool {
       acquire(lock);
     }
     while (!finished_.wait_for(lock, Progress::interval, [&] { return loop.helping == 0; })) {
-      // Only this thread can learn that the job is cancelled.
+      // Only this thread calls the progress function, so it must keep polling for a cancellation.
       lock.unlock();
       attempt(loop, lock, [&] { loop.threads.report(); });
     }
@@ -124,7 +126,7 @@ class Pool {
     }
   }
 
-  /// Takes the lock at the end.
+  /// Runs `work`. An exception ends the loop and is stored in it. Returns with `lock` held.
   static void attempt(Loop& loop, std::unique_lock<std::mutex>& lock, FunctionRef<void()> work) {
     std::exception_ptr failure;
     try {

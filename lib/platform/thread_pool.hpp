@@ -1,5 +1,6 @@
-// One persistent pool of threads for the process. It is safe after fork, and for many callers.
-// oneTBB and OpenMP are not: PyTorch's data loaders fork, and a child would hang in either.
+// One persistent pool of threads for the process. It is safe to use after a fork, and from many
+// threads at once. oneTBB and OpenMP are not: PyTorch's data loaders fork, and a child would hang
+// in either.
 #pragma once
 
 #include <texwarp/detail/environment.hpp>
@@ -10,20 +11,20 @@
 
 namespace texwarp::detail {
 
-/// A thread for each processor that this process may use, as far as `ulimit -v` has room for them.
+/// One thread for each processor that this process may use, or fewer if `ulimit -v` lacks room.
 int available_threads();
 
-/// The threads that `parallel_for` uses at most, for a request where 0 means all. They are within
-/// the bound of `set_num_threads`.
+/// The most threads that `parallel_for` uses when `requested` are asked for, where 0 means all. The
+/// result never exceeds the limit given to `set_num_threads`.
 int thread_count(int requested);
 
-/// Calls `body(number, worker)` for each number in [0, count), the caller taking part. `worker` is
-/// below `thread_count(threads.count)`, and no two calls at once share it. The first exception that
-/// `body` throws, or a cancellation, ends the loop and is thrown again here.
+/// Calls `body(number, worker)` for each number in [0, count). The calling thread takes part.
+/// `worker` is below `thread_count(threads.count)`, and differs between concurrent calls. The first
+/// exception from `body`, or a cancellation, ends the loop and is rethrown here.
 TEXWARP_API void parallel_for(Index count, const Threads& threads,
                               FunctionRef<void(Index, int)> body);
 
-/// Goes up in a forked child, which has none of its parent's threads.
+/// A counter that increases in a forked child. A change means that the parent's threads are gone.
 int fork_depth();
 
 }  // namespace texwarp::detail

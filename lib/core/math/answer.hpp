@@ -1,11 +1,12 @@
-// The answer to a query at one output, for both back ends.
+// Evaluates a `Query` at one output, for both back ends.
 #pragma once
 
 #include "core/math/inverse.hpp"
 
 namespace texwarp::detail {
 
-/// A list of points gets positions, and a grid displacements. Coordinates are channels.
+/// Writes the determinant, or else one coordinate per channel: a position if the outputs are a list
+/// of points, and a displacement if they are a grid.
 template <Query::Kind Kind>
 TEXWARP_INLINE void write_answer(const Query& query, const Mapping& mapping, const Array& output,
                                  const Triple<Index>& at) {

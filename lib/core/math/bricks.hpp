@@ -1,5 +1,5 @@
-// The bricks that scattered points are binned by, so that neighbours in their list share cache
-// lines.
+// Divides an image into bricks (small boxes). Sorting scattered points by brick makes neighbours in
+// the list read the same cache lines.
 #pragma once
 
 #include <texwarp/math/mapping.hpp>
@@ -11,7 +11,7 @@ struct Bricks {
   Triple<int> shift;
   Triple<int> count;
 
-  /// The smallest bricks, from 8 samples a side up, of which at most `most` cover the image.
+  /// The smallest bricks, at least 8 samples a side, such that at most `most` cover the image.
   TEXWARP_INLINE static Bricks covering(const Domain& domain, int most) {
     Bricks bricks{{{3, 3, 3}}, {}};
     const auto along = [&](int a) { return ((domain.axis[a].size - 1) >> bricks.shift[a]) + 1; };
@@ -26,7 +26,8 @@ struct Bricks {
 
   [[nodiscard]] TEXWARP_INLINE int total() const { return count[0] * count[1] * count[2]; }
 
-  /// Any position has a brick, and one outside has the brick that it reads.
+  /// The brick index of coordinate `x` on axis `a`. A coordinate outside the image gets the brick
+  /// that it reads, and one that is not finite gets brick 0.
   [[nodiscard]] TEXWARP_INLINE int along(const Axis& axis, int a, double x) const {
     const auto last = static_cast<double>(axis.size - 1);
     if (!(x >= 0 && x <= last)) {
@@ -43,7 +44,7 @@ struct Bricks {
   }
 };
 
-/// The pairs of successive points that are looked at to tell whether they are scattered.
+/// How many pairs of successive points are tested to decide whether a list is scattered.
 constexpr int scatter_probes = 256;
 
 /// Whether the pair numbered `probe` lies in bricks that do not touch.

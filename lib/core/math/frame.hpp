@@ -1,5 +1,5 @@
-// Warps of 2-D images that need no prefilter, read where they lie. With no halo, a pixel whose taps
-// cross the edge folds them one by one.
+// Warps of 2-D images (frames) that need no prefilter, and are read in place. Such an image has no
+// halo, so where a pixel's taps cross the edge, the boundary rule is applied to each tap.
 #pragma once
 
 #include <texwarp/math/task.hpp>
@@ -12,13 +12,13 @@ constexpr int most_frame_channels = 4;
 struct FramePair {
   Array image;
   Array output;
-  /// The homography that starts the chain, from the output's indices.
+  /// The homography at the start of the chain. It is applied to the output's indices.
   double matrix[3][3];
   bool projective;
   Interval inside[2];
   /// The part of `inside` that is within the image.
   Interval quick[2];
-  /// Where the rest of its chain starts, among the task's steps.
+  /// The index in `FrameTask::steps` of the first of this frame's remaining steps.
   int first_step;
 
   [[nodiscard]] TEXWARP_INLINE Position start(double x, double y) const {
@@ -36,18 +36,18 @@ struct FrameTask {
   Boundary boundary[2];
   Outside outside;
   bool always_a_sample;
-  /// The weights sum to 1, so that taps which all read the fill value give it.
+  /// The weights sum to 1, so a pixel whose taps all read the fill value equals the fill value.
   bool blends_to_fill;
   float fill[most_frame_channels];
   double exact_fill[most_frame_channels];
   int width;
   AxisKernel<float> kernel[2];
-  /// As in `QuickAxis`.
+  /// Added to a coordinate before its floor is taken, as in `QuickAxis`.
   double shift[2];
-  /// The rest of the chains, which have one length.
+  /// The steps that follow each frame's homography. Every frame has `step_count` of them.
   const MapStep* steps;
   int step_count;
-  /// In place of the chain, if it is only a pixel map in float32.
+  /// If the chain is only a pixel map in float32, its x and y arrays, which replace the chain.
   Array map[2];
 
   [[nodiscard]] TEXWARP_INLINE Position position(const FramePair& frame, int x, int y) const {
@@ -75,7 +75,7 @@ struct FrameTask {
   }
 };
 
-/// Where the taps of a pixel start, on the lattice.
+/// The lattice index of a pixel's first tap, and the fractions that determine its weights.
 struct FrameCell {
   Verdict verdict;
   int x;
@@ -84,7 +84,7 @@ struct FrameCell {
   float fraction_y;
 };
 
-/// Applies the outside rule and folds, for any position.
+/// Finds the cell of any position, applying the outside rule and the boundary.
 TEXWARP_OUTLINE FrameCell place_in_frame(const FrameTask& task, const FramePair& frame, double x,
                                          double y) {
   const Domain domain = task.domain(frame);
@@ -123,7 +123,8 @@ TEXWARP_OUTLINE int sample_past_edge(int size, Boundary boundary, int lattice) {
   return static_cast<int>(Axis{size, boundary}.sample_at(lattice));
 }
 
-/// Sums the taps one by one, for each channel. A tap with no weight leaves out a non-finite sample.
+/// Adds the taps to `sum` one by one, for each channel. Where a fraction is 0 it skips the taps of
+/// weight 0, so that a non-finite sample under one does not spoil the sum.
 template <class E, int Width>
 TEXWARP_INLINE void sum_frame_taps(const FrameTask& task, const FramePair& frame,
                                    const FrameCell& cell, const float (&weight)[2][Width],
@@ -143,7 +144,7 @@ TEXWARP_INLINE void sum_frame_taps(const FrameTask& task, const FramePair& frame
   const auto counts = [&](int a, int k, float w, float fraction) {
     return k >= task.kernel[a].begin && k < task.kernel[a].end && (w != 0 || fraction != 0);
   };
-  // -1 reads the fill value, and -2 nothing.
+  // A column of -1 stands for the fill value, and -2 for a tap that is skipped.
   int column[Width];
   TEXWARP_UNROLL
   for (int i = 0; i < Width; ++i) {

@@ -1,4 +1,4 @@
-// An image that needs no prefilter, read where it lies in place of coefficients.
+// Lets samplers read an image that needs no prefilter directly, as if it were stored coefficients.
 #pragma once
 
 #include <texwarp/math/discrete_sampler.hpp>
@@ -10,13 +10,13 @@ struct ImageTexels {
   Triple<Axis> axis;
   FillValues fill;
 
-  /// Of lattice index `i` on axis `a`; or `fill_offset`.
+  /// The element offset of lattice index `i` on axis `a`, or `fill_offset` for the fill value.
   [[nodiscard]] TEXWARP_INLINE Index offset(int a, Index i) const {
     const Index sample = axis[a].sample_at(i);
     return sample < 0 ? fill_offset : sample * image.stride[a];
   }
 
-  /// The entry that coefficients would have at `at`. The image lies `start` elements further on.
+  /// The value that stored coefficients would have at `at`. `start` is added to the element offset.
   template <class T>
   [[nodiscard]] TEXWARP_INLINE T load(const Triple<Index>& at, Index channel,
                                       Index start = 0) const {
@@ -30,7 +30,7 @@ struct ImageTexels {
   }
 };
 
-/// As `Sampling`.
+/// The counterpart of `Sampling` for an image that is read in place.
 struct ImageSampling {
   SplineTask<float> task;
   ImageTexels texels;

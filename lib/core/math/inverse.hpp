@@ -5,7 +5,7 @@
 
 namespace texwarp::detail {
 
-/// Of the entry in that row and column.
+/// The cofactor of the entry at `row` and `column`.
 TEXWARP_INLINE double cofactor(const AffineMap& map, int row, int column) {
   const double* a = map.m[(row + 1) % 3];
   const double* b = map.m[(row + 2) % 3];
@@ -17,7 +17,7 @@ TEXWARP_INLINE double determinant_of(const AffineMap& map) {
   return row[0] * cofactor(map, 0, 0) + row[1] * cofactor(map, 0, 1) + row[2] * cofactor(map, 0, 2);
 }
 
-/// Not finite for a singular map.
+/// The result is not finite if `map` is singular.
 TEXWARP_INLINE AffineMap inverse_of(const AffineMap& map) {
   const double scale = 1 / determinant_of(map);
   AffineMap inverse{};
@@ -35,7 +35,7 @@ TEXWARP_INLINE AffineMap linear_part(AffineMap map) {
   return map;
 }
 
-/// A homography takes p to `moved` where this map takes p to zero.
+/// The affine map that is zero at exactly the point that the homography `step` takes to `moved`.
 TEXWARP_INLINE AffineMap projective_equations(const MapStep& step, const Triple<double>& moved,
                                               int rank) {
   AffineMap map{};
@@ -48,7 +48,7 @@ TEXWARP_INLINE AffineMap projective_equations(const MapStep& step, const Triple<
 }
 
 /// A displacement field, a deformation or a coordinate map, as a function of its own indices. Past
-/// the samples that it has, the field is continued by its edge, so that the function has no jump.
+/// its edges the field keeps its edge values, so that the function is continuous.
 class FieldFunction {
  public:
   TEXWARP_INLINE explicit FieldFunction(const MapStep& step)
@@ -63,13 +63,14 @@ class FieldFunction {
     if (!reaches(x)) {
       return displaces_ ? 1 : not_a_number<double>();
     }
-    // For a linear field this is well past the rounding of a grid that is meant to be the same.
+    // The step of the finite differences. For a linear field, it far exceeds the rounding error
+    // between two grids that are meant to coincide.
     const double reach = taps_ == 2 ? 0.02 : 1e-5;
     return determinant_of(slopes(clamped(x), reach)) * determinant_of(step_.before);
   }
 
-  /// By Newton's method. A step is halved until the next one is shorter, and the slopes are kept
-  /// for as long as the steps shrink quickly.
+  /// Finds the point that maps to `target`, by a damped Newton's method. A step is halved until the
+  /// step after it is shorter. The Jacobian is reused for as long as the steps shrink quickly.
   [[nodiscard]] TEXWARP_INLINE Triple<double> inverse(const Triple<double>& target) const {
     constexpr int most_trials = 200;
     constexpr int trials_a_start = 40;
@@ -98,7 +99,7 @@ class FieldFunction {
       const Triple<double> next = sum(x, share, step);
       const Triple<double> further = correction(next, target, back);
       const double rest = largest(allowed(next, further));
-      // The shortest step is taken anyway, which gets it past a kink.
+      // A step that has been halved enough is accepted anyway, to get past a kink in the field.
       if (rest < length * (1 - share / 4) || (share < 0.1 && is_finite(rest))) {
         x = next;
         whole = further;
@@ -122,7 +123,7 @@ class FieldFunction {
                                            const Triple<double>& b) {
     return {{a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]}};
   }
-  /// NaN if any is.
+  /// The largest magnitude of a component, or NaN if any component is not finite.
   static TEXWARP_INLINE double largest(const Triple<double>& v) {
     return max_of(max_of(abs_of(v[0]), abs_of(v[1])), abs_of(v[2])) + 0 * (v[0] + v[1] + v[2]);
   }
@@ -148,7 +149,7 @@ class FieldFunction {
     return x;
   }
 
-  /// A coordinate map is flat past its samples, so the search stays within them.
+  /// Limits `step` so that it stays within a coordinate map, which has no slope past its edges.
   [[nodiscard]] TEXWARP_INLINE Triple<double> allowed(const Triple<double>& x,
                                                       const Triple<double>& step) const {
     return displaces_ || !is_finite(largest(step)) ? step : sum(clamped(sum(x, 1, step)), -1, x);
@@ -166,7 +167,7 @@ class FieldFunction {
     Triple<double> value;
   };
 
-  /// The field at `distance` from `x` along an axis, or at `x` if it has no value there.
+  /// The field's value at `distance` from `x` along `axis`, or at `x` if that value is not finite.
   [[nodiscard]] TEXWARP_INLINE Probe probe(const Triple<double>& x, int axis,
                                            double distance) const {
     Triple<double> there = x;
@@ -176,7 +177,7 @@ class FieldFunction {
                                      : Probe{clamped(x)[axis], field_at(x)};
   }
 
-  /// By differences over `reach` on each side.
+  /// The Jacobian at `x`, by central differences over `reach` samples on each side.
   [[nodiscard]] TEXWARP_INLINE AffineMap slopes(const Triple<double>& x, double reach) const {
     AffineMap map{};
     TEXWARP_NO_UNROLL
@@ -185,7 +186,7 @@ class FieldFunction {
       const Probe high = a < rank_ ? probe(x, a, reach) : Probe{};
       const double run = high.coordinate - low.coordinate;
       for (int r = 0; r < max_rank; ++r) {
-        // A map of one slice says nothing of the way across it, and is taken to keep that.
+        // A map of one slice has no slope across the slice, so the identity is assumed there.
         const bool keeps = displaces_ || !(run > 0);
         map.m[r][a] =
             (high.value[r] - low.value[r]) / (run > 0 ? run : 1) + (keeps ? to_point_.m[r][a] : 0);
@@ -194,7 +195,8 @@ class FieldFunction {
     return map;
   }
 
-  /// Where a displacement folds or has no slope, the plain fixed-point iteration takes over.
+  /// The inverse Jacobian. Where a displacement folds over or is singular, it returns the matrix
+  /// that turns Newton's method into plain fixed-point iteration.
   [[nodiscard]] TEXWARP_INLINE AffineMap inverse_slopes(const Triple<double>& x,
                                                         double reach) const {
     const AffineMap map = slopes(x, reach);
@@ -202,7 +204,7 @@ class FieldFunction {
     return linear_part(is_usable || !displaces_ ? inverse_of(map) : step_.before);
   }
 
-  /// Newton's method can be caught beside a fold. Short fixed-point steps go through it.
+  /// Newton's method can get stuck beside a fold. This takes short fixed-point steps to cross it.
   [[nodiscard]] TEXWARP_INLINE Triple<double> drifted(Triple<double> x,
                                                       const Triple<double>& target) const {
     constexpr int steps = 48;
@@ -226,7 +228,8 @@ class FieldFunction {
   AffineMap to_point_;
 };
 
-/// From slice number `slice` to the next, where the first and the last gap continue.
+/// The gap between slices that holds the fractional slice number `slice`. The first and last gaps
+/// extend past the ends.
 struct SliceGap {
   double first;
   double length;
@@ -240,7 +243,7 @@ struct SliceGap {
   }
 };
 
-// These two take the kinds of step that a `Transform` has in public.
+// These two functions handle only the kinds of step that the public `Transform` offers.
 
 TEXWARP_INLINE Triple<double> inverse_position(const Mapping& mapping, int rank, Triple<double> p) {
   for (int s = mapping.step_count - 1; s >= 0; --s) {

@@ -13,27 +13,27 @@ struct Pass {
   Index outputs;
   double scale;
   double offset;
-  /// The factor that a stretched kernel grows by, the sigma of a Gaussian, or an area's width.
+  /// The stretch factor of a stretched kernel, the sigma of a Gaussian, or the width of an area.
   double spread;
-  /// Rows of the table.
+  /// The taps per output, which is the number of rows in the table.
   int taps;
-  /// The stored entries that the taps touch. The table counts from `begin`.
+  /// The range of stored entries that the taps read. The table's indices are relative to `begin`.
   Index begin;
   Index count;
-  /// Taps past the image's ends have no weight.
+  /// If set, taps past the image's ends get no weight.
   bool cuts;
 
   [[nodiscard]] TEXWARP_INLINE double position(Index o) const {
     return scale * static_cast<double>(o) + offset;
   }
 
-  /// How much of the sample at `distance` from an area's middle lies within it.
+  /// How much of a sample's cell lies within an area whose middle is `distance` from the sample.
   [[nodiscard]] TEXWARP_INLINE double covered(double distance) const {
     const double overlap = min_of(distance + 0.5, spread / 2) - max_of(distance - 0.5, -spread / 2);
     return overlap > tie_tolerance * spread ? overlap : 0;
   }
 
-  /// Of the area around `x`.
+  /// Whether the area centred on `x` overlaps the image.
   [[nodiscard]] TEXWARP_INLINE bool meets_image(double x) const {
     const double middle = static_cast<double>(axis.size - 1) / 2;
     return abs_of(x - middle) < middle + 0.5 + spread * (0.5 - 4 * tie_tolerance);
@@ -69,7 +69,7 @@ class PassTaps {
         x_(pass.position(o)),
         cell_(lattice_cell(x_, pass.axis, kernel, width, tolerance)) {}
 
-  /// Otherwise the weights must be divided by their sum.
+  /// Whether the kernel is used unchanged. If not, the weights must be divided by their sum.
   [[nodiscard]] TEXWARP_INLINE bool is_plain() const { return pass_.shape == Pass::Shape::kernel; }
 
   /// The lattice index of tap 0.
@@ -80,11 +80,11 @@ class PassTaps {
   [[nodiscard]] TEXWARP_INLINE T weight(int k) const {
     if (is_plain()) {
       const T weight = kernel_.weight(kernel_.begin + k, cell_.fraction);
-      // Rounding must not cut a tap loose from a non-finite sample.
+      // A weight that merely rounded to 0 must still let a non-finite sample reach the output.
       return weight == 0 && cell_.fraction != 0 ? static_cast<T>(1e-30) : weight;
     }
     const double distance = k - before() - (x_ - floor_of(x_));
-    // A cell that misses the image altogether takes what the boundary gives.
+    // An area that misses the image altogether is not cut, and reads what the boundary gives.
     if (pass_.cuts && pass_.meets_image(x_) &&
         (first() + k < 0 || first() + k >= pass_.axis.size)) {
       return 0;

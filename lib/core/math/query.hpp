@@ -9,7 +9,7 @@ struct Query {
   enum class Kind { position, inverse, determinant };
   Kind kind;
   int rank;
-  /// From the output's indices to points, unless the mapping has a list of those.
+  /// Maps the output's indices to points. It is not used if the mapping has a list of points.
   AffineMap grid;
 };
 

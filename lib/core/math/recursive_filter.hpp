@@ -1,5 +1,6 @@
-// The B-spline prefilter. It forgets its start within a few samples, so any window of a line can
-// be filtered alone once it has that many more samples on each side.
+// The B-spline prefilter. It is recursive, but a sample's influence falls below rounding error
+// within a fixed distance, the horizon. So any window of a line can be filtered alone, given that
+// many more samples on each side.
 #pragma once
 
 #include <texwarp/math/scalar.hpp>
@@ -13,8 +14,9 @@ struct Poles {
   int horizon;
 };
 
-/// One pole, forward and back, with gain 1 for a constant. `V` is `T` or a vector of lines.
-/// Each direction starts as if the line went on at its end value.
+/// Applies one pole forward and then backward, with a gain of 1 for a constant signal. `V` is `T`,
+/// or a vector with one line per lane. Each direction starts as if the line continued with its end
+/// value. The last entry is left unfinished, so it must lie in the horizon.
 template <class V, class T>
 TEXWARP_INLINE void filter_pole(V* line, int length, T pole) {
   const T steady = 1 / (1 - pole);

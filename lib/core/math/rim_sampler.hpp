@@ -1,4 +1,4 @@
-// The rim of a 2-D image that is drawn over its output, as OpenCV 5 draws it under a transparent
+// Blends the rim of a 2-D image into the existing output, as OpenCV 5 does with a transparent
 // border: a tap outside the image reads the output pixel that is about to be replaced.
 #pragma once
 
@@ -6,11 +6,11 @@
 
 namespace texwarp::detail {
 
-/// In samples. The rim reaches this far into what the usual samplers write, so that no rounding
-/// leaves a gap. There its taps outside the image have next to no weight.
+/// How far, in samples, the rim overlaps the area that the usual samplers write, so that rounding
+/// leaves no gap between them. In the overlap, taps outside the image have negligible weight.
 constexpr double rim_overlap = 1e-7;
 
-/// The linear kernel for 2 taps, and for 4 cubic convolution with a = -0.75.
+/// The weight of the linear kernel for 2 taps, or of cubic convolution with a = -0.75 for 4.
 TEXWARP_INLINE double rim_weight(int taps, double distance) {
   const double d = abs_of(distance);
   if (taps == 2) {
@@ -53,7 +53,7 @@ TEXWARP_INLINE void blend_rim(const DiscreteTask& task, const E* samples, Index 
       const double weight =
           rim_weight(task.taps, p[0] - cell[0] - x) * rim_weight(task.taps, p[1] - cell[1] - y);
       const Index from = tap_offset(task, 0, column + x) + tap_offset(task, 1, row + y);
-      // A NaN spoils only the outputs that give it weight.
+      // Skips taps of weight 0, so that a NaN spoils only the outputs that depend on it.
       sum += weight == 0 ? 0 : weight * convert<double>(is_fill(from) ? beneath : image[from]);
     }
     static_cast<E*>(output.data)[to] = Finish<double>{false, Rounding::nearest, 0, 0, 0}.to<E>(sum);

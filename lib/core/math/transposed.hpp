@@ -1,5 +1,5 @@
-// The general forms of what runs backward through a sampler: the scatter of an output's value to
-// its taps, and the gradient at its position.
+// The general (unoptimised) backward passes of a sampler: scattering an output's value to its taps,
+// and the gradient with respect to an output's position.
 #pragma once
 
 #include <texwarp/math/gaussian_sampler.hpp>
@@ -7,7 +7,8 @@
 
 namespace texwarp::detail {
 
-/// The task's axes are those of the sums, and its writer's array holds the values.
+/// The axes of `task` describe the sums that are scattered to. Its writer's array holds the values
+/// that are scattered.
 template <class T>
 struct ScatterTask {
   SplineTask<T> task;
@@ -15,7 +16,7 @@ struct ScatterTask {
   bool is_gaussian;
   Triple<GaussianShape> gaussian;
 
-  /// Calls `visit(footprint)`, unless the outside rule takes the output.
+  /// Calls `visit(footprint)`, unless the outside rule fills or keeps the output.
   template <class Visit>
   TEXWARP_INLINE void with_footprint(const Triple<Index>& at, int item, const Visit& visit) const {
     Triple<double> p = task.position(at, item);
@@ -25,8 +26,8 @@ struct ScatterTask {
     }
   }
 
-  /// Calls `add(offset, weight)` for each tap that has weight. The sums of the footprint's level
-  /// are dense.
+  /// Calls `add(offset, weight)` for each tap with a non-zero weight. `offset` indexes a dense
+  /// array of sums for the footprint's pyramid level.
   template <class Add>
   TEXWARP_INLINE void for_each_tap(const Footprint& footprint, const Add& add) const {
     const Triple<Axis>& axis =
@@ -59,13 +60,13 @@ struct ScatterTask {
   }
 };
 
-/// Where the gradients at the outputs' positions go, a channel for each axis.
+/// The array that receives the gradients with respect to positions, with one channel per axis.
 struct PositionGradients {
   Array array;
   Index item_stride;
-  /// Multiplies each axis's.
+  /// A factor for the gradient along each axis.
   Triple<double> scale;
-  /// As in PyTorch's padding modes, it is 0 on an axis's first and last samples.
+  /// If set, the gradient is 0 on an axis's first and last samples, as in PyTorch's padding modes.
   bool flat_ends;
 
   [[nodiscard]] TEXWARP_INLINE Index offset(const Triple<Index>& at, int item, int a) const {
@@ -76,7 +77,8 @@ struct PositionGradients {
   }
 };
 
-/// Of the sum of an output's channels, each times its value in the writer's array.
+/// Writes the gradient, with respect to an output's position, of a weighted sum of its channels.
+/// The weights are that output's values in the writer's array.
 template <class T, class Texels>
 TEXWARP_INLINE void write_position_gradient(const SplineTask<T>& task, const Texels& texels,
                                             const PositionGradients& to, const Triple<Index>& at,
@@ -97,12 +99,12 @@ TEXWARP_INLINE void write_position_gradient(const SplineTask<T>& task, const Tex
   }
 }
 
-/// What the prefilter's transpose does to the ends of a line of sums.
+/// The corrections that the prefilter's transpose makes to the ends of a line of sums.
 enum class Mending {
-  /// Under `mirror` the filter is symmetric but for its two end samples, which count half.
+  /// Under `mirror` the filter's matrix is symmetric, except that the two end samples count half.
   doubled,
   halved,
-  /// Under `clamp` the halo is made of the end samples.
+  /// Under `clamp` the halo repeats the end samples, so its sums are added to theirs.
   gathered,
 };
 

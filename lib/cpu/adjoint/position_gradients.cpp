@@ -1,5 +1,5 @@
-// The gradient at each output's position. On each axis it is a sum of the quick sampler's, with the
-// derivative of that axis's kernel.
+// The gradient with respect to each output's position. Its component along an axis is computed by
+// the gather sampler, with that axis's kernel replaced by its derivative.
 #include "cpu/grid/gather.hpp"
 #include "cpu/grid/look_ahead.hpp"
 #include "cpu/prefilter/stored.hpp"
@@ -69,7 +69,7 @@ class GradientSampler {
   }
 
  private:
-  /// The outputs for which mirrors change the sign of the slope along axis `a`.
+  /// The outputs whose derivative along axis `a` changes sign because they lie in a mirror image.
   [[nodiscard]] RunMask turned(const Cells<T>& cells, int a) const {
     RunMask odd = 0;
     for (int b = 0; b < std::ssize(slopes_); ++b) {
@@ -87,8 +87,9 @@ class GradientSampler {
 std::string_view run(const Request& request, const Queue& queue) {
   return with_coefficients(request, queue, [&]<class T>(const Sampling<T>& sampling) {
     const GradientSampler<T> sampler(sampling, request);
-    for_each_run(request.output.size, sampling.threads,
-                 [&](const Triple<Index>& first, int count) { sampler.sample({first, count}); });
+    for_each_run(request.output.size, sampling.threads, [&](const Triple<Index>& first, int count) {
+      sampler.sample({first, count});
+    });
   });
 }
 

@@ -1,5 +1,5 @@
-// A thread owns some channels, or a slab of the sums along their last axis. It walks all the
-// outputs that may reach there, in one fixed order.
+// The adjoint's scatter, without atomics. Each thread owns some channels, or a slab of the sums
+// along their last axis. It visits, in a fixed order, all the outputs whose taps may land there.
 #include <algorithm>
 #include <array>
 
@@ -14,14 +14,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
-/// What one thread owns: channels, and slab `number` of `slabs` in each.
+/// The part of the sums that one thread owns: slab `number` of `slabs`, in a range of channels.
 struct Share {
   Index first_channel;
   Index end_channel;
   Index number;
   Index slabs;
 
-  /// Of `count` entries along the last axis.
+  /// The slab's bounds, if the last axis has `count` entries.
   [[nodiscard]] Index begin(Index count) const { return count * number / slabs; }
   [[nodiscard]] Index end(Index count) const { return count * (number + 1) / slabs; }
 };
@@ -58,7 +58,7 @@ class Scatterer {
     }
   }
 
-  /// For 2 or 3 axes.
+  /// The fast version of `run_generally`, for rank 2 or 3.
   template <int Width>
   void run(const OutputRun& run) const {
     Positions positions;
@@ -73,7 +73,8 @@ class Scatterer {
           {values.offset(run.first) + channel * values.channel_stride, values.stride[0], run.count},
           value);
       double* sums = static_cast<double*>(sums_[0].data) + channel * sums_[0].channel_stride;
-      // Neighbours overlap, and a load must wait for a store that it only partly meets.
+      // Takes outputs `Width` apart. The taps of neighbours overlap, and a load stalls if it partly
+      // overlaps a recent store.
       for (int phase = 0; phase < Width; ++phase) {
         for (int i = phase; i < run.count; i += Width) {
           if ((placed >> i & 1U) != 0 && is_finite(value[i])) {
@@ -89,12 +90,12 @@ class Scatterer {
  private:
   template <int Width>
   struct Taps {
-    /// On the lattice.
+    /// The lattice index of each output's first tap.
     Index first[max_rank][run_length];
     HWY_ALIGN_MAX double weight[max_rank][Width][run_length];
   };
 
-  /// Returns the outputs that are inside.
+  /// Computes the run's taps and weights. Returns the outputs that are inside.
   template <int Width>
   RunMask place(const OutputRun& run, Positions& positions, Taps<Width>& taps) const {
     RunMask inside = 0;
@@ -203,7 +204,7 @@ Range entries_reached(const SplineTask<double>& task, const OutputRun& run) {
       task.domain.outside == Outside::nearest) {
     return {0, top};
   }
-  // A mirror image lies as far within an end as the taps lie past it.
+  // Under a mirroring boundary, taps past an end land the same distance inside it.
   return {std::min(low, is_periodic(axis.boundary) ? 2 * top - high : top),
           std::max(high, is_periodic(axis.boundary) ? -low : 0)};
 }
@@ -257,7 +258,7 @@ HWY_EXPORT(scatter_all);
 void scatter_values(const ScatterTask<double>& scatter, std::span<const Array> sums,
                     const Threads& threads) {
   Threads eager = threads;
-  // There is one part a thread, so none can be timed first.
+  // There is only one part per thread, so the caller cannot afford to time one alone first.
   eager.may_be_brief = false;
   HWY_DYNAMIC_DISPATCH(scatter_all)(scatter, sums, eager);
 }

@@ -1,4 +1,5 @@
-// The transpose of a pass. Its table is turned round, so that each sum lists its own terms.
+// The transpose of one separable pass. The table of taps is transposed first, so that each sum can
+// gather its own terms.
 #include <numeric>
 
 #include "cpu/adjoint/steps.hpp"
@@ -10,7 +11,7 @@ namespace {
 
 template <class T>
 struct Terms {
-  /// Those of entry j are [start[j], start[j + 1]).
+  /// The terms of entry j are at [start[j], start[j + 1]), as in a sparse matrix in CSR format.
   std::vector<Index> start;
   std::vector<Index> output;
   std::vector<T> weight;
@@ -34,7 +35,7 @@ struct Terms {
   }
 };
 
-/// Along x. The sums are in double, since one may take a whole row.
+/// The transposed pass along x. It sums in double, since one sum may cover a whole row.
 template <class T, class E>
 void sum_along(const Terms<T>& terms, const E* row, Index stride, Index first, Index count,
                T* values) {

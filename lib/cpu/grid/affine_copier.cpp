@@ -9,7 +9,7 @@
 namespace texwarp::detail::cpu {
 namespace {
 
-/// Over a run the steps then drift by 2e-11, which is well within the tolerance of a tie.
+/// With this many bits, positions drift by 2e-11 over a run, well within the tolerance for ties.
 constexpr int fraction_bits = 44;
 constexpr double unit = Index{1} << fraction_bits;
 constexpr double farthest = 0x1p17;
@@ -18,7 +18,7 @@ Index fixed(double x) {
   return static_cast<Index>(std::clamp(x, -farthest, farthest) * unit + std::copysign(0.5, x));
 }
 
-/// The first `i` from 0 to `count` with `start + i * step >= bound`, for a step above 0.
+/// The first `i` below `count` with `start + i * step >= bound`, or else `count`. `step` is >= 0.
 int first_reaching(Index start, Index step, Index bound, int count) {
   if (start >= bound || start + (count - 1) * step < bound) {
     return start >= bound ? 0 : count;
@@ -61,7 +61,7 @@ void AffineCopier::run_as(const Triple<Index>& at, int count,
     const double* m = frame_.matrix[a];
     const double x = m[0] * static_cast<double>(at[0]) + (m[1] * static_cast<double>(at[1]) + m[2]);
     start[a] = fixed(x + (0.5 + tie_tolerance));
-    // A falling coordinate is a rising one with its sign changed.
+    // A decreasing coordinate is negated, so that the search sees an increasing one.
     const Index sign = step_[a] < 0 ? -1 : 1;
     const auto reaching = [&](Index bound) {
       return first_reaching(sign * start[a], sign * step_[a], bound, count);

@@ -1,5 +1,5 @@
-// The nearest kernel on an affine grid. Along a row the pixels that lie in the image are
-// consecutive, so they are copied with no test of their own.
+// The nearest kernel on an affine 2-D grid. In each output row, the pixels that fall in the image
+// are consecutive, so they are copied without a bounds check for each.
 #pragma once
 
 #include "core/math/frame.hpp"
@@ -11,13 +11,13 @@ class AffineCopier {
  public:
   static constexpr int longest = 512;
 
-  /// Whether the grid's positions fit the fixed point that it counts in.
+  /// Whether the grid's positions fit in the fixed-point format that this class uses.
   static bool suits(const FramePair& frame);
 
   /// `fill` is a pixel of the frame's type.
   AffineCopier(const FrameTask& task, const FramePair& frame, const void* fill);
 
-  /// Calls `others(begin, end)` for the parts of the run that it leaves.
+  /// Writes a run of outputs. Calls `others(begin, end)` for each part that it leaves unwritten.
   void run(const Triple<Index>& at, int count, FunctionRef<void(int, int)> others) const;
 
  private:
@@ -26,9 +26,10 @@ class AffineCopier {
 
   const FramePair& frame_;
   const void* fill_;
-  /// All the pixels that are not in the image take the fill value.
+  /// Whether every output that falls off the image takes the fill value.
   bool fills_rest_ = true;
-  /// In fixed point, the coordinates plus a half that give a sample; and their steps along a row.
+  /// In fixed point, for each axis: the range of (coordinate + 0.5) that selects a sample, and the
+  /// coordinate's step along an output row.
   Index low_[2];
   Index high_[2];
   Index step_[2];

@@ -1,4 +1,4 @@
-// The kernels that read the samples themselves. Nearest copies a run of them at a time.
+// The paths for kernels that read samples instead of coefficients: nearest, labels and Gaussians.
 #include <cstring>
 
 #include "core/arrays.hpp"
@@ -14,7 +14,7 @@ namespace {
 
 template <class E, Method Kind>
 void sample_run(const DiscreteTask& shared, Index /*ahead*/, const OutputRun& run) {
-  // A copy, because a store of bytes might otherwise change the task, for all the compiler knows.
+  // Copied, or the compiler would have to assume that each store of a byte may change the task.
   const DiscreteTask task = shared;
   Positions positions;
   find_positions(task.mapping, run, positions);
@@ -25,7 +25,7 @@ void sample_run(const DiscreteTask& shared, Index /*ahead*/, const OutputRun& ru
   }
 }
 
-/// `label` on one channel, into the image's own type.
+/// The `label` kernel on one channel, for an output of the image's own type.
 template <class E>
 void vote_run(const DiscreteTask& task, Index ahead, const OutputRun& run) {
   Positions positions;
@@ -44,7 +44,7 @@ void copy_samples(const std::byte* image, const std::int64_t* offsets, int count
   }
 }
 
-/// An output of another type gets its values by way of double.
+/// The nearest kernel. If the output has another type, values are converted through double.
 template <Index Bytes>
 void copy_run(const DiscreteTask& task, Index ahead, const OutputRun& run) {
   const Array& output = task.writer.array;
@@ -88,7 +88,7 @@ void run_discrete(const DiscreteTask& task, const Threads& threads) {
                                           : &sample_run<E, Method::gaussian>;
     }
     if constexpr (Element<E>::is_integer && sizeof(E) == sizeof(double)) {
-      // A double would round these.
+      // `copy_run` converts through double, which would round 64-bit integers.
       if (task.writer.array.type != task.image.type) {
         return &sample_run<E, Method::nearest>;
       }

@@ -1,5 +1,5 @@
 // Warps a frame with the nearest kernel, which copies whole pixels bit for bit.
-// Highway's guard, which lets a header in again for each instruction set.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_FRAME_COPIER) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_FRAME_COPIER
 #undef TEXWARP_CPU_FRAME_COPIER
@@ -18,8 +18,8 @@ namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
 using Offsets = std::vector<std::int64_t>;
 
-/// The offset of the nearest sample for each output along axis `a`. Empty if that depends on the
-/// other axis too, or if any output takes no sample.
+/// The offset of the nearest sample for each output along axis `a`. Returns an empty list if the
+/// offset also depends on the other axis, or if any output does not read a sample.
 inline Offsets aligned_offsets(const FrameTask& task, const FramePair& frame, int a) {
   if (!affine_of(task, frame) || frame.matrix[a][1 - a] != 0) {
     return {};

@@ -1,5 +1,5 @@
-// Where the pixels of a run of a frame's output lie in its image.
-// Highway's guard, which lets a header in again for each instruction set.
+// Computes the positions in the image for a run of pixels of a 2-D warp.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_FRAME_RUNS) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_FRAME_RUNS
 #undef TEXWARP_CPU_FRAME_RUNS
@@ -23,7 +23,7 @@ namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
 using Doubles = hn::CappedTag<double, 8>;
 
-/// Calls `visit(first, count)` for each stretch of consecutive pixels.
+/// Calls `visit(first, count)` for each stretch of consecutive set bits in `pixels`.
 template <class Visit>
 HWY_INLINE void for_each_stretch(RunMask pixels, const Visit& visit) {
   while (pixels != 0) {
@@ -38,13 +38,13 @@ struct Pixels {
   int x;
   int y;
   int count;
-  /// All their taps are in the image.
+  /// The pixels whose taps can all be loaded directly from the image.
   RunMask within;
-  /// They take the fill value, or stay as they are, whatever the image holds.
+  /// The pixels that take the fill value, and those left unchanged, whatever the image holds.
   RunMask filled;
   RunMask kept;
   HWY_ALIGN_MAX double position[2][run_length];
-  /// Of the first tap, in elements; 0 unless the pixel is `within`.
+  /// The offset of each pixel's first tap, in elements. It is 0 unless the pixel is `within`.
   HWY_ALIGN_MAX std::int64_t offset[run_length];
   HWY_ALIGN_MAX float fraction[2][run_length];
 
@@ -56,7 +56,7 @@ struct Pixels {
 template <class E, Index Stride = 0>
 HWY_NOINLINE void read_map_as(const Array& map, const Pixels& run, double* __restrict out) {
   if constexpr (Stride == 0) {
-    // Only a stride that is known is vectorised.
+    // The compiler vectorises the loop only if the stride is a compile-time constant.
     if (map.stride[0] == 1 || map.stride[0] == 2) {
       return (map.stride[0] == 1 ? read_map_as<E, 1> : read_map_as<E, 2>)(map, run, out);
     }
@@ -136,12 +136,12 @@ inline void bend_by_fisheye(const double* k, Pixels& run) {
   });
 }
 
-/// The vector form of `to_cartesian`, for a run that keeps one angle.
+/// The vector form of `to_cartesian`, for a run whose pixels all have the same angle.
 inline void follow_ray(bool logarithmic, Pixels& run) {
   const Doubles d;
   const Triple<double> unit = to_cartesian(1, run.position[1][0], false);
   move_vectors(run, [&](auto& x, auto& y) {
-    // Highway's Exp ends at 706, which is far outside any image.
+    // Highway's Exp is valid only up to 706, and e^700 is already far outside any image.
     const auto radius =
         logarithmic ? hn::Sub(hn::Exp(d, hn::Min(x, hn::Set(d, 700))), hn::Set(d, 1)) : x;
     x = hn::Mul(radius, hn::Set(d, unit[0]));
@@ -162,7 +162,7 @@ inline void unroll_circles(bool logarithmic, Pixels& run) {
   });
 }
 
-/// As `apply_steps`, with a loop for each of the kinds that can be vectorised.
+/// Applies one step to a run, as `apply_steps` does. The kinds that allow it are vectorised.
 inline void take_step(const MapStep& step, Pixels& run) {
   if (step.kind == MapStep::Kind::pixel_map) {
     read_pixel_maps(step, run);
@@ -195,7 +195,7 @@ inline void take_step(const MapStep& step, Pixels& run) {
   });
 }
 
-/// Nothing unless that is the whole chain.
+/// The frame's transform as an affine map, or nothing if it is not purely affine.
 inline std::optional<AffineMap> affine_of(const FrameTask& task, const FramePair& frame) {
   if (task.step_count > 0 || task.map[0].data != nullptr || frame.projective) {
     return std::nullopt;

@@ -1,4 +1,4 @@
-// Warps an interleaved 2-D frame where it lies, a run of pixels at a time.
+// The path `in place`: warps an interleaved 2-D image without copying it, one run at a time.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -23,7 +23,7 @@ HWY_NOINLINE void store_values(const float* values, Index count, E* out) {
       count, [&](auto d, Index i) { store_lanes(hn::LoadU(d, values + i), d, out + i); });
 }
 
-/// Rounds as a lane of `hn::MulAdd` does.
+/// A scalar multiply-add that rounds exactly as `hn::MulAdd` does.
 HWY_INLINE float mul_add(float a, float b, float c) {
   return HWY_NATIVE_FMA != 0 ? std::fma(a, b, c) : a * b + c;
 }
@@ -33,7 +33,8 @@ class BlendedRun {
  public:
   using RowTag = hn::CappedTag<float, (Width > 2 ? 16 : 8)>;
 
-  /// With one channel and few taps, a row of taps would leave most of a vector empty.
+  /// Whether each lane holds a pixel instead of a tap. With one channel and few taps, a row of taps
+  /// would leave most of a vector empty.
   static constexpr bool has_pixel_a_lane(int channels) { return Width <= 4 && channels == 1; }
 
   static void warp(const FrameTask& task, const FramePair& frame, const Threads& threads) {
@@ -97,7 +98,7 @@ class BlendedRun {
     });
   }
 
-  /// Pixels that are not `within` get values that mean nothing.
+  /// Computes the pixels that are `within`. The others get meaningless values.
   void blend() {
     if (!has_pixel_a_lane(channels_)) {
       blend_rows();
@@ -139,7 +140,7 @@ class BlendedRun {
     }
   }
 
-  /// Each pixel blends its rows of taps, all channels and columns at once.
+  /// The y sums: each pixel blends its rows of taps, for all channels and columns at once.
   void blend_rows() {
     const RowTag d;
     const Index pitch = warp_.frame.image.stride[1];
@@ -162,7 +163,7 @@ class BlendedRun {
     }
   }
 
-  /// Each pixel stores a whole vector, whose spare lanes the next pixel overwrites.
+  /// The x sums. Each pixel stores a whole vector, whose spare lanes the next pixel overwrites.
   void blend_columns() {
     const hn::CappedTag<float, most_frame_channels> d;
     const Index channels = channels_;
@@ -179,12 +180,12 @@ class BlendedRun {
     }
   }
 
-  /// Folds the taps one by one. Returns whether the sums are finite.
+  /// Computes pixel `i`, applying the boundary to each tap. Returns whether its values are finite.
   bool blend_at_edge(int i) {
     const Array& image = warp_.frame.image;
     Index offset[2][Width];
     float weight[2][Width];
-    // The weights of the taps that read a sample, and of those that read the fill value.
+    // Per axis, the total weight of the taps that read a sample, and of those that read the fill.
     float on_samples[2] = {};
     float on_fill[2] = {};
     for (int a = 0; a < 2; ++a) {
@@ -203,7 +204,8 @@ class BlendedRun {
     bool finite = true;
     for (int c = 0; c < channels_; ++c) {
       float sum = filled != 0 ? filled * warp_.task.fill[c] : 0;
-      // In the order of `blend_rows` and `blend_columns`, so that gaps between rows change no bit.
+      // Sums in the same order as `blend_rows` and `blend_columns`. Gaps between rows send more
+      // pixels here, and must not change any bit of the result.
       TEXWARP_NO_UNROLL
       for (int k = 0; k < Width; ++k) {
         const E* column = warp_.image() + offset[0][k] + c;
@@ -219,7 +221,7 @@ class BlendedRun {
     return finite;
   }
 
-  /// For any position. It leaves out the samples that are not finite and have no weight.
+  /// The fallback for any position. It skips taps of weight 0, which may be on non-finite samples.
   HWY_NOINLINE void settle(int i) {
     const FrameCell cell =
         place_in_frame(warp_.task, warp_.frame, run_.position[0][i], run_.position[1][i]);

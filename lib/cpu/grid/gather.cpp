@@ -1,5 +1,5 @@
-// The CPU's quick sampler. It takes a run of outputs through each stage in turn: cells, weights,
-// sums of taps, and the write.
+// The gather sampler, the CPU's main vectorised one. It takes a run of outputs through each stage
+// in turn: finding cells, computing weights, summing taps, and writing.
 #include "cpu/grid/gather.hpp"
 
 #include <algorithm>
@@ -122,7 +122,7 @@ void sample_run(const Sampling<T>& sampling, const OutputRun& run) {
   for_each_in(spoiled, [&](int i) { settle(sampling, run.at(i)); });
 }
 
-/// Takes a long series a few channels at a time, so that what a block reads stays in cache.
+/// Samples a volume with many channels a few at a time, so that a block's inputs stay in cache.
 template <class T>
 void by_channels(const Sampling<T>& sampling, const std::uint32_t* order) {
   constexpr Index few = 8;
@@ -140,8 +140,9 @@ void by_channels(const Sampling<T>& sampling, const std::uint32_t* order) {
     part.threads = sampling.threads.for_part(first / group, divide_up(channels, group));
     part.ahead =
         offset_ahead(part.task, part.task.width, {{1, part.texels.row, part.texels.plane}});
-    for_each_run(output.size, part.threads,
-                 [&](const Triple<Index>& at, int count) { sample_run(part, {at, count, order}); });
+    for_each_run(output.size, part.threads, [&](const Triple<Index>& at, int count) {
+      sample_run(part, {at, count, order});
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-// The stage of the quick sampler that others share.
+// The stages of the gather sampler that other samplers also use.
 #pragma once
 
 #include "cpu/positions/locate.hpp"
@@ -8,14 +8,14 @@ namespace texwarp::detail::cpu {
 template <class T>
 using TakeSums = FunctionRef<void(Index channel, const T* values)>;
 
-/// Sums the taps of a run for channels [begin, end) in turn. The values of settled outputs mean
-/// nothing. Returns the outputs with a sum that is not finite.
+/// Sums the taps of a run for each channel in [begin, end), and passes the sums to `take`. The sums
+/// of the outputs in `cells.settled` are meaningless. Returns the outputs with a non-finite sum.
 RunMask sum_taps(const Sampling<float>& sampling, const OutputRun& run, const Cells<float>& cells,
                  Index begin, Index end, TakeSums<float> take);
 RunMask sum_taps(const Sampling<double>& sampling, const OutputRun& run, const Cells<double>& cells,
                  Index begin, Index end, TakeSums<double> take);
 
-/// Writes the `open` outputs of one channel.
+/// Writes one channel of the outputs whose bits are set in `open`.
 void write_values(const Writer& writer, Index channel, const OutputRun& run, RunMask open,
                   const float* values);
 void write_values(const Writer& writer, Index channel, const OutputRun& run, RunMask open,

@@ -59,7 +59,7 @@ std::string_view run(const Request& request, const Queue& queue, const std::uint
   });
 }
 
-/// For so few taps that reading them one by one is quicker than a copy of the image.
+/// Accepts jobs with so few taps that reading them one by one is quicker than copying the image.
 Fit fit_few(const Request& request, const Backend& /*backend*/) {
   constexpr double samples_a_tap = 12;
   const double taps = std::pow(request.spec.width, request.spec.domain.rank) *

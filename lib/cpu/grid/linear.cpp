@@ -1,4 +1,4 @@
-// The linear kernel on planes or volumes of floats, read where they lie, an output to a lane.
+// The linear kernel on 2-D or 3-D float images, read in place, with one output per SIMD lane.
 #include <optional>
 
 #include "core/math/image_texels.hpp"
@@ -168,7 +168,7 @@ Fit fit(const Request& request, const Backend& /*backend*/) {
                    std::ranges::count(spec.kernel, Kernel::linear()) == domain.rank &&
                    image.type == ElementType::float32 && image.stride[0] == 1 &&
                    fits_words(image, domain.rank);
-  // Otherwise the outputs past an edge would all go to the general sampler.
+  // Under other edge rules this path is slow: all outputs past an edge go to the general sampler.
   return fit_if(can, domain.fills() &&
                          std::ranges::count(domain.axis.at, Boundary::wrap, &Axis::boundary) == 0);
 }

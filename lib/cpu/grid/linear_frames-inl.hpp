@@ -1,6 +1,6 @@
-// The commonest warp: linear, of bytes or of one channel of floats. It takes a pixel to a lane, and
-// each row of its taps as one load.
-// Highway's guard, which lets a header in again for each instruction set.
+// The commonest 2-D warp: the linear kernel, on bytes or on one channel of floats. Each SIMD lane
+// computes one pixel, and each row of a pixel's taps is read with one load.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_LINEAR_FRAMES) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_LINEAR_FRAMES
 #undef TEXWARP_CPU_LINEAR_FRAMES
@@ -40,7 +40,7 @@ class FramePlacer {
         map && AffineCells<2>::suits(*map, frame.output.size)) {
       affine_.emplace(*map, frame.output.size[0]);
     }
-    // The row that most warps first read a few rows of outputs on.
+    // Prefetches from the image row that a typical warp will first need a few output rows later.
     const double down = frame.matrix[1][1] / frame.matrix[2][2];
     ahead = abs_of(down) < 8 ? (std::llround(3 * down) + 1) * frame.image.stride[1] : 0;
   }
@@ -68,7 +68,7 @@ class FramePlacer {
 
   const FrameTask& task;
   const FramePair& frame;
-  /// In elements, from a first tap to one that is worth prefetching.
+  /// The prefetch distance from a pixel's first tap, in elements.
   Index ahead;
 
  private:
@@ -79,8 +79,8 @@ class FramePlacer {
 template <class E, int Channels>
 class LinearWarp {
  public:
-  /// Returns a bit for each 16 pixels of the run that it leaves, wholly or in part, to the general
-  /// warp.
+  /// Warps one run. Returns a mask with one bit per group of 16 pixels, set if the general warp
+  /// must compute that group.
   static HWY_NOINLINE RunMask run(const FramePlacer& placer, const Triple<Index>& at, int count) {
     Taps taps;
     placer.place(at, count, taps);
@@ -109,7 +109,7 @@ class LinearWarp {
       if constexpr (is_same<E, float>) {
         probe = hn::MulAdd(hn::BitCast(d, bits), hn::Zero(d), probe);
       }
-      // The next pixels may be ones to keep.
+      // A store of 3-byte pixels spills into the next pixels, which may have to keep their values.
       if (HWY_LIKELY(pixel_bytes != 3
                          ? i + float_lanes <= count
                          : i + 2 * float_lanes <= count && !taps.at_edge[i + float_lanes])) {
@@ -142,8 +142,8 @@ class LinearWarp {
     }
   }
 
-  /// Channel `Channel` and the later ones of a vector of pixels, as the bits of their elements.
-  /// Bytes past the last channel mean nothing.
+  /// Computes channels `Channel` and up for a vector of pixels, packed into one 32-bit word per
+  /// pixel. The bytes past the last channel are meaningless.
   template <bool AtEdge, int Channel = 0>
   static HWY_INLINE hn::Vec<Words> blend(const FrameTask& task, const Row& upper, const Row& lower,
                                          const Taps& taps, Index i) {
@@ -164,7 +164,7 @@ class LinearWarp {
       return hn::BitCast(Words(), value);
     } else {
       value = AtEdge ? hn::Min(hn::Max(value, hn::Zero(d)), hn::Set(d, 255)) : value;
-      // Floats from 2^23 on are whole numbers, whose low bits count.
+      // Adding 2^23 rounds to a whole number, and leaves it in the low bits of the float.
       const auto bits = hn::BitCast(Words(), hn::Add(value, hn::Set(d, 0x1p23F)));
       if constexpr (Channel + 1 == Channels) {
         return bits;
@@ -186,7 +186,7 @@ class LinearWarp {
     return blend<true>(task, rows[0], rows[1], taps, i);
   }
 
-  /// May write up to a vector's bytes.
+  /// Stores a vector of pixels. For 3-byte pixels it writes a whole vector, past their end.
   static HWY_INLINE void store(hn::Vec<Words> bits, std::byte* to) {
     const Words d;
     if constexpr (HWY_TARGET == HWY_SCALAR) {

@@ -1,5 +1,5 @@
-// Prefetches for what the processor's own prefetchers cannot follow: the short runs in which a
-// grid's block is taken plane by plane, and the order of binned points.
+// Software prefetches for the accesses that the hardware cannot predict: the short runs in which a
+// block of a volume is processed, and the order of binned points.
 #pragma once
 
 #include <cmath>
@@ -10,8 +10,8 @@
 
 namespace texwarp::detail::cpu {
 
-/// The offset from an output's first tap to a tap that the next plane of outputs is the first to
-/// read, as it is in the middle of the grid.
+/// The prefetch distance, in elements: from an output's first tap to a tap that the next plane of
+/// outputs will be the first to read. It is estimated at the middle of the grid.
 inline Index offset_ahead(const Task& task, int width, const Triple<Index>& strides) {
   const Triple<Index>& size = task.writer.array.size;
   if (size[2] == 1) {
@@ -28,8 +28,8 @@ inline Index offset_ahead(const Task& task, int width, const Triple<Index>& stri
   return offset;
 }
 
-/// Asks for the outputs behind `run`, in the next plane. Always inlined, or g++ finds that it has
-/// no effect and drops the call.
+/// Prefetches the outputs one plane after `run`. It must be inlined, or g++ decides that it has no
+/// effect and drops the call.
 [[gnu::always_inline]] inline void prefetch_output(const Array& output, const OutputRun& run) {
   constexpr Index line = 64;
   const auto element = static_cast<Index>(size_of(output.type));
@@ -47,7 +47,7 @@ inline Index offset_ahead(const Task& task, int width, const Triple<Index>& stri
   }
 }
 
-/// Asks for the points and the outputs of the run after `run`, among binned points.
+/// For binned points, prefetches the coordinates and the outputs of the run after `run`.
 [[gnu::always_inline]] inline void prefetch_listed(const Task& task, const OutputRun& run) {
   const Index begin = run.first[0] + run.count;
   const Index end = std::min(begin + run_length, task.writer.array.size[0]);

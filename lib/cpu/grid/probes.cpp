@@ -1,5 +1,5 @@
-// Antialiases any transform. The probes of a run's outputs queue up, and go through the quick
-// sampler a run at a time.
+// Antialiases any transform. Each output is a weighted sum of probes, which are points sampled from
+// a pyramid level. Probes are queued, and go through the gather sampler `run_length` at a time.
 #include <algorithm>
 #include <vector>
 
@@ -9,7 +9,7 @@
 namespace texwarp::detail::cpu {
 namespace {
 
-/// The levels of a job's pyramid, each as a sampling of its own.
+/// Computes the levels of a job's pyramid, and holds a `Sampling` for each.
 template <class T>
 struct Levels {
   std::vector<Level> list;
@@ -50,7 +50,7 @@ struct Levels {
 template <class T>
 class ProbeRun {
  public:
-  /// Channels are summed so many at a time.
+  /// The most channels that are summed at a time.
   static constexpr Index most_channels = 16;
 
   ProbeRun(const Sampling<T>& sampling, const Levels<T>& levels, const OutputRun& run)
@@ -88,12 +88,12 @@ class ProbeRun {
     for_each_in(task_.writer.argmax ? inside : 0, [&](int i) {
       task_.writer.write_plain(task_.writer.array.offset(run_.at(i)), best[i].channel);
     });
-    // Where nothing shrinks, a sample that has no weight must not count.
+    // Where nothing shrinks, a non-finite sample under a tap of weight 0 must not spoil the output.
     for_each_in(points & spoiled_, [&](int i) { settle(sampling_, run_.at(i)); });
   }
 
  private:
-  /// As `jacobian_at`.
+  /// Computes what `jacobian_at` does, for the whole run.
   void find_jacobians() {
     const Triple<double> none{{not_a_number<double>(), 0, 0}};
     const auto beside = [&](Index x) {
@@ -125,7 +125,7 @@ class ProbeRun {
     }
   }
 
-  /// Returns whether nothing shrinks at the output.
+  /// Queues the probes of output `i`. Returns true if the transform does not shrink there.
   bool queue_probes(int i) {
     Footprint footprint(here_.get(i));
     footprint.widen(jacobians_[i], task_, levels_.probing.pyramid);
@@ -182,7 +182,7 @@ class ProbeRun {
   double totals_[most_channels][run_length];
   RunMask spoiled_ = 0;
 
-  // The queue, whose probes are all in one level.
+  // The queue of probes, which all read the same level.
   Positions probes_;
   int owner_[run_length];
   double weight_[run_length];

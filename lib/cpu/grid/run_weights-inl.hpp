@@ -1,4 +1,4 @@
-// Highway's guard, which lets a header in again for each instruction set.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_RUN_WEIGHTS) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_RUN_WEIGHTS
 #undef TEXWARP_CPU_RUN_WEIGHTS
@@ -15,7 +15,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
-/// The weights of one axis for a run of outputs, an output to a lane. `count` is a multiple of 16.
+/// Computes one axis's weights for a run, one output per lane. `count` is a multiple of 16.
 template <class T, int Width>
 void weigh_run(const AxisKernel<T>& kernel, const T* fraction, int count,
                T (&out)[Width][run_length]) {
@@ -23,7 +23,7 @@ void weigh_run(const AxisKernel<T>& kernel, const T* fraction, int count,
   const hn::CappedTag<T, 16> d;
   for (int i = 0; i < count; i += hn::Lanes(d)) {
     const auto t = hn::Load(d, fraction + i);
-    // Two taps at a time halve the wait on each chain of products.
+    // Evaluates two taps' polynomials at once, which hides half the latency of Horner's rule.
     for (int k = 0; k < Width; k += 2) {
       auto even = hn::Set(d, kernel.power[kernel.degree][k]);
       auto odd = hn::Set(d, kernel.power[kernel.degree][k + 1]);

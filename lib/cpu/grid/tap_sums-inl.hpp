@@ -1,5 +1,5 @@
 // Sums the taps of a run of outputs whose cells are known.
-// Highway's guard, which lets a header in again for each instruction set.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_TAP_SUMS) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_TAP_SUMS
 #undef TEXWARP_CPU_TAP_SUMS
@@ -21,15 +21,15 @@ namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// In elements.
+/// All in elements.
 struct Pitches {
   Index row;
   Index plane;
-  /// From an output's first tap to one that is worth prefetching.
+  /// The prefetch distance from an output's first tap.
   Index ahead;
 };
 
-/// An output at a time, with a tap of its rows to a lane.
+/// Sums one output at a time. Each SIMD lane holds one of the taps along x.
 template <class T, int Width>
 class RowSums {
  public:
@@ -77,7 +77,7 @@ class RowSums {
   }
 
  private:
-  /// The taps of a row fill a power of two of lanes; the rest have no weight.
+  /// A row of taps is padded to a power of two of lanes. The extra lanes have weight 0.
   static constexpr int row_lanes = std::bit_ceil(unsigned{Width});
   using RowTag = hn::CappedTag<T, row_lanes>;
 
@@ -112,8 +112,8 @@ template <class T, int Width>
 using TapSums = RowSums<T, Width>;
 #else
 
-/// For up to 4 taps of float: each block of 4 lanes holds a row of one output. Four such sums,
-/// transposed, are an output to a lane, so that nothing is summed across lanes.
+/// For up to 4 taps in float. Each block of 4 lanes holds one output's taps along x, summed over y
+/// and z. Transposing four such vectors gives one output per lane, which avoids horizontal sums.
 template <int Width>
 class BlockSums {
  public:
@@ -149,7 +149,7 @@ class BlockSums {
       Vector second = first;
       Vector third = first;
       Vector fourth = first;
-      // Unrolled, the addresses would not fit in the registers.
+      // If this loop were unrolled, the addresses would not fit in the registers.
 #pragma GCC unroll 1
       for (int k = 0; k < (Rank == 3 ? Width : 1); ++k) {
         const Vector z = Rank == 3 ? weight(2, k, i) : hn::Set(d, 1);
@@ -177,7 +177,7 @@ class BlockSums {
   using Tag = hn::CappedTag<float, lanes>;
   using Vector = hn::Vec<Tag>;
 
-  /// `weigh_run`, with the powers held in registers.
+  /// Does what `weigh_run` does, with the polynomials' coefficients held in registers.
   static HWY_INLINE void weigh_low_degree(const AxisKernel<float>& kernel, const float* fraction,
                                           int count, float (&out)[Width][run_length]) {
     const hn::CappedTag<float, 16> d;
@@ -203,7 +203,7 @@ class BlockSums {
     return hn::Load(Tag(), weight_[axis][tap] + i);
   }
 
-  /// Block b comes from `from[4 * b] + at`.
+  /// Loads block b of 4 lanes from `from[4 * b] + at`.
   template <class D>
   static HWY_INLINE hn::Vec<D> load_blocks(D d, const float* const* from, Index at) {
     constexpr int blocks = hn::MaxLanes(D()) / 4;
@@ -215,7 +215,7 @@ class BlockSums {
     }
   }
 
-  /// For the outputs at lane `Lane` of each block.
+  /// Adds one plane of taps to `so_far`, for outputs number `Lane`, `Lane + 4` and so on.
   template <int Rank, int Lane>
   [[nodiscard]] HWY_INLINE Vector add_plane(Vector so_far, Vector z, const float* const* from,
                                             Index at, Index row, Index i) const {

@@ -5,25 +5,27 @@
 
 #define HWY_TARGET_INCLUDE "cpu/grid/votes.cpp"
 #include "cpu/each_target.hpp"
-// After that, which brings in each instruction set.
+// This must follow each_target.hpp, which selects the instruction set.
 #include "cpu/positions/coordinates-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
-/// The cells of a run, an output to a lane.
+/// The `label` vote for a run, one output per lane. Each of the 8 corners of an output's cell votes
+/// for its id with its linear weight.
 class Ballot {
  public:
   Ballot(const DiscreteTask& task, const OutputRun& run) : task_(task), run_(run) {}
 
-  /// Returns the outputs whose cell is not within the image. They get the first cell.
+  /// Finds each output's cell. Returns those whose cell is not within the image. On the axes where
+  /// that is so, they get cell 0.
   RunMask place(const Positions& positions) {
     const CoordinateTag d;
     const hn::Rebind<float, CoordinateTag> narrow;
     RunMask astray = 0;
     for (int a = 0; a < max_rank; ++a) {
       const Index last = task_.domain.axis[a].size - 1;
-      // An axis of one sample has no cell, and so takes only positions on that sample.
+      // An axis of one sample has no cell, so it accepts only positions on that sample.
       const Interval cells{0, last > 0 ? static_cast<double>(last) : 1e-300};
       step_[a] = last > 0 ? task_.image.stride[a] : 0;
       for (int i = 0; i < run_.padded(); i += hn::Lanes(d)) {
@@ -37,7 +39,7 @@ class Ballot {
     return astray;
   }
 
-  /// Writes the `open` outputs, but for those that it returns. `Bits` has the size of an id.
+  /// Writes the `open` outputs whose vote is clear, and returns the rest. `Bits` has an id's size.
   template <class Bits>
   RunMask settle(RunMask open, Index ahead) {
     const auto* image = static_cast<const std::byte*>(task_.image.data);
@@ -77,7 +79,7 @@ class Ballot {
     return corner;
   }
 
-  /// Returns the cells whose ids cannot be told apart by 32 bits.
+  /// Reads the corners' ids as 32 bits each. Returns the cells in which that may confuse two ids.
   template <class Bits>
   RunMask read(const std::byte* image, Index ahead) {
     constexpr auto bytes = static_cast<Index>(sizeof(Bits));
@@ -94,7 +96,8 @@ class Ballot {
       for (int corner = 0; corner < corners; ++corner) {
         std::memcpy(&ids[corner], cell + apart[corner], bytes);
         differences |= ids[corner] ^ ids[0];
-        // Small integers differ only in their low halves, and as doubles only in their high ones.
+        // XORs the halves of a 64-bit id. Small ids differ only in the low half as integers, and
+        // only in the high half as doubles.
         id_[corner][i] = static_cast<Id>(ids[corner] ^ std::uint64_t{ids[corner]} >> 32U);
       }
       confused |= RunMask{differences >> 32U != 0 && static_cast<Id>(differences) != 0} << i;
@@ -108,7 +111,7 @@ class Ballot {
     const Floats d;
     const Ids di;
     const auto one = hn::Set(d, 1);
-    // Numbers with other bits can be equal, so one of those must win outright.
+    // Float ids with different bits can be equal, so the winner needs over half the weight.
     const bool outright =
         !with_element(task_.image.type, []<class Traits>(Traits) { return Traits::is_integer; });
     RunMask doubtful = 0;
@@ -131,7 +134,7 @@ class Ballot {
         }
         auto best = hn::Zero(d);
         auto second = hn::Zero(d);
-        // An id's first corner sums all of its share, and its later ones less.
+        // An id's first corner collects the id's whole weight. Its later corners collect less.
 #pragma GCC unroll 8
         for (int corner = 0; corner < corners; ++corner) {
           auto share = weight[corner];
@@ -180,7 +183,7 @@ RunMask vote_run(const DiscreteTask& task, Index ahead, const OutputRun& run,
   const auto settle = by_size[std::countr_zero(size_of(task.image.type))];
   const RunMask left = astray | (ballot.*settle)(open & ~astray, ahead);
   if (left != 0) {
-    // A tie may go by the side that a fold has changed.
+    // Restores the unfolded positions, because a tie may depend on a side that folding has swapped.
     find_positions(task.mapping, run, positions);
   }
   return left;

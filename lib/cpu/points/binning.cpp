@@ -1,4 +1,5 @@
-// A counting sort of points by brick. Very dense ones are sorted in several sweeps of the image.
+// A counting sort of points by brick. A very dense list is cut into parts that are sorted
+// separately, each of which makes one sweep over the image.
 #include "cpu/points/binning.hpp"
 
 #include <limits>
@@ -12,12 +13,12 @@ namespace {
 
 /// Few enough for the counters, and the lines that the sort writes to, to stay in cache.
 constexpr int most_bricks = 4096;
-/// Threads count and list the points in shares. A share has a counter for every brick, so it must
-/// not be short, and a sweep is made of whole shares, so it must not be long.
+/// Threads work on slices of the list, called shares. A share has a counter for every brick, so it
+/// must not be short. A sweep is made of whole shares, so a share must not be long either.
 constexpr Index shortest_share = Index{4} * most_bricks;
 constexpr Index longest_share = Index{1} << 20;
 constexpr Index least_points = Index{1} << 16;
-/// Smaller coefficients stay in the last-level cache in any order.
+/// Coefficients smaller than this stay in the last-level cache, whatever the order of the points.
 constexpr std::size_t least_bytes = std::size_t{16} << 20U;
 
 bool is_scattered(const Bricks& bricks, const Task& task, Index points) {
@@ -28,14 +29,15 @@ bool is_scattered(const Bricks& bricks, const Task& task, Index points) {
   return 2 * apart > scatter_probes;
 }
 
-/// With fewer points than the coefficients have cache lines, a sweep uses each line too few times.
-/// More points only widen the span over which they are read, and their values written, at random.
+/// A sweep gets about as many points as the coefficients have cache lines. With fewer, it would use
+/// each line too few times. More would only widen the range of memory in which points are read, and
+/// their values written, in random order.
 Index count_sweeps(Index points, std::size_t coefficient_bytes) {
   const auto lines = static_cast<Index>(coefficient_bytes / 64);
   return std::max<Index>(points / std::max(lines, longest_share), 1);
 }
 
-/// Turns the count of each share's points in each brick into the place of the first of them.
+/// Replaces each count of a share's points in a brick by the place of the first in the sorted list.
 void place_bricks(std::span<std::uint32_t> counts, Index bricks, Index sweeps) {
   const Index shares = std::ssize(counts) / bricks;
   std::uint32_t place = 0;

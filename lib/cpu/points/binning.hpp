@@ -4,17 +4,17 @@
 
 namespace texwarp::detail::cpu {
 
-/// It pays for many points that are scattered over a large image.
+/// Binning is worthwhile for many points that are scattered over a large image.
 Fit fit_binning(const Request& request);
 
-/// The numbers of the points by brick, in the scratch.
+/// Returns the indices of the points, sorted by brick. The list is in the queue's scratch memory.
 const std::uint32_t* bin_points(const Request& request, const Queue& queue);
 
 using Can = bool (*)(const Request&);
-/// `order` lists the points in the order to take them; it may be null.
+/// `order` lists the indices of the points in the order to process them, or is null.
 using RunInOrder = std::string_view (*)(const Request&, const Queue&, const std::uint32_t* order);
 
-/// The two rows of a sampler that takes points in any order.
+/// These make the two paths, binned and not, of a sampler that can take points in any order.
 template <Can Accepts, RunInOrder Run>
 constexpr Path binned_path(std::string_view name) noexcept {
   return {name,

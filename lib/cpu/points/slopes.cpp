@@ -59,7 +59,7 @@ class SlopeSampler {
   using Sums = T[most_partials][run_length];
 
   struct Partial {
-    /// Those along which it is differentiated.
+    /// The axes along which it is differentiated.
     std::vector<int> axes;
     Sampling<T> sampling;
   };
@@ -74,7 +74,7 @@ class SlopeSampler {
     partials_.push_back({axes, sampling});
   }
 
-  /// Along the axes of the points, by the chain rule.
+  /// Writes the derivatives, converted from the image's axes to the points' by the chain rule.
   void write_derivatives(const OutputRun& run, RunMask open, Index channel,
                          const Sums& sums) const {
     const auto& m = sampling_.task.mapping.affine.m;
@@ -95,7 +95,8 @@ class SlopeSampler {
                             to.stride[point_axis], run, open, entries);
     };
     for (int j = 0; j < rank_; ++j) {
-      combine(1, 1 + rank_, [&](int a, int /*a*/) { return m[a][j]; }, entries);
+      combine(
+          1, 1 + rank_, [&](int a, int /*a*/) { return m[a][j]; }, entries);
       write(derivatives_.gradients, {{j, 0, 0}}, 1);
       for (int k = 0; derivatives_.order == 2 && k <= j; ++k) {
         const auto factor = [&](int a, int b) {

@@ -1,5 +1,5 @@
-// Vectors of the coordinates of a run, an output to a lane.
-// Highway's guard, which lets a header in again for each instruction set.
+// SIMD operations on the coordinates of a run, with one output per lane.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_COORDINATES) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_COORDINATES
 #undef TEXWARP_CPU_COORDINATES
@@ -56,23 +56,24 @@ HWY_INLINE RunMask find_outside(const double* x, int count, Interval range) {
   return outside;
 }
 
-/// Doubles near this are 1 apart, so their bits count. AVX2 has no other quick way to an int64.
+/// Adding this to a whole number leaves the integer in the low bits of the double. AVX2 has no
+/// other quick conversion to int64.
 constexpr double whole_number_bias = 0x1.8p52;
 
-/// `biased` is that plus a whole number under 2^51 in size.
+/// Converts to int64. `biased` is `whole_number_bias` plus a whole number of magnitude under 2^51.
 HWY_INLINE hn::Vec<OffsetTag> remove_bias(Coordinates biased) {
   const OffsetTag d;
   return hn::Sub(hn::BitCast(d, biased), hn::BitCast(d, splat(whole_number_bias)));
 }
 
-/// Adds `index * stride` to `offsets`. Axis 0 starts the sum.
+/// Adds `index * stride` to `offsets`. For axis 0 it overwrites them instead.
 HWY_INLINE void add_to_offsets(int axis, Coordinates index, double stride, std::int64_t* offsets) {
   const OffsetTag d;
   const auto term = remove_bias(hn::MulAdd(index, splat(stride), splat(whole_number_bias)));
   hn::Store(axis == 0 ? term : hn::Add(term, hn::Load(d, offsets)), d, offsets);
 }
 
-/// `to` may be `from`.
+/// `to` may be the same object as `from`.
 HWY_INLINE void apply_affine(const AffineMap& shared, const Positions& from, int count,
                              Positions& to) {
   const CoordinateTag d;

@@ -1,5 +1,5 @@
 // Displacement fields, B-spline deformations and coordinate maps, a run of positions at a time.
-// Highway's guard, which lets a header in again for each instruction set.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_FIELD_STEPS) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_FIELD_STEPS
 #undef TEXWARP_CPU_FIELD_STEPS
@@ -17,15 +17,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
-/// `look_up` for a field of `Rank` axes and channels, with `Taps` taps an axis. Where that would
-/// repeat an edge, the cell moves inward instead, so that the taps of a row are always adjacent.
+/// The vector form of `look_up`, for a field of `Rank` axes and channels with `Taps` taps per axis.
+/// Where `look_up` would repeat an edge sample, this moves the cell inward instead, so that the
+/// taps of a row are always adjacent in memory.
 template <int Rank, int Taps>
 class FieldRun {
  public:
   FieldRun(const MapStep& step, const OutputRun& run, Positions& positions)
       : step_(step), field_(step.arrays[0]), run_(run), positions_(positions) {}
 
-  /// False, with nothing moved, if the field's layout does not allow it.
+  /// Applies the step to the positions. Returns false, and moves none, for an unsupported layout.
   bool move() {
     apply_affine(step_.before, positions_, run_.padded(), index_);
     bool on_entries = Taps == 2;
@@ -56,7 +57,8 @@ class FieldRun {
     return field_.stride[0] == Rank && std::abs(field_.channel_stride) == 1;
   }
 
-  /// Brings indices onto the field, and onto an entry within the tolerance. True if all are on one.
+  /// Clamps the indices on axis `a` to the field, and snaps those within `tie_tolerance` of an
+  /// entry onto it. Returns whether all of them are then on an entry.
   bool snap(int a) {
     const CoordinateTag d;
     const Index size = field_.size[a];
@@ -110,7 +112,7 @@ class FieldRun {
     }
   }
 
-  /// The kernel is symmetric: `t` gives the last tap and the second, and 1 - t the other two.
+  /// The kernel is symmetric: `t` gives the last and second weights, and 1 - t gives the other two.
   static void store_weights(Coordinates t, double* outer, double* inner) {
     const CoordinateTag d;
     if constexpr (Taps == 2) {
@@ -122,7 +124,8 @@ class FieldRun {
     }
   }
 
-  /// Sums over y and z. In either layout a row of taps is `Rank` parts of `Taps` adjacent elements.
+  /// Sums the taps over y and z. Whether the field is planar or interleaved, a row of taps consists
+  /// of `Rank` groups of `Taps` adjacent elements, which start `part` elements apart.
   template <class E>
   HWY_INLINE void sum_rows(const E* first, Index part, int i, double* __restrict sums) const {
     const hn::CappedTag<double, Taps> d;
@@ -165,7 +168,7 @@ class FieldRun {
     const Index next_tap = field_.stride[0];
     double sums[max_rank * Taps];
     for (int i = 0; i < run_.padded(); ++i) {
-      // A run along the x of a coarse field keeps its sums from one knot to the next.
+      // A run along the x axis of a coarse field reuses its y and z sums until it crosses a knot.
       if (i == 0 || index_.axis[1][i] != index_.axis[1][i - 1] ||
           index_.axis[Rank - 1][i] != index_.axis[Rank - 1][i - 1] ||
           offset_[i] != offset_[i - 1]) {
@@ -187,7 +190,7 @@ class FieldRun {
     const int padded = run_.padded();
     const bool replaces = step_.kind == MapStep::Kind::coordinates;
     const Interval finite = inside_of(0, Outside::extend);
-    // An entry that is not finite may have had no weight.
+    // Non-finite results are redone one by one, since they may come from a tap of weight 0.
     RunMask spoiled = 0;
     for (const double* value : value_) {
       spoiled |= all_within(value, padded, finite) ? 0 : find_outside(value, padded, finite);

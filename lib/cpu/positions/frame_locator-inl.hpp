@@ -1,5 +1,5 @@
-// From the positions of a run's pixels to their taps.
-// Highway's guard, which lets a header in again for each instruction set.
+// Finds the taps of a run of pixels of a 2-D warp, given their positions.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_FRAME_LOCATOR) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_FRAME_LOCATOR
 #undef TEXWARP_CPU_FRAME_LOCATOR
@@ -23,7 +23,7 @@ HWY_INLINE hn::Mask<Doubles> holds(const Interval& interval, hn::Vec<Doubles> x)
                  hn::Lt(x, hn::Set(Doubles(), interval.high)));
 }
 
-/// Sorts the pixels of runs by where their taps lie.
+/// Classifies the pixels of a run: within the image, at its edge, filled or kept.
 class Locator {
  public:
   /// `taps` is 1 for the nearest kernel. Each row of taps is loaded as `loaded` elements, which may
@@ -49,7 +49,7 @@ class Locator {
     }
   }
 
-  /// May move positions to others that give the same values.
+  /// Sets the run's masks, offsets and fractions. It may replace a position by an equivalent one.
   HWY_NOINLINE void operator()(Pixels& run) const {
     run.filled = run.kept = 0;
     find_within(run);
@@ -70,14 +70,14 @@ class Locator {
            abs_of(x) + abs_of(y) < farthest_quick;
   }
 
-  /// On the lattice, for a pixel that is near. The run's fractions go with it.
+  /// The lattice index of the first tap of a pixel that `is_near`. It matches the run's fractions.
   [[nodiscard]] int first_tap(const Pixels& run, int a, int i) const {
     return static_cast<int>(floor_of(run.position[a][i] + task_.shift[a]) - lead_);
   }
 
  private:
   HWY_NOINLINE void find_within(Pixels& run) const {
-    // A copy stays in registers while the run is written.
+    // A local copy can stay in registers while the run is written.
     const Locator self = *this;
     const Interval quick[] = {frame_.quick[0], frame_.quick[1]};
     const double shift[] = {task_.shift[0], task_.shift[1]};
@@ -86,7 +86,7 @@ class Locator {
     const Doubles d;
     const hn::Rebind<float, Doubles> df;
     const hn::RebindToSigned<Doubles> di;
-    // Its low bits hold any whole number that is added to it.
+    // Adding a whole number to this leaves that number in the low bits, which converts it to int64.
     const auto carrier = hn::Set(d, 0x1p52);
     RunMask within = 0;
     for (int i = 0, count = run.padded(); i < count; i += hn::Lanes(d)) {
@@ -110,14 +110,14 @@ class Locator {
     run.within = within & run.all();
   }
 
-  /// The vector form of `Axis::fold`. A clamped linear kernel can take a clamped position too.
+  /// The vector form of `Axis::fold`. For the linear kernel under `clamp`, it clamps the positions.
   void fold(Pixels& run) const {
     const Doubles d;
     for (int a = 0; a < 2; ++a) {
       const Axis axis = task_.axis(frame_, a);
       const auto cycle = hn::Set(d, axis.period());
       const auto back = hn::Sub(cycle, hn::Set(d, axis.boundary == Boundary::reflect ? 1 : 0));
-      // In the last cell, but nearer to its end than a tie or a float can tell.
+      // Just inside the last cell, closer to its end than a float or a test for ties can resolve.
       const auto last = hn::Set(d, static_cast<double>(axis.size - 1) - 0x1p-30);
       for (int i = 0; folds_[a] && i < run.padded(); i += hn::Lanes(d)) {
         const auto x = hn::Load(d, run.position[a] + i);
@@ -159,7 +159,7 @@ class Locator {
   double lead_;
   double last_offset_;
   Interval cells_within_[2];
-  /// Past these, every tap reads the fill value.
+  /// Outside these cells, every tap reads the fill value.
   Interval cells_in_reach_[2];
   bool folds_[2];
 };
@@ -178,7 +178,7 @@ struct Warp {
     }
   }
 
-  /// Returns the first of the run's outputs.
+  /// Computes the run's positions and locates its taps. Returns the address of its first output.
   E* place(const Triple<Index>& at, int count, Pixels& run) const {
     run.x = static_cast<int>(at[0]);
     run.y = static_cast<int>(at[1]);
@@ -199,7 +199,7 @@ struct Warp {
   const FrameTask& task;
   const FramePair& frame;
   int channels;
-  /// The elements that are read for each row of taps.
+  /// The number of elements that are loaded for each row of taps.
   int loaded;
   Locator locator;
   E fill[most_frame_channels];

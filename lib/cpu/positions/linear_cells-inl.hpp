@@ -1,5 +1,5 @@
-// The coordinates of a run of a linear warp, each as a whole number and a fraction in float.
-// Highway's guard, which lets a header in again for each instruction set.
+// Splits the coordinates of a linear warp into whole numbers (cells) and float fractions.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_LINEAR_CELLS) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_LINEAR_CELLS
 #undef TEXWARP_CPU_LINEAR_CELLS
@@ -23,7 +23,7 @@ using Ints = hn::RebindToSigned<Floats>;
 using Words = hn::RebindToUnsigned<Floats>;
 constexpr int float_lanes = hn::MaxLanes(Floats());
 
-/// A coordinate past this, or one that is not finite, gets the lost cell.
+/// A coordinate that is not finite, or is as large as `far_cell`, is marked with `lost_cell`.
 constexpr double far_cell = 0x1p28;
 constexpr std::int32_t lost_cell = -(1 << 30);
 
@@ -38,7 +38,7 @@ struct LinearCells {
   HWY_ALIGN_MAX std::int32_t whole[Rank][linear_run_length];
   HWY_ALIGN_MAX float fraction[Rank][linear_run_length];
 
-  /// Takes `count` coordinates, a multiple of 16, as those of the outputs from `first` on.
+  /// Splits `count` coordinates, a multiple of 16, and stores them from output `first` on.
   HWY_INLINE void split(int a, const double* x, int first, int count) {
     const hn::CappedTag<double, 8> d;
     const hn::Rebind<float, decltype(d)> df;
@@ -57,11 +57,12 @@ struct LinearCells {
   }
 };
 
-/// Along the rows of an affine grid, every run takes the same steps from its first output.
+/// Splits the coordinates of an affine grid. Every run has the same offsets from its first output,
+/// so those are split once, and added to each run's start.
 template <int Rank>
 class AffineCells {
  public:
-  /// Whether the grid stays near enough.
+  /// Whether all the grid's coordinates are smaller than `far_cell`.
   static bool suits(const AffineMap& map, const Triple<Index>& size) {
     for (int a = 0; a < Rank; ++a) {
       double reach = std::abs(map.m[a][max_rank]);

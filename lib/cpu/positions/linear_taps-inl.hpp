@@ -1,6 +1,6 @@
-// The taps of a run of a linear warp, two an axis, in an image with no halo. At an edge they move
-// inward, and their weights make up for it, so that every output is loaded alike.
-// Highway's guard, which lets a header in again for each instruction set.
+// Finds the taps of a linear warp, two per axis, in an image with no halo. At an edge the taps are
+// moved inward and their weights adjusted to match, so that every output is loaded the same way.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_LINEAR_TAPS) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_LINEAR_TAPS
 #undef TEXWARP_CPU_LINEAR_TAPS
@@ -19,18 +19,19 @@ namespace texwarp::detail::cpu::HWY_NAMESPACE {
 
 template <int Rank>
 struct LinearTaps {
-  /// Of the first tap, in elements.
+  /// The offset of each output's first tap, in elements.
   HWY_ALIGN_MAX std::int32_t offset[linear_run_length];
   /// The weights of each axis's second tap.
   HWY_ALIGN_MAX float second[Rank][linear_run_length];
-  /// For the first output of each vector. The members below hold only where it is set.
+  /// Whether a vector has an output at an edge. It is indexed by the vector's first output. The
+  /// members below are valid only for such vectors.
   bool at_edge[linear_run_length];
   HWY_ALIGN_MAX float first[Rank][linear_run_length];
   HWY_ALIGN_MAX float of_fill[linear_run_length];
-  /// Not 0 for an output that is left to a general sampler: it is far away, too near the outside
-  /// for a float to tell, or past an edge in a way that has no rule here.
+  /// Non-zero for an output that is left to a general sampler: it is far away, too near the limit
+  /// of the outside rule for a float to decide, or past an edge in a way that is not handled here.
   HWY_ALIGN_MAX std::int32_t doubtful[linear_run_length];
-  /// The bytes by which a word would pass the end of its row.
+  /// The number of bytes by which an output's 8-byte load would pass the end of its row.
   HWY_ALIGN_MAX std::int32_t overrun[linear_run_length];
 
   template <bool AtEdge>
@@ -42,7 +43,7 @@ struct LinearTaps {
     return AtEdge ? hn::Load(d, first[a] + i) : hn::Sub(hn::Set(d, 1), hn::Load(d, second[a] + i));
   }
 
-  /// For a vector at an edge.
+  /// These two may be called only for a vector at an edge.
   [[nodiscard]] HWY_INLINE bool has_doubts(Index i) const {
     return !hn::AllTrue(Ints(), hn::Eq(hn::Load(Ints(), doubtful + i), hn::Zero(Ints())));
   }
@@ -59,7 +60,7 @@ struct LinearTaps {
 template <int Rank>
 class LinearPlacer {
  public:
-  /// Of `domain`, the boundaries and the outside rule count. The image `fits_words`.
+  /// Only the boundaries and the outside rule of `domain` are used. `image` must pass `fits_words`.
   HWY_NOINLINE LinearPlacer(const Array& image, const Domain& domain)
       : image_(image),
         domain_(domain),
@@ -107,7 +108,7 @@ class LinearPlacer {
   }
 
  private:
-  /// In samples: far more than the error of a fraction.
+  /// A safety margin in samples, far larger than the rounding error of a fraction.
   static constexpr double margin = 1e-4;
 
   static HWY_INLINE hn::Vec<Ints> whole(Index number) {
@@ -143,7 +144,8 @@ class LinearPlacer {
     hn::Store(hn::Max(past, hn::Zero(di)), di, taps.overrun + i);
   }
 
-  /// 1 where the outside rule leaves the output to the sampler, and 0 where it fills.
+  /// Returns 1 for outputs that are inside on axis `a`, and 0 for the others. Adds to `doubtful`
+  /// those that a general sampler must decide.
   HWY_INLINE hn::Vec<Floats> share_inside(int a, const Split& on,
                                           hn::Mask<Floats>& doubtful) const {
     const Floats d;
@@ -163,11 +165,11 @@ class LinearPlacer {
     return hn::IfThenElseZero(hn::Gt(depth, hn::Zero(d)), hn::Set(d, 1));
   }
 
-  /// Turns positions in the nearest mirror images back. Returns those that are still off the image.
+  /// Reflects positions in the adjacent mirror images into the image. Returns those still off it.
   HWY_INLINE hn::Mask<Floats> fold(int a, Split& on) const {
     const Floats d;
     const Boundary boundary = domain_.axis[a].boundary;
-    // Under `reflect` the cells next to the image are those of `clamp`.
+    // Under `reflect`, the cell just past each edge behaves as under `clamp`, so it is not folded.
     const Index rim = boundary == Boundary::reflect ? 1 : 0;
     const Index last = image_.size[a] - 2;
     const auto is_off = [&]() HWY_ATTR {
@@ -186,7 +188,7 @@ class LinearPlacer {
   Array image_;
   Domain domain_;
   Index pixel_bytes_;
-  /// The cells that are inside, and whose words can be loaded.
+  /// The range of cells that need no edge handling: they are inside, and their words can be loaded.
   int first_deep_[Rank];
   int last_deep_[Rank];
 };
@@ -197,7 +199,8 @@ struct WordPair {
   hn::Vec<Words> high;
 };
 
-/// With `overrun`, a word that would pass the end of its row is loaded from further back.
+/// Loads output `i`'s word. If `overrun` is given, a word that would pass the end of its row is
+/// loaded from an earlier address and shifted.
 template <class E>
 HWY_INLINE std::uint64_t load_word(const E* row, const std::int32_t* offset,
                                    const std::int32_t* overrun, int i) {
@@ -215,7 +218,7 @@ HWY_INLINE WordPair load_words(const E* row, const std::int32_t* offset,
   return {hn::Set(Words(), static_cast<std::uint32_t>(bits)), hn::Set(Words(), bits >> 32U)};
 }
 #else
-/// Quicker than a gather, on most processors.
+/// Builds a vector from scalar loads, which on most processors beats a gather instruction.
 template <class D, class E>
 HWY_INLINE hn::Vec<D> join_words(D d, const E* row, const std::int32_t* offset,
                                  const std::int32_t* overrun, int i) {

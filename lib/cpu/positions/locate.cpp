@@ -1,4 +1,5 @@
-// The outside rule, folding and the split into cell and fraction, an output to a lane.
+// Applies the outside rule and the boundary to a run's positions, and splits them into cells and
+// fractions, with one output per SIMD lane.
 #include "cpu/positions/locate.hpp"
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 
 #define HWY_TARGET_INCLUDE "cpu/positions/locate.cpp"
 #include "cpu/each_target.hpp"
-// After that, which brings in each instruction set.
+// This must follow each_target.hpp, which selects the instruction set.
 #include "cpu/positions/coordinates-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,7 +33,8 @@ HWY_INLINE bool stays_within(const Positions& positions, int a, int count, Inter
                              : all_within(x, count, range);
 }
 
-/// Returns the outputs that are settled, whose positions become 0. All others are then finite.
+/// Writes the outputs that the outside rule fills. Returns those that are filled or kept, and sets
+/// their positions to 0. All positions are then finite.
 RunMask apply_outside_rule(const Task& task, const OutputRun& run, Positions& positions) {
   const CoordinateTag d;
   const Domain& domain = task.domain;
@@ -75,10 +77,10 @@ void round_to_samples(double* x, int count) {
   }
 }
 
-/// The coordinates whose taps are stored, whatever the boundary.
+/// The coordinates that need no folding, because their taps are stored under any boundary.
 Interval unfolded(const Axis& axis) { return {-0.5, static_cast<double>(axis.size)}; }
 
-/// Onto a knot from just before it, as `lattice_cell` does.
+/// Moves each coordinate that is within `tolerance` of a knot onto it, as `lattice_cell` does.
 void snap_to_knots(double* x, int count, double shift, double tolerance) {
   const CoordinateTag d;
   for (int i = 0; i < count; i += hn::Lanes(d)) {
@@ -90,8 +92,8 @@ void snap_to_knots(double* x, int count, double shift, double tolerance) {
   }
 }
 
-/// `Axis::fold` for each coordinate on axis `a` that is off the image. A whole number lands on a
-/// sample. Returns those that lay in a mirror image.
+/// Applies `Axis::fold` to each coordinate on axis `a` that is off the image. A whole number is
+/// folded onto a sample. Returns the outputs that lay in a mirror image.
 RunMask fold(const Axis& axis, Positions& positions, int a, int count) {
   const CoordinateTag d;
   double* x = positions.axis[a];
@@ -100,7 +102,7 @@ RunMask fold(const Axis& axis, Positions& positions, int a, int count) {
     return 0;
   }
   const auto cycle = static_cast<double>(axis.period());
-  // Up to here, the rounding of the quotient leaves a remainder no lower than -2^-12.
+  // Within this range, the rounding of the quotient leaves a remainder no lower than -2^-12.
   constexpr Interval near{-0x1p40, 0x1p40};
   if (!stays_within(positions, a, count, near)) {
     std::transform(x, x + count, x,
@@ -122,7 +124,8 @@ RunMask fold(const Axis& axis, Positions& positions, int a, int count) {
   return mirrored;
 }
 
-/// Positions past a boundary that is not periodic read the first or last stored cell.
+/// Splits positions into the offsets of their first taps and fractions. With `Clamp`, positions
+/// past a boundary that is not periodic read the first or last stored cell.
 template <int Rank, bool Clamp, class T>
 void split(const Sampling<T>& sampling, const Positions& positions, int count, Cells<T>& cells) {
   const SplineTask<T>& task = sampling.task;
@@ -156,7 +159,7 @@ void split(const Sampling<T>& sampling, const Positions& positions, int count, C
   }
 }
 
-/// `stored_cell` for a run.
+/// The vector form of `stored_cell`.
 template <class T>
 void locate_cells(const Sampling<T>& sampling, const OutputRun& run, Positions& positions,
                   Cells<T>& cells) {
@@ -182,7 +185,8 @@ void locate_cells(const Sampling<T>& sampling, const OutputRun& run, Positions& 
       cells.mirrored[a] = fold(axis, positions, a, padded);
       far = far || !is_periodic(axis.boundary);
     }
-    // A slope on a knot is that of the cell ahead, which a mirror puts behind.
+    // The derivative on a knot is that of the cell after it. Mirroring puts that cell before the
+    // knot, so the position is nudged back into it.
     for_each_in(sampling.differentiates ? cells.mirrored[a] : 0,
                 [&](int i) { x[i] -= (abs_of(x[i]) + 1) * 0x1p-50; });
   }
@@ -213,7 +217,7 @@ RunMask bring_in(const Task& task, const OutputRun& run, Positions& positions) {
   return settled;
 }
 
-/// `nearest_offset` for a run.
+/// The vector form of `nearest_offset`.
 void locate_samples(const DiscreteTask& task, const OutputRun& run, Offsets& samples) {
   const int padded = run.padded();
   Positions positions;

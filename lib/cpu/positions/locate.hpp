@@ -1,4 +1,5 @@
-// Where in memory a run of outputs reads. The outputs that the outside rule fills are written here.
+// Finds where in memory a run of outputs reads. These functions also write the outputs that the
+// outside rule fills.
 #pragma once
 
 #include <bit>
@@ -9,10 +10,10 @@
 namespace texwarp::detail::cpu {
 
 struct Offsets {
-  /// The outputs that are filled or kept. Unless that is all, theirs and the padding's offsets are
-  /// safe to read too.
+  /// The outputs that need no sampling, because they are filled or kept. Unless all are, every
+  /// offset is safe to read from, including those of these outputs and of the padding.
   RunMask settled;
-  /// In elements, of the first tap.
+  /// The offset of each output's first tap, in elements.
   alignas(64) std::int64_t offset[run_length];
 };
 
@@ -23,7 +24,7 @@ struct Cells : Offsets {
   RunMask mirrored[max_rank];
 };
 
-/// It changes `positions`.
+/// Finds the cell of each of `positions`, which it modifies.
 void locate(const Sampling<float>& sampling, const OutputRun& run, Positions& positions,
             Cells<float>& cells);
 void locate(const Sampling<double>& sampling, const OutputRun& run, Positions& positions,
@@ -36,14 +37,16 @@ void locate(const Sampling<T>& sampling, const OutputRun& run, Cells<T>& cells) 
   locate(sampling, run, positions, cells);
 }
 
-/// Applies the outside rule, and folds the other positions toward the image, where a symmetric
-/// kernel gives the same. Returns the outputs that are filled or kept.
+/// Applies the outside rule, and folds the other positions toward the image, to where a symmetric
+/// kernel gives the same value. Returns the outputs that are filled or kept.
 RunMask fold_in(const Task& task, const OutputRun& run, Positions& positions);
 
-/// In the task's image. An output whose sample is a constant boundary's is filled too.
+/// Finds each output's nearest sample in the task's image. It also fills the outputs whose nearest
+/// sample lies past a `constant` boundary.
 void locate_nearest(const DiscreteTask& task, const OutputRun& run, Offsets& samples);
 
-/// Calls `body(first, count)` for the stretches of `chosen` that are evenly spaced in the output.
+/// Calls `body(first, count)` for each stretch of consecutive outputs in `chosen`. Binned points
+/// are not consecutive in the output, so each is a stretch of its own.
 template <class Body>
 void for_each_stretch(const OutputRun& run, RunMask chosen, const Body& body) {
   while (chosen != 0) {

@@ -1,4 +1,4 @@
-// Takes a run of outputs through a chain one step at a time, an output to a lane.
+// Applies a chain to a run of outputs, one step at a time, with one output per SIMD lane.
 #include "cpu/positions/positions.hpp"
 
 #include <algorithm>
@@ -26,13 +26,13 @@ void start_from_grid(const AffineMap& map, const OutputRun& run, Positions& posi
   }
 }
 
-/// Adds `count` entries of a field's row to the positions. Only a stride that is known is
-/// vectorised.
+/// Adds `count` entries of a field's row to the positions. The common strides have loops of their
+/// own, because the compiler vectorises only a constant stride.
 template <class E>
 void add_entries(const Array& field, Index first, int count, Positions& positions) {
   const E* entry = static_cast<const E*>(field.data) + first;
   const auto add = [&]<int Rank>(const E* lowest, auto stride, auto next) HWY_ATTR {
-    // Two rows on.
+    // Prefetches two rows ahead.
     for (Index i = 0; i < count * stride; i += 64 / sizeof(E)) {
       __builtin_prefetch(lowest + 2 * field.stride[1] + i);
     }
@@ -107,7 +107,8 @@ void divide(const MapStep& step, int count, Positions& positions) {
   }
 }
 
-/// `slice_at` for each of `z`. Neighbours mostly lie in one gap, or in the next.
+/// Applies `slice_at` to each of `z`. Neighbours mostly lie in the same gap or an adjacent one, so
+/// those are tried before a binary search.
 void number_slices(const Array& slices, int count, double* z) {
   const auto* position = static_cast<const double*>(slices.data);
   const Index last_gap = slices.size[0] - 2;
@@ -127,7 +128,7 @@ void number_slices(const Array& slices, int count, double* z) {
   }
 }
 
-/// False if the step is left to `apply_step`.
+/// Applies `step` to the whole run. Returns false if `apply_step` must do it instead.
 bool move_together(const MapStep& step, const OutputRun& run, Positions& positions) {
   switch (step.kind) {
     case MapStep::Kind::divide:
@@ -162,8 +163,8 @@ void apply_after(const MapStep& step, const OutputRun& run, Positions& positions
   }
 }
 
-/// A field on the output's own grid is read at the output's index, so the first step needs no
-/// search. False if the chain starts in any other way.
+/// If the chain starts with a field whose entries coincide with the run's outputs, applies that
+/// step by reading them directly. Returns false if the chain starts in any other way.
 bool start_from_field(const Mapping& mapping, const OutputRun& run, Positions& positions) {
   if (mapping.point_rank > 0 || mapping.step_count == 0) {
     return false;

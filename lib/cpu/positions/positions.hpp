@@ -11,14 +11,14 @@ namespace texwarp::detail::cpu {
 struct OutputRun {
   Triple<Index> first;
   int count;
-  /// Null unless the outputs are points out of order.
+  /// For binned points, the indices of the points in the order to process them. Otherwise null.
   const std::uint32_t* order = nullptr;
 
   [[nodiscard]] Triple<Index> at(int i) const {
     return {{order != nullptr ? order[first[0] + i] : first[0] + i, first[1], first[2]}};
   }
   [[nodiscard]] RunMask all() const { return ~RunMask{0} >> (run_length - count); }
-  /// Whole vectors are worked on, so the arrays of a run are filled this far.
+  /// The count rounded up to whole vectors. The arrays of a run are filled this far.
   [[nodiscard]] int padded() const { return (count + 15) / 16 * 16; }
 };
 
@@ -35,7 +35,7 @@ struct Positions {
   }
 };
 
-/// What `mapping` gives for each output. The padding repeats the last.
+/// Applies `mapping` to each output. The padding repeats the last position.
 void find_positions(const Mapping& mapping, const OutputRun& run, Positions& positions);
 
 /// `apply_step` on one position, for the steps and the cases that have no vector form.

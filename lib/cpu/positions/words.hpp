@@ -1,4 +1,5 @@
-// Linear warps read an image where it lies, and load each row of two taps as one word.
+// Limits for the linear warps that read an image in place, and load each row of two taps as one
+// 8-byte word.
 #pragma once
 
 #include <bit>
@@ -11,10 +12,11 @@
 namespace texwarp::detail::cpu {
 
 constexpr int word_bytes = 8;
-/// Their runs are long, since each starts with a wait for its first offsets.
+/// These warps use long runs, since each run starts with a stall until its first offsets are ready.
 constexpr int linear_run_length = 4 * run_length;
 
-/// A row has no gaps. Its words must lie within it, and their offsets fit 32 bits.
+/// Whether an image, whose rows must have no gaps, can be read in words: a row must hold at least
+/// one word, and all offsets must fit in 32 bits.
 inline bool fits_words(const Array& image, int rank) {
   Index reach = 0;
   for (int a = 0; a < rank; ++a) {

@@ -1,4 +1,5 @@
-// The prefilter, with a line in each lane of a vector: x from the source, then y and z in place.
+// The prefilter, with one line in each SIMD lane. It filters along x from the source into the
+// output, and then along y and z in place.
 #include "cpu/prefilter/prefilter.hpp"
 
 #include <algorithm>
@@ -53,7 +54,7 @@ struct Lanes {
 };
 
 /// Element c of row r of `from` becomes element r of row c of `to`. Both counts are multiples of 4.
-/// Memory is idle meanwhile, so as many bytes are prefetched from `wanted` on.
+/// The transposition leaves the memory bus idle, so it also prefetches as many bytes from `wanted`.
 template <class T>
 void transpose(const T* from, Index from_pitch, Index rows, Index columns, T* to, Index to_pitch,
                const void* wanted) {
@@ -137,7 +138,8 @@ class Prefilter {
     const Index planes = from_.size[2] * from_.channels;
     const Index pieces = divide_up(axis_[0].count, piece_length) * from_.size[1];
     const Index strips = divide_up(axis_[0].count, strip_width);
-    // With enough planes to share out, y follows x while a plane is still in cache.
+    // If there are enough planes for the threads, each is filtered along y right after x, while it
+    // is still in cache.
     const bool by_planes =
         rank > 1 && pieces >= pieces_an_item && planes >= Index{4} * threads.count;
     const Index share = by_planes ? pieces : pieces_an_item;
@@ -161,7 +163,8 @@ class Prefilter {
 
  private:
   static constexpr Index least_for_threads = 1 << 15;
-  /// A long row is cut into pieces, so that a bundle stays in cache and a single line fills one.
+  /// A long row is cut into pieces, so that a bundle of lines stays in cache, and so that even a
+  /// single row can fill all the lanes.
   static constexpr Index piece_length = 1024;
   static constexpr Index pieces_an_item = 64;
   static constexpr Index strip_width = 512;
@@ -170,7 +173,7 @@ class Prefilter {
     return static_cast<T>(spec_.fill[spec_.fill.size() > 1 ? channel : 0]);
   }
 
-  /// Lattice entries [first, first + length) of the source's row at `offset`.
+  /// Reads lattice entries [first, first + length) of the source's row at `offset` into `line`.
   void read_row(Index offset, Index channel, Index first, Index length, T* line) const {
     const Index begin = std::clamp<Index>(-first, 0, length);
     const Index end = std::clamp<Index>(axis_[0].size - first, begin, length);
@@ -268,7 +271,7 @@ class Prefilter {
         const Index lattice = axis.first - poles.horizon + i;
         if (whole && lattice >= 0 && lattice < axis.size) {
           lines[i].load(row(lattice, x));
-          // Planes lie too far apart for the processor to see what comes next.
+          // Planes lie too far apart for the hardware prefetcher.
           for (int ahead = 0; a == 2 && ahead < Bundle::count; ahead += 64 / sizeof(T)) {
             __builtin_prefetch(row(lattice, x) + Bundle::count + ahead, 0, 2);
           }

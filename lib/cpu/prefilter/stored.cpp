@@ -10,8 +10,8 @@
 namespace texwarp::detail::cpu {
 namespace {
 
-/// Stores a few more entries of a volume's lattice if its rows or planes would otherwise fall into
-/// the same few sets of a cache.
+/// Pads a volume's stored axes by a few entries, if its rows or planes would otherwise map to the
+/// same few cache sets.
 Domain with_spread_pitches(const Spec& spec) {
   Domain domain = spec.domain;
   constexpr Index way = 4096;
@@ -35,7 +35,7 @@ Domain with_spread_pitches(const Spec& spec) {
   return domain;
 }
 
-/// Of a job's time, roughly.
+/// A rough estimate of the fraction of a job's time that loading the image takes.
 double share_of_loading(const Request& request) {
   const auto samples = static_cast<double>(request.image().pixels());
   return samples / (samples + 4 * static_cast<double>(request.output.pixels()));
@@ -63,7 +63,7 @@ Interval entries_read(const Request& request, int a) {
 }
 
 std::string_view run_prefilter(const Request& request, const Queue& queue) {
-  // The filter allocates as it goes, so it must not write over its image until it is done.
+  // The filter allocates as it goes, which may fail, so the image is overwritten only at the end.
   const Array to =
       request.overwrites_image ? queue.scratch->take(packed_like(request.output)) : request.output;
   if (!queue.is_rehearsal()) {
@@ -145,7 +145,7 @@ Task host_task(const Request& request) {
   Task task = make_task(request);
   task.mapping.steps = request.steps.data();
   task.writer.fill.each = request.spec.fill.size() > 1 ? request.spec.fill.data() : nullptr;
-  // Outside, where the fill value is, nothing has a slope.
+  // The fill value is constant, so its derivatives are 0.
   task.writer.fill = request.spec.differentiates() ? FillValues{} : task.writer.fill;
   return task;
 }

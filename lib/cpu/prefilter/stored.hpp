@@ -1,5 +1,5 @@
-// What samplers read on the CPU: the coefficients of an image, or for the kernels that have none a
-// copy of its samples.
+// What samplers read on the CPU: an image's coefficients, or a copy of its samples for the kernels
+// that use no coefficients.
 #pragma once
 
 #include "cpu/paths.hpp"
@@ -12,7 +12,7 @@ class Stored final : public Store {
   Stored(const Request& request, const Queue& queue);
   void load(const Request& request, const Queue& queue);
 
-  /// The request's store, or else its image, loaded into the scratch.
+  /// Returns the request's store if it has one, and otherwise loads its image into the scratch.
   static Stored of(const Request& request, const Queue& queue);
 
   Domain domain;
@@ -20,17 +20,17 @@ class Stored final : public Store {
   Range range = Range::empty();
 };
 
-/// A vector's worth of zeros follows the last element, so that a tap loop may load past it.
+/// Takes an array from the scratch, followed by a vector of zeros so that tap loops may overread.
 Array take_coefficients(const Array& shape, const Queue& queue);
 
-/// The threads for what follows `Stored::of`.
+/// The queue's threads, set to report progress for the part of the job after `Stored::of`.
 Threads after_loading(const Request& request, const Queue& queue);
 
-/// Smooths the coefficients first, if the request has that.
+/// Prepares to sample `stored`. If the request has a smoothing, that is applied first.
 template <class T>
 Sampling<T> sampling_of(const Request& request, const Stored& stored, const Queue& queue);
 
-/// Calls `sample(sampling)` in the request's type, unless this is a rehearsal.
+/// Calls `sample(sampling)` in the request's compute type. A rehearsal only takes the memory.
 template <class Sample>
 std::string_view with_coefficients(const Request& request, const Queue& queue,
                                    const Sample& sample) {

@@ -1,6 +1,6 @@
-// The x pass of a separable job. It takes a row to a lane: the rows are turned on their side, so
-// that a tap is one load whatever the scale, and the sums are turned back.
-// Highway's guard, which lets a header in again for each instruction set.
+// The x pass of a separable job, with one row per SIMD lane. The rows are transposed, so that a tap
+// is one vector load at any scale, and the sums are transposed back.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_ACROSS) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_ACROSS
 #undef TEXWARP_CPU_ACROSS
@@ -28,7 +28,7 @@ class Across {
   template <class Pointer>
   using Rows = std::array<Pointer, lanes>;
 
-  /// In elements. Each pixel has `channels` of them, up to 4.
+  /// The scratch size in elements. Each pixel has `channels` elements, up to 4.
   static Index scratch_for(const Taps<T>& taps, Index channels) {
     return (1 + taps.most_slots + taps.most_outputs) * channels * lanes;
   }
@@ -78,7 +78,7 @@ class Across {
   }
 
  private:
-  /// Of the square whose rows are `get(0)` and so on.
+  /// Transposes a square of vectors: reads row i with `get(i)`, and writes column i with `put`.
   template <class Get, class Put>
   static HWY_INLINE void transpose(const Get& get, const Put& put) {
     Vector v[lanes];
@@ -104,7 +104,7 @@ class Across {
     std::copy_n(v, lanes, was);
 #pragma GCC unroll 8
     for (int i = 0; i < lanes / 2; ++i) {
-      // AVX2 has no one instruction for the even lanes of two vectors, but has these.
+      // AVX2 has no single instruction for ConcatEven, so 32-byte vectors use other shuffles.
       if (sizeof(T) * lanes != 32) {
         v[i] = hn::ConcatEven(d, was[2 * i + 1], was[2 * i]);
         v[i + lanes / 2] = hn::ConcatOdd(d, was[2 * i + 1], was[2 * i]);
@@ -127,7 +127,7 @@ class Across {
                         : sum_taps<Channels, 0>(piece));
   }
 
-  /// `Count` is 0 if the number of taps is not known.
+  /// `Count` is the number of taps, or 0 if that is not known at compile time.
   template <int Channels, int Count>
   HWY_INLINE void sum_taps(const Piece& piece) const {
     const Tag d;
@@ -155,7 +155,7 @@ class Across {
 
   const Taps<T>& taps_;
   Index channels_;
-  /// A vector for each element, after one pixel of zeros.
+  /// The transposed input, one vector per element. A pixel of zeros precedes it, for `no_slot`.
   T* inputs_;
   T* sums_;
 };

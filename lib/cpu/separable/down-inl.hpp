@@ -1,5 +1,5 @@
 // The y and z passes of a separable job, which blend whole rows.
-// Highway's guard, which lets a header in again for each instruction set.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_DOWN) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_DOWN
 #undef TEXWARP_CPU_DOWN
@@ -20,7 +20,7 @@ struct WeightedRow {
   T weight;
 };
 
-/// For a known number of rows, whose addresses and weights stay in registers.
+/// `blend_rows` for a constant number of rows, whose addresses and weights stay in registers.
 template <int Count, class E, class T, class Out>
 HWY_INLINE void blend_few_rows(const WeightedRow<T>* rows, Index first, Index length, Out* out) {
   const hn::ScalableTag<T> d;
@@ -60,7 +60,7 @@ HWY_NOINLINE void blend_rows(std::span<const WeightedRow<T>> rows, Index first, 
     default:
       break;
   }
-  // Several vectors share each row's address and weight, and hide the wait for a sum.
+  // Summing several vectors at once reuses each row's address and weight, and hides the latency.
   const auto blend = [&]<int Vectors>(auto d, Index i) HWY_ATTR {
     hn::Vec<decltype(d)> sum[Vectors];
     for (auto& each : sum) {

@@ -1,5 +1,5 @@
 // The commonest resize, which needs no tables: each output is the mean of 2 x 2 pixels.
-// Highway's guard, which lets a header in again for each instruction set.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_HALVING) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_HALVING
 #undef TEXWARP_CPU_HALVING
@@ -39,7 +39,8 @@ HWY_INLINE E mean_of(E a, E b, E c, E d) {
   }
 }
 
-/// The means that start at every pixel. Twice the work, but all on whole vectors.
+/// Computes the 2 x 2 mean at every pixel of the row, though only the even ones are needed. That is
+/// twice the arithmetic, but all of it is on whole vectors.
 template <class E>
 HWY_NOINLINE void find_means(const E* top, const E* bottom, Index channels, Index count,
                              E* __restrict means) {
@@ -50,7 +51,7 @@ HWY_NOINLINE void find_means(const E* top, const E* bottom, Index channels, Inde
 
 template <class E, int Channels>
 void keep_even_pixels(const E* __restrict from, Index count, E* __restrict to) {
-  // A pixel of three is moved as four, until the last.
+  // A pixel of three channels is copied as four elements, except for the last pixel.
   constexpr int moved = Channels == 3 ? 4 : Channels;
   for (Index i = 0; i < count - 1; ++i) {
     std::memcpy(to + i * Channels, from + 2 * i * Channels, moved * sizeof(E));

@@ -1,4 +1,4 @@
-// Separable jobs, which take a pass an axis.
+// The paths for separable jobs, which run one pass per axis.
 #include <algorithm>
 #include <deque>
 
@@ -21,7 +21,7 @@ void run_tiles(const Tiling<T>& tiling, const Threads& allowed) {
   const Index planes = tiling.z.end - tiling.z.begin;
   const Index tiles = strips * planes * std::ssize(tiling.y.pieces);
   const Threads threads = allowed.at_most(static_cast<int>(min_of<Index>(tiles, allowed.count)));
-  // Before anything is written, since the output may be the image.
+  // Allocates before anything is written, since that may fail and the output may be the image.
   std::deque<TileWorker<T>> workers;
   while (std::ssize(workers) < threads.count) {
     workers.emplace_back(tiling);
@@ -111,7 +111,8 @@ HWY_EXPORT(pass_in_place);
 
 namespace {
 
-/// Passes touch every input under the output, and build tables first.
+/// Whether passes beat the other paths. They read every input that the output covers, and must
+/// build tables first.
 bool passes_pay(const Request& request, Index least_outputs) {
   constexpr Index most_inputs_an_output = 16;
   const auto& pass = request.separable->pass;
@@ -135,7 +136,7 @@ std::string_view run(const Request& request, const Queue& queue) {
   });
 }
 
-/// Of an interleaved 2-D image, whose channels are taken as columns.
+/// Accepts an interleaved 2-D image, whose channels the passes treat as extra columns.
 Fit fit_in_place(const Request& request, const Backend& /*backend*/) {
   const Array& image = request.image();
   bool can = request.separable && can_read_in_place(request) && image.is_interleaved() &&
@@ -147,7 +148,7 @@ Fit fit_in_place(const Request& request, const Backend& /*backend*/) {
     can = request.separable->output_axis[a] == a && pass.axis.boundary != Boundary::constant &&
           inside.holds(pass.position(0)) && inside.holds(pass.position(pass.outputs - 1));
   }
-  // A warp is slow at the edges, which are much of a small image.
+  // This is low because the general warp is slow at edges, which are much of a small image.
   constexpr Index least_outputs = 512;
   return can ? fit_if(true, passes_pay(request, least_outputs)) : Fit::cannot;
 }

@@ -31,8 +31,8 @@ Taps<T>::Taps(const Spec& spec, const Pass& pass, const Interval& inside, int ax
   }
 }
 
-/// The usual output of a short kernel, whose taps are all stored and all have weight. False for any
-/// other.
+/// A shortcut for `place` in the usual case of a short kernel: all the output's taps are stored,
+/// and none has weight 0. Returns false in any other case.
 template <class T>
 template <int Width>
 bool Taps<T>::place_within(const AxisKernel<T>& kernel, Index o) {
@@ -56,7 +56,7 @@ bool Taps<T>::place_within(const AxisKernel<T>& kernel, Index o) {
   return true;
 }
 
-/// Returns how many of the output's taps have weight.
+/// Writes the taps of output `o` that have a non-zero weight, and returns how many there are.
 template <class T>
 int Taps<T>::place(const AxisKernel<T>& kernel, int width, Index o) {
   const PassTaps<T> taps(pass_, kernel, width, o);
@@ -104,7 +104,8 @@ void Taps<T>::cut(Index outputs_a_piece, Index gap) {
   }
 }
 
-/// Adds the stretches that hold `entries`, and makes slots of those. Returns the number of slots.
+/// Appends the stretches that cover `entries`, and replaces each entry by its slot number. Returns
+/// the number of slots.
 template <class T>
 Index Taps<T>::list_inputs(std::span<int> entries, Index most_dense, Index gap) {
   // As unsigned, `no_slot` is never the lowest.
@@ -121,7 +122,7 @@ Index Taps<T>::list_inputs(std::span<int> entries, Index most_dense, Index gap) 
     }
     return stretches_.back().count;
   }
-  // The piece skips rows, or wraps around.
+  // The entries are far apart, because the piece skips rows or wraps around.
   std::vector<int> read(entries.begin(), entries.end());
   std::erase(read, no_slot);
   std::ranges::sort(read);

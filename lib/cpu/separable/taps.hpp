@@ -25,23 +25,23 @@ struct Piece {
 template <class T>
 class Taps {
  public:
-  /// A weight of 0 would let a NaN through, so an output's spare taps read this slot, which is 0.
+  /// The slot that an output's unused taps read. It holds 0, since a weight of 0 times NaN is NaN.
   static constexpr int no_slot = -1;
 
   Taps(const Spec& spec, const Pass& pass, const Interval& inside, int axis);
 
-  /// The most outputs whose taps span no more than `slots`, or else 1.
+  /// The most outputs whose taps span no more than `slots` entries, but at least 1.
   [[nodiscard]] Index outputs_within(Index slots) const;
-  /// Turns the entries of the table into slots. A piece takes in up to `gap` unread entries in a
-  /// row.
+  /// Cuts the outputs into pieces, and renumbers the table's entries as slots of their piece. A
+  /// stretch of inputs may include up to `gap` consecutive entries that no tap reads.
   void cut(Index outputs_a_piece, Index gap);
 
   [[nodiscard]] bool holds(Index o) const { return o >= begin && o < end; }
 
-  /// The outputs that are inside, which are consecutive.
+  /// The range of outputs whose positions are inside.
   Index begin = 0;
   Index end = 0;
-  /// Tap k of output o is at [o * count + k]. Those that have weight come first.
+  /// Taps per output. Tap k of output o is at [o * count + k], and taps of weight 0 come last.
   int count = 1;
   std::vector<int> slot;
   std::vector<T> weight;

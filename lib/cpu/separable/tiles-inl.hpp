@@ -1,6 +1,6 @@
-// A tile of a separable job's output, a band of rows by a strip of columns, goes through all three
-// passes while it is in cache.
-// Highway's guard, which lets a header in again for each instruction set.
+// Runs a separable job tile by tile, so that each tile goes through all three passes while it is in
+// cache. A tile is a band of rows by a strip of columns, in one plane of the output.
+// Highway's include guard, which lets the header be included once for each instruction set.
 #if defined(TEXWARP_CPU_TILES) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXWARP_CPU_TILES
 #undef TEXWARP_CPU_TILES
@@ -25,7 +25,7 @@ template <class T>
 struct Tiling {
   static constexpr Index lanes = Across<T>::lanes;
 
-  /// `from` holds T, or is a frame whose channels are interleaved, as are the output's.
+  /// `from` either holds T, or is an interleaved 2-D image, and then the output is interleaved too.
   Tiling(const Task& job, const Array& from, const Spec& spec, const Separable& plan, int threads)
       : task(job),
         source(from),
@@ -56,7 +56,7 @@ struct Tiling {
          slots /= 2) {
       rows = y.outputs_within(slots);
     }
-    // A band's results wait for the last channel under argmax.
+    // Limits a band's height, because under argmax its results are held until the last channel.
     y.cut(std::min(rows, 16 * most_rows), 0);
     z.cut(std::max<Index>(z.end - z.begin, 1), plan.pass[2].axis.count);
   }
@@ -65,7 +65,7 @@ struct Tiling {
   Array source;
   Index interleaved;
   bool is_frame;
-  /// The source is small enough for that to be likely.
+  /// The source is under 1 MiB, so it is probably in cache and is not prefetched.
   bool is_in_cache;
   Taps<T> x;
   Taps<T> y;
@@ -123,13 +123,13 @@ class TileWorker {
   static constexpr Index lanes = Across<T>::lanes;
   using Blend = std::span<const WeightedRow<T>>;
 
-  /// An odd number of cache lines, so that rows fall into different sets.
+  /// The row pitch in elements: an odd number of cache lines, so that rows map to different sets.
   [[nodiscard]] Index pitch_for(Index pixels) const {
     constexpr Index line = 64 / sizeof(T);
     return (divide_up(pixels * tiling_.interleaved, line) | 1) * line;
   }
 
-  /// The taps of output `o` that have weight.
+  /// The rows that output `o` blends, with their weights. Taps of weight 0 are left out.
   template <class RowAt>
   Blend blend_of(const Taps<T>& taps, Index o, const RowAt& row_at) {
     int found = 0;
@@ -139,7 +139,7 @@ class TileWorker {
     return std::span(blended_).first(found);
   }
 
-  /// Where the band's rows start in the first plane that the tile reads.
+  /// Sets `row_at_` to the addresses of the band's rows, in the first plane that the tile reads.
   void find_rows() {
     const Array& source = tiling_.source;
     const Index plane = tiling_.z.pieces[0].inputs[0].first + tiling_.z.slot[z_ * tiling_.z.count];
@@ -154,8 +154,8 @@ class TileWorker {
     }
   }
 
-  /// Asks for the source's rows up to a slot. Their stretches are too short for the processor to
-  /// foresee.
+  /// Prefetches the source's rows up to slot `last`. The part of a row that a strip reads is too
+  /// short for the hardware prefetcher.
   void look_ahead(Index last) {
     const auto pixel = tiling_.interleaved * static_cast<Index>(size_of(tiling_.source.type));
     const Stretch& pixels = strip_->inputs[0];
@@ -192,7 +192,7 @@ class TileWorker {
     read(blend_of(z, z_, in_plane), line);
   }
 
-  /// Rows `first` and later of `count`, `pitch` apart.
+  /// One pointer per lane, to `count` rows that are `pitch` apart. Spare lanes repeat the last row.
   template <class Pointer>
   static auto lanes_of(Pointer first, Index pitch, Index count) {
     typename Across<T>::template Rows<Pointer> rows;
@@ -305,13 +305,14 @@ class TileWorker {
   Index in_pitch_;
   Index out_pitch_;
   bool blends_planes_;
-  /// Values need no more than converting, and none that becomes an integer is NaN.
+  /// Whether `blend_rows` can write straight to the output: values need only a conversion, and none
+  /// that becomes an integer can be NaN.
   bool stores_lanes_;
   Index kept_;
   HostMemory memory_;
-  /// The band's rows, as the y pass reads them, unless those are the source's own.
+  /// The band's rows that the y pass reads, unless it reads them from the source.
   T* rows_;
-  /// What the x pass reads, and what it writes if it comes last.
+  /// The input of the x pass, and its output if it is the last pass.
   T* lines_;
   T* values_;
   Across<T> across_;
