@@ -1,4 +1,4 @@
-// The CUDA back end of a build that has none.
+// Stands in for the CUDA back end in a build without CUDA.
 #include "core/fail.hpp"
 #include "plan/backend.hpp"
 

@@ -1,4 +1,6 @@
-// What the sampling kernels share: their texels, and settling hard outputs.
+// What the sampling kernels share: access to coefficients, and the fallback for hard outputs. To
+// "settle" an output is to hand it to the general sampler, which optimised kernels do when its
+// position is outside the image or its result is not finite.
 #pragma once
 
 #include <texwarp/math/general_sampler.hpp>
@@ -8,13 +10,14 @@
 
 namespace texwarp::detail::cuda {
 
-/// Looking for its item costs a kernel with this few taps a tenth of its time. So it is compiled a
-/// second time, for a single item.
+/// With this few taps, looking up the batch item costs a CUDA kernel a tenth of its time. Such
+/// kernels are compiled a second time, specialised for a single item.
 constexpr int most_taps_of_a_short_kernel = 16;
 
 enum class Serves { one_item, any_items };
 
-/// Calls `visit` with what a kernel of so many taps in all is to serve, as a constant.
+/// Calls `visit` with the `Serves` variant to launch, as a compile-time constant. `Taps` is the
+/// total number of taps per output.
 template <int Taps, class Visit>
 void with_serving(Index items, const Visit& visit) {
   if constexpr (Taps <= most_taps_of_a_short_kernel) {
@@ -40,7 +43,8 @@ constexpr int taps_in_all(int rank, int width) {
   return width * (rank > 1 ? width : 1) * (rank > 2 ? width : 1);
 }
 
-/// `own_output` behind a gate.
+/// Like `own_output`, but false if the gate disables this launch, and in sorted order if the points
+/// were binned.
 __device__ __forceinline__ bool own_output(const Gate& gate, const Origin& origin,
                                            const Triple<Index>& size, Triple<Index>& at) {
   const bool binned = gate.binned != nullptr && *gate.binned != 0;
@@ -68,7 +72,8 @@ struct ItemTexels {
   }
 };
 
-// These hold no copies, whose registers would make the steps of a transform spill.
+// These return references rather than copies. Copies would take registers, and make the code for a
+// transform's steps spill.
 
 template <class T>
 __device__ __forceinline__ ItemTexels<T> texels_of(const Sampling<T>& sampling, int item) {
@@ -78,8 +83,8 @@ __device__ __forceinline__ ItemImage texels_of(const ImageSampling& sampling, in
   return {sampling, item};
 }
 
-/// Out of line, so that the quick kernels pay nothing until they need it. An empty range of
-/// channels asks for the outside rule alone.
+/// Not inlined, so that optimised kernels pay nothing for it until they call it. An empty range of
+/// channels applies only the outside rule.
 template <class AnySampling>
 __device__ __noinline__ void settle_channels(const AnySampling& sampling, Index x, Index y, Index z,
                                              int item, Index begin, Index end) {
@@ -99,7 +104,7 @@ __device__ __forceinline__ void settle(const AnySampling& sampling, const Triple
   settle_channels(sampling, at[0], at[1], at[2], item, begin, end);
 }
 
-/// For an output whose position the domain does not hold.
+/// Applies the outside rule to an output whose position is outside the image.
 template <class AnySampling>
 __device__ __forceinline__ void settle_outside(const AnySampling& sampling, const Triple<Index>& at,
                                                int item) {

@@ -1,4 +1,5 @@
-// The adjoint's row of the table, and its small steps.
+// The adjoint's path, and the GPU's implementation of `AdjointSteps`. The larger steps are in
+// scatter.cu and spread.cu.
 #include <climits>
 
 #include "cuda/adjoint/steps.cuh"
@@ -67,7 +68,8 @@ void run_as(const Request& request, const Queue& queue) {
   run_adjoint(request, queue, steps);
 }
 
-/// Passes are for items that each have an image, and share a transform.
+/// If a batch needs separable passes, its items must share one transform and each have their own
+/// image.
 Fit fit(const Request& request, const Backend& /*backend*/) {
   if (request.spec.domain.channels > INT_MAX) {
     refuse("the adjoint on a GPU takes at most 2^31 - 1 channels");

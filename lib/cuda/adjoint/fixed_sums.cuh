@@ -1,5 +1,6 @@
-// Sums in fixed point, which are the same in any order. Each channel of each image has a unit of
-// its own, from its largest value, so that no sum can overflow.
+// Sums in 64-bit fixed point, whose result does not depend on the order of the atomic additions.
+// Each channel of each image has its own unit, chosen from its largest value so that no sum can
+// overflow.
 #pragma once
 
 #include "core/math/transposed.hpp"
@@ -10,19 +11,20 @@ namespace texwarp::detail::cuda {
 using Word = unsigned long long;
 
 struct FixedSums {
-  /// For each channel of each image, the bits of its largest finite value in size, as a double.
+  /// For each channel of each image, the exponent bits of its largest finite magnitude, as in a
+  /// double.
   Word* largest;
-  /// A sum may be 2 to this power times that value.
+  /// A sum may reach 2^headroom times that magnitude.
   int headroom;
-  /// In double, each sum has a second word so many further on, for what the first rounds off.
+  /// In double, each sum has a second word at this offset, which holds what the first rounds off.
   Index second_word;
 
-  /// The two lowest bits of a sum mark a term of infinity, and one of minus infinity. NaN sets
-  /// both.
+  /// The two lowest bits of a sum are flags: bit 0 for a term of infinity, and bit 1 for minus
+  /// infinity. NaN sets both.
   static constexpr int mark_bits = 2;
   static constexpr int sum_bits = 62 - mark_bits;
 
-  /// The sums count in 2 to this power.
+  /// The sums of a plane (one channel of one image) are in units of 2^unit(plane).
   [[nodiscard]] __device__ __forceinline__ int unit(Index plane) const {
     return static_cast<int>(largest[plane] >> 52U) - 1022 + headroom - sum_bits;
   }
@@ -31,7 +33,7 @@ struct FixedSums {
     atomicAdd(sum, static_cast<Word>(units) << static_cast<unsigned>(mark_bits));
   }
 
-  /// `units` may be any number.
+  /// Adds a term, which may be fractional, infinite or NaN.
   template <class T>
   __device__ __forceinline__ void add(Word* sum, double units) const {
     if (!is_finite(units)) {
@@ -46,7 +48,7 @@ struct FixedSums {
     }
   }
 
-  /// `word` has been loaded from `sum`.
+  /// Converts a sum to floating point. `word` is the value already loaded from `sum`.
   template <class T>
   [[nodiscard]] __device__ __forceinline__ T value(Word word, const Word* sum, int unit) const {
     if (const Word marks = word & 3U; marks != 0) {
@@ -65,10 +67,10 @@ template <class T>
 struct Scattering {
   ScatterTask<T> scatter;
   FixedSums sums;
-  /// The words of level 0. Those of the others are their texels.
+  /// The sums of pyramid level 0. Those of the other levels are in each level's `texels`.
   LinearTexels first;
 
-  /// Any output, for channels [begin, end).
+  /// The general scatter of one output's channels [begin, end), for any position and kernel.
   __device__ __forceinline__ void settle(const Triple<Index>& at, int item, Index begin,
                                          Index end) const {
     const Task& task = scatter.task;
@@ -92,7 +94,8 @@ struct Scattering {
   }
 };
 
-/// The most that the weights of one tap can add up to in size, over outputs in different cells.
+/// A bound on the total absolute weight that one entry can receive from outputs that are all in
+/// different cells.
 template <class T>
 double most_weight(const SplineTask<T>& task) {
   constexpr int places = 8;
@@ -112,7 +115,7 @@ double most_weight(const SplineTask<T>& task) {
   return product;
 }
 
-/// For a request that `can_walk`, with one level.
+/// Requires `can_walk(request)`, and no pyramid.
 void scatter_by_tiles(const Scattering<float>& scattering, const Request& request,
                       const Queue& queue);
 

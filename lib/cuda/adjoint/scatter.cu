@@ -1,4 +1,5 @@
-// The scatter as a whole: find the units, sum in fixed point, and convert the sums.
+// The adjoint's scatter: finds each plane's fixed-point unit, adds up the weighted values in fixed
+// point, and converts the sums to floating point.
 #include <cmath>
 
 #include "cuda/adjoint/fixed_sums.cuh"
@@ -23,7 +24,8 @@ __global__ void __launch_bounds__(threads_a_block)
   }
 }
 
-/// `runs` are those of one channel of one item.
+/// Finds the exponent of each plane's largest finite magnitude. `runs` describes the layout of one
+/// channel of one item.
 template <class T>
 __global__ void __launch_bounds__(threads_a_block)
     find_largest(const __grid_constant__ Task task, const __grid_constant__ Runs runs, Index lowest,
@@ -57,7 +59,7 @@ __global__ void __launch_bounds__(threads_a_block)
   for (int apart = 16; apart > 0; apart /= 2) {
     most = max_of(most, __shfl_xor_sync(~0U, most, apart));
   }
-  // Only the exponent counts, and most warps find that it is known already.
+  // Only the exponent matters, so most warps find it already recorded and skip the atomic.
   const Word bits = static_cast<Word>(__double_as_longlong(most)) >> 52U << 52U;
   Word* own = largest + task.first_channel(item) + channel;
   if (threadIdx.x % 32 == 0 && bits > __ldcg(own)) {

@@ -1,4 +1,5 @@
-// The transpose of a pass. Each sum looks up the outputs that read it, so nothing is scattered.
+// The transpose of one separable pass. Each sum gathers from the outputs that read its entry, so
+// nothing is scattered.
 #include <climits>
 
 #include "cuda/adjoint/steps.cuh"
@@ -39,7 +40,7 @@ __global__ void find_readers(const __grid_constant__ Spreading<T> spreading,
   }
 }
 
-/// `from.channels` is that of one item if `is_values`.
+/// If `is_values`, `from` is the first item's values. Otherwise it holds the channels of all items.
 template <class T>
 __global__ void __launch_bounds__(threads_a_block)
     spread(const __grid_constant__ Spreading<T> spreading, const __grid_constant__ Array from,
@@ -61,7 +62,7 @@ __global__ void __launch_bounds__(threads_a_block)
   const int2 readers = __ldg(spreading.readers + entry);
   const bool is_plain =
       from.type == (is_same<T, float> ? ElementType::float32 : ElementType::float64);
-  // In two stages, so that a long sum loses little.
+  // Sum in groups of 64 terms, to limit the rounding error of a long sum.
   constexpr int stage = 64;
   T total = 0;
   for (int first = min(readers.x, readers.y + 1); first <= readers.y; first += stage) {

@@ -6,7 +6,7 @@
 
 namespace texwarp::detail::cuda {
 
-/// A destination as kernels see it. A plane is one channel of one image.
+/// A `Destination` with what a kernel needs to write to it. A plane is one channel of one image.
 struct Landing {
   Destination to;
   Items items;
@@ -27,7 +27,7 @@ struct Landing {
     }
   }
 
-  /// The entry of the sums that goes to `at`.
+  /// The index in the sums of the value that belongs at `at` in the destination.
   [[nodiscard]] __device__ __forceinline__ Triple<Index> entry(const Triple<Index>& at) const {
     return {{at[0] + to.skip[0], at[1] + to.skip[1], at[2] + to.skip[2]}};
   }
@@ -37,7 +37,7 @@ struct Landing {
 struct Backward {
   const Request& request;
   const Queue& queue;
-  /// With its steps and items on the device.
+  /// Its transform steps and items are in device memory.
   Task task;
 
   [[nodiscard]] Index planes() const { return request.spec.domain.channels * request.images(); }
@@ -46,13 +46,13 @@ struct Backward {
   }
 };
 
-/// For kernels that stream through rows, a thread an element.
+/// Blocks for kernels that stream through rows with one thread per element.
 inline Blocks row_blocks(const Triple<Index>& size) {
   const int width = size[1] == 1 ? threads_a_block : 32;
   return {{{width, threads_a_block / width, 1}}};
 }
 
-// As in `AdjointSteps`.
+// These implement `AdjointSteps::scatter` and `AdjointSteps::spread`.
 template <class T>
 void scatter_values(const Backward& job, std::span<const Level> given,
                     std::span<const Destination> to);

@@ -1,5 +1,6 @@
-// A block sums its outputs' taps in a box of 32-bit integers in shared memory, and then adds the
-// box to the sums. An output whose taps leave the box adds to the sums itself.
+// The adjoint's scatter through shared memory. A block accumulates its outputs' weighted values in
+// a box of 32-bit integers, and then adds the box to the global 64-bit sums. An output whose taps
+// leave the box adds to the global sums directly.
 #include <cmath>
 
 #include "cuda/adjoint/fixed_sums.cuh"
@@ -12,10 +13,10 @@ constexpr int box_entries = 9216;
 constexpr int longest_side = 128;
 
 struct Tiling {
-  /// A block takes so many channels.
+  /// The channels per block. `groups` is the number of such groups of channels.
   int channels;
   int groups;
-  /// Of `most_weight`, rounded up.
+  /// The base-2 logarithm of `most_weight`, rounded up.
   int weight_bits;
 };
 
@@ -77,14 +78,15 @@ struct Box {
   int first[Rank];
   int size[Rank];
 
-  /// Around the cells from `-lowest` to `highest`, or as many in their middle as there is room for.
+  /// Places the box around the taps of the cells from `-lowest` to `highest`. If they do not all
+  /// fit, it is shrunk about their middle.
   template <int Width>
   __device__ __forceinline__ void place(const int* lowest, const int* highest) {
     int volume = 1;
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
       size[a] = min(highest[a] + lowest[a] + Width, longest_side - 1);
-      // So that rows start in different banks.
+      // An odd row length makes successive rows start in different banks.
       size[a] |= a == 0 ? 1 : 0;
       volume *= size[a];
     }
@@ -107,7 +109,7 @@ struct Box {
     return size[0] * size[1] * (Rank == 3 ? size[Rank - 1] : 1);
   }
 
-  /// Of a cell's first tap; or -1 if its taps leave the box.
+  /// The index in the box of a cell's first tap, or -1 if any of its taps is outside the box.
   template <int Width>
   [[nodiscard]] __device__ __forceinline__ int slot_of(const WalkCell<Rank>& cell) const {
     int slot = 0;
@@ -140,7 +142,7 @@ __device__ __forceinline__ void add_to_box(const SplineTask<float>& task, const 
   }
 }
 
-/// Whether all the taps land on a rim that is dropped.
+/// Whether all the taps lie past a `constant` edge, where their sums would be discarded.
 template <int Rank, int Width>
 __device__ __forceinline__ bool misses_image(const Domain& domain, const WalkCell<Rank>& cell) {
   bool misses = false;
@@ -158,7 +160,7 @@ __global__ void __launch_bounds__(threads_a_block, Width == 2 ? 4 : 3)
     scatter_tile(const __grid_constant__ Scattering<float> scattering,
                  const __grid_constant__ Walk walk, Tiling tiling, Origin origin) {
   __shared__ int sums[box_entries];
-  /// For each place on each axis of the box, where its sums lie.
+  /// For each index on each axis of the box, its offset in the global sums.
   __shared__ int landing[Rank][longest_side];
   __shared__ int lowest[Rank];
   __shared__ int highest[Rank];
@@ -223,7 +225,8 @@ __global__ void __launch_bounds__(threads_a_block, Width == 2 ? 4 : 3)
   }
   __syncthreads();
 
-  // The fewer outputs share a cell, the more bits each may have.
+  // Count the most outputs that share a cell. The fewer there are, the less headroom the sums need,
+  // and the more bits are left for precision.
   int slots[longest_walk];
   int crowd = 0;
 #pragma unroll
@@ -262,7 +265,7 @@ __global__ void __launch_bounds__(threads_a_block, Width == 2 ? 4 : 3)
     const Index plane = task.first_channel(item) + channel;
     Word* words = const_cast<Word*>(scattering.first.address<Word>({}, plane));
     const int unit = scattering.sums.unit(plane);
-    // The box counts in a unit of its own, which is as fine as its largest value allows.
+    // The box has its own fixed-point unit, as fine as the block's largest value allows.
     const int own_unit = max((largest[channel % 2] >> 23) - 126 + headroom - 31, unit);
     if (thread == 0) {
       largest[1 - channel % 2] = 0;

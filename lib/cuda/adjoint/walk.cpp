@@ -12,7 +12,8 @@ namespace {
 
 using Kind = MapStep::Kind;
 
-/// False unless each axis of the output runs along that of the control points, no faster.
+/// Sets `to.knots`. Returns false unless each output axis runs along the same axis of the control
+/// grid, at 0 to 1 control points per output.
 bool find_knots(const AffineMap& map, int rank, WalkMap& to) {
   for (int a = 0; a < rank; ++a) {
     for (int b = 0; b < rank; ++b) {
@@ -26,7 +27,8 @@ bool find_knots(const AffineMap& map, int rank, WalkMap& to) {
   return true;
 }
 
-/// Also sets the layouts of `walk`.
+/// Returns nothing if the item's transform is not of the form of a `WalkMap`. Also sets the array
+/// layouts in `walk`.
 std::optional<WalkMap> map_of(const Request& request, const Item& item, Walk& walk) {
   std::span<const MapStep> steps = request.steps_of(item);
   WalkMap map{item.affine, identity_map};
@@ -111,7 +113,7 @@ bool can_walk(const Request& request) {
 WalkBlock walk_block(const Request& request, Triple<int> threads, int length) {
   const int along = request.spec.domain.rank - 1;
   for (int a = max_rank - 1; a > 0; --a) {
-    // Threads that an axis has no use for go to the one before.
+    // If the output is too short along this axis, move the spare threads to the previous axis.
     while (threads[a] > 1 &&
            Index{threads[a]} / 2 * (a == along ? length : 1) >= request.output.size[a]) {
       threads[a] /= 2;

@@ -1,12 +1,13 @@
-// The chains that PyTorch's operators make: at most a field on the output's grid, a deformation
-// that is aligned with it, and a matrix in device memory. Kernels find their positions in line.
+// A walk is the few consecutive outputs that one thread computes. Their positions are computed
+// inline for the transforms that PyTorch's operators make: at most a field on the output's grid, a
+// B-spline deformation aligned with that grid, and a matrix in device memory.
 #pragma once
 
 #include "cuda/runtime/gpu.hpp"
 
 namespace texwarp::detail::cuda {
 
-/// A thread takes up to so many outputs, along the image's last axis.
+/// The most outputs per thread. They lie along the image's last axis.
 constexpr int longest_walk = 4;
 
 /// An output lies at `matrix(position(index) + turn * (field + deformation))`. Any array may be
@@ -22,7 +23,7 @@ struct WalkMap {
 };
 
 struct Walk {
-  /// Otherwise the chain is of another kind, and positions are the task's.
+  /// Whether the maps describe the transform. If not, positions come from `Task::position`.
   bool is_direct;
   WalkMap only;
   /// Null if the items share `only`.
@@ -34,10 +35,11 @@ struct Walk {
   int length;
 };
 
-/// Its length is `longest_walk`.
+/// The result has a `length` of `longest_walk`.
 Walk plan_walk(const Request& request, const Queue& queue);
 
-/// Whether the kernels with unrolled taps take the request's kernel, types and sizes.
+/// Whether the walk kernels, whose tap loops are unrolled, support the request's kernel, types and
+/// sizes.
 bool can_walk(const Request& request);
 
 /// The threads of a block, and its outputs.
@@ -45,7 +47,7 @@ struct WalkBlock {
   Triple<int> threads;
   Triple<int> outputs;
 };
-/// `threads` are for a grid that is long enough on each axis.
+/// `threads` is the preferred block shape. It is adjusted if the output is short on some axis.
 WalkBlock walk_block(const Request& request, Triple<int> threads, int length);
 
 }  // namespace texwarp::detail::cuda

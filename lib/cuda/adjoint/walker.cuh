@@ -1,4 +1,4 @@
-// One thread's walk.
+// Computes the positions and cells of one thread's walk; see walk.hpp.
 #pragma once
 
 #include "cuda/adjoint/walk.hpp"
@@ -17,7 +17,8 @@ __device__ __forceinline__ float cubic_bspline(float distance) {
   return far * far * far * (1.0F / 6) - near * near * near * (2.0F / 3);
 }
 
-/// The outputs share their sums over the other axes.
+/// Evaluates the B-spline deformation at each output of the walk that starts at (x, y, z). The
+/// outputs differ only along the last axis, so they share the sums over the other axes.
 template <int Rank>
 __device__ __noinline__ void find_shifts(const WalkMap& map, const Array& control, int x, int y,
                                          int z, Shifts& shifts) {
@@ -65,7 +66,7 @@ __device__ __noinline__ void find_shifts(const WalkMap& map, const Array& contro
     }
 #pragma unroll
     for (int l = 0; l < longest_walk; ++l) {
-      // An entry that is not finite must not count where it has no weight.
+      // A non-finite control point must not affect outputs at which its weight is zero.
       const float weight = cubic_bspline(fraction[along] + l * step - k);
 #pragma unroll
       for (int c = 0; c < Rank; ++c) {
@@ -91,6 +92,7 @@ struct WalkCell {
   float fraction[Rank];
 };
 
+/// `far` means that the position is to be sampled, but is too large for 32-bit cell indices.
 enum class Found { cell, outside, far };
 
 template <int Rank>
@@ -98,7 +100,8 @@ class Walker {
  public:
   static constexpr int along = Rank - 1;
 
-  /// All threads of the block make theirs together. `shifts` is the thread's own.
+  /// All threads of the block must call this, because it synchronises them. `shifts` is per-thread
+  /// storage.
   __device__ __forceinline__ Walker(const Walk& walk, const SplineTask<float>& task,
                                     const Origin& origin, int item, Shifts& shifts)
       : walk_(walk), task_(task), item_(item), map_(share_map(walk, item)), shifts_(shifts) {
@@ -167,7 +170,7 @@ class Walker {
     return task_.domain.holds<Rank>(p) ? (is_near ? Found::cell : Found::far) : Found::outside;
   }
 
-  /// Of this thread's outputs.
+  /// The number of outputs in this thread's walk.
   int count;
 
  private:
@@ -177,7 +180,8 @@ class Walker {
     constexpr unsigned entries = 4 * max_rank;
     if (walk.is_direct && thread < sizeof(WalkMap) / sizeof(double)) {
       const WalkMap* own = walk.each != nullptr ? walk.each + item : &walk.only;
-      // Its members all have the size of a double. The first are the entries of its two maps.
+      // Each thread copies one 8-byte word of the map. The first words are the entries of
+      // `position` and `turn`, which are multiplied by the device matrix if there is one.
       long long word = reinterpret_cast<const long long*>(own)[thread];
       if (walk.matrix.data != nullptr && thread < 2 * entries && thread % entries / 4 < Rank) {
         Array matrix = walk.matrix;
@@ -197,7 +201,8 @@ class Walker {
     return shared;
   }
 
-  /// A deformation in float cannot tell on which side of an edge or a tie such a position lies.
+  /// Whether the position is so near an edge or a tie of `nearest` that a deformation computed in
+  /// float cannot tell on which side it lies.
   [[nodiscard]] __device__ __forceinline__ bool is_near_a_decision(const Triple<double>& p) const {
     constexpr double margin = 1e-4;
     bool is_near = false;

@@ -1,4 +1,5 @@
-// Values, and the gradients at their positions, for the chains that PyTorch's operators make.
+// Samples values, or the gradients with respect to positions, for the transforms that PyTorch's
+// operators make; see walk.hpp.
 #include "cuda/adjoint/walker.cuh"
 #include "cuda/sampler.cuh"
 #include "plan/adjoint.hpp"
@@ -6,12 +7,13 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-/// Coefficients, or an image of floats that needs none.
+/// The data to sample: coefficients, or a float image that needs no prefilter.
 struct Floats {
   const float* data;
   Triple<int> stride;
   Index channel_stride;
-  /// 1 where the task's axis has an entry of zeros at each end, which the image lacks.
+  /// For each axis, 1 if the task's lattice has an extra zero at each end that the image does not
+  /// store, and otherwise 0.
   Triple<int> rim;
   bool is_image;
 };
@@ -28,7 +30,7 @@ struct Reading {
   }
 };
 
-/// For the general samplers.
+/// Gives the general samplers access to one item's data.
 struct ItemFloats {
   const Reading& reading;
   int item;
@@ -93,7 +95,8 @@ class Stencil {
     }
   }
 
-  /// The value; or the slope along each axis.
+  /// Without `Slopes`, puts the value in `sums[0]`. With it, puts the derivative along each axis in
+  /// `sums`.
   __device__ __forceinline__ void sum(const float* channel, float (&sums)[max_rank]) const {
     sums[0] = sums[1] = sums[2] = 0;
 #pragma unroll(Width <= 2 ? Width : 1)
@@ -218,7 +221,7 @@ std::string_view run(const Request& request, const Queue& queue) {
     reading.slopes[a] = reading.task.kernel[a].derivative();
   }
   Walk walk = plan_walk(request, queue);
-  // With many channels a thread has enough to do, and more threads are needed.
+  // With many channels one output is enough work for a thread, and shorter walks give more threads.
   walk.length = spec.domain.channels > 4 && walk.control.data == nullptr ? 1 : longest_walk;
   const WalkBlock block = walk_block(request, {{32, 8, 1}}, walk.length);
   with_walk_shape(spec, [&](auto rank, auto width) {
@@ -230,7 +233,8 @@ std::string_view run(const Request& request, const Queue& queue) {
   return input.stored.name();
 }
 
-/// It pays for the steps that no other quick path takes, and for a map that is one row of points.
+/// This path takes the transform steps that no other optimised path supports, and coordinate maps
+/// that are a single row of points.
 Fit fit_values(const Request& request, const Backend& /*backend*/) {
   const Spec& spec = request.spec;
   const bool is_a_list = request.has_field() &&

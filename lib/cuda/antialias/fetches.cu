@@ -1,5 +1,6 @@
-// Antialiases a 2-D warp through the texture unit. For a kernel that is not linear, probes first
-// take the outputs whose footprints are too narrow to hide the linear filter.
+// Antialiases a 2-D warp with the texture unit's anisotropic filter. That filter is linear, which
+// shows where an output's footprint is narrow. So for other kernels, probes.cu first computes those
+// outputs, and the two results are blended.
 #include "core/affine_map.hpp"
 #include "cuda/antialias/levels.hpp"
 #include "cuda/prefilter/stored.hpp"
@@ -11,13 +12,14 @@ namespace {
 
 constexpr int side = 16;
 
-/// An output's position, and how far that moves for one output along x and along y.
+/// An output's position, and how far it moves per step along the output's x and y axes.
 struct Placed {
   double2 at;
   float2 moves[2];
 };
 
-/// For any transform: a block finds the positions of its outputs and of those around it.
+/// For any transform: a block computes the positions of its outputs and their neighbours, and takes
+/// differences.
 struct ByNeighbours {
   __device__ __forceinline__ Placed operator()(const Task& task, const Triple<Index>& corner,
                                                int item) const {
@@ -51,8 +53,8 @@ struct ByNeighbours {
   }
 };
 
-/// One homography has its moves in closed form, at a fifth of the cost. The rows give the two
-/// numerators and the divisor, from an output's x, y and 1.
+/// For a single homography the derivatives have a closed form, at a fifth of the cost. The rows of
+/// `m`, applied to an output's (x, y, 1), give the two numerators and the denominator.
 struct ByHomography {
   double m[3][3];
 
@@ -80,7 +82,7 @@ struct ByHomography {
     const auto row = [&](int r) { return m[r][0] * x + (m[r][1] * y + m[r][2]); };
     const double scale = 1 / row(2);
     const double2 at{row(0) * scale, row(1) * scale};
-    // On the horizon they have no bound, and their squares must stay finite.
+    // At the horizon the slopes are unbounded, so clamp them to keep their squares finite.
     const auto slope = [&](int r, double p, int c) {
       return fminf(fmaxf(static_cast<float>((m[r][c] - p * m[2][c]) * scale), -1e8F), 1e8F);
     };
@@ -88,7 +90,8 @@ struct ByHomography {
   }
 };
 
-/// Writes the channels of one layer. The output holds what the probes gave, if `share` is below 1.
+/// Writes the channels of one texture layer. If `share` is below 1, the output already holds the
+/// probes' result, which is blended in with weight `1 - share`.
 template <class Texel>
 __device__ __forceinline__ void write_layer(const Task& task, int item, int layer, Index pixel,
                                             const Texel& texel, float of_fill, float share) {
@@ -124,9 +127,9 @@ __device__ __forceinline__ void write_layer(const Task& task, int item, int laye
   }
 }
 
-/// With `blends`, the output holds what the probes gave. Successive blocks go down a column: a
-/// floor shrinks most in its top rows, and the blocks that wait for the texture unit there then
-/// run beside others that compute.
+/// With `blends`, the output already holds the probes' result. Successive blocks go down a column
+/// rather than along a row. A floor seen in perspective shrinks most in its top rows, and this
+/// order runs those blocks, which wait for the texture unit, beside others that compute.
 template <class Texel, class Placing>
 __global__ void __launch_bounds__(side* side, 4)
     fetch_outputs(const __grid_constant__ Task task, const __grid_constant__ MipTexels texels,
@@ -171,12 +174,13 @@ Fit fit(const Request& request, const Backend& backend) {
       request.store != nullptr
           ? static_cast<const GpuStore*>(request.store)->mips.has_value()
           : precision != Precision::exact && why_no_mips(request, gpu_of(backend)).empty();
-  // Under `hardware`, running it says why not.
+  // Under `hardware`, accept the job even without mipmaps, so that `run` throws with the reason.
   return fit_if(has_mips || precision == Precision::hardware);
 }
 
 std::string_view run(const Request& request, const Queue& queue) {
-  // What `hardware` asks for elsewhere, such as the range of the image, is of no use here.
+  // Use `exact` for the input, to skip work that `hardware` needs only on other paths, such as
+  // finding the image's range.
   Request own_level = request;
   own_level.pyramid.clear();
   own_level.spec.precision = Precision::exact;
@@ -197,7 +201,8 @@ std::string_view run(const Request& request, const Queue& queue) {
           {{size[1], size[0], 1}}, request.size(), {{{side, side, 1}}}, queue, input.task,
           mips.texels, placing, blends);
   };
-  // Probes go by the neighbours, and the two must agree on which outputs each takes.
+  // The probes take footprints from neighbouring positions. When blending, this pass must do the
+  // same, so that the two agree on which outputs each computes.
   if (!blends && request.one_transform && request.steps.size() == 1 &&
       request.steps[0].kind == MapStep::Kind::divide) {
     fetch(ByHomography::of(request.mapping.affine, request.steps[0]));

@@ -7,18 +7,19 @@
 
 namespace texwarp::detail::cuda {
 
-/// For the request's pyramid, from the scratch.
+/// Takes scratch memory for each level of the request's pyramid.
 std::vector<Array> take_levels(const Request& request, const Queue& queue);
 
 Level* take_list(std::span<const Array> arrays, const Queue& queue);
 
-/// Fills `arrays` from the sampling's coefficients, and lists all levels in `listed`. With no
-/// arrays, a level without texels stands for the footprints that are left to the texture unit.
+/// Fills `arrays` with coarser levels of the sampling's coefficients, and uploads the list of all
+/// levels to `listed`. If `arrays` is empty, the list ends with a level without texels, which marks
+/// the wide footprints that are left to the texture unit.
 template <class T>
 Probing<T> make_levels(const Sampling<T>& sampling, const Request& request,
                        std::span<const Array> arrays, Level* listed, const Queue& queue);
 
-/// Empty if the texture unit can antialias the request's images.
+/// The reason why the texture unit cannot antialias the request's images; empty if it can.
 std::string why_no_mips(const Request& request, const Gpu& gpu);
 
 struct Mips {
@@ -27,7 +28,7 @@ struct Mips {
   MipTexels texels;
 };
 
-/// From the scratch's block.
+/// The texture belongs to the queue's scratch block. Throws if `why_no_mips` gives a reason.
 Mips take_mips(const Request& request, const Queue& queue);
 void load_mips(const Mips& mips, const Request& request, const Items& items, const Queue& queue);
 

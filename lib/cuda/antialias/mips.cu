@@ -1,4 +1,5 @@
-// Fills a mipmapped texture. A level is the finer one under the weights 1, 3, 3, 1 along each axis.
+// Fills a mipmapped texture. Each level is the previous one, filtered with the weights 1, 3, 3, 1
+// along each axis and halved.
 #include "cuda/antialias/levels.hpp"
 #include "cuda/runtime/block.hpp"
 #include "cuda/runtime/launch.cuh"
@@ -20,7 +21,8 @@ TextureShape shape_for(const Request& request) {
                     domain.axis[1].boundary == Boundary::wrap}};
 }
 
-/// A texel is one word: four bytes, or a float. A thread takes 2 x 2 of them.
+/// Fills level 0. A texel is one 32-bit word: four bytes, or a float. Each thread writes 2 x 2
+/// texels.
 __global__ void __launch_bounds__(threads_a_block)
     pack_texels(const __grid_constant__ Array image, Items items, MipTexels texels,
                 cudaSurfaceObject_t surface, Origin origin) {
@@ -64,15 +66,15 @@ __global__ void __launch_bounds__(threads_a_block)
   }
 }
 
-/// The fetches along one axis, for a texel of the next level.
+/// The linear fetches along one axis that make up a texel of the next coarser level.
 struct Halving {
   int count;
   float apart;
   float outer;
   float scale;
 
-  /// Along an odd length they fall anywhere between texels, and two would let the finest stripes
-  /// pass.
+  /// An odd length needs three fetches. They fall at arbitrary fractions between texels, where two
+  /// would not remove the finest stripes.
   static __host__ __device__ Halving of(int finer) {
     const float scale = 1 / static_cast<float>(max_of(finer / 2, 1));
     return finer % 2 == 0 ? Halving{2, 0.75F * scale, 0.5F, scale}
@@ -116,7 +118,7 @@ __device__ __forceinline__ unsigned word_of(const MipTexels& texels, float4 v) {
 
 constexpr int rows_a_thread = 2;
 
-/// Writes `level`.
+/// Computes `level` from the level before it.
 __global__ void __launch_bounds__(threads_a_block)
     halve_texels(MipTexels texels, int level, Halving across, Halving down,
                  cudaSurfaceObject_t surface, Origin origin) {
@@ -141,7 +143,8 @@ __global__ void __launch_bounds__(threads_a_block)
   }
 }
 
-/// A launch for each level this small would take longer than its work.
+/// Levels up to this size share one launch, because a launch for each would take longer than its
+/// work.
 constexpr int most_small_texels = 512;
 constexpr int small_threads = 512;
 
@@ -151,7 +154,7 @@ struct SmallLevels {
   cudaSurfaceObject_t surfaces[std::bit_width(unsigned{most_small_texels})];
 };
 
-/// The linear filter on a level in shared memory.
+/// Bilinear interpolation of a level in shared memory, at normalised coordinates.
 __device__ float4 filtered(const float4* level, int2 size, const MipTexels& texels, float u,
                            float v) {
   const float x = u * size.x - 0.5F;

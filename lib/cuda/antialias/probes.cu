@@ -1,14 +1,16 @@
-// Antialiases any transform exactly. A thread takes all the probes of one output.
+// Antialiases any transform in software. An output is a Gaussian-weighted sum of probes, which are
+// samples of one pyramid level at a grid of points. One thread sums all the probes of an output.
 #include "cuda/antialias/levels.hpp"
 #include "cuda/sampler.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
 
-/// Channels that share the weights of a probe.
+/// The number of channels that are summed together, sharing each probe's weights.
 constexpr int together = 4;
 
-/// With unrolled taps. `load(x, y, z, c)` gives a coefficient.
+/// Sums the probes with unrolled tap loops. `load(x, i, y, z, c)` returns the coefficient of
+/// channel c at (x + i, y, z).
 template <int Rank, int Width, class Load>
 __device__ __forceinline__ void sum_probes(const Footprint& footprint,
                                            const Triple<AxisKernel<float>>& kernel,
@@ -57,7 +59,7 @@ __device__ __noinline__ T any_mean(const Sampling<T>& sampling, const Probing<T>
                       sampling.task.first_channel(item) + channel);
 }
 
-/// False if the level's kernel or storage has no quick form.
+/// Returns false if there is no unrolled code for the level's kernel, that is, above 4 taps.
 template <int Rank>
 __device__ __forceinline__ bool sum_quickly(const Sampling<float>& sampling,
                                             const Probing<float>& probing,
@@ -90,7 +92,7 @@ __device__ __forceinline__ bool sum_quickly(const Sampling<float>& sampling,
   return true;
 }
 
-/// `Rank` is 0 for any rank and type.
+/// A `Rank` of 0 selects the general code, which serves any rank and type.
 template <class T, int Rank>
 __global__ void __launch_bounds__(threads_a_block, 2)
     probe_outputs(const __grid_constant__ Sampling<T> sampling,
@@ -122,7 +124,8 @@ __global__ void __launch_bounds__(threads_a_block, 2)
 #pragma unroll 1
     for (int c = 0; c < channels; ++c) {
       const float sum = select(sums, c);
-      // Where nothing shrinks, a sample that has no weight must not count.
+      // Where nothing shrinks, a NaN or infinity with zero weight must not spoil the result, so the
+      // general code computes it again.
       const bool holds = is_summed && (is_finite(sum) || !footprint.is_a_point());
       pixel.put(first + c,
                 holds ? sum : any_mean(sampling, probing, Footprint(footprint), item, first + c));

@@ -1,5 +1,5 @@
-// `nearest` and `label`, by columns. They carry bits, so they are compiled for each size of
-// element.
+// The `nearest` and `label` samplers for the column kernel (kernel.cuh). They copy samples as raw
+// bits, so they are compiled per element size rather than per type.
 #include <tuple>
 
 #include "cuda/columns/kernel.cuh"
@@ -48,7 +48,8 @@ class Carrier {
   }
 
  protected:
-  /// From the lattice to samples. False if one is the fill value.
+  /// Applies the boundary rule, turning lattice indices into sample indices. Returns false if any
+  /// reads the fill value.
   __device__ __forceinline__ bool fold(int (&index)[Rank]) const {
     bool found = true;
 #pragma unroll
@@ -70,7 +71,7 @@ class Carrier {
   const Bits* image_;
 };
 
-/// Its positions have been moved on by a half, so the cell is the sample.
+/// Half a sample has been added to the positions, so a position's cell is its nearest sample.
 template <class Bits, int Rank>
 struct Nearest : Carrier<Bits, Rank, Method::nearest> {
   using Carrier<Bits, Rank, Method::nearest>::Carrier;
@@ -111,7 +112,7 @@ struct Label : Carrier<Bits, Rank, Method::label> {
   static constexpr int block_width = 16;
   struct Taps {
     int offset;
-    /// From the first tap of an axis to the second.
+    /// The offset from the first tap to the second, on each axis.
     int apart[Rank];
     float fraction[Rank];
     float margin;
@@ -174,7 +175,8 @@ struct Label : Carrier<Bits, Rank, Method::label> {
         weight[i] *= (i >> a & 1) != 0 ? taps.fraction[a] : 1 - taps.fraction[a];
       }
     }
-    // Each id is counted at its first corner, so the later ones of that id have smaller sums.
+    // An id's full weight is summed at the first corner that has it. Its later corners get smaller,
+    // partial sums.
     float best = 0;
     float second = 0;
 #pragma unroll
@@ -190,8 +192,9 @@ struct Label : Carrier<Bits, Rank, Method::label> {
         best = fmaxf(best, share);
       }
     }
-    // Two shares part by 2 for each sample that the position moves on an axis. Numbers with other
-    // bits can be equal, so one of those must win outright.
+    // The winner is certain if it leads by more than the position's error could change: 2 per
+    // sample of error on each axis. Floating-point ids with different bits can be equal, so there
+    // the winner must beat all the others together.
     const ElementType type = this->task_.image.type;
     const bool is_real = type == ElementType::float16 || type == ElementType::float32 ||
                          type == ElementType::float64;
@@ -208,7 +211,8 @@ Fit fit(const Request& request, const Backend& /*backend*/) {
                     spec.precision != Precision::hardware &&
                     request.output.type == spec.image_type && !request.overwrites_image &&
                     is_modest(samples) && can_walk_columns(request),
-                // The kernels for frames take several channels at once.
+                // The 2-D kernels in grid/ are preferred for `nearest` on several channels, which
+                // they process together.
                 spec.domain.rank == 3 || !request.steps.empty() || spec.domain.channels == 1 ||
                     spec.method == Method::label);
 }

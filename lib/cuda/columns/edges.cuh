@@ -1,5 +1,5 @@
-// The outside rule and the boundaries for a position that is a cell and a fraction, and a quick way
-// to write the fill value.
+// The outside rule and the boundary rule, for a position given as an integer cell and a fraction.
+// Also a quick way to write the fill value.
 #pragma once
 
 #include <cmath>
@@ -15,15 +15,16 @@ struct Edges {
   /// The cells that need neither the outside rule nor the boundary.
   int first_quick;
   unsigned quick_cells;
-  /// The ends of what the outside rule leaves to the sampler.
+  /// The lower and upper limits, as cell and fraction, beyond which the outside rule applies.
   int end_cell[2];
   float end_fraction[2];
   Boundary boundary;
   int size;
-  /// Past each end, within a period, lattice index i is the sample `turn * i + offset`.
+  /// Up to one period past an end, lattice index i maps to sample `turn * i + offset[end]`, where
+  /// `end` is 0 below the image and 1 above.
   int turn;
   int offset[2];
-  /// 0 if the boundary has none.
+  /// The boundary's period, or 0 if it is not periodic.
   int period;
 
   /// The sampler needs no boundary in the cells [first, last].
@@ -43,7 +44,8 @@ struct Edges {
     }
     const double ends[] = {domain.inside[a].low, domain.inside[a].high};
     for (int end = 0; end < 2; ++end) {
-      // The tolerance of the rule is within the margin, or has been added to the position.
+      // Rounding to halves drops the outside rule's tolerance. That is either covered by the
+      // position's error margin, or has been added to the position.
       const double x = std::clamp(std::round((ends[end] + shift) * 2) / 2, -0x1p28, 0x1p28);
       end_cell[end] = static_cast<int>(std::floor(x));
       end_fraction[end] = static_cast<float>(x - std::floor(x));
@@ -57,13 +59,14 @@ struct Edges {
     return static_cast<unsigned>(cell) - first_quick < quick_cells;
   }
 
-  /// How far a position is within the ends; negative outside.
+  /// The distance in samples from a position to the nearer limit; negative outside.
   [[nodiscard]] __device__ __forceinline__ float depth(int cell, float fraction) const {
     return fminf(static_cast<float>(cell - end_cell[0]) + (fraction - end_fraction[0]),
                  static_cast<float>(end_cell[1] - cell) + (end_fraction[1] - fraction));
   }
 
-  /// Takes a cell by whole periods to where it and the next are within one period of the image.
+  /// Moves a cell by whole periods, so that it and the next cell are within one period of the
+  /// image.
   [[nodiscard]] __device__ __forceinline__ int nearby(int cell) const {
     if (period > 0 && static_cast<unsigned>(cell + 1) > static_cast<unsigned>(period)) {
       cell %= period;
@@ -72,7 +75,8 @@ struct Edges {
     return cell;
   }
 
-  /// The sample at a lattice index that is nearby, or -1 for the fill value.
+  /// The sample at a lattice index within one period of the image (see `nearby`), or -1 for the
+  /// fill value.
   [[nodiscard]] __device__ __forceinline__ int sample_at(int i) const {
     if (static_cast<unsigned>(i) < static_cast<unsigned>(size)) {
       return i;
@@ -81,8 +85,8 @@ struct Edges {
   }
 };
 
-/// Writes the fill value as bits of the output's type, if all channels have the same. Under
-/// `Outside::keep` it has nothing to write.
+/// Writes the fill value, already converted to the output's type, if all channels have the same
+/// one. Under `Outside::keep` it succeeds without writing.
 class QuickFill {
  public:
   explicit QuickFill(const Task& task)
@@ -98,7 +102,7 @@ class QuickFill {
     });
   }
 
-  /// False if it cannot.
+  /// Returns false if the output needs the general code instead.
   __device__ __forceinline__ bool write(const Array& output, Index pixel, int channels) const {
 #pragma unroll 1
     for (int c = 0; bytes_ > 0 && c < channels; ++c, pixel += output.channel_stride) {

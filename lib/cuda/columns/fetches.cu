@@ -1,4 +1,5 @@
-// Sums by columns from textures: exact gathers, and the hardware's linear filter.
+// The column kernel (kernel.cuh) on textures, with exact gathers or with the hardware's linear
+// filter.
 #include "cuda/columns/stencil_sampler.cuh"
 
 namespace texwarp::detail::cuda {

@@ -1,12 +1,14 @@
-// The kernel in which a thread follows a walk with any sampler. Its loop makes no calls and uses no
-// double: it leaves the few outputs that need either to `Sampler::settle`.
+// The column kernel: each thread computes a column of outputs, taking their positions from a walk
+// (positions/walks.cuh) and their values from a Sampler. The main loop makes no calls, and avoids
+// double for float data. It leaves the few outputs that need either to `Sampler::settle`.
 //
 // A Sampler has:
 // - `Source`, the kernel's argument; `Real`, the type of fractions; and its `rank`;
-// - `together`, the outputs whose loads are in flight at once;
-// - `place`, which finds the `Taps` of a position, and `read`, which finds a channel's `Value`
-//   there. They return false if the output must be settled. Taps that are all 0 can be read;
-// - `write` and `settle`.
+// - `together`, the number of outputs whose loads are in flight at once;
+// - `place`, which finds the `Taps` of a position, and `read`, which computes a channel's `Value`
+//   from them. Both return false if the output must be settled. If `together` is above 1, `read`
+//   must accept zeroed `Taps`;
+// - `write`, which stores a value, and `settle`, which computes an output with the general code.
 #pragma once
 
 #include "cuda/columns/edges.cuh"
@@ -30,7 +32,8 @@ struct Share {
   int channels;
 };
 
-/// `pixel` is at the share's first channel. Returns a bit for each output that must be settled.
+/// `pixel` is the offset of the first output in the share's first channel. Returns a bit for each
+/// output that must be settled.
 template <class Sampler, class Walk>
 __device__ __forceinline__ unsigned sample_column(const Sampler& sampler, Walk walk,
                                                   const ColumnTask& own, const Array& output,

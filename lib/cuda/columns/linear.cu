@@ -1,4 +1,4 @@
-// The linear kernel by columns, on an image where it lies.
+// Linear interpolation for the column kernel (kernel.cuh), reading the caller's image directly.
 #include "cuda/columns/kernel.cuh"
 
 namespace texwarp::detail::cuda {
@@ -18,7 +18,7 @@ class Linear {
 
   struct Taps {
     int offset;
-    /// From the first tap of an axis to the second.
+    /// The offset from the first tap to the second, on each axis.
     int apart[Rank];
     /// 0 for a tap that reads the fill value.
     float weight[Rank][2];
@@ -119,7 +119,7 @@ Fit fit(const Request& request, const Backend& /*backend*/) {
       std::ranges::count(std::span(spec.kernel).first(rank), Kernel::linear()) == rank &&
       spec.image_type != ElementType::int8 && is_modest(request.image()) &&
       can_walk_columns(request);
-  // Tiles are quicker for a turned volume, and marching for one that is enlarged.
+  // `tiles` is quicker for a rotated volume, and `marching` for one that is enlarged.
   return fit_if(can,
                 rank == 2 || !request.steps.empty() ||
                     (request.separable && request.image().pixels() > request.output.pixels() / 2));

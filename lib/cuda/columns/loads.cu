@@ -1,11 +1,11 @@
-// Exact sums by columns, from linear memory.
+// The column kernel (kernel.cuh) on coefficients in linear memory, summed in software.
 #include "cuda/columns/stencil_sampler.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
 
-/// Scattered loads cost by their number more than by their bytes. So this reads each row as aligned
-/// pairs, and then one more tap if the row starts on an odd one.
+/// The cost of scattered loads depends more on their number than on their size. So this reads each
+/// row as aligned pairs of floats, plus one more tap if the row starts at an odd index.
 template <int Rank, int Width>
 class PairedStencil {
  public:

@@ -1,4 +1,5 @@
-// Any stencil as a sampler of columns, on coefficients with their halo.
+// Adapts a stencil to the column kernel's Sampler interface (kernel.cuh). It reads coefficients
+// that are stored with a halo.
 #pragma once
 
 #include <texwarp/device/stencils.hpp>
@@ -18,10 +19,10 @@ class StencilSampler {
   static constexpr int resident = sizeof(Real) == sizeof(float) ? 4 : 2;
   static constexpr int block_width = 16;
   static constexpr bool is_filtered = requires { typename Stencil::Middle; };
-  /// On an affine grid, tiles are quicker at exact sums.
+  /// On an affine grid, `tiles` is quicker unless the hardware filter is used.
   static constexpr bool takes_affines = is_filtered;
 
-  /// A stencil has no empty state.
+  /// A union, because a stencil has no default constructor.
   union Taps {
     __device__ Taps() {}
     Stencil stencil;
@@ -59,7 +60,8 @@ class StencilSampler {
           first = clamp_to(first, 0, last);
         } else if (static_cast<unsigned>(first) > static_cast<unsigned>(last)) {
           const int offset = first < 0 ? edges.offset[0] : edges.offset[1];
-          // A mirror is about the position before the kernel's shift.
+          // The position includes the half-sample shift of a kernel with an odd number of taps, but
+          // the reflection applies to the unshifted position.
           const int odd = (task.kernel[a].end - task.kernel[a].begin) % 2;
           first = edges.turn > 0 ? first + offset : offset + odd - cell - 1 + to_first;
           fraction[a] = edges.turn > 0 ? fraction[a] : 1 - fraction[a];
@@ -124,7 +126,7 @@ void run_stencil_columns(const Sampling<T>& sampling, const Request& request, co
   run_columns<StencilSampler<Stencil>>(sampling, request, shift, cells, queue);
 }
 
-/// A nearest axis needs its ties decided.
+/// Excludes `nearest` on any axis, because the stencil sampler cannot decide its ties exactly.
 inline bool suits_stencil_columns(const Request& request) {
   const Spec& spec = request.spec;
   return !request.smoothing &&

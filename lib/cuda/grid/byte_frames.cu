@@ -1,4 +1,4 @@
-// Warps frames of interleaved bytes exactly, reading them where they lie.
+// Warps frames of interleaved bytes, reading them in place and summing the taps in software.
 #include <cmath>
 
 #include "cuda/grid/byte_frames.cuh"

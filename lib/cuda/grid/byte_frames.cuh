@@ -1,6 +1,6 @@
-// Warps frames of interleaved bytes. A block first does the pixels that are well inside or far
-// outside, in float and 32-bit integers, and then shares out those that are left. A `Reader` sums
-// the taps of a pixel that is well inside.
+// Warps frames of interleaved bytes. A block first computes the pixels that are well inside or far
+// outside the image, in float and 32-bit integers. It then lists the remaining pixels and divides
+// them among its threads. A `Reader` sums the taps of a pixel that is well inside.
 #pragma once
 
 #include "cuda/grid/frames.cuh"
@@ -26,11 +26,11 @@ struct Cells {
 
 struct ByteFrame {
   FramePair pair;
-  /// Where whole words can be read for all taps.
+  /// The cells at which all taps can be loaded as whole words without leaving the image.
   Cells within[2];
-  /// The part of that to which the outside rule does not come near.
+  /// The part of `within` that is also well clear of the outside rule.
   Cells quick[2];
-  /// Past these, a pixel is the fill value.
+  /// If `fills_far`, a pixel beyond these cells is the fill value.
   Cells near[2];
   bool fills_far;
   unsigned char fill[most_frame_channels];
@@ -43,14 +43,14 @@ struct ByteFrame {
   }
 };
 
-/// All that tells frames of one layout apart.
+/// All that differs between frames that have the same layout.
 struct FrameItem {
   void* image;
   void* output;
   double matrix[3][3];
 };
 
-/// The frames of a batch are in one of the lists. A single frame is in neither.
+/// For a batch, exactly one list is set. For a single frame, both are null.
 struct FrameLists {
   const ByteFrame* frames;
   const FrameItem* items;
@@ -59,7 +59,7 @@ struct FrameLists {
 bool can_warp(const Request& request);
 ByteFrame byte_frame(const FrameTask& task, const FramePair& pair);
 
-/// Through any chain, in double.
+/// Computes one pixel through any transform, with its position in double.
 template <class Reader>
 __device__ __forceinline__ void warp_any_pixel(const FrameTask& task, const ByteFrame& frame, int x,
                                                int y) {
@@ -87,7 +87,8 @@ __device__ __forceinline__ void warp_any_pixel(const FrameTask& task, const Byte
   }
 }
 
-/// Does the easy ones of `count` pixels from (x, first) down, and returns a bit for each other.
+/// Computes the easy pixels among `count` in a column that starts at (x, first). Returns a bit for
+/// each pixel that is left to do.
 template <class Reader, class Column>
 __device__ __forceinline__ unsigned warp_column(const FrameTask& task, const ByteFrame& frame,
                                                 Column column, int x, int first, int count) {
@@ -98,8 +99,8 @@ __device__ __forceinline__ unsigned warp_column(const FrameTask& task, const Byt
   const Index pixel_step = row_step * output.stride[1];
   auto* pixel = static_cast<unsigned char*>(output.data) + output.offset({{x, first, 0}});
   if constexpr (Column::is_straight && Reader::width <= 4) {
-    // With no branch between them, the loads of several pixels are in flight at once. The margin is
-    // for the rounding of the positions between the ends.
+    // If both ends of the column are inside, no pixel needs a branch, so the loads of several are
+    // in flight at once. The one-cell margin allows for rounding in the positions between the ends.
     const auto is_deep = [&](const FrameCell& cell) {
       return quick_x.holds_around(cell.x) & quick_y.holds_around(cell.y);
     };
@@ -170,7 +171,7 @@ __global__ void __launch_bounds__(block_threads, Reader::width > 4 ? 5 : 8)
   const int count = clamp_to((rows + row_step - 1) / row_step, 0, pixels_a_thread);
 
   unsigned to_do = (1U << count) - 1;
-  // Nearest needs its ties decided in double.
+  // Kernels with a shift skip this fast path, because `nearest` needs its ties decided in double.
   if (task.step_count == 0 && task.shift[0] == 0 && task.shift[1] == 0) {
     const auto warp = [&](const auto& column) {
       return warp_column<Reader>(task, frame, column, x, first, count);
@@ -184,7 +185,8 @@ __global__ void __launch_bounds__(block_threads, Reader::width > 4 ? 5 : 8)
                               : warp(AffineColumn<Width>(slopes, across, down));
     }
   }
-  // A warp lists a row at a time, which keeps neighbours together.
+  // A warp appends its remaining pixels a row at a time, which keeps neighbours together in the
+  // list.
   const unsigned lanes_before = (1U << thread % 32) - 1;
   for (int y = first - top; __any_sync(~0U, to_do != 0); y += row_step, to_do /= 2) {
     const unsigned lanes = __ballot_sync(~0U, to_do % 2 != 0);

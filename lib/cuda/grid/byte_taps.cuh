@@ -1,18 +1,18 @@
-// A row of taps of interleaved bytes, loaded as the aligned words that hold it. A file that
-// includes this must be compiled with subnormals.
+// A row of taps of interleaved bytes, loaded as the aligned 32-bit words that hold it. A file that
+// includes this must be compiled with `--ftz=false`, because the sums use subnormals.
 #pragma once
 
 #include <cstdint>
 
 namespace texwarp::detail::cuda {
 
-/// How far the words may reach past the taps.
+/// How many bytes the loaded words may extend before and after the taps.
 constexpr int bytes_before_taps = 3;
 constexpr int bytes_after_taps = 7;
 
-/// A byte in the low bits of a float is a subnormal, 2^-149 times its value, and multiplies at full
-/// speed. So the weights take the first of these factors, the sum the second, and no conversion is
-/// needed.
+/// A byte in the low bits of a float is a subnormal, 2^-149 times the byte's value, and multiplies
+/// at full speed. Scaling the weights by 2^100 and the sum by 2^49 restores the value, with no
+/// integer-to-float conversion.
 constexpr float byte_weight_scale = 0x1p100F;
 constexpr float byte_sum_scale = 0x1p49F;
 
@@ -21,7 +21,7 @@ class ByteTaps {
  public:
   /// The first tap is `offset` bytes from `words`.
   __device__ __forceinline__ ByteTaps(const unsigned* words, int offset) {
-    // The last word is needed only if the taps can reach it.
+    // Enough words to hold the taps at the worst misalignment, which is 3 bytes.
     constexpr int loads = (Channels * Width + 6) / 4;
 #pragma unroll
     for (int w = 0; w < loads; ++w) {
@@ -42,7 +42,7 @@ class ByteTaps {
     return static_cast<int>(reinterpret_cast<std::uintptr_t>(byte) % 4);
   }
 
-  /// It is yet to be multiplied by `byte_sum_scale`.
+  /// The caller must multiply the result by `byte_sum_scale`.
   [[nodiscard]] __device__ __forceinline__ float sum(const float (&weight)[Width],
                                                      int channel) const {
     const auto term = [&](int i) {

@@ -1,3 +1,5 @@
+// The kernels that read samples rather than coefficients, such as `nearest`, `label` and Gaussians,
+// with one thread per output.
 
 #include "core/math/rim_sampler.hpp"
 #include "cuda/runtime/occupancy.cuh"
@@ -36,7 +38,7 @@ template <Storage Samples>
 std::string_view run(const Request& request, const Queue& queue) {
   const Input input(request, Samples, queue);
   const Triple<Index>& size = request.output.size;
-  // A thread reads little, so whole sectors of output count for more than a compact block.
+  // A thread reads little, so writing whole memory sectors matters more than a compact block.
   const Blocks blocks = size[2] >= 4 ? Blocks{{{16, 4, 4}}} : compact_blocks(size);
   const Method method = request.spec.method;
   const auto voting =

@@ -26,7 +26,7 @@ void run_filtered(const Sampling<float>& sampling, Index items, const Gate& gate
                                                                        queue);
       });
     } else {
-      // Only windowed sincs have 10 taps, and they alternate.
+      // Only windowed sincs have 10 taps, and their signs alternate, so they take the branch above.
       with_constant<2, 4, 6, 8>(taps, [&](auto width) {
         run_stencil<FilterStencil<Rank, decltype(width)::value, false>>(sampling, items, gate,
                                                                         queue);

@@ -1,6 +1,7 @@
-// Warps a colour frame through the hardware's linear filter, from half floats whose signs
-// alternate. A fourth channel holds the sign alone. Dividing by its sum cancels the rounding of the
-// filter's weights wherever the picture is flat, so no range needs to be found first.
+// Warps a colour frame with the hardware's linear filter. The texture holds half floats whose signs
+// alternate like a chessboard, so that taps with weights of opposite sign can share a fetch. A
+// fourth channel holds only the sign. Dividing by its weighted sum cancels the rounding of the
+// filter's weights wherever the picture is flat, so the image's range need not be found first.
 #include <cuda_fp16.h>
 
 #include "cuda/grid/byte_frames.cuh"
@@ -21,7 +22,7 @@ TextureShape shape_for(const Request& request) {
           .colour = true};
 }
 
-/// Two pixels a thread.
+/// Each thread packs two pixels.
 __global__ void __launch_bounds__(threads_a_block)
     pack_colour(Array image, Items items, cudaSurfaceObject_t surface, Origin origin) {
   Triple<Index> at;

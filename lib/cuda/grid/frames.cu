@@ -1,4 +1,4 @@
-// Warps 2-D frames of any type and strides where they lie, many in one launch.
+// Warps 2-D frames of any type and strides, reading them in place. One launch can do many frames.
 #include "cuda/grid/frames.cuh"
 
 namespace texwarp::detail::cuda {
@@ -8,7 +8,7 @@ constexpr int block_width = 32;
 constexpr int block_rows = threads_a_block / block_width;
 constexpr int pixels_a_thread = 4;
 
-/// Any pixel that is placed.
+/// The general case: any verdict of the outside rule, and taps that may cross the image's edge.
 template <int Width>
 __device__ __noinline__ void warp_any(const FrameTask& task, const FramePair& frame, FrameCell cell,
                                       Index pixel) {
@@ -24,7 +24,7 @@ __device__ __noinline__ void warp_any(const FrameTask& task, const FramePair& fr
   }
 }
 
-/// A pixel whose footprint lies within the image. False if a result is not finite.
+/// Computes a pixel whose taps all lie within the image. Returns false if a result is not finite.
 template <int Width>
 __device__ __forceinline__ bool warp_within(const FrameTask& task, const FramePair& frame,
                                             const FrameCell& cell, Index pixel) {

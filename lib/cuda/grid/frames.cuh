@@ -11,7 +11,8 @@
 
 namespace texwarp::detail::cuda {
 
-/// Gives a block its own copy of its frame: one of `listed`, or if that is null `only`.
+/// Copies the block's frame to shared memory: `listed[number]`, or `only` if `listed` is null. All
+/// threads must call it.
 template <class Frame>
 __device__ __forceinline__ void share_frame(Frame& shared, const Frame& only, const Frame* listed,
                                             Index number, unsigned thread) {
@@ -22,7 +23,8 @@ __device__ __forceinline__ void share_frame(Frame& shared, const Frame& only, co
   __syncthreads();
 }
 
-/// Of a position within `farthest_quick`, with no outside rule and no folding.
+/// The cell of a position within `farthest_quick`, without applying the outside rule or the
+/// boundary.
 template <int Width>
 __device__ __forceinline__ FrameCell plain_cell(const FrameTask& task, const Position& p) {
   const Cell<float> across = quick_cell<float>(p.x, {{}, task.shift[0], -lead_of(Width)});
@@ -58,7 +60,8 @@ inline Triple<Index> size_of_all(const Request& request) {
 }
 
 inline bool can_warp_in_place(const Request& request) {
-  // Through a sum in float, `nearest` is bit for bit only for small integers.
+  // These kernels compute `nearest` as a sum in float, which preserves the exact bits only of small
+  // integers.
   const ElementType type = request.spec.image_type;
   const bool is_real = type == ElementType::float32 || type == ElementType::float16;
   return can_read_in_place(request) && !request.must_be_separable() &&
@@ -71,7 +74,8 @@ inline FrameTask place_frame_task(const Request& request, const Queue& queue) {
   return task;
 }
 
-/// Null for a single frame, which is a parameter of the kernel.
+/// Uploads `make(i)` for each item. Returns null for a single frame, which is passed as a kernel
+/// parameter.
 template <class Make>
 auto list_frames(const Request& request, const Queue& queue, const Make& make) {
   return request.items.empty() ? nullptr : upload_list(request.size(), queue, make);

@@ -1,4 +1,5 @@
-// The paths in which a thread fetches the taps of its own output: exactly, or through the filter.
+// The paths in which each thread fetches the taps of its own output, either exactly or through the
+// hardware filter.
 #include "cuda/points/binning.hpp"
 #include "cuda/prefilter/filter_layout.hpp"
 #include "cuda/prefilter/stored.hpp"
@@ -54,8 +55,8 @@ std::string_view run_binned_tiles(const Request& request, const Queue& queue) {
   });
 }
 
-/// For `Precision::fast`. Tiles beat the filter on affine grids, and on points it does not repay
-/// the pass that finds the range.
+/// For `Precision::fast`. On affine grids, `tiles` is quicker than the hardware filter. On points,
+/// the filter saves less than the extra pass that finds the image's range.
 bool filter_is_quicker(const Request& request) {
   constexpr Index least_outputs = Index{1} << 20;
   const auto* store = static_cast<const GpuStore*>(request.store);

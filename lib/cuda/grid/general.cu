@@ -10,7 +10,7 @@ __global__ void __launch_bounds__(threads_a_block)
     sample_any(const __grid_constant__ Sampling<T> sampling,
                const __grid_constant__ Derivatives derivatives, Gate gate, Origin origin) {
   if (Triple<Index> at; own_output(gate, origin, sampling.task.writer.array.size, at)) {
-    // Only points have derivatives, and they have no items.
+    // Derivatives are requested only at lists of points, which are never batched.
     const int item = Derivative == 0 ? origin.item() : 0;
     sample_general<Derivative>(sampling.task, texels_of(sampling, item), at, 0,
                                sampling.task.domain.channels, &derivatives, item);
@@ -38,7 +38,7 @@ Fit fit_binned(const Request& request, const Backend& backend) {
 template <bool Binned>
 std::string_view run(const Request& request, const Queue& queue) {
   return with_any_coefficients(request, queue, [&]<class T>(Sampling<T>& sampling) {
-    // Outside, where the fill value is, nothing has a slope.
+    // The fill value is constant, so its derivative is 0.
     sampling.task.writer.fill =
         request.spec.differentiates() ? FillValues{} : sampling.task.writer.fill;
     const Gate gate = Binned ? BinnedOrder(sampling.task, queue).gate() : Gate{};

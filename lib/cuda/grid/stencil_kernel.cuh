@@ -10,7 +10,8 @@ namespace texwarp::detail::cuda {
 
 struct NoFloatPoints {};
 
-/// `Points` is `FloatPoints` if they may serve the task.
+/// `Points` is `FloatPoints` if the task's points may be located without double, and otherwise
+/// `NoFloatPoints`.
 template <class Stencil, class T, class Points>
 __device__ __forceinline__ void sample_output(const Sampling<T>& sampling,
                                               const Triple<QuickAxis>& quick, const Points& points,

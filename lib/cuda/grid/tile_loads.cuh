@@ -1,5 +1,5 @@
-// Fills a tile in shared memory with the part of the endless lattice that a block's outputs read,
-// boundary and all, so that sampling has no boundary code.
+// Fills a tile in shared memory with the coefficients that a block's outputs read. The boundary
+// rule is applied while loading, so sampling needs no boundary code.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -11,7 +11,8 @@ namespace texwarp::detail::cuda {
 
 constexpr int tile_threads = 512;
 
-/// Divides the numbers of a tile's texels, which are below 2^16.
+/// Divides by a constant with one multiplication. For texel indices within a tile, which are below
+/// 2^16.
 class Divisor {
  public:
   explicit Divisor(int value) : value_(value), inverse_((1U << 31U) / value + 1) {}
@@ -27,7 +28,7 @@ class Divisor {
   unsigned inverse_;
 };
 
-/// How the loads of a tile are dealt to threads.
+/// How the loads of a tile are divided among a block's threads.
 struct TileLayout : TilePlan {
   explicit TileLayout(const TilePlan& plan)
       : TilePlan(plan),
@@ -39,7 +40,8 @@ struct TileLayout : TilePlan {
 
   Divisor texels_across;
   Divisor pairs_across;
-  /// The gathers of one plane. Threads that it leaves over form teams for other planes.
+  /// The number of 2 x 2 texture gathers in one plane. If the block has threads for several planes,
+  /// it forms that many `teams`.
   Divisor quads;
   int teams;
 };
@@ -47,7 +49,8 @@ struct TileLayout : TilePlan {
 /// Where each index of a tile is read from: an entry of a texture, or an offset in memory.
 struct TileSources {
   Index at[max_rank][most_tile_extent];
-  /// The axis is not folded, and reads no fill value.
+  /// For each axis, whether the tile lies within the stored range, so that it needs neither the
+  /// boundary rule nor the fill value.
   bool straight[max_rank];
 };
 
@@ -55,7 +58,8 @@ struct TileSources {
 
 __device__ __forceinline__ Index source_of(const TextureTexels& /*texels*/, const Axis& axis,
                                            int /*a*/, Index i) {
-  // Folding all the way into the image keeps neighbours on the lattice neighbours in storage.
+  // Mapping to a sample inside the image, never to the halo, keeps lattice neighbours adjacent in
+  // the texture.
   return axis.stored_at(is_periodic(axis.boundary) ? axis.sample_at(i) : i);
 }
 __device__ __forceinline__ Index source_of(const LinearTexels& texels, const Axis& axis, int a,
@@ -67,13 +71,14 @@ __device__ __forceinline__ Index source_of(const ImageTexels& texels, const Axis
   return texels.offset(a, i);
 }
 
-/// The lattice indices that a storage holds in a row.
+/// The range of lattice indices that are stored contiguously. For the caller's image, that has no
+/// halo.
 template <class Form>
 __device__ __forceinline__ Axis straight_part(const Axis& axis) {
   return is_same<Form, ImageTexels> ? Axis{axis.size, axis.boundary, 0, axis.size} : axis;
 }
 
-/// By one warp, for a tile that starts at lattice index `first` of axis `a`.
+/// One whole warp must call this. The tile starts at lattice index `first` on axis `a`.
 template <class Form>
 __device__ __forceinline__ void find_sources(const Form& texels, const Axis& axis, int a,
                                              Index first, const TileLayout& layout,
@@ -144,7 +149,7 @@ __device__ __forceinline__ void load_tile(const LinearTexels& texels, Index chan
 template <class E>
 __device__ __forceinline__ void convert_tile(const E* data, float fill, const TileLayout& layout,
                                              const TileSources& sources, float* tile) {
-  // So many loads are in flight before the first is used.
+  // The number of loads that are in flight before the first is used.
   constexpr int at_once = 7;
   const int last = layout.extent[2] - 1;
   for_each_column<1>(layout, sources, tile, [&](Index column, float* to) {
@@ -189,7 +194,7 @@ __device__ __forceinline__ void load_tile(const ItemImage& own, Index channel,
   });
 }
 
-/// Two neighbours on the lattice, as a choice from two neighbours in storage.
+/// Two neighbouring lattice entries, each given as the first or second of two adjacent texels.
 struct Pair {
   float first;
   bool takes_second[2];
@@ -197,7 +202,8 @@ struct Pair {
   __device__ Pair(const Index* stored) {
     const auto a = static_cast<int>(stored[0]);
     const auto b = static_cast<int>(stored[1]);
-    // Only `wrap` jumps, from the last sample to the first, which the halo repeats after the last.
+    // Only `wrap` makes the index jump, from the last sample to the first. The halo repeats the
+    // first sample after the last, so the next texel serves.
     const bool jumps = abs(a - b) > 1;
     first = static_cast<float>(jumps ? a : min(a, b));
     takes_second[0] = !jumps && a > b;
@@ -208,12 +214,13 @@ struct Pair {
 
 template <int Width>
 __device__ __forceinline__ void store_pair(const float (&pair)[2], float* to) {
-  // Only a width of 8 has odd pitches.
+  // Only a kernel width of 8 gives odd pitches, which rule out an aligned 8-byte store.
   if constexpr (Width == 8) {
     to[0] = pair[0];
     to[1] = pair[1];
   } else {
-    // The compiler would split a float2 that it has to put together.
+    // In assembly, because the compiler would split a float2 built from two registers into two
+    // stores.
     asm volatile("st.shared.v2.f32 [%0], {%1, %2};"
                  :
                  : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "f"(pair[0]),
@@ -234,7 +241,7 @@ __device__ __forceinline__ void load_tile(const TextureTexels& texels, Index cha
     const int y = layout.pairs_across.quotient(quad_number) * 2;
     const Pair columns(sources.at[0] + x);
     const Pair rows(sources.at[1] + y);
-    // So many gathers are in flight before the first is used.
+    // The number of gathers that are in flight before the first is used.
     constexpr int at_once = 7;
     const int last = layout.extent[2] - 1;
     float* const column = tile + (y * layout.row + x);

@@ -11,8 +11,9 @@ namespace {
 constexpr Triple<int> volume_blocks[] = {{{16, 16, 16}}, {{16, 16, 8}}, {{16, 8, 8}}, {{8, 8, 8}}};
 constexpr Triple<int> image_blocks[] = {{{64, 64, 1}}, {{32, 32, 1}}, {{32, 16, 1}}};
 
-/// A thread reads its rows in the order of their numbers modulo the width, so the rows that a
-/// warp reads at once are `width` apart. These pitches put them 8 banks apart, and planes 16.
+/// The smallest pitch from `least` up at which rows (or planes) that are `width` apart lie `banks`
+/// banks apart, modulo twice that. A warp reads such rows at the same time (see `Rotated` in
+/// tiles.cu). Callers put rows 8 banks apart, and planes 16.
 int pitch_for(int least, int width, int banks) {
   int pitch = least;
   while (pitch * width % (2 * banks) != banks) {
@@ -28,7 +29,7 @@ bool all_affines(const Request& request, const Holds& holds) {
                                : std::ranges::all_of(request.items, holds, &Item::affine);
 }
 
-/// The most that positions are apart in a block, on each axis.
+/// The largest distance between two positions of one block, on each axis and over all items.
 Triple<double> widest_reach(const Request& request, const Triple<int>& block) {
   Triple<double> widest{};
   all_affines(request, [&](const AffineMap& affine) {
@@ -49,7 +50,7 @@ std::optional<TilePlan> plan_block(const Spec& spec, const Triple<int>& block,
     if (extent > most_tile_extent) {
       return std::nullopt;
     }
-    // Gathers fill x and y in pairs.
+    // The x and y extents are even, because a texture gather loads 2 x 2 texels.
     plan.extent[a] = static_cast<int>(round_up(static_cast<Index>(extent), a < 2 ? 2 : 1));
   }
   plan.row = pitch_for(plan.extent[0], spec.width, 8);
@@ -83,7 +84,7 @@ std::optional<TilePlan> plan_tiles(const Request& request, bool pairs, const Gpu
       return reach <= farthest_block_position;
     });
   };
-  // Nearest needs its ties decided in double.
+  // `nearest` is excluded because its ties must be decided in double.
   if (!request.is_plain_sum() || !request.is_affine_grid() || spec.is_wide() || rank == 1 ||
       spec.argmax || std::ranges::count(std::span(spec.kernel).first(rank), 1, &Kernel::taps) > 0 ||
       !all_affines(request, stays_near)) {
@@ -92,7 +93,7 @@ std::optional<TilePlan> plan_tiles(const Request& request, bool pairs, const Gpu
   using Shapes = std::span<const Triple<int>>;
   for (const Triple<int>& block : rank == 3 ? Shapes(volume_blocks) : Shapes(image_blocks)) {
     const Triple<double> reach = widest_reach(request, block);
-    // A width of 8 has odd pitches.
+    // A kernel width of 8 gives odd pitches, which rule out copying in pairs.
     for (const bool in_pairs : {spec.width != 8 && pairs, false}) {
       const auto plan = plan_block(spec, block, reach, in_pairs);
       if (plan && plan->shared_bytes() <= most_tile_bytes(gpu)) {
@@ -112,8 +113,8 @@ bool tiles_pay(const Request& request, const TilePlan& plan) {
                static_cast<double>(divide_up(output.size[a], plan.block[a]));
   }
   const double texels = plan.extent[0] * plan.extent[1] * plan.extent[2];
-  // The gather sampler writes the channels of a pixel together. The layout must not decide, since
-  // the two samplers round differently.
+  // Frames with several channels are left to `gather`, which writes a pixel's channels together.
+  // The choice must not depend on the memory layout, because the two paths round differently.
   return !(output.channels > 1 && rank == 2) &&
          texels < outputs * 0.75 * std::max(std::pow(request.spec.width, rank), 8.0);
 }

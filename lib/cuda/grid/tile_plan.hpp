@@ -6,9 +6,9 @@
 namespace texwarp::detail::cuda {
 
 struct TilePlan {
-  /// Outputs of a block.
+  /// The outputs per block, along each axis.
   Triple<int> block;
-  /// Texels of its tile, and the pitches of their rows and planes.
+  /// The size of a block's tile in texels. `row` and `plane` are its pitches in shared memory.
   Triple<int> extent;
   int row;
   int plane;
@@ -18,10 +18,10 @@ struct TilePlan {
   [[nodiscard]] std::size_t shared_bytes() const { return sizeof(float) * plane * extent[2]; }
 };
 
-/// The least and greatest position in a block, relative to that of its middle output. `row` is that
-/// of the affine map.
+/// The least and greatest position in a block on one axis, relative to that of its middle output.
+/// `row` is the affine map's row for that axis.
 TEXWARP_INLINE Range reach_in_block(const double* row, const Triple<int>& block) {
-  // In samples: more than the fixed-point positions of a block can be off by.
+  // In samples. It exceeds the rounding error of a block's fixed-point positions.
   constexpr double slack = 1e-5;
   Range reach{-slack, slack};
   TEXWARP_UNROLL
@@ -38,14 +38,14 @@ TEXWARP_INLINE Range reach_in_block(const double* row, const Triple<int>& block)
 constexpr int most_tile_extent = 112;
 std::size_t most_tile_bytes(const Gpu& gpu);
 
-/// One plan for all items; nothing if tiles cannot do the job. With `pairs`, what they load from
-/// has floats in aligned pairs.
+/// Returns one plan for all items, or nothing if tiles cannot do the job. `pairs` says that the
+/// source can be read as aligned pairs of floats.
 std::optional<TilePlan> plan_tiles(const Request& request, bool pairs, const Gpu& gpu);
 
-/// For the request's images.
+/// Whether the request's images can be read as aligned pairs of floats.
 bool has_aligned_pairs(const Request& request);
 
-/// A tile pays if it has fewer texels than its outputs have taps.
+/// Whether tiles beat `gather`. Roughly, a tile must have fewer texels than its outputs have taps.
 bool tiles_pay(const Request& request, const TilePlan& plan);
 
 }  // namespace texwarp::detail::cuda

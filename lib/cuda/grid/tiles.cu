@@ -28,7 +28,8 @@ struct Slopes {
   }
 };
 
-/// The outputs of one thread are a line along the last axis. A warp is 8 x 2 x 2 outputs, or 8 x 4.
+/// A thread's outputs lie on a line along the last axis. At each step a warp covers 8 x 2 x 2
+/// outputs in 3-D, or 8 x 4 in 2-D.
 struct Tiling : TileLayout {
   Tiling(const SplineTask<float>& task, const TilePlan& plan)
       : TileLayout(plan),
@@ -49,7 +50,7 @@ struct Tiling : TileLayout {
     }
   }
 
-  /// In the block.
+  /// This thread's first output, relative to the block's corner.
   template <int Rank>
   [[nodiscard]] __device__ __forceinline__ Triple<int> first_output() const {
     const auto lane = static_cast<int>(threadIdx.x % 32);
@@ -67,11 +68,12 @@ struct Tiling : TileLayout {
   QuickStore store;
   Index blocks_a_channel;
   Index z_blocks;
-  /// These and `advance` are those of the first item.
+  /// `slopes` and `advance` are for the first item only.
   Slopes slopes;
   int x_bits;
   int y_bits;
-  /// From one output of a thread to its next: in outputs, in elements and in the tile.
+  /// The step from one output of a thread to its next: in outputs, in elements of the output array,
+  /// and in fixed-point position.
   int line_step;
   Index output_step;
   unsigned advance[max_rank];
@@ -80,14 +82,14 @@ struct Tiling : TileLayout {
 
 /// What the threads of a block share besides the tile.
 struct TilePlacing : TileSources {
-  /// Of the block's middle output, from the first cell of the tile.
+  /// The fixed-point position of the block's middle output, relative to the tile's first cell.
   int middle[max_rank];
   Slopes slopes;
   bool inside[max_rank];
   bool outside[max_rank];
 };
 
-/// A warp an axis.
+/// Finds where the block's tile lies in the image. Warp `a` does axis `a`.
 template <Serves Whom, class Form>
 __device__ __forceinline__ void place_block(const SplineTask<float>& task, const Form& texels,
                                             const Tiling& tiling, const Triple<Index>& corner,
@@ -127,15 +129,15 @@ __device__ __forceinline__ float fraction_of(int position) {
          static_cast<float>(1 / fixed_one);
 }
 
-/// The rows (or planes) of a footprint, in the order of their numbers modulo Width. Neighbouring
-/// threads then read the same row at the same time, or rows that the pitch keeps in other banks.
-/// In the order of the taps, most reads of an oblique grid would meet a bank conflict.
+/// The rows (or planes) of an output's taps, ordered by row number modulo Width. Neighbouring
+/// threads then read either the same row at the same time, or rows that the pitch puts in different
+/// banks. In plain tap order, most reads of an oblique grid would have a bank conflict.
 template <int Width>
 struct Rotated {
   /// In bytes.
   int offset[Width];
 
-  /// Turns `weight` to match.
+  /// Also rotates `weight` into the same order.
   __device__ __forceinline__ Rotated(float (&weight)[Width], int position, int pitch, int base) {
     const unsigned cell = static_cast<unsigned>(position) >> fraction_bits;
     const auto turn = static_cast<int>(cell % Width);
@@ -155,7 +157,7 @@ struct Rotated {
 #pragma unroll
     for (int k = 0; k < Width; ++k) {
       offset[k] = (k < turn ? start + Width * pitch : start) + k * pitch;
-      // Hides the sum, which the compiler would otherwise take apart and redo for each row.
+      // Hides the sum from the compiler, which would otherwise recompute it for each row.
       asm("" : "+r"(offset[k]));
     }
   }
@@ -172,7 +174,7 @@ __device__ __forceinline__ float sum_tile(const float* tile, const Tiling& tilin
     fraction[a] = fraction_of(position[a]);
   }
   float weight[Rank][Width];
-  // As `weigh`, with its test made once on the host.
+  // The same as `weigh`, but its test of the polynomials' degree was made once on the host.
   if (Width == 2 || (Width <= 6 && tiling.low_degree)) {
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
@@ -270,7 +272,8 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(tile_threads, Wi
   const auto end =
       static_cast<int>(min_of<Index>(output.size[along] - corner[along], tiling.block[along]));
 
-  // The loop that does the work makes no calls: it leaves a bit for each output that needs one.
+  // The main loop makes no calls. It sets a bit in `spoiled` for each output that needs the general
+  // sampler, and those are done afterwards.
   unsigned outside = all_outside ? ~0U : 0;
   unsigned spoiled = 0;
   unsigned bit = 1;
@@ -315,7 +318,7 @@ void launch_tiles(const AnySampling& sampling, const TilePlan& plan, Index items
   with_constant<2, 3>(sampling.task.domain.rank, [&](auto rank) {
     constexpr int Rank = decltype(rank)::value;
     with_constant<2, 4, 6, 8, 10>(sampling.task.width, [&](auto width) {
-      // Frames are read in place by kernels of their own.
+      // 2-D images that are read in place have their own kernels, in frames.cu and byte_frames.cu.
       if constexpr (Rank == 3 || !is_same<Form, ImageTexels>) {
         constexpr int Width = decltype(width)::value;
         with_serving<taps_in_all(Rank, Width)>(items, [&](auto whom) {
@@ -360,8 +363,8 @@ Fit fit_in_place(const Request& request, const Backend& backend) {
   const auto plan = can_sample_in_place(request)
                         ? plan_tiles(request, has_aligned_pairs(request), gpu_of(backend))
                         : std::nullopt;
-  // Each sample is loaded several times, which costs more than a copy unless rows are dense.
-  // An axis-aligned grid repays the copy in any case.
+  // Tiles overlap, so each sample is loaded several times. Unless rows are contiguous, that costs
+  // more than copying the image first. For an axis-aligned grid, copying first is always quicker.
   const bool dense = request.image().size[0] == 1 || std::abs(request.image().stride[0]) == 1;
   return plan ? fit_if(true, dense && !request.separable && tiles_pay(request, *plan))
               : Fit::cannot;
@@ -380,7 +383,7 @@ std::string_view run_in_place(const Request& request, const Queue& queue) {
 }  // namespace
 
 std::size_t most_tile_bytes(const Gpu& gpu) {
-  // With two blocks to a multiprocessor, one samples while the other loads.
+  // Leave room for two blocks per multiprocessor, so that one samples while the other loads.
   return gpu.properties.sharedMemPerMultiprocessor / 2 - gpu.properties.reservedSharedMemPerBlock -
          round_up(sizeof(TilePlacing), 128);
 }

@@ -1,8 +1,11 @@
-// A counting sort of points by brick, in two steps. The first copies them into groups of bricks,
-// and the second lists that copy by brick. The sampler follows the list, so it reads points and
-// writes values within one group at a time, which stays in L2; a last pass puts the values back. A
-// probe on the device decides whether any of it runs, so that the host never waits to learn that
-// the points were in order already.
+// A counting sort of points by brick (a small box of the image), so that neighbouring threads read
+// the same memory. The first step copies the points into groups of bricks, and the second lists
+// that copy's indices by brick. The sampler follows the list, so it reads points and writes values
+// within one group at a time, which stays in L2. A last pass moves the values back to the original
+// order.
+//
+// A probe kernel decides whether the points are scattered enough to sort. The other kernels read
+// its flag on the device, so the host never waits for the answer.
 #include <bit>
 #include <climits>
 #include <cmath>
@@ -17,7 +20,8 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-/// Those that were grouped together, so that their values come back in runs.
+/// The same points as in a block of `group_points`, so that their values are read back in
+/// contiguous runs.
 constexpr int points_a_block = Partition<SortedPoint<float>>::records_a_block;
 constexpr int count_threads = 1024;
 constexpr int scan_threads = 1024;
@@ -43,8 +47,8 @@ __device__ __forceinline__ void for_each_point(const Sort& sort, const Visit& vi
   }
 }
 
-/// A block counts a stretch of `length` points, which is below 2^16. If it has `words` of shared
-/// memory it does so there, two bricks to a word.
+/// Counts the points in each brick. A block takes `length` points, fewer than 2^16. If `words` is
+/// not 0, it counts in that many words of shared memory, with two 16-bit counts per word.
 __global__ void __launch_bounds__(count_threads, resident_blocks(count_threads, 2))
     count_points(const __grid_constant__ Task task, Sort sort, Index length, int words) {
   extern __shared__ unsigned pairs[];
@@ -196,7 +200,8 @@ void count(const Task& task, const Sort& sort, const Queue& queue) {
   const Index wave = 2 * gpu.multiProcessorCount;
   const Index blocks = round_up(divide_up(sort.points, longest), wave);
   const Index length = divide_up(sort.points, blocks);
-  // Shared memory pays unless clearing and adding it up is most of the work.
+  // Counting in shared memory is quicker, unless clearing and merging the counts is most of the
+  // work.
   const Index words = divide_up(sort.bricks.total(), 2);
   const bool shares = words <= length && words * sizeof(unsigned) <= gpu.sharedMemPerBlockOptin;
   allow_shared_bytes(count_points, gpu.sharedMemPerBlockOptin, queue);
@@ -209,7 +214,7 @@ void count(const Task& task, const Sort& sort, const Queue& queue) {
 
 Fit fit_binning(const Request& request) {
   constexpr Index least_points = Index{1} << 18;
-  // Smaller coefficients stay in L2 in any order.
+  // Fewer coefficients than this stay in L2 whatever the order of the points.
   constexpr Index least_texels = Index{1} << 22;
   const Domain& domain = request.spec.domain;
   const Index points = request.output.size[0];
@@ -226,7 +231,8 @@ Binner::Binner(const Task& task, const Bricks& bricks, const Queue& queue)
   sort_.floats = FloatPoints(task, {});
   sort_.next = queue.scratch->take<unsigned>(padded_count(bricks));
   sort_.next_in_group = queue.scratch->take<unsigned>(padded_count(bricks));
-  // There are about as many groups as each has bricks, and each starts a load of `find_starts`.
+  // Use about as many groups as there are bricks in a group. A group has at least 4 bricks, so that
+  // it starts at one of the 4-count loads of `find_starts`.
   sort_.group_shift = std::max(static_cast<int>(std::bit_width<unsigned>(bricks.total())) / 2, 2);
   sort_.binned = queue.scratch->take<int>(1);
   if (!queue.is_rehearsal()) {

@@ -1,3 +1,5 @@
+// Sorts scattered points by brick (a small box of the image) before they are sampled. binning.cu
+// describes the algorithm.
 #pragma once
 
 #include "core/math/bricks.hpp"
@@ -6,7 +8,7 @@
 
 namespace texwarp::detail::cuda {
 
-/// Moved in whole vectors.
+/// Aligned so that it is loaded and stored as 16-byte vectors.
 template <class E>
 struct alignas(16) SortedPoint {
   E at[max_rank];
@@ -21,7 +23,7 @@ inline Index stored_texels(const Domain& domain) {
 
 Fit fit_binning(const Request& request);
 
-/// For samplers that need no bricks of their own.
+/// The default bricks, for samplers that do not need a particular brick size.
 inline Bricks usual_bricks(const Domain& domain) {
   constexpr int most_bricks = 1 << 16;
   return Bricks::covering(domain, most_bricks);
@@ -30,16 +32,17 @@ inline Bricks usual_bricks(const Domain& domain) {
 struct Sort {
   Bricks bricks;
   Index points;
-  /// Of each brick: first its count of points, then the place of its next one.
+  /// For each brick: at first its number of points, and later the sorted index for its next point.
   unsigned* next;
-  /// The same for each group of 2^group_shift bricks.
+  /// The next sorted index for each group of 2^group_shift bricks.
   unsigned* next_in_group;
   int group_shift;
   int* binned;
   FloatPoints floats;
 
 #if defined(__CUDACC__)
-  // Every pass finds the brick through these, so that all agree. It need not be the very one.
+  // Every pass finds a point's brick through these, so that all passes agree. Rounding may put a
+  // point in a neighbouring brick, which is harmless.
 
   [[nodiscard]] __device__ int brick_of(const Task& task, const Triple<double>& point) const {
     return bricks.number(bricks.of(task.domain, task.mapping.affine(point)));
@@ -65,8 +68,8 @@ struct Sort {
 #endif
 };
 
-/// Where each brick starts when points are sorted, if the device finds that they need it or the
-/// queue insists. Its arrays are in the scratch.
+/// Finds where each brick starts in the sorted order. It does so only if the device finds the
+/// points scattered, or if `queue.insists`. Its arrays are in scratch memory.
 class Binner {
  public:
   Binner(const Task& task, const Bricks& bricks, const Queue& queue);
@@ -78,8 +81,9 @@ class Binner {
   Sort sort_;
 };
 
-/// A copy of the points that is sorted by group, with room for their values. Launch the sampler
-/// behind both gates: with the task as given, and aimed at the copy.
+/// A copy of the points, sorted by group, with room for their values. Launch the sampler twice:
+/// with the original task and `if_in_order()`, and after `aim_at_sorted` with `if_sorted()`. Only
+/// one launch does any work. Then call `put_back`.
 class BinnedPoints : public Binner {
  public:
   BinnedPoints(const Task& task, const Bricks& bricks, const Queue& queue);
@@ -91,15 +95,16 @@ class BinnedPoints : public Binner {
 
  private:
   Array given_;
-  /// Of each point, in the copy.
+  /// The index of each point in the copy.
   unsigned* places_;
-  /// The points of the copy, by brick.
+  /// Indices into the copy, sorted by brick.
   unsigned* order_;
   std::byte* points_;
   std::byte* values_;
 };
 
-/// The numbers of the points in sorted order, for a sampler that reads and writes them at random.
+/// The points' indices in sorted order, with no copy. The sampler then reads points and writes
+/// values at scattered addresses.
 class BinnedOrder : public Binner {
  public:
   BinnedOrder(const Task& task, const Queue& queue);
@@ -113,7 +118,8 @@ class BinnedOrder : public Binner {
 template <class T>
 using Sampler = void (*)(const Sampling<T>&, Index items, const Gate&, const Queue&);
 
-/// Runs a sampler that has a thread an output, on a sorted copy of points that need one.
+/// Runs a sampler that has one thread per output, on a sorted copy of the points if they are
+/// scattered.
 template <class T>
 void run_binned(Sampler<T> run, Sampling<T> sampling, const Queue& queue) {
   const BinnedPoints points(sampling.task, usual_bricks(sampling.task.domain), queue);
@@ -123,17 +129,18 @@ void run_binned(Sampler<T> run, Sampling<T> sampling, const Queue& queue) {
   points.put_back();
 }
 
-/// How dense points go through shared memory.
+/// The bricks and the shared-memory tile with which bricks.cu samples dense points.
 struct BrickPlan {
   Bricks bricks;
   TilePlan tile;
 };
 
-/// Nothing if bricks cannot do the job.
+/// Returns nothing if bricks.cu cannot do the job.
 std::optional<BrickPlan> plan_bricks(const Spec& spec, const Gpu& gpu);
 bool bricks_pay(const BrickPlan& plan, Index points);
 
-/// The task has been aimed at the sorted copy. It does nothing unless the points were sorted.
+/// The task must point at the sorted copy (`aim_at_sorted`). Does nothing unless the points were
+/// sorted.
 void run_bricks(const Sampling<float>& sampling, const TilePlan& tile, const Sort& sort,
                 const unsigned* order, const Queue& queue);
 

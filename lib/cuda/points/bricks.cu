@@ -1,13 +1,14 @@
-// Samples dense, sorted points through shared memory, a brick to a block.
+// Samples dense, sorted points through shared memory. Each block loads the coefficients of one
+// brick into a tile, and samples that brick's points from it.
 #include "cuda/grid/stencil_kernel.cuh"
 #include "cuda/points/deal.cuh"
 
 namespace texwarp::detail::cuda {
 namespace {
 
-/// Fewer points do not repay the load of their brick.
+/// With fewer points than this, sampling them directly is quicker than loading their brick.
 constexpr int least_points = 128;
-/// A crowded brick is shared out, in stretches of the sorted points.
+/// A crowded brick is split among several blocks, at multiples of this index in the sorted order.
 constexpr unsigned stretch = 2048;
 
 /// Points [begin, end) of the sorted points, all in one brick.
@@ -16,8 +17,9 @@ struct Share {
   unsigned begin;
   unsigned end;
 
-  /// There is a block for each brick, which takes its points in their first two stretches, and then
-  /// one for each stretch. All are empty unless the points were sorted.
+  /// The first blocks take one brick each, up to the end of the second stretch that its points
+  /// touch. Then there is one block per stretch, for the rest of a crowded brick. All shares are
+  /// empty unless the points were sorted.
   __device__ __forceinline__ static Share of_block(const Task& task, const Sort& sort,
                                                    const unsigned* order) {
     const int bricks = sort.bricks.total();
@@ -42,7 +44,8 @@ __device__ __noinline__ void sample_directly(const Sampling<float>& sampling,
   sample_output<ExactStencil<float, 3, Width, Form>>(sampling, quick, floats, {{point, 0, 0}}, 0);
 }
 
-/// `corner` is the stored entry at the start of the tile.
+/// Locates a point in the tile. `corner` is the index of the tile's first texel in the stored
+/// coefficients.
 template <int Width, class E>
 __device__ __forceinline__ Placed place(const SplineTask<float>& task,
                                         const Triple<QuickAxis>& quick, const FloatPoints& floats,
@@ -94,8 +97,8 @@ __device__ __forceinline__ float sum_taps(const float* first, const TileLayout& 
   });
 }
 
-/// The points of a share that its tile cannot do, a bit each. They wait until the end, so that no
-/// call makes the loops spill their registers.
+/// One bit for each point of a share that cannot be sampled from the tile. These points are sampled
+/// at the end, because a call inside the loops would make them spill registers.
 struct Leftovers {
   static constexpr int words = 2 * stretch / 32;
   unsigned bits[words];
@@ -111,11 +114,12 @@ struct SharedParts {
   Arrivals arrivals;
   Deal deal;
   Leftovers leftovers;
-  /// The stored entry at the start of the tile.
+  /// The index of the tile's first texel in the stored coefficients.
   int corner[max_rank];
 };
 
-/// `points` are the `count` numbers of a share of `brick`. Returns whether any are left over.
+/// Samples the `count` points whose indices are in `points`, all in `brick`. Returns whether any
+/// were added to `work.leftovers`.
 template <int Width, class Form>
 __device__ __forceinline__ bool sample_tile(const Sampling<float>& sampling,
                                             const Triple<QuickAxis>& quick,
@@ -212,7 +216,8 @@ __global__ void __launch_bounds__(tile_threads, 2)
 }  // namespace
 
 std::optional<BrickPlan> plan_bricks(const Spec& spec, const Gpu& gpu) {
-  // Fewer taps are as quick from the texture, and more do not fit.
+  // With fewer taps, reading the texture directly is as quick. With more, the tile does not fit in
+  // shared memory.
   if (spec.domain.rank != 3 || spec.domain.channels != 1 || spec.argmax || spec.is_wide() ||
       spec.width < 6 || spec.width > 8) {
     return std::nullopt;
@@ -224,7 +229,8 @@ std::optional<BrickPlan> plan_bricks(const Spec& spec, const Gpu& gpu) {
     const Index count = divide_up(spec.domain.axis[a].size, length);
     bricks *= count;
     plan.bricks.count[a] = static_cast<int>(count);
-    // A kernel with an odd number of taps reaches a cell further. Gathers fill x and y in pairs.
+    // A kernel with an odd number of taps reaches one cell further. The x and y extents are even,
+    // because a texture gather loads 2 x 2 texels.
     const int extent = length + spec.width - (spec.kernel[a].taps() % 2 == 0 ? 1 : 0);
     plan.tile.extent[a] = static_cast<int>(round_up(extent, a < 2 ? 2 : 1));
   }

@@ -1,5 +1,6 @@
-// Deals a block's points to its warps. All taps of a point lie at fixed offsets from its first, so
-// a warp whose points start in different banks of shared memory meets no conflict.
+// Orders a block's points so that the 32 threads of a warp read 32 different shared-memory banks.
+// All taps of a point lie at fixed offsets from its first tap, so it is enough that the first taps
+// are in different banks.
 #pragma once
 
 #include "cuda/grid/tile_loads.cuh"
@@ -13,16 +14,16 @@ constexpr int points_at_once = 2 * tile_threads;
 /// A point in a tile.
 struct alignas(16) Placed {
   float fraction[max_rank];
-  /// Of the first tap; -1 if the tile does not serve.
+  /// The offset of the first tap in the tile; -1 if the point cannot be sampled from the tile.
   short offset;
-  /// Among the block's points that start in its bank.
+  /// The point's number among those of the block whose first tap is in the same bank.
   short rank;
 };
 
-/// Brings the points of a deal into shared memory while the block does other things. Each thread
-/// gets its own, in three steps.
+/// Copies a batch of points to shared memory asynchronously, while the block does other work. Each
+/// thread fetches its own points by calling `ask_for_numbers`, `ask_for_points` and `take`.
 struct Arrivals {
-  /// In the sorted copy.
+  /// The points' indices in the sorted copy.
   unsigned numbers[points_at_once];
 
   template <class Visit>
@@ -40,7 +41,8 @@ struct Arrivals {
     __pipeline_commit();
   }
 
-  /// Points in float wait where their `Placed` will be. Those in double are too large for that.
+  /// A float point is copied to the slot that its `Placed` will later take. Double points do not
+  /// fit there, so `take` reads them from global memory.
   __device__ __forceinline__ void ask_for_points(const Array& copy, unsigned count,
                                                  Placed* room) const {
     using Point = SortedPoint<float>;
@@ -69,12 +71,13 @@ struct Arrivals {
   }
 };
 
-/// A counting sort of a block's points by bank. Round r of R then takes every R-th from r, so that
-/// a bank with at most R points comes up once at most.
+/// A counting sort of a block's points by bank. They are then sampled in R rounds of one warp each,
+/// and round r takes entries r, r + R, r + 2R and so on. So a bank with at most R points occurs at
+/// most once per round.
 struct Deal {
   int counts[banks];
   Placed given[points_at_once];
-  /// The numbers of those that the tile serves.
+  /// Indices into `given`, sorted by bank, of the points that can be sampled from the tile.
   unsigned short sorted[points_at_once];
 
   struct Rounds {
@@ -82,7 +85,7 @@ struct Deal {
     int points;
   };
 
-  /// With `counts` at 0 before the first, as `sort` leaves them.
+  /// `counts` must be 0 before the first point is added. `sort` resets it.
   __device__ __forceinline__ void add(unsigned number, Placed placed) {
     if (placed.offset >= 0) {
       placed.rank = static_cast<short>(atomicAdd(counts + placed.offset % banks, 1));
@@ -90,7 +93,7 @@ struct Deal {
     given[number] = placed;
   }
 
-  /// By all threads, once each has added its share of `added` points.
+  /// All threads must call this, after adding their points. `added` is the block's total.
   __device__ __forceinline__ Rounds sort(unsigned added) {
     __syncthreads();
     const auto lane = static_cast<int>(threadIdx.x % banks);
@@ -114,7 +117,8 @@ struct Deal {
     if (threadIdx.x < banks) {
       counts[threadIdx.x] = 0;
     }
-    // Past half as many rounds again, idle lanes cost more than conflicts.
+    // Use at most 1.5 times the minimum number of rounds. Beyond that, idle lanes cost more than
+    // bank conflicts.
     const int points = __shfl_sync(~0U, through, banks - 1);
     return {min(most, (3 * points / 2 + banks - 1) / banks), points};
   }

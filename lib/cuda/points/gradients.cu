@@ -105,7 +105,7 @@ __device__ __noinline__ void settle_point(const Sampling<float>& sampling,
                     sampling.task.domain.channels, &derivatives);
 }
 
-/// False if the point must be settled.
+/// Returns false if the point must go to the general sampler.
 template <int Width, int Rank>
 __device__ __forceinline__ bool find_cells(const SplineTask<float>& task, const GradientTask& own,
                                            Index point, Cell<float> (&cell)[Rank]) {
@@ -130,7 +130,7 @@ __device__ __forceinline__ bool find_cells(const SplineTask<float>& task, const 
 #pragma unroll
   for (int a = 0; a < Rank; ++a) {
     const Boundary boundary = task.domain.axis[a].boundary;
-    // A mirror turns the slopes round.
+    // Reflection at the boundary reverses the sign of a slope.
     const bool turned =
         !own.quick[a].range.holds(p[a]) && is_periodic(boundary) && boundary != Boundary::wrap;
     // A slope may jump at a knot, and a position just short of one counts as on it.
@@ -139,7 +139,7 @@ __device__ __forceinline__ bool find_cells(const SplineTask<float>& task, const 
   return plain;
 }
 
-/// False if the point must be settled.
+/// Returns false if the point must go to the general sampler.
 template <int Rank, int Width, class Form>
 __device__ __forceinline__ bool sample_point(const Sampling<float>& sampling,
                                              const GradientTask& own, Index point) {

@@ -1,5 +1,5 @@
-// One step of a counting sort. A block orders its records in shared memory first, so that it writes
-// runs of them and makes one global atomic a key.
+// One step of a counting sort. A block first sorts its records in shared memory, so that it writes
+// contiguous runs and needs only one global atomic per key.
 #pragma once
 
 #include <cub/block/block_scan.cuh>
@@ -7,10 +7,11 @@
 
 namespace texwarp::detail::cuda {
 
-/// Also the keys that a block orders; records with a larger key go one by one.
+/// This is also the number of keys that a block sorts in shared memory. Records with a larger key
+/// are placed individually, with a global atomic each.
 constexpr int partition_threads = 512;
 
-/// Lies in shared memory.
+/// An instance must be in shared memory.
 template <class Record>
 class Partition {
  public:
@@ -19,7 +20,8 @@ class Partition {
 
   __device__ static Index first_of_block() { return Index{blockIdx.x} * records_a_block; }
 
-  /// Calls `visit(k, number)` for each of the thread's own among `total` records.
+  /// Calls `visit(k, number)` for this thread's k-th record, whose index among all `total` records
+  /// is `number`.
   template <class Visit>
   __device__ __forceinline__ static void for_each_own(Index total, const Visit& visit) {
     const auto count =
@@ -32,8 +34,8 @@ class Partition {
     }
   }
 
-  /// By all threads. `next` has the next free place of each key. Calls `note(number, place)` and
-  /// `store(record, place)` for each record.
+  /// All threads must call this. `next[key]` is the next free destination for a key. For each
+  /// record, calls `note(number, place)` and `store(record, place)` with its destination.
   template <class KeyOf, class Note, class Store>
   __device__ __forceinline__ void run(const Record (&own)[records_a_thread], Index total,
                                       unsigned* next, const KeyOf& key_of, const Note& note,
@@ -75,9 +77,9 @@ class Partition {
   using Scan = cub::BlockScan<unsigned, partition_threads, cub::BLOCK_SCAN_WARP_SCANS>;
 
   Record slots_[records_a_block];
-  /// Of each key: its count, and then its first slot.
+  /// For each key: at first its count, and later its first slot.
   unsigned starts_[partition_threads];
-  /// Of each key: what takes its slots to their places.
+  /// For each key: what to add to a slot to get the record's destination.
   unsigned shifts_[partition_threads];
   typename Scan::TempStorage scan_;
 };

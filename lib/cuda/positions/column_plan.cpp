@@ -12,11 +12,12 @@ namespace {
 
 using Kind = MapStep::Kind;
 
-/// Half of what the fixed point holds, which leaves room for a column's first entry.
+/// The limit on positions. It is half the fixed point's range, which leaves room to add a column's
+/// first field entry.
 constexpr double farthest = 0x1p22;
 constexpr int block_threads = 256;
 constexpr int longest_column = 16;
-/// For the shifts of a slab.
+/// The memory for the interpolated displacements of one slab of the output.
 constexpr Index slab_bytes = Index{128} << 20;
 
 /// An output lies at `position(index) + turn * field(entry(index))`.
@@ -37,7 +38,7 @@ Split split_of(const Request& request, Index number) {
           compose(item.affine, step.before), step.after, step.arrays[0].data};
 }
 
-/// The most that a row of a map changes over so many indices.
+/// The most that one coordinate of an affine map changes across a grid of this size.
 double travel(const double* row, const Triple<Index>& size) {
   return std::abs(row[0]) * static_cast<double>(size[0] - 1) +
          std::abs(row[1]) * static_cast<double>(size[1] - 1) +
@@ -49,7 +50,8 @@ struct Survey {
   std::optional<Index> first_entry;
   bool aligned = true;
   bool straight = true;
-  /// The largest sum of a turn's row, and the longest step along a column.
+  /// `turn` is the largest absolute row sum of any `Split::turn`. `step` is the largest change of
+  /// position between neighbouring outputs of a column.
   double turn = 0;
   double step = 0;
 };
@@ -91,7 +93,7 @@ std::optional<Survey> survey_of(const Request& request) {
       }
       survey.turn = std::max(survey.turn, travel(split.turn.m[a], {{2, 2, along}}));
       survey.step = std::max(survey.step, std::abs(split.position.m[a][along]));
-      // Over a column, that is far below the tolerance of ties.
+      // Over a whole column, a slope below 1e-15 adds up to far less than the tolerance of ties.
       survey.aligned = survey.aligned && (a == along || std::abs(split.entry.m[a][along]) < 1e-15);
     }
     if (step != nullptr && step->kind != Kind::bspline) {
@@ -99,7 +101,8 @@ std::optional<Survey> survey_of(const Request& request) {
       survey.first_entry = i == 0 || own == survey.first_entry ? own : std::nullopt;
     }
   }
-  // A shift in float cannot hold the position that a map gives.
+  // A coordinate map must be on the output's grid, because interpolating it into float shifts would
+  // lose too much of its absolute positions.
   const bool can_read =
       step == nullptr ||
       (step->arrays[0].channels == along + 1 &&
@@ -130,7 +133,7 @@ void place_maps(Columns& columns, const Request& request, const Queue& queue, co
   columns.each = request.one_transform ? nullptr : upload_list(request.size(), queue, make);
 }
 
-/// Columns are as long as leaves each multiprocessor a few rounds of blocks.
+/// Makes columns as long as possible while leaving each multiprocessor a few waves of blocks.
 Columns shape_columns(const Triple<Index>& size, Index copies, int along, int width, int longest,
                       const Queue& queue) {
   constexpr Index threads_a_multiprocessor = 2560;
@@ -145,12 +148,14 @@ Columns shape_columns(const Triple<Index>& size, Index copies, int along, int wi
           {{static_cast<int>(size[0]), static_cast<int>(size[1]), static_cast<int>(size[2])}}};
 }
 
-/// Planes of channels are far apart, so a block keeps to a few of them.
+/// Planar channels are far apart in memory, so they are split into groups, each with its own
+/// blocks.
 void group_channels(ColumnPlan& plan, const Request& request) {
   constexpr Index least_channels = 8;
   const Array& output = request.output;
   const bool planar = std::abs(output.channel_stride) > std::abs(output.stride[0]);
-  // With these, each group that settles an output writes all its channels.
+  // In these cases, settling an output writes all its channels. Each group repeats that work, so
+  // the groups are limited to 4.
   const bool settles_all = request.spec.method != Method::spline || request.spec.fill.size() > 1;
   const Index groups = std::min({planar ? output.channels / least_channels : 1,
                                  INT_MAX / request.size(), settles_all ? 4 : output.channels});
@@ -159,7 +164,7 @@ void group_channels(ColumnPlan& plan, const Request& request) {
 }
 
 void set_margins(ColumnPlan& plan, const Survey& survey, bool is_wide, bool interpolated) {
-  // An offset is rounded at most five times, each by 2^-24 of itself.
+  // An offset is rounded at most five times, each with a relative error of 2^-24 in float.
   const double rounding = is_wide ? 1e-12 : 5 * 0x1p-24;
   const double stated = is_wide ? 1e-6 : 1e-4;
   const double turn = interpolated ? 1 : survey.turn;
@@ -171,9 +176,9 @@ void set_margins(ColumnPlan& plan, const Survey& survey, bool is_wide, bool inte
   plan.most_reference = static_cast<float>(farthest / 4 / std::max(turn, 1.0));
 }
 
-/// Takes the memory for the shifts of a slab.
+/// Plans the interpolation of the field, and takes scratch memory for one slab of its shifts.
 ShiftTask shift_task(const Request& request, const Survey& survey, const Queue& queue) {
-  // Below this an interpolated shift is right to 1e-4 in float.
+  // In samples. A shift below this is interpolated in float to within 1e-4.
   constexpr double most_shift = 96;
   const MapStep& step = request.steps[0];
   const int rank = request.spec.domain.rank;
@@ -249,7 +254,7 @@ void for_each_slab(const Request& request, const Triple<double>& shift, int widt
   }
   ColumnPlan plan{.turns = survey.straight || task ? 0 : 1};
   group_channels(plan, request);
-  // Long steps would cost a float offset its accuracy.
+  // Shorten the columns if steps are long, because a large float offset loses accuracy.
   const int longest = affine
                           ? longest_column
                           : static_cast<int>(std::min<double>(128 / survey.step, longest_column));
@@ -263,7 +268,8 @@ void for_each_slab(const Request& request, const Triple<double>& shift, int widt
   place_maps(columns, request, queue, [&](Index i) {
     Split split = split_of(request, i);
     for (int a = 0; a < rank; ++a) {
-      // With the tolerance, a cell and a fraction settle ties and edges as double does.
+      // Adding the tolerance here makes the cell and fraction decide ties and edges as the double
+      // code does.
       split.position.m[a][3] += shift[a] + (affine ? tie_tolerance : 0);
     }
     Array field = columns.field;

@@ -6,7 +6,7 @@
 namespace texwarp::detail::cuda {
 
 FloatPoints::FloatPoints(const Task& task, const Triple<QuickAxis>& quick) {
-  // Three products and the offset then stay below 2^22, where `rounder` works.
+  // With this bound, three products plus the offset stay below 2^22, as `rounder` requires.
   constexpr double largest = 0x1p20;
   const Mapping& mapping = task.mapping;
   const int rank = task.domain.rank;
@@ -24,7 +24,7 @@ FloatPoints::FloatPoints(const Task& task, const Triple<QuickAxis>& quick) {
     const double shift = quick[a].shift;
     const double offset = row[max_rank] + shift;
     const auto size = static_cast<double>(task.domain.axis[a].size);
-    // A nearest axis has another shift, and needs double for its ties.
+    // A `nearest` axis has a shift other than 0 or 0.5, and needs double to decide its ties.
     serves_ = std::abs(offset) + size < largest / 2 && (shift == 0 || shift == 0.5);
     rough_[a] = static_cast<float>(offset);
     whole_[a] = static_cast<float>(std::round(offset));
@@ -39,7 +39,7 @@ FloatPoints::FloatPoints(const Task& task, const Triple<QuickAxis>& quick) {
     inside_[a][1] = bound(task.domain.inside[a].high, 1);
     to_first_[a] = static_cast<unsigned>(quick[a].to_first) - std::bit_cast<unsigned>(rounder);
   }
-  // Past these, the second float of an entry would be lost.
+  // Outside this range, the low float of a matrix entry would be lost.
   serves_ = serves_ && slope > 1e-20 && slope < 1e20;
   farthest_ = serves_ ? static_cast<float>(largest / slope) : 0;
 }

@@ -1,5 +1,6 @@
-// Takes points that are given in float to cells of the image without double, which most GPUs are
-// slow at. Each entry of the matrix is the sum of two floats, and each product is kept in full.
+// Maps float points through an affine transform to cells of the image without using double, which
+// is slow on most GPUs. Each matrix entry is the sum of two floats, and each product is split into
+// an integer and a remainder, so that its low bits are kept.
 #pragma once
 
 #include <cmath>
@@ -10,14 +11,15 @@ namespace texwarp::detail::cuda {
 
 class FloatPoints {
  public:
-  /// A fraction is right to this.
+  /// The largest error of a fraction, in samples.
   static constexpr float accuracy = 2e-6F;
 
   enum class Where { quick, outside, unsure };
 
-  /// It serves no points.
+  /// An instance for which `serves()` is false.
   FloatPoints() = default;
-  /// It serves none either if they are doubles, or if a float could not count the image's cells.
+  /// `serves()` is false unless the points are floats, the transform is affine, and the image is
+  /// small enough for a float to index.
   FloatPoints(const Task& task, const Triple<QuickAxis>& quick);
 
   [[nodiscard]] TEXWARP_INLINE bool serves() const { return serves_; }
@@ -35,13 +37,13 @@ class FloatPoints {
     return point;
   }
 
-  /// No more exact than a float, but the same in every kernel.
+  /// The position on axis `a` to float accuracy only. Every kernel gets the same result.
   [[nodiscard]] __device__ __forceinline__ float roughly(const Triple<float>& point, int a) const {
     return fmaf(high_[a][0], point[0],
                 fmaf(high_[a][1], point[1], fmaf(high_[a][2], point[2], rough_[a])));
   }
 
-  /// The cells are those of `quick_cell`, if the point is quick.
+  /// If this returns `Where::quick`, the cells are those that `quick_cell` would give.
   template <int Rank>
   __device__ __forceinline__ Where locate(const Triple<float>& point,
                                           Cell<float> (&cell)[Rank]) const {
@@ -71,7 +73,7 @@ class FloatPoints {
 #endif
 
  private:
-  /// After adding this, a float is rounded to a whole number, which is in its low bits.
+  /// Adding this rounds a float to an integer, which is then in the low bits of the sum.
   static constexpr float rounder = 0x1.8p23F;
 
 #if defined(__CUDACC__)
@@ -92,14 +94,15 @@ class FloatPoints {
   float farthest_ = 0;
   float high_[max_rank][max_rank] = {};
   float low_[max_rank][max_rank] = {};
-  /// The offset with the axis's shift: rounded, and split.
+  /// The translation plus the kernel's shift: as one float, and split into an integer and a
+  /// remainder.
   float rough_[max_rank] = {};
   float whole_[max_rank] = {};
   float part_[max_rank] = {};
-  /// Narrowed and widened by what a float may be off.
+  /// The quick range, narrowed by a float's possible error, and the inside range, widened by it.
   float quick_[max_rank][2] = {};
   float inside_[max_rank][2] = {};
-  /// It also takes away the bits of `rounder`.
+  /// `QuickAxis::to_first` minus the bits of `rounder`.
   unsigned to_first_[max_rank] = {};
 };
 

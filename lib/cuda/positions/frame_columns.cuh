@@ -1,4 +1,4 @@
-// The positions of a thread's pixels in a frame, without double. They lie in a column.
+// Computes the positions of a thread's column of pixels in a frame, without double.
 #pragma once
 
 #include "cuda/runtime/launch.cuh"
@@ -6,8 +6,8 @@
 
 namespace texwarp::detail::cuda::bytes {
 
-/// A block is a square of pixels. A warp is 16 x 2 of them, whose taps span few rows at any angle,
-/// and goes down a quarter of the square.
+/// A block covers a square of pixels. A warp covers 16 x 2 pixels at a time, whose taps span few
+/// input rows under any rotation, and moves down through a quarter of the square.
 constexpr int side = 32;
 constexpr int block_threads = 128;
 constexpr int row_step = 2;
@@ -18,7 +18,8 @@ constexpr int farthest = 1 << 21;
 constexpr float rounder = 0x1.8p23F;
 constexpr unsigned rounder_bits = 0x4B400000;
 
-/// What `split` needs for the cell of the first tap, when a position counts from sample `whole`.
+/// The `base` with which `split` gives the index of the first tap, for positions relative to sample
+/// `whole`.
 template <int Width>
 __device__ __forceinline__ unsigned base_at(int whole) {
   return static_cast<unsigned>(whole - lead_of(Width)) - rounder_bits;
@@ -33,16 +34,18 @@ __device__ __forceinline__ FrameCell split(float x, float y, const unsigned (&ba
           y - (down - rounder)};
 }
 
-/// One axis of a block's homography, which one thread works out in double. A pixel that is d from
-/// the middle one lies at that one's position plus slope . d / (1 + slant . d).
+/// One axis of a homography about a block's middle pixel, which one thread computes in double. A
+/// pixel at offset d from the middle lies at the middle's position plus dot(slope, d) / (1 +
+/// dot(slant, d)).
 struct BlockSlopes {
   int cell;
   float fraction;
   float slope[2];
   float slant[2];
-  /// For an affine: the position of the middle pixel and the slopes, in 32.32 fixed point.
+  /// For an affine transform: the slopes along x and y, and the middle pixel's position, in 32.32
+  /// fixed point.
   long long fixed[3];
-  /// Otherwise a float, or the fixed point, would lose too much.
+  /// Whether the numbers are small enough for float or fixed point to be accurate.
   bool modest;
 
   __device__ __forceinline__ void set(const double (&m)[3][3], bool projective, int a, int x,
@@ -175,7 +178,7 @@ class MappedColumn {
   }
 
  private:
-  /// A pixel ahead, so that the wait for memory passes in its taps.
+  /// Loads the map one pixel ahead, so that summing the current pixel's taps hides the latency.
   __device__ __forceinline__ void fetch() {
     if (left_-- > 0) {
 #pragma unroll

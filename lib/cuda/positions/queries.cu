@@ -1,4 +1,4 @@
-// Positions, inverses and Jacobians of a transform: a thread an output, in double.
+// Positions, inverses and Jacobians of a transform, in double, with one thread per output.
 #include "core/math/answer.hpp"
 #include "cuda/paths.hpp"
 #include "cuda/positions/placed.hpp"

@@ -1,5 +1,6 @@
-// Interpolates a displacement field or a deformation onto the output's grid. A thread walks a
-// column, and keeps the field's planes across it for as long as they stay the same.
+// Interpolates a displacement field or a B-spline deformation onto the output's grid. A thread
+// walks along a column. It interpolates each plane of the field where the column crosses it, and
+// reuses the result for as long as its outputs need that plane.
 #include "cuda/positions/walks.cuh"
 
 namespace texwarp::detail::cuda {
@@ -32,7 +33,8 @@ __device__ __forceinline__ void weigh_entries(Real t, Real (&weight)[4]) {
   weight[3] = t * t * t * Real{1.0 / 6};
 }
 
-/// The field's last `Taps` planes, each interpolated where the column meets it.
+/// A sliding window of the field's `Taps` nearest planes, each interpolated where the column
+/// crosses it.
 template <class Real, int Rank, int Taps, class F>
 class Window {
  public:

@@ -1,4 +1,5 @@
-// The positions of a thread's column of outputs, as a stage that any sampler can follow.
+// Walks generate the positions of a thread's column of outputs, one after another, for any sampler.
+// column_plan.hpp describes the scheme.
 #pragma once
 
 #include "cuda/positions/column_plan.hpp"
@@ -6,14 +7,15 @@
 
 namespace texwarp::detail::cuda {
 
-/// A position, split.
+/// A position, split into an integer cell and a fraction on each axis.
 template <class Real, int Rank>
 struct Spot {
   int cell[Rank];
   Real fraction[Rank];
-  /// It is on the same side of a tie or an edge as in double, if it is further off than this.
+  /// The error bound, in samples. A position further than this from a tie or an edge is on the same
+  /// side of it as in double.
   float margin;
-  /// If not, only double can give it.
+  /// If false, the position is unreliable and must be computed in double.
   bool known;
 };
 
@@ -21,9 +23,9 @@ struct Spot {
 template <int Rank>
 struct Column {
   static constexpr int along = Rank - 1;
-  /// The first. Its z is 0 in an image.
+  /// The index of the first output. Its z is 0 in 2-D.
   int at[max_rank];
-  /// 0 or less past the end.
+  /// The number of outputs; 0 or less for a thread past the end.
   int count;
 
   __device__ __forceinline__ Column(const Columns& columns, const Origin& origin) {
@@ -41,7 +43,7 @@ struct Column {
     count = within ? min(columns.end[along] - at[along], columns.length) : 0;
   }
 
-  /// Of the first output, in an array that starts at `first` along the columns.
+  /// The offset of the first output, in an array that starts at index `first` along the columns.
   [[nodiscard]] __device__ __forceinline__ Index offset_in(const Array& array, int first) const {
     Index offset = 0;
 #pragma unroll
@@ -51,7 +53,7 @@ struct Column {
     return offset;
   }
 
-  /// Of the first output.
+  /// The affine part of the first output's position on axis `a`, scaled by `fixed_one`.
   [[nodiscard]] __device__ __forceinline__ double position(const ColumnMap& map, int a) const {
     double sum = map.position.m[a][max_rank];
 #pragma unroll
@@ -74,8 +76,8 @@ void cover_columns(Kernel kernel, const Columns& columns, int rank, Index items,
         arguments...);
 }
 
-/// Splits a position in fixed point. The fraction is rounded down, so that it is on the right side
-/// of a half.
+/// Splits a fixed-point position. The fraction is rounded down, so that rounding cannot move it
+/// across 0.5.
 __device__ __forceinline__ void split(long long x, int& cell, float& fraction) {
   cell = static_cast<int>(x >> fraction_bits);
   fraction = __uint_as_float((static_cast<unsigned>(x >> (fraction_bits - 23)) & 0x7fffffU) |
@@ -83,18 +85,18 @@ __device__ __forceinline__ void split(long long x, int& cell, float& fraction) {
              1;
 }
 
-/// The same units, but with all the bits of a double.
+/// The same for a position that is scaled by `fixed_one` but held in a double.
 __device__ __forceinline__ void split(double x, int& cell, double& fraction) {
   const double whole = floor(x * (1 / fixed_one));
   cell = static_cast<int>(whole);
   fraction = x * (1 / fixed_one) - whole;
 }
 
-/// The type in which a walk counts fixed point.
+/// The type in which a walk holds positions that are scaled by `fixed_one`.
 template <class Real>
 using Fixed = std::conditional_t<is_same<Real, float>, long long, double>;
 
-/// It is off by less than 1e-10.
+/// Positions under an affine transform. Their error is below 1e-10 samples.
 template <class Real, int Rank>
 class AffineWalk {
  public:
@@ -127,8 +129,9 @@ class AffineWalk {
   Fixed<Real> step_[Rank];
 };
 
-/// Through entries of the type `F`, `Count` at a time. The first entry is folded into the start, so
-/// that only small offsets are ever rounded.
+/// Positions through a field with entries of type `F`, `Count` outputs at a time. The column's
+/// first entry, rounded to an integer, is added to the start position, so that only small offsets
+/// are ever rounded to float.
 template <class Real, int Rank, class F, int Count>
 class FieldWalk {
  public:
@@ -162,7 +165,7 @@ class FieldWalk {
     }
   }
 
-  /// `left` counts these outputs too.
+  /// `left` is the number of outputs that remain, including these.
   __device__ __forceinline__ void next(Spot<Real, Rank> (&spots)[Count], int left) {
     Real shift[Count][Rank];
 #pragma unroll
@@ -173,7 +176,7 @@ class FieldWalk {
             static_cast<Real>(coming_[g][a] - static_cast<decltype(F{} + Real{})>(reference_[a]));
       }
     }
-    // Ahead of their turn, so that the wait for memory passes in the taps.
+    // Load the next entries early, so that summing the current taps hides the latency.
     fetch(left - Count);
 #pragma unroll
     for (int g = 0; g < Count; ++g, done_ += 1) {
@@ -183,7 +186,8 @@ class FieldWalk {
 
  private:
   static constexpr bool is_float = is_same<Real, float>;
-  /// Conversions are slow. After adding this, the floor of a float is in its low bits.
+  /// Conversions to integer are slow. Adding this, rounding down, leaves a float's floor in the low
+  /// bits of the sum.
   static constexpr float rounder = 0x1.8p23F;
   static constexpr int rounder_bits = is_float ? 0x4B400000 : 0;
 
@@ -209,7 +213,8 @@ class FieldWalk {
     Spot<Real, Rank> spot;
     spot.margin = static_cast<float>(size) * plan_.margin_a_shift + plan_.least_margin;
     spot.known = spot.margin <= plan_.most_margin;
-    // As a loop it stays a branch. An `if` would be issued for every output, with no effect.
+    // A loop of 0 or 1 iterations compiles to a real branch. With an `if`, the instructions would
+    // be issued for every output even when they have no effect.
 #pragma unroll 1
     for (int i = 0; i < plan_.turns; ++i) {
       turn(shift);

@@ -41,7 +41,8 @@ FilterLayout filter_layout(const Spec& spec) {
   for (int a = 0; a < spec.domain.rank; ++a) {
     layout.alternating |= spec.kernel[a].family() != Kernel::Family::bspline ? 1 << a : 0;
   }
-  // Half's 11 bits hold 8-bit samples exactly, and their coefficients better than the filter can.
+  // A half float's 11 bits hold 8-bit samples exactly, and round their coefficients by less than
+  // the hardware filter's own error.
   const Range fill = spec.range_of_fill();
   layout.half = size_of(spec.image_type) == 1 && fill.low >= -128 && fill.high <= 255;
   return layout;

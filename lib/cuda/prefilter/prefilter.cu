@@ -1,5 +1,6 @@
-// The prefilter in two passes over memory: z, then y and x together. Each thread filters a stretch
-// of a line in registers.
+// The prefilter, in two passes over memory: z, then y and x together. The filter is recursive, but
+// a sample's influence falls below rounding error after a fixed distance, the horizon. So each
+// thread filters its own stretch of a line in registers, with a margin that covers the horizon.
 #include <cuda_fp16.h>
 
 #include "core/arrays.hpp"
@@ -21,7 +22,8 @@ struct Stretch {
   static constexpr int length = core + 2 * Margin;
   T at[length];
 
-  /// Fills `offsets` with those of the lattice entries that the stretch from `first` holds.
+  /// Fills `offsets` with the memory offset of each sample of the stretch whose core starts at
+  /// lattice index `first`. All threads of the block must call it.
   __device__ static void find_offsets(const Axis& axis, Index first, Index stride, Index* offsets) {
     for (int i = static_cast<int>(threadIdx.x); i < length; i += static_cast<int>(blockDim.x)) {
       offsets[i] = max_of<Index>(axis.sample_at(first - Margin + i), 0) * stride;
@@ -39,7 +41,8 @@ struct Stretch {
     });
   }
 
-  /// Keeps the entries of the stretch from `first` that are in [0, size), and fills the rest.
+  /// Sets the entries whose lattice index is outside [0, size) to `fill`. The core starts at
+  /// `first`.
   __device__ __forceinline__ void fill_outside(Index first, Index size, T fill) {
     const auto begin = static_cast<int>(clamp_to<Index>(Margin - first, 0, length));
     const auto end = static_cast<int>(clamp_to<Index>(size + Margin - first, 0, length));
@@ -72,7 +75,8 @@ struct Stretch {
   }
 
  private:
-  /// Returns a bit for each gap in the core. The copy keeps `at` in registers.
+  /// Replaces non-finite samples (gaps) by nearby finite ones, and returns a bit for each gap in
+  /// the core. It works on a copy, so that `at` can stay in registers.
   __device__ __forceinline__ unsigned close_gaps() {
     unsigned gaps = 0;
     T copy[length];
@@ -94,11 +98,11 @@ struct Stretch {
 
 struct Filtering {
   Array from;
-  /// Counted from the start of `from`.
+  /// Lattice indices are relative to the start of `from`.
   Triple<Axis> axis;
   Triple<Poles> poles;
   FillValues fill;
-  /// Of each image. Kernels count the channels of all images in one.
+  /// The channels per image. The kernels number the channels of all images consecutively.
   Index channels;
   Items items;
 
@@ -116,7 +120,8 @@ struct Filtering {
 
 constexpr int z_threads = 128;
 
-/// Blocks that follow each other take stretches of the same lines, and so share margins in L2.
+/// Consecutive blocks take successive stretches of the same lines, so their overlapping margins are
+/// shared in L2.
 template <class T, int Margin>
 __global__ void __launch_bounds__(z_threads, sizeof(T) == sizeof(float) ? 4 : 2)
     filter_z(const __grid_constant__ Filtering filtering, Array to, Origin origin) {
@@ -172,7 +177,8 @@ __device__ __forceinline__ void write_array(const Patch<T>& patch, const Array& 
   }
 }
 
-/// Four texels a store, and 32 x 4 texels a warp: an array's sectors span two rows.
+/// Each store writes four texels, and a warp covers 32 x 4 texels, because a memory sector of a
+/// CUDA array spans two rows.
 __device__ __forceinline__ void write_surface(const Patch<float>& patch, const Stored& sink,
                                               int image) {
   const auto lane = static_cast<int>(threadIdx.x % 32);
@@ -211,7 +217,8 @@ __device__ __forceinline__ void write_surface(const Patch<float>& patch, const S
 template <class T, int Margin>
 constexpr int most_yx_threads = sizeof(T) == sizeof(double) ? 256 : (Margin > 16 ? 352 : 320);
 
-/// A thread a column filters y into shared memory; a thread a stretch of a row then filters x.
+/// First each thread filters one column along y, into shared memory. Then each filters one stretch
+/// of a row along x.
 template <class T, int Margin>
 __global__ void __launch_bounds__((most_yx_threads<T, Margin>), sizeof(T) == sizeof(double) ? 1 : 2)
     filter_yx(const __grid_constant__ Filtering filtering, const __grid_constant__ Stored sink,
@@ -286,7 +293,7 @@ template <class T, int Margin>
 void run(Filtering filtering, Index channels, const Stored& sink, const Queue& queue) {
   constexpr int core = Stretch<T, Margin>::core;
   const Scratch::Scope temporary(*queue.scratch);
-  // With no poles the z pass is the copy that filtering in place needs.
+  // If input and output overlap, run the z pass even without poles, as a copy.
   if (filtering.poles[2].count > 0 || overlap(filtering.from, sink.array)) {
     const Index planes = filtering.axis[2].count;
     const Array between = queue.scratch->take(
@@ -307,7 +314,7 @@ void run(Filtering filtering, Index channels, const Stored& sink, const Queue& q
         {{{columns, core, 1}}, threads}, queue, filtering, sink, columns);
 }
 
-/// The least of the margins that covers the horizon.
+/// Returns `run` for the smallest margin that covers the horizon.
 template <class T, int Short, int Long>
 auto with_margin(int horizon) {
   return horizon == 0 ? run<T, 0> : (horizon <= Short ? run<T, Short> : run<T, Long>);

@@ -13,7 +13,8 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-/// Unlike one call, an Interpolant repays the making of a texture.
+/// Creating a texture is too slow for a single call, but worthwhile for an Interpolant, which is
+/// sampled many times.
 Storage storage_for(const Request& request, const Queue& queue) {
   const Spec& spec = request.spec;
   if (spec.precision == Precision::hardware && !spec.antialias) {
@@ -30,7 +31,8 @@ Storage storage_for(const Request& request, const Queue& queue) {
              : Storage::linear;
 }
 
-/// It doubles the memory, so only a modest image with no budget gets it, and only if there is room.
+/// A second copy for the hardware filter doubles the memory. So it is kept only if there is no
+/// memory budget, and it takes at most a sixteenth of the device's memory.
 bool keeps_filtered_copy(const Request& request, const Queue& queue) {
   if (!filter_may_pay(request.spec) || std::isfinite(memory_budget(queue.options))) {
     return false;
@@ -39,6 +41,7 @@ bool keeps_filtered_copy(const Request& request, const Queue& queue) {
   return shape.fits(gpu_of(queue).properties) && shape.bytes() <= queue.backend.total_bytes() / 16;
 }
 
+/// A store that can also lend its coefficients to samplers in users' kernels.
 class LendingStore final : public GpuStore {
  public:
   LendingStore(const Request& request, const Queue& queue) : spec_(request.spec) {
@@ -69,7 +72,7 @@ class LendingStore final : public GpuStore {
     }
     Stored rehearsed = stored;
     load(queue.is_rehearsal() ? rehearsed : stored, request, {}, queue);
-    // Samplers have a pyramid to renew, or must learn the order of the new image's axes.
+    // If users hold samplers, rebuild their pyramid, or tell them the new image's axis order.
     if (resident_ && (stored.storage == Storage::samples || spec_.antialias)) {
       describe_to_samplers(*resident_, queue);
     }
@@ -94,7 +97,8 @@ class LendingStore final : public GpuStore {
   }
 
  private:
-  /// What samplers point at comes first. A pyramid's levels and their list may follow.
+  /// The device memory behind users' samplers. They point at `head`, which may be followed by a
+  /// pyramid's levels and the list of those levels.
   struct Resident {
     void* head;
     Request request;
@@ -145,7 +149,7 @@ class LendingStore final : public GpuStore {
   }
 
   Spec spec_;
-  /// What samplers in users' kernels point at, once there are any.
+  /// The block that holds the `Resident` data. Null until the first sampler is requested.
   std::shared_ptr<Block> resident_;
   std::mutex mutex_;
 };

@@ -16,7 +16,7 @@ void reserve_texture(Stored& stored, const Request& request, const Queue& queue)
            "x", shape.height, "x", shape.depth, ", which is past this GPU's limits");
   }
   const Texture* texture = take_texture(shape, queue);
-  // In a rehearsal any handle but 0 tells a texture from linear memory.
+  // A rehearsal has no texture, so use a dummy handle: 0 would mean linear memory.
   stored.texels.texture = {texture != nullptr ? texture->texture() : 1,
                            static_cast<int>(request.spec.domain.axis[2].count), shape.volume,
                            filtered ? filter_layout(request.spec).alternating : 0,
@@ -59,7 +59,7 @@ Stored reserve(const Request& request, Storage storage, const Queue& queue) {
     stored.array = queue.scratch->take(packed_like(request.image()));
     queue.scratch->extend((images - 1) * bytes_of(stored.array));
   } else if (storage == Storage::linear) {
-    // Rows start on sectors.
+    // Pad the rows so that each starts on a 32-byte memory sector.
     Triple<Index> size = spec.domain.stored_size();
     size[0] = round_up(size[0], 8);
     stored.array =

@@ -8,25 +8,25 @@
 namespace texwarp::detail::cuda {
 
 enum class Storage {
-  image,     ///< The samples where they lie.
-  samples,   ///< A copy of them.
+  image,     ///< The caller's image, read in place.
+  samples,   ///< A packed copy of the samples.
   linear,    ///< Coefficients in linear memory.
-  texture,   ///< In a layered texture.
-  filtered,  ///< In a texture for the hardware filter.
+  texture,   ///< Coefficients in a layered texture.
+  filtered,  ///< Coefficients in a texture for the hardware filter.
 };
 
 struct Stored {
   Storage storage;
-  /// Unless they are in a texture.
+  /// The samples or coefficients, unless they are in a texture.
   Array array;
   Texels texels;
   cudaSurfaceObject_t surface;
   bool half;
   FillValues fill;
-  /// One for each image, or null.
+  /// The range of values of each image, or null if it is not needed.
   Range* ranges;
 
-  /// For `path()`.
+  /// The name of the storage, as `path()` reports it.
   [[nodiscard]] std::string_view name() const;
 };
 
@@ -34,18 +34,20 @@ struct Stored {
 Stored reserve(const Request& request, Storage storage, const Queue& queue);
 void load(Stored& stored, const Request& request, const Items& items, const Queue& queue);
 
-/// Writes the stored part of the spec's lattice, for each image. `to.array` may overlap the source.
+/// Prefilters each image into `to`, including the halo. `to.array` may overlap the source.
 void prefilter(const Request& request, const Items& items, const Stored& to, const Queue& queue);
 
 struct GpuStore : Store {
   Stored stored;
-  /// For `Precision::fast`: the same again, for the jobs at which the filter is quicker.
+  /// For `Precision::fast`: a second copy of the coefficients, for jobs at which the hardware
+  /// filter is quicker.
   std::optional<Stored> filtered;
   /// For `antialias` through the texture unit.
   std::optional<Mips> mips;
 };
 
-/// A request's task, and what that reads: its store, or else its images in this storage.
+/// A request's task, and the data that it samples. That is the Interpolant's store if the request
+/// has one. Otherwise the constructor loads the request's images into the given storage.
 struct Input {
   Input(const Request& request, Storage storage, const Queue& queue);
 
@@ -53,7 +55,7 @@ struct Input {
   Stored stored;
 };
 
-/// A rehearsal has no need of the weights.
+/// Skips computing the kernel's polynomials in a rehearsal, which does not need them.
 template <class T>
 SplineTask<T> spline_task(const Task& task, const Spec& spec, const Queue& queue) {
   return {task, spec.width,
@@ -66,7 +68,8 @@ inline ImageSampling sampling_in_place(const Request& request, const Queue& queu
           {request.image(), request.spec.domain.axis, input.stored.fill}};
 }
 
-/// Whether the request is for a volume that needs no coefficients.
+/// Whether the request is for an affine grid on a volume that can be sampled directly, with no
+/// prefilter or copy.
 bool can_sample_in_place(const Request& request);
 
 /// Calls `sample(sampling)` with the coefficients, smoothed if the request has that, and returns
@@ -83,7 +86,7 @@ std::string_view with_coefficients(const Request& request, const Queue& queue, c
   return input.stored.name();
 }
 
-/// The same in the type that the request is computed in.
+/// The same, in float or double according to the request's compute type.
 template <class Sample>
 std::string_view with_any_coefficients(const Request& request, const Queue& queue,
                                        const Sample& sample) {

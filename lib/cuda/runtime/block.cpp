@@ -9,13 +9,14 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-/// What the library keeps idle may be all that is missing.
+/// Calls `take`. If that runs out of memory, releases the library's cached memory and tries once
+/// more.
 template <class Take>
 auto making_room(const Queue& queue, const Take& take) {
   try {
     return take();
   } catch (const Error& error) {
-    // Releasing waits for the device, which would end a capture.
+    // Releasing memory synchronises the device, which would invalidate a graph capture.
     if (error.code() != ErrorCode::out_of_memory || queue.capturing) {
       throw;
     }
@@ -62,7 +63,7 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
     if (!timeline_) {
       work();
     } else if (queue.capturing) {
-      // Events cannot order a graph's launches, which are the caller's to order.
+      // Events cannot order the launches of a graph, so the caller must order them.
       timeline_->wait_until_written();
       pool_.keep_for_graph(shared_from_this(), queue.stream);
       work();
@@ -76,7 +77,8 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
     is_lent_ = true;
   }
 
-  /// The timeline knows nothing of users' kernels.
+  /// The timeline does not track users' kernels, so wait for the whole device if they may be
+  /// reading this block.
   void end_loans() const {
     if (is_lent_) {
       ignore(cudaDeviceSynchronize());
@@ -87,7 +89,8 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
     std::shared_ptr<Texture>& own =
         textures_.at(queue.scratch->lane()).at(shape.mipmapped ? 2 : (shape.filtered ? 1 : 0));
     if (own && own->shape() != shape && !queue.capturing && own.use_count() == 1) {
-      // Those of earlier tiles would pile up in the cache, past any budget.
+      // Free the old texture instead of caching it. Otherwise the textures of earlier tiles would
+      // pile up in the cache and exceed the memory budget.
       *std::get_deleter<TextureCache::GiveBack>(own) = {nullptr, queue.stream};
     }
     if (!own || own->shape() != shape) {
@@ -104,7 +107,8 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
   }
 
  private:
-  /// For what must exist before a graph is launched, and after.
+  /// The stream for allocations that must not be captured, because they must exist before a graph
+  /// is launched and outlive it.
   [[nodiscard]] cudaStream_t outside_capture(const Queue& queue) const {
     return queue.capturing ? pool_.cleanup() : queue.stream;
   }
@@ -137,7 +141,8 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
     if (const cudaError_t status = pool_.allocate(&memory, bytes, stream); status != cudaSuccess) {
       check(status, what());
     }
-    // Until the constructor is done, nothing orders another stream after this one.
+    // If the constructor throws, `home_` has not been ordered after the allocation. So until `data`
+    // is set, the memory is freed on the stream that allocated it.
     memory_.reset(memory, [this, stream, noted](void* own) {
       ignore(cudaFreeAsync(own, data == own ? home_ : stream));
       pool_.note_free(noted, stream);
@@ -147,7 +152,8 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
     }
   }
 
-  /// The work may fail once a part of it is queued.
+  /// Queues `work` after the uses that it must follow. The use is recorded even if `work` throws,
+  /// because part of it may already be queued.
   void in_turn(cudaStream_t stream, Access access, FunctionRef<void()> work) {
     const bool reads = access == Access::read;
     const auto mark = [&] {
@@ -164,12 +170,12 @@ class GpuBlock final : public Block, public std::enable_shared_from_this<GpuBloc
   }
 
   Pool& pool_;
-  /// The stream that it is freed on.
+  /// The stream on which the block is freed.
   cudaStream_t home_;
   std::optional<Timeline> timeline_;
   std::atomic<bool> is_lent_ = false;
   std::shared_ptr<void> memory_;
-  /// For each lane, a plain one, a filtered one and a mipmapped one.
+  /// For each lane of the scratch: a plain texture, a filtered one and a mipmapped one.
   std::array<std::array<std::shared_ptr<Texture>, 3>, most_gpu_lanes> textures_;
 };
 
@@ -189,8 +195,8 @@ std::shared_ptr<Block> Gpu::allocate(std::size_t bytes, Lifetime lifetime, const
   };
   const std::shared_ptr<GpuBlock> shared(new GpuBlock(bytes, lifetime, queue, lent),
                                          [=](GpuBlock* block) { if_alive([&] { delete block; }); });
-  // Graphs may hold it for longer. Only its owner waits for the device, since that ends any
-  // capture.
+  // Captured graphs may keep the block alive after its owner lets go. Only the owner's release
+  // waits for the device, because that wait would invalidate any capture in progress.
   return {shared.get(), [=](Block* /*block*/) { if_alive([&] { shared->end_loans(); }); }};
 }
 

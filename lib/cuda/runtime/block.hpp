@@ -4,8 +4,8 @@
 
 namespace texwarp::detail::cuda {
 
-/// A texture that lives as long as the block of the queue's scratch, or until its lane asks for one
-/// of another shape. Null in a rehearsal.
+/// Returns a texture that lives as long as the queue's scratch block, or until the same lane asks
+/// for one of the same kind but another shape. Returns null in a rehearsal (the planner's dry run).
 const Texture* take_texture(const TextureShape& shape, const Queue& queue);
 
 }  // namespace texwarp::detail::cuda

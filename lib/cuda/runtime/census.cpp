@@ -14,13 +14,13 @@ namespace {
 /// Before Volta there is no `__grid_constant__`, and a kernel's parameters must fit in 4 KB.
 constexpr int oldest_possible_architecture = 70;
 
-/// That of the process that started CUDA.
+/// The `fork_depth()` of the process that initialised CUDA, or -1 if none has.
 std::atomic<int> starting_depth{-1};
 
 struct Census {
-  /// For each GPU; empty if it is fit.
+  /// For each GPU, the reason why it cannot be used; empty if it can.
   std::vector<std::string> why_unfit;
-  /// Empty if any is.
+  /// The reason why no GPU can be used; empty if at least one can.
   std::string why_none;
   int first_fit = 0;
 };
@@ -41,7 +41,7 @@ std::string why_unfit(int ordinal, int driver) {
     return intro + "was built for " + std::to_string(oldest_architecture()) +
            " and later; build it with CUDAARCHS=" + std::to_string(own);
   }
-  // A driver runs the machine code of a later toolkit, but cannot compile its PTX.
+  // A driver can run machine code from a newer toolkit, but cannot compile that toolkit's PTX.
   if (needs_ptx(own) && driver < CUDART_VERSION) {
     return intro + "has only PTX for it, which is too new for the driver; update the driver, or " +
            "build with CUDAARCHS=" + std::to_string(own);
@@ -71,7 +71,7 @@ Census take_census() {
   return census;
 }
 
-/// Never destroyed, since the destructor of a caller's static object may ask.
+/// Never destroyed, because the destructor of a caller's static object may still need it.
 const Census& census() {
   static const auto* const counted = new Census(take_census());
   return *counted;

@@ -3,8 +3,8 @@
 
 namespace texwarp::detail::cuda {
 
-/// `ordinal`, or for -1 the thread's current device, or if that is unfit the first that is not.
-/// Throws if there is no such device.
+/// Checks and returns `ordinal`. For -1, returns the thread's current device, or the first usable
+/// one if the current one is not usable. Throws if there is no such device.
 int usable_ordinal(int ordinal);
 
 /// The lowest compute capability that the kernels were compiled for, as 10 * major + minor.
@@ -12,7 +12,8 @@ int oldest_architecture();
 /// Whether the driver must compile the kernels for a GPU of this compute capability.
 bool needs_ptx(int architecture);
 
-/// Whether the library had started CUDA when this process was forked. This does not start it.
+/// Whether this process was forked after the library had initialised CUDA. Asking does not
+/// initialise it.
 bool is_forked_child();
 
 }  // namespace texwarp::detail::cuda

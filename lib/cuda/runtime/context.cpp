@@ -9,7 +9,8 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-/// Looked up by name, since the library must load without a driver. The runtime has loaded it.
+/// A driver function that is looked up by name, because the library must load on machines without a
+/// driver. The CUDA runtime has already loaded the driver by then.
 template <class... Arguments>
 class DriverCall {
  public:
@@ -42,7 +43,7 @@ const Driver& driver() {
   return calls;
 }
 
-/// The runtime numbers its errors as the driver does.
+/// The runtime and the driver use the same error numbers.
 void check_driver(CUresult status, std::string_view doing) {
   check(static_cast<cudaError_t>(status), doing);
 }
@@ -53,7 +54,8 @@ CUdevice device_of(int ordinal) {
   return device;
 }
 
-/// 0 for memory that has gone. The call for one attribute fails then, which memcheck reports.
+/// Returns 0 for memory that has been freed. This uses `cuPointerGetAttributes` because the call
+/// for a single attribute fails on such memory, and memcheck reports the failure.
 unsigned long long allocation_id(const void* memory) {
   unsigned long long id = 0;
   CUpointer_attribute which = CU_POINTER_ATTRIBUTE_BUFFER_ID;

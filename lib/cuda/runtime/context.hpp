@@ -12,16 +12,16 @@ namespace texwarp::detail::cuda {
 
 class GpuContext {
  public:
-  /// The calling thread's, if it has one on that device.
+  /// The calling thread's current context, if that is on the given device.
   static std::optional<GpuContext> current_on(int ordinal);
-  /// Starts it if need be, and keeps it for good.
+  /// The device's primary context, which is created if necessary and never released.
   static GpuContext primary(int ordinal);
 
-  /// No two contexts of a process share it, unlike a handle.
+  /// Unique among all contexts of the process, whereas a handle may be reused.
   [[nodiscard]] unsigned long long id() const { return id_; }
 
-  /// Leaves a small allocation in the context, which must be current. The driver can say whether
-  /// that still exists, whereas the handle of a destroyed context must not be touched.
+  /// Makes a small allocation in the context, which must be current, for `is_alive` to test. The
+  /// driver can safely be asked about an allocation, but not about a destroyed context's handle.
   void watch();
   /// False once a watched context has been destroyed, or its device reset.
   [[nodiscard]] bool is_alive() const;
@@ -35,8 +35,9 @@ class GpuContext {
   unsigned long long marker_id_ = 0;
 };
 
-/// Makes a context current for a scope. Throws if it has gone. Within it the thread may allocate
-/// and wait, which would otherwise end any capture of a graph, on whatever stream and thread.
+/// Makes a context current for a scope, and throws if it has been destroyed. It also relaxes the
+/// thread's stream capture mode, so that allocating or waiting does not invalidate a graph capture
+/// on any stream or thread.
 class DeviceScope {
  public:
   explicit DeviceScope(const GpuContext& context);

@@ -12,7 +12,7 @@ namespace {
 
 const Blocks row_of_threads{{{threads_a_block, 1, 1}}};
 
-/// The threads for each of so many arrays.
+/// The number of threads per array, when one launch covers `arrays` arrays of this size.
 Triple<Index> threads_for(const Array& array, Index arrays) {
   constexpr Index most_blocks = 2048;
   return {{std::min(divide_up(array.elements(), threads_a_block), divide_up(most_blocks, arrays)) *
@@ -124,7 +124,7 @@ void write_in_parts(unsigned char* device, const unsigned char* host, std::size_
 int oldest_architecture() { return std::min({__CUDA_ARCH_LIST__}) / 10; }
 
 bool needs_ptx(int architecture) {
-  // Machine code serves the later minor versions of its own major one.
+  // Machine code also runs on later minor versions of the same major architecture.
   bool served = false;
   for (const int built : {__CUDA_ARCH_LIST__}) {
     served = served || (built / 100 == architecture / 10 && built / 10 <= architecture);
@@ -154,7 +154,8 @@ void unpack_on_device(const void* from, const Array& to, const Queue& queue) {
 }
 
 void write_bytes(void* device, const void* host, std::size_t bytes, const Queue& queue) {
-  // A launch takes all of its parameters along, of which there may be 32764 bytes.
+  // A launch copies all of its parameters, used or not, so small writes use a small buffer. The
+  // limit is 32764 bytes.
   constexpr int few = 2000;
   constexpr int most = 32000;
   const auto write = bytes <= few ? write_in_parts<few> : write_in_parts<most>;

@@ -26,7 +26,7 @@ Registry& registry() {
 Gpu::Gpu(int device, const GpuContext& home) : ordinal(device), context(home) {
   const DeviceScope scope(context);
   check(cudaGetDeviceProperties(&properties, ordinal), "reading the device's properties");
-  // On a full device the start fails, and every later call tries it again.
+  // This throws if the device's memory is full. Each later call then tries again.
   pool.emplace(context, ordinal, properties.totalGlobalMem);
   context.watch();
 }
@@ -66,7 +66,7 @@ std::size_t Gpu::spare_bytes() const {
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "asking for the free memory");
   free += pool->idle_bytes();
-  // Kernels take memory as they load, and the pool has gaps.
+  // Keep an eighth back, because loading kernels takes memory and the pool is fragmented.
   return free - free / 8;
 }
 
@@ -77,7 +77,7 @@ void Gpu::release_cached_memory() const {
   }
 }
 
-// The calling thread's context if that is on the device, and otherwise the primary one.
+// Uses the calling thread's context if that is on the device, and otherwise the primary context.
 const Backend& backend(int ordinal) {
   ordinal = usable_ordinal(ordinal);
   const std::scoped_lock lock(registry().mutex);

@@ -8,7 +8,7 @@
 
 namespace texwarp::detail::cuda {
 
-/// Made on first use and never destroyed, since the CUDA runtime may go first at exit.
+/// Created on first use and never destroyed, because at exit the CUDA runtime may shut down first.
 class Gpu final : public Backend {
  public:
   Gpu(int device, const GpuContext& home);

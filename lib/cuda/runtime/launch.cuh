@@ -1,5 +1,5 @@
-// Launches kernels, unless the queue is a rehearsal, over outputs of any size and any number of
-// items.
+// Launches kernels over outputs of any size and any number of items. In a rehearsal, the planner's
+// dry run that measures memory, nothing is launched.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,8 @@ void launch(Kernel kernel, const LaunchShape& shape, const Queue& queue,
   }
 }
 
-/// It must be the same for every job, since other threads may be launching the kernel.
+/// Sets a kernel's limit on dynamic shared memory. `most` must be the same for every job, because
+/// other threads may be launching the same kernel.
 template <class Kernel>
 void allow_shared_bytes(Kernel kernel, std::size_t most, const Queue& queue) {
   if (!queue.is_rehearsal()) {
@@ -36,8 +37,8 @@ void allow_shared_bytes(Kernel kernel, std::size_t most, const Queue& queue) {
   }
 }
 
-/// Where a grid of blocks starts. The low bits of `blockIdx.z` count an item's blocks, and the high
-/// bits the items: a division would cost a short kernel a tenth of its time.
+/// The first output and item of a launch. The low bits of `blockIdx.z` index an item's blocks, and
+/// the high bits index the items, because a division would cost a short kernel a tenth of its time.
 struct Origin {
   Triple<Index> at;
   int first_item;
@@ -48,20 +49,20 @@ struct Origin {
   [[nodiscard]] __device__ __forceinline__ int item() const {
     return first_item + static_cast<int>(blockIdx.z >> z_bits);
   }
-  /// In place of `blockIdx.z`. In a batch it may be past the end.
+  /// Use this in place of `blockIdx.z`. In a batch it may be past the item's last block.
   [[nodiscard]] __device__ __forceinline__ unsigned block_z() const { return blockIdx.z & z_mask; }
 };
 
 struct Blocks {
-  /// The outputs of each.
+  /// The outputs per block, along each axis.
   Triple<int> outputs;
-  /// By default a thread an output.
+  /// The default is one thread per output.
   dim3 threads = dim3(outputs[0], outputs[1], outputs[2]);
   std::size_t shared_bytes = 0;
 };
 
-/// Launches `kernel(arguments..., origin)` over `size` for each item. That is one launch, up to the
-/// limits of a grid.
+/// Launches `kernel(arguments..., origin)` over `size` outputs for each item. This is a single
+/// launch unless it exceeds CUDA's limits on a grid.
 template <class Kernel, class... Arguments>
 void cover(Kernel kernel, const Triple<Index>& size, Index items, const Blocks& blocks,
            const Queue& queue, const Arguments&... arguments) {
@@ -88,7 +89,8 @@ void cover(Kernel kernel, const Triple<Index>& size, Index items, const Blocks& 
   }
 }
 
-/// Compact, so that the taps of a block share cache lines at any angle.
+/// Blocks that are nearly cubes or squares, so that their taps share cache lines under any
+/// rotation.
 inline Blocks compact_blocks(const Triple<Index>& size) {
   if (size[2] >= 4) {
     return {{{8, 8, 4}}};
@@ -96,7 +98,8 @@ inline Blocks compact_blocks(const Triple<Index>& size) {
   return {size[1] >= 4 ? Triple<int>{{16, 16, 1}} : Triple<int>{{threads_a_block, 1, 1}}};
 }
 
-/// The output of this thread, if there is a thread an output. False past the end.
+/// Sets `at` to this thread's output, in a launch with one thread per output. Returns false if that
+/// is past the end.
 __device__ __forceinline__ bool own_output(const Origin& origin, const Triple<Index>& size,
                                            Triple<Index>& at) {
   at = {{origin[0] + (blockIdx.x * blockDim.x + threadIdx.x),

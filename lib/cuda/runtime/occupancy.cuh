@@ -2,8 +2,8 @@
 
 namespace texwarp::detail::cuda {
 
-/// For `__launch_bounds__`: `wanted` blocks, or as many as a multiprocessor has threads for. Asked
-/// for more, ptxas warns and leaves the kernel's registers unbounded.
+/// The second argument of `__launch_bounds__`: `wanted` blocks, capped at what a multiprocessor has
+/// threads for. If asked for more, ptxas warns and does not limit the kernel's registers.
 __host__ __device__ constexpr int resident_blocks(int block_threads, int wanted) {
 #if __CUDA_ARCH__ == 750
   constexpr int threads = 1024;

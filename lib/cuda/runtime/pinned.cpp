@@ -24,7 +24,7 @@ PinnedCache::Lease::Lease(PinnedCache& cache) : cache_(cache) {
 }
 
 PinnedCache::Lease::~Lease() {
-  // A slot that is free already must not wait its turn behind those still on the bus.
+  // A slot whose copy has finished goes to the front, ahead of those with copies still in flight.
   const bool free = held_.front().copied.is_done();
   const std::scoped_lock lock(cache_.mutex_);
   cache_.idle_.splice(free ? cache_.idle_.begin() : cache_.idle_.end(), held_);

@@ -1,4 +1,4 @@
-// Pinned host buffers for staging. Pinning is slow, so they are kept.
+// A cache of pinned host buffers for staging copies, because pinning memory is slow.
 #pragma once
 
 #include <list>
@@ -19,7 +19,7 @@ class PinnedCache {
       void operator()(std::byte* memory) const { ignore(cudaFreeHost(memory)); }
     };
     std::unique_ptr<std::byte, Free> bytes;
-    /// The user records it after queueing a copy to or from the slot.
+    /// Whoever queues a copy to or from the slot must record this event after it.
     Event copied;
   };
 
@@ -43,7 +43,7 @@ class PinnedCache {
 
  private:
   std::mutex mutex_;
-  /// Oldest first.
+  /// Slots that were free when returned come first, and then the others, oldest first.
   std::list<Slot> idle_;
 };
 

@@ -10,16 +10,17 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-/// Of the pool, and again of textures.
+/// The idle memory kept between calls. The limit applies separately to the pool and to textures.
 constexpr std::size_t bytes_kept_at_rest = std::size_t{64} << 20U;
-/// Large calls that follow each other within this time are a loop.
+/// Large calls that come within this time of each other count as a loop.
 constexpr std::chrono::seconds rest{1};
 
-/// They are stopped at exit, before the CUDA runtime ends. The list stays, since a static object
-/// that is destroyed later may still ask for a thread.
+/// The background threads that release idle memory. They are stopped at exit, before the CUDA
+/// runtime shuts down. This object is never destroyed, because a static destructor that runs later
+/// may still ask for a thread.
 class TidyingThreads {
  public:
-  /// False once the process is ending.
+  /// Returns false, and starts nothing, once the process is exiting.
   template <class Work>
   static bool start(Work work) {
     static auto* const all = new TidyingThreads;
@@ -33,7 +34,7 @@ class TidyingThreads {
 
  private:
   void stop() {
-    // A forked child has none of them to join.
+    // A forked child does not inherit the threads, so it must not join them.
     if (!is_forked_child()) {
       const std::scoped_lock lock(mutex_);
       stopped_ = true;
@@ -86,8 +87,8 @@ void Pool::note_free(std::size_t bytes, cudaStream_t stream) noexcept {
     return;
   }
   const std::scoped_lock lock(mutex_);
-  // The pool gives back only what a wait has shown it to be free, and after a call with a host
-  // output no wait may ever come.
+  // CUDA's pool releases freed memory only after a synchronisation has observed the free. After a
+  // call with a host output, the caller may never synchronise again.
   if (!in_a_loop_ && is_idle(stream)) {
     ignore(cudaStreamSynchronize(stream));
     ignore(cudaMemPoolTrimTo(pool_.get(), lasting_bytes_ + bytes_kept_at_rest));
@@ -125,7 +126,8 @@ void Pool::keep_for_graph(std::shared_ptr<void> object, cudaStream_t stream) {
   cudaGraph_t graph = nullptr;
   check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), "looking at the capture");
   auto kept = std::make_unique<Kept>(*this, Objects{std::move(object)});
-  // CUDA calls this on a thread of its own, which must not call CUDA.
+  // CUDA calls this on an internal thread, where CUDA calls are forbidden. So it leaves the objects
+  // for the background thread to destroy.
   const auto retire = [](void* address) {
     const std::unique_ptr<Kept> own(static_cast<Kept*>(address));
     const std::scoped_lock lock(own->pool.mutex_);
@@ -153,7 +155,7 @@ std::size_t Pool::idle_bytes() const {
 
 void Pool::release() {
   if (!context_.is_alive()) {
-    // A pool belongs to the device, and is all that outlives the context.
+    // A memory pool belongs to the device, so it is the only thing that outlives the context.
     ignore(cudaMemPoolTrimTo(pool_.get(), 0));
     return;
   }
@@ -167,7 +169,7 @@ void Pool::release() {
     set_threshold();
   }
   retired.clear();
-  // The pool gives back only what it has seen to be freed.
+  // CUDA's pool releases freed memory only after a synchronisation has observed the free.
   check(cudaDeviceSynchronize(), "waiting for the device");
   textures.trim(0);
   check(cudaMemPoolTrimTo(pool_.get(), 0), "releasing memory");
@@ -178,7 +180,7 @@ bool Pool::start_thread() noexcept {
     has_thread_ =
         has_thread_ || TidyingThreads::start([this](const std::stop_token& stop) { tidy(stop); });
   } catch (const std::exception&) {
-    has_thread_ = false;  // Then loops keep no more than single calls do.
+    has_thread_ = false;  // Without the thread, a loop keeps no more memory than one call.
   }
   return has_thread_;
 }
@@ -192,7 +194,7 @@ void Pool::tidy_soon() noexcept {
 }
 
 void Pool::set_threshold() const noexcept {
-  // At each wait for the device, CUDA frees what the pool has past this.
+  // At each synchronisation, CUDA releases whatever the pool holds beyond this threshold.
   std::uint64_t kept = lasting_bytes_ + (in_a_loop_ ? total_bytes_ / 4 : bytes_kept_at_rest);
   ignore(cudaMemPoolSetAttribute(pool_.get(), cudaMemPoolAttrReleaseThreshold, &kept));
 }
@@ -224,7 +226,8 @@ void Pool::tidy(const std::stop_token& stop) {
       }
       lock.unlock();
       retired.clear();
-      // Only a wait shows the pool what has been freed. These have nothing to wait for.
+      // The pool learns of frees only through a synchronisation. These two do not block, because
+      // the work is already done.
       if (all_freed) {
         ignore(cudaEventSynchronize(freed_.get()));
         ignore(cudaStreamSynchronize(cleanup()));
@@ -235,7 +238,8 @@ void Pool::tidy(const std::stop_token& stop) {
       }
       lock.lock();
     } catch (const std::exception&) {
-      // The context has gone, so their handles must not be touched.
+      // The context has been destroyed, so keep the retired objects: their handles must not be
+      // touched.
       retired_.swap(retired);
       ignore(cudaMemPoolTrimTo(pool_.get(), 0));
       return;

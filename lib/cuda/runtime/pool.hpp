@@ -1,6 +1,6 @@
-// The library's device memory. Other libraries share the GPU, so little is kept between calls. But
-// mapping a gigabyte takes longer than sampling it, so a loop of large calls keeps what it uses,
-// and a thread gives that back once the loop has ended.
+// The library's pool of device memory. Other libraries share the GPU, so little is kept between
+// calls. But mapping a gigabyte takes longer than sampling it, so a loop of large calls keeps the
+// memory that it uses, and a background thread releases that once the loop has ended.
 #pragma once
 
 #include <chrono>
@@ -18,25 +18,26 @@ class Pool {
  public:
   Pool(const GpuContext& context, int ordinal, std::size_t total_bytes);
 
-  /// In the order of `stream`. The status is that of CUDA.
+  /// Allocates in stream order, and returns CUDA's status.
   cudaError_t allocate(void** memory, std::size_t bytes, cudaStream_t stream);
-  /// A call is about to take so much scratch.
+  /// Reports that a call is about to allocate `bytes` of scratch.
   void note_call(std::size_t bytes) noexcept;
-  /// So much has just been freed on `stream`, which is not being captured.
+  /// Reports that `bytes` have just been freed on `stream`, which must not be capturing.
   void note_free(std::size_t bytes, cudaStream_t stream) noexcept;
-  /// So large a texture will soon be idle.
+  /// Reports that a texture of `bytes` will soon be idle.
   void note_texture(std::size_t bytes) noexcept;
-  /// Memory that an object holds is not idle. `bytes` is negative when it is freed.
+  /// Reports memory that a long-lived object holds, which does not count as idle. `bytes` is
+  /// negative when that memory is freed.
   void note_lasting(std::ptrdiff_t bytes) noexcept;
 
   /// `object` lives at least as long as the graph that `stream` is being captured into.
   void keep_for_graph(std::shared_ptr<void> object, cudaStream_t stream);
 
   [[nodiscard]] std::size_t idle_bytes() const;
-  /// Waits for the device, and gives back all that is idle.
+  /// Waits for the device, and releases all idle memory.
   void release();
 
-  /// Frees what outlives the streams that used it.
+  /// The stream for freeing memory that may outlive the streams that used it.
   [[nodiscard]] cudaStream_t cleanup() const { return cleanup_.get(); }
 
   TextureCache textures;
@@ -45,7 +46,7 @@ class Pool {
   using Clock = std::chrono::steady_clock;
   using Objects = std::list<std::shared_ptr<void>>;
 
-  // These three need the lock.
+  // The caller of these three must hold `mutex_`.
   bool start_thread() noexcept;
   void tidy_soon() noexcept;
   void set_threshold() const noexcept;
@@ -61,7 +62,7 @@ class Pool {
   std::unique_ptr<CUstream_st, Destroy> cleanup_;
   std::unique_ptr<CUmemPoolHandle_st, Destroy> pool_;
 
-  /// Follows the latest large free.
+  /// Recorded after the latest large free.
   Event freed_;
 
   std::mutex mutex_;
@@ -71,7 +72,7 @@ class Pool {
   std::size_t lasting_bytes_ = 0;
   Clock::time_point latest_call_;
   std::optional<Clock::time_point> tidy_at_;
-  /// Their graphs have gone.
+  /// Objects whose graphs have been destroyed, waiting to be freed.
   Objects retired_;
 };
 

@@ -1,4 +1,4 @@
-// Stores a float with one conversion at most, for the commonest outputs.
+// Fast stores of a float result to the commonest output types: float32, int16 and uint8.
 #pragma once
 
 #include <texwarp/math/writer.hpp>
@@ -32,7 +32,7 @@ class QuickStore {
 
   [[nodiscard]] bool is_plain() const { return floats_ || shorts_ || bytes_; }
 
-  /// The channels of a pixel, if `is_plain()`.
+  /// Stores all channels of one pixel. Requires `is_plain()`.
   template <int Channels>
   __device__ __forceinline__ void plainly(const Array& array, Index at,
                                           const float (&value)[Channels]) const {
@@ -51,7 +51,8 @@ class QuickStore {
     }
   }
 
-  /// As `writer.write`. An output is written once, so it is marked to leave the caches first.
+  /// Equivalent to `writer.write`. Floats use a streaming store (evict first), because an output is
+  /// written only once.
   __device__ __forceinline__ void operator()(const Writer& writer, Index at, float value,
                                              int image) const {
     if (floats_) {

@@ -9,17 +9,17 @@
 
 namespace texwarp::detail::cuda {
 
-/// Throws an Error that says what was `doing`.
+/// On failure, throws an Error whose message is "CUDA failed while `doing`: ...".
 void check(cudaError_t status, std::string_view doing);
 
-/// Destructors cannot throw, and must not leave the error for another call to find.
+/// Clears a failure without throwing, as destructors need, so that a later call does not find it.
 inline void ignore(cudaError_t status) {
   if (status != cudaSuccess) {
     cudaGetLastError();
   }
 }
 
-/// Also after a fault, which the next wait reports.
+/// Also true after a device fault, which the next synchronisation will report.
 inline bool is_idle(cudaStream_t stream) {
   const cudaError_t status = cudaStreamQuery(stream);
   ignore(status);
@@ -30,7 +30,7 @@ class Event {
  public:
   Event();
   void record(cudaStream_t stream) const;
-  /// Later work on `stream` waits for it.
+  /// Makes later work on `stream` wait for this event.
   void precede(cudaStream_t stream) const;
   void wait() const;
   [[nodiscard]] bool is_done() const;

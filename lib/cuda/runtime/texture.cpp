@@ -125,7 +125,8 @@ void TextureCache::keep(std::unique_ptr<Texture> texture) {
 
 void TextureCache::trim(std::size_t most_bytes) {
   constexpr std::size_t most_textures = 16;
-  // Declared before the lock, so that the wait for their last use comes after it.
+  // Declared before the lock, so that the textures' destructors, which wait for their last use, run
+  // after it is released.
   Textures evicted;
   const std::scoped_lock lock(mutex_);
   std::size_t bytes = 0;

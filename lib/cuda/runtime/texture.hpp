@@ -1,5 +1,5 @@
-// CUDA arrays with their texture and surface objects. Making and freeing one is slow and is not
-// ordered on a stream, so a cache keeps them for the next job of the same shape.
+// CUDA arrays with their texture and surface objects. Creating or freeing one is slow and is not
+// stream-ordered, so a cache keeps them for the next job of the same shape.
 #pragma once
 
 #include <algorithm>
@@ -20,16 +20,17 @@ struct TextureShape {
   bool volume;
   bool half;
   bool filtered;
-  /// Four channels a texel, and otherwise one.
+  /// Whether a texel has four channels instead of one.
   bool colour;
-  /// It has all levels, is read with gradients, and holds colours as bytes.
+  /// A mipmapped texture has a full chain of levels, is read with gradients, and stores colours as
+  /// bytes.
   bool mipmapped = false;
   std::array<bool, 2> wraps{};
 
   bool operator==(const TextureShape&) const = default;
   [[nodiscard]] std::size_t bytes() const {
     const std::size_t texels = width * height * depth;
-    // The levels of a long, thin image add up to its own size.
+    // Coarser levels add a third for a square image, but nearly double a long, thin one.
     return mipmapped ? 4 * (texels + texels / 3 + (width + height) * depth)
                      : texels * (half ? 2 : 4) * (colour ? 4 : 1);
   }
@@ -70,15 +71,15 @@ class TextureCache {
   struct GiveBack {
     /// Null to free the texture instead.
     TextureCache* cache;
-    /// Its work so far is the texture's last use.
+    /// The work queued on this stream so far is recorded as the texture's last use.
     cudaStream_t stream;
     void operator()(Texture* texture) const noexcept;
   };
 
-  /// Ready for work on `stream`. Its deleter is a `GiveBack`.
+  /// Returns a cached or new texture, ready for work on `stream`. Its deleter is a `GiveBack`.
   std::shared_ptr<Texture> take(const TextureShape& shape, cudaStream_t stream);
   void keep_at_most(std::size_t bytes) { most_bytes_ = bytes; }
-  /// Frees the oldest until at most so many bytes are left.
+  /// Frees the oldest idle textures until at most `most_bytes` are left.
   void trim(std::size_t most_bytes);
 
  private:

@@ -7,8 +7,8 @@
 
 namespace texwarp::detail::cuda {
 
-/// Orders the writes and reads of one block across any streams. It keeps events and no streams,
-/// because the caller may destroy a stream at any time.
+/// Orders the writes and reads of one block of memory across streams. It stores events rather than
+/// streams, because the caller may destroy a stream at any time.
 class Timeline {
  public:
   void before_read(cudaStream_t stream) const { written_.precede(stream); }
@@ -28,14 +28,15 @@ class Timeline {
         reads_.emplace_back();
       }
     } catch (...) {
-      // With no event to mark it, the read must be over before the block can change or go.
+      // No event could be created to track the read, so wait for it here, before the block can be
+      // changed or freed.
       check(cudaStreamSynchronize(stream), "running the job");
       return;
     }
     reads_.back().record(stream);
   }
 
-  /// Also before the memory is freed, so it does not throw.
+  /// This is also called before the memory is freed, so it must not throw.
   void before_write(cudaStream_t stream) const noexcept {
     ignore(cudaStreamWaitEvent(stream, written_.get()));
     for (const Event& read : reads_) {
@@ -43,7 +44,7 @@ class Timeline {
     }
   }
 
-  /// The write came after every read, so one event of theirs is enough to keep, for reuse.
+  /// The write follows all earlier reads, so their events can go. One is kept for reuse.
   void after_write(cudaStream_t stream) {
     written_.record(stream);
     while (reads_.size() > 1) {

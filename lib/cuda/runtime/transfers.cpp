@@ -1,6 +1,6 @@
-// The bus moves pageable memory at a fraction of its rate. So threads copy through small pinned
-// chunks, while other chunks are on the bus. Only the caller's thread talks to CUDA, since a stream
-// may belong to it.
+// Copies between the host and a GPU. Pageable memory crosses the bus at a fraction of its full
+// rate, so worker threads copy through small pinned chunks while other chunks are in flight. Only
+// the calling thread makes CUDA calls, because the stream may be specific to that thread.
 #include "cuda/runtime/transfers.hpp"
 
 #include <array>
@@ -14,12 +14,13 @@ namespace texwarp::detail::cuda {
 namespace {
 
 constexpr Index chunk_bytes = PinnedCache::slot_bytes;
-/// What a thread copies at a time.
+/// The bytes that one thread copies at a time.
 constexpr Index piece_bytes = Index{256} << 10;
-/// Waking the threads takes about as long as a chunk on the bus, so they get several at once.
+/// Waking the threads takes about as long as transferring a chunk, so each round gives them
+/// several.
 constexpr Index chunks_a_round = 8;
 
-/// An array on the host, as the bytes of its packed form.
+/// A host array, viewed as the bytes of its packed form and divided into chunks.
 struct Chunks {
   const Array& host;
   Index total = static_cast<Index>(bytes_of(host));
@@ -29,7 +30,8 @@ struct Chunks {
     return min_of(chunk_bytes, total - chunk * chunk_bytes);
   }
 
-  /// Calls `copy(chunk, offset in it, first element, end, worker)` for the pieces of some chunks.
+  /// Splits chunks [begin, end) into pieces, and calls `copy(chunk, byte offset in the chunk, first
+  /// element, end element, worker)` on them in parallel.
   template <class Copy>
   void share(Index begin, Index end, const Threads& threads, const Copy& copy) const {
     const auto size = static_cast<Index>(size_of(host.type));
@@ -45,7 +47,8 @@ struct Chunks {
   }
 };
 
-/// Whether the bus can take the array where it lies, and it is large enough to be worth asking.
+/// Whether the array is contiguous and pinned, and so needs no staging. False for small arrays, for
+/// which the query is not worth its time.
 bool is_pinned_block(const Array& host) {
   const auto is_pinned = [](const void* address) {
     cudaPointerAttributes attributes{};
@@ -58,7 +61,8 @@ bool is_pinned_block(const Array& host) {
          is_pinned(address_of(host, host.elements() - 1));
 }
 
-/// A job that is watched can be cancelled while its kernels run.
+/// If the job's progress is being watched, polls until `done()`, so that the job can be cancelled
+/// while its kernels run.
 template <class Done>
 void watch_until(const Queue& queue, const Done& done) {
   while (queue.threads.are_watched() && !done()) {
@@ -66,9 +70,9 @@ void watch_until(const Queue& queue, const Done& done) {
   }
 }
 
-/// False if CUDA will not have it, as when the memory was pinned in several parts.
+/// Returns false if CUDA rejects the copy, as it does when the memory was pinned in several parts.
 bool copy_and_wait(void* to, const void* from, std::size_t bytes, const Queue& queue) {
-  // A copy that has been queued cannot be taken back, so a large one goes in parts.
+  // A queued copy cannot be cancelled, so a large one is made in parts.
   constexpr std::size_t part_bytes = std::size_t{1} << 30U;
   for (std::size_t done = 0; done < bytes; done += part_bytes) {
     watch_until(queue, [&] { return is_idle(queue.stream); });
@@ -90,7 +94,7 @@ void download(const void* device, const Array& host, const Queue& queue) {
     return;
   }
   const Chunks chunks{host};
-  // All are taken first, so that a lack of memory leaves the output untouched.
+  // Take all the slots first, so that running out of memory leaves the output untouched.
   std::array<std::optional<PinnedCache::Lease>, 2 * chunks_a_round> ring;
   const Index slots = min_of(chunks.count(), 2 * chunks_a_round);
   for (Index i = 0; i < slots; ++i) {
@@ -105,14 +109,14 @@ void download(const void* device, const Array& host, const Queue& queue) {
             "copying from the device");
       slot(queued)->copied.record(queue.stream);
     }
-    // A round takes what has arrived, so the slower the threads, the larger the rounds.
+    // Each round unpacks the chunks that have arrived, so slower threads get larger rounds.
     Index arrived = done + 1;
     watch_until(queue, [&] { return slot(done)->copied.is_done(); });
     slot(done)->copied.wait();
     while (arrived < min_of(queued, done + chunks_a_round) && slot(arrived)->copied.is_done()) {
       ++arrived;
     }
-    // `is_done` is also true after a fault, which this reports.
+    // `is_done` is also true after a device fault. Waiting reports the fault.
     slot(arrived - 1)->copied.wait();
     chunks.share(done, arrived, queue.threads,
                  [&](Index chunk, Index offset, Index begin, Index end, int /*worker*/) {
@@ -122,7 +126,8 @@ void download(const void* device, const Array& host, const Queue& queue) {
   }
 }
 
-/// The caller sends each chunk as soon as it is full, between its own pieces.
+/// Packs and uploads one round of chunks. The calling thread (worker 0) packs pieces too, and
+/// between them queues the copy of each chunk that is full.
 void upload_round(const Chunks& chunks, Index first, void* device, const Queue& queue) {
   const Index count = min_of(chunks_a_round, chunks.count() - first);
   std::array<std::optional<PinnedCache::Lease>, chunks_a_round> slots;
@@ -155,7 +160,8 @@ void upload_round(const Chunks& chunks, Index first, void* device, const Queue& 
 }
 
 void upload(const Array& host, void* device, const Queue& queue) {
-  // The array may change once the call returns, and the call must not wait for earlier work.
+  // A direct copy must finish before returning, because the caller may then change the array. It is
+  // used only on an idle stream, so that the call does not wait for earlier work.
   if (is_pinned_block(host) && is_idle(queue.stream) &&
       copy_and_wait(device, host.data, bytes_of(host), queue)) {
     return;
@@ -173,7 +179,7 @@ void upload_directly(void* device, const void* host, std::size_t bytes, const Qu
     write_bytes(device, host, bytes, queue);
     return;
   }
-  // The driver puts a copy of this size among the stream's commands.
+  // The driver embeds a copy of up to this size in the stream's commands.
   for (std::size_t done = 0; done < bytes; done += most_direct_bytes) {
     check(cudaMemcpyAsync(static_cast<std::byte*>(device) + done,
                           static_cast<const std::byte*>(host) + done,
@@ -187,12 +193,14 @@ void Gpu::fetch(const Array& from, const Array& packed, const Queue& queue) cons
   if (from.residence.on_gpu) {
     pack_on_device(from, {}, 1, packed.data, queue);
   } else if (bytes_of(from) <= most_direct_bytes) {
-    // Also if the array is pinned, which the stream would read only later.
+    // Go through a local buffer even if the array is pinned, because the stream would read pinned
+    // memory after this call has returned.
     std::byte bytes[most_direct_bytes];
     pack(from, 0, from.elements(), bytes);
     upload_directly(packed.data, bytes, bytes_of(from), queue);
   } else if (queue.capturing) {
-    // Only slice positions get so far, and they are dense.
+    // During a capture, the only large host arrays that reach here are slice positions, which are
+    // contiguous.
     upload_directly(packed.data, from.data, bytes_of(from), queue);
   } else {
     upload(from, packed.data, queue);

@@ -7,10 +7,11 @@
 
 namespace texwarp::detail::cuda {
 
-/// For a few bytes. It neither allocates nor waits, and a graph keeps its own copy of them.
+/// Uploads a small buffer without allocating or waiting. A captured graph keeps its own copy of the
+/// bytes.
 void upload_directly(void* device, const void* host, std::size_t bytes, const Queue& queue);
 
-/// `make(0)`, `make(1)` and so on, in the scratch.
+/// Uploads `make(0)` to `make(count - 1)` to scratch memory, and returns the device pointer.
 template <class Make>
 auto upload_list(Index count, const Queue& queue, const Make& make) {
   using T = decltype(make(0));
@@ -26,11 +27,12 @@ auto upload_list(Index count, const Queue& queue, const Make& make) {
   return static_cast<const T*>(device);
 }
 
-// These are kernels.
+// These launch kernels, which are in elements.cu.
 
-/// Passes the bytes as a kernel's parameters.
+/// Writes bytes to the device by passing them as a kernel's parameters.
 void write_bytes(void* device, const void* host, std::size_t bytes, const Queue& queue);
-/// Copies each of the images to `packed_like(from)`, one after another from `to`.
+/// Copies each image to the layout `packed_like(from)`. The copies lie back to back, starting at
+/// `to`.
 void pack_on_device(const Array& from, const Items& items, Index images, void* to,
                     const Queue& queue);
 void unpack_on_device(const void* from, const Array& to, const Queue& queue);

@@ -1,4 +1,5 @@
-// The mean over each output's cell, of an interleaved frame that is read where it lies.
+// Area resampling of an interleaved frame that is read in place. Each output is the mean of its
+// cell, the rectangle of pixels that it covers.
 #include <bit>
 
 #include "cuda/paths.hpp"
@@ -10,13 +11,14 @@ namespace {
 
 constexpr int block_width = 32;
 constexpr int block_rows = threads_a_block / block_width;
-/// A thread sums a whole cell, so larger ones are left to the passes.
+/// One thread sums a whole cell, so larger cells are left to the separable passes.
 constexpr int most_taps = 32;
 
-/// The samples of one axis that a cell covers. All but its two ends weigh `unit`.
+/// The samples that a cell covers along one axis. All but the first and the last have weight
+/// `unit`.
 struct alignas(16) Cover {
   int first;
-  /// After the first.
+  /// The number of samples after the first.
   int more;
   float first_weight;
   float last_weight;
@@ -46,7 +48,8 @@ struct AreaTask {
   Array image;
   Array output;
   Pass pass[2];
-  /// A power of two that keeps a sum within the range of its samples, and a tie exact.
+  /// The weight of a fully covered sample. It is a power of two, so that rounding ties stay exact,
+  /// and small enough that a sum stays within the range of its samples.
   float unit[2];
 };
 
@@ -71,7 +74,8 @@ __global__ void __launch_bounds__(threads_a_block)
   float sum[Channels] = {};
 #pragma unroll 1
   for (int j = 0; j <= down.more; ++j, row += task.image.stride[1]) {
-    // In one long sum the rounding errors of a flat region would add up.
+    // Sum each row separately, because in one long sum the rounding errors of a flat region would
+    // add up.
     float line[Channels] = {};
 #pragma unroll 1
     for (int four = 0; four <= across.more; four += 4) {

@@ -1,5 +1,5 @@
 // Arg-max over the channels of a volume, on an axis-aligned grid with the linear kernel. A thread
-// goes down z with two planes of a few channels in registers, and reads the image where it lies.
+// moves along z with two planes of a few channels in registers, and reads the image in place.
 #include <climits>
 #include <cmath>
 
@@ -49,7 +49,8 @@ struct Corners {
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
       corner[i] = image + (plane + offset[i]);
-      // Hides the sum, so that each load takes one more addition and not several.
+      // Hides the sum from the compiler, so that each load's address takes one addition instead of
+      // several.
       asm("" : "+l"(corner[i]));
       __builtin_assume(__isGlobal(corner[i]));
     }
@@ -116,9 +117,11 @@ __global__ void __launch_bounds__(threads_a_block, 4)
     int channel[Group];
 #pragma unroll
     for (int c = 0; c < Group; ++c) {
-      // The last channel fills up the last group, and cannot beat itself.
+      // The last group is padded with repeats of the last channel, which cannot win against the
+      // original.
       channel[c] = min(c, channels - 1 - first) * static_cast<int>(image.channel_stride);
-      // This is 0. It keeps the offset out of the uniform registers, which cost an addition a load.
+      // `threadIdx.z` is 0. Adding it keeps the offset out of the uniform registers, which would
+      // cost one more addition per load.
       channel[c] += static_cast<int>(threadIdx.z);
       asm("" : "+r"(channel[c]));
     }

@@ -1,4 +1,5 @@
-// For the kernels in which a thread makes a column of outputs, along z of an axis-aligned grid.
+// Shared by the kernels in which a thread computes a column of outputs along z of an axis-aligned
+// grid.
 #pragma once
 
 #include "cuda/sampler.cuh"
@@ -31,8 +32,9 @@ struct Column {
     return first[0] < size[0] && first[1] < size[1] && outputs > 0;
   }
 
-  /// `inside` has a bit for each output that the domain holds. `probe` is the sum of all that the
-  /// thread has read, times 0: unless that is 0, the general sampler does the column again.
+  /// Applies the outside rule, and recomputes non-finite results. `inside` has a bit for each
+  /// output that is inside the image. `probe` is the sum of each value read times 0, so it is NaN
+  /// if any was not finite. Then the general sampler computes the whole column again.
   template <class AnySampling>
   __device__ __forceinline__ void settle_rest(const AnySampling& sampling, int item,
                                               unsigned inside, float probe) const {
@@ -61,12 +63,13 @@ struct Column {
   }
 };
 
-/// It pays if a warp writes a row, and a thread a column that is not too short.
+/// These kernels are the quickest if a warp writes along an output row, and the columns are not too
+/// short.
 inline Fit fit_columns(const Separable& plan) {
   return fit_if(true, plan.output_axis[0] == 0 && plan.pass[2].outputs >= 8);
 }
 
-/// The sampling has been aligned with the request's plan.
+/// The caller must have applied `Separable::align` to the sampling's task.
 template <class Kernel, class AnySampling, class... More>
 void launch_columns(Kernel kernel, const AnySampling& sampling, Index items,
                     std::size_t shared_bytes, const Queue& queue, const More&... more) {

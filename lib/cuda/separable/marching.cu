@@ -1,6 +1,7 @@
-// Axis-aligned 3-D grids with the three passes fused, so that nothing is stored between them. A
-// thread makes a column of outputs along z: it samples x and y once in each plane that those read,
-// and then blends those planes. With arg-max, no channel ever reaches memory.
+// Axis-aligned 3-D grids with the three passes fused, so that no intermediate arrays are stored. A
+// thread computes a column of outputs along z. It interpolates in x and y once in each input plane
+// that they need, and then blends those results. With arg-max, only the winning channel's index is
+// written.
 #include <cmath>
 #include <texwarp/device/stencils.hpp>
 
@@ -27,15 +28,15 @@ struct Depths {
     float at[Width];
   };
   Weights weight[column_outputs];
-  /// Of each output's first plane, in a thread's column.
+  /// For each output, the offset of its first plane in a thread's column of shared memory.
   int first[column_outputs];
-  /// The plane, or in linear memory its offset.
+  /// Each plane's index in a texture, or its offset in linear memory.
   Index stored[most_planes];
   int planes;
-  /// A bit for each output.
+  /// A bit for each output whose z is inside the image.
   unsigned inside;
 
-  /// By the first warp.
+  /// The block's whole first warp must call this.
   __device__ __forceinline__ void find(const SplineTask<float>& task, int item, Index z,
                                        int outputs, Index stride) {
     const auto lane = static_cast<int>(threadIdx.x);
@@ -57,7 +58,7 @@ struct Depths {
       first[lane] = (here - min(start, stop)) * threads_a_block;
     }
     for (int p = lane; p < count; p += 32) {
-      // The planes that fill up the last group repeat one that is needed.
+      // The last group of planes is padded with repeats of the last plane that is needed.
       stored[p] = axis.stored_at(min(start, stop) + min(p, abs(stop - start) + Width - 1)) * stride;
     }
     if (lane == 0) {
@@ -106,11 +107,11 @@ __global__ void __launch_bounds__(threads_a_block, Argmax ? 3 : 4)
   const auto footprint = Locator<float>{task.domain, task.kernel, quick}.footprint<2, Width>(p);
   Form texels = texels_as<Form>(sampling.texels);
   if constexpr (is_same<Form, LinearTexels>) {
-    texels.plane = 1;  // `stored` is multiplied already.
+    texels.plane = 1;  // `depths.stored` already holds offsets.
   }
   const Index pixel = task.pixel(at, item);
 
-  // Not a BestChannel, since an output with a NaN is settled again anyway.
+  // This does not use `BestChannel`, because the general sampler recomputes any output with a NaN.
   float best[column_outputs] = {};
   int winner[column_outputs] = {};
   // It stays 0 while every plane is finite.
@@ -157,7 +158,8 @@ __global__ void __launch_bounds__(threads_a_block, Argmax ? 3 : 4)
     }
   }
   if constexpr (Argmax) {
-    // By way of the column, since a loop that is not unrolled cannot index registers.
+    // Pass the winners through shared memory, because the loop in `write_winners` is not unrolled
+    // and so cannot index registers.
 #pragma unroll
     for (int i = 0; i < column_outputs; ++i) {
       column[i * threads_a_block] = __int_as_float(winner[i]);

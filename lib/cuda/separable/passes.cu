@@ -1,4 +1,5 @@
-// Separable jobs as one kernel launch an axis, with the taps of each pass tabulated on the device.
+// Separable resampling with one kernel launch per axis. The taps of each pass are first tabulated
+// on the device.
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -43,16 +44,17 @@ __global__ void tabulate(const __grid_constant__ Tables<T> tables,
 template <class T>
 struct Stage {
   Texels from;
-  /// As `Items::texel_step`.
+  /// 1 if each item has its own image in `from`, and 0 if they share one, as in
+  /// `Items::texel_step`.
   int from_step;
-  /// Added to an index of this pass, it gives one of `from`.
+  /// The index in `from` that corresponds to index 0 of this pass.
   Triple<Index> begin;
   int axis;
   Tables<T> tables;
   Writer writer;
-  /// It writes the job's output.
+  /// Whether this pass writes the job's output.
   bool last;
-  /// The outside rule may take some of that.
+  /// Whether some of those outputs may be outside the image, and need the outside rule.
   bool strays;
 };
 
@@ -112,7 +114,7 @@ __global__ void __launch_bounds__(threads_a_block, 4)
   pixel.close();
 }
 
-/// With the most taps of any plan, and all the entries that any touches.
+/// Passes that have the most taps of any plan, and cover every entry that any plan reads.
 Triple<Pass> widest_of(std::span<const Separable> plans) {
   Triple<Pass> widest = plans[0].pass;
   for (const Separable& plan : plans) {
@@ -143,7 +145,8 @@ std::vector<int> pass_order(const Triple<Pass>& pass, int rank) {
   std::vector<int> order(rank);
   std::iota(order.begin(), order.end(), 0);
   const auto growth = [&](int a) {
-    // Along x neighbouring threads read different taps, so that pass takes the smaller array.
+    // Along x, neighbouring threads read different taps, so the order is biased to run that pass on
+    // the smaller array.
     const double ratio = static_cast<double>(pass[a].outputs) / static_cast<double>(pass[a].count);
     return a == 0 ? std::sqrt(ratio) : ratio;
   };
@@ -212,7 +215,8 @@ void run_passes(const Sampling<T>& sampling, const Spec& spec, std::span<const S
   }
 }
 
-/// Compares taps, counting each element of an array between passes as a few more.
+/// Compares the cost of passes with that of direct sampling, in taps. Each element of an
+/// intermediate array counts as `taps_an_element` more.
 bool passes_pay(const Request& request, const Triple<Pass>& passes) {
   constexpr double least_outputs = 1 << 18;
   constexpr double taps_an_element = 24;

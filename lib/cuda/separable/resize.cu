@@ -1,6 +1,7 @@
-// Resizes frames where they lie, without a low-pass. A thread walks down a column of outputs, and
-// keeps its sums along x for as long as the rows stay the same. Such jobs are short, so the kernel
-// is small and takes few arguments: it has no outside rule, and its items lie evenly apart.
+// Resizes frames in place, without a low-pass filter. A thread walks down a column of outputs, and
+// reuses its sums along x while the input rows stay the same. Such jobs are short, so the kernel is
+// kept small and takes few arguments: it has no outside rule, and the items of a batch must be
+// evenly spaced in memory.
 #include "cuda/columns/edges.cuh"
 #include "cuda/grid/byte_taps.cuh"
 #include "cuda/paths.hpp"
@@ -16,7 +17,8 @@ constexpr int block_rows = threads_a_block / block_width;
 template <int Width>
 struct ResizedAxis {
   Edges edges;
-  /// In fixed point. The step has 32 more bits in `rest`.
+  /// The first position and the step, scaled by `fixed_one`. `rest` holds 32 more fraction bits of
+  /// the step.
   long long start;
   long long step;
   unsigned rest;
@@ -39,7 +41,7 @@ struct ResizedAxis {
   }
 };
 
-/// Those of one output along one axis.
+/// The taps of one output along one axis.
 template <int Width>
 struct Taps {
   int first;
@@ -55,7 +57,8 @@ struct Taps {
     horner<Width - 1, 0>(axis);
   }
 
-  /// A tap with no weight must not spread a NaN.
+  /// If the sum is not finite, it is computed again without the taps that have no weight, so that
+  /// they do not spread a NaN.
   template <bool MayBeNan, class Value>
   __device__ __forceinline__ float sum(const ResizedAxis<Width>& axis, const Value& value) const {
     float total = weight[0] * value(0);
@@ -99,7 +102,8 @@ struct Resize {
   int length;
 };
 
-/// A thread takes `Channels` that are interleaved. The other channels count as planes.
+/// A thread computes `Channels` interleaved channels. Other channels are treated as separate
+/// planes.
 template <class E, int Channels, int Width>
 __global__ void __launch_bounds__(threads_a_block)
     resize(const __grid_constant__ Resize<Width> task, Origin origin) {
@@ -135,7 +139,7 @@ __global__ void __launch_bounds__(threads_a_block)
       (across.first + Width) * Channels + bytes_after_taps <= task.axis[0].edges.size * Channels;
 
   float sums[Width][Channels];
-  // Does the rows from `first` on of those that start at the lattice row `top`.
+  // Computes `sums[j]` for each j from `first` on, where `sums[0]` belongs to lattice row `top`.
   const auto sum_rows = [&](int top, int first) {
     const E* rows[Width];
 #pragma unroll
@@ -184,7 +188,8 @@ __global__ void __launch_bounds__(threads_a_block)
   }
 }
 
-/// The most taps that it is compiled for.
+/// The largest kernel width that `resize` is compiled for with this type; 0 if the type is not
+/// supported.
 int widest_for(ElementType type) {
   return type == ElementType::uint8
              ? 8
@@ -197,7 +202,7 @@ QuickStore store_of(const Request& request) {
 }
 
 /// The elements from each item's array to the next one's, if that is the same for all.
-std::optional<Index> pitch_of(const Request& request, Array Item::* array) {
+std::optional<Index> pitch_of(const Request& request, Array Item::*array) {
   const auto address = [&](Index i) {
     return static_cast<Index>(reinterpret_cast<std::uintptr_t>((request.items[i].*array).data));
   };
@@ -235,7 +240,8 @@ Fit fit(const Request& request, const Backend& /*backend*/) {
                      static_cast<double>(pass.axis.size)}) < farthest;
   };
   const Array& image = request.image();
-  // A thread would take one channel of a pixel, and leave most of each sector unused.
+  // With more than 4 interleaved channels, a thread reads one channel of a pixel and wastes most of
+  // each memory sector.
   const bool has_many_together =
       image.channels > 4 && std::abs(image.channel_stride) < std::abs(image.stride[0]);
   return fit_if(suits(0) && suits(1) && domain.inside[2].holds(request.separable->pass[2].offset) &&
@@ -251,7 +257,7 @@ void run_kernel(const Request& request, const Queue& queue) {
       {request.output.size[0], request.output.size[1], request.output.channels / Channels}};
   const Index share = size[0] * size[1] * size[2] * request.size() /
                       (Index{2048} * gpu_of(queue).properties.multiProcessorCount);
-  // In a shrink, a longer column shares nothing but its start.
+  // When shrinking, the outputs of a column share only their setup, so long columns gain little.
   const auto length =
       static_cast<int>(std::clamp<Index>(share, 1, std::abs(plan.pass[1].scale) > 1 ? 2 : 16));
   cover(resize<E, Channels, Width>, size, request.size(),
@@ -278,7 +284,7 @@ std::string_view run(const Request& request, const Queue& queue) {
         using E = typename decltype(element)::Type;
         constexpr int taps = decltype(width)::value;
         if constexpr (is_same<E, unsigned char> ||
-                      ((is_same<E, float> || is_same<E, short>) && taps <= 4)) {
+                      ((is_same<E, float> || is_same<E, short>)&&taps <= 4)) {
           run_kernel<E, decltype(channels)::value, taps>(request, queue);
         }
       });

@@ -1,4 +1,4 @@
-// Weighted sums down the rows of an image where it lies, on 16-byte words if it allows.
+// Weighted sums of an image's rows, read in place, with 16-byte loads if the layout allows.
 #pragma once
 
 #include "cuda/separable/strip_tables.cuh"
@@ -7,8 +7,8 @@ namespace texwarp::detail::cuda {
 
 constexpr int word_bytes = 16;
 
-/// An unsigned integer is read as a subnormal float, which needs no conversion. Weights grow to
-/// make up for part of that, and sums for the rest.
+/// The bits of an unsigned integer are read as a subnormal float, 2^-149 times its value, which
+/// needs no conversion. Scaling the weights by 2^100 and the sums by 2^49 restores the value.
 template <class E>
 constexpr bool is_subnormal = is_same<E, unsigned char> || is_same<E, unsigned short>;
 constexpr float weight_gain = 0x1p100F;
@@ -41,7 +41,7 @@ __device__ __forceinline__ float element_at(const E* element) {
   }
 }
 
-/// As `Axis::sample_at`, whose division in 64 bits would be a call.
+/// The same as `Axis::sample_at`, but avoids its 64-bit division, which would compile to a call.
 __device__ __forceinline__ int sample_at(const Axis& axis, int i) {
   const auto cycle = static_cast<int>(axis.period());
   const int near = is_periodic(axis.boundary) ? i % cycle : i;
@@ -49,7 +49,7 @@ __device__ __forceinline__ int sample_at(const Axis& axis, int i) {
   return static_cast<int>(axis.sample_at(near));
 }
 
-/// The rows under one output row.
+/// The input rows that contribute to one output row, and their weights.
 template <class E>
 struct Rows {
   static constexpr int word_elements = word_bytes / sizeof(E);
@@ -64,7 +64,8 @@ struct Rows {
     return run.first >= 0 && run.first + run.count <= axis.size;
   }
 
-  /// Calls `add(row, weight)` for each row of samples. A weight of 0 must not spread a NaN.
+  /// Calls `add(row, weight)` for each row, except those that read the fill value. `add` must not
+  /// let a weight of 0 spread a NaN.
   template <class Add>
   __device__ __forceinline__ void each(const Add& add) const {
     const float* weight = weights;
@@ -84,7 +85,7 @@ struct Rows {
     }
   }
 
-  /// Of the rows that are the fill value.
+  /// The total weight of the rows that read the fill value.
   [[nodiscard]] __device__ __forceinline__ float weight_on_fill() const {
     float sum = 0;
 #pragma unroll 1
@@ -119,8 +120,8 @@ struct Rows {
     }
   }
 
-  /// By a warp: the sums of the elements [begin, end) of a row, each to its own index of `to`. In
-  /// words it may also write the rest of the first and the last.
+  /// A whole warp must call this. It writes the weighted sum for each element i in [begin, end) to
+  /// `to[i]`. With `in_words`, it may also write the other elements of the first and last word.
   __device__ __forceinline__ void sum_span(int begin, int end, bool in_words, float* to) const {
     const auto lane = static_cast<int>(threadIdx.x);
     if (in_words) {
@@ -138,7 +139,7 @@ struct Rows {
     }
   }
 
-  /// `Count` columns, a warp apart, as far as `end`.
+  /// Sums `Count` columns that are 32 elements apart, stopping before `end`.
   template <int Count>
   __device__ __forceinline__ void sum_columns(int first, int end, float* to) const {
     float sum[Count] = {};

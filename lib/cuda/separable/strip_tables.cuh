@@ -1,5 +1,5 @@
-// The taps of a shrink's three axes, tabulated in one launch with a warp for each output. A
-// prefilter is folded into them, so that they weigh the samples themselves.
+// Tabulates the taps of all three axes for strips.cu, in one launch with a warp per output. Any
+// prefilter is convolved into the weights, so that they apply directly to the samples.
 #pragma once
 
 #include <span>
@@ -13,10 +13,10 @@ namespace texwarp::detail::cuda {
 constexpr int warp_lanes = 32;
 constexpr int warps_a_block = threads_a_block / warp_lanes;
 
-/// The taps of an output are neighbours on the lattice.
+/// The taps of one output: `count` consecutive lattice indices.
 struct alignas(8) TapRun {
   int first;
-  /// 0 if the outside rule takes the output.
+  /// 0 if the output is outside the image, so that the outside rule applies.
   int count;
 };
 
@@ -25,7 +25,7 @@ struct RunTable {
   TapRun* runs;
   float* weights;
   int outputs;
-  /// The most of any item.
+  /// The largest tap count of any item.
   int taps;
 
   [[nodiscard]] __device__ __forceinline__ RunTable of_item(Index item) const {
@@ -33,7 +33,7 @@ struct RunTable {
   }
 };
 
-/// One side of a prefilter's response to a single sample.
+/// One half of a prefilter's symmetric impulse response.
 struct Response {
   static constexpr int longest = 32;
   int reach;
@@ -56,8 +56,8 @@ struct Response {
 
 struct RunTables {
   Triple<RunTable> table;
-  /// Laid out as the weights are, for those of the coefficients. Without a prefilter they are the
-  /// weights.
+  /// The weights before the prefilter is convolved in, in the same layout. Without a prefilter,
+  /// these point at the final weights.
   Triple<float*> unfolded;
   Triple<Response> response;
   Triple<Interval> inside;

@@ -1,7 +1,7 @@
-// Low-passed shrinks of an image where it lies. A warp makes a strip of one output row: it sums
-// down the columns on 16-byte words into shared memory, and then along the strip. The warps of a
-// block take neighbouring rows, so the L1 cache holds what they share. A volume is first
-// summed down z, in a launch of its own.
+// Shrinks an image with a low-pass filter, reading it in place. A warp computes a strip of one
+// output row. It first sums down the columns into shared memory, with 16-byte loads, and then sums
+// along the strip. The warps of a block take neighbouring rows, so the L1 cache holds the input
+// that they share. A volume is first summed along z, in a separate launch.
 #include "cuda/runtime/quick_store.cuh"
 #include "cuda/sampler.cuh"
 #include "cuda/separable/row_sums.cuh"
@@ -12,16 +12,16 @@ namespace {
 
 /// The most elements of the input that a strip reads in a row.
 constexpr int strip_elements = 1024;
-/// Those of a row that a warp sums down z.
+/// The elements of a row that one warp sums along z.
 constexpr int slice_elements = 512;
 
 struct Stage {
   Array from;
-  /// Elements from one item's data to the next; or 0 for the task's images.
+  /// The elements from one item's data to the next, or 0 to read the task's own images.
   Index from_pitch;
   Triple<RunTable> tables;
   bool own_tables;
-  /// The channels that lie side by side; the others count as planes.
+  /// The number of interleaved channels. Other channels are treated as separate planes.
   int together;
   bool in_words;
 
@@ -39,8 +39,8 @@ struct Stage {
   }
 };
 
-/// `to` is laid out as the image is, with rows of whole words. The warps of a block take
-/// neighbouring slices of it.
+/// The pass along z. `to` is laid out like the image, with rows padded to whole words. The warps of
+/// a block compute neighbouring slices of it.
 template <class E>
 __global__ void __launch_bounds__(threads_a_block, 4)
     sum_slices(const __grid_constant__ ImageSampling sampling, const __grid_constant__ Stage stage,
@@ -80,8 +80,8 @@ __device__ __forceinline__ void sum_along(const float* first, const float* weigh
   }
 }
 
-/// One channel again, for an output whose rows include the fill value, or whose sum was not finite:
-/// a weight of 0 must not spread a NaN.
+/// Recomputes one channel of an output whose rows include the fill value, or whose sum was not
+/// finite. It skips weights of 0, which must not spread a NaN.
 __device__ __forceinline__ float sum_with_care(const float* first, int apart, const float* weight,
                                                int stride, int taps, float filled) {
   float sum = 0;
@@ -93,7 +93,8 @@ __device__ __forceinline__ float sum_with_care(const float* first, int apart, co
   return sum;
 }
 
-/// Leaves the sums of the lattice columns [low, high) in `strip`, which is indexed by element.
+/// Writes the vertical sums of the lattice columns [low, high) to `strip`, which is indexed by
+/// element of the input row.
 template <class E>
 __device__ __forceinline__ void sum_down(const Stage& stage, const Axis& axis, const Rows<E>& rows,
                                          int low, int high, float* strip, const auto& fill_column) {
@@ -150,7 +151,7 @@ __global__ void __launch_bounds__(threads_a_block, 4)
       task, item, z * stage.from.stride[2] + channel * stage.from.channel_stride, 1, y);
   const float on_fill = rows.weight_on_fill();
   const auto fill = [&](int c) { return static_cast<float>(sampling.texels.fill[channel + c]); };
-  // Words keep their alignment in the strip.
+  // Offset the pointer by whole words, so that a word of the input stays aligned in the strip.
   float* strip = strips[threadIdx.y] - (low * stage.together & -Rows<E>::word_elements);
   sum_down(stage, task.domain.axis[0], rows, low, high, strip, [&](int c) {
     float total = -on_fill;
@@ -206,7 +207,8 @@ __global__ void __launch_bounds__(threads_a_block, 4)
   }
 }
 
-/// The channels of the image that lie side by side, or 0 if strips cannot read its layout.
+/// The number of interleaved channels (1 if planar), or 0 if this path cannot read the image's
+/// layout.
 int channels_together(const Array& image) {
   if (image.stride[0] == 1) {
     return 1;
@@ -216,7 +218,8 @@ int channels_together(const Array& image) {
              : 0;
 }
 
-/// As many as the shared memory holds the columns of, in strips of about one length.
+/// The outputs per strip: at most as many as have their input columns fit in shared memory, and
+/// chosen so that the strips of a row are about equally long. 0 if none fit.
 int outputs_a_strip(const Spec& spec, std::span<const Separable> plans, int together) {
   double step = 0;
   int taps = 0;
@@ -234,12 +237,14 @@ int outputs_a_strip(const Spec& spec, std::span<const Separable> plans, int toge
                          divide_up(outputs, divide_up(outputs, most / lanes * lanes)), lanes));
 }
 
-/// The weights can be those of the samples, and the fill value can be added to a sum afterwards.
+/// Whether the weights can be applied directly to the samples, with the fill value added to the sum
+/// afterwards.
 bool sums_samples(const Spec& spec) {
   const auto is_raw = [](const Kernel& kernel) {
     return kernel.family() == Kernel::Family::sinc && kernel.normalisation() == Normalisation::none;
   };
-  // A sample that is not finite needs the prefilter itself, and so does the nearest one's value.
+  // The prefilter can be merged into the weights only for small integer types, because non-finite
+  // samples need the real prefilter. So does `Outside::nearest`.
   const auto folds = [&](const Poles& poles) {
     return poles.count == 0 ||
            (size_of(spec.image_type) <= 2 && spec.image_type != ElementType::float16 &&
@@ -274,7 +279,7 @@ Fit fit(const Request& request, const Backend& /*backend*/) {
                     farthest;
            });
   };
-  // The sums down z are of whole slices.
+  // The pass along z processes whole slices, which is wasteful if little of each is used.
   const auto is_dense = [&](const Separable& plan) {
     return rank == 2 ||
            (4 * plan.pass[0].count * plan.pass[1].count >= image.size[0] * image.size[1] &&
@@ -307,7 +312,7 @@ void with_summed_type(ElementType type, const Visit& visit) {
   });
 }
 
-/// Returns the stage that reads the sums.
+/// Runs the pass along z, and returns the stage that reads its result.
 Stage run_slices(const ImageSampling& sampling, Stage stage, Index items, const Queue& queue) {
   const Array& image = stage.from;
   const Index planes = image.channels / stage.together;
