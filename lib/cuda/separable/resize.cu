@@ -202,7 +202,7 @@ QuickStore store_of(const Request& request) {
 }
 
 /// The elements from each item's array to the next one's, if that is the same for all.
-std::optional<Index> pitch_of(const Request& request, Array Item::*array) {
+std::optional<Index> pitch_of(const Request& request, Array Item::* array) {
   const auto address = [&](Index i) {
     return static_cast<Index>(reinterpret_cast<std::uintptr_t>((request.items[i].*array).data));
   };
@@ -284,7 +284,7 @@ std::string_view run(const Request& request, const Queue& queue) {
         using E = typename decltype(element)::Type;
         constexpr int taps = decltype(width)::value;
         if constexpr (is_same<E, unsigned char> ||
-                      ((is_same<E, float> || is_same<E, short>)&&taps <= 4)) {
+                      ((is_same<E, float> || is_same<E, short>) && taps <= 4)) {
           run_kernel<E, decltype(channels)::value, taps>(request, queue);
         }
       });
