@@ -1,8 +1,8 @@
-// The library that ITK finds on ITK_AUTOLOAD_PATH. It links no ITK, and hands over the factory in
-// plugin.cpp only to the ITK that the factory was built against. Any other would crash on it.
+// The library that ITK finds on ITK_AUTOLOAD_PATH. It does not link to ITK. It loads the factory in
+// plugin.cpp only for the ITK that the factory was built against, since any other would crash.
 //
-// ITK uses whatever `itkLoad` returns, but passes over a library that has no such symbol. So
-// `itkLoad` is an indirect function, which `dlsym` resolves at each look-up and may give as null.
+// ITK uses whatever `itkLoad` returns, but skips a library that has no such symbol. So `itkLoad` is
+// an indirect function (ifunc), which `dlsym` resolves at each look-up and may return as null.
 #include <dlfcn.h>
 #include <execinfo.h>
 
@@ -25,9 +25,10 @@ Dl_info library_at(const void* address) {
   return library;
 }
 
-/// Our ITK may be loaded while another one asks, as when a script also imports SimpleITK.
+/// Whether `library` is on the call stack. The ITK that we were built against may be loaded while a
+/// different one is looking for plugins, as when a script also imports SimpleITK.
 bool is_called_from(const Dl_info& library) {
-  // `dlsym` takes some seven frames, and ITK's wrappers of it two.
+  // `dlsym` uses about seven stack frames, and ITK's wrappers around it use two more.
   std::array<void*, 16> frames{};
   const int count = backtrace(frames.data(), frames.size());
   return std::any_of(frames.begin(), frames.begin() + count, [&](const void* frame) {

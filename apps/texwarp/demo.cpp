@@ -37,7 +37,8 @@ Affine oblique() {
   return Affine::rotation({1, 1, 3}, to_radians(degrees), {middle, middle, middle});
 }
 
-// The job is too small to repay starting a GPU, so `auto` alone would never show one.
+// Without an explicit device, takes the first GPU if there is one. `auto` would never choose it,
+// because this job takes less time than starting CUDA.
 DeviceInfo choose_device(const Device& flag) {
   const Device wanted = detail::requested_device(flag);
   const std::vector<DeviceInfo> present = devices();
@@ -88,7 +89,7 @@ void print_table(const ImageView& phantom, Options options) {
   for (const Precision precision : precisions) {
     for (const char* kernel_name : tabled_kernels) {
       const Kernel kernel = Kernel::named(kernel_name);
-      // The texture unit's filter has nothing to offer these two.
+      // These two kernels gain nothing from the texture unit's filter.
       if (precision != Precision::hardware ||
           (kernel != Kernel::nearest() && kernel != Kernel::mitchell())) {
         options.kernel = kernel;

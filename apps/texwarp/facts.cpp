@@ -26,7 +26,7 @@ Value joined(const std::vector<Value>& values, const std::string& plain_separato
 }  // namespace
 
 Value Value::word(std::string_view characters) {
-  // In ASCII, no character of it means anything to a terminal.
+  // The JSON is escaped to ASCII, so that it holds no control characters for a terminal.
   return {printable(characters),
           nlohmann::json(characters)
               .dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace)};
@@ -36,7 +36,7 @@ Value Value::number(double value) {
   if (!std::isfinite(value)) {
     return {text(value), "null"};
   }
-  // Up to here every integer is a double, and is printed in full.
+  // A double holds every integer up to 2^53 exactly, so those are printed in full.
   if (value == std::floor(value) && std::abs(value) <= 0x1p53) {
     const std::string whole = std::to_string(std::llround(value));
     return {whole, whole};

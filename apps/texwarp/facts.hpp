@@ -12,9 +12,9 @@ struct Value {
   std::string json;
 
   static Value word(std::string_view characters);
-  /// Six digits for people and all of them in JSON, where one that is not finite is null.
+  /// The table shows six significant digits. JSON has full precision, and null for NaN or infinity.
   static Value number(double value);
-  /// Both are JSON arrays; the table has one line for a list, and one for each row.
+  /// Both become JSON arrays. In the table, `list` is one line and `rows` is one line per value.
   static Value list(const std::vector<Value>& values);
   static Value rows(const std::vector<Value>& values);
 };

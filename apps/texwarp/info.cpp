@@ -73,7 +73,7 @@ void add_space(Facts& facts, const Space& space) {
   }
 }
 
-// Reading every value also shows that the file is whole.
+// Reading every value also detects a truncated or damaged file.
 void add_range(Facts& facts, ImageReader& reader) {
   const ValueRange range = read_range(reader);
   if (range.low <= range.high) {

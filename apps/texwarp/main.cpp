@@ -23,6 +23,6 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     std::cerr << cli::error_line(error.what());
   }
-  // Exit handlers only free memory, and after a damaged file HDF5's prints complaints of its own.
+  // Skip the exit handlers. They only free memory, and HDF5's prints errors after a damaged file.
   std::_Exit(status);
 }

@@ -8,10 +8,10 @@
 
 namespace texwarp::cli {
 
-// The command is a thin layer over that library, and speaks in its terms throughout.
+// The command is a thin layer over texwarp::io, and uses its names throughout.
 using namespace io;
 
-/// A `UsageError` ends with `bad_usage`, and any other exception with `job_failed`.
+/// Exit statuses: `bad_usage` after a `UsageError`, and `job_failed` after any other exception.
 constexpr int job_failed = 1;
 constexpr int bad_usage = 2;
 
@@ -20,23 +20,23 @@ constexpr int bad_usage = 2;
 /// spelled out: `\x1b`, `\u202e`. Every function here applies it.
 std::string printable(std::string_view characters);
 
-/// As it is printed, with its line feed.
+/// The text to print for an error, including its line feed.
 std::string error_line(const std::string& message);
 /// One line on standard error.
 void print_warning(const std::string& message);
-/// Says what the command chose where the user named nothing.
+/// Tells the user of a choice that the command made because no flag specified it.
 void print_note(const std::string& message);
 
 /// One line of -v.
 std::string timing_line(std::string_view step, double milliseconds, const std::string& remark);
 
-/// Those for the prefilter and the sampling.
+/// The lines of -v for the prefilter and the sampling.
 std::string sampling_lines(const JobTimes& times);
 
 /// Whether standard error is a terminal that understands `erase_line`.
 bool errors_go_to_terminal();
 constexpr std::string_view erase_line = "\x1b[K";
-/// Makes room for standard output on a terminal that may show a progress bar.
+/// Erases any progress bar, so that standard output starts on a clean line.
 void clear_progress();
 
 }  // namespace texwarp::cli

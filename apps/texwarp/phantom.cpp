@@ -9,7 +9,7 @@
 namespace texwarp::cli {
 namespace {
 
-/// In voxels, about the middle of the cube.
+/// Lengths are in voxels, and the centre is relative to the middle of the cube.
 struct Ellipsoid {
   Vector centre;
   Vector radii;
@@ -25,7 +25,7 @@ constexpr std::array<Ellipsoid, 8> parts{{{{0, 0, 0}, {46, 56, 51}, 0.95},
                                           {{28, -16, 0}, {3, 3, 20}, 0.5},
                                           {{30, -4, 0}, {3, 3, 20}, 0.5}}};
 
-// An edge is a step blurred by a Gaussian of this sigma, as a scanner's is: nearly band-limited.
+// Each edge is blurred by a Gaussian of this sigma, as in a scan, so it is nearly band-limited.
 constexpr double edge_sigma = 1;
 
 double share_inside(const Ellipsoid& part, const Vector& p) {
@@ -34,7 +34,8 @@ double share_inside(const Ellipsoid& part, const Vector& p) {
     const double u = (p[axis] - part.centre[axis]) / part.radii[axis];
     squared += u * u;
   }
-  // Smooth everywhere, and to first order the distance to the surface along the shortest axis.
+  // A smooth approximation of the signed distance to the surface. It is right to first order along
+  // the shortest axis.
   const double distance = (squared - 1) * std::ranges::min(part.radii) / 2;
   if (std::abs(distance) > 6 * edge_sigma) {
     return distance < 0 ? 1 : 0;

@@ -6,10 +6,10 @@
 
 namespace texwarp::cli {
 
-/// The phantom fills a cube of this many unit voxels; its values lie within [0, 1].
+/// The side of the phantom's cube, in voxels of unit spacing. Its values lie within [0, 1].
 constexpr int phantom_side = 128;
 
-/// The exact value at `transform` of each point of `grid`.
+/// The phantom's exact value at `transform(p)`, for each point p of `grid`.
 std::vector<float> phantom_on(const Geometry& grid, const Affine& transform = {});
 
 }  // namespace texwarp::cli

@@ -57,7 +57,8 @@ std::function<bool(double)> ProgressBar::listener() {
   }
   return [this](double share) {
     const std::scoped_lock lock(mutex_);
-    // An activity may call the library again, as it does to put missing values back.
+    // Never move backward: one activity may call the library again, as when it restores missing
+    // values.
     advance_ = std::max(advance_, share);
     return true;
   };

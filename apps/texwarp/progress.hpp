@@ -12,7 +12,8 @@
 
 namespace texwarp::cli {
 
-/// Draws on standard error if that is a terminal, from half a second on, and leaves no trace.
+/// Draws on standard error if that is a terminal. The bar appears after half a second, and is
+/// erased at the end.
 class ProgressBar {
  public:
   ProgressBar();
@@ -20,13 +21,15 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// The calls of `show` that follow are about this one of several equal parts, from 0.
+  /// Starts part number `part` (from 0) of `parts` equal ones. Later calls of `show` refer to it.
   void start_part(std::size_t part, std::size_t parts);
-  /// `done` is from 0 to 1. The activity takes it `length` further, as the `listener` is told.
+  /// Starts an activity when the share `done` (0 to 1) of the part is complete. The activity covers
+  /// a further share `length`, through which `listener` advances the bar.
   void show(double done, std::string_view activity, double length = 0);
-  /// For `Options::progress`. It is empty if no bar is drawn.
+  /// A callback for `Options::progress`. It is empty if no bar is drawn.
   [[nodiscard]] std::function<bool(double)> listener();
-  /// This bar, and standard error.
+  /// An `Audience` that shows progress on this bar, and prints warnings and notes to standard
+  /// error.
   [[nodiscard]] io::Audience audience();
 
  private:

@@ -10,7 +10,7 @@
 namespace texwarp::cli {
 namespace {
 
-// Those by which a terminal, a pipeline or a batch system ends a job.
+// The signals by which a terminal, a pipeline or a batch system ends a job.
 constexpr std::array ending_signals{SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
 
 sigset_t set_of_ending_signals() {
@@ -30,19 +30,20 @@ void remove_leftovers_and_end(int signal) {
   std::signal(signal, SIG_DFL);
   pthread_sigmask(SIG_UNBLOCK, &own, nullptr);
   std::raise(signal);
-  // The first process of a container outlives that.
+  // Reached only as a container's first process (PID 1), which the default action does not kill.
   _exit(128 + signal);
 }
 
 }  // namespace
 
 void clean_up_on_signals() {
-  // A write past `ulimit -f` then fails like one to a full disk, and is cleaned up after.
+  // With SIGXFSZ ignored, a write past `ulimit -f` fails as on a full disk, and the usual clean-up
+  // runs.
   std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : ending_signals) {
-    struct sigaction action{};
+    struct sigaction action {};
     sigaction(signal, nullptr, &action);
-    // One that is ignored, as under nohup, stays so.
+    // A signal that is already ignored, as under nohup, stays ignored.
     if (action.sa_handler == SIG_DFL) {
       action.sa_handler = remove_leftovers_and_end;
       action.sa_mask = set_of_ending_signals();

@@ -21,7 +21,7 @@ void check_linear(const Spec& spec) {
   }
 }
 
-/// Of a job that is linear in the image.
+/// The signal for an adjoint or a derivative. Throws unless the job is linear in the image.
 Signal linear_signal(const ImageView& image, ElementType result, const Options& options,
                      const KernelVariant& variant) {
   Signal signal = signal_of(image, result, options, {.cuts = variant.cuts});
@@ -48,7 +48,7 @@ void check_image_of_adjoint(const ImageView& image) {
   }
 }
 
-/// An adjoint of no values is 0.
+/// Sets the image to 0, which is the adjoint of an empty set of values.
 void clear(const ImageView& image, Options options) {
   options.kernel = Kernel::nearest();
   options.outside = Outside::fill;

@@ -6,9 +6,9 @@
 
 namespace texwarp::detail {
 
-/// What the operators ask of a kernel besides the options.
+/// Changes to the kernel that the operators need, and that `Options` cannot express.
 struct KernelVariant {
-  /// How many times it is differentiated along each axis of the image.
+  /// The order of the kernel's derivative along each axis of the image.
   std::array<int, max_rank> orders{};
   /// As in `Conventions`.
   bool cuts = false;
@@ -22,7 +22,7 @@ TEXWARP_API void adjoint_of_variant(const ImageView& values, const Transform& tr
                                     const KernelVariant& variant);
 
 struct GradientOutput {
-  /// As the values, but with a channel for each axis.
+  /// Has the size and items of the values, and one channel for each axis of the image.
   ImageView view;
   /// As in `PositionGradients`.
   Vector scale;

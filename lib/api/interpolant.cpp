@@ -65,7 +65,8 @@ struct Interpolant::State {
 
 namespace {
 
-/// Only a B-spline on an axis that is not periodic needs its halo; any other is left out.
+/// Checks the coefficients' size, and crops their halo where it is not needed. Only an axis with a
+/// prefilter and a boundary that is not periodic needs it.
 detail::Source source_of(const Coefficients& coefficients) {
   detail::Source source{detail::input_array(coefficients.values, "coefficients"), {}};
   const Size& size = coefficients.geometry.size;
@@ -170,7 +171,7 @@ void Interpolant::update(const ImageView& image, std::optional<Stream> stream) {
     try {
       s.execute(s.loading(source), stream);
     } catch (const Error& error) {
-      // Arguments are refused before anything is written.
+      // Bad arguments are rejected before anything is written, so the old image is still intact.
       s.loaded = was_loaded && (error.code() == ErrorCode::unsupported ||
                                 error.code() == ErrorCode::invalid_argument);
       throw;
@@ -185,7 +186,8 @@ detail::SamplerValue detail::sampler_of(const Interpolant& interpolant) {
   return guarded([&] {
     s.check_loaded();
     SamplerValue value{sampler_type_for(s.signal.spec), {}};
-    // The stream that the coefficients were made on may have gone, or be capturing.
+    // Use the back end's own stream: the one that made the coefficients may have been destroyed, or
+    // be capturing a graph.
     s.backend->enter([&] {
       value.bytes = s.store->sampler({*s.backend, s.options, 1, s.backend->own_stream()});
     });

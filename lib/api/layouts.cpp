@@ -8,7 +8,8 @@
 namespace texwarp::detail {
 namespace {
 
-/// Any chain has an affine map at each end and between its other steps, so those do not count.
+/// Affine steps are left out: internally every chain has an affine map at each end and between its
+/// other steps, so they do not change its layout.
 std::vector<StepLayout> layouts_of(const Transform& transform) {
   std::vector<StepLayout> layouts;
   for (const Step& step : steps_of(transform)) {

@@ -1,4 +1,4 @@
-// What a Plan holds its later arguments to.
+// The layouts that a Plan was made for, against which it checks the arguments of each run.
 #pragma once
 
 #include <texwarp/transform.hpp>
@@ -15,7 +15,7 @@ class Layouts {
  public:
   Layouts(const ImageView& image, const Transform& transform, const ImageView& output);
 
-  /// Throws, naming what differs.
+  /// Throws if a layout differs from the planned one, and says which.
   void check(const ImageView& image, const Transform& transform, const ImageView& output) const;
 
  private:

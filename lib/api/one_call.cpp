@@ -37,7 +37,8 @@ Request request_for(std::span<const Frame> frames, const Options& options,
   });
 }
 
-/// The items of a batch run at once, so a frame that meets an earlier one's output starts the next.
+/// Splits the frames into batches. The items of a batch run at once, so a frame whose image or
+/// output overlaps an earlier frame's output starts a new batch.
 std::vector<Request> batches_of(std::span<const Frame> frames, const Options& options,
                                 const Conventions& conventions) {
   std::vector<Array> arrays(frames.size());
@@ -93,8 +94,9 @@ void sample_points(const ImageView& image, const Points& points, const ImageView
 }
 
 Device device_for_many(const Frame& frame, const Options& options) {
-  return guarded(
-      [&] { return backend_for_many(request_for({&frame, 1}, options, {}), options).device(); });
+  return guarded([&] {
+    return backend_for_many(request_for({&frame, 1}, options, {}), options).device();
+  });
 }
 
 ResidentCopy::ResidentCopy(const ImageView& view, const Device& device) : view_(view) {

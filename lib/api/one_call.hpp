@@ -1,4 +1,5 @@
-// The one-call job in its full form, for the conventions of other libraries in compat/.
+// `resample` and `sample` with the extra conventions of other libraries, for the adapters in
+// compat/.
 #pragma once
 
 #include <memory>
@@ -36,7 +37,7 @@ class ResidentCopy {
   ImageView view_;
 };
 
-/// Where a long run of jobs like `frame` is best done, start-up aside. Never `auto`.
+/// The best device for many jobs like `frame`, ignoring the time to start CUDA. It is never `auto`.
 Device device_for_many(const Frame& frame, const Options& options);
 
 /// `cudaStreamPerThread`: a stream of its own for each host thread that uses it.

@@ -13,10 +13,10 @@ namespace texwarp {
 namespace detail {
 namespace {
 
-/// The request for views that may have no data.
+/// Builds a request for planning only. Views that have no data get placeholder addresses.
 Request planned_request(ImageView image, const Transform& transform, ImageView output,
                         const Options& options) {
-  // So far apart that they cannot overlap, and never read.
+  // The placeholders are so far apart that they cannot overlap. They are never read.
   constexpr std::size_t reach = std::size_t{1} << 59U;
   Scratch nowhere(Residence{});
   const auto imagine = [&] { return nowhere.take(2 * reach) + reach; };
@@ -35,7 +35,8 @@ Request planned_request(ImageView image, const Transform& transform, ImageView o
   return resample_request(image, filled, output, options);
 }
 
-/// Of the route that is left if new numbers rule out all that they can.
+/// The workspace needed if later values of the transform's parameters rule out every path that
+/// depends on them.
 std::size_t bytes_for_any_numbers(const Request& request, const Queue& queue) {
   Options options = queue.options;
   options.paths = [&](std::string_view name) {
@@ -43,7 +44,8 @@ std::size_t bytes_for_any_numbers(const Request& request, const Queue& queue) {
     return path->suits == Suits::any_numbers ? queue.favours(name) : Favour::avoid;
   };
   const Queue wary{queue.backend, options, queue.threads, queue.stream};
-  // These numbers may read little of the image, but others all of it.
+  // This transform may read little of the image, but a later one may read all of it. So prefer a
+  // route for the whole image, if that takes at most an eighth of the device's memory.
   const double modest = static_cast<double>(queue.backend.total_bytes()) / 8;
   const auto whole = choose_path(request, wary, {std::min(memory_budget(options), modest)});
   return (whole ? *whole : plan_within_memory(request, wary)).workspace_bytes();
@@ -75,7 +77,7 @@ struct Plan::State {
   const detail::Backend* backend = nullptr;
   std::string path;
   std::size_t bytes = 0;
-  /// For `kept`.
+  /// Guards `kept`.
   std::mutex mutex;
   detail::KeptWorkspace kept;
 

@@ -27,7 +27,7 @@ Region plan_region(const Geometry& image, const Transform& transform, const Geom
   Request request{.spec = make_spec({image.size, 1, type, {}}, type, options)};
   const ChainEnds chain = ends_of(output, point_to_index(image, "image"), image.size.rank());
   differs_by_item(transform, 1);
-  // Neither array has a channel, so only their sizes count.
+  // The two arrays have no channels and so no data; only their sizes are used.
   request.source.array.size = {{image.size[0], image.size[1], image.size[2]}};
   add_item(request, request.image(), {.size = chain.grid}, transform, 0, chain);
   close_batch(request);
@@ -39,7 +39,7 @@ Region plan_region(const Geometry& image, const Transform& transform, const Geom
   }
   Bounds positions = reach_of(request, {{}, chain.grid}, threads_of(options)).positions;
   if (!request.pyramid.empty()) {
-    // A footprint may be of any size.
+    // A local low-pass may read an area of any size around a position.
     std::ranges::fill(positions.at, Interval{-HUGE_VAL, HUGE_VAL});
   }
   return region_of(request, positions);

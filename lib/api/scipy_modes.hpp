@@ -1,4 +1,5 @@
-// What scipy.ndimage does and `Options` cannot say. The Python package has the rest of its rules.
+// The behaviour of scipy.ndimage that `Options` cannot express. The Python package implements the
+// rest of SciPy's rules.
 #pragma once
 
 #include <texwarp/detail/region.hpp>
@@ -15,7 +16,7 @@ TEXWARP_API void resample_repeating(const ImageView& image, const Transform& tra
                                     const ImageView& output, const Options& options);
 TEXWARP_API void sample_repeating(const ImageView& image, const Points& points,
                                   const ImageView& values, const Options& options);
-/// As `input_region`, likewise.
+/// As `input_region`, in the same mode.
 TEXWARP_API Region input_region_repeating(const Geometry& image, const Transform& transform,
                                           const Geometry& output, const Options& options,
                                           ElementType computed_in);

@@ -21,7 +21,8 @@ class Transposing {
 
   void run() {
     const bool filters = std::ranges::max(spec_.poles.at, {}, &Poles::count).count > 0;
-    // The sums of a pyramid's first level come from two sides.
+    // A pyramid's first level gets sums from both the scatter and the next level, so they are
+    // collected in scratch and not directly in the image.
     const bool is_direct = !filters && request_.pyramid.empty();
     const Destination sums = is_direct ? image_ : take(axis_);
     if (spreads(request_)) {
@@ -69,7 +70,8 @@ class Transposing {
     }
   }
 
-  /// The axes that shrink the most on the way back go first, so that the arrays between are small.
+  /// Applies the transposes of all passes of `plan`. The axes that this shrinks the most go first,
+  /// so that the intermediate arrays are small.
   void spread(Array from, bool is_values, Separable plan, const Triple<Axis>& onto,
               const Destination& to) {
     const bool has_outside = is_values;
@@ -91,8 +93,9 @@ class Transposing {
     }
   }
 
-  /// The prefilter is its own transpose under `wrap` and `reflect`. A halo that has sums ends where
-  /// the filter has forgotten the image, so `reflect` serves there too, and loses nothing.
+  /// Applies the prefilter's transpose. The prefilter is its own transpose under `wrap` and
+  /// `reflect`. Under `clamp` and `constant` the halo of the sums extends past the filter's
+  /// horizon, so `reflect` can be used at its ends with no loss.
   Array filter(const Array& sums) {
     Spec spec = spec_;
     spec.fill = {0};
@@ -133,7 +136,7 @@ Triple<Axis> summed_axes(const Spec& spec) {
   for (int a = 0; a < spec.domain.rank; ++a) {
     Axis& axis = axes[a];
     if (is_periodic(axis.boundary) || spec.poles[a].count == 0) {
-      // The taps that read the fill value land on a rim, which is dropped.
+      // Taps that read the fill value are summed in one extra entry at each end, which is dropped.
       const Index rim =
           axis.boundary == Boundary::constant && spec.method == Method::spline ? 1 : 0;
       axis = {axis.size, axis.boundary, -rim, axis.size + 2 * rim};
@@ -153,7 +156,8 @@ bool spreads(const Request& request) {
     const Interval& inside = request.spec.domain.inside[a];
     stays_inside = stays_inside && inside.holds(pass.position(0)) &&
                    inside.holds(pass.position(pass.outputs - 1));
-    // Over many periods, each sample would look through all the outputs.
+    // If the outputs spanned many periods of the boundary, each sample would have to search all of
+    // them for its terms.
     stays_near = stays_near && std::abs(pass.position(pass.outputs - 1) - pass.offset) <=
                                    1.25 * static_cast<double>(pass.axis.size);
   }

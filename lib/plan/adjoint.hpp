@@ -1,5 +1,6 @@
-// The adjoint takes a job's stages backward: the sampler, the low-pass, the prefilter and the halo.
-// A back end provides each step, and this puts them in order.
+// The adjoint (transpose) of resampling. It applies the transpose of each stage of a job in reverse
+// order: the sampler, the low-pass, the prefilter and the halo. Each back end implements those
+// steps, and `run_adjoint` calls them in order.
 #pragma once
 
 #include "plan/backend.hpp"
@@ -9,11 +10,12 @@ namespace texwarp::detail {
 /// Where a step puts its sums.
 struct Destination {
   Array array;
-  /// The entry of the sums that is the array's first.
+  /// The index, within the sums, of the array's first element. The sums before it are dropped.
   Triple<Index> skip{};
-  /// It is the request's image, one for each item. Any other has the items as channels.
+  /// True if `array` is the request's image, of which each item has its own. Any other array holds
+  /// the items as channels.
   bool is_image = false;
-  /// The sums are added to what it holds.
+  /// The sums are added to the array's contents instead of replacing them.
   bool adds = false;
 };
 
@@ -22,10 +24,11 @@ class AdjointSteps {
  public:
   virtual ~AdjointSteps() = default;
 
-  /// Sums each value, times its taps' weights, on the levels' axes. Each level has a destination.
+  /// Adds each value, times the weights of its taps, to the sums of the pyramid level that it was
+  /// sampled from. `to` has one destination for each level.
   virtual void scatter(std::span<const Level> levels, std::span<const Destination> to) = 0;
-  /// The transpose of one pass, but for its outputs that are not `inside`. With `is_values`, `from`
-  /// is the first item's values.
+  /// Applies the transpose of one separable pass, skipping outputs whose position is not `inside`.
+  /// With `is_values`, `from` is the first item's values, and not an intermediate array of sums.
   virtual void spread(const Array& from, bool is_values, const Pass& pass, const Interval& inside,
                       int axis, const Destination& to) = 0;
   virtual void mend(const Array& sums, int a, const Axis& axis, Mending how) = 0;
@@ -33,10 +36,10 @@ class AdjointSteps {
   virtual void deliver(const Array& from, const Destination& to) = 0;
 };
 
-/// The part of each axis's lattice that has sums of its own. `stored_at` takes any tap there.
+/// The range of indices on each axis for which a sum is kept. `stored_at` maps any tap into it.
 Triple<Axis> summed_axes(const Spec& spec);
 
-/// Whether the adjoint is a pass an axis, with no scatter.
+/// Whether the adjoint runs as one transposed pass per axis, instead of scattering each value.
 bool spreads(const Request& request);
 
 template <class T>

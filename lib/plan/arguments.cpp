@@ -59,7 +59,7 @@ Array real_output(const ImageView& view, const Size& size, Index channels, std::
   return array;
 }
 
-/// The largest of the whole numbers from 0 up that the type holds without a gap.
+/// The largest n such that the type holds every integer from 0 to n exactly.
 double largest_count(ElementType type) {
   return with_element(type, []<class Traits>(Traits) {
     if constexpr (Traits::is_integer) {
@@ -81,7 +81,8 @@ Index output_channels(const Spec& spec, const ImageView& output) {
   return spec.argmax ? 1 : channels;
 }
 
-/// Points and fields are read while outputs are written.
+/// Throws if an output overlaps another output, the points or a field. Points and fields are still
+/// being read while the outputs are written.
 void check_apart(const Request& request) {
   const Array* outputs[] = {&request.output, &request.derivatives.gradients,
                             &request.derivatives.hessians};
@@ -140,13 +141,14 @@ void check_differentiable(const Spec& spec, int order) {
   }
 }
 
-/// Channels share their positions, so items that one field bends are quicker as the channels of
-/// one. Nothing unless the arrays can be seen so, and the result is the same.
+/// Turns a batch whose items share a transform with a field into one image with more channels. That
+/// is quicker, since channels share their positions. Returns nothing if the strides do not allow
+/// it, or if it would change the result.
 std::optional<Request> as_channels(const Signal& signal, const Transform& transform,
                                    const Array& output, Index items, Index output_stride) {
   const Spec& spec = signal.spec;
   const auto has_field = [](const Step& step) { return summary_of(step).field != nullptr; };
-  // A thread takes all the channels of its outputs, so fewer would leave a GPU idle.
+  // One thread computes all channels of an output, so fewer outputs would leave a GPU idle.
   constexpr Index least_outputs = 1 << 12;
   const auto follows = [](const Array& array, Index stride) {
     return array.channels == 1 || stride == array.channels * array.channel_stride;

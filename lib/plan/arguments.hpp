@@ -7,9 +7,9 @@
 
 namespace texwarp::detail {
 
-/// What `Options` cannot say.
+/// Behaviour of other libraries that `Options` cannot express.
 struct Conventions {
-  /// Replaces the coordinates that the outside rule takes as inside.
+  /// Overrides the range of coordinates, on each axis, that the outside rule treats as inside.
   std::optional<Triple<Interval>> inside;
   /// With the linear kernel, on an axis-aligned grid: each output is the mean of the input over
   /// the part of its own cell that is in the image, the samples taken as flat squares.
@@ -18,15 +18,16 @@ struct Conventions {
   bool always_a_sample = false;
   /// An index outside [0, n - 1] first moves into it by a multiple of n - 1. Not with antialias.
   bool repeats = false;
-  /// Above 0, for a 2-D image with `linear` or `keys` and an output of its type: only positions
-  /// this near the ends of `inside` are written, and a tap outside the image reads the output.
+  /// For the edge of OpenCV's transparent border. If above 0, only positions within this distance
+  /// of the ends of `inside` are written, and a tap outside the image reads the output. It needs a
+  /// 2-D image, `linear` or `keys`, and an output of the image's type.
   double rim_width = 0;
-  /// With `antialias` on an axis-aligned grid: the kernel ends at the image's ends, and the rest of
-  /// it is scaled to sum to 1, as in Pillow and PyTorch.
+  /// With `antialias` on an axis-aligned grid: the kernel is cut off at the image's edges, and its
+  /// remaining weights are scaled to sum to 1, as in Pillow and PyTorch.
   bool cuts = false;
 };
 
-/// What is sampled: an image, a batch of them, or a store.
+/// What is sampled: an image, a batch of images, or the stored coefficients of an Interpolant.
 struct Signal {
   Spec spec;
   /// From points to the image's indices.
@@ -37,19 +38,19 @@ struct Signal {
   Store* store = nullptr;
 };
 
-/// With `result` float64 it is computed in double, whatever the image.
+/// If `result` is float64, the job is computed in double whatever the image's type.
 Signal signal_of(const ImageView& image, ElementType result, const Options& options,
                  const Conventions& conventions = {});
 
 ChainEnds ends_of(const Geometry& output, const AffineMap& to_index, int rank);
 
-/// The first item of the output.
+/// Checks the output's channels, and returns the array of its first item.
 Array grid_output(const Spec& spec, const ImageView& output);
 
 Request grid_request(const Signal& signal, const Transform& transform, const ImageView& output,
                      Purpose purpose = Purpose::sample);
 
-/// Makes the request again in double if its low-pass needs that.
+/// Returns `make(result)`, or `make(float64)` if the low-pass has too many taps to sum in float.
 template <class Make>
 Request precise_enough(ElementType result, const Make& make) {
   Request request = make(result);
@@ -78,7 +79,7 @@ Request point_request(const Signal& signal, const Points& points, const PointOut
 /// `moved` has the size {rank, points}.
 Request query_request(Query::Kind kind, const Transform& transform, const Points& points,
                       const ImageView& moved);
-/// At the points of the output's grid.
+/// A query at every point of the output's grid.
 Request query_request(Query::Kind kind, const Transform& transform, const ImageView& output);
 
 }  // namespace texwarp::detail

@@ -10,7 +10,7 @@ namespace texwarp::detail {
 
 class Backend;
 
-/// Where a call's work goes.
+/// The context in which a call's work runs: its back end, threads, stream and scratch memory.
 struct Queue {
   const Backend& backend;
   const Options& options;
@@ -20,7 +20,8 @@ struct Queue {
   Scratch* scratch = nullptr;
   /// The stream is being captured into a CUDA graph.
   bool capturing = false;
-  /// `Options::paths` prefers this path, so it must not opt out on a closer look at the data.
+  /// `Options::paths` prefers the running path, so the path must not fall back to another method
+  /// after inspecting the data.
   bool insists = false;
 
   [[nodiscard]] Queue with(Scratch& other) const {
@@ -33,7 +34,8 @@ struct Queue {
     queue.threads = others;
     return queue;
   }
-  /// Then a path takes its scratch, and does nothing else.
+  /// In a rehearsal (a dry run that measures memory), a path takes its scratch and does nothing
+  /// else.
   [[nodiscard]] bool is_rehearsal() const { return scratch->is_rehearsal(); }
   [[nodiscard]] Favour favours(std::string_view path) const {
     return options.paths ? options.paths(path) : Favour::by_cost;
@@ -52,8 +54,8 @@ struct Queue {
 
 enum class Fit {
   cannot,
-  can,   ///< But a later row is quicker.
-  pays,  ///< It is quicker than the later rows.
+  can,   ///< The path can do the request, but a later row is quicker.
+  pays,  ///< The path can do the request, and is quicker than the later rows.
 };
 
 inline Fit fit_if(bool can, bool pays = true) {
@@ -62,14 +64,15 @@ inline Fit fit_if(bool can, bool pays = true) {
 
 inline Fit always(const Request& /*request*/, const Backend& /*backend*/) { return Fit::pays; }
 
-/// Whether the numbers of a transform, such as the angle of a turn, can rule a path out.
+/// Whether a path accepts any values of a transform's parameters, or only some, such as angles that
+/// keep the grid axis-aligned.
 enum class Suits { any_numbers, some_numbers };
 
 /// A row of a back end's table. The request's arrays are in that back end's memory.
 struct Path {
   std::string_view name;
   Fit (*fit)(const Request&, const Backend&);
-  /// Returns the end of `path()`, if the name is not all.
+  /// Does the work. Returns a detail to append to the name in `path()`, or an empty string.
   std::string_view (*run)(const Request&, const Queue&);
   /// The least that the items of a request must have in common.
   Likeness needs = Likeness::single;
@@ -102,50 +105,52 @@ class Backend {
 
   /// In the order of preference.
   [[nodiscard]] virtual std::span<const Path* const> paths() const = 0;
-  /// Takes its memory from the queue's scratch. A request to load it must follow.
+  /// Makes an empty store in the queue's scratch. A request with `Purpose::load` must then fill it.
   [[nodiscard]] virtual std::unique_ptr<Store> make_store(const Request& request,
                                                           const Queue& queue) const = 0;
 
   /// Runs `work` with the device ready for this thread. The members below need that.
   virtual void enter(FunctionRef<void()> work) const { work(); }
   [[nodiscard]] virtual bool is_capturing(Stream /*stream*/) const { return false; }
-  /// For work that belongs to no call.
+  /// A stream for work that is not part of any call.
   [[nodiscard]] virtual Stream own_stream() const { return nullptr; }
-  /// A stream whose work follows what is on the queue's so far. Its destructor waits for it.
+  /// A new stream whose work starts after all that is on the queue's stream so far. Its destructor
+  /// waits for that work to finish.
   [[nodiscard]] virtual std::shared_ptr<CUstream_st> branch(const Queue& /*queue*/) const {
     return {};
   }
 
-  /// With `lent` the block is that memory.
+  /// If `lent` is not null, the block wraps that memory instead of allocating any.
   [[nodiscard]] virtual std::shared_ptr<Block> allocate(std::size_t bytes, Lifetime lifetime,
                                                         const Queue& queue,
                                                         void* lent = nullptr) const = 0;
   /// The size of the device's memory. Asking costs nothing.
   [[nodiscard]] virtual std::size_t total_bytes() const = 0;
-  /// How much of it a job may take now. Asking is too slow for small jobs.
+  /// How much device memory a job may take now. The query is too slow to make for small jobs.
   [[nodiscard]] virtual std::size_t spare_bytes() const = 0;
 
-  /// Whether paths need a copy of the array.
+  /// Whether the array must be copied to this back end's memory before a path can use it.
   [[nodiscard]] virtual bool stages(const Array& /*array*/) const { return false; }
-  /// `packed` is `packed_like` the other array, in this back end's memory. A host array may go when
-  /// `fetch` returns, and is complete when `deliver` does.
+  /// These copy an array to and from `packed`, which is in this back end's memory and has the
+  /// layout that `packed_like` gives. A host array may be freed once `fetch` returns, and is
+  /// completely written once `deliver` returns.
   virtual void fetch(const Array& from, const Array& packed, const Queue& queue) const = 0;
   virtual void deliver(const Array& packed, const Array& to, const Queue& queue) const = 0;
 };
 
-/// So many bytes from the host are fetched with no allocation, and no wait for the stream.
+/// Up to this many bytes are fetched from the host without allocating or waiting for the stream.
 constexpr Index most_direct_bytes = Index{64} << 10;
 
 namespace cpu {
 const Backend& backend();
 DeviceInfo describe();
-/// `start`, widened by the finite elements.
+/// Returns `start`, widened to include every finite element of the array.
 Range range_of(const Array& array, Range start, const Threads& threads);
 }  // namespace cpu
 
-// A build without CUDA has these too.
+// These are also defined in a build without CUDA.
 namespace cuda {
-/// Empty if there is a usable GPU.
+/// The reason why there is no usable GPU, or an empty string if there is one.
 std::string why_absent();
 std::vector<DeviceInfo> describe();
 /// -1 is the calling thread's current device. Throws if there is no such device.

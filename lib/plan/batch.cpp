@@ -16,7 +16,7 @@ LowPass kind_of(const LowPassPlan& plan) {
   return plan.is_local ? LowPass::local : (plan.smoothing ? LowPass::smoothed : LowPass::none);
 }
 
-/// Whether a job that may low-pass does so output by output.
+/// For a job that may low-pass: whether the filter must be chosen separately for each output.
 bool is_local(const Spec& spec, const Item& item, std::span<const MapStep> steps) {
   const auto is_slices = [](const MapStep& step) { return step.kind == MapStep::Kind::slices; };
   if (spec.antialias &&
@@ -40,7 +40,7 @@ Likeness likeness_of(const Request& request) {
              : Likeness::unlike;
 }
 
-/// Makes the request describe its first item, and say what the others share with it.
+/// Copies the first item into the request's own members, and records what all items have in common.
 void summarise(Request& request) {
   const Item first = request.items[0];
   if (request.store == nullptr &&
@@ -71,7 +71,8 @@ void summarise(Request& request) {
       request.items, [&](const Item& item) { return same_array(item.image, first.image); });
 }
 
-/// The outputs of a request, sorted only once something comes near them.
+/// Tests arrays for overlap with a request's outputs. It sorts the outputs only if an array meets
+/// the address range that spans them all.
 class Outputs {
  public:
   explicit Outputs(const std::vector<Item>& items)
@@ -193,7 +194,7 @@ bool needs_double(const Request& request) {
 }
 
 ItemKind kind_of(const Item& item) {
-  // Staging changes the strides of the arrays that it copies.
+  // The key includes where each array is, because staging changes the strides of those it copies.
   ItemKind kind{static_cast<Index>(item.low_pass), item.image.channel_stride,
                 item.output.channel_stride, item.image.residence.on_gpu ? 1 : 0,
                 item.output.residence.on_gpu ? 1 : 0};
@@ -213,7 +214,7 @@ Request part_of(const Request& request, std::span<const Index> items) {
                .gradients = request.gradients,
                .one_transform = request.one_transform};
   if (request.purpose == Purpose::position_gradients) {
-    // They are alike, and so run in their order.
+    // The items of such a request are alike, so they keep their order and `items` is consecutive.
     part.gradients.array = moved_by(part.gradients.array, items[0] * part.gradients.item_stride);
   }
   part.items.reserve(items.size());

@@ -11,7 +11,7 @@
 namespace texwarp::detail {
 namespace {
 
-/// A number with a unit such as kB, M or GiB, in either case. 0 if it is neither.
+/// Parses a size such as 500kB, 2M or 1GiB, ignoring case. Returns 0 if the text is not a size.
 double bytes_named(std::string_view text) {
   double number = 0;
   const char* end = std::from_chars(text.begin(), text.end(), number).ptr;

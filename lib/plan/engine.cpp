@@ -8,7 +8,7 @@
 namespace texwarp::detail {
 namespace {
 
-/// For a request that cannot be cut.
+/// Names a request that cannot be cut into tiles, for the error that it exceeds the budget.
 std::string_view name_of(Purpose purpose) {
   switch (purpose) {
     case Purpose::antialias:
@@ -42,8 +42,9 @@ Route plan_within_budget(const Request& request, const Queue& queue) {
   return route;
 }
 
-/// A small job finds out by trying whether there is room, and so does one with an allocator, whose
-/// spare memory only that knows. On the host, trying a large one could get the process killed.
+/// Replans a large route that exceeds the free memory, since on the host merely trying it could get
+/// the process killed. A small job just tries to allocate. So does a job with a user's allocator,
+/// because only the allocator knows how much it has free.
 Route within_spare_memory(Route route, const Request& request, const Queue& queue) {
   const Backend& backend = queue.backend;
   if (!request.can_be_cut() ||
@@ -77,7 +78,8 @@ void run_in(Block& block, const Route& route, const Request& request, const Queu
   latest_report() = std::move(report);
 }
 
-/// The block that is there already, if the route fits it or can be changed to.
+/// Returns the caller's workspace or the one that a Plan kept, and changes `route` if it does not
+/// fit in that. Returns null if a new block is needed.
 std::shared_ptr<Block> block_at_hand(Route& route, const Request& request, const Queue& queue,
                                      const Execution& how) {
   const bool lent = how.lent.data != nullptr;
@@ -102,25 +104,27 @@ std::shared_ptr<Block> new_block(const Route& route, const Queue& queue, KeptWor
   if (kept == nullptr) {
     return queue.backend.allocate(route.workspace_bytes(), Lifetime::call, queue);
   }
-  // If this much cannot be had, the next attempt asks only for what its route needs.
+  // `least_bytes` is cleared so that, if this fails, the retry asks only for what its route needs.
   const std::size_t bytes = std::max(route.workspace_bytes(), std::exchange(kept->least_bytes, 0));
   return kept->block = queue.backend.allocate(bytes, Lifetime::lasting, queue);
 }
 
-/// Starts again on a leaner route whenever the device runs out. That is safe, since a route writes
-/// to an output that it also reads only once nothing more can fail.
+/// Runs the request, and restarts it on a route that needs less memory whenever memory runs out.
+/// Restarting is safe, since a route overwrites an array that it also reads only after the last
+/// step that can fail.
 void run_within_memory(const Request& request, const Queue& queue, const Execution& how) {
   Route route = plan_within_budget(request, queue);
   std::shared_ptr<Block> block = block_at_hand(route, request, queue, how);
   if (!block) {
     route = within_spare_memory(std::move(route), request, queue);
   }
-  // If a device has run out with less than this to go on, smaller tiles will not help.
+  // If memory runs out even for a route of about this many bytes, smaller tiles will not help.
   const double least_to_try = std::min<double>(1 << 20, route.total_bytes() / 16);
   for (;;) {
     try {
       block = block ? block : new_block(route, queue, how.kept);
-      // The block may have left no room for the small buffers that threads make as they go.
+      // Threads also allocate small buffers, which can fail after the block has been allocated.
+      // `guarded` turns that into an `Error`, so that it is retried too.
       guarded([&] { run_in(*block, route, request, queue); });
       return;
     } catch (const Error& error) {
@@ -144,7 +148,7 @@ void run_within_memory(const Request& request, const Queue& queue, const Executi
   }
 }
 
-/// Slice positions do not count: they are numbers of the transform, which a graph holds a copy of.
+/// Slice positions do not count: they are parameters of the transform, which a CUDA graph copies.
 bool has_host_arrays(const Request& request) {
   Index count = -std::ranges::count(request.steps, MapStep::Kind::slices, &MapStep::kind);
   for_each_array(request, [&](const Array& array, Access /*access*/) {
@@ -153,10 +157,12 @@ bool has_host_arrays(const Request& request) {
   return count > 0;
 }
 
-/// Where a GPU that `auto` chose has no room, the CPU does the work.
+/// Calls `work` on the chosen device. If `auto` chose a GPU and that runs out of memory, calls it
+/// again on the CPU.
 const Backend& on_best_device(const Request& request, const Execution& how,
                               FunctionRef<void(const Queue&)> work) {
-  // The estimate is rough, so below this the loops time themselves.
+  // The estimate is rough, so the loops of a job below this start on one thread, and wake the
+  // others only if they turn out to take long.
   constexpr double brief_seconds = 5e-4;
   const Workload workload = workload_of(request);
   const auto on = [&](const Backend& backend) -> const Backend& {

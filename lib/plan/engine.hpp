@@ -1,5 +1,5 @@
-// Takes a request to its device, gets it its memory, and runs it. This is the only place that
-// allocates a workspace, or answers a lack of memory.
+// Chooses a request's device, allocates its memory, and runs it. This is the only place that
+// allocates a workspace, or retries when memory runs out.
 #pragma once
 
 #include <texwarp/plan.hpp>
@@ -17,33 +17,34 @@ struct KeptWorkspace {
 struct Execution {
   const Options& options;
   Stream stream = options.stream;
-  /// Null leaves the choice open.
+  /// If null, `execute` chooses the back end.
   const Backend* backend = nullptr;
-  /// With neither of these two, the workspace is allocated for the call.
+  /// The caller's memory, or a Plan's. If neither is set, a workspace is allocated for the call.
   Workspace lent{};
   KeptWorkspace* kept = nullptr;
 };
 
-/// Records the thread's `path()`.
+/// Runs the request, and records what ran for this thread's `path()`.
 void execute(const Request& request, const Execution& how);
 
-/// For a request to load: makes its store, loads it, and gives its back end.
+/// Makes the store for a request with `Purpose::load`, fills it, and returns its back end.
 const Backend& make_store(Request request, const Options& options, std::unique_ptr<Store>& store);
 
-/// The route that `execute` takes if all the memory that is free can be had.
+/// The route that `execute` tries first. It keeps to that route unless an allocation fails.
 Route plan_within_memory(const Request& request, const Queue& queue);
 
 /// Calls `work` with the device ready, and with no scratch.
 void on_device(const Backend& backend, const Options& options, Stream stream,
                FunctionRef<void(const Queue&)> work);
 
-/// Calls `work` twice: as a rehearsal, and then with the scratch that it took.
+/// Calls `work` twice: first as a rehearsal that counts its scratch, then with that much memory.
 void with_scratch(const Queue& queue, FunctionRef<void(const Queue&)> work);
 
-/// A lasting block that holds `packed_like(array)`.
+/// Copies the array to a new block with `Lifetime::lasting`, in the layout of `packed_like(array)`.
 std::shared_ptr<Block> lasting_copy(const Array& array, const Queue& queue);
 
-/// What the thread's latest job ran, and spent on loading its image if it did so in one piece.
+/// What this thread's latest job ran, and how long it took to upload and prefilter its image. The
+/// time is 0 for a job that ran in parts.
 struct Report {
   std::string path;
   Progress::Clock::duration load_time{};

@@ -10,7 +10,8 @@ namespace {
 
 using Homography = double[3][3];
 
-/// Makes `matrix` be followed by the x and y rows of `map`, over the row `divisor`.
+/// Multiplies `matrix` on the left by the homography whose rows are the x and y rows of `map`, and
+/// `divisor`.
 void append(Homography& matrix, const AffineMap& map, const double* divisor) {
   const double* rows[] = {map.m[0], map.m[1], divisor};
   Homography product{};
@@ -23,7 +24,7 @@ void append(Homography& matrix, const AffineMap& map, const double* divisor) {
   std::memcpy(matrix, product, sizeof product);
 }
 
-/// The steps that a homography cannot take in.
+/// The steps after the leading projective ones, which cannot be merged into the homography.
 std::span<const MapStep> rest_of_chain(const Request& request, const Item& item) {
   const std::span<const MapStep> steps = request.steps_of(item);
   const auto is_projective = [](const MapStep& step) { return step.kind == MapStep::Kind::divide; };

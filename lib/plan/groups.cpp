@@ -9,7 +9,7 @@ namespace {
 
 using Numbers = std::span<const Index>;
 
-/// The items of a request, read from `store` if that is not null.
+/// The request for some of the items. It samples `store` instead of the image if that is not null.
 Request part_of(const Request& request, Numbers items, Store* store) {
   Request part = detail::part_of(request, items);
   if (store != nullptr) {
@@ -23,8 +23,8 @@ Request loading(const Request& request, Store* store) {
   return {.purpose = Purpose::load, .spec = request.spec, .source = request.source, .store = store};
 }
 
-/// For items that run one by one: a store to plan with, if it saves loading their one image for
-/// each.
+/// Decides whether items that run one by one should share the coefficients of their common image.
+/// If so, records the memory in `route` and returns a rehearsal store, which is only for planning.
 std::unique_ptr<Store> plan_store(const Request& request, const Queue& queue, double limit,
                                   Route& route) {
   if (!request.one_image || request.store != nullptr || request.purpose == Purpose::adjoint) {
@@ -44,7 +44,7 @@ std::unique_ptr<Store> plan_store(const Request& request, const Queue& queue, do
   return store;
 }
 
-/// Halves the items until a path takes them.
+/// Splits the items in half, recursively, until a path can run each group within `limit` bytes.
 // NOLINTNEXTLINE(misc-no-recursion)
 void add_groups(const Request& request, Numbers items, Store* store, const Queue& queue,
                 double limit, std::vector<Group>& groups) {
@@ -68,7 +68,8 @@ bool takes_batches(const Backend& backend) {
                              [](const Path* path) { return path->needs != Likeness::single; });
 }
 
-/// A thread an item, unless the items are few or large enough to share all threads.
+/// How many items run at once, each on one thread. It is 1 if an item needs much memory, if the
+/// whole batch is small, or if the items are few and each is large enough to use all threads.
 int lanes_for(const Route& route, const Request& request, const Queue& queue, double limit) {
   constexpr Index least_outputs_for_threads = 1 << 14;
   constexpr std::size_t most_bytes_a_thread = std::size_t{32} << 20U;

@@ -1,5 +1,6 @@
-// A batch that no path takes whole: its items differ in kind, are too many for the memory, or run
-// on the CPU, where each thread takes an item through all its stages while that is in cache.
+// Splits a batch into groups of items when no path can run it whole. That happens if the items
+// differ in kind, if they do not all fit in memory, or on the CPU, where each thread takes one item
+// through all its stages while that item is in cache.
 #pragma once
 
 #include "plan/batch.hpp"

@@ -15,14 +15,15 @@ namespace texwarp {
 namespace detail {
 namespace {
 
-// Fitted to the rows auto/ of bench/compare.
+// The cost model by which `auto` chooses a device, fitted to the `auto/` rows of bench/compare.
 constexpr double seconds_to_start_cuda = 0.15;
 constexpr double seconds_a_gpu_call = 6e-5;
 constexpr double bus_bytes_a_second = 36e9;
-/// The first megabytes take this much longer, until copies and transfers overlap.
+/// Each of the first `early_bytes` takes this much longer, because host copies and transfers do not
+/// yet overlap.
 constexpr double seconds_an_early_byte = 1.4e-10;
 constexpr double early_bytes = 2e6;
-/// With n threads a job is n to this power times as quick, but not quicker than they wake.
+/// n threads speed a job up by n to this power, but add the time to wake them.
 constexpr double thread_exponent = 0.75;
 constexpr double seconds_to_wake_threads = 1e-4;
 constexpr double cpu_seconds_a_coefficient = 2e-9;
@@ -46,13 +47,14 @@ bool repays_gpu(const Workload& workload, int threads, std::span<const Array> ar
   }
   const double shared = workload.cpu_seconds / std::pow(thread_count(threads), thread_exponent);
   const double saved = std::min(shared + seconds_to_wake_threads, workload.cpu_seconds) - seconds;
-  // A loop of jobs repays the start together, although none of them does alone.
+  // Adds up the time that a GPU would have saved so far, and starts CUDA once that exceeds the time
+  // to start it. So a loop of jobs reaches the GPU even if no single job justifies the start.
   static std::atomic<double> forgone{0};
   return saved > 0 &&
          (started || workload.ignores_start || (forgone += saved) > seconds_to_start_cuda);
 }
 
-/// A start that fails is slow, so `auto` does not try one for each job of a loop.
+/// A failed start of CUDA is slow, so `auto` waits this long before it tries again.
 constexpr std::chrono::seconds pause_after_a_failed_start{10};
 std::atomic<std::chrono::steady_clock::time_point> next_start;
 
@@ -77,10 +79,10 @@ Device requested_device(const Device& device) {
 }
 
 Workload workload_of(const Request& request) {
-  // An interpolant is taken to be sampled about ten times over.
+  // An Interpolant is assumed to be sampled at about ten times as many points as it has samples.
   constexpr double expected_passes = 10;
   if (request.purpose == Purpose::query) {
-    // The look-ups in a field that each kind of query takes.
+    // The number of field look-ups per point, for each `Query::Kind`.
     constexpr std::array look_ups{1.0, 20.0, 7.0};
     const Index points = request.output.elements() / request.output.channels;
     return {static_cast<double>(points * std::ssize(request.steps)) *
@@ -94,9 +96,9 @@ Workload workload_of(const Request& request) {
   const double sampled = lasting ? expected_passes * samples
                                  : static_cast<double>(samples_now ? request.output.pixels() : 0);
   const double rows = std::pow(spec.width, spec.domain.rank - 1);
-  // A scatter, or a few probes an output, beside a plain gather.
+  // The cost of an output relative to a plain gather: probes of a pyramid and scatters cost more.
   const double effort = !request.pyramid.empty() ? 16 : (request.reads_output() ? 4 : 1);
-  // A frame is read where it lies, and its channels share a vector.
+  // A 2-D image with no prefilter is read in place, and its channels share one SIMD vector.
   const bool frame = samples_now && !request.has_points() && spec.domain.rank == 2 &&
                      spec.poles[0].count == 0 && !spec.may_low_pass();
   double filtered = spec.method == Method::spline && !frame ? 1 : 0;
@@ -148,7 +150,7 @@ const Backend& choose_backend(const Options& options, const Workload& workload,
       backend = &cuda::backend(device.ordinal >= 0 ? device.ordinal : holder);
     }
   } catch (const Error&) {
-    // A GPU that is full, or is another process's alone, gives no context.
+    // Creating a context fails if the GPU is full, or is in exclusive use by another process.
     if (!cpu_may_step_in(options, arrays)) {
       throw;
     }
@@ -179,7 +181,8 @@ int threads_of(const Options& options, const Backend& backend) {
     reject("threads is ", options.threads, "; it must be 0 (all) or more");
   }
   if (backend.is_gpu() && options.threads == 0) {
-    // They only copy, and asking the system again would take as long as a launch.
+    // For a GPU the threads only copy data. Their number is cached, since asking the system takes
+    // as long as a kernel launch.
     static const int all = available_threads();
     return thread_count(all);
   }

@@ -5,13 +5,14 @@
 
 namespace texwarp::detail {
 
-/// What `auto` weighs.
+/// The facts about a job from which `auto` chooses a device.
 struct Workload {
-  /// Roughly, on one CPU thread.
+  /// A rough estimate of the job's time on one CPU thread.
   double cpu_seconds = 0;
-  /// Chooses a GPU whenever one is in use already, since later calls may bring device memory.
+  /// The job makes an Interpolant. It goes to a GPU whenever CUDA has already started, since later
+  /// calls may pass arrays in device memory.
   bool lasting = false;
-  /// The job is one of so many that starting CUDA does not count.
+  /// The job will be repeated so often that the time to start CUDA is ignored.
   bool ignores_start = false;
 };
 
@@ -23,10 +24,10 @@ std::vector<Array> arrays_of(const Request& request);
 const Backend& choose_backend(const Options& options, const Workload& workload,
                               std::span<const Array> arrays);
 
-/// Where a long run of such requests is best done, start-up aside.
+/// The best back end for many repeats of this request, ignoring the time to start CUDA.
 const Backend& backend_for_many(const Request& request, const Options& options);
 
-/// Whether `auto` was free not to take a GPU.
+/// Whether the job may fall back to the CPU: the device is `auto`, and nothing requires a GPU.
 bool cpu_may_step_in(const Options& options, std::span<const Array> arrays);
 
 /// Throws if `device` cannot reach the array.

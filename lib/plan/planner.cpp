@@ -12,7 +12,10 @@ namespace {
 
 using Form = Route::Form;
 
-/// Walks the table of a back end for one request.
+/// Picks a path from a back end's table, rehearsing each candidate to see whether it fits in
+/// memory. It tries the paths that the options prefer, then the first that is quicker than the
+/// later rows, then the last that can do the job. It takes an avoided path only if no other can do
+/// the job.
 class Chooser {
  public:
   Chooser(const Request& request, const Queue& queue, const Room& room)
@@ -77,7 +80,7 @@ void run_parts(const Route& route, const Request& request, const Queue& queue, s
   }
 }
 
-/// The request with its outputs one after another in host memory, from `first`.
+/// Returns the request with its outputs redirected to consecutive host arrays starting at `first`.
 Request writing_to(Request request, std::byte* first) {
   for_each_array(request, [&](Array& array, Access access) {
     if (access == Access::write) {
@@ -127,7 +130,8 @@ Route plan_route(const Request& request, const Queue& queue, double limit) {
   if (request.items.empty() && !request.can_be_cut()) {
     return choose_path(request, queue).value();
   }
-  // The rim of OpenCV's transparent border blends with its output, so it cannot start again.
+  // The edge of OpenCV's transparent border is blended with the old output, so the job could not be
+  // restarted once a part had written there.
   const bool reads_output = request.overwrites_image || request.spec.method == Method::rim;
   Scratch nowhere(Residence{});
   const Request& parted = reads_output ? writing_to(request, nowhere.take(0)) : request;
@@ -160,7 +164,7 @@ std::string describe(const Route& route, const Request& request) {
 
 void run_route(const Route& route, const Request& request, const Queue& queue, std::string* path) {
   const bool is_cut = route.form == Form::tiles || route.form == Form::bricks;
-  // First, since it allocates.
+  // This comes first because it allocates, and nothing may fail once the output is written.
   if (path != nullptr && !is_cut) {
     *path += describe(route, request);
   }

@@ -1,4 +1,5 @@
-// One call's work, checked. Its arrays are the caller's, and only their layouts matter to a plan.
+// A request is one call's work, after its arguments have been checked. Its arrays are the caller's,
+// and planning depends only on their layouts.
 #pragma once
 
 #include <algorithm>
@@ -21,19 +22,21 @@ enum class Purpose {
   derivative,          ///< To sample the spec's derivative.
   adjoint,             ///< The output is read, and the image is written.
   position_gradients,  ///< The image and the output are read, and `gradients` is written.
-  prefilter,           ///< The output is the stored part of the spec's lattice.
+  prefilter,           ///< The output receives the image's coefficients, with any halo.
   load,                ///< The image goes into the store, and there is no output.
   query,               ///< The output is the answer to `query`, and there is no image.
 };
 
-/// What an item does to its image before it samples it.
+/// The low-pass that an item needs. `stretched`: separable passes with a wider kernel.
+/// `transposed`: the same, with the axes permuted. `smoothed`: Gaussian passes before sampling.
+/// `local`: a filter that differs from output to output.
 enum class LowPass { none, stretched, smoothed, transposed, local };
 
 struct Item {
   Array image;
   Array output;
   AffineMap affine;
-  /// Among the request's steps.
+  /// The item's range within the request's `steps`.
   int first_step;
   int step_count;
   LowPass low_pass;
@@ -42,8 +45,8 @@ struct Item {
 /// What the items of a batch have in common, from the most to the least.
 enum class Likeness {
   single,  ///< There is no batch.
-  alike,   ///< Layouts, and the kind of low-pass.
-  plain,   ///< None needs a low-pass.
+  alike,   ///< The items have the same layouts and the same kind of low-pass.
+  plain,   ///< The layouts differ, but no item needs a low-pass.
   unlike,
 };
 
@@ -53,26 +56,27 @@ struct Request {
   /// To sample, there is either an image or a store.
   Source source{};
   Store* store = nullptr;
-  /// Without `steps`, which each back end places in its own memory.
+  /// Its pointer to the steps is unset, because each back end places `steps` in its own memory.
   Mapping mapping{};
   std::vector<MapStep> steps;
   Array output{};
   Derivatives derivatives{};
   Query query{};
-  /// Set for an axis-aligned grid. Where items have transforms of their own, these two are those of
-  /// the first, and only tell the kind of low-pass.
+  /// `separable` is set for an axis-aligned grid, and `smoothing` for `LowPass::smoothed`. If the
+  /// items have their own transforms, both describe the first item, and only tell the kind of
+  /// low-pass.
   std::optional<Separable> separable;
   std::optional<Smoothing> smoothing;
-  /// Its levels from 1 on, for a low-pass that is `local`.
+  /// For `LowPass::local`: the pyramid's levels after the image itself.
   std::vector<PyramidLevel> pyramid;
-  /// They are not staged, so they must be on the request's device.
+  /// These are not copied between host and device, so they must be on the request's device.
   PositionGradients gradients{};
-  /// An adjoint is added to what an earlier part of its batch has left there.
+  /// For an adjoint: adds to the image, which holds the result of an earlier part of the batch.
   bool adds_to_image = false;
   /// An output shares memory with an image.
   bool overwrites_image = false;
 
-  /// Empty unless there are several. The members above describe the first.
+  /// Empty unless there are several items. The members above describe the first item.
   std::vector<Item> items;
   Likeness likeness = Likeness::single;
   bool one_image = true;
@@ -89,6 +93,7 @@ struct Request {
     return !steps.empty() && (steps[0].kind == displacement || steps[0].kind == bspline ||
                               steps[0].kind == coordinates);
   }
+  /// Whether the chain has a kind of step that only PyTorch's operators make.
   [[nodiscard]] bool has_learnt_steps() const {
     return std::ranges::any_of(steps, [](const MapStep& step) {
       return step.kind == MapStep::Kind::summed || step.kind == MapStep::Kind::held_affine;
@@ -97,12 +102,12 @@ struct Request {
   [[nodiscard]] bool reads_output() const {
     return purpose == Purpose::adjoint || purpose == Purpose::position_gradients;
   }
-  /// Into tiles of its output.
+  /// Whether the request can be cut into tiles of its output.
   [[nodiscard]] bool can_be_cut() const {
     return purpose == Purpose::sample && !has_learnt_steps();
   }
   [[nodiscard]] bool must_be_separable() const { return separable && separable->required; }
-  /// Any sampler that sums taps in software gives the result.
+  /// Whether any sampler that sums taps in software can compute the result.
   [[nodiscard]] bool is_plain_sum() const {
     return spec.method == Method::spline && spec.precision != Precision::hardware &&
            derivatives.order == 0 && !must_be_separable();
@@ -122,7 +127,7 @@ struct Request {
 enum class Access { read, write };
 
 /// Calls `visit(array, access)` for each array that has elements: images, then fields and points,
-/// then outputs. It may change them.
+/// then outputs. If the request is not const, `visit` may change the arrays.
 template <class AnyRequest, class Visit>
 void for_each_array(AnyRequest& request, const Visit& visit) {
   const auto offer = [&](auto& array, Access access) {
@@ -163,8 +168,8 @@ void for_each_array(AnyRequest& request, const Visit& visit) {
   }
 }
 
-/// The task of a request, but for what lives in a back end's memory: steps, items, fills and
-/// ranges.
+/// The request as a `Task`, without the parts that the back end must place in its own memory:
+/// steps, items, fills and ranges.
 inline Task make_task(const Request& request) {
   const Spec& spec = request.spec;
   return {spec.domain,

@@ -1,6 +1,6 @@
-// All the memory that a job needs on its device is one block, and paths carve it up. To learn how
-// large that must be, the planner rehearses a path: the same code runs with no block, and then only
-// counts.
+// All the memory that a job needs on its device is one block, from which paths take their arrays.
+// To learn how large the block must be, the planner rehearses a path: it runs the same code with no
+// block, so that allocations are only counted and no work is done.
 #pragma once
 
 #include <algorithm>
@@ -18,19 +18,21 @@ namespace texwarp::detail {
 struct Queue;
 
 constexpr std::size_t block_alignment = 256;
-/// The parts of a block that may be in use on a GPU at once, each with a stream of its own.
+/// The most parts (lanes) of a block that a GPU uses at once, each on a stream of its own.
 constexpr int most_gpu_lanes = 3;
 
-/// Whether a block serves one call on one stream, or many on any.
+/// Whether a block serves one call on one stream, or many calls on any streams.
 enum class Lifetime { call, lasting };
 
 class Block {
  public:
   virtual ~Block() = default;
 
-  /// Runs `work`, and orders what it queues with the other uses of a lasting block.
+  /// Runs `work`. For a lasting block, orders the GPU work that it queues with the block's other
+  /// uses.
   virtual void use(const Queue& /*queue*/, Access /*access*/, FunctionRef<void()> work) { work(); }
-  /// Waits until it is written, for kernels that the library knows nothing of.
+  /// Waits for pending writes, so that the block can be read by GPU work that it does not track,
+  /// such as a user's kernel.
   virtual void lend() {}
 
   void* data = nullptr;
@@ -38,7 +40,7 @@ class Block {
   Residence residence{};
 };
 
-/// A stack of arrays in a block.
+/// A stack allocator over a block.
 class Scratch {
  public:
   /// For a rehearsal. Its addresses are aligned as real ones are, and overlap no real array.
@@ -49,7 +51,7 @@ class Scratch {
         capacity_(block.bytes),
         residence_(block.residence) {}
 
-  /// Gives back, at its end, what has been taken since its start.
+  /// On destruction, frees all that was taken from the scratch since its construction.
   class Scope {
    public:
     explicit Scope(Scratch& scratch) : scratch_(scratch), top_(scratch.top_) {}
@@ -62,7 +64,8 @@ class Scratch {
     std::size_t top_;
   };
 
-  /// One of several parts of `bytes` each, which follow what has been taken.
+  /// Divides the free space into lanes of `bytes` each, and returns an allocator over lane
+  /// `number`.
   [[nodiscard]] Scratch lane(int number, std::size_t bytes) const {
     Scratch part = *this;
     part.begin_ += aligned(std::exchange(part.top_, 0), block_alignment) +
@@ -72,7 +75,7 @@ class Scratch {
     return part;
   }
 
-  /// Directly after what was taken last.
+  /// Takes `bytes` directly after the previous allocation, with no alignment.
   void* extend(std::size_t bytes) {
     if (bytes > capacity_ - std::min(top_, capacity_)) {
       fail(ErrorCode::out_of_memory, "the job needs more than its ", capacity_,
@@ -85,17 +88,18 @@ class Scratch {
   }
   template <class T = std::byte>
   T* take(std::size_t count) {
-    // Only large arrays gain from more alignment than a vector's, and a small budget would lose.
+    // Small arrays are aligned only for vector loads. More would gain nothing, and would waste a
+    // small budget.
     top_ = aligned(top_, count * sizeof(T) < 16 * block_alignment ? 16 : block_alignment);
     return static_cast<T*>(extend(count * sizeof(T)));
   }
-  /// `shape` has no gaps.
+  /// Allocates an array with the layout of `shape`, which must be dense.
   Array take(Array shape) {
     shape.data = take(bytes_of(shape));
     shape.residence = residence_;
     return shape;
   }
-  /// A texture cannot lie in the block, but counts against a budget.
+  /// Records a texture's size. It is allocated outside the block, but counts against the budget.
   void count_texture(std::size_t bytes) { texture_bytes_ = std::max(texture_bytes_, bytes); }
 
   [[nodiscard]] bool is_rehearsal() const { return block_ == nullptr; }

@@ -3,7 +3,7 @@
 namespace texwarp::detail {
 namespace {
 
-/// Its elements are one run, from its first address up.
+/// Whether the elements are contiguous, at ascending addresses from `data`.
 bool is_dense(const Array& array) {
   const Runs runs = runs_of(array);
   return runs.stride[0] == 1 && runs.size[0] == array.elements();
@@ -41,7 +41,8 @@ Array Staging::input(const Array& array) {
       found != seen_.end() && same_layout(found->second.host, array)) {
     return found->second.packed;
   }
-  // An axis with a stride of 0 repeats its elements, and goes on doing so on the device.
+  // An axis with a stride of 0 is broadcast. It is copied once, and keeps that stride on the
+  // device.
   Array distinct = array;
   for (int a = 0; a < max_rank; ++a) {
     distinct.size[a] = array.stride[a] == 0 ? 1 : array.size[a];
@@ -90,7 +91,7 @@ void Staging::around(FunctionRef<void(const Queue&)> work) const {
     work(queue_);
     return;
   }
-  // The bus takes nearly all the time of a job that needs it.
+  // Transfers take nearly all the time of a staged job, so they get 90% of the progress range.
   const auto for_each = [&](const std::vector<Transfer>& transfers, double begin, double end,
                             const auto& copy) {
     for (Index i = 0; i < std::ssize(transfers); ++i) {
@@ -108,7 +109,8 @@ void Staging::around(FunctionRef<void(const Queue&)> work) const {
   work(queue_.with(queue_.threads.during(0.45, 0.55)));
   queue_.threads.report(0.55);
   for_each(outputs_, 0.55, 1, [&](const Transfer& transfer, const Queue& queue) {
-    // From here on, a cancellation would leave neither the image nor the result.
+    // If the output overwrites the image, this copy cannot be cancelled: that would leave neither
+    // the image nor the result.
     queue.backend.deliver(transfer.packed, transfer.host,
                           overwrites_image_ ? queue.with(queue.threads.count) : queue);
   });

@@ -1,4 +1,4 @@
-// Brings a call's host arrays to its device, and its results back.
+// Copies a call's host arrays to its device, and its results back.
 #pragma once
 
 #include <map>
@@ -7,10 +7,11 @@
 
 namespace texwarp::detail {
 
-/// Whether a job needs the values that its output held.
+/// Whether the job needs the values that its output held before the call.
 enum class Earlier { are_lost, count };
 
-/// Arrays that the back end reads where they lie pass through. The copies are in the scratch.
+/// Replaces arrays with copies in the scratch. Those that the back end can use directly are
+/// returned unchanged.
 class Staging {
  public:
   explicit Staging(const Queue& queue) : queue_(queue) {}
@@ -18,7 +19,8 @@ class Staging {
   Array input(const Array& array);
   /// With `Outside::keep`, elements that the job does not write must keep their values.
   Array output(const Array& array, Earlier values);
-  /// All its arrays. The result lives as long as this object and `request` do.
+  /// Stages all arrays of the request. The result is valid while both this object and `request`
+  /// live.
   const Request& stage(const Request& request);
 
   /// Copies the inputs, runs `work`, and waits for the outputs if any are staged.
@@ -36,7 +38,7 @@ class Staging {
   std::vector<Transfer> outputs_;
   bool outputs_are_read_ = false;
   bool overwrites_image_ = false;
-  /// By address, so that many crops of one image upload it once.
+  /// The inputs staged so far, by address, so that an image that many items read is uploaded once.
   std::map<const void*, Transfer> seen_;
   std::unique_ptr<Request> staged_;
 };

@@ -9,7 +9,7 @@
 namespace texwarp::cli::ants {
 namespace {
 
-// Scripts for shared machines hold ANTs to their share with this variable.
+// Scripts on shared machines limit ANTs' threads with this variable. A result of 0 means no limit.
 int threads_allowed() {
   const char* value = std::getenv("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS");
   constexpr long most = 1 << 16;

@@ -10,7 +10,7 @@
 
 namespace texwarp::cli::ants {
 
-/// For the help alone.
+/// Describes the subcommand for --help only. `run` parses and runs it.
 Subcommand subcommand();
 
 /// The words after `texwarp ants`, or after a program name of antsApplyTransforms. Empty for any

@@ -20,7 +20,7 @@ int parse_rank(const std::string& value) {
 }
 
 InputKind parse_input_kind(const std::string& value) {
-  // In the order of ANTs' numbers.
+  // The index of each entry is the number that ANTs gives it.
   constexpr std::array<std::pair<std::string_view, std::optional<InputKind>>, 7> kinds{{
       {"scalar", InputKind::scalar},
       {"vector", InputKind::index_vector},
@@ -61,7 +61,7 @@ std::optional<ElementType> parse_output_type(const std::string& value) {
   }
 }
 
-/// Of `[FILE]` or `[FILE,0|1]`: whether the second parameter is 1.
+/// Checks that the term is `[FILE]` or `[FILE,0|1]`, and returns whether its second parameter is 1.
 bool parse_file_and_bit(const Term& term, const std::string& value) {
   if (term.parameters.empty() || term.parameters.size() > 2 || term.parameters[0].empty()) {
     throw UsageError(text("the brackets of '", value, "' must hold FILE, or FILE and 0 or 1"));

@@ -29,7 +29,7 @@ struct Arguments {
   OutputKind output_kind = OutputKind::image;
   std::filesystem::path output;
   std::optional<ElementType> output_type;
-  /// What ANTs would compute in.
+  /// The type that ANTs would compute in, as set by --float. It is also the default output type.
   ElementType real_type = ElementType::float64;
   Interpolator interpolator;
   /// In the order in which they act on a point of the reference.

@@ -1,4 +1,4 @@
-// The input as ANTs holds it in memory.
+// Converts the input file's frames to the form in which ANTs would hold them in memory.
 #pragma once
 
 #include "ants/arguments.hpp"
@@ -6,11 +6,12 @@
 
 namespace texwarp::cli::ants {
 
-/// Under -d 2 the third axis of a series is its time.
+/// With -d 2 and -e 3, the file's third axis is time, so each slice is a frame.
 bool slices_are_frames(const Arguments& arguments);
 
-/// The frames that -e and --time-index ask for, in the rank of -d, as real values with no metadata.
-/// Components of -e 1 run along the axes of `reference`. Throws if the flags do not suit the file.
+/// A reader of the frames that -e and --time-index select, with the rank of -d, as real values with
+/// no metadata. With -e 1, vector components are converted to the axes of `reference`. Throws if
+/// the flags do not suit the file.
 std::unique_ptr<ImageReader> frames_of(std::unique_ptr<ImageReader> file,
                                        const Arguments& arguments, const Geometry& reference);
 

@@ -1,4 +1,4 @@
-// The grammar of ANTs' command lines, which no general parser takes.
+// Parses ANTs' command lines, whose grammar no general parser accepts.
 #pragma once
 
 #include <string>
@@ -15,10 +15,11 @@ struct Term {
   std::vector<std::string> parameters;
 };
 
-/// A value that does not end in a closing bracket is all name, so file names may hold brackets.
+/// If the value does not end in a closing bracket, all of it is the name. So file names may contain
+/// brackets.
 Term parse_term(const std::string& value);
 
-/// What `Flag::value` is for a flag that takes 0 or 1, and that alone means 1.
+/// The `Flag::value` of a flag that takes 0 or 1, and means 1 if no value follows it.
 constexpr const char* optional_bit = "[0|1]";
 bool parse_bit(std::string_view value);
 

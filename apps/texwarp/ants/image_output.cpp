@@ -1,4 +1,4 @@
-// -o IMAGE: the job of `texwarp resample`, with ANTs' habits.
+// -o IMAGE: runs the same job as `texwarp resample`, with ANTs' conventions.
 #include <cmath>
 
 #include "ants/frames.hpp"
@@ -18,7 +18,7 @@
 namespace texwarp::cli::ants {
 namespace {
 
-/// The default value as it is stored.
+/// --default-value as the output's type stores it. Throws if it does not fit.
 double stored_default(const Arguments& a) {
   const ElementType type = a.stored_type();
   const double value = is_integer(type) ? std::trunc(a.default_value) : a.default_value;
@@ -45,8 +45,9 @@ Job make_job(const Arguments& a, std::unique_ptr<ImageReader> frames, const Spac
   options.rounding = Rounding::truncate;
   options.progress = progress.listener();
   const double fill = stored_default(a);
-  // A sinc reads zeros past the edge whatever the default value, and vectors are turned before they
-  // are cut.
+  // The default value cannot be the fill in two cases. A sinc must read zeros past the edge
+  // whatever the default value is, and vectors are reoriented before they are truncated to the
+  // output's type.
   if (a.default_value != 0 && (options.boundary[0] == Boundary::constant || a.holds_vectors())) {
     request.beyond = a.holds_vectors() ? a.default_value : fill;
   } else {
@@ -55,7 +56,7 @@ Job make_job(const Arguments& a, std::unique_ptr<ImageReader> frames, const Spac
   return {std::move(source), request};
 }
 
-/// Frames that were the slices of the file become slices again.
+/// The header for stacking the output's frames as slices, when they were slices in the input.
 ImageHeader as_slices(ImageHeader output, const Geometry& file) {
   Geometry& grid = output.space.geometry;
   grid.size = {grid.size[0], grid.size[1], file.size[2]};
@@ -66,8 +67,8 @@ ImageHeader as_slices(ImageHeader output, const Geometry& file) {
   return output;
 }
 
-/// ANTs' scripts write over their input or their reference, but no image is meant to replace a
-/// warp.
+/// The files that the output must not overwrite. It may replace the input or the reference, as
+/// ANTs' scripts often do, but not a transform.
 Paths files_to_keep(const Arguments& a) {
   Paths images{a.input, a.reference};
   for (const TransformFile& file : a.transforms) {

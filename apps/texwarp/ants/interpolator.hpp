@@ -1,4 +1,4 @@
-// ANTs' interpolators as a kernel and a boundary.
+// Translates ANTs' interpolators into a kernel and a boundary.
 #pragma once
 
 #include <texwarp/geometry.hpp>
@@ -11,7 +11,7 @@ namespace texwarp::cli::ants {
 
 class Interpolator {
  public:
-  /// Linear.
+  /// The default is Linear.
   Interpolator() = default;
   explicit Interpolator(const Term& term);
 
@@ -23,7 +23,8 @@ class Interpolator {
  private:
   void take_gaussian(const Term& term);
 
-  /// Of the Gaussian kinds only the family and alpha count, since sigma depends on the image.
+  /// For Gaussian and MultiLabel, this kernel's sigma is a placeholder. `configure` sets the real
+  /// one, which depends on the image's spacing.
   Kernel kernel_ = Kernel::linear();
   Boundary boundary_ = Boundary::clamp;
   /// In millimetres: one for all axes, one for each, or none for the spacing of the image.

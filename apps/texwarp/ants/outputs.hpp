@@ -13,7 +13,7 @@ struct Report {
   /// A part of `compute_ms`.
   double prefilter_ms = 0;
   double write_ms = 0;
-  /// What the library ran, if anything.
+  /// The library's `path()`, or empty if it ran nothing.
   std::string path;
   std::string written;
 };

@@ -1,4 +1,4 @@
-// Images as ANTs sees them, which is through ITK's readers.
+// Reads images as ANTs does, which means by the rules of ITK's readers.
 #pragma once
 
 #include <filesystem>
@@ -10,10 +10,11 @@
 
 namespace texwarp::cli::ants {
 
-/// Places a NIfTI by ITK's rule and, as ITK does, reads its NaN and infinite values as 0.
+/// Opens an image. As in ITK, a NIfTI's NaN and infinite values are read as 0, and by default ITK's
+/// rule chooses between its qform and sform.
 std::unique_ptr<ImageReader> open(const std::filesystem::path& path, const Arguments& arguments);
 
-/// The grid with `rank` axes. The first slice of a volume stands for it in 2-D.
+/// The grid with `rank` axes. For rank 2, that is the first slice of a volume.
 Geometry in_rank(const std::filesystem::path& path, const Geometry& grid, int rank);
 
 Space reference_space(const Arguments& arguments);

@@ -30,8 +30,8 @@ Matrix3 nearest_rotation(Matrix3 matrix, int rank) {
   return svd.matrixU() * signs.asDiagonal() * svd.matrixV().transpose();
 }
 
-/// ITK's estimate, I - du/dp, by fourth-order differences about the nearest voxel. It is the
-/// identity in the outermost layer of voxels and beyond.
+/// ITK's estimate of a field's inverse Jacobian, I - du/dp, by fourth-order differences about the
+/// nearest voxel. It is the identity in the outermost layer of voxels and beyond.
 template <class T>
 Matrix3 inverse_jacobian(const ImageView& field, const Vector& point) {
   const Geometry& grid = field.geometry;

@@ -1,4 +1,4 @@
-// Turns vectors along with the image that holds them, as ANTs 2.6.5 does.
+// Reorients the vectors of an image that is being transformed, as ANTs 2.6.5 does.
 #pragma once
 
 #include <texwarp/transform.hpp>
@@ -8,14 +8,15 @@
 
 namespace texwarp::cli::ants {
 
-/// Takes components along the axes of their own grid to components along those of `target`. They
-/// are dense float64, with one interleaved component for each axis.
+/// Converts vector components, in place, from the axes of their own grid to the axes of `target`.
+/// The vectors must be dense float64, with one interleaved component for each axis.
 void rebase(const ImageView& vectors, const Geometry& target);
 
 /// Throws unless every step is affine or a displacement field.
 void expect_jacobians(const TransformStack& stack);
 
-/// The `LocalMaps` of ANTs: the rotation that is nearest to its estimate of the inverse Jacobian.
+/// ANTs' rule as a `LocalMaps`: for each point, the rotation nearest to ANTs' estimate of the
+/// inverse Jacobian there.
 std::vector<Square> rotations(const Transform& transform, const Geometry& grid,
                               const std::vector<Vector>& points);
 /// The same for components along the axes of `grid`.

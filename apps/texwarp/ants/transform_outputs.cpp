@@ -15,7 +15,7 @@
 namespace texwarp::cli::ants {
 namespace {
 
-/// For the outputs that sample nothing.
+/// A placeholder grid, for the outputs that need no reference image.
 Geometry one_point(int rank) { return {Size::of_rank(rank, {1, 1, 1})}; }
 
 }  // namespace

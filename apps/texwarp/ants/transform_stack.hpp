@@ -9,24 +9,25 @@
 
 namespace texwarp::cli::ants {
 
-/// All that `-t` names, read and, where asked, inverted.
+/// All the transforms that `-t` names, read from their files and inverted where asked.
 class TransformStack {
  public:
   struct Entry {
     TransformFile file;
-    /// A kind that the library lacks is a `CoordinateMap`, of all the list up to it.
+    /// A kind of transform that the library lacks becomes a `CoordinateMap`, which also includes
+    /// all the transforms before it.
     Transform transform;
   };
 
   /// The transform will be applied to the points of `grid`.
   TransformStack(const Arguments& arguments, const Geometry& grid);
 
-  /// In the order in which they act; `identity` has none.
+  /// The entries in the order in which they act. `identity` has no entry.
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   [[nodiscard]] const Transform& transform() const { return chain_.transform(); }
 
  private:
-  /// It owns what the entries borrow.
+  /// Owns the fields that the entries' transforms point to.
   TransformChain chain_;
   std::vector<Entry> entries_;
 };

@@ -22,7 +22,7 @@ struct Pixel {
   int y = 0;
 };
 
-/// An RGB picture with a dark ground; y runs down. What falls off it is ignored.
+/// An RGB picture with a dark background; y runs down. Drawing outside it is ignored.
 class Canvas {
  public:
   Canvas(int width, int height);
@@ -33,7 +33,7 @@ class Canvas {
   static constexpr int letter_width = 9;
   static constexpr int line_height = 20;
 
-  /// A PNG that only awaits its `commit`.
+  /// Writes the picture as a PNG, which appears at `path` once the caller calls `commit`.
   [[nodiscard]] std::unique_ptr<ImageWriter> stage(const std::filesystem::path& path,
                                                    const Paths& inputs = {}) const;
 

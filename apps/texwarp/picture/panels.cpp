@@ -116,7 +116,8 @@ Layer::Layer(const ImageHeader& header, const Buffer& frames, bool labels,
       ImageView(frames.as<void>(), header.type, grid.size, header.channels).with_geometry(grid);
   image.channels = channels;
   for (const Panel& panel : panels) {
-    // Enlarged voxels stay square, so that the picture shows the image and not one more kernel.
+    // Voxels enlarged 3 times or more are drawn as blocks, so that the preview shows the image's
+    // own samples and not the effect of another interpolation.
     const Vector origin = grid.index_at(panel.grid.origin);
     const auto voxels_along = [&](int side) {
       return length(grid.index_at(panel.grid.origin + step_along(panel.grid, side)) - origin);

@@ -88,7 +88,7 @@ void mark_edges(Canvas& canvas, const Panel& panel, Pixel corner) {
       {{inset, bottom / 2}, {right - inset, bottom / 2}, {right / 2, inset}, {right / 2, bottom}}};
   for (std::size_t i = 0; i < places.size(); ++i) {
     const Pixel place{corner.x + places[i].x, corner.y + places[i].y};
-    // A shade keeps the letter legible over bone.
+    // A dark patch behind the letter keeps it legible over bright areas such as bone.
     for (int y = 0; y < Canvas::line_height - 3; ++y) {
       for (int x = -2; x < Canvas::letter_width + 2; ++x) {
         canvas.blend({place.x + x, place.y + y}, {}, 0.65F);
@@ -117,7 +117,8 @@ Canvas draw_preview(const ImageHeader& header, const Buffer& frames,
                     std::unique_ptr<ImageReader> reference, int threads) {
   const std::vector<Panel> panels = choose_panels(header);
   const auto layer_of = [&](const ImageHeader& image, const Buffer& values) {
-    // A mask that its header does not mark would hide the other image in a checkerboard.
+    // Detect masks that the header does not mark as labels, so that they are drawn as outlines. In
+    // a checkerboard they would hide the other image.
     const bool is_mask = reference && image.channels == 1 && looks_like_labels(image, values);
     return Layer(image, values, image.content == Content::labels || is_mask, panels, threads);
   };

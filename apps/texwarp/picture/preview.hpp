@@ -6,8 +6,8 @@
 
 namespace texwarp::cli {
 
-/// The three central slices of the first frame; of a 2-D image, the image. With a `reference`, a
-/// second row shows the two together.
+/// Draws the three central slices of the first frame, or all of a 2-D image. With a `reference`, a
+/// second row overlays the two images.
 Canvas draw_preview(const ImageHeader& header, const Buffer& frames,
                     std::unique_ptr<ImageReader> reference, int threads);
 

@@ -11,10 +11,11 @@ namespace texwarp::cli {
 
 class Destinations {
  public:
-  /// `output` is an image, or a folder if it is one or ends in a slash. There each input keeps its
-  /// name, and DICOM becomes .nii.gz. With a `format`, it is the folder of one input's series, or
-  /// has a folder for each of several. Throws a `UsageError` if that would overwrite an input, the
-  /// reference (unless that is empty), a transform or another result.
+  /// `output` names a folder if it is one or ends in a slash, and otherwise an image. In a folder
+  /// each result keeps its input's name, and DICOM becomes .nii.gz. With a `format`, `output` is
+  /// the series' folder for a single input, and holds one such folder per input for several. Throws
+  /// a `UsageError` if a result in a folder would overwrite an input, the reference (which may be
+  /// empty), a transform or another result.
   Destinations(const Paths& inputs, const fs::path& output, const Format* format,
                const fs::path& reference, const Paths& transforms);
 

@@ -9,7 +9,7 @@
 
 namespace texwarp::cli {
 
-/// As typed, so coordinates are RAS under --ras.
+/// The values as the user typed them, so coordinates are RAS under --ras.
 struct ResliceArguments {
   ProbeArguments probe;
   std::filesystem::path output;
@@ -32,11 +32,11 @@ struct ResliceArguments {
   std::optional<Vector> up;
   PointOptions point_options;
 
-  /// Each has one entry for both axes, one for each, or none.
+  /// Each of these has one value for both axes, one value per axis, or none if its flag is absent.
   std::vector<double> spacing;
   std::vector<double> field_of_view;
   std::vector<double> size;
-  /// 0 is as many as cover the image.
+  /// 0 stands for `--slices all`: as many as cover the image.
   std::optional<Index> slices;
   std::optional<double> step;
 

@@ -8,10 +8,11 @@
 namespace texwarp::cli {
 namespace {
 
-// A chord of h strays h^2 / (8 r) from an arc of radius r: 3e-5 voxel where r is 10 voxels.
+// A chord of length h deviates h^2 / (8 r) from an arc of radius r: 3e-5 voxel if r is 10 voxels.
 constexpr double stations_per_voxel = 20;
 constexpr double most_stations = 1e6;
-// A spline forgets its ends by a factor of 3.7 a point, so by 1e-7 over this many.
+// A closed line is fitted with this many points repeated at each end. The effect of a spline's end
+// condition falls by a factor of 3.7 per point, so to 1e-7 over these.
 constexpr std::size_t closing_overlap = 12;
 
 /// The length of the polygon up to each point.
@@ -23,7 +24,8 @@ std::vector<double> chord_lengths(const std::vector<Vector>& points) {
   return knots;
 }
 
-/// Each point moves onto a straight line fitted around it. A plain mean would pull the ends in.
+/// Smooths by Gaussian-weighted local linear regression. A plain weighted mean would pull the ends
+/// in.
 std::vector<Vector> smoothed(const std::vector<Vector>& points, double sigma) {
   const std::vector<double> knots = chord_lengths(points);
   std::vector<Vector> result = points;
@@ -70,7 +72,7 @@ std::vector<Vector> bends(const std::vector<Vector>& points, const std::vector<d
   return bend;
 }
 
-/// Points and tangents of the spline, less `overlap` pieces at each end.
+/// Samples the spline's points and tangents, leaving out `overlap` pieces at each end.
 std::vector<Station> trace(const std::vector<Vector>& points, std::size_t overlap,
                            double resolution) {
   const std::vector<double> knots = chord_lengths(points);
@@ -96,7 +98,8 @@ Vector reflected(const Vector& a, const Vector& normal) {
   return a - (2 * dot(a, normal) / dot(normal, normal)) * normal;
 }
 
-/// Two reflections take one tangent to the next by the least rotation, and `up` goes with it.
+/// Sets each station's distance and `up`. Two reflections make the smallest rotation from one
+/// tangent to the next, and applying them to `up` gives a rotation-minimising frame.
 void carry_frame(std::vector<Station>& stations) {
   const Vector& first = stations[0].tangent;
   stations[0].up = unit(across(std::abs(first[2]) < 0.5 ? superior : left, first));
@@ -143,7 +146,8 @@ void turn_frame(std::vector<Station>& stations, const LineOptions& options) {
 }  // namespace
 
 CentreLine::CentreLine(std::vector<Vector> points, const LineOptions& options) {
-  // A double click leaves two points whose tiny offset would set the direction of the line.
+  // Drop near-duplicate points, as from a double click: their tiny offset would set the direction
+  // of the line.
   const auto coincide = [&](const Vector& a, const Vector& b) {
     return cli::length(a - b) < options.resolution / stations_per_voxel;
   };

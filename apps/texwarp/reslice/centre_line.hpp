@@ -7,7 +7,7 @@
 
 namespace texwarp::cli {
 
-/// A point of the line, and two unit vectors at right angles.
+/// A point at an arc length `distance` along the line, with two perpendicular unit vectors.
 struct Station {
   double distance = 0;
   Vector point{};
@@ -16,19 +16,21 @@ struct Station {
 };
 
 struct LineOptions {
-  /// The image's finest detail, in millimetres. The line is followed to a small share of it.
+  /// The image's finest spacing, in millimetres. The line is traced in steps much smaller than
+  /// this.
   double resolution = 1;
   /// The sigma, in millimetres along the line, of a Gaussian that evens out the points.
   double smoothing = 0;
   bool closed = false;
-  /// By default the patient axis that the line runs along least.
+  /// The preferred direction of `Station::up`. By default it is the patient axis that is most
+  /// nearly perpendicular to the line.
   std::optional<Vector> up;
-  /// Then turns `up` about the tangent, right-handed.
+  /// A further right-handed rotation of `up` about the tangent.
   double radians = 0;
 };
 
-/// The cubic spline through the points. Of all rotation-minimising frames along it, which differ
-/// by a constant angle, it has the one whose `up` is on average nearest to that of the options.
+/// The cubic spline through the points, with a rotation-minimising frame. All such frames differ by
+/// a constant angle, and this is the one whose `up` is on average nearest to `LineOptions::up`.
 class CentreLine {
  public:
   /// Throws if there are not two distinct points, or if the line doubles back.

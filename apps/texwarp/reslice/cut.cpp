@@ -27,7 +27,7 @@ Vector spacing_of(const ResliceArguments& a, const ImageHeader& image) {
   return {x, y, a.step.value_or(a.slab.value_or(std::min(x, y)))};
 }
 
-/// Centred on the origin. `reach` is how far each axis goes to either side if no flag sets it.
+/// A grid centred on the origin. `reach` is its half-extent on each axis that no flag sets.
 Geometry centred_grid(const ResliceArguments& a, const Vector& spacing, const Vector& reach,
                       std::optional<int> line_axis = {}) {
   Geometry grid{.spacing = spacing};
@@ -105,7 +105,7 @@ Cut choose_curve(const ResliceArguments& a, const ImageHeader& image) {
   Vector reach = default_half_width * spacing;
   reach[cut.line_axis] = cut.line->length() / 2;
   if (!a.cross_sections) {
-    // "All" of the slices along a line make its cross section square.
+    // With `--slices all`, the stack is as deep as the picture is high.
     reach[2] = -centred_grid(a, spacing, reach, 0).origin[1];
   }
   cut.grid = centred_grid(a, spacing, reach, cut.line_axis);

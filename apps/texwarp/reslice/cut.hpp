@@ -10,15 +10,15 @@ namespace texwarp::cli {
 
 /// A stack of flat or curved slices. In each, x runs to the right and y down.
 struct Cut {
-  /// For planes it lies in the patient. Along a line, one axis is the distance from its start and
-  /// the other two are offsets from it.
+  /// For planes, the grid is in patient coordinates. For a line, one axis is the distance along the
+  /// line, and the other two are offsets from it.
   Geometry grid;
   std::optional<CentreLine> line;
   /// The axis of the grid that follows the line: 0, or 2 for cross sections.
   int line_axis = 0;
 
-  /// From the grid's points, moved by `depth` along its z, to the patient's. The transform
-  /// borrows `storage`.
+  /// The transform from the grid's points, moved by `depth` along its z, to patient coordinates. It
+  /// points into `storage`, which must outlive it.
   [[nodiscard]] Transform to_patient(double depth, std::vector<Vector>& storage) const;
 };
 

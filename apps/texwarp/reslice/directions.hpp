@@ -6,7 +6,8 @@
 
 namespace texwarp::cli {
 
-/// Directions are parallel if the sine between them is below what six typed digits resolve.
+/// Directions count as parallel if the sine of their angle is below this, which is the precision of
+/// six typed digits.
 constexpr double parallel_sine = 1e-6;
 
 /// In LPS.

@@ -18,7 +18,7 @@ struct GreyWindow {
 
 GreyWindow window_preset(std::string_view name);
 
-/// From the least finite value to the greatest.
+/// The window that spans from the least finite value to the greatest.
 GreyWindow window_around(std::span<const double> values);
 
 }  // namespace texwarp::cli

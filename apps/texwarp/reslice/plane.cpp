@@ -20,7 +20,7 @@ Vector corner(const Geometry& box, unsigned number) {
   return box.point_at(index);
 }
 
-/// Of the directions in which a radiologist looks at axial, coronal and sagittal slices.
+/// Returns the standard direction of view (axial, coronal or sagittal) most parallel to `normal`.
 Vector nearest_view(const Vector& normal) {
   return std::ranges::max({superior, -anterior, -left}, {},
                           [&](const Vector& view) { return std::abs(dot(view, normal)); });
@@ -41,7 +41,8 @@ std::vector<Vector> three_points(const ResliceArguments& a) {
   return points;
 }
 
-/// Its sign does not depend on the order of the points.
+/// The unit normal of the plane through three points. It points along the nearest standard view,
+/// whatever the order of the points.
 Vector normal_through(const std::vector<Vector>& points) {
   const Vector normal = cross(unit(points[1] - points[0]), unit(points[2] - points[0]));
   if (!(length(normal) > parallel_sine)) {
@@ -86,7 +87,7 @@ std::optional<Vector> reach_within(const Geometry& box, const Plane& plane, doub
     reach = {std::max(old[0], std::abs(point[0])), std::max(old[1], std::abs(point[1])),
              std::max(old[2], std::abs(point[2]))};
   };
-  // The part of the box within `depth` has its vertices at corners and where edges leave it.
+  // Each vertex of that part is a corner of the box, or a point where an edge crosses +-`depth`.
   for (unsigned number = 0; number < corner_count; ++number) {
     const Vector& from = corners[number];
     if (std::abs(from[2]) <= depth) {

@@ -10,11 +10,12 @@ struct Plane {
   std::array<Vector, max_rank> axes{};
 };
 
-/// From a centre and a normal, or three points. `box` gives the default centre.
+/// The plane that the flags give, by a centre and a normal or by three points. The default centre
+/// is that of `box`.
 Plane plane_from(const ResliceArguments& arguments, const Geometry& box);
 
-/// How far from the centre, along each axis of the plane, the box reaches within `depth` of the
-/// plane. Empty if it does not come that near.
+/// Takes the part of the box within `depth` of the plane, and returns its greatest distance from
+/// the centre along each of the plane's axes. Empty if there is no such part.
 std::optional<Vector> reach_within(const Geometry& box, const Plane& plane, double depth);
 
 }  // namespace texwarp::cli

@@ -23,7 +23,7 @@ bool becomes_grey(const ResliceArguments& a, const ImageHeader& image) {
   return a.preset || a.window || (a.output_format().is_for_viewing && !a.type && !shows_as_it_is);
 }
 
-/// A curved cut lies nowhere in the patient, so it does not take the input's form codes.
+/// A curved cut's grid is not in patient space, so it does not take the input's NIfTI form codes.
 Space space_of(const Cut& cut, const ImageHeader& image) {
   Space space = cut.line ? Space{.placed = true} : image.space;
   space.geometry = cut.grid;
@@ -155,7 +155,8 @@ class Reslicer {
   Slab slab_;
 };
 
-/// An output may take the place of the input, but not of a part of it.
+/// The files that `output` must not overwrite. It may replace the whole input image, but not just
+/// one of its files.
 Paths files_to_keep(const ResliceArguments& a, const std::filesystem::path& output) {
   Paths files = files_of_all({a.probe.image}, output);
   files.insert(files.end(), {a.points_file, a.curve});
@@ -188,8 +189,8 @@ std::unique_ptr<ImageWriter> stage_positions(const ResliceArguments& a, const Cu
   return writer;
 }
 
-/// In a slab the outside becomes NaN, which takes no part. A constant boundary blends the fill
-/// into the edge, and so needs the real one.
+/// In a slab, positions outside the image give NaN, which the projection ignores. The exception is
+/// a constant boundary, which blends the fill into the edge and so needs the real fill value.
 Options layer_options(const ResliceArguments& a, Options options) {
   if (a.slab && std::ranges::count(a.probe.sampling.boundaries, Boundary::constant) == 0) {
     options.fill = NAN;
@@ -212,7 +213,7 @@ void run(const ResliceArguments& a) {
   const Geometry& grid = reslicer.cut().grid;
   input.reader = with_basis(std::move(input.reader), to_lps(reslicer.output().basis, grid),
                             input.options.threads);
-  // A slab has its own way to cover its thickness.
+  // Only a thin, flat cut is low-passed. A slab's layers already cover its thickness.
   if (!a.slab && !reslicer.cut().line) {
     low_pass_if_shrunk(input, image.geometry(), image.placement(), grid);
   }

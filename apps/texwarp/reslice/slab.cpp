@@ -7,7 +7,7 @@
 namespace texwarp::cli {
 namespace {
 
-// Far more than any image has voxels across, so more is a slip of the unit.
+// Far more than any image has voxels across, so exceeding it suggests a mistaken unit.
 constexpr double most_layers = 1e6;
 // So that 1.1 / 0.1 counts as 11.
 constexpr double rounding_slack = 1e-9;

@@ -1,4 +1,4 @@
-// Thick slices, folded together one thin layer at a time.
+// Thick slices (slabs), computed by accumulating one thin layer at a time.
 #pragma once
 
 #include <span>
@@ -21,13 +21,14 @@ struct Slab {
   /// The layers are at most `step` apart.
   static Slab sampled(double thickness, double step, Projection projection);
 
-  /// From the middle, in millimetres.
+  /// The layer's signed distance from the middle of the slab, in millimetres.
   [[nodiscard]] double offset(Index layer) const;
-  /// Of the trapezoid rule.
+  /// The layer's weight in the trapezoid rule.
   [[nodiscard]] double weight(Index layer) const;
 };
 
-/// NaN takes no part, so that the part of a slab which leaves the image does not count.
+/// Accumulates the maximum, minimum or mean of layers. It ignores NaN, so that the part of a slab
+/// outside the image does not count.
 class Projector {
  public:
   Projector(Projection projection, std::size_t count);
@@ -36,13 +37,13 @@ class Projector {
   template <class T>
   void add(const T* layer, double weight);
 
-  /// A value that only NaN reached is the fill of its channel.
+  /// Returns the projection. Where every layer was NaN, it gives the fill value of that channel.
   std::vector<double> finish(std::span<const double> fill) &&;
 
  private:
   Projection projection_;
   std::vector<double> values_;
-  /// For the mean. Sums of halves are exact in a float up to 2^23.
+  /// The sums of weights, for the mean. They are multiples of 0.5, so float is exact up to 2^23.
   std::vector<float> weights_;
 };
 

@@ -38,7 +38,8 @@ Vector pulled_back(std::span<const detail::Step> steps, Vector point, Vector gra
     }
     return gradient;
   }
-  // On a slice the kernel takes its slope from the gap above, so this must too.
+  // For a point exactly on a slice, the kernel takes its slope from the gap above. Use the same
+  // gap.
   const std::vector<double>& z = std::get<SlicePositions>(steps.front()).positions;
   std::size_t below = std::upper_bound(z.begin() + 1, z.end() - 1, point[2]) - z.begin() - 1;
   if (below + 2 < z.size() &&
@@ -85,7 +86,7 @@ Probe::Probe(ImageReader& reader, Options options, std::optional<ElementType> ch
       options_(std::move(options)),
       value_type_(type_for_values(reader.header(), options_)),
       checked_type_(checked_type) {
-  // A vote for each channel would put together colours that the mask does not have.
+  // A label kernel votes in each channel separately, which could give colours that the mask lacks.
   if (reader.header().content == Content::colour && copies_values(options_)) {
     options_.kernel = Kernel::nearest();
   }

@@ -10,7 +10,7 @@
 
 namespace texwarp::cli {
 
-/// What `reslice` and `sample` both take.
+/// The arguments that `reslice` and `sample` have in common.
 struct ProbeArguments {
   std::filesystem::path image;
   InputArguments input;
@@ -19,23 +19,25 @@ struct ProbeArguments {
 
 /// -i, --series and --xform.
 std::vector<Flag> image_flags(ProbeArguments& arguments);
-/// Those of `sampling_flags` that mean something without an output grid.
+/// The flags of `sampling_flags` that apply without an output grid.
 FlagGroup interpolation_flags(ProbeArguments& arguments);
 Source open_input(const ProbeArguments& arguments);
 
 class Probe {
  public:
-  /// Borrows `reader`. Its values must fit `checked_type`, if there is one.
+  /// `reader` must outlive the probe. With a `checked_type`, `next_frame` throws if a frame's
+  /// values do not fit that type.
   Probe(ImageReader& reader, Options options, std::optional<ElementType> checked_type = {});
 
   /// float32, or float64 where the data needs it. Labels of 64 bits keep their own type.
   [[nodiscard]] ElementType value_type() const { return value_type_; }
-  /// In real values, over the space that `ImageHeader::placement` leads to.
+  /// Reads and prefilters the next frame. The function gives rescaled (real) values, and takes
+  /// points that have been through `ImageHeader::placement`.
   const FrameFunction& next_frame();
   /// The lines of -v for reading and the prefilter.
   [[nodiscard]] std::string timing_lines(const std::filesystem::path& file) const;
 
-  /// Sums over the frames so far.
+  /// Total times over the frames so far.
   double read_ms = 0;
   double prefilter_ms = 0;
 
@@ -47,14 +49,14 @@ class Probe {
   std::optional<FrameFunction> function_;
 };
 
-/// The points where the image's `view` has them.
+/// Maps patient points through `image.placement()`, into the space of the image's `view`.
 std::vector<Vector> placed(const ImageHeader& image, const std::vector<Vector>& points);
 
 /// How many of the patient points lie past the outer voxel faces.
 std::size_t count_outside(const ImageHeader& image, const std::vector<Vector>& points);
 
-/// A derivative along the axes of the view's space, taken at `placed(point)`, as one along the
-/// patient's axes.
+/// Converts a gradient in the space of the image's `view`, taken at `placed(point)`, to a gradient
+/// along the patient's axes.
 Vector patient_gradient(const Transform& placement, const Vector& point, const Vector& gradient);
 
 }  // namespace texwarp::cli

@@ -51,7 +51,7 @@ FlagGroup file_flags(Arguments& a) {
 }
 
 void expect_room_for_cells(const Arguments& a, const ImageHeader& image, std::size_t points) {
-  // A string in the table, and its characters in the text that is written.
+  // Each cell takes a string in the table, plus its characters in the output text.
   constexpr double cell_bytes = sizeof(std::string) + 16;
   const double columns = static_cast<double>(image.frames()) * static_cast<double>(image.channels) *
                          (a.gradient ? 1 + image.rank() : 1);
@@ -59,7 +59,7 @@ void expect_room_for_cells(const Arguments& a, const ImageHeader& image, std::si
                 text("a table of ", points, " points in ", image.summary()));
 }
 
-/// For each frame and channel: the value, and then its gradient.
+/// The names of the new columns: for each frame and channel, the value and then its gradient.
 std::vector<std::string> new_names(const Arguments& a, const ImageHeader& image) {
   std::vector<std::string> names;
   for (Index frame = 0; frame < image.frames(); ++frame) {
@@ -75,7 +75,8 @@ std::vector<std::string> new_names(const Arguments& a, const ImageHeader& image)
   return names;
 }
 
-/// Returns the suffix that they all needed to differ from the old names.
+/// Appends the column names. If any is already taken, all get a suffix such as _2, which is
+/// returned.
 std::string append_names(const std::vector<std::string>& names, PointTable& table) {
   const std::unordered_set<std::string> old(table.names.begin(), table.names.end());
   std::string suffix;
@@ -157,7 +158,7 @@ void warn_of_outsiders(const ImageHeader& image, const PointTable& table) {
            count_outside(image, flipped) == 0 ? text("; as ", other, " all would be inside") : ""));
 }
 
-/// As in a picture that states no resolution.
+/// Whether the image has no geometry of its own, like a picture that states no resolution.
 bool indices_are_coordinates(const ImageHeader& image) {
   const Geometry& grid = image.geometry();
   const Geometry plain{grid.size};

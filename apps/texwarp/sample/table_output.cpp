@@ -27,7 +27,7 @@ void write_table(const PointTable& table, const fs::path& output, const Paths& i
     std::cout << content;
     return;
   }
-  // Without the mark, Excel would take the text for its local code page.
+  // Keep the input's byte-order mark. Without it, Excel would read the text in the local code page.
   content.insert(0, table.had_byte_order_mark ? byte_order_mark : "");
   write_whole_file(output, content, inputs);
 }

@@ -5,7 +5,8 @@
 
 namespace texwarp::cli {
 
-/// As CSV, or with tabs if `output` is named .tsv; with no `output`, to standard output.
+/// Writes CSV, or tab-separated text if `output` ends in .tsv. An empty `output` means standard
+/// output.
 void write_table(const PointTable& table, const fs::path& output, const Paths& inputs);
 
 }  // namespace texwarp::cli

@@ -27,7 +27,7 @@ struct TransformCommand {
   InputArguments reading;
   Options hardware;
 
-  /// Else `output` is for the points, if there is one.
+  /// Whether `output` names an image. Otherwise it is for the table of points, or for a matrix.
   [[nodiscard]] bool writes_field() const { return format_by_extension(output) != nullptr; }
   [[nodiscard]] bool writes_matrix() const {
     return points.empty() && !output.empty() && !writes_field();
@@ -122,7 +122,7 @@ void warn_of_lost(const ImageView& result) {
       result.size().count());
 }
 
-/// `fill(view)` sets the values.
+/// Writes an image whose values `fill(view)` sets. The caller must commit the returned writer.
 std::unique_ptr<ImageWriter> stage(const fs::path& path, const ImageHeader& header,
                                    const WriteOptions& writing,
                                    const std::function<void(const ImageView&)>& fill) {

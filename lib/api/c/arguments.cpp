@@ -12,7 +12,8 @@ bool is_zero(const Numbers& numbers) {
   return std::ranges::all_of(numbers, [](auto number) { return number == 0; });
 }
 
-/// A program that was compiled with a later header may leave the members that it adds at zero.
+/// Checks `struct_size`. A larger struct, from a later version's header, is accepted if all its
+/// extra members are zero.
 template <class Struct>
 const Struct& checked(const Struct* pointer, std::string_view what) {
   constexpr std::size_t largest = 4096;

@@ -1,4 +1,4 @@
-// The structs of the C interface, as the library's own types.
+// Converts the structs of the C interface to the library's own types.
 #pragma once
 
 #include <texwarp/texwarp.h>
@@ -12,7 +12,7 @@
 
 namespace texwarp::detail::c {
 
-/// `what` names the argument in a message.
+/// Dereferences the pointer, or throws if it is null. `what` names the argument in the message.
 template <class T>
 T& required(T* pointer, std::string_view what) {
   if (pointer == nullptr) {

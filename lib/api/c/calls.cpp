@@ -13,7 +13,7 @@ struct texwarp_plan : texwarp::Plan {};
 namespace texwarp::detail::c {
 namespace {
 
-/// Of a fixed size, since it must also be able to say that memory has run out.
+/// A fixed buffer, so that reporting an out-of-memory error needs no allocation.
 thread_local std::array<char, 1024> last_error{};
 
 texwarp_status failed(texwarp_status status, const char* reason) {

@@ -19,7 +19,7 @@ struct Boxes {
   Box whole;
   Triple<Index> step;
 
-  /// Whole rows and planes, of at most `most` indices.
+  /// Cuts `whole` into boxes of at most `most` elements, keeping rows and planes whole if they fit.
   static Boxes slabs(const Box& whole, Index most) {
     Boxes boxes{whole, {}};
     for (int a = 0; a < max_rank; ++a) {

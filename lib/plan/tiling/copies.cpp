@@ -5,12 +5,12 @@
 namespace texwarp::detail {
 namespace {
 
-/// Managed memory is the host's own for a job on the CPU.
+/// Whether the host needs a copy to read the array. A job on the CPU reads managed memory directly.
 bool is_remote(const Array& array, const Queue& queue) {
   return array.elements() > 0 && array.residence.on_gpu && queue.backend.is_gpu();
 }
 
-/// Calls `visit(crop)` for parts of at most so many bytes; `crop` cuts that part out of an array.
+/// Calls `visit(crop)` for each part of at most `bytes`; `crop` cuts that part out of an array.
 template <class Visit>
 void for_each_slab(const Array& array, std::size_t bytes, const Visit& visit) {
   const Index elements = std::max<Index>(static_cast<Index>(bytes / size_of(array.type)), 1);

@@ -1,4 +1,5 @@
-// Tiles are planned on the host, so it gets copies of what it must read.
+// Copies between host and GPU for tiling. Tiles are planned on the host, which therefore needs
+// copies of any points and fields that are on the GPU.
 #pragma once
 
 #include "core/host_array.hpp"
@@ -6,13 +7,13 @@
 
 namespace texwarp::detail {
 
-/// The arrays have one type and shape, and their axes have one order in memory. A copy to or from a
-/// GPU goes through the scratch, and one to a GPU allocates nothing.
+/// The arrays must have the same type, shape and order of axes in memory. A copy to or from a GPU
+/// goes through the scratch, and a copy to a GPU allocates nothing.
 void copy_array(const Array& from, const Array& to, const Queue& queue);
 
 HostArray host_copy(const Array& array, const Queue& queue);
 
-/// `start`, widened by the finite elements.
+/// Returns `start`, widened to include every finite element of the array.
 Range range_of(const Array& array, Range start, const Queue& queue);
 
 /// A request whose points and fields the host can read.

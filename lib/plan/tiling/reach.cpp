@@ -23,7 +23,7 @@ bool is_bounded(const Bounds& bounds) {
                              [](const Interval& x) { return std::isfinite(x.high - x.low); });
 }
 
-/// Of `row`, which is a row of an affine map.
+/// The range of one row of an affine map over the box `bounds`.
 Interval image_of(const double* row, const Bounds& bounds) {
   Interval sum{row[3], row[3]};
   for (int c = 0; c < max_rank; ++c) {
@@ -33,8 +33,8 @@ Interval image_of(const double* row, const Bounds& bounds) {
   return sum;
 }
 
-/// The points `linear(i) + s`, for i in a tile and s in `spread`. A plain box would grow with each
-/// rotation in a chain.
+/// A set that contains a tile's positions: the points `linear(i) + s`, for i in `tile` and s in
+/// `spread`. A plain bounding box would grow with each rotation in a chain.
 struct Cloud {
   Bounds tile;
   AffineMap linear;
@@ -67,7 +67,7 @@ struct Cloud {
   }
 };
 
-/// The entries of a field that the indices in `bounds` give weight.
+/// The entries of the step's field that have weight when it is interpolated anywhere in `bounds`.
 Box entries_under(const MapStep& step, const Bounds& bounds) {
   const bool cubic = step.kind == Kind::bspline;
   const double margin = cubic ? 2 : 0;
@@ -75,7 +75,7 @@ Box entries_under(const MapStep& step, const Bounds& bounds) {
   for (int a = 0; a < max_rank; ++a) {
     const auto last = static_cast<double>(step.arrays[0].size[a] - 1);
     const double rim = cubic && last > 0 ? 1 : 0;
-    // A field on the output's own grid gives exactly the tile.
+    // The tolerance makes a field on the output's own grid give exactly the tile, despite rounding.
     const double low = std::floor(clamp_to(bounds[a].low + tie_tolerance / 2, rim, last - rim));
     const double high = std::ceil(clamp_to(bounds[a].high - tie_tolerance / 2, rim, last - rim));
     box.begin[a] = static_cast<Index>(std::max(low - margin, 0.0));
@@ -84,13 +84,14 @@ Box entries_under(const MapStep& step, const Bounds& bounds) {
   return box;
 }
 
-/// Of the finite elements. Any range will do if there are none.
+/// The range of the finite elements. If there are none, any range will do.
 Range values_in(const Array& array, const Threads& threads) {
   const Range range = cpu::range_of(array, Range::empty(), threads);
   return range.low <= range.high ? range : Range{};
 }
 
-/// Each value that a field gives is a mean of entries, so it lies within their range.
+/// Moves the cloud through a field. An interpolated value is a weighted mean of entries, so it lies
+/// within their range.
 void pass_field(Cloud& cloud, const MapStep& step, const Bounds& at, const Box& box,
                 const Threads& threads) {
   const Array field = crop(step.arrays[0], box);
@@ -121,7 +122,8 @@ void pass_pixel_map(Cloud& cloud, const MapStep& step, const Box& box, const Thr
   }
 }
 
-/// A homography keeps a box convex, unless its horizon crosses it.
+/// Moves the cloud through a homography, which maps a box into the hull of its corners. Returns
+/// false if the box is unbounded, or if the divisor can be 0 in it (at the horizon).
 bool pass_divide(Cloud& cloud, const MapStep& step) {
   const Bounds box = cloud.bounds();
   const Interval divisor = image_of(step.numbers, box);
@@ -143,7 +145,7 @@ bool pass_divide(Cloud& cloud, const MapStep& step) {
   return true;
 }
 
-/// False for a step whose result has no simple bounds.
+/// Moves the cloud through a step that has no field. Returns false if it has no simple bounds.
 bool pass_formula(Cloud& cloud, const MapStep& step) {
   switch (step.kind) {
     case Kind::divide:
@@ -229,7 +231,7 @@ Reach reach_of(const Request& request, const Box& tile, const Threads& threads) 
     }
     cloud = cloud.through(step.after);
   }
-  // An entry that is not finite would be sent to a far corner of the image.
+  // With `always_a_sample`, a field entry that is not finite reads a far corner of the image.
   const bool strays =
       request.spec.domain.always_a_sample && std::ranges::any_of(request.steps, has_field);
   reach.positions = known && !strays ? cloud.bounds() : anywhere;
@@ -266,7 +268,8 @@ void aim(Request& request, const Triple<Index>& origin) {
   if (repeats(request)) {
     make_repeat(request);
   }
-  // A small tile may pass for axis-aligned where the whole does not, but must be filtered alike.
+  // A small tile may look axis-aligned when the whole grid is not. It must get the same filter as
+  // the whole, so only the kinds of plan that the whole has are remade.
   if (request.separable) {
     request.separable = plan_separable(request.spec, request.mapping.affine, request.output.size);
   }

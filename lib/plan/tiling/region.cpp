@@ -9,7 +9,8 @@
 namespace texwarp::detail {
 namespace {
 
-/// Farther out, a double is too coarse to move a position by whole periods first.
+/// Beyond this, a double is too coarse to shift a position by whole periods, so the window is the
+/// whole axis.
 constexpr double farthest_shift = 0x1p36;
 
 AxisRegion samples(Index first, Index count) { return {{{first, count}}, first}; }
@@ -21,8 +22,8 @@ AxisRegion clamped_region(Index size, const Interval& x, Index halo) {
   return samples(max_of<Index>(low, 0), min_of(high, size - 1) - max_of<Index>(low, 0) + 1);
 }
 
-/// The lattice is a row of copies of the image, `turn` apart. With `flips` every other one runs
-/// backward.
+/// The window under a periodic boundary, which extends the axis with copies of the image, `turn`
+/// samples apart. With `flips` every other copy is reversed. A seam is where two copies meet.
 AxisRegion periodic_region(Index size, Index turn, bool flips, const Interval& x, Index halo) {
   if (turn == 0 || x.low < -farthest_shift || x.high > farthest_shift) {
     return samples(0, size);
@@ -43,14 +44,15 @@ AxisRegion periodic_region(Index size, Index turn, bool flips, const Interval& x
     return samples(0, size);
   }
   if (!flips) {
-    // The image without its middle, which has its own seam of this number in the same place.
+    // The window is the image without its middle. Its origin is chosen so that, when it wraps with
+    // its shorter period, the same seam falls at the same position.
     return {{{0, above}, {first, below}}, (copy + 1) * (size - count)};
   }
   return backward ? AxisRegion{{{0, count}}, seam}
                   : AxisRegion{{{size - count, count}}, copy * turn + size - count};
 }
 
-/// Whether the outside rule settles all positions without the image.
+/// Whether all positions are outside, so that no output reads the image.
 bool misses(const Domain& domain, const Bounds& positions) {
   constexpr double slack = 1e-3;
   bool missed = false;
@@ -61,7 +63,7 @@ bool misses(const Domain& domain, const Bounds& positions) {
   return missed && domain.outside != Outside::nearest;
 }
 
-/// Where the outside rule leaves the positions `x` that it has sampled.
+/// The range on axis `a` that is actually sampled, once the outside rule is applied to `x`.
 Interval after_outside_rule(const Domain& domain, int a, Interval x) {
   const auto last = static_cast<double>(domain.axis[a].size - 1);
   const Interval kept{min_of(domain.inside[a].low, 0.0), max_of(domain.inside[a].high, last)};
@@ -79,7 +81,7 @@ Spec spec_of(const Request& request, const Region& region) {
   for (int a = 0; a < spec.domain.rank; ++a) {
     Axis& axis = spec.domain.axis[a];
     const SampleRun& run = region[a].runs[0];
-    // In the midst of the image the boundary is out of reach, and this one stores the least.
+    // No tap reaches the ends of an interior window, so use the boundary with the smallest halo.
     if (!is_periodic(axis.boundary) && run.first > 0 && run.first + run.count < axis.size) {
       axis.boundary = Boundary::mirror;
     }
@@ -105,7 +107,7 @@ Array view_of(Array image, const Triple<SampleRun>& runs) {
   return image;
 }
 
-/// The samples on both sides of a seam.
+/// Copies a window that crosses a seam, and so has two runs on some axis, into one array.
 void gather(const Array& image, const Region& region, const Array& gathered, const Queue& queue) {
   const auto runs_on = [&](int a) { return std::ssize(region[a].runs); };
   const Boxes parts{{{}, {{runs_on(0), runs_on(1), runs_on(2)}}}, {{1, 1, 1}}};
@@ -165,7 +167,8 @@ Region region_of(const Request& request, const Bounds& positions) {
 }
 
 Index longest_region(const Spec& spec, const Triple<Index>& halo, int a, double span) {
-  // Both ends are rounded outward, and with `repeats` a seam is two samples in one place.
+  // The 3 extra samples allow for rounding both ends outward, and for a seam under `repeats`, where
+  // two samples share one position.
   const double length = std::ceil(span) + static_cast<double>(2 * halo[a] + 3);
   const Index size = spec.domain.axis[a].size;
   return length < static_cast<double>(size) ? static_cast<Index>(length) : size;

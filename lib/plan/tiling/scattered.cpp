@@ -1,5 +1,6 @@
-// Outputs whose positions lie all over the image: a list of points, a wild map, a horizon. The
-// host finds the positions and sorts them by brick, and each brick is then sampled at its points.
+// Samples outputs whose positions are too scattered for tiles, as with a list of points, an
+// irregular coordinate map, or a homography near its horizon. The host computes the positions and
+// sorts them by brick, a cube of the image. Each brick is then loaded and sampled at its points.
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -15,11 +16,11 @@ namespace {
 
 struct Point {
   Triple<double> position;
-  /// Of its output.
+  /// The offset of the point's result in the output array.
   Index offset;
 };
 
-// In place of the number of a brick.
+// Special brick numbers, for outputs that get the fill value or keep their old value.
 constexpr Index filled = -1;
 constexpr Index kept = -2;
 
@@ -57,7 +58,7 @@ Bounds bounds_of(std::span<const Point> points) {
 
 class Bricks {
  public:
-  /// `output` is the request's, on the host.
+  /// `output` is the request's output, or a copy of it on the host.
   Bricks(const Request& request, const Request& readable, const Array& output, Index points,
          const Queue& queue, Tally& tally)
       : request_(request),
@@ -68,7 +69,8 @@ class Bricks {
         points_(points),
         tally_(tally) {
     mapping_.steps = readable.steps.data();
-    // A quarter of the memory is for points: on a GPU those of one launch, on the CPU all.
+    // A quarter of the memory is for points. On a GPU it holds those of one launch, and on the CPU
+    // all that are sorted at once.
     const auto limit = static_cast<double>(queue.scratch->capacity());
     const auto value_bytes = static_cast<double>(size_of(output.type) * output.channels);
     const double share = limit / 4 / (3 * sizeof(Point) + 2 * value_bytes);
@@ -102,7 +104,7 @@ class Bricks {
     return queue_.threads.during(done, done);
   }
 
-  /// Moves `p` to where it is sampled, and gives the brick there.
+  /// Applies the outside and boundary rules to `p`, and returns the number of its brick.
   Index brick_of(Triple<double>& p) const {
     const Spec& spec = request_.spec;
     Triple<double> judged = p;
@@ -120,8 +122,8 @@ class Bricks {
       const Axis& axis = spec.domain.axis[a];
       const auto last = static_cast<double>(axis.size - 1);
       p[a] = judged[a];
-      // Ties go up, so a fold must not turn the axis round before they are settled. Those of
-      // labels are settled by the sampler, so their positions move by whole periods only.
+      // `nearest` rounds ties up, so it must round before a reflection reverses the axis. The label
+      // sampler breaks its own ties, so its positions are moved only by whole periods.
       const bool keeps_direction = spec.method == Method::label && is_periodic(axis.boundary);
       const Index length = keeps_direction ? axis.period() : axis.size;
       if (folds && is_periodic(axis.boundary) && (p[a] < 0 || p[a] > last)) {
@@ -187,7 +189,7 @@ class Bricks {
   Index points_;
   Index done_ = 0;
   Tally& tally_;
-  /// The most points that are sampled at once, and that are sorted at once.
+  /// The most points that are sampled at once (`launch_`) and sorted at once (`round_`).
   Index launch_;
   Index round_;
   Index side_;

@@ -6,7 +6,8 @@
 namespace texwarp::detail {
 namespace {
 
-/// The lengths that cut an axis into nearly equal parts, each some 15% shorter than the last.
+/// Candidate tile lengths. Each cuts the axis into nearly equal parts, and is some 15% shorter than
+/// the one before.
 std::vector<Index> lengths_for(Index size) {
   std::vector<Index> lengths{size};
   while (lengths.back() > 1) {
@@ -16,7 +17,8 @@ std::vector<Index> lengths_for(Index size) {
   return lengths;
 }
 
-/// How far a position moves for each step of the output: for a chain, on the whole.
+/// How far the position moves per output sample along each axis. For a transform that is not
+/// affine, this is the mean slope over the middle half of the output.
 AffineMap slopes_of(const Request& request) {
   Mapping mapping = request.mapping;
   mapping.steps = request.steps.data();
@@ -34,7 +36,7 @@ AffineMap slopes_of(const Request& request) {
     for (int r = 0; r < max_rank; ++r) {
       const double slope =
           (mapping(to)[r] - mapping(from)[r]) / static_cast<double>(to[c] - from[c]);
-      // One wild entry of a map must not make every tile tiny.
+      // An outlier in a coordinate map must not make every tile tiny.
       const bool sane = std::abs(slope) <= 64;
       slopes.m[r][c] = sane ? slope : (r == c ? 1 : 0);
     }
@@ -42,8 +44,7 @@ AffineMap slopes_of(const Request& request) {
   return slopes;
 }
 
-/// The bytes of a part of an array, and as many more as could be copied in the time that it takes
-/// to start on each of its rows.
+/// The cost of copying a box of `size` from the array: its bytes, plus an overhead for each row.
 double cost_to_copy(const Array& array, const Triple<Index>& size) {
   constexpr double bytes_a_row = 1024;
   int along = 0;
@@ -102,7 +103,7 @@ double Sizing::bytes(const Triple<Index>& window, const Triple<Index>& outputs) 
     part.spec = resized(std::move(part.spec), window);
     part.source.array.size = window;
     for (int a = 0; a < max_rank; ++a) {
-      // A window across a seam is put together on the host.
+      // A window that wraps around an edge is assembled in a dense array on the host.
       const Axis& axis = model_.spec.domain.axis[a];
       if (window[a] < axis.size && (axis.boundary == Boundary::wrap || repeats(part))) {
         part.source.array = packed_like(part.image());
@@ -111,7 +112,7 @@ double Sizing::bytes(const Triple<Index>& window, const Triple<Index>& outputs) 
   }
   aim(part, {});
   for (int a = 0; part.separable && a < max_rank; ++a) {
-    // As at an edge, where the taps fold.
+    // Assume that the pass reads its whole axis, as it may at an edge, where the taps fold.
     Pass& pass = part.separable->pass[a];
     pass.begin = 0;
     pass.count = pass.axis.count;
@@ -137,10 +138,11 @@ Sizing::Choice Sizing::best_tile(const Request& readable, double limit) const {
   const Array& output = readable.output;
   const AffineMap slopes = slopes_of(readable);
   const double fields = field_bytes_ / static_cast<double>(output.pixels());
-  // A chain bends, and a tile that turns out too large is scanned again in halves.
+  // Leave a margin if the transform is not affine. The slopes are then estimates, and a tile that
+  // turns out too large must be halved and its fields scanned again.
   limit *= readable.steps.empty() ? 1 : 0.6;
   Choice best;
-  // False if the tile would be better but does not fit.
+  // Keeps the tile if it is the best so far. Returns false if it would be, but does not fit.
   const auto offer = [&](const Triple<Index>& tile) {
     Triple<double> span{};
     for (int r = 0; r < max_rank; ++r) {
@@ -160,7 +162,8 @@ Sizing::Choice Sizing::best_tile(const Request& readable, double limit) const {
     return fits;
   };
   if (offer(output.size)) {
-    // Tiles can only save the empty corners of a window, so cubes will do.
+    // The whole job fits, so tiles can only help by skipping unread corners of its window. Trying
+    // cubes is enough for that.
     for (Index side = std::ranges::max(output.size.at) / 2; side > 0; side /= 2) {
       const auto on = [&](int a) { return min_of(side, output.size[a]); };
       offer({{on(0), on(1), on(2)}});
@@ -171,7 +174,7 @@ Sizing::Choice Sizing::best_tile(const Request& readable, double limit) const {
   const std::vector<Index> down = lengths_for(output.size[1]);
   for (const Index z : lengths_for(output.size[2])) {
     for (const Index y : down) {
-      // From the shortest, since once one does not fit no longer one does.
+      // Start from the shortest: once a length does not fit, no longer one will.
       for (auto x = across.rbegin(); x != across.rend() && offer({{*x, y, z}});) {
         ++x;
       }

@@ -1,4 +1,5 @@
-// Chooses the sizes of tiles and bricks, by rehearsing the job on windows of various sizes.
+// Chooses the sizes of tiles and bricks. It measures the memory for each candidate size with a
+// rehearsal (a dry run) of the job on a window of that size.
 #pragma once
 
 #include "plan/planner.hpp"
@@ -12,34 +13,36 @@ class Sizing {
 
   /// The largest window for positions that are `span` apart.
   [[nodiscard]] Triple<Index> window(const Triple<double>& span) const;
-  /// What so many outputs from such a window take, without their fields. Infinite if no path can.
+  /// The memory needed to compute `outputs` from a window of this size, not counting fields.
+  /// Infinite if no path can do it.
   [[nodiscard]] double bytes(const Triple<Index>& window, const Triple<Index>& outputs) const;
-  /// The time to move a window and its outputs, as so many bytes.
+  /// The time to copy a window and its outputs, expressed as an equivalent number of bytes.
   [[nodiscard]] double cost(const Triple<Index>& window, const Triple<Index>& outputs) const;
 
   /// Whether there is room for tiles that are not mostly halo.
   [[nodiscard]] bool is_roomy(double limit) const;
-  /// Of the fields that the back end must be given copies of.
+  /// The total size of the fields that must be copied to the back end.
   [[nodiscard]] double field_bytes() const { return field_bytes_; }
 
   struct Choice {
     Triple<Index> size{{1, 1, 1}};
     Triple<Index> window{{1, 1, 1}};
-    /// Of the whole job.
+    /// The sum of `Sizing::cost` over all parts of the job.
     double cost = HUGE_VAL;
   };
-  /// The tiles that fit and move the least data. `readable` is the request, for the host.
+  /// The tile size that fits in `limit` bytes and copies the least data. `readable` is the request
+  /// with its fields on the host.
   [[nodiscard]] Choice best_tile(const Request& readable, double limit) const;
-  /// Likewise the bricks that so many scattered points are sorted into.
+  /// The same for the bricks into which `points` scattered points are sorted.
   [[nodiscard]] Choice best_brick(Index points, double limit) const;
 
  private:
-  /// The request, with a single entry of each field.
+  /// The request with each field cropped to one entry, for rehearsals.
   Request model_;
   const Queue& queue_;
   Triple<Index> halo_;
   double field_bytes_ = 0;
-  /// What could be loaded in the time that it takes to start on a part.
+  /// The fixed cost of starting a tile or brick, as the bytes that could be copied in that time.
   double bytes_a_part_;
 };
 

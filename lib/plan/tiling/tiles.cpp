@@ -1,4 +1,5 @@
-// Streams the tiles of a job through its device.
+// Runs a job tile by tile. A tile that does not fit in memory is halved. If that does not help, its
+// outputs are left to be sorted into bricks (scattered.cpp).
 #include <mutex>
 
 #include "plan/tiling/copies.hpp"
@@ -71,7 +72,7 @@ std::vector<Box> run_tiles(const Route& route, const Request& request, const Req
   for (int lane = 0; lanes > 1 && lane < lanes; ++lane) {
     streams.push_back(queue.backend.branch(queue));
   }
-  // With all threads allowed, the lanes share the pool as they need it.
+  // If the job may use every thread, the lanes share the pool. Otherwise they divide its limit.
   const int all = queue.threads.count;
   const Threads each = queue.threads.at_most(all / (all < available_threads() ? lanes : 1));
   Tiles tiles(request, readable, tally);

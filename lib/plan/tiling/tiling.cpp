@@ -12,8 +12,8 @@ constexpr double most_useful_bytes = 2e9;
 
 constexpr Triple<Index> one_output{{1, 1, 1}};
 
-/// The bytes for a single output. Two of the CPU's paths take none, but an edge may leave a window
-/// too small for them.
+/// The memory needed for a single output. It ignores the two CPU paths that need none, because a
+/// window at an edge may be too small for them.
 double least_bytes(const Request& request, const Queue& given) {
   Options options = given.options;
   options.paths = [&](std::string_view path) {
@@ -31,7 +31,8 @@ double least_bytes(const Request& request, const Queue& given) {
   return least;
 }
 
-/// Fewer channels at a time need no halo, as smaller tiles would.
+/// Halves the channels until there is room for tiles that are not mostly halo. Splitting by channel
+/// adds no halo, whereas making the tiles smaller does.
 Index channels_at_a_time(const Request& request, const Queue& queue, double limit) {
   Index count = request.spec.domain.channels;
   const auto is_roomy = [&](const Request& some) {
@@ -44,7 +45,8 @@ Index channels_at_a_time(const Request& request, const Queue& queue, double limi
   return count;
 }
 
-/// Each lane has a thread and a stream, so that one uploads, one computes and one downloads.
+/// How many tiles run at once. Each lane has a thread and a stream, so that one can upload while
+/// another computes and a third downloads.
 int lanes_for(const Request& request, const Sizing& sizing, const Queue& queue, double limit) {
   const Backend& backend = queue.backend;
   const bool copies = backend.stages(request.output) || sizing.field_bytes() > 0 ||
@@ -66,7 +68,7 @@ bool can_be_scattered(const Request& request) {
 Request some_channels(const Request& request, Index first, Index count) {
   Request some = request;
   Spec& spec = some.spec;
-  // Each window has another shape, and no texture would be used twice.
+  // `fast` gains nothing here: the windows differ in shape, so no texture would be reused.
   spec.precision = spec.precision == Precision::fast ? Precision::exact : spec.precision;
   some.item_count = 1;
   if (count == spec.domain.channels) {
@@ -82,7 +84,7 @@ Request some_channels(const Request& request, Index first, Index count) {
 }
 
 Route plan_cut(const Request& request, const Queue& queue, double limit) {
-  // A texture lies beside the workspace, and may be as large.
+  // A texture is allocated in addition to the workspace, and may be as large.
   const double share =
       request.spec.precision == Precision::hardware && request.store == nullptr ? 0.5 : 1;
   double room = std::min(limit, static_cast<double>(queue.backend.total_bytes())) * share;
@@ -123,7 +125,8 @@ std::optional<Route> plan_to_read_less(const Request& request, const Route& whol
     return std::nullopt;
   }
   if (queue.backend.is_gpu() && image.residence.on_gpu) {
-    // Only the prefilter can be saved, and the host must not be made to wait.
+    // With the image already on the GPU, parts save only prefiltering. Skip the cases in which they
+    // would make the host wait for the GPU.
     const bool wraps = std::ranges::count(spec.domain.axis.at, Boundary::wrap, &Axis::boundary) > 0;
     if (spec.poles[0].count == 0 || wraps || spec.needs_range() || request.has_points()) {
       return std::nullopt;
@@ -142,7 +145,8 @@ std::optional<Route> plan_to_read_less(const Request& request, const Route& whol
   Route route{.form = request.has_points() ? Form::bricks : Form::tiles,
               .channels = spec.domain.channels,
               .tile = parts.size};
-  // Bricks leave a quarter to their points, and a tile at an edge may take another path.
+  // The margin is for the quarter of the memory that bricks reserve for points, and for a tile at
+  // an edge, which may take another path.
   constexpr double margin = 1.5;
   const double bytes =
       margin * sizing.bytes(parts.window, request.has_points() ? outputs : parts.size);

@@ -9,7 +9,8 @@ namespace texwarp::detail {
 /// Throws if the smallest tile needs more than `limit` bytes.
 Route plan_cut(const Request& request, const Queue& queue, double limit);
 
-/// Parts, if the request reads so little of a large image that they are quicker than `whole`.
+/// A route of tiles or bricks, if the request reads so little of a large image that those are
+/// quicker than `whole`.
 std::optional<Route> plan_to_read_less(const Request& request, const Route& whole,
                                        const Queue& queue);
 
@@ -18,21 +19,22 @@ void run_cut(const Route& route, const Request& request, const Queue& queue, std
 struct Tally {
   Index tiles = 0;
   Index bricks = 0;
-  /// What the last of them ran.
+  /// The path that the latest tile or brick ran.
   std::string ran;
 };
 
-/// Some outputs have no form as a list of points.
+/// Whether the outputs can be computed as a list of points, which bricks require.
 bool can_be_scattered(const Request& request);
 
-/// What a brick runs, for a single point.
+/// The request that each brick runs, set up for a single placeholder point.
 Request brick_request(const Request& request);
 
-/// Does any outputs, wherever their positions lie, by sorting them into bricks of the image.
+/// Computes the outputs in `boxes`, wherever their positions lie, by sorting them into bricks of
+/// the image. `readable` is the request with its points and fields on the host.
 void run_scattered(const Request& request, const Request& readable, std::span<const Box> boxes,
                    const Queue& queue, Tally& tally);
 
-/// What the parts of a request are cut from, for some of its channels.
+/// The request for `count` channels starting at `first`, ready to be cut into tiles or bricks.
 Request some_channels(const Request& request, Index first, Index count);
 
 }  // namespace texwarp::detail
