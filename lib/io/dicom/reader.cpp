@@ -11,7 +11,7 @@
 namespace texwarp::io::dicom {
 namespace {
 
-/// A DICOMDIR is the index of the folder that it lies in.
+/// A DICOMDIR indexes the folder that it lies in, so it stands for that folder.
 std::filesystem::path images_of(const std::filesystem::path& path) {
   if (lower_case(path.filename().string()) != "dicomdir" || is_directory(path)) {
     return path;
@@ -23,7 +23,7 @@ class Reader final : public ImageReader {
  public:
   Reader(const std::filesystem::path& path, const ReadOptions& options)
       : frames_(find_series(images_of(path), options)) {
-    // Only the codec can tell whether a compressed frame has the size that its tags declare.
+    // Decode a frame before trusting the size in the tags, which only the codec can verify.
     store_.keep(frames_[0]);
     pass_midnight(frames_);
     std::vector<Slice> slices = find_slices(frames_);
@@ -31,7 +31,8 @@ class Reader final : public ImageReader {
     describe_space();
     expect_room(path, header_, 1);
     find_volumes(std::move(slices));
-    // As many as make one volume, so that a long series takes no more memory than a short one.
+    // Cache at most one volume, so that a long series takes no more memory than a short one. A
+    // mosaic's volume is one stored frame.
     store_.room =
         frames_[0].instance->layout.columns > header_.geometry().size[0] ? 1 : volumes_[0].size();
     fill_ = describe_values(frames_, store_, options.padding, header_);

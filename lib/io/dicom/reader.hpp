@@ -4,7 +4,7 @@
 
 namespace texwarp::io {
 
-/// By the first bytes, whatever the name.
+/// Decides by the file's first bytes, whatever its name.
 bool is_dicom_file(const std::filesystem::path& path);
 
 }  // namespace texwarp::io

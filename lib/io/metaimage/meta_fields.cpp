@@ -7,7 +7,7 @@
 namespace texwarp::io {
 namespace {
 
-// Each entry is the names of one field.
+// Each entry lists the synonyms of one field, starting with the name used for look-up.
 constexpr std::string_view meta_names[]{"ObjectType",
                                         "NDims",
                                         "DimSize",
@@ -69,8 +69,8 @@ MetaFields::MetaFields(HeaderLines& lines) {
 }
 
 void MetaFields::add(HeaderField field) {
-  // Other programs skip a key in another case or with a no-break space, and so place the image
-  // elsewhere than its author meant. Which of the two counts cannot be told.
+  // Reject a known key that has the wrong case or a no-break space. Other programs ignore such a
+  // key, so they disagree with the file's author, and we cannot tell which reading is wanted.
   std::string letters = lower_case(field.name);
   std::erase_if(letters, [](unsigned char c) { return c > 0x7f; });
   for (const std::string_view entry : meta_names) {

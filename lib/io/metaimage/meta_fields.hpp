@@ -13,22 +13,22 @@
 
 namespace texwarp::io {
 
-/// A field that has several names is asked for by the one that ITK writes.
+/// Look up a field that has synonyms by the name that ITK writes.
 class MetaFields {
  public:
   /// Reads up to ElementDataFile, which is the last field.
   explicit MetaFields(HeaderLines& lines);
 
-  /// Null if it is absent.
+  /// Null if the field is absent.
   [[nodiscard]] const HeaderField* find(std::string_view name) const;
   [[nodiscard]] const HeaderField& required(std::string_view name) const;
-  /// As many as `otherwise` has, which stands in for an absent field.
+  /// Returns `otherwise` if the field is absent. Throws unless it has as many numbers as that.
   [[nodiscard]] std::vector<double> numbers(std::string_view name,
                                             std::vector<double> otherwise) const;
   [[nodiscard]] std::vector<Index> lengths(std::string_view name, std::size_t count) const;
   [[nodiscard]] bool truth(std::string_view name, bool otherwise) const;
 
-  /// Those that say nothing about the array or its place, in the file's order.
+  /// The fields that say nothing about the array or its placement, in the file's order.
   [[nodiscard]] const std::vector<HeaderField>& others() const { return others_; }
 
  private:

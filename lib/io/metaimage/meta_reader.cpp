@@ -58,7 +58,7 @@ void place_metaimage(const MetaFields& fields, const std::vector<Index>& lengths
     for (std::size_t row = 0; row < rank; ++row) {
       along[row] = spacing[axis] < 0 ? -cosine(axis, row) : cosine(axis, row);
     }
-    // Cosines that were rounded to a few digits leave the spacing as it is stated.
+    // An axis's length scales its spacing, unless it differs from 1 only by rounded cosines.
     const double scale = std::abs(length(along) - 1) < 1e-4 ? 1 : length(along);
     for (std::size_t row = 0; row < rank; ++row) {
       grid.direction[row][axis] = along[row] / scale;
@@ -77,7 +77,7 @@ void place_metaimage(const MetaFields& fields, const std::vector<Index>& lengths
   }
 }
 
-/// The fields that ITK's reader leaves out.
+/// Applies the fields that ITK's reader ignores, such as the value scaling and the unit of length.
 void apply_meaning(const MetaFields& fields, ImageHeader& header) {
   header.scaling = {fields.numbers("ElementToIntensityFunctionSlope", {1})[0],
                     fields.numbers("ElementToIntensityFunctionOffset", {0})[0]};
@@ -99,7 +99,7 @@ void apply_meaning(const MetaFields& fields, ImageHeader& header) {
     header.length_unit = *millimetres == 1 ? "" : unit->value;
     space.distance_unit = unit->value;
   }
-  // Programs disagree on whether its letters say where an axis starts or where it ends.
+  // AnatomicalOrientation is ignored: programs disagree on whether it names axes' starts or ends.
   if (const HeaderField* letters = fields.find("AnatomicalOrientation");
       letters != nullptr && fields.find("TransformMatrix") == nullptr &&
       !std::string_view("RAI").starts_with(letters->value) && !letters->value.starts_with('?') &&
@@ -115,7 +115,7 @@ void apply_meaning(const MetaFields& fields, ImageHeader& header) {
   }
 }
 
-/// "slice%03d.raw FIRST LAST STEP", where the numbers may be left out from the right.
+/// Expands "slice%03d.raw FIRST LAST STEP", where trailing numbers may be omitted.
 std::vector<DataFile> meta_pattern(const fs::path& path, const HeaderField& field, Index slices) {
   std::string_view pattern = field.value;
   std::vector<std::int64_t> numbers;
@@ -133,7 +133,7 @@ std::vector<DataFile> meta_pattern(const fs::path& path, const HeaderField& fiel
                         numbers.size() > 2 ? numbers[2] : 1);
 }
 
-/// Its names, without their `skip`.
+/// The data files that ElementDataFile names. The caller sets their `skip`.
 std::vector<DataFile> meta_files(HeaderLines& lines, const HeaderField& field,
                                  const std::vector<Index>& lengths) {
   const fs::path& path = lines.path();
@@ -188,7 +188,7 @@ RawData meta_data(HeaderLines& lines, const MetaFields& fields, const std::vecto
              data.files.size() == 1 && data.encoding != Encoding::text &&
              !fs::exists(path_of(data.files[0], path), absent) &&
              fs::exists(path_of(data.files[0], path).concat(".gz"), absent)) {
-    // MetaIO finds a data file that has been gzipped since.
+    // Like MetaIO, fall back on NAME.gz if the data file has been gzipped.
     data.files[0].name += ".gz";
     data.encoding = Encoding::gzip;
   }

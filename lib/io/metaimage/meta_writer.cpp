@@ -20,7 +20,7 @@ std::string starting_sides(const Geometry& grid) {
 }
 
 std::string distance_unit(const ImageHeader& header) {
-  // Displacements are in the unit of their grid, so that must stay the one they came with.
+  // Displacements are in their grid's unit, so keep the input's unit even on a new grid.
   if (header.content == Content::vector || header.content == Content::components) {
     return header.length_unit;
   }
@@ -30,7 +30,7 @@ std::string distance_unit(const ImageHeader& header) {
 
 std::string meta_grid_lines(const ImageHeader& header) {
   const Geometry& grid = header.geometry();
-  // Trailing axes of length 1 hold the place in 3-D of an image of lower rank, and put time fourth.
+  // Pad to three spatial axes if that is needed to place the image in 3-D, or to make time axis 4.
   const int rank = needs_3d(grid) || header.frames() > 1 ? max_rank : header.rank();
   const int axes = header.frames() > 1 ? rank + 1 : rank;
   const TimeAxis time = header.time.value_or(TimeAxis{});
@@ -99,7 +99,7 @@ std::unique_ptr<FrameWriter> create_metaimage(const ImageHeader& header, const D
 
 }  // namespace
 
-// It has a place for a scaling, but ITK does not apply that, so real values are written.
+// MetaImage can store a value scaling, but ITK ignores it, so real values are written instead.
 const Format metaimage_format{.name = "MetaImage",
                               .extensions = ".mha .mhd",
                               .places = {.length_unit = true},

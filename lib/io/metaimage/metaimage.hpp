@@ -25,13 +25,13 @@ constexpr std::array<MetaType, 13> meta_types{{{"MET_UCHAR", ElementType::uint8}
                                                {"MET_LONG", ElementType::int32},
                                                {"MET_ASCII_CHAR", ElementType::int8}}};
 
-/// `Space::metadata`
+/// The `Space::metadata` of an image that was read from MetaImage.
 struct MetaSpace {
   /// Empty if the file names none.
   std::string distance_unit;
 };
 
-/// `ImageHeader::metadata`
+/// The `ImageHeader::metadata` of an image that was read from MetaImage.
 struct MetaNotes {
   std::vector<HeaderField> keys;
   /// The grid that the keys were written for.

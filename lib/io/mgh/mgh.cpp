@@ -1,4 +1,4 @@
-// FreeSurfer's MGH, and MGZ, which is the same through gzip. No library of its own reads it.
+// Reads and writes FreeSurfer's MGH, and MGZ, which is gzipped MGH. It has no standalone library.
 #include <algorithm>
 #include <utility>
 
@@ -17,8 +17,8 @@ std::unique_ptr<ImageReader> open_mgh(const fs::path& path, const ReadOptions& o
   file.read(std::as_writable_bytes(std::span(start)));
   ImageHeader header = decode_mgh_header(start);
   RawData data = array_in(file, header, mgh_header_bytes, std::endian::big);
-  // The time step and the colour table follow the voxels. Inflating twice lets a series be
-  // streamed all the same, and this first pass also reaches the checksum.
+  // The time step and the colour table follow the voxels, so skip to them now, which also verifies
+  // the checksum. The voxels are inflated again later, so that a series can be streamed.
   file.skip(header.bytes(header.frames()));
   decode_mgh_footer(file.read_rest(), header);
   if (options.reading == Reading::own) {
@@ -38,7 +38,8 @@ ElementType mgh_type_for(ElementType type) {
   return size_of(type) > 2 ? ElementType::int32 : type;
 }
 
-/// Fractions may be rounded, but a whole number may be an id, which must not become another.
+/// Whether `To` can hold the value. Fractions may be rounded, but an integer may be a label, and so
+/// must stay exact.
 template <class To, class From>
 bool survives(From value) {
   if constexpr (std::is_integral_v<From>) {

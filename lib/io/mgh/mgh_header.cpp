@@ -21,8 +21,8 @@ constexpr std::array mgh_types{MghType{0, ElementType::uint8}, MghType{1, Elemen
                                MghType{3, ElementType::float32}, MghType{4, ElementType::int16},
                                MghType{10, ElementType::uint16}};
 
-// It is the low byte of the first number. FreeSurfer 8 has an intent in the next two, which
-// nibabel and older FreeSurfers refuse, so none is written.
+// The version is the low byte of the file's first word. FreeSurfer 8 puts an intent in the next two
+// bytes. None is written, because nibabel and older FreeSurfer versions reject it.
 constexpr std::uint32_t mgh_version = 1;
 constexpr std::uint32_t label_intent = 1;
 
@@ -39,7 +39,7 @@ void append_vector(std::string& bytes, const Vector& vector) {
   }
 }
 
-/// The file gives the point at this index, which is half a voxel past the middle.
+/// MGH stores the position of this index, size / 2, which is half a voxel past the true centre.
 Vector central_index(const Size& size) { return 0.5 * as_vector(size); }
 
 Geometry take_geometry(std::string_view& bytes, const Size& size) {
@@ -64,7 +64,7 @@ double repetition_ms(const ImageHeader& header, const MghSource& source) {
   if (header.frames() == 1 && source.repetition_time != 0) {
     return source.repetition_time;
   }
-  // The units after microseconds are not times. One that is unknown is taken for seconds.
+  // NIfTI's unit codes above microseconds are not times. An unknown unit is taken as seconds.
   const bool is_timed = header.time && header.time->kind == FrameKind::time &&
                         header.time->nifti_unit <= NIFTI_UNITS_USEC;
   return is_timed ? header.time->step * header.time->seconds_per_unit() * 1e3 : 0;
@@ -143,7 +143,7 @@ std::string encode_mgh_header(const ImageHeader& header, ElementType type,
   }
   append_number(bytes, std::ranges::find(mgh_types, type, &MghType::type)->code);
   append_number(bytes, source.degrees_of_freedom);
-  // The geometry follows.
+  // The flag that says that a valid geometry follows.
   append_number(bytes, std::int16_t{1});
   append_vector(bytes, grid.spacing);
   for (int axis = 0; axis < max_rank; ++axis) {

@@ -1,4 +1,4 @@
-// Between our header and what an MGH file has before and after its voxels.
+// Converts between `ImageHeader` and the header and footer of an MGH file.
 #pragma once
 
 #include "io/image/image_header.hpp"
@@ -22,7 +22,7 @@ struct MghSource {
   Sidecars sidecars;
 };
 
-/// Gives the header an `MghSource`, which the footer completes.
+/// Sets `metadata` to an `MghSource`, which `decode_mgh_footer` completes.
 ImageHeader decode_mgh_header(std::string_view bytes);
 void decode_mgh_footer(std::string_view bytes, ImageHeader& header);
 

@@ -11,7 +11,7 @@ namespace tag {
 constexpr int none = 0;
 constexpr int colour_table = 1;
 constexpr int old_real_ras = 2;
-// Those from `placement` to `last_of_warp` hold the grid, or that of a warp.
+// The ids from `placement` to `last_of_warp` describe the grid of the image or of a warp.
 constexpr int placement = 8;
 constexpr int warp_geometry = 10;
 constexpr int warp_type = 11;
@@ -64,7 +64,7 @@ void skip_content(std::string_view& bytes, int id, TagLengths lengths) {
     case tag::warp_type:
     case tag::warp_labels:
     case tag::old_surface_geometry:
-      // Only warps and surfaces have these. All that follows is kept or dropped with them.
+      // Only warps and surfaces have these tags. They have no length, so take all remaining bytes.
       bytes = {};
       break;
     default:

@@ -1,4 +1,4 @@
-// FreeSurfer's tagged records, which end an MGH file and fill its extension of NIfTI.
+// FreeSurfer's tagged records, found at the end of an MGH file and in its NIfTI extension.
 #pragma once
 
 #include <string>
@@ -12,11 +12,11 @@ namespace texwarp::io {
 struct FreeSurferTags {
   struct Tag {
     int id = 0;
-    /// With the id and the length.
+    /// The whole record, including its id and length.
     std::string bytes;
   };
   std::vector<Tag> list;
-  /// If so, `list` ends before the damage.
+  /// If true, `list` holds only the tags before the damage.
   bool is_damaged = false;
 
   [[nodiscard]] bool has_colour_table() const;
@@ -31,7 +31,7 @@ struct TagChanges {
   bool keeps_frames = true;
   bool keeps_labels = true;
 };
-/// The bytes of those that still hold.
+/// Concatenates the tags that are still true after `changes`.
 std::string carried_tags(const FreeSurferTags& tags, const TagChanges& changes);
 
 }  // namespace texwarp::io

@@ -23,7 +23,7 @@ short nifti_datatype(short code) {
   }
 }
 
-// Analyze has other things in the places of all other fields.
+// Copies the fields that Analyze shares with NIfTI. Its other bytes have different meanings.
 nifti_2_header shared_fields(const nifti_2_header& all) {
   nifti_2_header fields{};
   fields.sizeof_hdr = all.sizeof_hdr;
@@ -31,7 +31,7 @@ nifti_2_header shared_fields(const nifti_2_header& all) {
   fields.cal_min = all.cal_min;
   fields.cal_max = all.cal_max;
   for (int i = 0; i < 8; ++i) {
-    // Writers count four axes whatever the image has, and may leave the length of the last 0.
+    // Analyze writers always declare four axes, and may leave the fourth's length 0.
     const bool unused = i > 0 && (i > all.dim[0] || (i > max_rank && all.dim[i] == 0));
     fields.dim[i] = unused ? 1 : all.dim[i];
     fields.pixdim[i] = all.pixdim[i];
@@ -54,7 +54,8 @@ Scaling spm_scaling(const nifti_2_header& fields, const AnalyzeFields& analyze) 
   return {slope, fields.cal_min - slope * analyze.lowest_stored};
 }
 
-// The axes point left, forward and up. An origin that is unset or far outside is the centre.
+// The axes point left, anterior and superior. If the origin is unset or far outside the image, the
+// image's centre is used.
 nifti_dmat44 matrix_of_origin(const nifti_2_header& fields, const AnalyzeFields& analyze) {
   bool has_origin = analyze.origin != decltype(analyze.origin){};
   for (int axis = 0; axis < max_rank; ++axis) {

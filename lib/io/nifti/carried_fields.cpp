@@ -5,13 +5,14 @@
 namespace texwarp::io {
 namespace {
 
-/// dim_info counts axes from 1, and 0 is unknown.
+/// The result's axis that runs along the source's `dim`. As in dim_info, axes count from 1, and 0
+/// means unknown.
 int moved_dim(const Movement& movement, int dim) {
   const auto now = dim > 0 ? movement.along(dim - 1) : std::nullopt;
   return now ? now->axis + 1 : 0;
 }
 
-// Each pattern that rises has an odd code, and is followed by the same pattern from the other end.
+// Each ascending slice order has an odd code, and the next code is its descending counterpart.
 int reversed_pattern(int code) {
   if (code < NIFTI_SLICE_SEQ_INC || code > NIFTI_SLICE_ALT_DEC2) {
     return NIFTI_SLICE_UNKNOWN;
@@ -28,7 +29,7 @@ void carry_slice_timing(const nifti_2_header& old, Index old_count, const Moveme
   }
   const auto [start, end] = std::minmax(
       {(old.slice_start - slices.first) * slices.step, (old_end - slices.first) * slices.step});
-  // A pattern that has lost some of its slices has no code.
+  // No code describes a slice order that has lost some of its slices.
   if (start < 0 || end >= slices.count) {
     return;
   }
@@ -57,7 +58,7 @@ void carry_fields(const NiftiSource& source, const Movement& movement, nifti_2_h
   const int phase_dim = moved_dim(movement, DIM_INFO_TO_PHASE_DIM(old.dim_info));
   fields.dim_info = FPS_INTO_DIM_INFO(frequency_dim, phase_dim, slice_dim);
 
-  // A single volume has a repetition time too, and a unit for that and for its slices' duration.
+  // A single volume also has a repetition time, and a time unit for that and for slice_duration.
   if (fields.dim[4] == 1 && source.frames == 1) {
     fields.pixdim[4] = old.pixdim[4];
     fields.toffset = old.toffset;

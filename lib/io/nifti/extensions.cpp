@@ -1,4 +1,5 @@
-// Extensions are kept as they are, but for those that are known to describe the grid.
+// Carries NIfTI header extensions to the output. Those known to describe the grid are rewritten or
+// dropped, and the rest are copied unchanged.
 #include <algorithm>
 #include <pugixml.hpp>
 #include <sstream>
@@ -10,7 +11,8 @@
 namespace texwarp::io {
 namespace {
 
-// Beginnings of the names of AFNI's attributes. It takes what is missing from the NIfTI header.
+// Name prefixes of the AFNI attributes that can become stale. They are safe to remove, because AFNI
+// falls back on the NIfTI header.
 constexpr std::string_view afni_of_samples =
     "IJK_TO_DICOM ORIGIN DELTA ORIENT_SPECIFIC DATASET_DIMENSIONS BRICK_STATS BRICK_TYPES "
     "BRICK_FLOAT_FACS BYTEORDER_STRING IDCODE_STRING IDCODE_DATE FDRCURVE_ MDFCURVE_ "
@@ -33,7 +35,7 @@ std::optional<std::string> mended_afni(const std::string& content, const Movemen
   if (!holds(content, "AFNI_atr") && !holds(content, "NIfTI_nums")) {
     return content;
   }
-  // AFNI's own parser reads this, so white space and escapes stay as they were written.
+  // AFNI has its own XML parser, so preserve white space and escapes exactly.
   pugi::xml_document document;
   if (!document.load_string(
           content.c_str(), pugi::parse_minimal | pugi::parse_declaration | pugi::parse_ws_pcdata)) {
@@ -50,7 +52,7 @@ std::optional<std::string> mended_afni(const std::string& content, const Movemen
       group.remove_child(attribute);
     }
   }
-  // AFNI takes two datasets with one id for the same, and warns if these numbers are stale.
+  // AFNI treats two datasets with the same id as one, and warns if NIfTI_nums is out of date.
   group.remove_attribute("self_idcode");
   group.remove_attribute("AFNI_idcode");
   std::string numbers;

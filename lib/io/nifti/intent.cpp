@@ -6,8 +6,8 @@
 namespace texwarp::io {
 namespace {
 
-// ITK takes the fifth axis for channels only under VECTOR, so other kinds of channel are written
-// with that intent too, and its name tells them from vectors.
+// ITK reads the fifth axis as channels only if the intent is VECTOR. So other kinds of channel are
+// written with that intent too, and `intent_name` distinguishes them from real vectors.
 struct NamedChannels {
   std::string_view name;
   Content content;
@@ -35,7 +35,7 @@ bool still_holds(const ImageHeader& header, Index components) {
   if (said == Content::labels || header.content == Content::labels) {
     return said == header.content;
   }
-  // A user may have said that the values are plain channels, or that components are vectors.
+  // Keep the intent even if the user declared the values plain channels, or the components vectors.
   return said == header.content || components == 1 || header.content == Content::intensity ||
          (said == Content::components && header.content == Content::vector);
 }
@@ -105,8 +105,8 @@ std::vector<Index> stored_channels(const ImageHeader& header) {
   if (header.masked) {
     order.erase(order.begin());
   }
-  // SYMMATRIX is the lower triangle, row by row: xx yx yy zx zy zz. Its channels are in our order
-  // also where a user has called them plain.
+  // SYMMATRIX stores the lower triangle by rows: xx yx yy zx zy zz. In memory the channels are in
+  // texwarp's order, even if the user has declared them plain channels.
   const bool symmetric = header.content == Content::tensor ||
                          intent_for(header, header.channels).intent_code == NIFTI_INTENT_SYMMATRIX;
   if (symmetric && order.size() == 6) {

@@ -8,7 +8,8 @@
 namespace texwarp::io {
 namespace {
 
-// In samples of the source. Float32 headers leave some 1e-4, and nobody means a shift this small.
+// In source samples. Float32 headers cause errors of about 1e-4, and no intended shift is as small
+// as this threshold.
 constexpr double negligible_samples = 0.01;
 
 }  // namespace

@@ -1,4 +1,5 @@
-// What became of an image's axes and slices, for those who rewrite what described them.
+// How a resampled image's axes and slices relate to its source's. Writers use this to update
+// metadata, such as slice timing, that refers to the old grid.
 #pragma once
 
 #include <optional>
@@ -16,7 +17,7 @@ class Movement {
     int axis = 0;
     bool reversed = false;
   };
-  /// The result's axis that runs along one of the source, at any spacing.
+  /// The result's axis that is parallel to the given source axis, at any spacing.
   [[nodiscard]] std::optional<Axis> along(int source_axis) const;
 
   /// Slice k across `axis` of the result lies in slice `first + step * k` of the source.
@@ -27,14 +28,14 @@ class Movement {
     /// 1 or -1
     Index step = 1;
   };
-  /// Empty if the result's slices are not the source's own.
+  /// Empty unless each slice of the result coincides with one of the source, in sequence.
   [[nodiscard]] std::optional<Slices> slices(int source_axis) const;
 
-  /// Whether the result's axis of this number runs as the source's does.
+  /// Whether this axis of the result has the same direction as that axis of the source.
   [[nodiscard]] bool keeps_axis(int axis) const;
-  /// Whether each thing in the image has the coordinates in space that it had.
+  /// Whether the image's content keeps its physical coordinates.
   [[nodiscard]] bool keeps_coordinates() const;
-  /// Whether it also has the indices that it had, on a grid of the same size.
+  /// Whether the content keeps both its coordinates and its indices, on a grid of the same size.
   [[nodiscard]] bool keeps_grid() const;
   /// From the source's indices to the result's.
   [[nodiscard]] std::optional<Affine> to_result() const;
@@ -42,7 +43,7 @@ class Movement {
   [[nodiscard]] const Size& source_size() const { return source_.size; }
 
  private:
-  /// Whether an error in an entry of this column stays negligible across the result.
+  /// Whether an error in this column of `from_source_` stays negligible across the whole result.
   [[nodiscard]] bool is_negligible(double error, int column) const;
   [[nodiscard]] bool equals(const Affine& map) const;
 

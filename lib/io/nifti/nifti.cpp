@@ -1,5 +1,5 @@
-// NIfTI-1, NIfTI-2 and Analyze 7.5. The reference library gives the header's layout.
-// Its reader is not used, because it replaces NaN, prints, and inflates slowly.
+// NIfTI-1, NIfTI-2 and Analyze 7.5. Only the header's layout comes from the reference library. Its
+// reader is not used, because it replaces NaN values, prints messages, and inflates slowly.
 #include <algorithm>
 
 #include "io/files/file.hpp"
@@ -17,7 +17,7 @@ ImageHeader header_of(const fs::path& path, const StoredNifti& stored, const Rea
       stored.analyze ? analyze_as_nifti(path, stored, options, header.warnings) : stored.fields;
   decode_nifti(fields, options, header);
   if (stored.analyze) {
-    // Analyze has one placement, which a result gives in both forms.
+    // Analyze has one placement. An output stores it as both the sform and the qform.
     header.space.qform_code = header.space.sform_code;
   }
   if (options.reading == Reading::itk) {
@@ -48,7 +48,7 @@ ImageHeader header_of(const fs::path& path, const StoredNifti& stored, const Rea
   return header;
 }
 
-/// The file has xx xy yy xz yz zz, and we have xx xy xz yy yz zz.
+/// Reorders each tensor from the file's xx xy yy xz yz zz to texwarp's xx xy xz yy yz zz.
 Buffer read_tensors(ImageReader& file, Index count) {
   Buffer frames = file.read(count);
   const std::size_t width = size_of(file.header().type);

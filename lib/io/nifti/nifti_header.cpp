@@ -17,7 +17,7 @@ struct Datatype {
   Content content = Content::intensity;
 };
 
-// Those with channels come first, so that a search for a match meets them before the plain ones.
+// Multi-channel types come first, so that `datatype_for` prefers them.
 constexpr std::array datatypes{
     Datatype{DT_RGB24, ElementType::uint8, 3, Content::colour},
     Datatype{DT_RGBA32, ElementType::uint8, 4, Content::colour},
@@ -35,7 +35,7 @@ constexpr std::array datatypes{
     Datatype{DT_FLOAT64, ElementType::float64},
 };
 
-// Element 0 is the number of axes; those past it are 1.
+// Element 0 is the number of axes. Lengths beyond that number are 1.
 std::array<Index, 8> checked_lengths(const nifti_2_header& fields) {
   std::array<Index, 8> lengths{fields.dim[0], 1, 1, 1, 1, 1, 1, 1};
   if (lengths[0] < 1 || lengths[0] > 7) {
@@ -51,7 +51,7 @@ std::array<Index, 8> checked_lengths(const nifti_2_header& fields) {
 }
 
 const Datatype& datatype_for(const ImageHeader& header) {
-  // NIfTI's colours are never scaled.
+  // NIfTI's RGB types are never scaled, so scaled colours go on the fifth axis instead.
   const bool packs = header.content != Content::colour || header.scaling.is_identity();
   return *std::ranges::find_if(datatypes, [&](const Datatype& d) {
     return d.type == header.type && (d.channels == 1 || (packs && d.channels == header.channels &&
@@ -87,7 +87,7 @@ void decode_nifti(const nifti_2_header& fields, const ReadOptions& options, Imag
     header.basis = {};
   }
 
-  // Components are always the fifth axis, so there the axes before them may be mere padding.
+  // Components are always on the fifth axis, so z and t of length 1 may only pad a 2-D image.
   const bool needs_three_axes =
       options.reading == Reading::own && ((header.content == Content::vector && components == 3) ||
                                           (header.content == Content::tensor && components == 6));

@@ -1,4 +1,4 @@
-// Between a NIfTI header and ours.
+// Converts between a NIfTI header and `ImageHeader`.
 #pragma once
 
 #include "io/image/image_file.hpp"
@@ -19,12 +19,12 @@ struct NiftiSource {
 };
 
 void decode_nifti(const nifti_2_header& fields, const ReadOptions& options, ImageHeader& header);
-/// All but the signature, the data's offset and what `NiftiSource` adds.
+/// Sets all fields but the signature, the data offset, and those that `carry_fields` adds.
 nifti_2_header encode_nifti(const ImageHeader& header);
 
 std::unique_ptr<FrameWriter> create_nifti(const ImageHeader& header, const Destination& to);
 
-// Between NIfTI's intents and what an image's values are.
+// Conversions between NIfTI's intent codes and `Content`.
 
 /// `components` is the length of the fifth axis.
 Content content_of(const NiftiContent& intent, Index components);
@@ -33,22 +33,22 @@ NiftiContent intent_for(const ImageHeader& header, Index components);
 
 /// The axes that the vectors or tensors of this image run along in a NIfTI file.
 Basis nifti_basis(const ImageHeader& header);
-/// Which channel each place on the fifth axis holds.
+/// For each index along the fifth axis, the channel that is stored there.
 std::vector<Index> stored_channels(const ImageHeader& header);
 
-// The parts of a NIfTI header that only another NIfTI header can take over.
+// The parts of a NIfTI header that are carried over only to another NIfTI file.
 
 /// Adds the encoding directions, the slice timing, the display range and the auxiliary file.
 void carry_fields(const NiftiSource& source, const Movement& movement, nifti_2_header& fields);
 
-/// The source's extensions, less what no longer holds for an image with these fields.
+/// The source's extensions, without what is no longer true of an output with these fields.
 std::vector<NiftiExtension> carried_extensions(const NiftiSource& source, const Movement& movement,
                                                const nifti_2_header& fields,
                                                std::vector<std::string>& warnings);
 
 // Analyze 7.5, the header that NIfTI grew from, as SPM and nibabel read it.
 
-/// The NIfTI header that says the same as `stored` and the .mat file beside `image`.
+/// Builds the NIfTI header that is equivalent to `stored` and any .mat file beside `image`.
 nifti_2_header analyze_as_nifti(const fs::path& image, const StoredNifti& stored,
                                 const ReadOptions& options, std::vector<std::string>& warnings);
 

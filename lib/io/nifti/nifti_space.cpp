@@ -12,11 +12,12 @@ namespace {
 
 constexpr Vector ras_to_lps{-1, -1, 1};
 
-// In units of the smallest spacing. Near a half turn a float32 quaternion fixes the angle only to
-// about 3e-4 radian, which moves the far corner of a 256-voxel grid by nearly this much.
+// How far the sform and qform may differ, in units of the smallest spacing. Near 180 degrees a
+// float32 quaternion gives the angle only to about 3e-4 radian, which moves the far corner of a
+// 256-voxel grid by nearly this much.
 constexpr double agreement_tolerance = 0.1;
 
-/// Marks a space whose unit, even an unknown one, is a NIfTI file's own.
+/// Marks a space that was read from NIfTI, so that its unit is written back even if it is unknown.
 struct FromNifti {};
 
 // Writers often leave 0 on an axis of one sample.
@@ -31,7 +32,7 @@ Vector pixdim_of(const nifti_2_header& fields, const Size& size) {
   return pixdim;
 }
 
-// Writers of a slice or a line often leave the other columns of the sform 0.
+// Fills in the sform's zero columns, which writers of a single slice or line often leave.
 void complete_axes(Geometry& grid) {
   for (int axis = 0; axis < max_rank; ++axis) {
     if (length(axis_of(grid, axis)) != 0) {
@@ -77,7 +78,7 @@ nifti_dmat44 sform_of(const nifti_2_header& fields) {
   return matrix;
 }
 
-// When ITK 5.4 compares the forms, it is blind to which way each axis points.
+// Flips axes to point as `model`'s do. ITK 5.4 ignores their signs when it compares the two forms.
 Geometry with_axes_toward(Geometry grid, const Geometry& model) {
   for (int axis = 0; axis < max_rank; ++axis) {
     const double cosine = dot(axis_of(grid, axis), axis_of(model, axis));
@@ -206,7 +207,7 @@ void encode_space(const Space& space, nifti_2_header& fields) {
   const bool has_codes = space.qform_code > 0 || space.sform_code > 0;
   fields.qform_code = has_codes ? space.qform_code : NIFTI_XFORM_SCANNER_ANAT;
   fields.sform_code = has_codes ? space.sform_code : NIFTI_XFORM_SCANNER_ANAT;
-  // A qform cannot express shear, and a wrong one would be believed by ITK.
+  // A qform cannot express shear, so mark it as absent. ITK would believe a wrong one.
   if (is_sheared(grid)) {
     fields.sform_code = fields.sform_code > 0 ? fields.sform_code : fields.qform_code;
     fields.qform_code = NIFTI_XFORM_UNKNOWN;

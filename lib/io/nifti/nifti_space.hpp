@@ -16,21 +16,22 @@ void decode_space(const nifti_2_header& fields, const ReadOptions& options, Imag
 /// A space that is not `placed` gets neither form.
 void encode_space(const Space& space, nifti_2_header& fields);
 
-/// Whether FSL, reading the file that gave this space, counts x from the far end. It does so in a
-/// right-handed grid, and takes one without forms as left-handed, wherever ITK puts it.
+/// Whether FSL reverses the x axis of the file that this space came from. It does for a
+/// right-handed grid. A file with neither sform nor qform is left-handed to FSL, however ITK places
+/// it.
 bool fsl_reverses_x(const Space& space);
 
-/// Of NIfTI's code for a unit of length.
+/// `unit` is a NIfTI code for a unit of length.
 double millimetres_per(int unit);
-/// In a unit of that many millimetres.
+/// The matrix from indices to RAS coordinates, in a unit that is `millimetres` long.
 nifti_dmat44 index_to_ras(const Geometry& grid, double millimetres = 1);
 void set_sform(const nifti_dmat44& matrix, nifti_2_header& fields);
 
-// NIfTI's qform: a rotation as three parts of a unit quaternion, a handedness and an offset.
+// NIfTI's qform: a rotation (three components of a unit quaternion), a handedness and an offset.
 
-/// With unit spacing.
+/// The qform as a matrix with unit spacing.
 nifti_dmat44 qform_of(const nifti_2_header& fields);
-/// The columns of `matrix` are at right angles, and may have any length.
+/// The columns of `matrix` must be orthogonal, but may have any length.
 void set_qform(const nifti_dmat44& matrix, nifti_2_header& fields);
 
 }  // namespace texwarp::io

@@ -5,7 +5,7 @@
 namespace texwarp::io {
 namespace {
 
-/// Stands where the voxels start.
+/// Writes the header, and returns a writer positioned at the start of the voxels.
 DeflatingWriter start_nifti(const Destination& to, const nifti_2_header& fields,
                             const std::vector<NiftiExtension>& extensions) {
   const NiftiContainer container = container_of(to.path);

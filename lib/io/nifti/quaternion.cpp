@@ -8,8 +8,8 @@ namespace {
 
 using RowMajor4 = Eigen::Matrix<double, 4, 4, Eigen::RowMajor>;
 
-// Of the square of the first part, which is not stored. Below it, what is left of 1 by the three
-// float32 parts is their rounding, and the rotation is a half turn.
+// The real part w is not stored: w^2 = 1 - b^2 - c^2 - d^2. A smaller w^2 than this is float32
+// rounding error, and is taken as 0, a rotation by 180 degrees.
 constexpr double half_turn_tolerance = 1e-7;
 
 }  // namespace
@@ -31,7 +31,7 @@ void set_qform(const nifti_dmat44& matrix, nifti_2_header& fields) {
   const double handedness = axes.determinant() < 0 ? -1 : 1;
   axes.col(2) *= handedness;
   const Eigen::Quaterniond turn = Eigen::Quaterniond(axes).normalized();
-  // Readers take the first part as positive. Adding 0 turns -0 into 0.
+  // Readers assume that w is not negative. Adding 0 turns -0 into 0.
   const double sign = turn.w() < 0 ? -1 : 1;
   fields.quatern_b = sign * turn.x() + 0.0;
   fields.quatern_c = sign * turn.y() + 0.0;

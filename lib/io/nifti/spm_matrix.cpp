@@ -17,7 +17,7 @@ using MatVariable = std::unique_ptr<matvar_t, decltype([](matvar_t* v) { Mat_Var
 /// 4 x 4, column by column, for indices that count from 1.
 using MatlabMatrix = std::array<double, 16>;
 
-// In millimetres: the rounding of a float32 header, which the matrix of a volume may have passed.
+// In millimetres. It allows for a matrix having been rounded to float32 in a header.
 constexpr double matrix_tolerance = 1e-4;
 // NIfTI-1 and Analyze count volumes in 16 bits.
 constexpr std::size_t most_matrices = 32767;
@@ -31,7 +31,7 @@ bool are_alike(const nifti_dmat44& a, const nifti_dmat44& b) {
   return true;
 }
 
-/// `x_sign` is -1 for `M`, which leaves out the reversal of x that `mat` includes.
+/// Converts to indices from 0. `x_sign` is -1 for `M`, which lacks the x flip of `mat`.
 nifti_dmat44 from_matlab(const double* columns, double x_sign) {
   nifti_dmat44 matrix{};
   for (int row = 0; row < max_rank; ++row) {
@@ -57,7 +57,7 @@ MatlabMatrix to_matlab(const nifti_dmat44& matrix) {
 
 template <class T>
 std::vector<double> read_numbers(mat_t& file, matvar_t& variable, int count) {
-  // libmatio does not report every short read, so what it leaves unread must show.
+  // libmatio does not report every short read, so start with NaN to reveal unread values.
   std::vector<T> numbers(count, std::numeric_limits<T>::quiet_NaN());
   if (Mat_VarReadDataLinear(&file, &variable, numbers.data(), 0, 1, count) != 0) {
     return {};
@@ -188,7 +188,7 @@ void mend_spm_matrix(const Geometry& grid, const Destination& to) {
   const fs::path staged = to.staging.add(target);
   MatlabMatrix columns = to_matlab(matrix);
   std::array<std::size_t, 2> shape{4, 4};
-  // Version 4 has no date in it, so the same job gives the same bytes.
+  // MAT version 4 stores no date, so the same job always gives the same bytes.
   if (const MatFile file{Mat_CreateVer(staged.c_str(), nullptr, MAT_FT_MAT4)}) {
     const MatVariable variable(
         Mat_VarCreate("mat", MAT_C_DOUBLE, MAT_T_DOUBLE, 2, shape.data(), columns.data(), 0));

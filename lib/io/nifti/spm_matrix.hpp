@@ -18,12 +18,14 @@ struct SpmMatrix {
 
 /// Empty if there is no such file, or if it is another program's. Throws if it is damaged.
 std::optional<SpmMatrix> read_spm_matrix(const fs::path& image);
-/// Empty also for a damaged file, and for an image that SPM does not read. Never throws.
+/// Like `read_spm_matrix`, but never throws. It is empty for a damaged file, and for a .nii.gz,
+/// which SPM does not read.
 std::optional<SpmMatrix> find_spm_matrix(const fs::path& image);
 /// The warning for a matrix that `varies`.
 std::string varying_placement(const fs::path& image);
 
-/// Rewrites a file that would misplace the new image, or throws if it is not the old image's.
+/// Rewrites an existing .mat file that would make SPM misplace the output. Throws unless that file
+/// holds only a single placement, and belongs only to the image that is being replaced.
 void mend_spm_matrix(const Geometry& grid, const Destination& to);
 
 }  // namespace texwarp::io

@@ -22,7 +22,7 @@ std::span<std::byte> bytes_of(T& value) {
   return std::as_writable_bytes(std::span(&value, 1));
 }
 
-/// The fields that both versions have, from the byte order of `stored`.
+/// Copies the fields that both versions share, converting from the byte order of `stored`.
 template <class To, class From>
 To converted(const From& from, const StoredNifti& stored = {}) {
   To to{};
@@ -70,7 +70,7 @@ To converted(const From& from, const StoredNifti& stored = {}) {
   return to;
 }
 
-// Its last four bytes show a transfer that has changed line endings. Some writers leave them 0.
+// The signature's last four bytes reveal a change of line endings. Some writers leave them 0.
 void check_signature(const fs::path& path, const nifti_2_header& fields) {
   using namespace std::string_view_literals;
   const std::string_view magic(fields.magic, sizeof fields.magic);
@@ -105,7 +105,7 @@ void read_version_2(InflatingReader& file, StoredNifti& stored) {
 }
 
 void split_extensions(std::string_view bytes, StoredNifti& stored) try {
-  // What is left after the last may be padding.
+  // Zeros after the last extension are padding.
   while (bytes.find_first_not_of('\0') != std::string_view::npos) {
     const auto size = take_number<std::int32_t>(bytes, stored.byte_order);
     const auto code = take_number<std::int32_t>(bytes, stored.byte_order);

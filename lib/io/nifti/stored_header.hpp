@@ -1,4 +1,4 @@
-// The bytes before a NIfTI's voxels. Both versions are handled as the wider, version 2.
+// The bytes before a NIfTI file's voxels. In memory, both versions use the wider NIfTI-2 struct.
 #pragma once
 
 #include <nifti2_io.h>
@@ -36,9 +36,9 @@ struct StoredNifti {
   bool has_damaged_extension = false;
 };
 
-/// The header of a pair is read to its end, so that its checksum counts.
+/// A separate .hdr file is read to its end, so that any gzip checksum is verified.
 StoredNifti read_stored_header(InflatingReader& file, NiftiContainer container);
-/// In version 2 if `sizeof_hdr` says so, or if version 1 is too narrow.
+/// Encodes the header as NIfTI-1, unless that cannot hold it or `sizeof_hdr` asks for NIfTI-2.
 std::string stored_header(const nifti_2_header& fields,
                           const std::vector<NiftiExtension>& extensions, NiftiContainer container);
 

@@ -24,7 +24,7 @@ Vector unit_or_zero(const Vector& v) { return length(v) > 0 ? unit(v) : v; }
 
 std::vector<double> numbers_in(const KeyValue& entry, std::size_t count) {
   const std::vector<double> numbers = to_numbers(words(entry.value));
-  // Squares and sums of the numbers must be finite too.
+  // The bound keeps squares and sums of the numbers finite.
   if (numbers.size() != count ||
       !std::ranges::all_of(numbers, [](double x) { return std::abs(x) < 1e50; })) {
     throw Flaw(entry.key, " needs ", count, count == 1 ? " number" : " numbers", ", not '",
@@ -33,14 +33,15 @@ std::vector<double> numbers_in(const KeyValue& entry, std::size_t count) {
   return numbers;
 }
 
-/// With a `b_value` that counts only beside the others', and a direction in the measurement frame.
+/// The result's `b_value` is relative to the other frames', and its direction is in the measurement
+/// frame.
 Gradient weighting_in(const KeyValue& entry) {
   if (entry.key.starts_with(gradient_key)) {
     const std::vector<double> g = numbers_in(entry, 3);
     const Vector direction{g[0], g[1], g[2]};
     return {dot(direction, direction), direction};
   }
-  // A B-matrix is nearly g g^T, so powers of it find g from its longest row in a few steps.
+  // A B-matrix is nearly g g^T, so power iteration from its longest row quickly converges to g.
   const std::vector<double> b = numbers_in(entry, 6);
   const Square matrix{{{b[0], b[1], b[2]}, {b[1], b[3], b[4]}, {b[2], b[4], b[5]}}};
   Vector direction = std::ranges::max(matrix, {}, [](const Vector& row) { return length(row); });
@@ -54,7 +55,7 @@ std::string numbered(std::string_view key, Index frame) {
   return text(key, std::setw(4), std::setfill('0'), frame);
 }
 
-/// But for the rounding of a turn and its inverse.
+/// Whether they are equal, apart from the rounding error of a rotation and its inverse.
 bool is_same_weighting(const Gradient& a, const Gradient& b) {
   return a.b_value == b.b_value && length(a.direction - b.direction) < 1e-9;
 }
@@ -95,12 +96,12 @@ std::vector<Gradient> decode_gradients(const fs::path& path, const NrrdFields& f
       throw Flaw("it has ", header.frames(), " frames, but no ", numbered(gradient_key, frame));
     }
   }
-  // The one b-value is that of the longest gradient, and goes with the square of the length.
+  // The stated b-value is that of the longest gradient. Others scale with their squared length.
   const double nominal =
       numbers_in({std::string(b_value_key), *fields.value_of(b_value_key)}, 1)[0];
   const double largest = std::ranges::max(gradients, {}, &Gradient::b_value).b_value;
   for (Gradient& gradient : gradients) {
-    // Lengths that were rounded to a few digits would scatter a shell: 999.9993, 1000.
+    // Snap to integers, or gradients rounded to a few digits would split a shell: 999.9993, 1000.
     const double b_value = largest > 0 ? nominal * gradient.b_value / largest : 0;
     const bool nearly_whole = std::abs(b_value - std::round(b_value)) <= 2e-5 * b_value;
     gradient = {nearly_whole ? std::round(b_value) : b_value,
@@ -132,7 +133,7 @@ void encode_gradients(const ImageHeader& header, const NrrdNotes* source, NrrdFi
   const double nominal = std::ranges::max(header.gradients, {}, &Gradient::b_value).b_value;
   fields.keys.push_back({"modality", "DWMRI"});
   fields.keys.push_back({std::string(b_value_key), shortest_text(nominal)});
-  // Tools take a frame below this for an unweighted one.
+  // Other tools treat a frame with a lower b-value than this as unweighted.
   constexpr double least_b_value = 50;
   const Affine to_frame = Affine::from_linear(basis.to_lps).inverse();
   Index frame = 0;

@@ -17,7 +17,7 @@ std::unique_ptr<ImageReader> open_nrrd(const fs::path& path, const ReadOptions& 
   decode_placement(fields, options.reading, header);
   decode_channels(fields, header);
   if (options.reading == Reading::itk) {
-    // ANTs is told what the channels are, and carries nothing else over.
+    // As in ANTs, the user says what the channels are, and no other metadata is carried over.
     if (header.channels > 1 && header.content != Content::colour &&
         header.content != Content::complex) {
       header.content = Content::components;
@@ -26,7 +26,7 @@ std::unique_ptr<ImageReader> open_nrrd(const fs::path& path, const ReadOptions& 
     return open_raw(path, std::move(header), std::move(data), options.data_files);
   }
 
-  // A map that was made from a series may still have its keys.
+  // A single volume that was computed from a diffusion series may still have its keys.
   if (header.frames() > 1 && is_diffusion_series(fields)) {
     header.gradients = decode_gradients(path, fields, header);
   }

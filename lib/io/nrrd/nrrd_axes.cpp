@@ -12,7 +12,7 @@ namespace {
 struct KindMeaning {
   int kind;
   Content content;
-  /// For vectors and tensors, the axes that their components run along. 0 is one for each channel.
+  /// The spatial rank that a tensor needs. It is 0 for a vector, whose rank is its length.
   int rank = 0;
   bool masked = false;
 };
@@ -67,7 +67,7 @@ AxisRole role_by_direction(const NrrdAxis& axis, int coordinates) {
   return in_time ? AxisRole::frame : AxisRole::space;
 }
 
-/// Without kinds or directions, "spacings: nan 1 1" is how channels show.
+/// In a header without kinds or directions, "spacings: nan 1 1" marks the first axis as channels.
 bool starts_with_channels(const std::vector<NrrdAxis>& axes) {
   const auto is_measured = [](const NrrdAxis& axis) {
     return !std::isnan(axis.spacing) || !std::isnan(axis.min);
@@ -76,7 +76,7 @@ bool starts_with_channels(const std::vector<NrrdAxis>& axes) {
          std::all_of(axes.begin() + 1, axes.end(), is_measured);
 }
 
-/// Of an axis that is not space.
+/// The role of an axis that is not spatial.
 AxisRole role_by_kind(const NrrdFields& fields, const NrrdAxis& axis, Reading reading) {
   if (reading == Reading::itk) {
     return may_be_space(axis.kind) || axis.kind == nrrdKindTime ? AxisRole::frame
@@ -136,7 +136,7 @@ void assign_roles(NrrdFields& fields, Reading reading) {
                     [&](const NrrdAxis& axis) { return axis.role == role && axis.size == 1; });
     }
   }
-  // A list within a series can only be its channels.
+  // If two axes look like frames, a generic one, such as a list, must be the channels.
   if (count(AxisRole::frame) == 2 && count(AxisRole::channel) == 0) {
     const auto list = std::ranges::find_if(axes, [](const NrrdAxis& axis) {
       return axis.role == AxisRole::frame && is_generic(axis.kind);
@@ -171,7 +171,7 @@ void decode_channels(const NrrdFields& fields, ImageHeader& header) {
     header.content = Content::intensity;
   } else if (const KindMeaning* meaning = meaning_of(axis->kind)) {
     const bool turns = meaning->content == Content::vector || meaning->content == Content::tensor;
-    // Components that do not match the image's axes cannot turn with it.
+    // Components can be rotated with the image only if they match its rank.
     const bool fits = !turns || rank_of_components(*axis) == header.rank();
     header.content = fits ? meaning->content : Content::intensity;
     header.masked = fits && meaning->masked;
@@ -192,7 +192,7 @@ int channel_kind(const ImageHeader& header) {
     return meaning.content == header.content && meaning.masked == header.masked &&
            nrrdKindSize(meaning.kind) == header.channels;
   });
-  // To ITK, any channels are a vector.
+  // Fall back on "vector", which is what ITK calls any set of channels.
   return found == std::end(kind_meanings) ? nrrdKindVector : found->kind;
 }
 

@@ -1,21 +1,21 @@
-// What each axis of a NRRD is, and what the kind of its channels says about the values.
+// Decides the role of each NRRD axis, and converts between NRRD's kinds and `Content`.
 #pragma once
 
 #include "io/nrrd/nrrd_fields.hpp"
 
 namespace texwarp::io {
 
-/// The number of coordinates that are space. If the space has one more, that is time.
+/// The number of spatial coordinates. If `space_dimension` is one more, the last one is time.
 int spatial_coordinates(const NrrdFields& fields);
 
-/// Sets each axis's `role`, and drops those of length 1 that have none. That leaves one to three of
-/// space, and one at most of channels and of frames.
+/// Sets each axis's `role`, and drops surplus axes of length 1. Throws unless that leaves one to
+/// three spatial axes, at most one of channels, and at most one of frames.
 void assign_roles(NrrdFields& fields, Reading reading);
 
-/// The axes of space that vectors or matrices of this kind need, or 0 for any other kind.
+/// The spatial rank that vectors or matrices of this axis's kind need, or 0 for any other kind.
 int rank_of_components(const NrrdAxis& channels);
 
-/// Sets `channels`, `content` and `alpha`, for the header's rank.
+/// Sets `channels`, `content`, `masked` and `alpha`. The header's rank must already be set.
 void decode_channels(const NrrdFields& fields, ImageHeader& header);
 
 /// The kind of the header's channels.

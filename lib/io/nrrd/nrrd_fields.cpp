@@ -16,7 +16,7 @@ struct NrrdLines {
   std::vector<std::string> comments;
   KeyValues keys;
 
-  /// Its line is 0 if the header lacks it.
+  /// Removes and returns a field. If the header lacks it, the result's `line` is 0.
   HeaderField take(int id) {
     auto node = fields.extract(id);
     return node ? std::move(node.mapped()) : HeaderField{};
@@ -28,7 +28,7 @@ bool starts_list(const HeaderField& data_file) {
   return !parts.empty() && (parts[0] == "LIST" || parts[0] == "SKIPLIST");
 }
 
-/// Up to the empty line, or to a list of data files.
+/// Reads up to the empty line that ends the header, or to a list of data files.
 NrrdLines sort_lines(HeaderLines& lines) {
   const std::string magic = lines.next().value_or("");
   if (trimmed(magic).size() != 8 || magic < "NRRD0001" || magic >= "NRRD0007") {
@@ -43,7 +43,7 @@ NrrdLines sort_lines(HeaderLines& lines) {
     const int id = colon == std::string::npos || colon == assignment
                        ? nrrdField_unknown
                        : airEnumVal(nrrdField, field.name.c_str());
-    // A data file whose name is cut off is not found, so that line needs no end.
+    // The data file's line needs no line feed: if the name is cut off, opening the file fails.
     if (!lines.ended() && id != nrrdField_data_file && !line.starts_with('#')) {
       throw Flaw("line ", field.line, " is cut off, or lacks the line feed that NRRD needs");
     }
@@ -59,7 +59,7 @@ NrrdLines sort_lines(HeaderLines& lines) {
     } else if (assignment != std::string::npos) {
       sorted.keys.push_back({line.substr(0, assignment), line.substr(assignment + 2)});
     } else if (trimmed(line).empty()) {
-      // Before attached data, it is unknown whether this line was meant to end the header.
+      // If the data is attached, a line of spaces may or may not be meant to end the header.
       if (!sorted.fields.contains(nrrdField_data_file)) {
         throw Flaw("line ", field.line, " has only spaces, which NRRD does not allow");
       }
@@ -91,7 +91,7 @@ std::vector<DataFile> listed_files(HeaderLines& lines, const HeaderField& field)
   return files;
 }
 
-/// "NAME", "PATTERN FIRST LAST STEP [AXES]" or "LIST [AXES]", where each file holds so many axes.
+/// Expands "NAME", "PATTERN FIRST LAST STEP [AXES]" or "LIST [AXES]". Each file holds AXES axes.
 std::vector<DataFile> nrrd_files(HeaderLines& lines, const HeaderField& field,
                                  const std::vector<NrrdAxis>& axes) {
   const std::vector<std::string_view> parts = words(field.value);
@@ -122,7 +122,7 @@ std::vector<DataFile> nrrd_files(HeaderLines& lines, const HeaderField& field,
   for (const NrrdAxis& axis : axes | std::views::drop(in_file)) {
     wanted *= static_cast<double>(axis.size);
   }
-  // Files that hold all axes are equal slabs along the last.
+  // If each file has all the axes, the files are equal slabs along the last axis.
   const bool fits = in_file == std::ssize(axes)
                         ? !files.empty() && axes.back().size % std::ssize(files) == 0
                         : static_cast<double>(files.size()) == wanted;
@@ -135,7 +135,7 @@ std::vector<DataFile> nrrd_files(HeaderLines& lines, const HeaderField& field,
 }  // namespace
 
 const std::string* NrrdFields::value_of(std::string_view key) const {
-  // As in Teem, the last of several counts.
+  // As in Teem, the last of several equal keys wins.
   const auto found = std::ranges::find(keys.rbegin(), keys.rend(), key, &KeyValue::key);
   return found == keys.rend() ? nullptr : &found->value;
 }

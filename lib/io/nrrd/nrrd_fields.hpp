@@ -14,7 +14,7 @@ namespace texwarp::io {
 /// Up to three coordinates of space, and perhaps one of time after them.
 using SpaceVector = std::array<double, max_rank + 1>;
 
-/// NaN, 0 or an empty text is what the header leaves out.
+/// A value that the header omits is NaN, 0 or empty.
 struct NrrdAxis {
   Index size = 1;
   int kind = 0;
@@ -26,11 +26,11 @@ struct NrrdAxis {
   std::string label;
   std::string unit;
   std::optional<SpaceVector> direction;
-  /// No field gives it: it follows from the others.
+  /// Not stored in the file: `assign_roles` infers it.
   AxisRole role = AxisRole::space;
 };
 
-/// Both are as the file has them, escapes included.
+/// The key and value are exactly as in the file, escapes included.
 struct KeyValue {
   std::string key;
   std::string value;
@@ -45,26 +45,26 @@ struct NrrdFields {
   int space_dimension = 0;
   std::array<std::string, max_rank + 1> space_units;
   std::optional<SpaceVector> origin;
-  /// Empty, or its columns.
+  /// The matrix's columns, or empty if there is none.
   std::vector<SpaceVector> measurement_frame;
   double old_min = NAN;
   double old_max = NAN;
   std::string content;
   std::string sample_units;
-  /// Whole lines.
+  /// Whole lines, including the "#".
   std::vector<std::string> comments;
   KeyValues keys;
 
   /// Null if there is no such key.
   [[nodiscard]] const std::string* value_of(std::string_view key) const;
-  /// The first that has the role, or null.
+  /// The first axis that has the role, or null.
   [[nodiscard]] const NrrdAxis* axis(AxisRole role) const;
   [[nodiscard]] AxisOrder axis_order() const;
 };
 
 struct NrrdFile {
   NrrdFields fields;
-  /// Without its `axes`.
+  /// Its `axes` is left for the caller to set.
   RawData data;
 };
 

@@ -1,4 +1,4 @@
-// The key-value pairs of a NRRD that other programs give a meaning.
+// The NRRD key-value pairs that have a meaning to other programs.
 #pragma once
 
 #include "io/nrrd/nrrd_fields.hpp"
@@ -10,12 +10,12 @@ namespace texwarp::io {
 
 bool is_diffusion_series(const NrrdFields& fields);
 
-/// One for each frame of `header`, with directions of length 1 or 0.
+/// Returns a gradient for each frame of `header`. Directions have length 1 or 0.
 std::vector<Gradient> decode_gradients(const fs::path& path, const NrrdFields& fields,
                                        const ImageHeader& header);
 
-/// Makes the keys of `fields`, which are the source's, say what the header does. Keys that do so
-/// already stay as they are.
+/// Updates the keys in `fields`, which were copied from the source, to match `header.gradients`.
+/// They are left untouched if they already match.
 void encode_gradients(const ImageHeader& header, const NrrdNotes* source, NrrdFields& fields,
                       std::vector<std::string>& warnings);
 
@@ -25,7 +25,7 @@ bool is_segmentation(const NrrdFields& fields);
 /// False for a segmentation whose values say how much of each voxel a segment covers.
 bool has_segment_ids(const NrrdFields& fields);
 
-/// Rewrites the keys that count in voxels, or that hold the grid.
+/// Rewrites the keys that hold voxel indices or the grid.
 void move_segments_to(const Geometry& grid, KeyValues& keys);
 
 }  // namespace texwarp::io

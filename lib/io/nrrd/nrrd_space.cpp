@@ -24,8 +24,8 @@ struct Ticks {
   double first = 0;
 };
 
-/// Of an axis that has no direction. `min` and `max` are the outer edges of its cells, unless its
-/// samples are nodes.
+/// The step and first position of an axis that has no direction. `min` and `max` are the outer
+/// edges of its cells, unless the samples are node-centred.
 Ticks ticks_of(const NrrdAxis& axis, Reading reading) {
   const double margin = axis.center == nrrdCenterNode ? 0 : 0.5;
   const double steps = static_cast<double>(axis.size - 1) + 2 * margin;
@@ -54,7 +54,7 @@ TimeAxis time_of(const NrrdFields& fields, const NrrdAxis& axis, Reading reading
                                              fields.origin.value_or(SpaceVector{})[coordinate]}
                                      : ticks_of(axis, reading);
   std::string unit = lower_case(axis.direction ? fields.space_units[coordinate] : axis.unit);
-  // ITK names no unit, and means seconds.
+  // ITK writes no unit of time, and means seconds.
   if (unit.empty() || reading == Reading::itk) {
     unit = "s";
   }
@@ -121,8 +121,8 @@ Geometry grid_of(const NrrdFields& fields, const Vector& factors, Reading readin
 
 }  // namespace
 
-// Scanner-xyz is LPS for a patient who lies head first and face up. The spaces that name no side of
-// a patient are taken as they are, which is where ITK and the transforms made with it put them.
+// Scanner-xyz equals LPS for a patient lying head first and face up. Other 3-D spaces that name no
+// anatomical sides are taken as LPS, as in ITK, so that transforms made with ITK still apply.
 Vector lps_signs(int space) {
   switch (without_time(space)) {
     case nrrdSpaceRightAnteriorSuperior:
@@ -164,7 +164,7 @@ void decode_placement(const NrrdFields& fields, Reading reading, ImageHeader& he
     header.time = time_of(fields, *frames, reading);
   }
   if (reading == Reading::itk) {
-    // It knows no units, and converts only the spaces that have three coordinates.
+    // ITK ignores units, and converts to LPS only the spaces that have three coordinates.
     space.geometry =
         grid_of(fields, lps_signs(fields.space_dimension == max_rank ? fields.space : 0), reading);
     space.placed = true;

@@ -6,18 +6,18 @@
 
 namespace texwarp::io {
 
-/// `Space::metadata`: how a file worded its placement.
+/// The `Space::metadata` of a NRRD: the coordinate system and units in which the file was written.
 struct NrrdSpace {
   /// A value of Teem's `nrrdSpace`, without time.
   int name = 0;
-  /// Of space. 0 if the file has none, and places each axis by itself.
+  /// The number of spatial coordinates. 0 if the file has no space, and places each axis by itself.
   int coordinates = 0;
-  /// Fewer than the coordinates for a slice in 3-D.
+  /// The number of spatial axes. It is less than `coordinates` for a slice in 3-D.
   int axes = 0;
   std::array<std::string, max_rank> units;
 };
 
-/// `ImageHeader::metadata`: the file, and what was made of it.
+/// The `ImageHeader::metadata` of a NRRD: its fields, and what the reader derived from them.
 struct NrrdNotes {
   NrrdFields fields;
   NrrdSpace space;
@@ -27,15 +27,15 @@ struct NrrdNotes {
   std::vector<Gradient> gradients;
 };
 
-/// What turns each coordinate of the space into that of LPS, and back.
+/// The signs that convert the coordinates of this space to LPS, or back.
 Vector lps_signs(int space);
-/// The same, with its units.
+/// The factors that convert the file's coordinates to LPS millimetres.
 Vector to_lps_millimetres(const NrrdSpace& wording);
 
 /// Sets `space`, `time` and `basis` from fields whose axes have their roles.
 void decode_placement(const NrrdFields& fields, Reading reading, ImageHeader& header);
 
-/// The reverse. `fields` gets its space and its axes of space and frames, in our order.
+/// The reverse of `decode_placement`. Sets the space, and the spatial and frame axes in that order.
 void encode_placement(const ImageHeader& header, const NrrdNotes* source, NrrdFields& fields);
 
 /// The axes that the components of vectors in these fields run along.

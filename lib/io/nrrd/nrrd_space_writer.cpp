@@ -30,14 +30,15 @@ std::optional<NrrdAxis> frame_axis(const ImageHeader& header, const NrrdNotes* s
   }
   NrrdAxis axis{.size = header.frames(), .kind = nrrdKindList, .role = AxisRole::frame};
   if (header.time->kind == FrameKind::time && header.gradients.empty()) {
-    // Only so does ITK read a series as four axes. It takes the times for seconds.
+    // ITK reads a series as 4-D only if time is a coordinate. It takes the times as seconds.
     axis.kind = nrrdKindTime;
     axis.direction.emplace();
   }
   return axis;
 }
 
-/// That of the file which gave the grid, as far as it can hold this image.
+/// Chooses the output's coordinate system and units: those of the file that gave the grid, changed
+/// only as far as this image needs.
 NrrdSpace wording_for(const ImageHeader& header, const NrrdNotes* source, bool time_in_space) {
   const Geometry& grid = header.geometry();
   const auto* given = std::any_cast<NrrdSpace>(&header.space.metadata);
@@ -46,11 +47,12 @@ NrrdSpace wording_for(const ImageHeader& header, const NrrdNotes* source, bool t
   if (given != nullptr) {
     wording = *given;
   }
-  // ITK converts neither components nor a space with time, so those do not take a reference's.
+  // ITK does not convert vector components, or a space with time, to LPS. So such an image keeps
+  // its own axis signs, and does not take the reference's.
   if ((has_components(header) || time_in_space) && lps_signs(wording.name) != lps_signs(own_name)) {
     wording.name = own_name != nrrdSpaceUnknown ? own_name : nrrdSpaceLeftPosteriorSuperior;
   }
-  // Displacements are in the unit of their grid, so that must stay the one they came with.
+  // Displacements are in their grid's unit, so keep the input's unit even on a new grid.
   if (has_components(header)) {
     const std::string& unit = header.length_unit;
     wording.units = source != nullptr ? source->space.units : std::array{unit, unit, unit};
@@ -82,7 +84,7 @@ NrrdSpace wording_for(const ImageHeader& header, const NrrdNotes* source, bool t
   return wording;
 }
 
-/// With what still holds of the source's axis of the same number.
+/// Builds a spatial axis, keeping what is still true of the source's axis with the same number.
 NrrdAxis space_axis(const Geometry& grid, int number, const NrrdNotes* source) {
   NrrdAxis axis{.size = grid.size[number], .kind = nrrdKindDomain};
   if (source == nullptr) {
@@ -106,7 +108,7 @@ NrrdAxis space_axis(const Geometry& grid, int number, const NrrdNotes* source) {
 void place_time(const ImageHeader& header, const NrrdNotes* source, NrrdAxis& axis,
                 NrrdFields& fields) {
   const int coordinate = fields.space_dimension++;
-  // It becomes unknown if NRRD has no such space with time.
+  // The space becomes unknown if NRRD has no variant of it with time.
   fields.space = airEnumVal(nrrdSpace, text(airEnumStr(nrrdSpace, fields.space), "-time").c_str());
   const TimeAxis& time = *header.time;
   const NrrdAxis* old = source != nullptr ? source->fields.axis(AxisRole::frame) : nullptr;
@@ -133,7 +135,7 @@ void add_measurement_frame(const ImageHeader& header, const NrrdNotes* source, i
     basis = {.to_lps =
                  header.basis.follows_grid ? header.geometry().direction : header.basis.to_lps};
   }
-  // 3D Slicer expects one with gradients and tensors, even if it changes nothing.
+  // 3D Slicer expects a measurement frame with gradients and tensors, even if it is the identity.
   if (!had_one && basis == basis_of(fields) && header.gradients.empty() &&
       header.content != Content::tensor) {
     return;

@@ -15,7 +15,7 @@ std::string field_line(int id, const std::string& value) {
   return value.empty() ? "" : text(airEnumStr(nrrdField, id), ": ", value, "\n");
 }
 
-/// Leaves the field out if every item has the word `absent`.
+/// Omits the field if `word_of` gives `absent` for every item.
 template <class Items, class Word>
 std::string list_line(int id, const Items& items, std::string_view absent, const Word& word_of) {
   const bool says_nothing = std::ranges::count(items, absent, word_of) == std::ssize(items);
@@ -62,7 +62,7 @@ std::string space_lines(const NrrdFields& fields) {
 
 }  // namespace
 
-// Teem's own writer would strip comments of all but ASCII, and give each number 17 digits.
+// Teem's writer is not used: it strips non-ASCII text from comments, and prints 17 digits.
 std::string to_text(const NrrdFields& fields, const fs::path& data_file) {
   const bool flat_space = fields.space == nrrdSpaceRightUp || fields.space == nrrdSpaceRightDown;
   const int least_version = fields.measurement_frame.empty() ? 4 : 5;

@@ -24,7 +24,8 @@ std::optional<NrrdAxis> channel_axis(const ImageHeader& header, const NrrdNotes*
   return NrrdAxis{.size = header.channels, .kind = channel_kind(header), .role = AxisRole::channel};
 }
 
-/// Puts each axis where the source had one of its role. One that it lacked stays in our order.
+/// Reorders `axes` to match the roles of the source's axes. If the source had no channels they go
+/// first, and if it had no frames they go last.
 void order_as(const std::vector<NrrdAxis>& old, std::vector<NrrdAxis>& axes) {
   std::vector<NrrdAxis> ordered;
   const auto move_next = [&](AxisRole role) {
@@ -59,7 +60,7 @@ void keep_notes(const ImageHeader& header, const NrrdNotes& source, NrrdFields& 
   fields.sample_units = old.sample_units;
   fields.comments = old.comments;
   fields.keys = old.keys;
-  // They tell what the ends of the type's range stood for.
+  // These give the real values at the ends of the type's range, so they need the same type.
   if (header.type == old.type) {
     fields.old_min = old.old_min;
     fields.old_max = old.old_max;

@@ -41,7 +41,7 @@ bool has_segment_ids(const NrrdFields& fields) {
 void move_segments_to(const Geometry& grid, KeyValues& keys) {
   for (auto& [key, value] : keys) {
     if (key.starts_with("Segment") && key.ends_with("_Extent")) {
-      // Slicer crops to it and needs it, but it need not be tight.
+      // Slicer requires the extent and crops to it, but it need not be tight.
       value = trimmed(whole_extent(grid, ' '));
     } else if (key == "Segmentation_ReferenceImageExtentOffset") {
       value = "0 0 0";

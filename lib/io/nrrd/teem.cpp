@@ -12,10 +12,11 @@ namespace {
 
 // Teem quotes a faulty value in a buffer of 1,024 bytes, and does not check that it fits.
 constexpr std::size_t longest_value = 800;
-// Of its arrays for axes, Teem uses one entry more than there are axes.
+// Teem uses one more entry of its per-axis arrays than there are axes.
 constexpr unsigned most_axes = NRRD_DIM_MAX - 1;
 
-/// Teem's errors are global, and it reads numbers by the locale, which a Python program may set.
+/// Holds a lock and the "C" locale while Teem is called. Teem's error state is global, and it
+/// parses numbers by the locale, which a Python program may have changed.
 class TeemCall {
  public:
   TeemCall() : plain_(newlocale(LC_ALL_MASK, "C", nullptr)), old_(uselocale(plain_)) {}
@@ -40,7 +41,7 @@ std::string teem_cause() {
   return std::string(trimmed(line.substr(line.find(':') + 1)));
 }
 
-// Teem reads a number only as far as it can, so that "2,5" would be 2.
+// Checks the syntax of numbers, since Teem stops at the first bad character and reads "2,5" as 2.
 void expect_numbers(int id, const HeaderField& field) {
   const auto is_among = [&](std::initializer_list<int> ids) {
     return std::ranges::count(ids, id) > 0;
@@ -107,8 +108,8 @@ NrrdFields fields_of(const Nrrd& nrrd) {
   return fields;
 }
 
-// Teem forbids a spacing or a unit beside a direction, but pynrrd writes what it is given. The
-// spacing must be the direction's length, and the unit is that of the space along it.
+// Teem rejects an axis that has both a direction and a spacing or unit, but pynrrd can write one.
+// Check that the spacing is the direction's length, and apply the unit to the space.
 void merge_into_direction(const NrrdAxis& stated, NrrdAxis& axis, NrrdFields& fields) {
   if (!axis.direction) {
     axis.spacing = stated.spacing;
@@ -180,7 +181,7 @@ NrrdFile parse_with_teem(const std::map<int, HeaderField>& fields) {
     parse(nrrdField_space_dimension,
           {directions->second.line, "space directions", text(coordinates)});
   }
-  // In the order of their ids, each field comes after those that it needs.
+  // The map is sorted by field id, which puts each field after those that it depends on.
   for (const auto& [id, field] : fields) {
     if (id != nrrdField_space_directions) {
       parse(id, field);

@@ -1,8 +1,8 @@
-// Teem reads and checks the fields that describe the array.
+// The Teem library parses and checks the fields that describe the array.
 //
-// It is given them one by one, and never the file. Its own loop over a header opens each data file,
-// wherever that lies and even if only the header is asked for. It hands a pattern of file names to
-// sprintf, strips comments of all but ASCII, and does not test gzip's checksum.
+// Teem is given single fields, never the file. Its own header reader opens every data file,
+// wherever that lies, even if only the header is asked for. It also passes a pattern of file names
+// to sprintf, strips non-ASCII text from comments, and does not verify gzip's checksum.
 #pragma once
 
 #include <teem/nrrd.h>
@@ -25,7 +25,7 @@ constexpr std::array<NrrdType, 10> nrrd_types{{{nrrdTypeUChar, ElementType::uint
                                                {nrrdTypeFloat, ElementType::float32},
                                                {nrrdTypeDouble, ElementType::float64}}};
 
-/// Teem's, which also names it and its data files.
+/// Teem's description of the encoding, which has its name and the suffix of its data files.
 const NrrdEncoding& teem_encoding(Encoding encoding);
 
 /// The keys are values of `nrrdField`. The result has one data file, the header's own.

@@ -26,7 +26,8 @@ std::shared_ptr<void> transform_to_srgb(const ColourProfile& profile, cmsUInt32N
   const ColourProfile srgb(cmsCreate_sRGBProfile(), cmsCloseProfile);
   const cmsUInt32Number rgb = COLORSPACE_SH(PT_RGB) | CHANNELS_SH(3) | BYTES_SH(T_BYTES(layout)) |
                               EXTRA_SH(T_EXTRA(layout));
-  // A grid of samples is too coarse for Lab, whose gamut is cut off within the grid's cells.
+  // Turn off Little CMS's interpolated table for Lab. It is too coarse, because the edge of the
+  // gamut cuts through its cells.
   const cmsUInt32Number flags =
       cmsFLAGS_COPY_ALPHA | (T_COLORSPACE(layout) == PT_Lab ? cmsFLAGS_NOOPTIMIZE : 0);
   cmsHTRANSFORM transform =
@@ -107,7 +108,7 @@ std::unique_ptr<ImageReader> without_palette(std::unique_ptr<ImageReader> reader
   if (palette.empty()) {
     return reader;
   }
-  // A level of 8 bits was widened by repeating its byte.
+  // 8-bit levels were widened by multiplying by 257, so such a palette needs only 8 bits.
   const bool were_bytes =
       std::ranges::all_of(palette | std::views::join, [](int level) { return level % 257 == 0; });
   header.type = were_bytes ? ElementType::uint8 : ElementType::uint16;

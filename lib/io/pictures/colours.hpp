@@ -1,4 +1,4 @@
-// From the ways in which files store colours to red, green and blue.
+// Converts palette, CMYK and Lab pixels to RGB.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 
 namespace texwarp::io {
 
-/// Takes dense pixels and returns as many of another kind.
+/// Converts a dense array of pixels to the same number of pixels in another form.
 using Recolouring = std::function<Buffer(const Buffer&)>;
 
 /// Sets the content and the alpha of a grey or colour picture of 1 to 4 channels.
@@ -21,10 +21,10 @@ bool is_opaque(const std::vector<PaletteEntry>& palette);
 Recolouring from_palette(const std::vector<PaletteEntry>& palette, ElementType index_type,
                          Index channels, ElementType colour_type);
 
-/// The colours of an image that has a palette; any other image as it is.
+/// Expands an indexed image to its colours. Any other image is returned unchanged.
 std::unique_ptr<ImageReader> without_palette(std::unique_ptr<ImageReader> reader);
 
-/// Which value means that there is no ink. JPEG stores the greatest.
+/// Which sample value means no ink. In JPEG it is the greatest.
 enum class BarePaper { zero, greatest };
 
 /// To sRGB of the same type, uint8 or uint16: by the ICC profile if it is one for CMYK, else as
@@ -32,7 +32,7 @@ enum class BarePaper { zero, greatest };
 Recolouring from_cmyk(const std::string& profile, ElementType type, Index channels,
                       BarePaper paper);
 
-/// Whether a* and b* are signed, as in TIFF's CIELab, or have half their range added, as in ICC's.
+/// Whether a* and b* are signed (TIFF's CIELab), or offset by half their range (ICCLab).
 enum class LabEncoding { cie, icc };
 
 /// From L*a*b* under D50 to sRGB of the same type, uint8 or uint16. Further channels are kept.

@@ -20,7 +20,7 @@ constexpr std::array<std::pair<ExifIfd, TaggedFields Exif::*>, 3> exif_directori
 
 auto new_exif_data() {
   auto data = owned(exif_data_new(), exif_data_unref);
-  // Or libexif would drop the tags that it does not know, and add others, such as 72 dpi.
+  // By default libexif drops the tags that it does not know, and adds others, such as 72 dpi.
   exif_data_unset_option(data.get(), EXIF_DATA_OPTION_IGNORE_UNKNOWN_TAGS);
   exif_data_unset_option(data.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
   return data;

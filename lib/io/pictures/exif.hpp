@@ -9,7 +9,7 @@
 
 namespace texwarp::io {
 
-/// With the codes that TIFF and EXIF share.
+/// The values are the type codes that TIFF and EXIF share.
 enum class FieldType : std::uint16_t {
   byte = 1,
   ascii = 2,
@@ -27,9 +27,9 @@ enum class FieldType : std::uint16_t {
 struct TaggedField {
   std::uint16_t tag = 0;
   FieldType type = FieldType::undefined;
-  /// Of `byte`, `undefined` and `ascii`, which has no final zero here.
+  /// The value, for the types `byte`, `undefined` and `ascii`. Text has no terminating zero.
   std::string bytes;
-  /// Of the other types.
+  /// The values, for all other types.
   std::vector<double> numbers;
 
   [[nodiscard]] bool holds_bytes() const {
@@ -38,13 +38,13 @@ struct TaggedField {
 };
 using TaggedFields = std::vector<TaggedField>;
 
-/// Of the field with this tag; none if it is absent.
+/// The numbers of the field with this tag, or none if it is absent.
 std::vector<double> numbers_in(const TaggedFields& fields, std::uint16_t tag);
-/// The first of them.
+/// The first of `numbers_in`.
 std::optional<double> number_in(const TaggedFields& fields, std::uint16_t tag);
 
-/// It has no place for what would leak: the thumbnail, which shows what a job has cut off, and the
-/// GPS position.
+/// For privacy, this omits the GPS position, and the thumbnail, which would show what a job has
+/// cropped away.
 struct Exif {
   TaggedFields image;
   TaggedFields camera;
@@ -53,12 +53,12 @@ struct Exif {
   [[nodiscard]] bool empty() const { return image.empty() && camera.empty(); }
 };
 
-/// Stands before the block in a JPEG file.
+/// Precedes the EXIF block in a JPEG file.
 constexpr std::string_view exif_signature{"Exif\0\0", 6};
 
-/// The block may start with the signature. What cannot be read of it is left out.
+/// The block may start with the signature. Unreadable fields are skipped.
 Exif parse_exif(std::string_view block);
-/// Without the signature.
+/// Encodes the block, without the signature.
 std::string exif_block(const Exif& exif);
 
 }  // namespace texwarp::io

@@ -1,4 +1,4 @@
-// JPEG, through libjpeg-turbo. Its callbacks leave by an exception, as they would by longjmp.
+// JPEG, through libjpeg-turbo. Our error callbacks throw where C code would call longjmp.
 #pragma once
 
 #include "io/base/owned.hpp"
@@ -6,7 +6,7 @@
 
 namespace texwarp::io {
 
-/// Stands before XMP in its segment.
+/// Precedes the XMP packet in its segment.
 constexpr std::string_view jpeg_xmp_signature{"http://ns.adobe.com/xap/1.0/\0", 29};
 
 /// The codes of JFIF's units of resolution.

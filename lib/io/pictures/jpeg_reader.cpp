@@ -15,7 +15,7 @@
 namespace texwarp::io {
 namespace {
 
-// Encoders write about ten. Each costs a pass over the picture, however few bytes it takes.
+// Encoders write about ten scans. Each costs a pass over the picture, even if it is tiny.
 constexpr int most_jpeg_scans = 500;
 
 PictureMetadata read_jpeg_metadata(jpeg_decompress_struct& jpeg) {
@@ -107,7 +107,8 @@ class JpegReader final : public ImageReader {
     throw FileError(of(common).path_, whole ? "cannot decode it (" : "the file is damaged (",
                     cause.data(), ")");
   }
-  // After a warning libjpeg goes on, and paints what is missing grey. Only these lose no pixel.
+  // After a warning libjpeg continues, and fills missing pixels with grey. So warnings are errors,
+  // except for those that lose no pixels.
   static void warn(j_common_ptr common, int level) {
     const int code = common->err->msg_code;
     const bool harmless =
@@ -118,7 +119,8 @@ class JpegReader final : public ImageReader {
       fail(common);
     }
   }
-  /// Cameras pad a scan with zeros. Zeros that were also decoded have replaced a part of it.
+  /// Whether the extraneous bytes were zeros, with which cameras pad a scan. If the run of zeros
+  /// began well before them, it was decoded as pixel data, and so the scan is damaged.
   [[nodiscard]] bool skipped_padding() const {
     constexpr std::size_t read_ahead = 8;
     const std::string_view before(bytes_.data(), bytes_.size() - jpeg_.src->bytes_in_buffer);

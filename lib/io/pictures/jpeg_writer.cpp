@@ -24,13 +24,13 @@ constexpr std::size_t longest_jpeg_profile = 255 * (longest_jpeg_segment - 14);
                   "cannot write: ", cause.data());
 }
 
-/// JFIF has whole numbers of pixels an inch or a centimetre.
+/// JFIF stores a resolution as whole numbers of pixels per inch or per centimetre.
 struct JfifDensity {
   int unit = 0;
   std::array<double, 2> pixels{1, 1};
 };
 
-/// In the unit that comes closer. It has no unit if the spacing is out of range of both.
+/// Uses the unit with the smaller rounding error, or no unit if neither can hold the spacing.
 JfifDensity jfif_density(const Vector& spacing) {
   JfifDensity best;
   double least_error = INFINITY;
@@ -43,7 +43,7 @@ JfifDensity jfif_density(const Vector& spacing) {
       error += pixels >= 1 && pixels <= UINT16_MAX ? std::abs(pixels * spacing[axis] / length - 1)
                                                    : INFINITY;
     }
-    // Within the rounding of a PNG's resolution, inches win.
+    // Prefer inches unless centimetres are better by more than a PNG resolution's rounding error.
     if (error < least_error - 1e-3) {
       best = density;
       least_error = error;

@@ -25,7 +25,7 @@ void drop_fields(TaggedFields& fields, std::initializer_list<int> tags) {
                 [&](const TaggedField& field) { return std::ranges::count(tags, field.tag) > 0; });
 }
 
-/// The other fields of the first directory say how the old pixels were stored.
+/// Whether to keep a field of the first directory. The rest describe the old pixels' storage.
 bool outlives_pixels(const TaggedField& field) {
   constexpr int rating = 0x4746;
   constexpr int rating_percent = 0x4749;
@@ -48,9 +48,9 @@ void rewrite_exif(Exif& exif, const Size& old_size, const Space& space) {
     drop_fields(exif.camera, {EXIF_TAG_FOCAL_PLANE_X_RESOLUTION, EXIF_TAG_FOCAL_PLANE_Y_RESOLUTION,
                               EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT});
   }
-  // A maker's note may hold a preview, and holds offsets into the old file.
+  // The MakerNote may hold a preview, and has offsets into the old file.
   drop_fields(exif.camera, {EXIF_TAG_MAKER_NOTE, EXIF_TAG_SUBJECT_AREA, EXIF_TAG_SUBJECT_LOCATION});
-  // These tell whose camera it was. DNG has the serial number in the first directory.
+  // These identify the camera's owner. DNG has the serial number in the first directory.
   constexpr int dng_serial_number = 0xc62f;
   for (TaggedFields* fields : {&exif.image, &exif.camera}) {
     drop_fields(*fields, {EXIF_TAG_CAMERA_OWNER_NAME, EXIF_TAG_BODY_SERIAL_NUMBER,
@@ -71,7 +71,7 @@ void rewrite_exif(Exif& exif, const Size& old_size, const Space& space) {
   }
 }
 
-/// Whether a property of XMP is a copy of the old picture, or gives its size or places in it.
+/// Whether an XMP property holds a copy of the old picture, its size, or positions within it.
 bool describes_old_pixels(std::string_view name) {
   static const std::vector<std::string_view> properties = words(
       "Thumbnails Orientation ImageWidth ImageLength PixelXDimension PixelYDimension XResolution "
@@ -85,7 +85,7 @@ bool describes_old_pixels(std::string_view name) {
          std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
-/// Whether a property tells where the camera was, or whose. Each maker has names of its own.
+/// Whether a property gives the camera's location or owner. Vendors' names vary, so match parts.
 bool is_private(std::string_view name) {
   const std::string letters = lower_case(local_name(name));
   // DJI spells it "longtitude".
@@ -104,7 +104,7 @@ std::string rewritten_xmp(const std::string& xmp) {
   const auto goes = [](std::string_view name) {
     return describes_old_pixels(name) || is_private(name);
   };
-  // Last first, so that a node goes after all that it holds.
+  // Reverse document order, so that a node is removed only after its contents have been visited.
   all.sort(true);
   for (const pugi::xpath_node& each : all) {
     if (goes(each.attribute().name())) {

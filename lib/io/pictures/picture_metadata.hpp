@@ -1,4 +1,4 @@
-// What goes with a picture from TIFF, PNG or JPEG to any of the three.
+// The metadata that is carried between TIFF, PNG and JPEG files.
 #pragma once
 
 #include <any>
@@ -15,7 +15,7 @@ constexpr double millimetres_per_inch = 25.4;
 struct PictureText {
   std::string key;
   std::string value;
-  /// Else Latin-1.
+  /// If false, the value is Latin-1.
   bool is_utf8 = false;
   std::string language;
   std::string translated_key;
@@ -28,9 +28,9 @@ struct PngChunk {
 
 /// The `ImageHeader::metadata` of a picture.
 struct PictureMetadata {
-  /// As it was stored, before it was turned upright.
+  /// The size as stored, before the picture was turned upright.
   Size size;
-  /// ICC.
+  /// The ICC colour profile.
   std::string profile;
   Exif exif;
   std::string xmp;
@@ -38,16 +38,18 @@ struct PictureMetadata {
   std::vector<PictureText> texts;
   /// sRGB, gAMA, cHRM and cICP.
   std::vector<PngChunk> colour_chunks;
-  /// The false colours in which ImageJ shows intensities. Unlike a palette's, they may be blended.
+  /// The false colours in which ImageJ shows intensities. Unlike a palette's indices, the values
+  /// may be interpolated.
   std::vector<PaletteEntry> lookup_table;
   /// A `TiffSource`, if the picture was a TIFF.
   std::any tiff;
 };
 
-/// What still holds of the metadata of `picture`, rewritten for its grid and channels.
+/// Returns the metadata that is still true of `picture`, updated for its grid and channels.
 PictureMetadata carried_metadata(const ImageHeader& picture);
 
-/// Gives the space a `print` scale, if both are positive: pixels in `unit` millimetres.
+/// Sets the spacing, with a `print` scale, from `x` and `y` pixels per `unit` millimetres. Does
+/// nothing unless both are positive and finite.
 void set_resolution(Space& space, double x, double y, double unit);
 /// The same from the resolution fields of TIFF and EXIF.
 void set_resolution(Space& space, const TaggedFields& image);

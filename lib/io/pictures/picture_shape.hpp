@@ -7,24 +7,26 @@
 
 namespace texwarp::io {
 
-/// A picture has two axes: a line gains one, and a single slice loses its thin one. The result has
-/// the spacing of the axes that are left, and no origin or direction.
+/// Reduces a grid to two axes if possible, by dropping its last axis of length 1. A line gains an
+/// axis, and a volume keeps all three. The result has a spacing, but no origin or direction.
 Geometry as_picture(const Geometry& grid);
 
 [[noreturn]] void refuse_shape(const ImageHeader& image, const Format& format,
                                const Destination& to);
 
-/// Warns if the image is placed, and `kept` lies elsewhere.
+/// Warns if the image is placed in space, and `kept`, the grid that the file stores, differs.
 void warn_of_lost_place(const ImageHeader& image, const Geometry& kept, const Format& format,
                         const Destination& to);
 
-/// The image as one picture of at most `longest` pixels a side, with `as_picture`'s grid.
+/// Returns the header with `as_picture`'s grid. Throws unless the image is a single 2-D picture of
+/// at most `longest` pixels a side.
 ImageHeader single_picture(const ImageHeader& image, Index longest, const Format& format,
                            const Destination& to);
 
-/// What ITK makes of a picture: plain channels, with a spacing that it writes again.
+/// Changes the header to what ITK would read: plain channels, a physical spacing, no metadata.
 void reduce_to_itk(ImageHeader& header);
-/// Gives the header the metadata and turns its grid upright, or else reduces it to ITK's.
+/// Attaches the metadata, turns the grid upright, and returns the orientation to apply to the
+/// pixels. For `Reading::itk` it calls `reduce_to_itk` instead.
 PictureOrientation attach_metadata(PictureMetadata metadata, Reading reading, ImageHeader& header);
 
 template <class Reader>

@@ -8,7 +8,7 @@ namespace texwarp::io {
 
 void copy_pixels(const std::byte* from, Index from_step, std::byte* to, Index to_step, Index count,
                  Index bytes) {
-  // With a constant width, a copy is one or two moves and not a call.
+  // With a compile-time width, memcpy becomes one or two moves instead of a call.
   const auto copy = [=](auto width) {
     for (Index pixel = 0; pixel < count; ++pixel) {
       std::memcpy(to + pixel * to_step, from + pixel * from_step, width);
@@ -63,7 +63,7 @@ Buffer PictureOrientation::upright(Buffer pixels, const Size& stored) const {
   }
   Buffer turned(pixels.size());
   std::byte* to = turned.data();
-  // A band of columns reads few enough rows of a turned picture for them to stay in the cache.
+  // Transpose in bands of columns, so that the source rows being read stay in the cache.
   const Index band = swaps_axes() ? 128 : size[0];
   for (Index x = 0; x < size[0]; x += band) {
     for (Index y = 0; y < size[1]; ++y) {

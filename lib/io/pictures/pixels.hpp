@@ -1,11 +1,11 @@
-// Moving whole pixels about.
+// Strided copies of pixels, and the rotations and flips that make a picture upright.
 #pragma once
 
 #include "io/base/elements.hpp"
 
 namespace texwarp::io {
 
-/// Copies `count` runs of `bytes`. The steps from one run to the next are in bytes.
+/// Copies `count` runs of `bytes` bytes each. The steps from one run to the next are in bytes.
 void copy_pixels(const std::byte* from, Index from_step, std::byte* to, Index to_step, Index count,
                  Index bytes);
 

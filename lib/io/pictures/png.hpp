@@ -1,4 +1,4 @@
-// PNG, through libpng. Its callbacks leave by an exception, as they would by longjmp.
+// PNG, through libpng. Our error callbacks throw where C code would call longjmp.
 #pragma once
 
 #include <png.h>
@@ -13,12 +13,12 @@ constexpr std::string_view png_xmp_key = "XML:com.adobe.xmp";
 
 std::unique_ptr<FrameWriter> create_png(const ImageHeader& header, const Destination& to);
 
-// The chunks of a PNG file that go with its pixels.
+// PNG's metadata chunks.
 
-/// Has libpng pass on, as they are, the chunks of `PictureMetadata::colour_chunks` and `acTL`.
+/// Makes libpng pass `acTL` and the chunks of `PictureMetadata::colour_chunks` through unparsed.
 void keep_raw_chunks(png_structp png);
 
-/// Has libpng only check the CRC of the chunks of pixels, so that it can read on to the end.
+/// Makes libpng check only the CRC of IDAT chunks, to reach the file's end without decoding pixels.
 void skip_pixel_chunks(png_structp png);
 
 PictureMetadata read_png_metadata(png_structp png, png_infop info);

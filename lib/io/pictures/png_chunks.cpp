@@ -19,7 +19,7 @@ std::vector<PngChunk> raw_chunks(png_structp png, png_infop info) {
   return chunks;
 }
 
-/// ImageMagick and GIMP store a block as text: its name, its length, and lines of hexadecimal.
+/// Decodes a binary block that ImageMagick or GIMP stored as text: a name, a length, and hex lines.
 std::string raw_profile(std::string_view lines) {
   const std::vector<std::string_view> parts = words(lines);
   std::string bytes;
@@ -46,7 +46,7 @@ void read_png_text(const png_text& chunk, PictureMetadata& metadata) {
   } else if (std::ranges::any_of(key, [](char letter) { return letter > ' ' && letter <= '~'; }) &&
              !key.starts_with("Raw profile type") && !key.starts_with("exif:") &&
              !key.starts_with("tiff:") && !key.starts_with("Thumb::")) {
-    // The others have no valid key, repeat the old size and orientation, or may hold a thumbnail.
+    // Skipped texts have no valid key, repeat the old size or orientation, or may hold a thumbnail.
     metadata.texts.push_back({key, value, chunk.compression >= PNG_ITXT_COMPRESSION_NONE,
                               or_empty(chunk.lang), or_empty(chunk.lang_key)});
   }
@@ -67,14 +67,14 @@ void write_png_text(png_structp png, png_infop info, PictureText entry) {
 void keep_raw_chunks(png_structp png) {
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS,
                               reinterpret_cast<png_const_bytep>("sRGB\0gAMA\0cHRM\0cICP\0acTL"), 5);
-  // libpng would refuse some profiles of sRGB that are in wide use.
+  // Otherwise libpng would reject some widely used sRGB profiles.
   png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
 }
 
 void skip_pixel_chunks(png_structp png) {
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER,
                               reinterpret_cast<png_const_bytep>("IDAT"), 1);
-  // 1 says that a chunk has been dealt with.
+  // Returning 1 tells libpng that the chunk has been handled, so that it is not stored.
   png_set_read_user_chunk_fn(png, nullptr, [](png_structp from, png_unknown_chunkp chunk) {
     return png_handle_as_unknown(from, chunk->name) == PNG_HANDLE_CHUNK_ALWAYS ? 0 : 1;
   });

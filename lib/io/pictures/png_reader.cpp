@@ -41,8 +41,8 @@ class PngDecoder {
     throw FileError(static_cast<InputFile*>(png_get_error_ptr(png))->path(),
                     "the file is damaged (", cause, ")");
   }
-  // To libpng a fault that it finds after the last row, such as a wrong checksum, is a warning.
-  // What follows the checksum does no harm, and chunks that are skipped count as too many.
+  // libpng only warns of faults found after the last row, such as a wrong checksum, so make those
+  // errors. Data after the checksum is harmless, and skipping IDATs causes "Too many IDATs".
   static void warn(png_structp png, png_const_charp message) {
     if (const std::string_view cause = message; cause.starts_with("IDAT") &&
                                                 !cause.ends_with("Extra compressed data") &&
@@ -156,7 +156,7 @@ class PngReader final : public ImageReader {
         set_resolution(space, x, y, 1000);
       }
     }
-    // ITK writes sCAL into every file, in millimetres though the chunk says metres, and 1 for none.
+    // ITK writes sCAL in every file: in millimetres though the chunk says metres, and 1 if unknown.
     Vector spacing{1, 1, 1};
     if (int unit = 0; png_get_sCAL(png, info, &unit, spacing.data(), &spacing[1]) != 0 &&
                       spacing != Vector{1, 1, 1}) {

@@ -29,7 +29,7 @@ struct PngEncoder {
 
 void write_png_palette(png_structp png, png_infop info, std::vector<PaletteEntry> palette,
                        const Buffer& indices) {
-  // The fill may be an index that has no colour.
+  // The fill value may be an index beyond the palette, so extend it with black.
   const std::size_t greatest = std::ranges::max(std::span(indices.as<png_byte>(), indices.size()));
   palette.resize(std::clamp<std::size_t>(palette.size(), greatest + 1, PNG_MAX_PALETTE_LENGTH),
                  {0, 0, 0, UINT16_MAX});

@@ -9,7 +9,7 @@
 
 namespace texwarp::io {
 
-/// Without the prefix of its namespace, which each file may choose.
+/// The name without its namespace prefix, which each file is free to choose.
 inline std::string_view local_name(std::string_view name) {
   return name.substr(name.find(':') + 1);
 }
@@ -24,7 +24,7 @@ inline std::vector<pugi::xml_node> children_named(pugi::xml_node parent, std::st
   return found;
 }
 
-/// The first, or an empty node.
+/// The first child with this local name, or an empty node.
 inline pugi::xml_node child_named(pugi::xml_node parent, std::string_view name) {
   return parent.find_child([&](pugi::xml_node child) { return local_name(child.name()) == name; });
 }

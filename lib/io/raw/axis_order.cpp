@@ -7,14 +7,14 @@
 namespace texwarp::io {
 namespace {
 
-/// An axis, and the elements between its neighbours in the source and in the result.
+/// One axis of a copy: its length, and its strides in elements in the source and the result.
 struct CopyLoop {
   Index length = 1;
   Index from = 0;
   Index to = 0;
 };
 
-/// From the file's order to ours.
+/// The loops that copy from the file's order to ours.
 std::vector<CopyLoop> copy_loops(const AxisOrder& axes) {
   std::vector<CopyLoop> loops;
   Index stride = 1;
@@ -47,7 +47,7 @@ void copy_nested(std::span<const CopyLoop> loops, const T* from, T* to) {
 }
 
 Buffer reordered(const Buffer& image, ElementType type, std::vector<CopyLoop> loops) {
-  // With the fastest axis of each side innermost, a cache line is used up while it is there.
+  // Put the fastest axis of each side innermost, so that cache lines are fully used while cached.
   std::ranges::sort(loops, {}, [](const CopyLoop& loop) {
     return std::pair(std::min(loop.from, loop.to), -loop.length);
   });

@@ -1,4 +1,4 @@
-// Between a file's order of axes and ours, which is channels, space, frames.
+// Converts between a file's axis order and ours: channels fastest, then space, then frames.
 #pragma once
 
 #include <texwarp/geometry.hpp>
@@ -18,13 +18,13 @@ struct FileAxis {
 /// The fastest axis comes first. Empty means our order.
 using AxisOrder = std::vector<FileAxis>;
 
-/// Each channel is a whole series of its own.
+/// The order in which each channel is stored whole, with all its frames, before the next.
 inline AxisOrder planar_order(const ImageHeader& header) {
   return {{AxisRole::space, header.geometry().size.count() * header.frames()},
           {AxisRole::channel, header.channels}};
 }
 
-/// If so, frames can be read or written one by one.
+/// If true, frames can be read or written one by one.
 bool is_our_order(AxisOrder axes);
 Buffer to_our_order(const Buffer& image, ElementType type, const AxisOrder& axes);
 Buffer to_file_order(const Buffer& image, ElementType type, const AxisOrder& axes);

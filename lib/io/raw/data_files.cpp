@@ -44,8 +44,8 @@ std::vector<DataFile> numbered_files(const fs::path& header, const HeaderField& 
   for (std::int64_t i = 0; i < count; ++i) {
     std::snprintf(name.data(), name.size(), format.c_str(), static_cast<int>(first + i * step));
     files.push_back({name.data()});
-    // A line of text must not become a million names, unless there are such files. Reading stops
-    // at the first that is missing.
+    // Stop at the first missing file, where reading will fail anyway, so that one short line cannot
+    // make us build a million names.
     if (std::error_code absent; !fs::exists(path_of(files.back(), header), absent)) {
       files.resize(count);
       break;
@@ -71,7 +71,8 @@ Paths paths_of(const std::vector<DataFile>& files, const fs::path& header) {
 fs::path data_file_for(const fs::path& header, std::string_view extension) {
   fs::path data = fs::path(header).replace_extension(extension);
   const std::string name = data.filename().string();
-  // Readers take these for a pattern, a new line, a list of files, padding, a home or a drive.
+  // Readers would take such names for a pattern, a new line, a list of files, a separator, a home
+  // directory or a drive.
   if (std::ranges::any_of(name, [](unsigned char c) { return c == '%' || c < ' '; }) ||
       name.starts_with("LIST") || name.starts_with("SKIPLIST") || name.find_first_of(" :=~") == 0 ||
       name[1] == ':') {

@@ -20,7 +20,7 @@ std::optional<std::string> HeaderLines::next() {
   std::string line;
   int byte = 0;
   while ((byte = file_.sbumpc()) != end_of_file && byte != '\n') {
-    // Other readers end a line at a lone CR, so text after one would be a field to them.
+    // Reject a lone CR: other readers end the line there, and would see what follows as a field.
     if (byte == '\0' || (line.ends_with('\r') && byte != '\r')) {
       throw FileError(path_, "line ", number_,
                       " is not ASCII or UTF-8 text that ends in a line feed");

@@ -14,15 +14,15 @@ class HeaderLines {
  public:
   explicit HeaderLines(fs::path path);
 
-  /// Without its LF or CR LF, and without a byte-order mark. Empty at the end of the file.
+  /// The next line, without its LF or CR LF or a byte-order mark. No value at the end of the file.
   std::optional<std::string> next();
 
   [[nodiscard]] const fs::path& path() const { return path_; }
-  /// Of the last line, counted from 1.
+  /// The number of the last line read, counted from 1.
   [[nodiscard]] int number() const { return number_; }
   /// Whether the last line had a line feed. One that has none may be cut off.
   [[nodiscard]] bool ended() const { return ended_; }
-  /// Of the first byte after the last line.
+  /// The offset of the first byte after the last line read.
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
 
  private:
@@ -33,7 +33,7 @@ class HeaderLines {
   std::uint64_t offset_ = 0;
 };
 
-/// What a line gives for a field, and where, for messages.
+/// A field's name and value, with its line number for messages.
 struct HeaderField {
   int line = 0;
   std::string name;

@@ -1,4 +1,4 @@
-// What headers of text have in common in saying where samples lie.
+// Geometry and key checks that are shared by the formats with text headers, NRRD and MetaImage.
 #pragma once
 
 #include <string_view>
@@ -6,8 +6,8 @@
 
 namespace texwarp::io {
 
-/// Gives directions to the axes that the grid lacks. One that leaves the xy plane, or a line that
-/// leaves the x axis, can only be described as part of a volume, and so becomes one.
+/// Turns a 2-D grid that leaves the xy plane, or a line that leaves the x axis, into a volume, by
+/// adding perpendicular axes. Any other grid is returned unchanged.
 Geometry completed_in_3d(Geometry grid);
 
 /// Whether it takes three coordinates to say where the grid is.
@@ -15,9 +15,9 @@ bool needs_3d(const Geometry& grid);
 
 bool is_same_grid(const Geometry& a, const Geometry& b);
 
-/// Whether a free key holds part of a grid. ITK copies such keys from NIfTI and DICOM headers.
+/// Whether a free-form key describes the grid. ITK copies such keys from NIfTI and DICOM headers.
 bool describes_grid(std::string_view key);
-/// Whether a free key says anything that another format's header would not.
+/// Whether a free-form key holds information that another format's header would not have.
 bool is_users_key(std::string_view key);
 
 }  // namespace texwarp::io

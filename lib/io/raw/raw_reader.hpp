@@ -13,7 +13,7 @@ namespace texwarp::io {
 struct RawData {
   /// Each holds an equal share of the array. In compressed data, a `skip` counts decoded bytes.
   std::vector<DataFile> files;
-  /// In each file, that many bytes and then that many lines come before anything is decoded.
+  /// In each file, `offset` bytes and then `lines` lines are skipped before decoding starts.
   std::uint64_t offset = 0;
   std::uint64_t lines = 0;
   Encoding encoding = Encoding::raw;
@@ -21,7 +21,8 @@ struct RawData {
   AxisOrder axes;
 };
 
-/// The array that starts at `offset` in the content of `file`. Throws if it cannot be that long.
+/// Describes the array at `offset` in the inflated content of `file`. Throws if the file is too
+/// short to hold it.
 RawData array_in(const InflatingReader& file, const ImageHeader& header, double offset,
                  std::endian byte_order);
 

@@ -24,7 +24,7 @@ class Bzip {
   Bzip& operator=(const Bzip&) = delete;
   ~Bzip() { BZ2_bzCompressEnd(&stream_); }
 
-  /// What is ready of the stream. An empty piece ends it.
+  /// Compresses a piece, and returns whatever output is ready. An empty piece ends the stream.
   std::string pack(std::span<std::byte> piece) {
     stream_.next_in = reinterpret_cast<char*>(piece.data());
     stream_.avail_in = static_cast<unsigned>(piece.size());
@@ -100,7 +100,7 @@ class ArrayWriter final : public FrameWriter {
         encode_(std::move(encode)),
         left_(header.bytes(header.frames())) {
     if (!is_our_order(axes_)) {
-      // Once as it arrives, and once reordered.
+      // The whole image is held twice: as it arrives, and reordered.
       expect_room(to.path, header, 2 * header.frames());
       whole_.emplace(header);
     }

@@ -11,14 +11,14 @@ namespace texwarp::io {
 using Encoder = std::function<void(Buffer elements, bool are_last, DeflatingWriter& file)>;
 void write_as_is(const Buffer& elements, bool are_last, DeflatingWriter& file);
 
-/// Adds a file that begins with `start`, and is all compressed if its name ends in "gz".
+/// Stages a file and writes `start` to it. The whole file is gzipped if its name ends in "gz".
 DeflatingWriter start_file(const Destination& to, const fs::path& path, std::string_view start);
 
-/// The array goes where `file` stands.
+/// Returns a writer that appends the array to `file`.
 std::unique_ptr<FrameWriter> create_array(const ImageHeader& header, const Destination& to,
                                           DeflatingWriter file, AxisOrder axes, Encoder encode);
 
-/// A header of text, which is never compressed, and elements in this machine's byte order.
+/// A text header, which is never compressed, and elements in the host's byte order.
 struct RawOutput {
   /// The header, with all that comes before attached data.
   std::string text;

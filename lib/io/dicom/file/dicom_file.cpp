@@ -16,8 +16,8 @@ namespace {
 
 void configure_dcmtk() {
   capture_dcmtk_log();
-  // Archives that did not know a tag store it without its type, and some files declare explicit
-  // types but have none.
+  // An archive stores a tag that it does not know with the type (VR) "unknown". Some files declare
+  // explicit VRs but use implicit ones.
   dcmEnableUnknownVRConversion.set(true);
   dcmAutoDetectDatasetXfer.set(true);
   dcmAcceptUnexpectedImplicitEncoding.set(true);
@@ -36,7 +36,8 @@ class FileStream final : public DcmInputFileStream {
  public:
   using DcmInputFileStream::DcmInputFileStream;
 
-  /// DCMTK recurses into nested sequences without a limit, and asks for this at each level.
+  /// Limits the stack's depth. DCMTK recurses into nested sequences without a limit of its own, but
+  /// calls this at each level.
   [[nodiscard]] OFCondition status() const override {
     constexpr std::intptr_t most_stack_bytes = 1 << 17;
     return stack_start_ - stack_address() > most_stack_bytes ? OFCondition(EC_CorruptedData)
@@ -59,7 +60,7 @@ class FileStream final : public DcmInputFileStream {
 };
 
 DcmElement* find_pixels(DcmDataset& all) {
-  // They are among the last, and DCMTK's search starts from the first.
+  // Search backwards: the pixels are among the last elements, and DCMTK would start at the first.
   for (auto left = all.card(); left > 0; --left) {
     DcmElement* element = all.getElement(left - 1);
     const DcmTagKey& tag = element->getTag();
@@ -74,7 +75,7 @@ DcmElement* find_pixels(DcmDataset& all) {
 }
 
 bool was_read_whole(DcmElement& element) {
-  // A value that is left on disk is ready even if the file ends within it.
+  // DCMTK calls a value that it left on disk ready even if it is cut off, so read its last byte.
   const Uint32 length = element.getLengthField();
   Uint8 last = 0;
   return element.transferState() == ERW_ready &&
@@ -96,7 +97,7 @@ DicomFile::DicomFile(std::filesystem::path path)
   file_->transferInit();
   const bool read = file_->read(stream).good();
   pixels_ = find_pixels(*file_->getDataset());
-  // Junk after whole pixels does no harm.
+  // Ignore a parse error that comes after complete pixel data.
   parsed_ = pixels_ == nullptr ? read : was_read_whole(*pixels_);
   file_->transferEnd();
   deflated_from_ = stream.deflated_from;
@@ -112,7 +113,8 @@ DicomFile::~DicomFile() = default;
 
 std::string DicomFile::storage_class() const {
   const Tags meta(path_, *file_->getMetaInfo());
-  // The syntax follows the class, and so shows that the class is not cut off.
+  // The transfer syntax follows the class in the file, so its presence shows that the class's UID
+  // was not cut off.
   return meta.has(DCM_TransferSyntaxUID) && meta.has(DCM_MediaStorageSOPClassUID)
              ? meta.word(DCM_MediaStorageSOPClassUID)
          : parsed_ ? tags().word(DCM_SOPClassUID)
@@ -132,7 +134,7 @@ bool DicomFile::is_image() const {
   if (pixels_ != nullptr || dcmIsImageStorageSOPClassUID(kind.c_str())) {
     return true;
   }
-  // A dose may be histograms alone, and a maker's own class may be anything.
+  // An RT Dose may hold only histograms, and a vendor's private class may hold anything.
   if (kind == UID_RTDoseStorage || dcmFindNameOfUID(kind.c_str()) == nullptr) {
     return !parsed_ || kind.empty() || tags().has(DCM_BitsAllocated);
   }

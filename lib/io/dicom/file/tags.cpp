@@ -24,7 +24,8 @@ Tags::Tags(const std::filesystem::path& path, DcmItem& item) : path_(&path) {
 }
 
 Tags Tags::overlaid(const Tags& groups) const {
-  // Other groups use the same tags to describe other images. An earlier one wins.
+  // Only these functional groups describe the frame itself; others use the same tags for other
+  // images. If two hold the same tag, the earlier in this list wins.
   static const std::array describing{DCM_PlanePositionSequence,
                                      DCM_PlaneOrientationSequence,
                                      DCM_PlanePositionSlideSequence,
@@ -62,7 +63,7 @@ Tags Tags::overlaid(const Tags& groups) const {
 bool Tags::has_in_front(const DcmTagKey& tag) const { return layers_.back()->contains(tag); }
 
 DcmTagKey Tags::key_of(const PrivateTag& tag) const {
-  // A creator takes the first free block of its group.
+  // A creator reserves the first free block of its group, so the block differs between files.
   for (std::uint16_t block = 0x10; block < 0x20; ++block) {
     if (lower_case(word({tag.group, block})) == lower_case(tag.creator)) {
       return {tag.group, static_cast<std::uint16_t>(block << 8U | tag.element)};
@@ -84,7 +85,7 @@ std::vector<DcmTagKey> Tags::keys_in(std::uint16_t group) const {
 std::string Tags::word(const DcmTagKey& tag) const {
   DcmElement* element = find(tag);
   OFString value;
-  // Untyped bytes would come as hexadecimal digits, which pass for numbers.
+  // DCMTK would give raw bytes (OB, OW) as hexadecimal digits, which could be parsed as numbers.
   if (element == nullptr || dynamic_cast<DcmOtherByteOtherWord*>(element) != nullptr ||
       element->getOFStringArray(value, false).bad()) {
     return "";

@@ -19,7 +19,7 @@ namespace {
 
 constexpr double millisecond = 1e-3;
 
-/// Nuclear medicine's indices of each frame, the slowest first.
+/// The tags that give each frame's indices in nuclear medicine, the slowest-varying first.
 const std::array frame_vectors{DCM_EnergyWindowVector, DCM_DetectorVector,   DCM_PhaseVector,
                                DCM_RotationVector,     DCM_RRIntervalVector, DCM_TimeSlotVector,
                                DCM_AngularViewVector,  DCM_TimeSliceVector};
@@ -81,7 +81,7 @@ double read_interval(const Tags& tags) {
              : 0;
 }
 
-/// Between the frames of a film, in seconds; 0 if they are none.
+/// The time between the frames of a cine loop, in seconds, or 0 if the tags give none.
 double frame_time(const Tags& tags) {
   if (const double stated = first_of(tags, {DCM_FrameTime}); stated > 0) {
     return stated * millisecond;
@@ -90,7 +90,7 @@ double frame_time(const Tags& tags) {
   return rate > 0 ? 1 / rate : 0;
 }
 
-/// The slots of a heartbeat, or the frames of a dynamic scan in one phase, are evenly timed.
+/// Seconds between the slots of a gated scan, or the frames of a one-phase dynamic scan; else 0.
 double slot_time(const Tags& tags) {
   double step = 0;
   for (const Tags& gate : tags.items(DCM_GatedInformationSequence)) {
@@ -110,7 +110,7 @@ double slot_time(const Tags& tags) {
 }  // namespace
 
 bool Contrast::matches(const Contrast& other) const {
-  // Scanners work these out for each slice, and round them.
+  // Compare to 1%, because scanners compute these values for each slice, and round them.
   const auto near = [](double a, double b) { return std::abs(a - b) <= 0.01 * std::max(a, b); };
   return component == other.component && echo_number == other.echo_number &&
          near(std::abs(echo_time), std::abs(other.echo_time)) &&
@@ -156,7 +156,7 @@ void time_frames(const Tags& tags, std::vector<Frame>& frames) {
 }
 
 bool has_frames_in_one_place(const Tags& tags) {
-  // A stack of slices may have a rate at which to show them.
+  // A display rate alone does not prove a cine loop: a stack of slices may have one too.
   return tags.has(DCM_FrameTimeVector) || first_of(tags, {DCM_FrameTime}) > 0 ||
          (frame_time(tags) > 0 && !tags.has(DCM_SpacingBetweenSlices)) ||
          std::ranges::any_of(frame_vectors, [&](const DcmTagKey& tag) { return tags.has(tag); });

@@ -10,9 +10,9 @@ namespace texwarp::io::dicom {
 class Tags;
 struct Frame;
 
-/// What the slices of one volume share, and the volumes of a time series too.
+/// The MR contrast. It is the same for all slices of a volume, and all volumes of a time series.
 struct Contrast {
-  /// Magnitude, phase, water, fat, ...: a place in a list of such words.
+  /// Magnitude, phase, water, fat and so on, as an index into the list in `read_component`.
   int component = 0;
   double echo_time = 0;
   double echo_number = 0;
@@ -21,33 +21,35 @@ struct Contrast {
   [[nodiscard]] bool matches(const Contrast& other) const;
 };
 
-/// Times are in seconds. What a file leaves out is 0.
+/// Times are in seconds. A value that the file omits is 0.
 struct Acquisition {
   Contrast contrast;
   double temporal_position = 0;
   /// The frame's indices along the dimensions that its file declares, the slowest first.
   std::vector<double> indices;
-  /// Of a heartbeat or a breath.
+  /// The phase of the cardiac or respiratory cycle.
   double percent_of_cycle = 0;
-  /// Since the start of the series.
+  /// The time since the start of the series.
   double offset = 0;
-  /// Since 1970, or since midnight if there is no date.
+  /// The time since 1970, or since midnight if there is no date.
   double clock = 0;
   double acquisition_number = 0;
-  /// Since the heart's R wave.
+  /// The time since the heart's R wave.
   double trigger = 0;
   double instance_number = 0;
   /// The time from one volume to the next that was set on the scanner.
   double interval = 0;
-  /// Siemens stamps the first volume of a run with the start of the calibration before it.
+  /// Siemens gives the first volume of a run the time at which the preceding calibration started.
   bool may_be_stamped_early = false;
 };
 
 Acquisition read_acquisition(const Tags& tags);
-/// Tells apart the frames of a file that has one set of tags for all: a film, or nuclear medicine.
+/// Sets each frame's time and indices, for a file with one set of tags for all its frames: a cine
+/// loop, or nuclear medicine.
 void time_frames(const Tags& tags, std::vector<Frame>& frames);
 
-/// Whether the frames of a file without positions are times, views or the like, and not slices.
+/// For a file without per-frame positions: whether its frames are time points, views or the like,
+/// rather than slices.
 bool has_frames_in_one_place(const Tags& tags);
 
 }  // namespace texwarp::io::dicom

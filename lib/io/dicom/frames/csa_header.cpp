@@ -1,4 +1,4 @@
-// DCMTK does not parse this header. GDCM does, but ends the process on a damaged one.
+// Parses Siemens' private CSA header. DCMTK cannot, and GDCM ends the process on a damaged one.
 #include <dcmtk/dcmdata/dcelem.h>
 
 #include "io/base/words.hpp"
@@ -8,9 +8,9 @@
 
 namespace texwarp::io::dicom {
 
-// "SV10", four bytes, the number of entries, and four more. An entry is a name of 64 bytes and five
-// words, of which the fourth counts its values. A value is four words, of which the second is the
-// length of the text that follows, and that is padded to a whole word.
+// The header is four 32-bit words: "SV10", one unused, the number of entries, and one unused. An
+// entry is a 64-byte name, five words of which the fourth counts its values, and those values. A
+// value is four words, of which the second is a length, then text padded to a whole word.
 std::map<std::string, std::vector<double>> read_csa_header(const Tags& tags) try {
   DcmElement* element = tags.find(tags.key_of({"SIEMENS CSA HEADER", 0x0029, 0x10}));
   if (element == nullptr || !element->isLeaf()) {

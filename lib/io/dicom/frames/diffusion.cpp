@@ -6,12 +6,12 @@
 namespace texwarp::io::dicom {
 namespace {
 
-/// Zero unless there are three.
+/// The zero vector unless there are exactly three numbers.
 Vector direction_of(const std::vector<double>& numbers) {
   return numbers.size() == max_rank ? Vector{numbers[0], numbers[1], numbers[2]} : Vector{};
 }
 
-/// From three tags in a row.
+/// Reads x, y and z from three consecutive tags, starting at `tag`.
 Vector components_from(const Tags& tags, PrivateTag tag) {
   Vector direction{};
   for (double& component : direction) {
@@ -50,16 +50,15 @@ std::optional<Gradient> philips_diffusion(const Tags& tags) {
   return b ? std::optional<Gradient>({*b, direction}) : std::nullopt;
 }
 
-/// The weighting alone. GE gives directions along the axes that were encoded, with signs that
-/// depend on the release and on how the slices lie; without them, the reader warns that it has no
-/// table.
+/// Reads only the b-value, so the reader warns that there is no gradient table. GE gives directions
+/// along the encoding axes, with signs that depend on the software release and slice orientation.
 std::optional<Gradient> ge_diffusion(const Tags& tags) {
   const std::optional<double> stored = tags.number(tags.key_of({"GEMS_PARM_01", 0x0043, 0x39}));
   if (!stored || tags.word(DCM_ScanningSequence).find("EP") == std::string::npos ||
       tags.word(DCM_ScanningSequence).find("SE") == std::string::npos) {
     return std::nullopt;
   }
-  // Some releases add 1e9 to it.
+  // Some software releases add 1e9 to the b-value.
   return Gradient{std::fmod(*stored, 1e9)};
 }
 

@@ -20,7 +20,7 @@ struct SeriesName {
   std::string modality;
   std::string description;
 
-  /// Some anonymisers remove the UID.
+  /// Falls back on the series number, because some anonymisers remove the UID.
   [[nodiscard]] bool matches(const SeriesName& other) const {
     return uid == other.uid && (!uid.empty() || number == other.number);
   }
@@ -38,10 +38,10 @@ struct Instance {
   Layout layout;
   Index frames = 1;
   SampleReader read_samples;
-  /// A secondary capture that is not placed, such as a picture of a dose report.
+  /// A secondary capture with no position in the patient, such as a picture of a dose report.
   bool is_screenshot = false;
   Segmentation segmentation = Segmentation::none;
-  /// Their numbers, whether or not a frame shows them.
+  /// The numbers of all declared segments, even those that have no frame.
   std::vector<int> segments;
   /// An entry for each value that the stored bits can hold.
   std::vector<PaletteEntry> palette;
@@ -49,19 +49,19 @@ struct Instance {
 
 struct Frame {
   std::shared_ptr<const Instance> instance;
-  /// From 0, within its file.
+  /// The frame's index within its file, from 0.
   Index number = 0;
   Placement place;
   std::shared_ptr<const ValueMap> values;
   Acquisition acquisition;
 
-  /// The path, and the frame if the file has several.
+  /// For messages: the path, and the frame's number if the file has several.
   [[nodiscard]] std::string name() const;
 };
 
 SeriesName read_series_name(const Tags& tags);
 
-/// From the tags alone. Throws if they are impossible or not supported.
+/// Describes the frames without decoding them. Throws if the tags are invalid or not supported.
 std::vector<Frame> read_frames(DicomFile& file, Reading reading);
 
 }  // namespace texwarp::io::dicom

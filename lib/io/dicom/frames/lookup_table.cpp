@@ -19,12 +19,12 @@ Table bytes_of(const Table& words) {
   return bytes;
 }
 
-/// PS3.3 C.7.9.2: each segment lists its entries, ramps to a value, or repeats earlier segments.
-/// The table comes out too short if the segments are damaged.
+/// Expands a segmented palette (PS3.3 C.7.9.2). Each segment lists its entries, ramps to a value,
+/// or repeats earlier segments. The table comes out too short if the segments are damaged.
 Table expand_segments(const Table& units, const TableDescriptor& descriptor) {
   enum Kind : std::uint16_t { listed, ramp, repeat };
   Table table;
-  // Returns where the next segment starts.
+  // Appends the listed or ramp segment at `at`, and returns where the next segment starts.
   const auto add = [&](std::size_t at) {
     const std::size_t count = at + 2 < units.size() ? units[at + 1] : 0;
     if (count > 0 && units[at] == listed && at + 2 + count <= units.size()) {
@@ -62,7 +62,7 @@ Table expand_segments(const Table& units, const TableDescriptor& descriptor) {
   return table;
 }
 
-/// From 0 to 65535.
+/// Reads one channel of the palette, scaled to the range 0 to 65535.
 Table read_colour(const Tags& tags, std::uint16_t channel, const TableDescriptor& descriptor) {
   const DcmTagKey plain(0x0028, 0x1201 + channel);
   const DcmTagKey segmented(0x0028, 0x1221 + channel);
@@ -76,7 +76,7 @@ Table read_colour(const Tags& tags, std::uint16_t channel, const TableDescriptor
   if (table.size() < descriptor.entries) {
     throw FileError(tags.path(), "the segments of its palette are damaged");
   }
-  // Some files declare 8 bits and fill 16.
+  // Scale 8-bit entries up, unless the file declares 8 bits but uses 16, as some do.
   if (descriptor.bits <= 8 && std::ranges::max(table) <= UINT8_MAX) {
     std::ranges::for_each(table, [](std::uint16_t& value) { value *= 257; });
   }

@@ -1,4 +1,4 @@
-// What the makers of MR scanners say in tags of their own.
+// Reads the private tags of MR scanner vendors.
 #pragma once
 
 #include <map>
@@ -13,11 +13,11 @@ struct Frame;
 /// The numbers in Siemens' "CSA" header of an image, by name. Empty if there is none.
 std::map<std::string, std::vector<double>> read_csa_header(const Tags& tags);
 
-/// From the standard's tags, or else from those of Siemens, Philips or GE.
+/// Reads the b-value and direction from the standard tags, or else those of Siemens, Philips or GE.
 Gradient read_diffusion(const Tags& tags);
 
-/// Siemens lays the slices of a volume side by side in one image. Gives a frame for each of them,
-/// or else the frames as they are.
+/// A Siemens mosaic holds the slices of a volume side by side in one image. Returns a frame for
+/// each slice, or `frames` unchanged if the file is not a mosaic.
 std::vector<Frame> split_mosaic(const Tags& tags, std::vector<Frame> frames);
 
 }  // namespace texwarp::io::dicom

@@ -36,7 +36,7 @@ std::vector<Frame> split_mosaic(const Tags& tags, std::vector<Frame> frames) {
     throw FileError(tags.path(), "is a mosaic of ", count[0], " slices, which does not suit its ",
                     "size, its position or its orientation");
   }
-  // The position is that of a slice as large as the whole mosaic, about the first tile's centre.
+  // The stated position is that of a plane as large as the mosaic and centred on the first slice.
   plane.size = {whole[0] / side, whole[1] / side, 1};
   plane.origin = plane.point_at(0.5 * (as_vector(whole) - as_vector(plane.size)));
   const Vector step = std::copysign(1.0, towards) * step_along(plane, 2);

@@ -11,8 +11,8 @@
 namespace texwarp::io::dicom {
 namespace {
 
-// Nuclear medicine places a reconstruction by its detector. There the other kinds of image give
-// where the camera started, which is not where their frames lie.
+// In nuclear medicine, a reconstruction has its position in the detector's item. For other kinds of
+// image that item says where the camera started, not where the frames lie.
 Tags holder_of_position(const Tags& tags) {
   if (!tags.has(DCM_ImagePositionPatient) &&
       (tags.has(DCM_SliceVector) || tags.word(DCM_ImageType).find("RECON") != std::string::npos)) {
@@ -24,7 +24,8 @@ Tags holder_of_position(const Tags& tags) {
   return tags;
 }
 
-/// The offsets of a dose's planes are from the first, or else are their z coordinates.
+/// The distance of each plane of an RT Dose from the first, along the normal. The tag holds either
+/// those distances, starting at 0, or the planes' z coordinates.
 std::vector<double> dose_heights(const Tags& tags, const Placement& first, std::size_t count) {
   std::vector<double> heights = tags.exactly(DCM_GridFrameOffsetVector, count);
   if (heights.empty() || heights[0] == 0) {
@@ -44,7 +45,7 @@ std::vector<double> dose_heights(const Tags& tags, const Placement& first, std::
   return heights;
 }
 
-/// How far along the normal each frame lies from the file's one position. None if all lie there.
+/// Each frame's distance along the normal from the file's position. Empty if they are not stacked.
 std::vector<double> frame_heights(const Tags& tags, const Placement& first, std::size_t count) {
   if (std::vector<double> heights = dose_heights(tags, first, count); !heights.empty()) {
     return heights;
@@ -101,7 +102,7 @@ Placement read_placement(const Tags& tags, const Instance& instance, Reading rea
     }
   }
 
-  // ITK takes no thickness for the spacing of a lone slice.
+  // For a single slice, ITK does not fall back on SliceThickness as the spacing.
   if (reading == Reading::itk && instance.frames == 1 && !tags.has(DCM_SpacingBetweenSlices)) {
     place.plane.spacing[2] = 1;
   }
@@ -114,7 +115,7 @@ Placement read_placement(const Tags& tags, const Instance& instance, Reading rea
     std::ranges::copy(position, place.plane.origin.begin());
     orient(place.plane, cosines);
   } else if (const auto in_volume = tags.exactly(DCM_ImagePositionVolume, 3); !in_volume.empty()) {
-    // 3-D ultrasound has axes of its own.
+    // 3-D ultrasound has its own coordinate system, which is not the patient's.
     place.anchor = Anchor::series;
     std::ranges::copy(in_volume, place.plane.origin.begin());
     if (const auto axes = tags.exactly(DCM_ImageOrientationVolume, 6); !axes.empty()) {

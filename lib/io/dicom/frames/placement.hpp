@@ -30,21 +30,21 @@ struct Placement {
   Anchor anchor = Anchor::none;
   Scale scale = Scale::none;
   bool has_depth = false;
-  /// The column and row in `plane` of the first pixel that is stored; negative within a mosaic.
+  /// The column and row in `plane` of the first stored pixel. It may be negative for a mosaic.
   std::array<Index, 2> corner{};
-  /// These two tell apart frames that show one place.
+  /// The segment and the optical path distinguish frames at the same position.
   int segment = 0;
   std::string optical_path;
-  /// If no tile may be left out, how many frames the whole image has; else 0.
+  /// For TILED_FULL, where no tile may be missing, the number of frames in the whole image; else 0.
   double whole_tiling = 0;
 };
 
 Placement read_placement(const Tags& tags, const Instance& instance, Reading reading);
-/// Stacks or tiles the frames of a file, where their own placements do not. `tags` has an entry for
-/// each frame, or one for all.
+/// Stacks or tiles the frames of a file, if `read_placement` could not place each by itself. `tags`
+/// has an entry for each frame, or one for all.
 void place_frames(const std::vector<Tags>& tags, std::vector<Frame>& frames);
 
-/// From the six direction cosines of a row and a column.
+/// Sets the plane's axes from the six direction cosines of a row and a column.
 void orient(Geometry& plane, const std::vector<double>& cosines);
 
 /// Sets the scale, and the distances between pixels from whichever tag gives them.

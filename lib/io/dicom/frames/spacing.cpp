@@ -7,7 +7,8 @@
 namespace texwarp::io::dicom {
 namespace {
 
-/// Each such tag has the distance between rows first. Zeros stand for an unknown spacing.
+/// Reads a spacing tag as (x, y, 1). The tag has the distance between rows, y, first. Two zeros
+/// mean that the spacing is unknown.
 std::optional<Vector> pair_in(const Tags& tags, const DcmTagKey& tag, double factor = 1) {
   const std::vector<double> pair = tags.exactly(tag, 2);
   if (pair.empty() || (pair[0] == 0 && pair[1] == 0)) {
@@ -16,7 +17,7 @@ std::optional<Vector> pair_in(const Tags& tags, const DcmTagKey& tag, double fac
   return Vector{factor * pair[1], factor * pair[0], 1};
 }
 
-/// The scale of the regions that show tissue. There is none if they differ, as in a split screen.
+/// The spacing in mm of the regions that show tissue. Empty if they differ, as in a split screen.
 std::optional<Vector> ultrasound_spacing(const Tags& tags) {
   constexpr double centimetres = 3;
   std::optional<Vector> found;
@@ -38,7 +39,7 @@ std::optional<Vector> ultrasound_spacing(const Tags& tags) {
 }
 
 std::optional<Vector> spacing_in_patient(const Tags& tags) {
-  // An X-ray's shadow on the detector is larger than the patient.
+  // ImagerPixelSpacing is measured at the detector, where an X-ray image is magnified.
   const double stated = tags.number(DCM_EstimatedRadiographicMagnificationFactor).value_or(0);
   const double magnification = stated > 0 ? stated : 1;
   for (const auto& [tag, factor] : {std::pair{DCM_PixelSpacing, 1.0},

@@ -10,7 +10,7 @@
 namespace texwarp::io::dicom {
 namespace {
 
-// Of the slide's coordinates, z alone is in microns.
+// Slide coordinates have x and y in millimetres, but z in microns.
 constexpr double millimetres_per_micron = 1e-3;
 
 Geometry whole_plane(const Tags& tags, Geometry plane) {
@@ -32,7 +32,7 @@ Geometry whole_plane(const Tags& tags, Geometry plane) {
   return plane;
 }
 
-/// TILED_FULL: by column, then by row, focal plane, optical path and segment.
+/// For TILED_FULL: the column varies fastest, then the row, focal plane, optical path and segment.
 void place_in_order(const Tags& tags, std::vector<Frame>& frames) {
   const Instance& instance = *frames[0].instance;
   const Size size = frames[0].place.plane.size;
@@ -67,7 +67,7 @@ void place_in_order(const Tags& tags, std::vector<Frame>& frames) {
   }
 }
 
-/// TILED_SPARSE, and files that predate both words.
+/// For TILED_SPARSE, and older files that name no organisation: each tile states its position.
 void place_as_stated(const std::vector<Tags>& tags, std::vector<Frame>& frames) {
   std::set<std::tuple<std::array<Index, 2>, int, std::string>> taken;
   for (std::size_t i = 0; i < frames.size(); ++i) {
@@ -85,7 +85,8 @@ void place_as_stated(const std::vector<Tags>& tags, std::vector<Frame>& frames) 
     }
     taken.emplace(place.corner, place.segment, place.optical_path);
   }
-  // A scanner that follows the tissue's surface gives each tile of its one plane another depth.
+  // A scanner that follows the tissue's surface gives each tile a different depth. If no two tiles
+  // share a place, treat them as one plane.
   if (taken.size() == frames.size()) {
     for (Frame& frame : frames) {
       frame.place.plane.origin = frames[0].place.plane.origin;

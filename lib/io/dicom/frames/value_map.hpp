@@ -1,4 +1,4 @@
-// From stored values to real ones, and from those to greys.
+// Maps stored pixel values to real values, and real values to displayed greys.
 #pragma once
 
 #include <cmath>
@@ -16,21 +16,22 @@ namespace texwarp::io::dicom {
 
 struct Instance;
 
-/// It is empty until it is given a value.
+/// A closed interval, which is empty until a value is included.
 struct Range {
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
 
   [[nodiscard]] bool is_empty() const { return low > high; }
   [[nodiscard]] bool holds(double value) const { return low <= value && value <= high; }
-  /// Passes over a NaN.
+  /// Ignores NaN.
   void include(double value) {
     low = value < low ? value : low;
     high = value > high ? value : high;
   }
 };
 
-/// The real values of some stored ones: a line, or a table whose ends continue.
+/// Maps a range of stored values to real ones, by a line or a table. Values beyond the table take
+/// its first or last entry.
 struct Mapping {
   Range stored{-HUGE_VAL, HUGE_VAL};
   Scaling line;
@@ -42,7 +43,7 @@ struct Mapping {
 };
 
 struct ValueMap {
-  /// The first that holds a stored value counts. If none does, the value is padding.
+  /// The first mapping whose range holds a stored value applies. If none does, it is padding.
   std::vector<Mapping> mappings{1};
   /// Stored values that mark a pixel as lying outside the scanned field.
   Range padding;
@@ -50,19 +51,19 @@ struct ValueMap {
   std::optional<GreyRange> window;
   bool is_inverted = false;
 
-  /// In place.
+  /// Converts stored values to real ones in place. Padding becomes `fill`.
   void make_real(std::span<double> stored, double fill) const;
-  /// Whether whole numbers stay whole.
+  /// Whether integers always map to integers.
   [[nodiscard]] bool is_whole() const;
-  /// The real values of all that the stored bits of an integer can hold, added to `real`.
+  /// Returns `real` widened to the real value of every integer that the stored bits can hold.
   [[nodiscard]] Range bounds(const Layout& layout, Range real = {}) const;
 };
 
 ValueMap read_value_map(const Tags& tags, const Instance& instance, Reading reading);
-/// Whether a frame's own functional groups change its map.
+/// Whether a frame's own functional groups have tags that affect its `ValueMap`.
 bool has_own_value_map(const Tags& frame);
 
-// DICOM's tables of 8 or 16 bits: of values, and of colours.
+// DICOM's look-up tables of 8 or 16 bits, for both values and palettes.
 
 struct TableDescriptor {
   std::size_t entries = 0;

@@ -8,7 +8,7 @@
 namespace texwarp::io::dicom {
 namespace {
 
-/// A 16-bit tag that has the pixels' sign, whichever type it declares.
+/// Reads a 16-bit tag as signed if the pixels are signed, whichever type the tag declares.
 std::optional<double> stored_value(const Tags& tags, const DcmTagKey& tag, const Layout& layout) {
   const std::vector<std::uint16_t> bits = tags.shorts(tag);
   if (bits.size() != 1 || layout.number == Number::floating) {
@@ -44,7 +44,7 @@ Mapping rescaling(const Tags& tags) {
   return linear(tags, tags.number_or(DCM_RescaleSlope, 1), tags.number_or(DCM_RescaleIntercept, 0));
 }
 
-/// What a window applies to.
+/// The Modality LUT, or else the rescaling. The display window applies to its output.
 Mapping modality_mapping(const Tags& tags, const Layout& layout) {
   if (const std::vector<Tags> tables = tags.items(DCM_ModalityLUTSequence); !tables.empty()) {
     const TableDescriptor descriptor = read_descriptor(tables[0], DCM_LUTDescriptor, layout.number);
@@ -59,7 +59,8 @@ std::string unit_of(const Tags& mapping) {
   return codes.empty() ? "" : codes[0].word(DCM_CodeValue);
 }
 
-/// Those in the unit of the first. Each takes stored values, not rescaled ones.
+/// Returns the mappings that have the same unit as the first. They apply to stored values, not to
+/// rescaled ones.
 std::vector<Mapping> real_world_mappings(const Tags& tags, const Layout& layout) {
   const std::vector<Tags> items = tags.items(DCM_RealWorldValueMappingSequence);
   std::vector<Mapping> mappings;
@@ -89,14 +90,15 @@ std::vector<Mapping> real_world_mappings(const Tags& tags, const Layout& layout)
       mappings.push_back(std::move(mapping));
     }
   }
-  // Writers round the range of a lone line, or cut it to 16 bits, and mean it for all values.
+  // A lone linear mapping applies to all values: writers round its range or cut it to 16 bits.
   if (mappings.size() == 1 && mappings[0].table.empty()) {
     return {linear(tags, mappings[0].line.slope, mappings[0].line.intercept)};
   }
   return mappings;
 }
 
-/// PS3.3 C.11.2.1.2. A table or a sigmoid counts as the line over the same range.
+/// Reads the display window (PS3.3 C.11.2.1.2). A table or a sigmoid is taken as a linear ramp over
+/// the same range.
 std::optional<GreyRange> read_window(const Tags& tags, Number input) {
   const std::optional<double> centre = tags.number(DCM_WindowCenter);
   const double width = tags.number(DCM_WindowWidth).value_or(0);
@@ -115,7 +117,8 @@ std::optional<GreyRange> read_window(const Tags& tags, Number input) {
   return std::nullopt;
 }
 
-/// Puts other mappings in place of the modality's, and moves the window to their values.
+/// Replaces the modality mapping. The window is converted to the new values if possible, and
+/// dropped otherwise.
 void replace_mappings(ValueMap& map, std::vector<Mapping> mappings) {
   const Mapping& old = map.mappings[0];
   if (map.window && old.table.empty() && mappings.size() == 1) {
@@ -146,7 +149,7 @@ ValueMap read_value_map(const Tags& tags, const Instance& instance, Reading read
   }
   const bool is_monochrome1 = tags.word(DCM_PhotometricInterpretation) == "MONOCHROME1";
   if (reading == Reading::itk) {
-    // ITK turns the stored values of MONOCHROME1 over, and then rescales them.
+    // ITK inverts the stored values of MONOCHROME1, and then rescales them.
     const Scaling line = rescaling(tags).line;
     const double sum = layout.lowest() + layout.highest();
     return {.mappings = {{.line = is_monochrome1
@@ -159,8 +162,8 @@ ValueMap read_value_map(const Tags& tags, const Instance& instance, Reading read
   map.window = read_window(
       tags, map.bounds(layout).low < 0 ? Number::signed_integer : Number::unsigned_integer);
 
-  // The rescaled values of CT and PET have a unit that the standard fixes. Elsewhere they may be
-  // for display alone.
+  // The rescaled values of CT and PET have a unit that the standard fixes. In other modalities they
+  // may be only for display, so a real-world mapping is preferred.
   const bool is_quantity = (instance.series.modality == "CT" || instance.series.modality == "PT") &&
                            !map.mappings[0].line.is_identity();
   if (!is_quantity) {

@@ -22,7 +22,7 @@ Samples room_for(const StreamHeader& header, const Layout& declared) {
   Layout layout = declared;
   layout.planar = layout.subsampled = false;
   layout.bits_allocated = static_cast<int>(std::bit_ceil<unsigned>(std::max(header.precision, 8)));
-  // A stream too narrow for the high bit holds the stored bits alone.
+  // If the stream has too few bits to reach HighBit, it holds the stored bits unshifted.
   if (header.precision < layout.low_bit + layout.bits_stored) {
     layout.low_bit = 0;
   }

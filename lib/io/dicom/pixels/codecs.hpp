@@ -31,7 +31,8 @@ struct StreamHeader {
   int precision = 0;
 };
 
-/// Room for the stream's samples, interleaved, each in as few bytes as hold it.
+/// Allocates a frame for the stream's samples: interleaved, in the fewest of 1, 2 or 4 bytes each.
+/// Throws if the stream's header contradicts the declared layout.
 Samples room_for(const StreamHeader& header, const Layout& declared);
 
 }  // namespace texwarp::io::dicom

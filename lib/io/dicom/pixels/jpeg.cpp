@@ -23,11 +23,11 @@ enum class JpegProcess { lossy, lossless, ls };
 
 struct JpegHeader : StreamHeader {
   JpegProcess process = JpegProcess::lossy;
-  /// Set where the stream names its colours, which then count for more than the tags.
+  /// Set if the stream identifies its colour space, which then overrides the DICOM tags.
   std::optional<Colours> colours;
 };
 
-// DCMTK has a decoder for each precision, and none of them tells the size of what it decodes.
+// Parsed here because DCMTK has a decoder for each precision, and none reports the image's size.
 JpegHeader read_jpeg_header(Stream stream) {
   const auto two_bytes = [&](std::size_t at) { return stream[at] * 256 + stream[at + 1]; };
   const auto holds = [&](std::size_t at, std::string_view word) {
@@ -67,7 +67,7 @@ OFCondition decode_with(Stream stream, Samples& samples) {
                                       samples.bytes.size(), false);
 }
 
-// This decoder is only offered for a data set, so the frame becomes one.
+// DCMTK's JPEG-LS decoder works only on a data set, so wrap the frame in one.
 OFCondition decode_ls(Stream stream, Samples& samples) {
   const Layout& layout = samples.layout;
   DcmDataset tags;
@@ -117,7 +117,8 @@ Samples decode_jpeg(Stream stream, const Layout& declared) {
   if (result.bad()) {
     throw CodecError(result == EJ_Suspension ? "the JPEG stream is cut off" : result.text());
   }
-  // The decoder warns of these, and makes up the rest. Lossy frames from hardware are often padded.
+  // On corrupt data the decoder only warns, and invents the remaining pixels. Extraneous bytes in a
+  // lossy frame are accepted, because hardware encoders often pad.
   for (const std::string& line : take_jpeg_complaints()) {
     const bool is_padding =
         header.process == JpegProcess::lossy && line.find("extraneous") != std::string::npos;

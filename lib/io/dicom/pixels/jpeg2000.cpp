@@ -92,8 +92,8 @@ Samples decode_jpeg2000(Stream stream, const Layout& declared) {
   Samples samples = room_for(
       {image->x1 - image->x0, image->y1 - image->y0, image->numcomps, precision}, declared);
   Layout& layout = samples.layout;
-  // The stream's own precision counts, unless an encoder took the sign for part of the value or
-  // the reverse: then the stored bits are read as the tags say.
+  // Use the stream's precision, unless the stream and the tags disagree on whether values are
+  // signed. In that case the stored bits are read as the tags say.
   if (layout.low_bit == 0 &&
       (image->comps[0].sgnd != 0) == (layout.number == Number::signed_integer)) {
     layout.bits_stored = precision;

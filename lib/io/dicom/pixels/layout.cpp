@@ -17,7 +17,7 @@ Colours read_colours(const Tags& tags) {
   if (samples == 1 && model == "PALETTE COLOR") {
     return Colours::palette;
   }
-  // The last two name the transforms of JPEG 2000, which its decoder undoes.
+  // YBR_ICT and YBR_RCT are JPEG 2000's colour transforms, which its decoder converts back to RGB.
   if (samples == 3 && (model == "RGB" || model == "YBR_ICT" || model == "YBR_RCT")) {
     return Colours::rgb;
   }
@@ -75,7 +75,7 @@ Layout read_layout(const Tags& tags) {
     if (layout.bits_stored < 1 || layout.bits_stored > bits) {
       throw FileError(tags.path(), "claims to store ", layout.bits_stored, " bits in ", bits);
     }
-    // A high bit that leaves no room for the stored bits is a common slip, and means nothing.
+    // A HighBit too low for the stored bits is a common mistake, and is ignored.
     const int high_bit = tags.integer_or(DCM_HighBit, 0);
     if (high_bit >= layout.bits_stored && high_bit < bits) {
       layout.low_bit = high_bit + 1 - layout.bits_stored;

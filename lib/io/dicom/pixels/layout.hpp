@@ -7,7 +7,7 @@ namespace texwarp::io::dicom {
 
 class Tags;
 
-/// `ybr` is luma and two colour differences over the full range; `ybr_partial` has video's margins.
+/// `ybr` is full-range YCbCr, and `ybr_partial` is YCbCr in the limited range of video.
 enum class Colours { grey, palette, rgb, ybr, ybr_partial };
 enum class Number { unsigned_integer, signed_integer, floating };
 
@@ -15,9 +15,9 @@ struct Layout {
   Index columns = 0;
   Index rows = 0;
   Colours colours = Colours::grey;
-  /// One colour after another, not interleaved.
+  /// Whether each colour is a separate plane, rather than interleaved.
   bool planar = false;
-  /// Two pixels share their colour differences: Y Y Cb Cr.
+  /// Whether each pair of pixels shares its chroma (4:2:2), stored as Y Y Cb Cr.
   bool subsampled = false;
   Number number = Number::unsigned_integer;
   int bits_allocated = 0;
@@ -28,11 +28,11 @@ struct Layout {
   [[nodiscard]] Index channels() const {
     return colours == Colours::grey || colours == Colours::palette ? 1 : 3;
   }
-  /// Of a frame, uncompressed.
+  /// The size in bits of one uncompressed frame.
   [[nodiscard]] Index bits() const {
     return columns * rows * (subsampled ? 2 : channels()) * bits_allocated;
   }
-  /// What the stored bits of an integer can hold.
+  /// The least and the greatest integer that the stored bits can hold.
   [[nodiscard]] double lowest() const;
   [[nodiscard]] double highest() const;
 };

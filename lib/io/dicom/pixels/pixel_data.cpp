@@ -18,15 +18,16 @@ namespace texwarp::io::dicom {
 namespace {
 
 struct Codec {
-  /// The ends of the transfer syntaxes' UIDs.
+  /// The UIDs of its transfer syntaxes, without their common prefix and separated by spaces.
   std::string_view syntaxes;
   Samples (*decode)(Stream, const Layout&);
-  /// The most that one compressed byte can stand for.
+  /// The highest possible compression, used to reject a file that declares too many pixels.
   double pixels_per_byte;
 };
 
-// An RLE run of two bytes is at most 128 long. Huffman codes take a bit for each pixel if lossless,
-// and else for each block of 64. The others can code a flat image of any size in a few bytes.
+// An RLE run of two bytes covers at most 128 pixels. Huffman-coded JPEG takes at least a bit per
+// pixel if lossless, and a bit per block of 64 if lossy. JPEG-LS and JPEG 2000 can code a flat
+// image of any size in a few bytes.
 constexpr std::array codecs{
     Codec{"5", decode_rle, 64}, Codec{"4.57 4.70", decode_jpeg, 8},
     Codec{"4.50 4.51 4.53 4.55", decode_jpeg, 512}, Codec{"4.80 4.81", decode_jpeg, HUGE_VAL},
@@ -94,7 +95,7 @@ SampleReader plain_samples(const std::filesystem::path& path,
 
 using Fragments = std::vector<DcmElement*>;
 
-/// Of each frame.
+/// Groups the fragments of encapsulated pixel data by frame.
 std::vector<Fragments> find_fragments(const std::filesystem::path& path, DcmPixelSequence& sequence,
                                       Index frames) {
   const auto opening = [&](DcmElement& fragment) {
@@ -102,13 +103,13 @@ std::vector<Fragments> find_fragments(const std::filesystem::path& path, DcmPixe
     copy_value(path, fragment, 0, std::ssize(start), start.data());
     return start;
   };
-  // The first item is a table of offsets, which is often empty and sometimes wrong.
+  // The first item, a table of offsets, is skipped because it is often empty and sometimes wrong.
   const bool one_each = std::cmp_equal(sequence.card(), frames + 1);
   std::vector<Fragments> found;
   for (DcmObject* item = sequence.nextInContainer(nullptr);
        item != nullptr && (item = sequence.nextInContainer(item)) != nullptr;) {
     auto* fragment = static_cast<DcmElement*>(item);
-    // Where frames are split, each begins with the same marker.
+    // If frames span several fragments, a new frame starts with the same bytes as the first did.
     if (found.empty() || one_each || (frames > 1 && opening(*fragment) == opening(*found[0][0]))) {
       found.emplace_back();
     }
@@ -156,7 +157,8 @@ SampleReader compressed_samples(const DicomFile& file, const std::shared_ptr<Dcm
 }  // namespace
 
 SampleReader take_samples(DicomFile& file, Index frames, Layout& layout) {
-  // The standard swaps the bytes of each half, and some writers swap the halves too.
+  // The byte order is ambiguous: the standard swaps the bytes within each 16-bit half, but some
+  // writers also swap the halves.
   if (file.is_big_endian() && layout.bits_allocated == 32 && layout.number != Number::floating) {
     throw FileError(file.path(), "big-endian pixels of 32 bits are not supported");
   }

@@ -11,8 +11,9 @@ class DicomFile;
 
 using SampleReader = std::function<Samples(Index frame)>;
 
-/// Takes the pixels from a file that is whole, so that they can be read later without its tags.
-/// Throws if they cannot be `frames` of that layout, and corrects a layout that is a known slip.
+/// Moves the pixel data out of a complete file, so that frames can be read after its tags are
+/// freed. Throws if the data cannot be `frames` frames of `layout`. Corrects `layout` if it wrongly
+/// says 4:2:2.
 SampleReader take_samples(DicomFile& file, Index frames, Layout& layout);
 
 }  // namespace texwarp::io::dicom

@@ -1,5 +1,5 @@
-// DCMTK's codec for whole frames makes up the samples that a stream lacks, so its decoder of runs
-// is given each segment.
+// Decodes an RLE frame one segment at a time, with DCMTK's run decoder. DCMTK's codec for whole
+// frames is not used, because it invents the samples that a short stream lacks.
 #include <dcmtk/dcmdata/dcrledec.h>
 
 #include <array>
@@ -38,7 +38,7 @@ Samples decode_rle(Stream stream, const Layout& declared) {
     if (decoder.size() < pixels || decoder.fail()) {
       throw CodecError("an RLE segment has the wrong length");
     }
-    // A segment is one byte of one channel, and the most significant comes first.
+    // A segment holds one byte of every sample of one channel, the most significant byte first.
     const auto* from = static_cast<const std::byte*>(decoder.getOutputBuffer());
     std::byte* to = samples.bytes.data() + segment / width * width + (width - 1 - segment % width);
     for (std::size_t i = 0; i < pixels; ++i) {

@@ -9,15 +9,15 @@
 namespace texwarp::io::dicom {
 
 struct Samples {
-  /// Of these bytes. A codec may give another than the tags declare.
+  /// The layout of `bytes`. After decoding, it may differ from the one that the tags declare.
   Layout layout;
   Buffer bytes;
-  /// Frames of one bit a pixel need not start with a byte.
+  /// The frame's bit offset in its first byte. A frame of 1-bit pixels may start within a byte.
   int first_bit = 0;
 
   /// The stored values of a row, without the unused bits. Colours are interleaved RGB.
   void read_row(Index y, std::span<double> row) const;
-  /// For one channel: if true, the row is all 0. It is much quicker than reading the row.
+  /// A quick test for one-channel frames. True means that the row is all 0; false proves nothing.
   [[nodiscard]] bool row_is_blank(Index y) const;
 };
 

@@ -11,7 +11,7 @@ void paint_frame(const Frame& frame, const Samples& samples, const ImageHeader& 
   const Size& size = header.geometry().size;
   const Index channels = header.channels;
   const auto [left, top] = frame.place.corner;
-  // Tiles at an edge reach past it.
+  // Crop the frame to the slice: an edge tile reaches past it, and a mosaic holds other slices too.
   const Index skipped = std::max<Index>(-left, 0) * channels;
   const Index count = std::min(samples.layout.columns, size[0] - left) * channels - skipped;
   const bool is_mask = frame.instance->segmentation == Segmentation::binary;
@@ -31,14 +31,14 @@ void paint_frame(const Frame& frame, const Samples& samples, const ImageHeader& 
       std::transform(from, from + count, to, to,
                      [=](double in, T old) { return in != 0 ? label : old; });
     } else {
-      // It saturates: a codec's own precision may exceed the bits that the type was chosen for.
+      // Saturate, because a codec's precision may exceed the bits that the type was chosen for.
       std::transform(from, from + count, to,
                      [](double value) { return detail::convert<T>(value); });
     }
   }
 }
 
-/// Whether two of these frames, which lie in one place, are both set at a pixel.
+/// Whether any pixel is non-zero in two of these frames, which all have the same position.
 bool overlap(const std::vector<const Frame*>& frames, FrameStore& store) {
   const Layout& layout = frames[0]->instance->layout;
   std::vector<bool> taken(layout.columns * layout.rows);

@@ -30,7 +30,7 @@ bool starts_as_dicom(std::string_view start) {
 
 std::string start_of(const fs::path& path) { return InputFile(path).read_up_to(preamble + 4); }
 
-/// In lower case, and empty if it is a number, as the end of a UID is.
+/// The extension in lower case. Empty if it is all digits, as in a file named by its UID.
 std::string suffix_of(const fs::path& path) {
   const std::string suffix = lower_case(path.extension().string());
   return suffix.find_first_not_of(digits, 1) == std::string::npos ? "" : suffix;
@@ -46,7 +46,7 @@ std::string pattern_of(const fs::path& path) {
   return name + suffix_of(path);
 }
 
-/// For names of random letters and digits.
+/// A looser pattern, for random alphanumeric names: the length and extension, if there is a digit.
 std::string shape_of(const fs::path& path) {
   const std::string name = path.filename().string();
   return name.find_first_of(digits) == std::string::npos ? name
@@ -62,7 +62,7 @@ bool is_housekeeping(const fs::path& path) {
 struct Stranger {
   fs::path path;
   std::string cause;
-  /// Whether its content shows that it is something else, and not just lost.
+  /// True if the file starts with non-zero bytes, and so may be another kind of file, not damage.
   bool has_content = false;
 };
 

@@ -1,4 +1,4 @@
-// The files of a folder: which are DICOM, and which should have been.
+// Finds the DICOM files in a folder, and the files that look like damaged DICOM.
 #pragma once
 
 #include <filesystem>
@@ -11,13 +11,14 @@
 namespace texwarp::io::dicom {
 
 struct Folder {
-  /// DICOM by their first bytes, in the order of their names.
+  /// The files that start as DICOM does, sorted by path.
   std::vector<std::filesystem::path> files;
-  /// Why each cannot be read as DICOM, although its name or its place says that it is.
+  /// Unreadable files whose name or location suggests DICOM, and unreadable folders, with the
+  /// reason.
   std::map<std::filesystem::path, std::string> lost;
 };
 
-/// With its subfolders.
+/// Searches subfolders too.
 Folder list_folder(const std::filesystem::path& path);
 
 /// The frames of one series. `path` is a folder, searched with its subfolders, or one file.

@@ -15,14 +15,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// In pixels, at the far corner. Cosines written with five decimals differ by 0.01 of one there.
+// How far, in pixels, the corners of two frames may diverge for them to count as parallel. Rounding
+// the direction cosines to five decimals moves the far corner by about 0.01 pixel.
 constexpr double parallel_tolerance = 0.05;
 
-/// A file that gave no frames.
+/// A file whose frames could not be read.
 struct Fault {
   fs::path path;
   std::exception_ptr error;
-  /// Empty if the damage hides it.
+  /// Empty if the file is too damaged to name its series.
   std::optional<SeriesName> series;
   /// Columns and rows, if the file is whole and its tags are at fault.
   std::optional<Size> size;
@@ -31,13 +32,14 @@ struct Fault {
 struct Series {
   SeriesName name;
   Size size;
-  /// None if all its files are at fault.
+  /// Empty if none of its files could be read.
   std::vector<Frame> frames;
   /// What `--series` takes: the series number, and a suffix where that is not unique.
   std::string label;
 };
 
-// A scanner may put a localiser, or several stacks, under one UID.
+// Whether two frames can be in one stack. The series UID is not enough, because a scanner may put a
+// localiser, or several stacks, under one UID.
 bool stacks_with(const Frame& a, const Frame& b) {
   const Instance& first = *a.instance;
   const Instance& second = *b.instance;
@@ -76,7 +78,7 @@ class Study {
     give_labels();
   }
 
-  /// Whether the file may be one of the series.
+  /// Whether the faulty file may be part of this series.
   [[nodiscard]] bool belongs(const Fault& fault, const Series& series) const {
     if (fault.series) {
       return fault.series->matches(series.name) && fault.size.value_or(series.size) == series.size;
@@ -100,7 +102,7 @@ class Study {
       if (!file.is_image()) {
         return;
       }
-      // The rows come after the series' UID, and so show that it is not cut off.
+      // Rows follows the series UID in the file, so it shows that the UID was not cut off.
       const Tags& tags = file.tags();
       if (tags.has(DCM_Rows)) {
         fault.series = read_series_name(tags);
@@ -115,7 +117,7 @@ class Study {
   }
 
   void add_frames(std::vector<Frame> frames) {
-    // A copy of a file is not another time point.
+    // Skip an exact copy of a file, which would otherwise be taken for another time point.
     const Instance& instance = *frames[0].instance;
     const auto [first, is_new] = first_with_uid_.emplace(instance.uid, instance.path);
     if (!is_new && have_same_bytes(first->second, instance.path)) {
@@ -166,7 +168,7 @@ Series& choose(const fs::path& path, std::vector<Series>& all, const std::string
   std::vector<Series*> matches;
   std::string list;
   for (Series& series : all) {
-    // Screenshots, such as a dose report, do not compete with a scan.
+    // Unless a series is named, ignore screenshots, such as a dose report, beside other series.
     const bool is_screenshot = !series.frames.empty() && series.frames[0].instance->is_screenshot;
     if (wanted.empty() ? !is_screenshot || all.size() == 1
                        : wanted == series.label || wanted == series.name.uid) {
@@ -187,7 +189,8 @@ Series& choose(const fs::path& path, std::vector<Series>& all, const std::string
 
 std::vector<Frame> find_series(const fs::path& path, const ReadOptions& options) {
   Study study(path, options.reading);
-  // With no series named, any of them may be meant. A whole file of another series is only listed.
+  // If no series is named, any faulty file may belong to the intended one, so report it. But a
+  // complete file with bad tags, in a folder of several series, is left for `choose` to list.
   for (const Fault& fault : study.faults) {
     const bool is_of_another_series =
         fault.series && fault.size && std::ranges::any_of(study.all, [&](const Series& series) {

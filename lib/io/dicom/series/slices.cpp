@@ -17,7 +17,7 @@ double source_gap(const Placement& place, const std::vector<double>& gaps) {
   const bool divides_all = std::ranges::all_of(gaps, [=](double gap) {
     return std::abs(std::remainder(gap, least)) <= rounding_share * least;
   });
-  // Slices overlap if they are thicker than their gap.
+  // The stated depth may be a thickness, which exceeds the gap if the slices overlap.
   const double stated = place.plane.spacing[2];
   return !place.has_depth || (divides_all && least < stated) ? least : stated;
 }

@@ -7,9 +7,9 @@
 
 namespace texwarp::io::dicom {
 
-/// For fine scans, the share of a gap or a pixel that the rounding of positions may explain.
+/// The error that rounded positions may cause in a fine scan, as a fraction of a gap or a pixel.
 constexpr double rounding_share = 0.02;
-/// Of a pixel: how far a frame may lie beside where its series puts it.
+/// How far, in pixels, a frame may be shifted in its plane from where its series puts it.
 constexpr double sideways_tolerance = 0.1;
 
 /// One position along the normal, with all the frames that lie there.
@@ -18,8 +18,8 @@ struct Slice {
   std::vector<const Frame*> frames;
 };
 
-/// In their order along the normal of the frames, which are parallel. Slices that a segmentation
-/// leaves out are among them, with no frames. Throws if the frames cannot be stacked.
+/// Groups parallel frames into slices, sorted along their normal. Slices that a segmentation omits
+/// are included, with no frames. Throws if the frames cannot be stacked.
 std::vector<Slice> find_slices(const std::vector<Frame>& frames);
 
 /// Gives `header` the geometry of the slices, with a warning of uneven gaps. Throws if they do not

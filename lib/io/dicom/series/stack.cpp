@@ -23,7 +23,7 @@ double median(std::vector<double> values) {
   return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
-/// "2.5 (2 times), 0.25, 7.5"
+/// Lists the gaps for a message, such as "2.5 (2 times), 0.25, 7.5".
 std::string name_gaps(const std::vector<double>& gaps) {
   std::string list;
   std::size_t named = 0;
@@ -41,7 +41,8 @@ std::string name_gaps(const std::vector<double>& gaps) {
   return list;
 }
 
-/// The first slice's own lattice, widened to hold the last, which lies at `last` in its pixels.
+/// An orthogonal grid on the first slice's pixels, widened to cover the last slice. `last` is that
+/// slice's origin as an index in `plane`.
 Geometry covering_grid(const Geometry& plane, const Vector& last, double gap) {
   Geometry grid = plane;
   Vector first_index{};
@@ -58,7 +59,8 @@ Geometry covering_grid(const Geometry& plane, const Vector& last, double gap) {
   return grid;
 }
 
-/// Where gaps are whole multiples of the smallest, words that say so; else empty.
+/// If all gaps are multiples of the smallest, and most equal it, returns the part of a warning that
+/// says slices are missing. Otherwise returns an empty string.
 std::string name_missing(const std::vector<Slice>& slices, const std::vector<double>& gaps) {
   const double step = std::ranges::min(gaps);
   double missing = 0;

@@ -8,10 +8,11 @@
 namespace texwarp::io::dicom {
 namespace {
 
-// Of a step: how far from an even pace a scanner's stamps may stray.
+// How far a timestamp may deviate from even spacing, as a fraction of the time step.
 constexpr double pace_tolerance = 0.1;
 
-/// Since the first volume, by the first of the clocks that advances with each; else none.
+/// Each volume's time since the first, by the first kind of timestamp that strictly increases.
+/// Empty if none does.
 std::vector<double> times_of(const std::vector<Acquisition>& volumes) {
   for (const auto clock : {&Acquisition::offset, &Acquisition::trigger, &Acquisition::clock}) {
     std::vector<double> times;
@@ -27,7 +28,7 @@ std::vector<double> times_of(const std::vector<Acquisition>& volumes) {
 }
 
 bool keeps_pace(const std::vector<double>& times, double step) {
-  // Stamps in whole seconds may be cut off by nearly one.
+  // Timestamps that were truncated to whole seconds may be off by almost a second.
   const bool is_coarse = std::ranges::all_of(times, [](double t) { return t == std::floor(t); });
   const double slack = std::max(pace_tolerance * step, is_coarse ? std::min(step / 2, 0.999) : 0);
   double expected = 0;
@@ -36,7 +37,7 @@ bool keeps_pace(const std::vector<double>& times, double step) {
   });
 }
 
-/// In seconds; 0 if there is none.
+/// The time between volumes in seconds, or 0 if it is unknown or uneven.
 double time_step(const std::vector<Acquisition>& volumes, std::vector<std::string>& warnings) {
   const double interval = volumes[0].interval;
   std::vector<double> times = times_of(volumes);
@@ -55,7 +56,7 @@ double time_step(const std::vector<Acquisition>& volumes, std::vector<std::strin
   if (interval > 0 && keeps_pace(times, interval)) {
     return interval;
   }
-  // A clock that counts from 1970 is exact to a microsecond, as DICOM's times are.
+  // Round to microseconds, the precision of DICOM's times and of a double that counts from 1970.
   const double mean = std::round(1e6 * times.back()) / 1e6 / static_cast<double>(times.size() - 1);
   if (mean > 0 && keeps_pace(times, mean)) {
     return mean;

@@ -7,10 +7,10 @@
 namespace texwarp::io::dicom {
 namespace {
 
-// Hounsfield units. Scanners stop here, just below air; 0 would be water.
+// In Hounsfield units: the lowest value that scanners give, just below air. 0 would be water.
 constexpr double ct_fill = -1024;
 
-/// The frames that differ from the one before in how their values are mapped.
+/// The first frame, and each frame that does not share its predecessor's `ValueMap`.
 std::vector<const Frame*> with_own_map(const std::vector<Frame>& frames) {
   std::vector<const Frame*> some;
   for (const Frame& frame : frames) {
@@ -29,7 +29,7 @@ Range possible_values(const std::vector<Frame>& frames) {
   return range;
 }
 
-/// The finite ones, without the padding.
+/// The range of the finite real values in the pixels, without the padding.
 Range actual_values(const std::vector<Frame>& frames, FrameStore& store) {
   Range range;
   std::vector<double> row;
@@ -91,7 +91,7 @@ ElementType grey_type(const std::vector<Frame>& frames, FrameStore& store, doubl
                                                             : ElementType::float64;
 }
 
-/// The windows of all frames together, or else all that the pixels can hold.
+/// The range that covers all frames' display windows, or else the range of possible values.
 std::optional<GreyRange> greys_of(const std::vector<Frame>& frames, FrameStore& store) {
   Range range;
   bool is_inverted = frames[0].values->is_inverted;
@@ -103,7 +103,7 @@ std::optional<GreyRange> greys_of(const std::vector<Frame>& frames, FrameStore& 
     }
   }
   if (range.is_empty()) {
-    // Neither floats nor a dose's 32 bits are meant to be filled.
+    // Floats and 32-bit doses use only part of their type's range, so measure their values.
     range = frames[0].instance->layout.bits_stored > 16 ? actual_values(frames, store)
                                                         : possible_values(frames);
   }
@@ -140,7 +140,7 @@ double describe_values(const std::vector<Frame>& frames, FrameStore& store,
     header.content = header.channels > 1 ? Content::colour : Content::labels;
     header.palette = first.palette;
     header.type = unsigned_type(possible_values(frames).high);
-    // Colours of fewer bits than their type, such as 12, would look dark.
+    // Without a grey range, colours with fewer bits than their type, such as 12, would look dark.
     if (const int bits = first.layout.bits_stored; header.channels > 1 && bits % 8 != 0) {
       header.greys = GreyRange{0, first.layout.highest()};
     }

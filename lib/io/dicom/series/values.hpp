@@ -7,10 +7,10 @@
 
 namespace texwarp::io::dicom {
 
-/// Reads the samples of frames when they are needed. Those that it gives last until the next call.
+/// Reads and caches the samples of frames. A returned reference is valid until the next call.
 class FrameStore {
  public:
-  /// They stay in memory until they are taken, unless as many are kept as there is room for.
+  /// Returns the frame's samples, and caches them for `take` if the cache has room.
   const Samples& keep(const Frame& frame) {
     if (kept_.size() < room && !kept_.contains(key_of(frame))) {
       kept_.emplace(key_of(frame), frame.instance->read_samples(frame.number));
@@ -18,7 +18,8 @@ class FrameStore {
     const auto found = kept_.find(key_of(frame));
     return found != kept_.end() ? found->second : take(frame);
   }
-  /// The slices of a mosaic come one after another, and share their samples.
+  /// Returns the frame's samples, and removes them from the cache. The latest frame is remembered,
+  /// because the slices of a mosaic are taken in a row and share their samples.
   const Samples& take(const Frame& frame) {
     if (key_of(frame) != latest_key_) {
       auto kept = kept_.extract(key_of(frame));
@@ -44,12 +45,12 @@ class FrameStore {
 double describe_values(const std::vector<Frame>& frames, FrameStore& store,
                        std::optional<double> padding, ImageHeader& header);
 
-/// Of a binary segmentation with a volume for each segment: one volume that holds them all, unless
-/// two of them claim a pixel.
+/// Merges the volumes of a binary segmentation, one per segment, into a single label map. Returns
+/// nothing if two segments overlap.
 std::optional<Volume> merge_segments(const std::vector<Volume>& segments, FrameStore& store);
 
-/// Writes one frame of `header` to `to`. Padding becomes `fill`, as does what no frame covers;
-/// that is white on a slide in colour.
+/// Assembles the volume's frames at `to`, in the type and grid of `header`. Padding becomes `fill`.
+/// An area that no frame covers is 0 in a segmentation, white on a colour slide, and else `fill`.
 void paint(const Volume& volume, const ImageHeader& header, double fill, FrameStore& store,
            std::byte* to);
 

@@ -7,7 +7,7 @@
 namespace texwarp::io::dicom {
 namespace {
 
-/// Echoes and the like come first, so that each of them is a run of volumes in time.
+/// The sort key. Component and echo come first, so that each gives a run of volumes in time order.
 auto order_of(const Frame* frame) {
   const Acquisition& it = frame->acquisition;
   return std::tie(it.contrast.component, it.contrast.echo_number, it.contrast.echo_time,
@@ -37,7 +37,7 @@ void sort_in_time(std::vector<const Frame*>& frames) {
     return std::pair(order_of(a), a->number) < std::pair(order_of(b), b->number);
   });
   for (std::size_t i = 1; i < frames.size(); ++i) {
-    // Within a file, the order of the frames is an order in time.
+    // Ties within one file are allowed, because its frames are stored in time order.
     if (frames[i]->instance != frames[i - 1]->instance &&
         order_of(frames[i]) == order_of(frames[i - 1])) {
       refuse_twins(*frames[i], *frames[i - 1]);
@@ -45,7 +45,8 @@ void sort_in_time(std::vector<const Frame*>& frames) {
   }
 }
 
-/// Some scanners number the diffusion weightings of each slice in another order.
+/// Reorders one slice's frames to match the contrasts and time points of `model`. Some scanners
+/// number the diffusion weightings in a different order for each slice.
 void follow_order(const std::vector<const Frame*>& model, std::vector<const Frame*>& frames) {
   for (auto place = frames.begin(); const Frame* wanted : model) {
     const auto found = std::find_if(place, frames.end(), [&](const Frame* frame) {
@@ -80,7 +81,7 @@ std::vector<Volume> volumes_in_time(std::vector<Slice> slices) {
 }
 
 std::vector<Volume> volumes_by_layer(const std::vector<Slice>& slices) {
-  // The length puts optical path 2 before 10.
+  // The segment, the optical path's length, and the path. The length sorts path "2" before "10".
   using Layer = std::tuple<int, std::size_t, std::string>;
   const Frame& first = *slices[0].frames[0];
   const std::vector<int>& segments = first.instance->segments;
@@ -103,7 +104,7 @@ std::vector<Volume> volumes_by_layer(const std::vector<Slice>& slices) {
     throw FileError(first.instance->path, "the image is incomplete: it has ", count, " of its ",
                     whole, " tiles");
   }
-  // A segment that is empty keeps its place among the others.
+  // A segment with no frames still gets a volume, so that later segments keep their index.
   if (const std::string& path = first.place.optical_path; first.place.segment != 0) {
     for (const int segment : segments) {
       layers.try_emplace({segment, path.size(), path});

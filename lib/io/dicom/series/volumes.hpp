@@ -12,18 +12,19 @@ struct Part {
   Index slice = 0;
 };
 
-/// By slice. Only tiles and segments leave gaps.
+/// Sorted by slice. The parts cover the whole volume, except for tiles and segmentations.
 using Volume = std::vector<Part>;
 
-/// For a scan: in the order of their acquisition. Throws if one lacks a slice.
+/// Splits a scan into volumes, in order of acquisition. Throws if a volume lacks a slice.
 std::vector<Volume> volumes_in_time(std::vector<Slice> slices);
-/// For tiles and segmentations: one for each optical path and each segment.
+/// Splits tiles or a segmentation into volumes, one for each segment and optical path.
 std::vector<Volume> volumes_by_layer(const std::vector<Slice>& slices);
 
-/// Where a series ran past midnight and its dates do not say so, moves the later times on a day.
+/// If a series ran past midnight and its dates do not show it, adds a day to the later times.
 void pass_midnight(std::vector<Frame>& frames);
 
-/// For several volumes: gives `header` their time step, or makes them a list, and their gradients.
+/// Sets the gradient table and time axis of `header`, for two or more volumes. The axis is a list
+/// if the volumes differ in contrast or have no even time step.
 void describe_volumes(const std::vector<Volume>& volumes, ImageHeader& header);
 
 }  // namespace texwarp::io::dicom

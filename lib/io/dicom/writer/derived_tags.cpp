@@ -1,4 +1,4 @@
-// The tags that make a new series of an old one.
+// Sets the tags that turn those of the source series into those of a new, derived series.
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <dcmtk/dcmdata/dcuid.h>
 #include <dcmtk/dcmdata/dcvrda.h>
@@ -23,7 +23,7 @@ std::string value_of(DcmItem& item, const DcmTagKey& tag) {
   return value.c_str();
 }
 
-/// For tags that must be there, even if they are empty.
+/// Adds each absent tag with an empty value, for tags that the standard requires even if empty.
 void require(DcmItem& item, std::initializer_list<DcmTagKey> tags) {
   for (const DcmTagKey& tag : tags) {
     item.insertEmptyElement(tag, false);
@@ -31,13 +31,13 @@ void require(DcmItem& item, std::initializer_list<DcmTagKey> tags) {
 }
 
 void name_series(DcmDataset& tags, const DerivedSeries& series) {
-  // Scanners count their own series from 1, or in hundreds.
+  // Add 10,000 to stay clear of the scanner's series, which are numbered from 1 or in hundreds.
   const auto number = to_whole_number(value_of(tags, DCM_SeriesNumber)).value_or(0);
   put(tags, DCM_SeriesNumber, text(std::abs(number) % 1'000'000'000 + 10'000));
   constexpr std::string_view mark = "resampled";
   constexpr std::size_t room = 64 - mark.size() - 1;
   if (std::string old = value_of(tags, DCM_SeriesDescription); !old.ends_with(mark)) {
-    // A cut between words is none within a character, in any character set.
+    // Truncate at a space if possible, which cannot split a character in any character set.
     const std::size_t space = old.rfind(' ', room);
     old.resize(old.size() <= room ? old.size() : space != std::string::npos ? space : room);
     put(tags, DCM_SeriesDescription, text(old, old.empty() ? "" : " ", mark));
@@ -95,7 +95,7 @@ void describe_grid(DcmDataset& tags, const ImageHeader& header) {
 }
 
 void describe_mr(DcmDataset& tags, const ImageHeader& header, Index volume) {
-  // Whether it is a magnitude, a phase or the like still holds.
+  // Keep the words of ImageType that say magnitude, phase or the like, which remain true.
   std::string kind = R"(DERIVED\SECONDARY\MPR)";
   const std::string old = value_of(tags, DCM_ImageType);
   for (const std::string_view word : split(old, '\\')) {
@@ -146,7 +146,7 @@ std::string new_uid() {
   OFUUID::BinaryRepresentation bits{};
   std::random_device random;
   std::ranges::generate(bits.value, [&] { return static_cast<Uint8>(random()); });
-  // The marks of version 4.
+  // Set the version and variant bits of a random (version 4) UUID.
   bits.value[6] = (bits.value[6] & 0x0fU) | 0x40U;
   bits.value[8] = (bits.value[8] & 0x3fU) | 0x80U;
   OFString uid;

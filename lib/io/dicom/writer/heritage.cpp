@@ -1,5 +1,5 @@
-// Only tags that are known to hold on a new grid are carried over. All others are left behind,
-// since a maker's own tags, and many of the standard's, speak of the old slices.
+// Copies tags from a source series for the DICOM writer. Only tags that are known to stay true on a
+// new grid are copied, since private tags, and many standard ones, describe the old slices.
 #include <dcmtk/dcmdata/dcelem.h>
 
 #include <algorithm>
@@ -13,7 +13,8 @@ namespace {
 
 using TagList = std::vector<DcmTagKey>;
 
-/// The patient, a clinical trial and the removal of identities, the study, and the visit.
+/// Groups that are copied whole: the patient, clinical trial and de-identification, study and
+/// visit.
 constexpr std::array<std::uint16_t, 4> whole_groups{0x0010, 0x0012, 0x0032, 0x0038};
 
 // clang-format off
@@ -38,7 +39,7 @@ const TagList of_mr_series{
     DCM_AngioFlag, DCM_EchoTrainLength, DCM_NumberOfAverages, DCM_ImagingFrequency,
     DCM_ImagedNucleus, DCM_MagneticFieldStrength, DCM_ReceiveCoilName, DCM_TransmitCoilName,
     DCM_NumberOfTemporalPositions, DCM_TemporalResolution, DCM_CardiacNumberOfImages};
-// Decay is corrected to the time of the series. Philips gives the factor for SUV in its own tags.
+// Decay is corrected to SeriesTime. Group 7053 holds Philips' private factors for SUV.
 const TagList of_pet_series{
     DCM_SeriesDate, DCM_SeriesTime, DCM_Units, DCM_SUVType, DCM_CountsSource, DCM_SeriesType,
     DCM_CorrectedImage, DCM_DecayCorrection, DCM_AttenuationCorrectionMethod,
@@ -68,7 +69,7 @@ void carry(const Tags& from, const TagList& list, DcmItem& to) {
   }
 }
 
-/// An enhanced file has these under other names.
+/// Fills in the tags of a single-frame file from their equivalents in an enhanced multi-frame file.
 void carry_from_enhanced(const Tags& from, Modality modality, DcmItem& to) {
   const auto fall_back = [&](const DcmTagKey& tag, const std::string& value) {
     if (!to.tagExists(tag) && !value.empty()) {
@@ -107,14 +108,14 @@ void carry_series(const Tags& from, Modality modality, DcmItem& to) {
   if (modality == Modality::mr && from.has(DCM_RealWorldValueMappingSequence)) {
     return;
   }
-  // These are in the units of the rescaling. PET has a window for each slice.
+  // These tags are in the units of the rescaled values. PET's window is per slice, so is dropped.
   carry(from, {DCM_RescaleType}, to);
   if (modality != Modality::pet && !from.has(DCM_ModalityLUTSequence)) {
     carry(from, {DCM_WindowCenter, DCM_WindowWidth}, to);
   }
 }
 
-/// The slice that was acquired first, whose times belong together.
+/// The slice that was acquired first. Taking all of a volume's times from it keeps them consistent.
 const Frame& earliest_of(const Volume& volume) {
   return *std::ranges::min(volume, {}, [](const Part& part) {
             return part.frame->acquisition.clock;

@@ -1,4 +1,4 @@
-// Stores each volume in 16 bits, and writes its slices.
+// Converts each volume to 16-bit integers, and writes a file for each slice.
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <dcmtk/dcmdata/dcfilefo.h>
 #include <dcmtk/dcmdata/dcostrmb.h>
@@ -20,7 +20,7 @@ struct Quantising {
   bool is_signed = true;
   bool has_gaps = false;
 
-  /// It marks a value that is not finite, and no other takes it.
+  /// The stored value for NaN and infinity. If there are any, no finite value maps to it.
   static constexpr double padding = INT16_MIN;
 
   template <class T>
@@ -38,7 +38,8 @@ struct Quantising {
     const double top = how.is_signed ? INT16_MAX : UINT16_MAX;
     const double least = how.has_gaps ? -top : padding;
     if (!is_whole || range.high > top || range.low < least) {
-      // As the file will have it, and a little above, so that the largest value fits.
+      // Round the slope now to the digits that the file will hold, and raise it slightly so that
+      // the largest value still fits.
       const double exact = std::max(range.high, -range.low) / top;
       how.slope = to_number(text(std::setprecision(7), exact * (1 + 1e-6))).value_or(1);
     }
@@ -68,7 +69,7 @@ void describe_pixels(DcmDataset& tags, const Quantising& how, Modality modality)
   }
 }
 
-/// DCMTK's own `saveFile` does not notice a disk that is full when the file is closed.
+/// Replaces DCMTK's `saveFile`, which misses a disk-full error that occurs as the file is closed.
 void save(DcmFileFormat& file, const fs::path& path, const fs::path& shown) {
   OutputFile output(path, shown);
   std::vector<std::byte> buffer(std::size_t{1} << 16U);
@@ -99,7 +100,7 @@ class SeriesWriter final : public FrameWriter {
         series_{heritage_->modality, header_.space.frame_of_reference.empty()
                                          ? new_uid()
                                          : header_.space.frame_of_reference} {
-    // What the tags lack shows now, before any work is done.
+    // Derive the tags once now, so that a missing one is reported before any resampling.
     std::ignore = shared_tags();
   }
 
@@ -130,7 +131,7 @@ class SeriesWriter final : public FrameWriter {
   void write_slice(DcmDataset& shared, Index slice, const std::vector<std::uint16_t>& pixels) {
     const Geometry& grid = header_.geometry();
     const Vector normal = cross(axis_of(grid, 0), axis_of(grid, 1));
-    // PET counts its slices along the normal.
+    // Number the slices along the normal, as PET requires.
     const bool ascends = dot(normal, axis_of(grid, 2)) > 0;
     const Index number = volume_ * grid.size[2] + (ascends ? slice + 1 : grid.size[2] - slice);
     const Vector position = grid.origin + static_cast<double>(slice) * step_along(grid, 2);
@@ -157,7 +158,7 @@ class SeriesWriter final : public FrameWriter {
   Index volume_ = 0;
 };
 
-// Within the class, Clang 16 would not instantiate `write_volume`.
+// Defined outside the class, because inside it Clang 16 fails to instantiate `write_volume`.
 void SeriesWriter::write(Buffer frames) {
   visit_type(header_.type, [&]<class T>(T) {
     const auto count = static_cast<std::size_t>(header_.geometry().size.count());

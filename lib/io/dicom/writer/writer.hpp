@@ -13,23 +13,24 @@ namespace texwarp::io::dicom {
 
 enum class Modality { ct, mr, pet };
 
-/// The tags of a scan that hold on any grid. As a shared pointer, it is the `metadata` of an image
-/// that was read from DICOM.
+/// The tags of a source scan that stay true on any grid. An image that was read from DICOM has a
+/// shared pointer to this as its `metadata`.
 class Heritage {
  public:
   /// Null unless the volumes are CT, MR or PET.
   static std::shared_ptr<const Heritage> of(const std::vector<Volume>& volumes);
 
-  /// A copy of those of the series and of that volume.
+  /// Returns a copy of the series' tags, combined with those of the given volume.
   [[nodiscard]] DcmDataset tags_for(std::size_t volume) const;
   [[nodiscard]] std::size_t volumes() const { return volumes_.size(); }
 
   Modality modality = Modality::ct;
-  /// Of PET whose values mean something only with the time of each slice.
+  /// True for PET without decay correction whose slices differ in time. Its values cannot be
+  /// interpreted without each slice's time.
   bool decays_along_slices = false;
 
  private:
-  /// DCMTK moves a cursor even as it reads.
+  /// Even reading a DCMTK data set moves a cursor inside it.
   mutable std::mutex mutex_;
   DcmDataset series_;
   mutable std::deque<DcmDataset> volumes_;
@@ -43,16 +44,16 @@ std::string decimal_strings(const std::vector<double>& numbers);
 
 void put(DcmItem& item, const DcmTagKey& tag, const std::string& value);
 
-/// What the files of a new series have in common, beside their heritage.
+/// What the files of a new series share, besides the tags in `Heritage`.
 struct DerivedSeries {
   Modality modality;
   std::string frame_of_reference;
   std::string uid = new_uid();
-  /// For a scan whose own an anonymiser has removed.
+  /// The study UID to use if an anonymiser has removed the scan's own.
   std::string spare_study = new_uid();
 };
 
-/// Turns the heritage of one volume into the tags that all of its slices share.
+/// Turns the result of `Heritage::tags_for` into the tags that all slices of that volume share.
 void derive(DcmDataset& tags, const DerivedSeries& series, const ImageHeader& header, Index volume);
 
 std::unique_ptr<FrameWriter> create_series(const ImageHeader& header, const Destination& to);

@@ -11,7 +11,8 @@ namespace {
 
 using Bids = nlohmann::ordered_json;
 
-// The library finds a key by a linear search, and copies and prints by recursion.
+// Limits on the input, because the JSON library finds keys by linear search, and copies and prints
+// recursively.
 constexpr int most_members = 20'000;
 constexpr int most_depth = 100;
 
@@ -19,9 +20,9 @@ constexpr const char* phase_direction = "PhaseEncodingDirection";
 constexpr const char* slice_direction = "SliceEncodingDirection";
 constexpr const char* slice_timing = "SliceTiming";
 constexpr const char* landmarks = "AnatomicalLandmarkCoordinates";
-// dcm2niix writes this where it does not know the sign.
+// dcm2niix writes this key when it does not know the sign of the phase-encoding direction.
 constexpr const char* phase_axis = "PhaseEncodingAxis";
-// MRtrix's tables, along the grid's axes and in RAS.
+// MRtrix's tables: pe_scheme is along the grid's axes, and dw_scheme is in RAS.
 constexpr const char* phase_table = "pe_scheme";
 constexpr const char* diffusion_table = "dw_scheme";
 constexpr std::array grid_keys{phase_direction, slice_direction, slice_timing,   landmarks,
@@ -44,7 +45,7 @@ Bids parse_bids(const std::string& content) {
   return root;
 }
 
-/// "i", "j-", ...; older files have x, y and z.
+/// Parses a direction such as "i" or "j-". Older files use x, y and z.
 std::optional<Movement::Axis> axis_named(const Bids& value) {
   const std::string word = value.is_string() ? value.get<std::string>() : "";
   const std::size_t letter = std::string_view("ijkxyz").find(word[0]);
@@ -71,8 +72,9 @@ void move_direction(Bids& root, const char* key, const Movement& movement) {
   }
 }
 
-/// Returns whether the times still hold. The list is reordered, and the direction keeps its sign,
-/// since many programs read only the list. A minus sign says that it starts at the last slice.
+/// Updates SliceTiming for the new grid, or returns false if that is impossible. A minus sign in
+/// SliceEncodingDirection means that the list starts at the last slice. To flip the slices, the
+/// list is reordered and the sign is kept, since many programs read only the list.
 bool move_slice_timing(Bids& root, int slice_axis, const Movement& movement) {
   const auto named = root.contains(slice_direction) ? axis_named(root[slice_direction])
                                                     : Movement::Axis{slice_axis};
@@ -100,7 +102,7 @@ bool move_slice_timing(Bids& root, int slice_axis, const Movement& movement) {
   return true;
 }
 
-/// They are voxel indices, counted from 0.
+/// Landmarks are voxel indices, counted from 0.
 void move_landmarks(Bids& root, const Movement& movement) {
   const auto is_point = [](const Bids& point) {
     return point.is_array() && point.size() == max_rank &&
@@ -147,7 +149,7 @@ std::string rewritten_bids(const Sidecar& sidecar, int slice_axis, const Movemen
     old = parse_bids(sidecar.content);
   } catch (const std::exception& error) {
     const auto is_named = [&](const char* key) { return holds(sidecar.content, key); };
-    // The library starts with the name of its exception in brackets, and ends by quoting the file.
+    // Trim the JSON library's message, which starts with "[exception name]" and quotes the file.
     std::string_view cause = error.what();
     cause = cause.substr(0, cause.find("; last read"));
     cause.remove_prefix(cause.starts_with('[') ? cause.find(' ') + 1 : 0);

@@ -11,14 +11,14 @@
 namespace texwarp::io {
 namespace {
 
-// Numbers are written to 8 decimals, which hides the rounding of the way through LPS and back.
+// Numbers are written to 8 decimals, which hides the rounding error of converting to LPS and back.
 constexpr double steps_per_unit = 1e8;
-// Of a direction's component: what the float32 fields of two headers of one grid may differ by.
+// How much a direction's component may differ between two float32 headers of the same grid.
 constexpr double table_tolerance = 1e-6;
 
 using Table = std::vector<std::vector<double>>;
 
-/// A row for each of `quantities`, whichever way the file has them.
+/// Returns `quantities` rows with a column per volume, transposing the file's table if necessary.
 Table table_of(const Sidecar& sidecar, std::size_t quantities) {
   Table rows;
   const std::string spaced = replaced(sidecar.content, ",", " ");
@@ -64,7 +64,7 @@ Geometry fsl_axes(const Space& space) {
   return axes;
 }
 
-// Sheared axes would change the length, which scales the b-value.
+// Rescales `direction` to `model`'s length. Sheared axes change the length, which scales b-values.
 Vector as_long_as(const Vector& model, const Vector& direction) {
   return length(direction) > 0 ? length(model) * unit(direction) : direction;
 }
@@ -132,7 +132,7 @@ std::vector<Sidecar> gradient_table_of(const ImageHeader& header, const Sidecars
 
 Sidecar directions_file(const std::vector<Gradient>& gradients, const Space& space,
                         const Sidecars& source) {
-  // The output has forms if it is placed, whatever the file that gave its grid had.
+  // Ignore the form codes of the file that gave the grid: a placed output always has a form.
   const Geometry axes = fsl_axes({.geometry = space.geometry, .placed = space.placed});
   Table directions(max_rank);
   for (const Gradient& gradient : gradients) {

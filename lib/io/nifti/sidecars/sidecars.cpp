@@ -10,7 +10,7 @@
 namespace texwarp::io {
 namespace {
 
-// Of two spellings, the first counts.
+// If files with both spellings exist, the first is used.
 constexpr std::string_view json_extensions = ".json";
 constexpr std::string_view b_value_extensions = ".bval .bvals";
 constexpr std::string_view b_vector_extensions = ".bvec .bvecs";
@@ -83,7 +83,7 @@ Sidecars read_sidecars(const fs::path& image, DataFiles allowed, ImageHeader& he
   }
   if (!faults.empty()) {
     header.warnings.push_back(faults.front());
-    // A table beside a single volume is what a series of that name has left behind.
+    // Beside a single volume, a table is left over from a series of that name, so nothing is lost.
     header.lost_gradients = header.frames() > 1;
     header.gradients = sidecars.lone_directions = {};
     sidecars.b_values = sidecars.b_vectors = std::nullopt;
@@ -116,7 +116,7 @@ void write_sidecars(const ImageHeader& header, const Destination& to) {
     stage(sidecar, to);
     std::erase(strangers, beside(to.path, sidecar.extension));
   }
-  // Those of an image that is being replaced are the staging's to report.
+  // If an image is being replaced, `Staging` reports its leftover sidecars instead.
   for (const fs::path& file : is_present(to.path) ? Paths{} : strangers) {
     to.warnings.push_back(
         text(file.filename().string(), " is not from this job, but will be taken for its sidecar"));

@@ -12,11 +12,11 @@ namespace texwarp::io {
 struct Sidecar {
   /// Such as ".json".
   std::string extension;
-  /// As stored.
+  /// The file exactly as stored.
   std::string bytes;
-  /// Decoded.
+  /// The decoded text.
   std::string content;
-  /// Of the file that was read, for messages.
+  /// The name of the file that was read, for messages.
   std::string name;
 };
 
@@ -24,20 +24,20 @@ struct Sidecars {
   std::optional<Sidecar> json;
   std::optional<Sidecar> b_values;
   std::optional<Sidecar> b_vectors;
-  /// Those of a .bvec without a .bval, which BIDS allows to lie in a higher folder.
+  /// The directions of a .bvec that has no .bval beside it. BIDS allows that in a parent folder.
   std::vector<Gradient> lone_directions;
-  /// The grid that they describe.
+  /// The grid that the sidecars describe.
   Geometry geometry;
-  /// The axis across which the header says that slices were taken.
+  /// The slice axis, according to the image's header.
   int slice_axis = 2;
 };
 
-/// Those that exist. Never throws.
+/// The image's sidecars that exist. Never throws.
 Paths sidecar_files(const fs::path& image);
 
-/// Sets the gradients of `header`. A warning names a file that is damaged or does not fit.
+/// Also sets `header.gradients`, and adds a warning if a file is damaged or does not fit the image.
 Sidecars read_sidecars(const fs::path& image, DataFiles allowed, ImageHeader& header);
-/// Adds the sidecars of the new image, given those of its source.
+/// Stages the output's sidecars, from its gradients and the source's sidecars.
 void write_sidecars(const ImageHeader& header, const Destination& to);
 
 // FSL's gradient table. Its directions run along the axes of the grid, with the first reversed if
@@ -46,15 +46,16 @@ void write_sidecars(const ImageHeader& header, const Destination& to);
 /// Empty unless there are directions. Throws if a file is damaged or does not fit the image.
 std::vector<Gradient> read_gradient_table(const Sidecars& sidecars, const ImageHeader& header);
 
-/// The files for the gradients of `header`. One of `source` that still holds is kept as it is.
+/// The .bval and .bvec for `header.gradients`. A file of `source` that is still right is reused.
 std::vector<Sidecar> gradient_table_of(const ImageHeader& header, const Sidecars& source);
 Sidecar directions_file(const std::vector<Gradient>& gradients, const Space& space,
                         const Sidecars& source);
 
-// The keys of a BIDS sidecar that speak of the grid.
+// The keys of a BIDS sidecar that depend on the grid.
 
-/// The bytes of the sidecar for the moved image, which are the old ones if no key has changed.
-/// Throws if it has such keys and cannot be parsed. `slice_axis` counts unless it names another.
+/// Returns the sidecar for the resampled image: the original bytes if no key changes. Throws if the
+/// grid has changed and the file has such keys but cannot be parsed. `slice_axis` applies if the
+/// sidecar has no SliceEncodingDirection.
 std::string rewritten_bids(const Sidecar& sidecar, int slice_axis, const Movement& movement,
                            std::vector<std::string>& warnings);
 

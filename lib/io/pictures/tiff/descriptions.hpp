@@ -1,4 +1,4 @@
-// The descriptions that say what the pages of a TIFF are.
+// The three kinds of ImageDescription that arrange a TIFF's pages as slices, channels and frames.
 #pragma once
 
 #include "io/pictures/tiff/tiff_source.hpp"
@@ -11,7 +11,7 @@ namespace texwarp::io {
 void read_imagej(const Pages& pages, TiffSource& source, ImageHeader& header);
 std::string imagej_description(const TiffOutput& output);
 
-/// Labels, notes, display ranges and lookup tables. Drawings lie on the old grid, and are left out.
+/// Labels, notes, display ranges and lookup tables. Overlays lie on the old grid, and are dropped.
 ImagejBlocks read_imagej_blocks(const TiffFile& file);
 void write_imagej_blocks(TiffFile& file, const TiffOutput& output);
 
@@ -20,7 +20,7 @@ void write_imagej_blocks(TiffFile& file, const TiffOutput& output);
 bool is_ome(std::string_view description);
 
 /// Sets the stack of `source`, and the calibration and time of `header`. The flavour becomes
-/// `plain` if the description is not of these pages.
+/// `plain` if the description does not match the pages.
 void read_ome(const Pages& pages, TiffSource& source, ImageHeader& header);
 
 /// OME's name for the page's samples, or empty if it has none.
@@ -32,7 +32,7 @@ std::string ome_description(const TiffOutput& output);
 bool is_shaped(const std::string& description);
 
 /// Sets the stack of `source`, and the calibration of `header`. The flavour becomes `plain` if the
-/// shape is not of these pages: a program that crops an image may keep its description.
+/// shape does not match the pages, as when a program crops an image but keeps its description.
 void read_shaped(const Pages& pages, TiffSource& source, ImageHeader& header);
 
 /// Whether the source's shape has an axis for each of the output's.

@@ -47,7 +47,7 @@ void set_values(TIFF* tiff, const TIFFField* known, const void* values, std::siz
   }
 }
 
-/// Through a handle of its own, so that a damaged directory costs only its fields.
+/// Opens the file again, so that a damaged EXIF directory loses only its own fields.
 TaggedFields read_exif_directory(const TiffFile& page) {
   TaggedFields fields;
   if (const auto offset = page.value<std::uint64_t>(TIFFTAG_EXIFIFD); offset != 0) {

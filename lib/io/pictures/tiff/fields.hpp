@@ -6,19 +6,19 @@
 
 namespace texwarp::io {
 
-/// Of the current directory. It has no values if it is absent.
+/// Reads from the current directory. The result has no values if the field is absent.
 TaggedField read_field(const TiffFile& file, std::uint32_t tag);
 /// A text, up to its first zero.
 std::string read_text_field(const TiffFile& file, std::uint32_t tag);
-/// Whether ITK wrote the file, which bends the meaning of its alpha and its resolution.
+/// Whether ITK wrote the file. ITK gives the alpha and resolution fields non-standard meanings.
 bool is_by_itk(const TiffFile& file);
 
-/// Into the current directory. One that is empty, or that libtiff finds fault with, is left out.
+/// Writes to the current directory. A field that is empty, or that libtiff rejects, is skipped.
 void write_field(TiffFile& file, const TaggedField& field);
 
 /// The colour profile, EXIF and XMP of the current page.
 PictureMetadata read_tiff_metadata(const TiffFile& file);
-/// It must come before any other field of the page, since EXIF has a directory of its own.
+/// Call this before setting any other field of the page, since EXIF is a separate directory.
 void write_tiff_metadata(TiffFile& file, const PictureMetadata& metadata);
 
 }  // namespace texwarp::io

@@ -11,13 +11,13 @@
 namespace texwarp::io {
 namespace {
 
-/// As a sample of the type has it. Empty if none can.
+/// Rounds the value to a sample of this type. Empty if an integer type cannot hold it exactly.
 std::optional<double> as_sample(double value, ElementType type) {
   return visit_type(type, [&]<class T>(T) -> std::optional<double> {
     if constexpr (std::is_integral_v<T>) {
       return in_range<T>(value) && value == std::floor(value) ? std::optional(value) : std::nullopt;
     } else {
-      // The least float32 is often written with too few digits: -3.40282e+38.
+      // The lowest float32 is often written with too few digits: -3.40282e+38.
       constexpr double greatest = std::numeric_limits<T>::max();
       const bool extreme = std::abs(std::abs(value) / greatest - 1) < 2e-6;
       return static_cast<T>(extreme ? std::copysign(greatest, value) : value);
@@ -25,7 +25,7 @@ std::optional<double> as_sample(double value, ElementType type) {
   });
 }
 
-/// Of each band, or just one if they all share it.
+/// The scaling of each band, or a single one if all bands share it.
 std::vector<Scaling> band_scalings(const TiffSource& source) {
   pugi::xml_document document;
   document.load_string(source.gdal_metadata.c_str());
@@ -103,7 +103,7 @@ void write_gdal_fields(TiffFile& file, const TiffOutput& output) {
   const bool applied = output.image.scaling.is_identity();
   for (const pugi::xml_node item : children_named(root, "Item")) {
     const std::string_view role = item.attribute("role").value();
-    // Statistics are of the old samples, and this domain says how they were stored.
+    // Statistics describe the old samples, and IMAGE_STRUCTURE describes how they were stored.
     if (std::string_view(item.attribute("name").value()).starts_with("STATISTICS_") ||
         std::string_view(item.attribute("domain").value()) == "IMAGE_STRUCTURE" ||
         (applied && (role == "scale" || role == "offset"))) {

@@ -19,7 +19,8 @@ constexpr std::uint16_t camera_model_tag = 50844;
 struct MapFrame {
   explicit MapFrame(const TaggedFields& fields) {
     const std::vector<double> keys = numbers_in(fields, geo_keys_tag);
-    // After a heading, a key is its code, where its value is (0 is here), a count and the value.
+    // After a header of four numbers, each key has four: its code, the tag that holds its value (0
+    // if inline), a count, and the value.
     const auto key = [&](double code) {
       for (std::size_t at = 4; at + 4 <= keys.size(); at += 4) {
         if (keys[at] == code && keys[at + 1] == 0) {
@@ -37,7 +38,7 @@ struct MapFrame {
     }
   }
 
-  /// In a unit of the map. A degree has no one length, and counts as a millimetre.
+  /// Millimetres per map unit. A degree has no fixed length, and counts as a millimetre.
   double millimetres;
   /// The raster coordinate of the centre of the first pixel.
   double first_centre;
@@ -77,7 +78,7 @@ TaggedFields affine_fields(const Georeference& old, const Geometry& grid) {
              {},
              {x[0], y[0], 0, corner[0], x[1], y[1], 0, corner[1], 0, 0, 0, 0, 0, 0, 0, 1}}};
   }
-  // The third numbers turn values into heights.
+  // Keep the z entries, which convert pixel values to heights.
   std::vector<double> scale = numbers_in(old.fields, pixel_scale_tag);
   std::vector<double> tie = numbers_in(old.fields, tie_points_tag);
   scale.resize(3);
@@ -86,7 +87,8 @@ TaggedFields affine_fields(const Georeference& old, const Geometry& grid) {
           {tie_points_tag, FieldType::float64, {}, {0, 0, tie[2], corner[0], corner[1], tie[5]}}};
 }
 
-/// A camera model of rational polynomials has an offset and a scale for lines and for columns.
+/// Moves the line and column offsets and scales of a rational polynomial camera model (RPC) to the
+/// new grid. Returns false if that is not possible.
 bool rewrite_camera_model(std::vector<double>& model, const Geometry& old, const Geometry& grid) {
   if (model.size() != 92 || grid.direction != old.direction) {
     return false;

@@ -7,11 +7,11 @@
 
 namespace texwarp::io {
 
-/// If the current page has georeferencing: keeps it in the space, whose grid it places if it is
-/// affine. Returns whether it has any.
+/// Stores the current page's georeferencing in `space`, and places the grid by it if it is affine.
+/// Returns whether the page has any.
 bool read_georeference(const TiffFile& file, Space& space);
 
-/// The same georeferencing for another grid in that space.
+/// Rewrites the georeferencing for another grid in the same space.
 TaggedFields georeference_for(const Georeference& old, const Geometry& grid,
                               std::vector<std::string>& warnings);
 
@@ -19,8 +19,8 @@ TaggedFields georeference_for(const Georeference& old, const Geometry& grid,
 
 /// Sets `missing` and `scaling` from the current page.
 void read_gdal_fields(const TiffFile& file, TiffSource& source, ImageHeader& header);
-/// A header has one scaling. If the bands differ in theirs, this makes it one of real values, and
-/// returns what computes them.
+/// A header has only one scaling. If the bands have different ones, this changes the header to
+/// floating point and returns a function that applies them. Otherwise the result is empty.
 Recolouring from_scaled_bands(const TiffSource& source, ImageHeader& header);
 
 void write_gdal_fields(TiffFile& file, const TiffOutput& output);

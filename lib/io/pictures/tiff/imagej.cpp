@@ -30,7 +30,7 @@ class ImagejKeys {
     }
     return found;
   }
-  /// The function that turns stored values into real ones has the code 0 if it is c0 + c1 x.
+  /// Whether the calibration function from stored to real values is c0 + c1 x, which has code 0.
   [[nodiscard]] bool has_straight_line() const { return word("cf") == "0"; }
 
   void erase(std::string_view keys) {
@@ -79,11 +79,11 @@ void read_imagej_calibration(const ImagejKeys& keys, const Pages& pages, ImageHe
     if (axis < 2 || has_gap) {
       calibration.spacing[axis] = spacing;
     }
-    // The key is the index of the sample that lies at 0.
+    // The key's value is the index of the sample at coordinate 0.
     calibration.origin[axis] = 0 - keys.number(letter + "origin").value_or(0) * spacing;
   }
   const std::optional<double> length = millimetres_in(calibration.unit);
-  // A photograph keeps its dots an inch when ImageJ saves it.
+  // A photograph keeps its dpi when ImageJ saves it, and that is not a physical calibration.
   const bool printed = length == millimetres_per_inch && pages.resolution_unit == "inch";
   if (has_gap || calibration.origin != Vector{} || (length ? !printed : steps != Vector{1, 1, 1})) {
     calibrate(calibration, pages, header);
@@ -103,7 +103,7 @@ void write_imagej_calibration(const Calibration& calibration, ImagejKeys& keys) 
   }
   for (int axis = 0; axis < max_rank; ++axis) {
     const double index = -calibration.origin[axis] / calibration.spacing[axis].value_or(unit);
-    // Less is the rounding of a grid that has not moved.
+    // A smaller offset is only rounding error.
     if (std::abs(index) > 1e-9) {
       keys.values[text("xyz"[axis], "origin")] = calibration_text(index);
     }
@@ -149,7 +149,7 @@ std::string imagej_description(const TiffOutput& output) {
         calibration_text(*interval / seconds_in(keys.word("tunit")).value_or(1));
   }
   if (keys.has_straight_line()) {
-    // The job has applied it. The display range was in stored values too.
+    // The job has already applied the scaling. The display range was in stored values, so drop it.
     keys.erase("cf c0 c1 min max");
   }
   for (const auto& [key, value] : keys.values) {

@@ -1,4 +1,5 @@
-// The field has a table of kinds and counts, and then the blocks. A second field has their lengths.
+// ImageJ's private metadata field holds a table of kinds and counts, followed by the blocks
+// themselves. A second field holds the lengths of the table and the blocks.
 
 #include "io/files/byte_order.hpp"
 #include "io/pictures/tiff/descriptions.hpp"
@@ -23,8 +24,8 @@ constexpr std::array<std::pair<std::uint32_t, int>, 5> imagej_kinds{{
     {0x70726f70, 2},  // prop
 }};
 
-/// A label for each new page: that of the old page of its channel and time, if all slices share it
-/// or none has moved.
+/// Gives each new page the label of the old page with the same indices. If the number of slices has
+/// changed, labels are kept only if all slices of each channel and time share one.
 std::vector<std::string> imagej_labels(const std::vector<std::string>& old,
                                        const TiffOutput& output) {
   const Stack& before = output.source.stack;

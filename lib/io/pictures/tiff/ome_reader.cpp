@@ -29,9 +29,9 @@ struct OmePixels {
     return stated_length(pages, number(pixels, text("Size", axis)).value_or(1));
   }
 
-  /// All that the image has, in this file or in others.
+  /// The whole image's stack, including any planes in other files.
   [[nodiscard]] Stack stack() const {
-    // SizeC counts samples.
+    // SizeC counts samples, so an RGB page counts as three channels.
     Stack whole{{length('Z'), std::max<Index>(length('C') / pages.layout.samples, 1), length('T')}};
     const std::string order = pixels.attribute("DimensionOrder").as_string("XYCZT");
     if (!order.starts_with("XY") || !std::ranges::is_permutation(order.substr(2), whole.order)) {
@@ -48,7 +48,7 @@ struct OmePixels {
     const std::vector<pugi::xml_node> runs = children_named(pixels, "TiffData");
     const std::string_view own_id = pixels.parent().parent().attribute("UUID").value();
     const auto id_of = [](pugi::xml_node run) { return child_named(run, "UUID"); };
-    // A file may have been renamed, so its name counts only if there are several.
+    // A file may have been renamed, so check its identity only if the image spans several files.
     const bool one_file = std::ranges::all_of(
         runs, [&](pugi::xml_node run) { return xml_text(id_of(run)) == xml_text(id_of(runs[0])); });
     std::map<Index, Index> planes;
@@ -99,7 +99,7 @@ struct OmePixels {
     return unit && value && std::isfinite(*value) ? std::optional(*unit * *value) : std::nullopt;
   }
 
-  /// Of the planes from `first` to `last`.
+  /// Reads the spacing and origin of the planes from `first` to `last`.
   void read_calibration(const Plane& first, const Plane& last, ImageHeader& header) const {
     Calibration calibration;
     for (int axis = max_rank; axis-- > 0;) {
@@ -121,7 +121,7 @@ struct OmePixels {
     }
   }
 
-  /// In seconds: as stated, or else the mean.
+  /// In seconds: TimeIncrement, or else the mean step between the planes' DeltaT.
   [[nodiscard]] double frame_interval(const Plane& first, const Plane& last) const {
     const auto seconds = [&](pugi::xml_node node, const std::string& name) {
       return number(node, name).value_or(NAN) *
@@ -171,7 +171,7 @@ void read_ome(const Pages& pages, TiffSource& source, ImageHeader& header) {
     return;
   }
   const Stack whole = pixels.stack();
-  // A slice that was taken from a stack may keep its description.
+  // Ignore TiffData for a single page, which may have been cut from a stack with its description.
   const std::map<Index, Index> planes =
       pages.count() > 1 ? pixels.own_planes(whole) : std::map<Index, Index>{};
   Plane first;

@@ -12,7 +12,7 @@ constexpr const char* empty_ome =
     R"(<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06">)"
     R"(<Image ID="Image:0"><Pixels ID="Pixels:0"/></Image></OME>)";
 
-/// In the namespace of its parent.
+/// Appends a child element with the same namespace prefix as its parent.
 pugi::xml_node append_ome(pugi::xml_node parent, std::string_view name) {
   const std::string_view own = parent.name();
   return parent.append_child(text(own.substr(0, own.find(':') + 1), name).c_str());
@@ -26,7 +26,7 @@ void remove_children(pugi::xml_node parent, std::initializer_list<std::string_vi
   }
 }
 
-/// Empty `millimetres` remove it.
+/// Sets a length attribute and its unit, or removes both if `millimetres` is empty.
 void set_ome_length(pugi::xml_node node, const std::string& name, std::optional<double> millimetres,
                     const std::string& unit) {
   node.remove_attribute(name.c_str());
@@ -106,7 +106,7 @@ std::string ome_description(const TiffOutput& output) {
   pugi::xml_node root = document.document_element();
   const pugi::xml_node image = child_named(root, "Image");
   pugi::xml_node pixels = child_named(image, "Pixels");
-  // The identifier is the old file's, and regions lie on the old grid.
+  // The UUID identifies the old file, and regions of interest lie on the old grid.
   root.remove_attribute("UUID");
   remove_children(root, {"ROI"});
   remove_children(image, {"ROIRef", "Thumbnail"});

@@ -22,7 +22,7 @@ GreyRange full_range(const PageLayout& page) {
 }
 
 Alpha alpha_of(const TiffFile& file, const PageLayout& page) {
-  // OpenCV writes its alpha so.
+  // OpenCV writes alpha as a fourth sample without declaring it.
   if (page.photometric == PHOTOMETRIC_RGB && page.samples == 4 && file.has_unnamed_samples()) {
     return Alpha::straight;
   }
@@ -30,7 +30,7 @@ Alpha alpha_of(const TiffFile& file, const PageLayout& page) {
   if (kind == EXTRASAMPLE_UNSPECIFIED || page.samples == 1) {
     return Alpha::none;
   }
-  // ITK marks its alpha as associated, and does not multiply.
+  // ITK marks its alpha as associated, but does not premultiply.
   return kind == EXTRASAMPLE_ASSOCALPHA && !is_by_itk(file) ? Alpha::premultiplied
                                                             : Alpha::straight;
 }
@@ -47,7 +47,7 @@ Recolouring describe_palette(const TiffFile& file, const PageLayout& page, Readi
   // Some programs store colours from 0 to 255.
   const bool narrow = std::ranges::all_of(
       maps, [&](const std::uint16_t* map) { return *std::max_element(map, map + count) < 256; });
-  // Pillow and ImageJ store them in the high bytes. ITK leaves these as they are.
+  // Pillow and ImageJ store 8-bit colours in the high bytes. ITK does not rescale those.
   const bool shifted =
       reading == Reading::own && std::ranges::all_of(maps, [&](const std::uint16_t* map) {
         return std::all_of(map, map + count, [](int level) { return level % 256 == 0; });
@@ -70,7 +70,7 @@ Recolouring describe_palette(const TiffFile& file, const PageLayout& page, Readi
   return from_palette(palette, page.type().value(), header.channels, header.type);
 }
 
-/// ITK gives the shades of such a page, from 0 to 255.
+/// ITK reads a page of under 8 bits as displayed shades, from 0 to 255.
 Recolouring as_shades(const PageLayout& page, const GreyRange& greys) {
   std::vector<PaletteEntry> shades(std::size_t{1} << page.bits);
   for (std::size_t value = 0; value < shades.size(); ++value) {

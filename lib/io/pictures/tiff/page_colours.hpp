@@ -6,17 +6,17 @@
 
 namespace texwarp::io {
 
-/// Sets the type, channels, content, alpha, palette and greys of one page. Returns what turns the
-/// decoded samples into those channels, which is empty if they are the same.
+/// Sets the header's type, channels, content, alpha, palette and greys for one page. Returns a
+/// function that converts decoded samples to those channels, or an empty one if none is needed.
 Recolouring describe_samples(const TiffFile& file, const PageLayout& page, Reading reading,
                              ImageHeader& header);
 
-// A page may have a second one that says which of its pixels show. GDAL marks so what has no data.
+// A page may have a mask page that says which pixels are visible. GDAL uses it for missing data.
 
-/// Gives the header an alpha channel for the mask, if there is one and it can be. Returns whether.
+/// Adds an alpha channel to the header if there is a usable mask, and returns whether it did.
 bool describe_mask(const Pages& pages, ImageHeader& header);
 
-/// The pixels of the page, with that channel. Leaves the file at the mask's directory.
+/// Appends the mask to the pixels as alpha. Leaves the file at the mask's directory.
 Buffer with_mask(TiffFile& file, const Pages& pages, const Buffer& pixels, ElementType type);
 
 }  // namespace texwarp::io

@@ -30,8 +30,8 @@ bool is_left_out(TIFF* tiff, std::uint32_t chunk) {
   return TIFFGetStrileOffset(tiff, chunk) == 0 && TIFFGetStrileByteCount(tiff, chunk) == 0;
 }
 
-// libtiff stops when its buffer is full, so damage that lengthens the data would escape the
-// checksum. Returns the number of bytes.
+// Inflates a whole chunk, and returns its size. libtiff stops when its buffer is full, so damage
+// that lengthens the data would escape the checksum.
 std::size_t inflate_chunk(TiffFile& file, std::uint32_t chunk, const Buffer& to) {
   const Buffer stored(TIFFGetStrileByteCount(file.get(), chunk));
   file.read_at(TIFFGetStrileOffset(file.get(), chunk), stored);
@@ -47,7 +47,7 @@ std::size_t inflate_chunk(TiffFile& file, std::uint32_t chunk, const Buffer& to)
   return bytes;
 }
 
-/// `scratch` has room for a whole chunk, and may be where `to` lies.
+/// `scratch` must have room for a whole chunk. `to` may point into it.
 void decode_chunk(TiffFile& file, std::uint32_t chunk, std::span<std::byte> to,
                   const Buffer& scratch, std::uint64_t skip) {
   TIFF* tiff = file.get();
@@ -65,21 +65,21 @@ void decode_chunk(TiffFile& file, std::uint32_t chunk, std::span<std::byte> to,
       return;
     }
   }
-  // Without compression libtiff would read on into whatever follows.
+  // libtiff would read past the end of an uncompressed chunk that is too short.
   file.check(compression_of(file) != COMPRESSION_NONE ||
              TIFFGetStrileByteCount(tiff, chunk) >= to.size());
   const auto read = TIFFIsTiled(tiff) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
   file.check_decoded(read(tiff, chunk, to.data(), std::ssize(to)) == std::ssize(to));
 }
 
-// Only libtiff's painter of RGBA knows subsampled YCbCr.
+// Only libtiff's RGBA interface can decode subsampled YCbCr.
 void paint_ycbcr(TiffFile& file, const PageLayout& page, const Buffer& scratch, std::byte* to) {
   for (std::uint32_t chunk = 0; is_deflated(file) && chunk < chunk_count(file.get()); ++chunk) {
     inflate_chunk(file, chunk, scratch);
   }
   const Index count = page.size().count();
   const Buffer painted(count * sizeof(std::uint32_t));
-  // Asked for the file's own orientation, it mirrors nothing.
+  // Requesting the file's own orientation stops libtiff from flipping the image.
   file.check_decoded(TIFFReadRGBAImageOriented(file.get(), page.width, page.height,
                                                painted.as<std::uint32_t>(), page.orientation,
                                                1) != 0);

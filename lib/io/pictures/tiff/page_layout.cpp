@@ -87,7 +87,7 @@ void unpack_samples(const PageLayout& page, const std::byte* from, Index count, 
       } else {
         std::uint64_t bits = bits_at(from, at * page.bits, page.bits);
         if (page.bits == 24 && std::endian::native == std::endian::little) {
-          // libtiff puts these in this machine's byte order.
+          // libtiff has already put 24-bit samples in the host's byte order.
           bits = __builtin_bswap32(bits) >> 8U;
         }
         const std::uint64_t sign = std::is_signed_v<T> ? std::uint64_t{1} << (page.bits - 1U) : 0;

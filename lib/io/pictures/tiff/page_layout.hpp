@@ -9,7 +9,8 @@
 
 namespace texwarp::io {
 
-/// With the codes of the fields of the same names. All pages of an image have the same.
+/// The members hold the values of the TIFF fields of the same names. All pages of an image must
+/// have the same layout.
 struct PageLayout {
   std::uint32_t width = 0;
   std::uint32_t height = 0;
@@ -21,7 +22,7 @@ struct PageLayout {
   std::uint16_t orientation = 1;
   std::vector<std::uint16_t> extra_samples;
 
-  /// Of the current page.
+  /// The layout of the current page.
   static PageLayout of(const TiffFile& file);
   friend bool operator==(const PageLayout&, const PageLayout&) = default;
 
@@ -35,11 +36,11 @@ struct PageLayout {
   /// The size of a sample in `type()`.
   [[nodiscard]] Index sample_bytes() const;
   [[nodiscard]] bool is_packed() const { return bits != 8 * sample_bytes(); }
-  /// Of a whole page in the file, if it is not compressed.
+  /// The size of a whole page in the file, if it is not compressed.
   [[nodiscard]] double stored_bytes() const;
 };
 
-/// Whether the method of compression, by its code, may be given differences in place of samples.
+/// Whether this compression code supports a predictor, which stores differences between samples.
 bool takes_predictor(std::uint16_t compression);
 
 /// Widens `count` packed samples, which start at a whole byte, to the page's type.

@@ -9,7 +9,7 @@
 namespace texwarp::io {
 namespace {
 
-/// Nothing deeper is kept, since writing it out again would recurse.
+/// Drops deeply nested values, since writing the JSON out again is recursive.
 nlohmann::json parse_shaped(const std::string& description) {
   constexpr int deepest = 64;
   return nlohmann::json::parse(
@@ -17,7 +17,7 @@ nlohmann::json parse_shaped(const std::string& description) {
       false);
 }
 
-/// The lengths within a page, from the fastest.
+/// The letters and lengths of the axes within a page, the fastest first.
 std::vector<std::pair<char, Index>> axes_in_page(const PageLayout& page) {
   if (page.is_planar()) {
     return {{'X', page.width}, {'Y', page.height}, {'S', page.samples}};
@@ -25,7 +25,8 @@ std::vector<std::pair<char, Index>> axes_in_page(const PageLayout& page) {
   return {{'S', page.samples}, {'X', page.width}, {'Y', page.height}};
 }
 
-/// Gives the last axes of the shape their letters. Returns how many are left, or -1.
+/// Matches the last axes of `shape` to the page's, and stores their letters. Returns the number of
+/// axes left over, or -1 if the shape does not match the page.
 Index match_page(const std::vector<Index>& shape, const PageLayout& page, std::string& letters) {
   auto left = std::ssize(shape);
   for (const auto& [letter, length] : axes_in_page(page)) {
@@ -43,7 +44,7 @@ Index match_page(const std::vector<Index>& shape, const PageLayout& page, std::s
   return left;
 }
 
-/// Each sample of a page is a plane of the stack, and becomes a page of its own in an output.
+/// Treats each sample of a page as a plane of the stack, which an output writes as its own page.
 void split_pages(const Stack& stack, const Pages& pages, TiffSource& source, ImageHeader& header) {
   const Index samples = pages.layout.samples;
   source.stack = stack;
@@ -89,7 +90,7 @@ void read_shaped(const Pages& pages, TiffSource& source, ImageHeader& header) {
                                 : 'S';
   // tifffile stores any three or four planes as red, green, blue and alpha, whatever their axis.
   source.samples_are_planes = samples_name == 'Z' || samples_name == 'T';
-  // Unnamed planes of more than 8 bits are a microscope's, whose fourth must not weight the others.
+  // Unnamed planes of over 8 bits are taken as microscope channels, so the fourth is not alpha.
   if (source.samples_are_planes || samples_name == 'C' ||
       (samples_name == 'Q' && pages.layout.bits > 8 && header.alpha == Alpha::straight)) {
     header.content = Content::intensity;
@@ -119,7 +120,8 @@ void read_shaped(const Pages& pages, TiffSource& source, ImageHeader& header) {
   }
   set_frames(source.stack.size.t, std::nullopt, header);
 
-  // tifffile's users add ImageJ's keys. Its resolution is "an inch" unless they name a unit for it.
+  // tifffile's users often add ImageJ's keys. A resolution "per inch" is only tifffile's default,
+  // and then means per `unit`.
   const std::string unit = json["unit"].is_string() ? json["unit"].get<std::string>() : "";
   if (const auto length = millimetres_in(unit); length && json["spacing"].is_number()) {
     const double across = pages.resolution_unit == "inch"
@@ -159,7 +161,7 @@ std::string shaped_description(const TiffOutput& output) {
     json["unit"] = calibration.unit;
     json["spacing"] = *calibration.spacing[2] / millimetres_in(calibration.unit).value_or(1);
   }
-  // tifffile knows its description by the text `"shape":`.
+  // tifffile recognises its description by the text `"shape":`.
   return json.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 

@@ -18,7 +18,7 @@ void describe_first_page(const TiffFile& file, Pages& pages) {
   const auto y = file.value(TIFFTAG_YRESOLUTION, x);
   if (x > 0 && y > 0) {
     pages.resolution = {x, y};
-    // By their codes. The last two are from TIFF/EP, and tifffile writes them.
+    // Indexed by ResolutionUnit. The last two are from TIFF/EP, and tifffile writes them.
     constexpr std::array units{"", "", "inch", "cm", "mm", "um"};
     const std::size_t code = file.resolution_unit();
     pages.resolution_unit = code < units.size() ? units[code] : "";

@@ -9,17 +9,17 @@
 
 namespace texwarp::io {
 
-/// The pages of a file that are no thumbnails, pyramid levels or masks.
+/// The pages of a file, excluding thumbnails, pyramid levels and masks.
 struct Pages {
   std::filesystem::path path;
   PageLayout layout;
-  /// Where the directory of each lies.
+  /// The file offset of each page's directory.
   std::vector<std::uint64_t> directories;
-  /// The place of each among all the file's directories.
+  /// The index of each page among all the file's directories.
   std::vector<Index> numbers;
-  /// How many pages' worth of uncompressed data the file has, from the first page's data on.
+  /// How many uncompressed pages would fit between the first page's data and the end of the file.
   double room = 1;
-  /// Pixels in a unit, along x and y; 1 if the file does not say.
+  /// Pixels per `resolution_unit`, along x and y; 1 if the file does not say.
   std::array<double, 2> resolution{1, 1};
   /// "inch", "cm", "mm", "um" or empty.
   std::string resolution_unit;
@@ -27,10 +27,10 @@ struct Pages {
     std::uint64_t directory = 0;
     PageLayout layout;
   };
-  /// The first that is of full size.
+  /// The first full-resolution mask.
   std::optional<Mask> mask;
 
-  /// Leaves the file at the first of them. Throws if they differ or one is cut off.
+  /// Leaves the file at the first page. Throws if the pages differ in layout or one is cut off.
   static Pages of(TiffFile& file);
   [[nodiscard]] Index count() const { return std::ssize(directories); }
 };
@@ -38,7 +38,7 @@ struct Pages {
 /// Makes that directory the current one. Throws unless it still has that layout.
 void turn_to_page(TiffFile& file, std::uint64_t directory, const PageLayout& layout);
 
-/// A slice, a channel of pages and a time point.
+/// The indices of a plane: its slice, channel and time point.
 struct Plane {
   Index z = 0;
   Index c = 0;
@@ -50,11 +50,11 @@ struct Plane {
 };
 
 struct Stack {
-  /// How many there are of each. A channel of pages may have several samples.
+  /// The length of each axis. One step along C is one page, which may have several samples.
   Plane size{1, 1, 1};
   /// The three axes, from the fastest to the slowest.
   std::string order = "CZT";
-  /// The page of each plane, in that order. Empty if the pages themselves are in that order.
+  /// The page of each plane, by plane number. Empty if the pages are already in that order.
   std::vector<Index> pages;
 
   [[nodiscard]] Index count() const { return size.z * size.c * size.t; }
@@ -62,11 +62,11 @@ struct Stack {
   [[nodiscard]] Plane plane_at(Index number) const;
 };
 
-/// A length that a description states. Throws unless it is whole, from 1 to 2^31 - 1.
+/// Checks a length from a description. Throws unless it is an integer from 1 to 2^31 - 1.
 Index stated_length(const Pages& pages, double length);
 
-/// Settles a stack that a description states with the pages that there are. The result has more
-/// planes than there are pages only if all their data follows the first page's.
+/// Reconciles a described stack with the file's pages, or throws. The result has more planes than
+/// pages only if the data of all planes follows the first page's.
 Stack fit_to_pages(Stack stated, const Pages& pages);
 
 }  // namespace texwarp::io

@@ -16,7 +16,7 @@ TiffFile& tiff_file_at(void* handle) { return *static_cast<TiffFile*>(handle); }
 
 TiffFile::TiffFile(const std::filesystem::path& path)
     : path_(path), file_(std::fopen(path.c_str(), "rb")) {
-  // Not mapped, since a file that shrinks would raise a signal; and with its strips as they are.
+  // "m" turns off mmap, which raises a signal if the file shrinks. "c" turns off strip chopping.
   open("rmc");
 }
 
@@ -30,12 +30,12 @@ void TiffFile::open(const char* mode) {
   if (!file_) {
     throw FileError(path_, writing_ ? "cannot write: " : "", system_cause());
   }
-  // So that the write that meets a full disk is the one that fails.
+  // Writes are unbuffered, so that the one that meets a full disk is the one that fails.
   std::setvbuf(file_.get(), nullptr, writing_ ? _IONBF : _IOFBF, BUFSIZ);
   const auto options = owned(TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note_error, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note_warning, this);
-  // libtiff passes over some reads that fall short, such as that of the link to the next page.
+  // Track short reads here, since libtiff ignores some, such as that of the link to the next page.
   const auto read = [](thandle_t handle, void* bytes, tmsize_t count) {
     TiffFile& self = tiff_file_at(handle);
     return self.transferred(std::fread(bytes, 1, count, self.file_.get()), count);
@@ -61,7 +61,8 @@ std::uint64_t TiffFile::size() const {
 }
 
 toff_t TiffFile::seek(toff_t offset, int from) {
-  // libtiff puts each new strip and directory at what it is told is the end.
+  // libtiff appends strips and directories by seeking to the end. Redirect strips into the reserved
+  // bytes, and directories past them.
   if (from == SEEK_END && reserved_end_ > 0) {
     offset += in_strip_ ? next_strip_ : std::max(size(), reserved_end_);
     from = SEEK_SET;
@@ -101,7 +102,7 @@ int TiffFile::note_warning(TIFF* tiff, void* self, const char* module, const cha
       source.starts_with("Fax") || std::string_view(format).starts_with("Improper JPEG strip")) {
     note_error(tiff, self, module, format, values);
   } else if (source == "TIFFFetchStripThing") {
-    // The strips that libtiff makes up would pass for those that a sparse file leaves out.
+    // libtiff invents empty strips, which would look like those that a sparse file omits.
     tiff_file_at(self).shortfall_ = "the file is damaged: it lists too few strips or tiles";
   } else if (std::string_view(format).starts_with("Sum of Photometric")) {
     tiff_file_at(self).has_unnamed_samples_ = true;

@@ -30,17 +30,17 @@ class TiffFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::uint64_t size() const;
 
-  /// Whether a page so far has had samples that it does not describe. libtiff lists them as
-  /// unspecified.
+  /// Whether any page so far had extra samples that it did not declare. libtiff reports such
+  /// samples as unspecified.
   [[nodiscard]] bool has_unnamed_samples() const { return has_unnamed_samples_; }
-  /// The code of the ResolutionUnit, even if it is one that libtiff does not take.
+  /// The code of the ResolutionUnit, even if libtiff rejects it.
   [[nodiscard]] std::uint16_t resolution_unit() const {
     return value(TIFFTAG_RESOLUTIONUNIT, refused_resolution_unit_);
   }
 
-  /// Follows a call of libtiff. Throws unless it succeeded and met no end of file or full disk.
+  /// Call this after libtiff. Throws if it failed, or met the end of the file or a full disk.
   void check(bool succeeded);
-  /// The same after decoding, where libtiff goes on past a fault and only reports it.
+  /// Like `check`, but also throws for errors that a decoder reported and then continued past.
   void check_decoded(bool succeeded) { check(succeeded && fault_.empty()); }
 
   /// `T` must be the type that libtiff has for the tag.
@@ -55,8 +55,8 @@ class TiffFile {
   }
 
   void read_at(std::uint64_t offset, const Buffer& bytes);
-  /// Before anything is written: sets aside so many bytes, in which the strips will follow each
-  /// other with no directory between.
+  /// Reserves this many bytes, so that all strips are contiguous, with no directory between them.
+  /// Call it before anything is written.
   void reserve_for_strips(std::uint64_t bytes);
   /// libtiff may change the bytes.
   void write_strip(std::uint32_t number, std::span<std::byte> bytes);
@@ -76,9 +76,9 @@ class TiffFile {
   std::uint16_t refused_resolution_unit_ = RESUNIT_INCH;
   /// The first fault that libtiff has reported since the last check.
   std::string fault_;
-  /// Why a transfer fell short, if one did.
+  /// The reason for a short read or write, if there was one.
   std::string shortfall_;
-  /// What is left of the reserved bytes.
+  /// The file offsets of the unused part of the reserved bytes.
   std::uint64_t next_strip_ = 0;
   std::uint64_t reserved_end_ = 0;
   bool in_strip_ = false;

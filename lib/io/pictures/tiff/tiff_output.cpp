@@ -20,7 +20,7 @@ void choose_sample_type(TiffOutput& output) {
     page.bits *= 2;
     page.sample_format = real ? SAMPLEFORMAT_COMPLEXIEEEFP : SAMPLEFORMAT_COMPLEXINT;
   }
-  // The depth tells a viewer which value is white.
+  // Keep the source's bit depth, such as 12, since it tells a viewer which value is white.
   if (const PageLayout& old = output.source.page;
       output.source.channels == image.channels && old.width > 0 && image.palette.empty() &&
       old.bits < 16 && old.sample_format == SAMPLEFORMAT_UINT && old.type() == image.type) {
@@ -28,7 +28,7 @@ void choose_sample_type(TiffOutput& output) {
   }
 }
 
-/// Channels are samples of one page, or each has its own page, as ImageJ has them.
+/// Chooses between storing channels as samples of one page, or as a page each, as ImageJ does.
 void choose_channels(TiffOutput& output, bool on_map) {
   const ImageHeader& image = output.image;
   const TiffSource& source = output.source;

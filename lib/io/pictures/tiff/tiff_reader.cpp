@@ -12,7 +12,7 @@
 namespace texwarp::io {
 namespace {
 
-// In millimetres. No scanner or printer reaches 10,000 dots an inch, and microscopes do.
+// In millimetres. No scanner or printer reaches 10,000 dpi, so a finer spacing is a microscope's.
 constexpr double finest_print = millimetres_per_inch / 10000;
 // MetaMorph's field with an entry for each plane. All their data follows the first page's.
 constexpr std::uint32_t metamorph_planes_tag = 33629;
@@ -93,7 +93,8 @@ class TiffReader final : public ImageReader {
     grid = orientation_.upright(grid);
   }
 
-  /// Says what the resolution fields measure, where no description does.
+  /// Decides whether the resolution fields give a print size, a physical spacing or nothing. A
+  /// description may override this later.
   void judge_resolution() {
     Space& space = header_.space;
     Vector& spacing = space.geometry.spacing;
@@ -104,7 +105,7 @@ class TiffReader final : public ImageReader {
       return;
     }
     const bool by_itk = is_by_itk(file_);
-    // ITK writes 25.4 dots an inch for an image with no spacing, and tifffile once wrote 1.
+    // For an image with no spacing, ITK writes 25.4 dpi, and old versions of tifffile write 1.
     if (pages_.resolution == std::array{1.0, 1.0} ||
         (by_itk && std::abs(spacing[0] - 1) + std::abs(spacing[1] - 1) < 1e-6)) {
       space.scale = Scale::none;
@@ -116,7 +117,7 @@ class TiffReader final : public ImageReader {
     space.metadata = TiffSpace{.unit = pages_.resolution_unit};
   }
 
-  /// Returns whether the description was one of those that we know.
+  /// Returns whether the description is ImageJ's, OME's or tifffile's.
   bool read_description(TiffSource& source) {
     source.description = read_text_field(file_, TIFFTAG_IMAGEDESCRIPTION);
     if (source.description.starts_with("ImageJ=")) {
@@ -171,7 +172,7 @@ class TiffReader final : public ImageReader {
     has_mask_ = planes_in_page_ == 1 && describe_mask(pages_, header_);
     header_.space.geometry.size = pages_.layout.size();
     if (read_georeference(file_, header_.space)) {
-      // The map's coordinates are of the pixels as they are stored.
+      // Map coordinates refer to the pixels as stored, so ignore the orientation.
       orientation_ = {};
     }
     set_size();
@@ -185,7 +186,7 @@ class TiffReader final : public ImageReader {
   Stack stack_;
   Index planes_in_page_ = 1;
   bool has_mask_ = false;
-  /// The stored value of what a sparse file leaves out.
+  /// The stored value to use for the tiles that a sparse file omits.
   double blank_ = 0;
   Recolouring recolour_;
   PictureOrientation orientation_ = PictureOrientation(pages_.layout.orientation);

@@ -1,4 +1,4 @@
-// What a TIFF reader hands on to a TIFF writer, and what that makes of it.
+// What the TIFF reader passes on to the TIFF writer, and the layout that the writer chooses.
 #pragma once
 
 #include <map>
@@ -12,7 +12,7 @@
 
 namespace texwarp::io {
 
-/// Whose kind of description says what the pages are. `shaped` is tifffile's.
+/// The kind of description that says what the pages are. `shaped` is tifffile's.
 enum class Flavour { plain, imagej, ome, shaped };
 
 /// The parts of ImageJ's private field by their kind, in this machine's byte order.
@@ -24,12 +24,12 @@ struct TiffSource {
   std::string description;
   PageLayout page;
   Stack stack;
-  /// Of the whole image.
+  /// The number of channels of the whole image, not of one page.
   Index channels = 1;
   std::uint16_t compression = 1;
   std::uint16_t predictor = 1;
   ImagejBlocks imagej_blocks;
-  /// A letter for each length of tifffile's shape; '1' where it is no axis of the image.
+  /// A letter for each entry of tifffile's shape; '1' if it is not an axis of the image.
   std::string shape_axes;
   /// Whether the samples of a stored page are planes of `stack`. `page` then has only one.
   bool samples_are_planes = false;
@@ -44,14 +44,15 @@ struct Georeference {
 
 /// The `Space::metadata` of a TIFF.
 struct TiffSpace {
-  /// As the file spelt it. A word that is no length counts as a millimetre.
+  /// As the file spelt it. An unknown unit counts as a millimetre.
   std::string unit;
   /// Whether a description gave the calibration. Else only the resolution fields did.
   bool is_described = false;
   std::optional<Georeference> georeference;
 };
 
-/// A description's placement, in millimetres. What it leaves out is one `unit`, or 0.
+/// The spacing and origin from a description, in millimetres. An omitted spacing is one `unit`, and
+/// an omitted origin is 0.
 struct Calibration {
   std::string unit;
   std::array<std::optional<double>, max_rank> spacing;
@@ -65,14 +66,14 @@ void set_frames(Index frames, std::optional<double> interval, ImageHeader& heade
 
 /// How an image goes into a TIFF.
 struct TiffOutput {
-  /// On the grid that the file keeps.
+  /// The image, with its grid reduced to what the file can store.
   ImageHeader image;
-  /// Of the input, if that was a TIFF.
+  /// The input's details if it was a TIFF, and otherwise defaults.
   TiffSource source;
   Flavour flavour = Flavour::plain;
   PageLayout page;
   Stack stack;
-  /// Empty if there is none to write.
+  /// Empty if there is no calibration to write.
   std::optional<Calibration> calibration;
 
   /// In seconds, if it is known.
@@ -82,10 +83,10 @@ struct TiffOutput {
 /// To 12 digits, which hides the rounding of a change of unit.
 std::string calibration_text(double value);
 
-/// An image from a TIFF is laid out as that was, as far as it still can be.
+/// Chooses the output's layout. An image from a TIFF keeps that file's layout as far as possible.
 TiffOutput tiff_output_for(const ImageHeader& image, const Destination& to);
 std::unique_ptr<FrameWriter> create_tiff(const ImageHeader& header, const Destination& to);
-/// Only one that GDAL's field gave: most programs would pass over it.
+/// True only for a scaling that came from GDAL's field, since most programs ignore that field.
 bool tiff_keeps_scaling(const ImageHeader& input);
 
 }  // namespace texwarp::io

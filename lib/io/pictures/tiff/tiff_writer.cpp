@@ -11,10 +11,10 @@
 namespace texwarp::io {
 namespace {
 
-// Enough for a codec to do well, and little enough for a reader that wants a few rows.
+// Large enough to compress well, and small enough for a reader that wants only a few rows.
 constexpr Index strip_bytes = 256 << 10;
 
-/// The input's, if it loses nothing and suits the page. Deflate stands in for the others.
+/// The input's compression if it is lossless and suits the page, and otherwise Deflate.
 std::uint16_t choose_compression(const TiffOutput& output) {
   const std::uint16_t old = output.source.compression;
   const bool fax = old == COMPRESSION_CCITTFAX3 || old == COMPRESSION_CCITTFAX4;
@@ -25,7 +25,7 @@ std::uint16_t choose_compression(const TiffOutput& output) {
 }
 
 TiffOffsets choose_offsets(const TiffOutput& output, std::size_t palette_entries) {
-  // Compression may lengthen noise: LZW by half, and a fax code several times.
+  // Compression can expand noisy data: LZW by half, and a fax code several times over.
   const double growth = choose_compression(output) == COMPRESSION_NONE ? 1.001
                         : output.page.bits == 1                        ? 8
                                                                        : 1.6;
@@ -127,7 +127,7 @@ class TiffWriter final : public FrameWriter {
   void describe_resolution() {
     const Calibration& calibration = *output_.calibration;
     const std::optional<double> length = millimetres_in(calibration.unit);
-    // OME has its own calibration. The fields are for other readers, which know centimetres.
+    // OME has its own calibration, so these fields are for other readers, which know centimetres.
     const double unit = output_.flavour == Flavour::ome && length ? 10 : length.value_or(1);
     file_.set(TIFFTAG_RESOLUTIONUNIT, unit == 10                     ? RESUNIT_CENTIMETER
                                       : unit == millimetres_per_inch ? RESUNIT_INCH
@@ -213,7 +213,7 @@ class TiffWriter final : public FrameWriter {
   std::vector<PaletteEntry> palette_;
   TiffFile file_;
   std::optional<FrameSink> whole_;
-  /// How many have been written.
+  /// The number of pages written so far.
   Index pages_ = 0;
 };
 
@@ -224,7 +224,7 @@ std::unique_ptr<FrameWriter> create_tiff(const ImageHeader& header, const Destin
       (header.type != ElementType::uint8 && header.type != ElementType::uint16)) {
     return std::make_unique<TiffWriter>(header, nullptr, to);
   }
-  // A TIFF's palette has no alpha, and what was transparent must not show.
+  // A TIFF palette has no alpha, so expand to RGBA to keep transparent pixels hidden.
   ImageHeader colours = header;
   colours.palette.clear();
   set_channels(colours, 4);
