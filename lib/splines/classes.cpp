@@ -1,4 +1,4 @@
-// The two public faces of `detail::Splines`.
+// `CubicSpline` and `SplineSet`, which are both thin wrappers of `detail::Splines`.
 #include "core/guarded.hpp"
 #include "splines/splines.hpp"
 

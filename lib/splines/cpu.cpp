@@ -8,15 +8,15 @@
 namespace texwarp::detail::cpu {
 namespace {
 
-/// Enough to repay a thread's waking, and few enough for the outputs to stay in cache while each
-/// spline of a set writes its column.
+/// The outputs per work item: enough to be worth waking a thread, and few enough to stay in cache
+/// while each spline of a set writes its column.
 constexpr Index outputs_an_item = 16384;
 constexpr Index least_rows = 64;
 
-/// `Plain` is the commonest case, the value of a spline of one channel with nothing to convert.
+/// `Plain` selects the commonest case: no derivative, one channel, and no conversion of types.
 template <class T, bool Plain>
 void sample_rows(const SplineLookup& lookup, int spline, Index begin, Index end) {
-  // Copies, which no store can alias.
+  // Local copies, so that the compiler knows that the stores below cannot change them.
   const Curve<T> curve = lookup.curve<T>(spline);
   const Array queries = lookup.queries;
   const Array values = lookup.values;

@@ -10,7 +10,8 @@ struct Interval {
   double secant;
 };
 
-/// before * s[i - 1] + own * s[i] + after * s[i + 1] = sum, in the slopes s.
+/// One row of the tridiagonal system for the slopes s at the knots:
+/// `before * s[i - 1] + own * s[i] + after * s[i + 1] = sum`.
 struct Equation {
   double before;
   double own;
@@ -18,7 +19,7 @@ struct Equation {
   double sum;
 };
 
-/// The second derivative is continuous at the knot between two intervals.
+/// The equation that makes the second derivative continuous at the knot between two intervals.
 Equation smooth_joint(const Interval& left, const Interval& right) {
   const double both = left.width + right.width;
   const double before = right.width / both;
@@ -26,8 +27,8 @@ Equation smooth_joint(const Interval& left, const Interval& right) {
   return {before, 2, after, 3 * (before * left.secant + after * right.secant)};
 }
 
-/// own * s[end] + inner * s[its neighbour] = sum, at either end: the solver reads nothing before
-/// the first row or after the last.
+/// The equation `own * s[end] + inner * s[its neighbour] = sum`. The same row works at either end,
+/// because the solver ignores `before` in the first row and `after` in the last.
 Equation at_end(double own, double inner, double sum) { return {inner, own, inner, sum}; }
 
 /// `outer` is the interval at the end and `next` the one beside it, if there is one. `outward` is
@@ -47,15 +48,17 @@ Equation end_equation(const SplineEnd& end, Index channel, const Interval& outer
   if (next == nullptr) {
     return at_end(1, 0, outer.secant);
   }
-  // Equal third derivatives, with the third slope removed by the joint's own equation.
+  // Not-a-knot: the two intervals have equal third derivatives. The slope at the third knot is
+  // eliminated with the `smooth_joint` equation of the second, to keep the system tridiagonal.
   const double both = outer.width + next->width;
   const double near = outer.width / both;
   const double far = next->width / both;
   return at_end(far, 1, (2 + near) * far * outer.secant + near * near * next->secant);
 }
 
-/// Leaves each slope in the `sum` of its row. Needs no pivoting: all rows but those of not-a-knot
-/// ends are diagonally dominant, and eliminating such a row leaves its neighbour so.
+/// Solves the system by the Thomas algorithm, and leaves each slope in the `sum` of its row. No
+/// pivoting is needed: all rows but those of not-a-knot ends are diagonally dominant, and
+/// eliminating such a row leaves its neighbour diagonally dominant.
 void solve(std::vector<Equation>& rows, Pulse& pulse) {
   Equation above = rows.front();
   for (std::size_t i = 1; i < rows.size(); pulse(i++)) {
@@ -69,8 +72,9 @@ void solve(std::vector<Equation>& rows, Pulse& pulse) {
   }
 }
 
-/// `rows` have flat ends. Adds to their slopes as much of the response to end slopes of 1 as makes
-/// the `seam` between the last interval and the first smooth.
+/// Solves the periodic system by superposition. `rows` fix both end slopes at 0. A second system
+/// gives the response to end slopes of 1, and the multiple of it that is added satisfies `seam`,
+/// the equation of the joint between the last interval and the first.
 void solve_periodic(std::vector<Equation>& rows, const Equation& seam, Pulse& pulse) {
   std::vector<Equation> response = pulse.list(rows.size(), [&](std::size_t i) {
     return Equation{rows[i].before, rows[i].own, rows[i].after, 0};
@@ -87,7 +91,7 @@ void solve_periodic(std::vector<Equation>& rows, const Equation& seam, Pulse& pu
   }
 }
 
-/// One for each knot.
+/// Builds the system, with one equation for each knot.
 std::vector<Equation> equations_of(const std::vector<Interval>& intervals, const SplineEnds& ends,
                                    Index channel, Pulse& pulse) {
   const std::size_t count = intervals.size();
@@ -99,7 +103,8 @@ std::vector<Equation> equations_of(const std::vector<Interval>& intervals, const
   rows.back() = end_equation(ends.last, channel, intervals.back(),
                              count > 1 ? &intervals[count - 2] : nullptr, 1);
   if (count == 2 && ends.first.kind == Kind::not_a_knot && ends.last.kind == Kind::not_a_knot) {
-    // The two conditions are one and the same, so take the parabola.
+    // With three knots, the two not-a-knot conditions are the same equation, so fit the parabola
+    // through the points.
     rows.front() = at_end(1, 1, 2 * intervals.front().secant);
     rows.back() = at_end(1, 1, 2 * intervals.back().secant);
   }

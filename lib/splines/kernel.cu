@@ -1,5 +1,5 @@
-// One kernel for single splines, vector values and sets. A thread keeps to one output column, so
-// that its curve stays in registers, and strides down the rows.
+// One CUDA kernel evaluates single splines, splines with several channels, and sets. Each thread
+// strides down the rows of one output column, so that its `Curve` stays in registers.
 #include <algorithm>
 #include <cstdlib>
 #include <texwarp/math/writer.hpp>
@@ -10,21 +10,22 @@
 namespace texwarp::detail::cuda {
 namespace {
 
-/// A multiprocessor runs this many threads of the kernel, as one block if they share a table.
+/// The threads per multiprocessor. They form one block if the table is in shared memory.
 constexpr int resident_threads = 1024;
 constexpr int small_block = 256;
 constexpr int warp_size = 32;
 
-/// How threads are dealt to outputs: `run` successive rows of one column, then the same rows of the
-/// next column, and after the last column the next rows.
+/// How threads are assigned to outputs. Consecutive threads take `run` consecutive rows of one
+/// column, then the same rows of the next column, and after the last column the next `run` rows.
 struct Walk {
   unsigned run;
   unsigned columns;
-  /// The rows that all threads cover at once.
+  /// The number of rows that all threads cover at once, which is each thread's stride.
   Index step;
 };
 
-/// Queries and values pass once, so they are marked not to push the table out of the caches.
+/// Queries and values are touched only once, so streaming loads and stores keep them from evicting
+/// the table from the caches.
 template <class T, bool Native>
 __device__ __forceinline__ T read(const Array& array, Index at) {
   if constexpr (Native) {
@@ -43,7 +44,8 @@ __device__ __forceinline__ void write(const Array& array, Index at, T value) {
   }
 }
 
-/// Each thread has `Ahead` queries on their way from memory while it evaluates as many.
+/// To hide memory latency, each thread loads its next `Ahead` queries while it evaluates the
+/// current ones.
 template <class T, bool Native, bool Shared, int Ahead>
 __global__ void __launch_bounds__(resident_threads)
     sample_splines(const SplineLookup lookup, const Walk walk) {
@@ -119,7 +121,8 @@ constexpr std::string_view in_global_memory = "table in global memory";
 
 bool shares_table(const SplineLookup& line, Index outputs, const Queue& queue) {
   const cudaDeviceProp& device = gpu_of(queue).properties;
-  // Each block copies the whole table, which pays once it has an output for every word.
+  // Each block copies the whole table to shared memory, which is worthwhile once the block has at
+  // least one output for every 16 bytes of the table.
   const bool repays = outputs / device.multiProcessorCount >= line.table_bytes / 16;
   return line.table_bytes <= static_cast<Index>(device.sharedMemPerBlockOptin) &&
          (queue.favours(in_shared_memory) == Favour::prefer ||
@@ -135,7 +138,7 @@ std::string_view launch_splines(const SplineLookup& line, const Queue& queue) {
   const Index columns = static_cast<Index>(line.splines) * line.channels;
   const bool shared = shares_table(line, rows * columns, queue);
   const Index threads = Index{device.multiProcessorCount} * resident_threads;
-  // Neighbouring threads write neighbouring elements, whichever way the output lies.
+  // Neighbouring threads write neighbouring elements, whether the output is planar or interleaved.
   const bool planar = std::abs(line.values.stride[0]) < std::abs(line.values.channel_stride);
   const Index run = planar && rows >= warp_size && columns <= (1 << 24) ? warp_size : 1;
   const Index step = run * std::clamp<Index>(threads / (run * columns), 1, divide_up(rows, run));

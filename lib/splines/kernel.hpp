@@ -5,7 +5,8 @@
 
 namespace texwarp::detail::cuda {
 
-/// One launch, for 1-D arrays on the device. Returns where it put the table, for `path()`.
+/// Evaluates the splines in one launch. The arrays must be 1-D and on the device. Returns the name
+/// of the path, which says whether the table was in shared or global memory.
 std::string_view launch_splines(const SplineLookup& line, const Queue& queue);
 
 }  // namespace texwarp::detail::cuda

@@ -1,4 +1,4 @@
-// One checked call on a table of splines, as both back ends take it.
+// The validated arguments of one evaluation of a table of splines, for either back end.
 #pragma once
 
 #include <texwarp/math/array.hpp>
@@ -10,21 +10,22 @@
 namespace texwarp::detail {
 
 struct SplineLookup {
-  /// In the memory of the back end that runs it.
+  /// The bytes of the `SplineTable`, in the memory of the back end that runs the call.
   const char* table;
   Index table_bytes;
   ElementType type;
   int splines;
-  /// Of each spline.
+  /// The number of channels of each spline.
   int channels;
-  /// Spline `i` reads channel `i` of the queries, whose stride is 0 if there is only one.
+  /// Spline `i` reads channel `i` of the queries. If they have only one channel, `for_each_line`
+  /// sets the channel stride to 0, so that all splines share it.
   Array queries;
   Array values;
   int derivative;
   bool overrides_outside;
   SplineOutside outside;
 
-  /// No element needs converting.
+  /// Whether the queries and the values have the spline's own type, so that nothing is converted.
   [[nodiscard]] bool is_native() const { return queries.type == type && values.type == type; }
 
   template <class T>
@@ -35,7 +36,8 @@ struct SplineLookup {
   }
 };
 
-/// Calls `run(part)` for parts of the lookup whose arrays are 1-D. Dense arrays make one part.
+/// Splits the lookup into parts whose arrays are 1-D, and calls `run(part)` for each. Dense arrays
+/// need only one part.
 template <class Run>
 void for_each_line(SplineLookup lookup, const Run& run) {
   Array& queries = lookup.queries;

@@ -1,4 +1,5 @@
-// Lets the fit of a spline, which is many short loops on one thread, be watched and cancelled.
+// Progress reports and cancellation for the fit of a spline, which is many short loops on one
+// thread. The loops count their steps, and the count is compared with an estimate of the total.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +11,7 @@ namespace texwarp::detail {
 
 class Pulse {
  public:
-  /// `values` counts those of all knots and channels.
+  /// `values` is the number of values to fit: knots times channels, over all splines.
   Pulse(const std::function<bool(double)>& listener, double values)
       : progress_(listener), expected_(steps_a_value * values) {}
 
@@ -21,7 +22,7 @@ class Pulse {
       progress_.report(static_cast<double>(done_) / expected_);
     }
   }
-  /// For each step of a tight loop, with its number.
+  /// Call this in each step of a tight loop, with the step's index. It counts them in batches.
   void operator()(std::size_t step) {
     if ((step + 1) % steps_at_once == 0) [[unlikely]] {
       count(steps_at_once);
@@ -29,7 +30,8 @@ class Pulse {
   }
   void finish() const { progress_.finish(); }
 
-  /// `make(0)` to `make(size - 1)`. It grows in parts, since a large `resize` cannot be stopped.
+  /// Returns the vector of `make(0)` to `make(size - 1)`. The vector grows in parts, because one
+  /// large `resize` could not be cancelled.
   template <class Make>
   auto list(std::size_t size, const Make& make) {
     std::vector<decltype(make(0))> made;

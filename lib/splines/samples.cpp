@@ -12,7 +12,7 @@
 namespace texwarp::detail {
 namespace {
 
-/// So that a guess, and the sum of two interval numbers, fit an int.
+/// This limit lets a guess (see `guess_shift`), and the sum of two interval numbers, fit in an int.
 constexpr Index most_knots = Index{1} << (31 - guess_shift);
 
 using Lists = std::vector<std::vector<double>>;
@@ -73,7 +73,8 @@ void check_end(const SplineEnd& end, const char* which, Index channels) {
   }
 }
 
-/// Allows for rounding, as in sin(0) and sin(2 pi), and for all that SciPy allows.
+/// Throws unless the first and last values are equal, as periodic ends require. It allows for
+/// rounding, as between sin(0) and sin(2 pi), and accepts all that SciPy accepts.
 void check_closed(const Lists& values, ElementType given, Index first, Index last) {
   constexpr double scipy_tolerance = 1e-15;
   const double share =

@@ -10,13 +10,14 @@
 namespace texwarp::detail {
 
 struct SplineSamples {
-  /// Rising, and exact in the spline's type.
+  /// The knots in increasing order, already rounded to the spline's type.
   std::vector<double> knots;
-  /// One list a channel.
+  /// One list per channel.
   std::vector<std::vector<double>> values;
 };
 
-/// Errors number the knots as the caller does. Device memory is read on the stream of the options.
+/// Copies, validates and sorts the knots and values. Error messages number the knots in the
+/// caller's order. Device memory is read on the stream of the options.
 SplineSamples read_samples(const ImageView& knots, const ImageView& values, const SplineEnds& ends,
                            ElementType type, const Options& options, Pulse& pulse);
 

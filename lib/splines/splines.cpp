@@ -31,7 +31,7 @@ Options placement_of(const SplineOptions& options) {
                     .stream = options.stream,
                     .paths = options.paths};
   threads_of(placement);
-  // A device that is not there is reported now, and not by the first call.
+  // Reports a missing device at construction, rather than at the first call.
   choose_backend(placement, {}, {});
   return placement;
 }
@@ -220,7 +220,8 @@ const char* Splines::lend(ElementType type) const {
   }
   const Backend& backend = choose_backend(on_gpu, {}, {});
   const char* table = nullptr;
-  // The spline's own stream may have gone, or be capturing the kernel that gets the sampler.
+  // Use the back end's stream: the spline's own may have been destroyed, or may be capturing a
+  // graph of the kernel that will get the sampler.
   on_device(backend, on_gpu, backend.own_stream(), [&](const Queue& queue) {
     Block& copy = copy_for(queue);
     copy.lend();

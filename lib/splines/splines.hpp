@@ -1,4 +1,5 @@
-// What a `CubicSpline` and a `SplineSet` both are: a table, its copies on GPUs, and options.
+// The implementation of both `CubicSpline` and `SplineSet`: a table, its copies on GPUs, and
+// options.
 #pragma once
 
 #include <map>
@@ -18,7 +19,7 @@ class Splines {
           const SplineOptions& options);
 
   void sample(const ImageView& queries, const ImageView& values, const SplineCall& call) const;
-  /// The table in device memory, for a sampler of `type`.
+  /// Returns the table's address in device memory, for a sampler of `type`.
   [[nodiscard]] const char* lend(ElementType type) const;
 
   [[nodiscard]] const SplineTable& table() const { return table_; }
@@ -27,18 +28,18 @@ class Splines {
  private:
   void check_arrays(const ImageView& queries, const ImageView& values,
                     const SplineLookup& lookup) const;
-  /// The table, uploaded when the queue's GPU first needs it.
+  /// Returns the table's copy on the queue's GPU, which is uploaded on first use.
   Block& copy_for(const Queue& queue) const;
   std::string_view sample_on_gpu(const SplineLookup& lookup, const Queue& queue) const;
 
-  /// The device, the threads and the stream.
+  /// Only the device, threads, stream and paths are set.
   Options placement_;
   SplineTable table_;
   bool is_set_;
-  /// Of each spline.
+  /// The number of channels of each spline.
   Index channels_ = 1;
   Index columns_ = 0;
-  /// Each spline writes the column of its own number.
+  /// Whether spline i writes column i, for every i.
   bool in_order_ = true;
   mutable std::mutex mutex_;
   mutable std::map<const Backend*, std::shared_ptr<Block>> copies_;

@@ -14,9 +14,10 @@ namespace {
 
 static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= SplineTable::alignment);
 
-/// With knots scattered at random, 3% of the cells then hold more than one.
+/// With this many cells per interval, 3% of the cells hold more than one knot if the knots are
+/// scattered at random.
 constexpr Index cells_an_interval = 4;
-/// A float counts no further.
+/// Above 2^24, a float cannot hold every cell number.
 constexpr Index most_cells = Index{1} << 24;
 
 template <class T>
@@ -32,13 +33,14 @@ void make_guesses(const Curve<T>& curve, const T* knots, std::span<int> guesses,
   }
 }
 
-/// Whether no coefficient overflows in T, nor underflows by enough to show in the values.
+/// Whether the cubic can be stored in T: no coefficient overflows, or underflows by enough to show
+/// in values of the given magnitude.
 template <class T>
 bool fits(const Cubic& cubic, double width, double magnitude) {
   constexpr double epsilon = std::numeric_limits<T>::epsilon();
   double unseen = epsilon * std::min(magnitude, std::numeric_limits<double>::max());
-  // The fit's own underflow, which shows on a vast interval. Values that are themselves next to
-  // nothing, as in the tail of a Gaussian, are let pass.
+  // On a very wide interval, the cubic term may already have underflowed in the fit, in double.
+  // That is accepted if the error is negligible in absolute terms, as in the tail of a Gaussian.
   constexpr double negligible = 1e-200;
   const double underflow = std::numeric_limits<double>::denorm_min() * width * width * width;
   if (magnitude > 0 && !std::isnormal(cubic[3]) && underflow > std::max(unseen, negligible)) {
@@ -62,7 +64,8 @@ void fit_terms(const SplineSamples& samples, const SplineEnds& ends, Terms<T>* l
   for (Index channel = 0; channel < channels; ++channel) {
     const std::vector<Cubic> cubics = fit_spline(x, samples.values[channel], ends, channel, pulse);
     const auto [low, high] = std::ranges::minmax(samples.values[channel]);
-    // The slopes at the ends count too, since they alone shape a spline through zeros.
+    // The end slopes count toward the magnitude, since they alone shape a spline whose values are
+    // all zero.
     const double magnitude = std::max({-low, high, std::abs(cubics[0][1]) * (x[1] - x[0]),
                                        std::abs(cubics.back()[1]) * (x.back() - x[x.size() - 2])});
     for (std::size_t i = 0; i < cubics.size(); pulse(i++)) {
@@ -83,7 +86,7 @@ void fit_terms(const SplineSamples& samples, const SplineEnds& ends, Terms<T>* l
 SplineTable::SplineTable(ElementType type, Index splines, double knots, Index channels)
     : type_(type) {
   with_real(type, [&]<class T>(T) {
-    // A spline has four parts to align.
+    // Each spline has four arrays, and each array may need padding.
     constexpr double a_spline = sizeof(Curve<T>) + 4 * alignment;
     const double a_knot = sizeof(T) + cells_an_interval * sizeof(int) +
                           2.0 * sizeof(Terms<T>) * static_cast<double>(channels);
@@ -132,7 +135,7 @@ void SplineTable::add(const SplineSamples& samples, const SplineEnds& ends, Inde
                   .channels = static_cast<int>(samples.values.size()),
                   .outside = options.outside.value_or(periodic ? SplineOutside::periodic
                                                                : SplineOutside::extrapolate)};
-    // The entry after the last cell ends that cell's search.
+    // One extra guess gives the upper bound for the search in the last cell.
     const std::size_t guesses = cells + 1;
     const std::size_t terms = (x.size() - 1) * samples.values.size();
     made.knots_at = append(x.size() * sizeof(T), pulse);

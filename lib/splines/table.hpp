@@ -1,5 +1,6 @@
-// Splines packed into one block of bytes that means the same in host, device and shared memory:
-// a `Curve` for each, and then their knots, guesses and terms.
+// Splines packed into one block of bytes. It uses offsets instead of pointers, so it can be copied
+// as it is to device or shared memory. First comes a `Curve` for each spline, and then each
+// spline's knots, guesses and terms; see texwarp/math/curve.hpp.
 #pragma once
 
 #include <texwarp/math/curve.hpp>
@@ -14,7 +15,8 @@ class SplineTable {
   /// The size of the table and of each part is a multiple of this.
   static constexpr Index alignment = 16;
 
-  /// Takes the memory for that many knots in all, or says how much it would need.
+  /// Reserves the memory for splines with `knots` knots in total. If there is no room, it throws an
+  /// error that gives the bytes needed.
   SplineTable(ElementType type, Index splines, double knots, Index channels);
 
   /// Fits the next spline. `options` gives its outside rule and its fill value.
@@ -41,7 +43,7 @@ class SplineTable {
   [[nodiscard]] E* part(Index at) {
     return reinterpret_cast<E*>(bytes_.data() + at);
   }
-  /// Adds a part of zeros, and returns where it starts.
+  /// Appends an aligned, zeroed part to the table, and returns its offset in bytes.
   Index append(std::size_t bytes, Pulse& pulse);
 
   ElementType type_;

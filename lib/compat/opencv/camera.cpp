@@ -10,7 +10,8 @@
 namespace texwarp::detail::compat {
 namespace {
 
-/// The pinhole model's last two are the sensor's tilt, which is a homography.
+/// With this many coefficients, the last two are the angles of the sensor's tilt, which is applied
+/// as a homography.
 constexpr std::size_t tilted_count = 14;
 
 Homography square(const Numbers& numbers, const char* what, int most_columns = 3) {
@@ -41,7 +42,8 @@ Lens lens_of(const Camera& camera) {
   return lens;
 }
 
-/// Onto a sensor that is turned about x and then about y, with the optical axis staying at (0, 0).
+/// The projection onto a sensor that is tilted about x and then about y. The optical axis stays at
+/// (0, 0).
 Homography tilt(double about_x, double about_y) {
   const double cx = std::cos(about_x);
   const double sx = std::sin(about_x);
@@ -69,7 +71,8 @@ CameraChain chain_of(const Camera& camera) {
   }
   Lens lens = lens_of(camera);
   if (lens.model == Lens::Model::fisheye) {
-    // Dividing a ray by its depth loses the depth's sign. The last row gives it back.
+    // Dividing a ray by its depth loses the depth's sign. The lens step recovers it from the
+    // projection's last row, to reject rays from behind the camera.
     std::ranges::copy(projection.m[2], lens.coefficients.begin() + 4);
   }
   // OpenCV reads only the focal lengths and the principal point here.

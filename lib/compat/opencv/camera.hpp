@@ -5,10 +5,11 @@
 
 namespace texwarp::detail::compat {
 
-/// From a pixel of the corrected picture to one of the camera's, in two parts.
+/// Maps a pixel of the corrected picture to a pixel of the camera's picture, in two parts.
 struct CameraChain {
-  /// To ideal coordinates, in units of the focal length.
+  /// From the corrected picture to ideal coordinates, in units of the focal length.
   Homography to_ray;
+  /// From ideal coordinates, through the lens distortion, to the camera's pixels.
   Transform to_sensor;
 };
 

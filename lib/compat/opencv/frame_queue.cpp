@@ -51,7 +51,7 @@ class FrameQueue::Workers {
   std::mutex mutex_;
   std::condition_variable_any waiting_;
   std::deque<Task> tasks_;
-  /// Last, so that they are joined while the rest still exists.
+  /// Declared last, so that the threads are joined before the other members are destroyed.
   std::array<std::jthread, depth> threads_;
 };
 

@@ -26,7 +26,8 @@ std::optional<Homography> Homography::inverse() const {
     const auto& b = m[(r + 2) % 3];
     return a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
   };
-  // Along the last row, so that the inverse of an affine matrix ends in exactly (0, 0, 1).
+  // The determinant is expanded along the last row, so that the inverse of an affine matrix ends in
+  // exactly (0, 0, 1).
   const double determinant =
       m[2][0] * cofactor(2, 0) + m[2][1] * cofactor(2, 1) + m[2][2] * cofactor(2, 2);
   if (determinant == 0) {

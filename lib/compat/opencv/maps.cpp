@@ -50,7 +50,7 @@ PixelMap decode(const ImageView& first, const ImageView& second) {
   return map;
 }
 
-/// Converts the elements, from whichever memory holds them.
+/// Copies an array from host or device memory, and converts its elements to the type of `to`.
 void copy(const ImageView& from, const ImageView& to, Stream stream) {
   resample(from, {}, to, {.kernel = Kernel::nearest(), .stream = stream});
 }

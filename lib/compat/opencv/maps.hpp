@@ -9,15 +9,15 @@ namespace texwarp::detail::compat {
 
 PixelMap pixel_map_of(const Maps& maps, int flags);
 
-/// Of an array with two channels.
+/// Views the two channels of `points` as the x and y of a map.
 PixelMap pixel_map_of(const ImageView& points);
 
-/// A fixed-point coordinate rounds up from 16/32.
+/// OpenCV rounds a fixed-point coordinate up from 16/32, and a float one to even.
 inline Ties ties_of(const PixelMap& map) {
   return map.x.type == ElementType::int16 ? Ties::up : Ties::to_even;
 }
 
-/// Each pixel's x and y, interleaved, in host memory.
+/// Returns each pixel's absolute position, as interleaved x and y in host memory.
 std::vector<float> points_of(const PixelMap& map, Stream stream);
 
 }  // namespace texwarp::detail::compat

@@ -55,7 +55,7 @@ Call describe_polar(const ImageView& image, Extent size, std::array<double, 2> c
   bordered.border_value = {};
   Call call = call_at_points(image, chain, size, bordered, Ties::to_even);
   if (inverse) {
-    // The angle has no ends.
+    // The angle is periodic, so no position is outside along that axis.
     call.options.boundary[1] = Boundary::wrap;
     if (call.transparent()) {
       constexpr double endless = std::numeric_limits<double>::max();

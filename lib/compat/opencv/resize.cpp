@@ -1,4 +1,6 @@
-// `cv::resize`: where each output pixel lies, by interpolation flag.
+// `cv::resize`: finds the input position of each output pixel, which depends on the interpolation
+// flag. Positions are an affine transform where that reproduces OpenCV's rounding, and otherwise a
+// table.
 #include <algorithm>
 #include <cmath>
 #include <texwarp/detail/steps.hpp>
@@ -12,6 +14,7 @@
 namespace texwarp::detail::compat {
 namespace {
 
+/// Maps an output index i to the input coordinate `scale * i + offset`.
 struct Line {
   double scale;
   double offset;
@@ -20,19 +23,20 @@ struct Line {
 struct ResizedAxis {
   Index from;
   Index to;
-  /// Output pixels an input pixel. It is `to / from` unless the caller gave fx and fy.
+  /// Output pixels per input pixel. It is `to / from` unless the caller gave fx and fy.
   double factor;
 
-  /// Rounded twice, as in OpenCV, which matters wherever a floor is taken.
+  /// Input pixels per output pixel. As in OpenCV it is rounded twice, unlike `from / to`, which
+  /// matters wherever a floor is taken.
   [[nodiscard]] double scale() const { return 1 / factor; }
 
   [[nodiscard]] Line centres() const { return {scale(), (scale() - 1) / 2}; }
 
-  /// For the nearest kernel: the pixel that holds the output's first corner.
+  /// For INTER_NEAREST, which takes the input pixel that holds the output pixel's top left corner.
   [[nodiscard]] Line corners() const { return {scale(), -0.5}; }
 
-  /// INTER_NEAREST_EXACT ignores fx and fy. OpenCV 4 steps in 16.16 fixed point, which holds
-  /// lengths below 2^15, from a start that changed in 4.8.
+  /// For INTER_NEAREST_EXACT, which ignores fx and fy. OpenCV 4 steps in 16.16 fixed point, which
+  /// holds lengths below 2^15. Its starting offset differs before and from 4.8.
   [[nodiscard]] Line exact_centres(int release) const {
     constexpr Index one = 1 << 16;
     const Index step = (from * one + to / 2) / to;
@@ -47,7 +51,8 @@ struct ResizedAxis {
     return std::floor(static_cast<double>(i) * scale());
   }
 
-  /// False if rounding leaves OpenCV's product just short of a whole number somewhere.
+  /// Whether `corners` picks the same pixels as OpenCV. It does not if rounding leaves OpenCV's
+  /// product `i * scale()` just short of a whole number somewhere.
   [[nodiscard]] bool corners_are_linear() const {
     for (Index i = 0; i < to; ++i) {
       if (first_pixel(i) != nearest_sample(static_cast<double>(i) * scale() - 0.5)) {
@@ -83,13 +88,15 @@ struct ResizedAxis {
     return coordinates;
   }
 
-  /// Whether `two_pixel_mean` is the true mean.
+  /// Whether each output covers at most two input pixels, so that `two_pixel_mean` gives the true
+  /// mean over its area.
   [[nodiscard]] bool two_pixels_hold_each_cell() const {
     return factor >= 1 && corners_are_linear();
   }
 
-  /// Once an axis grows, INTER_AREA gives the next pixel the share of the output's cell that lies
-  /// past the first one. That is a linear interpolation, at this coordinate.
+  /// If either axis is enlarged, INTER_AREA blends just two pixels per axis. The second one's
+  /// weight is the fraction of the output's cell that lies past the first. Returns the coordinate
+  /// at which linear interpolation gives that blend.
   [[nodiscard]] double two_pixel_mean(Index i) const {
     const double pixel = first_pixel(i);
     const auto share = static_cast<float>(static_cast<double>(i + 1) - (pixel + 1) * factor);
@@ -101,7 +108,8 @@ Transform along(const Line& x, const Line& y) {
   return Affine{{x.scale, 0, x.offset}, {0, y.scale, y.offset}};
 }
 
-/// For coordinates that lie on no line: one entry a column and one a row.
+/// Sets the transform to a table with one coordinate per column and one per row, for coordinates
+/// that are not an affine function of the index.
 void tabulate(Call& call, const ResizedAxis& x, const ResizedAxis& y,
               std::vector<double> (ResizedAxis::*coordinates)() const) {
   const auto table = std::make_shared<std::vector<double>>((x.*coordinates)());
@@ -122,8 +130,8 @@ ResizedAxis axis_of(Index from, Index to, double factor, const char* factor_name
   return {from, rounded_length(static_cast<double>(from) * factor, factor_name), factor};
 }
 
-/// Describing it visits each column and row, which for an absurd length takes many seconds. So it
-/// first asks whether there will be room for the output and for a table. The memory is not touched.
+/// Describing a resize visits each column and row, which for an absurd length takes many seconds.
+/// So first check that the output and a table can be allocated. The memory is not touched.
 void check_room_to_describe(const ImageView& image, Extent size) {
   constexpr Index quick_length = Index{1} << 24;
   if (size.width + size.height > quick_length) {
@@ -150,7 +158,7 @@ Call describe_resize(const ImageView& image, Extent size, std::array<double, 2> 
   Call call = call_with_kernel(image, {x.to, y.to}, settings);
   const bool hardware = settings.extras.precision == Precision::hardware;
   if (call.size == image.size()) {
-    // OpenCV copies, whatever the factors.
+    // At the same size, OpenCV copies the image, whatever the factors.
     if (!settings.extras.kernel && !hardware) {
       call.options.kernel = Kernel::nearest();
       call.options.antialias = false;

@@ -29,11 +29,12 @@ Frame frame_of(const Call& call, const ImageView& output) {
   return {call.image, call.transform, output};
 }
 
-/// Draws the interior by the quick samplers, and then the rim around it.
+/// Draws the interior, where all taps are in the image, with the optimised samplers. A second pass
+/// then draws the rim around it, which is blended with the output's old values.
 void draw_with_rim(const Frame& frame, const Call& call) {
   const Conventions conventions = conventions_of(call);
   Triple<Interval> box = conventions.inside.value_or(Triple<Interval>{});
-  // In place, the first step would overwrite what the second reads, so all is taken for rim.
+  // In place, the first pass would overwrite what the second reads, so the second draws everything.
   const bool has_interior =
       box[0].low < box[0].high && box[1].low < box[1].high &&
       !overlap(input_array(frame.image, "src"), input_array(frame.output, "dst"));
@@ -67,8 +68,9 @@ bool share_options(const Call& a, const Call& b) {
          std::ranges::equal(a.options.fill.values, b.options.fill.values, same);
 }
 
-/// Frames run in turn, so one whose image an earlier one writes to must read a copy. On the host so
-/// does any whose image is written at all, which keeps the batch on the quickest path.
+/// Replaces host images that overlap any output of the batch by copies. Frames run in order, so a
+/// copy is needed if an earlier frame writes to the image; in the other cases it keeps the batch on
+/// the quickest path. A device image that an earlier frame writes to is an error.
 std::vector<ResidentCopy> copy_overwritten_images(std::vector<Frame>& frames) {
   std::vector<Array> arrays(frames.size());
   std::ranges::transform(frames, arrays.begin(),

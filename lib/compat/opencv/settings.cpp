@@ -11,13 +11,14 @@
 namespace texwarp::detail::compat {
 namespace {
 
-/// OpenCV decides what is inside after rounding coordinates to 1/32 pixel.
+/// OpenCV decides what is inside after rounding coordinates to 1/32 pixel. This is half of that.
 constexpr double half_a_step = 1.0 / 64;
 
-/// Past this a coordinate is taken for "no pixel", as it overflows OpenCV's ints.
+/// A coordinate past this overflows OpenCV's ints, and is treated as invalid.
 constexpr double farthest = 0x1p31;
 
-/// No machine addresses more, and `cv::Mat` lets a count of bytes wrap around.
+/// The limit on an output's size. No machine addresses more, and `cv::Mat` does not check its byte
+/// count for overflow.
 constexpr double most_bytes = 0x1p48;
 
 Kernel kernel_of(const Settings& settings) {
@@ -37,7 +38,7 @@ Kernel kernel_of(const Settings& settings) {
   }
 }
 
-/// OpenCV makes a pixel of the border value before it blends it.
+/// OpenCV rounds and saturates the border value to the pixel type before it interpolates with it.
 double as_pixel(double value, ElementType type) {
   return with_element(type, [value]<class Traits>(Traits) {
     if constexpr (Traits::is_integer) {
@@ -60,8 +61,9 @@ void fill_border(Call& call, const std::array<double, 4>& value) {
   }
 }
 
-/// OpenCV 5 takes the output pixel for the border value in its cubic kernel, and in its linear one
-/// for the types of pixel and map that it has new code for.
+/// Under BORDER_TRANSPARENT, OpenCV 5 uses the output pixel's old value for the taps outside the
+/// image. It does so for the cubic kernel, and for the linear one with the types of pixel and map
+/// below, for which it has its own code.
 bool blends_rim(const Call& call, const Settings& settings) {
   using enum ElementType;
   const ImageView& image = call.image;
@@ -87,8 +89,9 @@ void keep_border(Call& call, const Settings& settings) {
                    static_cast<double>(call.image.size()[1]) - radius};
     return;
   }
-  // The cell's first corner must be a pixel; for linear before 4.8, its last corner too. Repeating
-  // the edge equals OpenCV's renormalising of the linear weights that are left.
+  // OpenCV writes an output only if the top left corner of its cell is a pixel of the image. For
+  // linear before 4.8, the bottom right corner must be one too. OpenCV renormalises the linear
+  // weights of the taps that are inside, which equals repeating the edge.
   const bool linear = kernel == Kernel::linear();
   call.options.boundary = linear ? Boundary::clamp : Boundary::mirror;
   const double margin = half_a_step + (linear && settings.release < 408 ? 1 : 0);

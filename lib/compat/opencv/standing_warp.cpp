@@ -10,7 +10,8 @@
 namespace texwarp::detail::compat {
 namespace {
 
-/// The transform does not count: a map is uploaded only once.
+/// Chooses the device for a long sequence of such calls. The transform is left out of the estimate,
+/// because a map is uploaded only once.
 Device lasting_device(const Call& call) {
   // The output does not exist yet, and only its size is looked at.
   const ImageView output(call.image.data, call.image.type, call.size, call.image.channels);
@@ -19,8 +20,8 @@ Device lasting_device(const Call& call) {
 
 }  // namespace
 
-/// An output pixel goes through the frame's own matrix, and then through the map, or else through
-/// `head` and `tail`.
+/// An output pixel goes through the frame's own matrix first. It then goes through the map in
+/// `points` if there is one, and otherwise through `head` and `tail`.
 class StandingWarp::State {
  public:
   State(Extent output_size, const Settings& given) : size(output_size), settings(given) {
@@ -90,7 +91,8 @@ Call StandingWarp::describe(const ImageView& image, const Numbers& matrix) const
   }
   const Device device = lasting_device(call_with_kernel(image, state_->size, state_->settings));
   Call call = state_->describe(image, matrix, device);
-  // Otherwise the choice stays open, since the output may turn out to be on a GPU.
+  // Only a GPU is fixed here. A choice of the CPU is left open, since the output may turn out to be
+  // on a GPU.
   if (device.kind == Device::Kind::cuda) {
     call.options.device = device;
   }

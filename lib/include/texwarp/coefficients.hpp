@@ -1,4 +1,4 @@
-// The B-spline prefilter on its own.
+// Computes the B-spline coefficients of an image, without sampling it.
 #pragma once
 
 #include <array>
@@ -7,20 +7,22 @@
 
 namespace texwarp {
 
-/// Borrowed B-spline coefficients, with all that an `Interpolant` needs to know about them.
+/// A view of B-spline coefficients, with the settings that they were computed for. `prefilter`
+/// returns one, and an `Interpolant` can be made from it. It does not own the array.
 struct Coefficients {
-  /// The coefficients of the image, with `halo` more before and after on each axis.
+  /// The coefficients of the image, with `halo` extra entries at both ends of each axis.
   ImageView values;
   std::array<Index, max_rank> halo{};
-  /// Of the image.
+  /// The geometry of the image, without the halo.
   Geometry geometry;
   PerAxis<Kernel> kernel = Kernel{};
   PerAxis<Boundary> boundary = Boundary::automatic;
   PerChannel fill{};
 };
 
-/// The size that holds all of the spline of an image of `size`, in float32 or float64. It is larger
-/// on axes with `clamp` or `constant`, where the coefficients outside are not copies of any inside.
+/// Returns the size of the coefficients, halo included, for an image of `size`. `type` is that of
+/// the coefficients, float32 or float64. The result is larger than `size` on axes with the boundary
+/// `clamp` or `constant`, where the coefficients outside the image are not copies of any inside.
 TEXWARP_API Size coefficient_size(const Size& size, ElementType type, const Options& options = {});
 
 /// Writes the coefficients of `image` to `storage`, which is float32 or float64 and may be `image`

@@ -1,4 +1,5 @@
-// All that a user's own CUDA kernel needs. It includes no standard header, so NVRTC takes it too.
+// The header for sampling in your own CUDA kernels. It includes no standard header, so that NVRTC
+// can compile it.
 #pragma once
 
 // PyCUDA wraps its whole source in extern "C".

@@ -8,11 +8,14 @@
 
 namespace texwarp {
 
-/// "uint8" ... "float64".
+/// The name of a type, from "uint8" to "float64".
 TEXWARP_API std::string_view name(ElementType type);
+/// Parses a name that `name` returns.
 TEXWARP_API ElementType element_type_named(std::string_view name);
+/// The size of one element in bytes.
 TEXWARP_API std::size_t size_of(ElementType type);
 
+/// The `ElementType` of the C++ type `T`.
 template <class T>
 constexpr ElementType element_type_of() {
   using U = std::remove_cv_t<T>;

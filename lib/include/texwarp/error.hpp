@@ -7,8 +7,8 @@
 namespace texwarp {
 
 enum class ErrorCode {
-  invalid_argument,  ///< No back end could make sense of the request.
-  unsupported,       ///< The arguments are valid alone but are not offered together.
+  invalid_argument,  ///< An argument is invalid, whatever the device.
+  unsupported,       ///< Each argument is valid, but their combination is not supported.
   no_device,         ///< The requested device is absent or unusable.
   out_of_memory,
   device_failure,  ///< The CUDA runtime reported a fault.

@@ -1,4 +1,4 @@
-// A transform on its own, with no image: as one field, inverted, and by its change of volume.
+// Operations on a transform alone: as one displacement field, its inverse, and its Jacobian.
 #pragma once
 
 #include <texwarp/options.hpp>
@@ -7,34 +7,37 @@
 
 namespace texwarp {
 
-// Each call works in double, and writes float32 or float64. Of the options, the device, threads and
-// stream apply. The result may not share memory with a field of the transform.
+// Each call computes in double, and writes float32 or float64. Only the options `device`, `threads`
+// and `stream` apply. The result must not overlap a field of the transform.
 
-/// Sets `field`, which has a channel for each axis, to transform(p) - p at the points of its grid.
+/// Writes the whole transform as one displacement field: `transform(p) - p` at each point p of the
+/// grid of `field`. `field` has one channel for each axis.
 TEXWARP_API void displacement_field(const Transform& transform, const ImageView& field,
                                     const Options& options = {});
 
-/// The same for the inverse of the transform, as `inverse_points` finds it.
+/// Like `displacement_field`, for the inverse of the transform as `inverse_points` finds it.
 TEXWARP_API void inverse_field(const Transform& transform, const ImageView& field,
                                const Options& options = {});
 
-/// Finds the points that the transform takes to `points`, to 1e-6 of a field's spacing. `found` has
-/// the size `{points.rank, points.count}`.
+/// Finds the points that the transform maps to `points`, to within 1e-6 of a field's spacing.
+/// `found` has the size `{points.rank, points.count}`.
 ///
-/// Where a warp folds there are several answers, and it gives one. Where it finds none, as past the
-/// values of a `CoordinateMap`, it gives NaN. A displacement jumps to zero at the edge of its
-/// field; in the gap that this leaves, the displacement at the edge is taken to continue.
+/// Where a warp folds over itself, a point has several inverses, and you get one of them. Where no
+/// inverse is found, as beyond the values of a `CoordinateMap`, the result is NaN. A displacement
+/// drops to zero outside its field, which can leave a gap that no point maps to. There the inverse
+/// assumes that the displacement at the edge continues.
 TEXWARP_API void inverse_points(const Transform& transform, const Points& points,
                                 const ImageView& found, const Options& options = {});
 
-/// Sets `determinant` to that of the transform's Jacobian at the points of its grid: the volume in
-/// the input that a unit of volume there stands for. It is negative where the transform mirrors or
-/// folds. On the samples of a field, its slope is the central difference; at its ends and beside a
-/// NaN, one-sided.
+/// Writes the determinant of the transform's Jacobian at each point of the grid of `determinant`.
+/// This is the local ratio of input volume to output volume, and is negative where the transform
+/// mirrors or folds. At a field's samples the derivatives are central differences, or one-sided
+/// differences at the field's ends and next to a NaN.
 TEXWARP_API void jacobian_determinant(const Transform& transform, const ImageView& determinant,
                                       const Options& options = {});
 
-/// The same at a list of points. `determinant` has the size `{points.count}`.
+/// Writes the Jacobian determinant at a list of points. `determinant` has the size
+/// `{points.count}`.
 TEXWARP_API void jacobian_determinant(const Transform& transform, const Points& points,
                                       const ImageView& determinant, const Options& options = {});
 

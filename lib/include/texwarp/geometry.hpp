@@ -7,7 +7,7 @@
 
 namespace texwarp {
 
-/// x, y, z. Entries past the rank of the image are ignored.
+/// A point or a vector, as x, y, z. Entries past the rank of the image are ignored.
 using Vector = std::array<double, max_rank>;
 
 /// The number of samples on each of 1 to 3 axes, x first: `{512, 512, 300}`.
@@ -20,11 +20,11 @@ class Size {
     int axis = 0;
     ((lengths_[axis++] = static_cast<Index>(lengths)), ...);
   }
-  /// The first `rank` of `lengths`, for a rank that is known only at run time.
+  /// Makes a size from the first `rank` entries of `lengths`, for a rank known only at run time.
   TEXWARP_API static Size of_rank(int rank, const std::array<Index, max_rank>& lengths);
 
   [[nodiscard]] int rank() const { return rank_; }
-  /// 1 for an axis past the rank.
+  /// The length of an axis, or 1 for an axis past the rank.
   Index operator[](int axis) const { return lengths_[axis]; }
   /// The product of the lengths. Throws if one is negative or the product overflows.
   [[nodiscard]] TEXWARP_API Index count() const;
@@ -39,20 +39,23 @@ class Size {
   std::array<Index, max_rank> lengths_{1, 1, 1};
 };
 
-/// Places a grid in space, as ITK does: point = origin + direction * (spacing * index).
-/// By default a point is its index.
+/// A grid's size and its place in space, as in ITK:
+/// `point = origin + direction * (spacing * index)`. By default, sample i is at coordinate i.
 struct Geometry {
   Size size;
   Vector spacing{1, 1, 1};
   Vector origin{0, 0, 0};
-  /// `direction[row][axis]`: each column is where one axis points. It may be sheared.
+  /// A matrix, `direction[row][axis]`, whose columns are the directions of the grid's axes. They
+  /// need not be perpendicular.
   std::array<Vector, max_rank> direction{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
   /// An axis-aligned grid whose first and last samples lie at `first` and `last`.
   TEXWARP_API static Geometry from_extent(const Size& size, const Vector& first,
                                           const Vector& last);
 
+  /// Converts an index, which may be fractional, to a point in space.
   [[nodiscard]] TEXWARP_API Vector point_at(const Vector& index) const;
+  /// Converts a point in space to a fractional index.
   [[nodiscard]] TEXWARP_API Vector index_at(const Vector& point) const;
 };
 

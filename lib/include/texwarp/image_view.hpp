@@ -8,21 +8,23 @@
 
 namespace texwarp {
 
-/// Borrows an array in host or device memory; the library finds out which.
-/// Element (x, y, z, c) is `data[x * strides[0] + y * strides[1] + z * strides[2] +
-/// c * channel_stride]`. The constructors describe a dense array with interleaved channels.
+/// A view of an array that you own, in host or device memory; the library detects which.
+///
+/// Element (x, y, z, c) is
+/// `data[x * strides[0] + y * strides[1] + z * strides[2] + c * channel_stride]`. The constructors
+/// describe a dense array with interleaved channels.
 struct ImageView {
   void* data = nullptr;
   ElementType type = ElementType::float32;
   Geometry geometry;
   Index channels = 1;
-  /// In elements, of either sign.
+  /// Strides are counted in elements, not bytes, and may be negative.
   std::array<Index, max_rank> strides{};
   Index channel_stride = 1;
   /// False for a view of const data, which cannot be an output.
   bool writable = true;
-  /// A batch is so many images of this layout and geometry, `item_stride` elements apart. Only
-  /// `resample`, `adjoint` and `Plan` take batches.
+  /// The number of images in a batch. They share this layout and geometry, and lie `item_stride`
+  /// elements apart. Only `resample`, `adjoint` and `Plan` take batches.
   Index items = 1;
   Index item_stride = 0;
 
@@ -37,7 +39,8 @@ struct ImageView {
   ImageView(T* first, const Size& size, Index channel_count = 1)
       : ImageView(first, element_type_of<T>(), size, channel_count) {}
 
-  /// These two also check that the vector holds exactly that many elements.
+  /// The constructors from a vector throw unless it holds exactly `size.count() * channel_count`
+  /// elements.
   template <class T>
   ImageView(std::vector<T>& elements, const Size& size, Index channel_count = 1)
       : ImageView(elements.data(), size, channel_count) {
@@ -48,7 +51,7 @@ struct ImageView {
       : ImageView(elements.data(), size, channel_count) {
     expect_elements(elements.size());
   }
-  /// A vector alone is a 1-D array, such as the values at some points.
+  /// Without a size, a vector is viewed as a 1-D array, such as the values at a list of points.
   template <class T>
   ImageView(std::vector<T>& elements) : ImageView(elements, Size{elements.size()}) {}
   template <class T>
@@ -57,10 +60,12 @@ struct ImageView {
   [[nodiscard]] const Size& size() const { return geometry.size; }
   [[nodiscard]] int rank() const { return geometry.size.rank(); }
 
-  /// The same elements, placed in space. `placement` must have the size of this view.
+  /// Returns a view of the same elements with another geometry, whose size must equal this view's.
   [[nodiscard]] TEXWARP_API ImageView with_geometry(const Geometry& placement) const;
-  /// The same memory, read as one dense image after another, a channel each.
+  /// Returns a view of the same memory with planar channels: each channel is a dense image, and
+  /// they follow one another.
   [[nodiscard]] TEXWARP_API ImageView planar() const;
+  /// Returns a view of the same memory with other strides, in elements.
   [[nodiscard]] ImageView with_strides(const std::array<Index, max_rank>& axes,
                                        Index channel = 1) const {
     ImageView view = *this;
@@ -68,10 +73,11 @@ struct ImageView {
     view.channel_stride = channel;
     return view;
   }
-  /// A batch that starts with this image, which must be dense; the others follow it in memory.
+  /// Returns a batch of `count` consecutive images that starts with this one, which must be dense.
   [[nodiscard]] ImageView batch(Index count) const {
     return batch(count, size().count() * channels);
   }
+  /// Returns a batch of `count` images that starts with this one, `stride` elements apart.
   [[nodiscard]] ImageView batch(Index count, Index stride) const {
     ImageView view = *this;
     view.items = count;

@@ -11,18 +11,19 @@
 
 namespace texwarp {
 
-/// A continuous function made from an image: prefilter once, sample many times. It owns its
-/// coefficients, so the image may go once the constructor has returned (for device memory: once
-/// the stream has got that far).
+/// An image as a continuous function: it is prefiltered once, and can be sampled many times. It
+/// owns its coefficients, so you may free the image once the constructor has returned. For an image
+/// in device memory, the stream must also have finished the constructor's work.
 ///
-/// The const members are thread-safe. Each call runs on `stream`, or without one on the stream of
-/// the options; calls on different streams are ordered after the last `update`. The object may be
-/// destroyed while its work is still queued.
+/// The const members are thread-safe. Each call runs on its `stream` argument, or by default on the
+/// stream of the options. Whatever its stream, a call is ordered after the latest `update`. The
+/// object may be destroyed while its work is still queued.
 class TEXWARP_API Interpolant {
  public:
   explicit Interpolant(const ImageView& image, const Options& options = {});
-  /// Kernel, boundary and fill come from `coefficients`, not from `options`. It is a template only
-  /// so that a list in braces, which would fit either, means an image.
+  /// Starts from the result of `prefilter`. The kernel, boundary and fill come from `coefficients`,
+  /// not from `options`. This is a template only so that a braced list, which would fit either
+  /// constructor, is taken as an image.
   template <class = void>
   explicit Interpolant(const Coefficients& coefficients, const Options& options = {})
       : Interpolant(options, coefficients) {}
@@ -30,31 +31,35 @@ class TEXWARP_API Interpolant {
   Interpolant& operator=(Interpolant&& other) noexcept;
   ~Interpolant();
 
-  /// `values` has the size `{points.count}` and the channels of the image.
+  /// Writes the value at each point. `values` has the size `{points.count}` and the channels of the
+  /// image.
   void sample(const Points& points, const ImageView& values,
               std::optional<Stream> stream = {}) const;
 
-  /// Also the derivatives along each axis of the points, in their units, in one pass. `gradients`
-  /// has the size `{rank, points.count}`. They are 0 wherever the outside rule gives the value.
+  /// Writes the values and the first derivatives in one pass. The derivatives are with respect to
+  /// the points' coordinates, and are 0 wherever `Options::outside` supplies the value. `gradients`
+  /// has the size `{rank, points.count}`.
   void gradient(const Points& points, const ImageView& values, const ImageView& gradients,
                 std::optional<Stream> stream = {}) const;
 
-  /// Also the second derivatives, of size `{rank, rank, points.count}`. For B-splines from order 2.
+  /// Like `gradient`, and also writes the second derivatives to `hessians`, which has the size
+  /// `{rank, rank, points.count}`. The kernel must be a B-spline of order 2 or more.
   void hessian(const Points& points, const ImageView& values, const ImageView& gradients,
                const ImageView& hessians, std::optional<Stream> stream = {}) const;
 
-  /// Gives each element of `output` the value at `transform` of its point. `output` may have a
-  /// lower rank than the image, as a slice of a volume does.
+  /// Sets the element of `output` at each point p to the image's value at `transform(p)`. `output`
+  /// may have a lower rank than the image, as a slice of a volume does.
   void resample(const Transform& transform, const ImageView& output,
                 std::optional<Stream> stream = {}) const;
 
-  /// Takes new data, and its geometry, into the same storage. Size, type and channels stay. If
-  /// memory runs out, the other members throw until an update succeeds.
+  /// Loads a new image and its geometry into the existing storage. The size, type and channels must
+  /// stay the same. If memory runs out, the other members throw until an update succeeds.
   void update(const ImageView& image, std::optional<Stream> stream = {});
 
-  /// A small value for a CUDA kernel of your own, such as a `Cubic3D`; see docs/kernels.md. It
-  /// serves on any stream until this object is destroyed, which then waits for the device. Throws
-  /// if the type does not fit, naming the one that does, or if the coefficients are not on a GPU.
+  /// Returns a sampler, such as a `Cubic3D`, to pass by value to your own CUDA kernel; see
+  /// docs/kernels.md. It is valid on any stream until this object is destroyed, and the destructor
+  /// then waits for the device. Throws if the coefficients are not on a GPU, or if `Sampler` is the
+  /// wrong type, in which case the message names the right one.
   template <class Sampler>
   [[nodiscard]] Sampler sampler() const {
     Sampler value{};
@@ -63,9 +68,9 @@ class TEXWARP_API Interpolant {
     return value;
   }
 
-  /// Never `auto`.
+  /// The device that holds the coefficients. It is never `auto`.
   [[nodiscard]] Device device() const;
-  /// What the latest call on this object ran, as text for people.
+  /// Names the path (the implementation) that this object's latest call used, as text for display.
   [[nodiscard]] std::string path() const;
 
  private:

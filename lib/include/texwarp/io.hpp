@@ -1,4 +1,4 @@
-// Image and transform files, read and written as the command does. Link `texwarp::io`.
+// Reads and writes image and transform files as the `texwarp` command does. Link `texwarp::io`.
 #pragma once
 
 #include <filesystem>
@@ -10,32 +10,34 @@
 namespace texwarp::io {
 
 struct ReadChoices {
-  /// Of a DICOM folder with several series: the number or the UID of one.
+  /// Selects one series, by its number or UID, from a DICOM folder that holds several.
   std::string series;
   /// Lets a header read data files outside its own folder.
   bool external_data = false;
 };
 
-/// Samples in host memory, with all that their file says of them. Copies share the samples.
+/// An image in host memory, with the metadata of its file. Copies share the samples.
 class TEXWARP_API Image {
  public:
-  /// A copy of one frame. Its geometry is taken as LPS millimetres.
+  /// Makes an image of one frame by copying `samples`. Their geometry is taken as LPS millimetres.
   explicit Image(const ImageView& samples);
 
-  /// Real values, with interleaved channels and a geometry in LPS millimetres. Missing samples are
-  /// NaN, and an image with a palette holds its indices.
+  /// Returns a view of one frame. It holds the real values rather than the file's encoding of them,
+  /// with interleaved channels and a geometry in LPS millimetres. Missing samples are NaN, and an
+  /// image with a palette holds its indices.
   [[nodiscard]] ImageView view(Index frame = 0) const;
   [[nodiscard]] Geometry geometry() const { return view().geometry; }
-  /// The volumes of a series, or 1.
+  /// The number of frames in a series, or 1 for a single image.
   [[nodiscard]] Index frames() const;
-  /// The last steps of any chain into `view`. There are none unless DICOM slices are uneven.
+  /// The steps to append to any transform that reads from `view`. They account for unevenly spaced
+  /// DICOM slices; for all other images there are none.
   [[nodiscard]] Transform placement() const;
-  /// By the header, or else by the values.
+  /// Whether this is a label map: either its header says so, or its values look like ids.
   [[nodiscard]] bool holds_labels() const;
-  /// What the reader had to assume or leave out.
+  /// Messages about what the reader had to assume or leave out.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
-  /// Zeros on another grid, with the same type, channels, frames and metadata.
+  /// Returns an image of zeros on another grid, with the same type, channels, frames and metadata.
   [[nodiscard]] Image blank_on(const Geometry& grid) const;
 
  private:
@@ -46,16 +48,17 @@ class TEXWARP_API Image {
   std::shared_ptr<const State> state_;
 };
 
-/// A file, or a folder of DICOM slices.
+/// Reads an image file, or a folder of DICOM slices.
 TEXWARP_API Image read(const std::filesystem::path& path, const ReadChoices& choices = {});
 
-/// The extension names the format, unless `format` is "dicom", which makes `path` a new folder. The
-/// result appears whole or not at all. Returns a line for each thing that the format could not
-/// keep.
+/// Writes an image in the format that the extension of `path` names. If `format` is "dicom", it
+/// makes `path` a new folder instead. The result appears whole or not at all. Returns one message
+/// for each thing that the format could not store.
 TEXWARP_API std::vector<std::string> write(const std::filesystem::path& path, const Image& image,
                                            const std::string& format = {});
 
-/// A transform that owns its fields. It must outlive the plain copies that are made of it.
+/// A transform that owns its fields. A copy of it as a plain `Transform` only borrows them, so this
+/// object must outlive such copies.
 class OwnedTransform : public Transform {
  public:
   OwnedTransform(const Transform& steps, std::shared_ptr<const void> storage)
@@ -65,9 +68,10 @@ class OwnedTransform : public Transform {
   std::shared_ptr<const void> storage_;
 };
 
-/// From points of `fixed` to points of `moving`. `file` is what the command's `-t` takes: a path,
-/// perhaps after a convention such as `fsl:`, and perhaps as `[FILE,1]` for the inverse. The
-/// inverse of a warp is found at the samples of `fixed`, and holds only within those.
+/// Reads a transform that maps points of `fixed` to points of `moving`. `file` is what the
+/// command's `-t` takes: a path, optionally with a prefix for its convention such as `fsl:`, or
+/// `[FILE,1]` for the inverse. The inverse of a warp is computed at the samples of `fixed`, and is
+/// valid only within that grid.
 TEXWARP_API OwnedTransform read_transform(const std::string& file, const Image& moving,
                                           const Image& fixed);
 

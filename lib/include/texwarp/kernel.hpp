@@ -16,6 +16,7 @@ enum class Window {
   blackman,  ///< 0.42 + 0.5 cos(pi u) + 0.08 cos(2 pi u)
 };
 
+/// Whether the weights of a windowed sinc are rescaled.
 enum class Normalisation {
   unit_sum,  ///< The weights sum to 1, so that a constant image stays constant.
   none,      ///< The plain windowed sinc, as in ITK.
@@ -28,54 +29,61 @@ class TEXWARP_API Kernel {
 
   Kernel() = default;
 
-  /// Carries values bit for bit; ties go up.
+  /// Copies the nearest sample bit for bit. Halfway between two, it takes the higher index.
   static Kernel nearest() { return bspline(0); }
   static Kernel linear() { return bspline(1); }
-  /// Order 0 to 5. From order 2 the image is prefiltered, so that the spline meets the samples.
+  /// The B-spline of order 0 to 5. From order 2 the image is prefiltered, so that the spline passes
+  /// through the samples.
   static Kernel bspline(int order = 3);
-  /// Cubic convolution. -0.75 is OpenCV's bicubic.
+  /// Keys' cubic convolution. With `a` = -0.75 it is OpenCV's bicubic.
   static Kernel keys(double a = -0.75);
   static Kernel catmull_rom() { return keys(-0.5); }
-  /// Mitchell and Netravali's cubic with B = C = 1/3. It smooths: it does not meet the samples.
+  /// Mitchell and Netravali's cubic with B = C = 1/3. It smooths the image, so it does not pass
+  /// through the samples.
   static Kernel mitchell();
-  /// Radius 2 to 5.
+  /// A windowed sinc with a radius of 2 to 5 samples.
   static Kernel sinc(Window window, int radius = 3,
                      Normalisation normalisation = Normalisation::unit_sum);
   static Kernel lanczos(int radius = 3, Normalisation normalisation = Normalisation::unit_sum) {
     return sinc(Window::lanczos, radius, normalisation);
   }
-  /// The id with the largest linearly interpolated share. A tie goes to the nearest sample's.
-  /// Other axes may have `nearest`, as suits thick slices.
+  /// For label maps: each neighbouring sample votes for its id with its linear weight, and the
+  /// largest total wins. The nearest sample that holds one of the tied ids breaks a tie. Some axes
+  /// may use `nearest` instead, which suits thick slices.
   static Kernel label();
-  /// ITK's smoothing interpolator: the mean of the samples within `alpha * sigma`, each weighted by
-  /// the Gaussian's integral over its voxel. `sigma` is in samples. It reads only the image itself,
-  /// whatever the boundary, and must be used on all axes or none.
+  /// ITK's Gaussian interpolator, which smooths: the mean of the samples within `alpha * sigma`,
+  /// each weighted by the Gaussian's integral over its voxel. `sigma` is in samples. It ignores the
+  /// boundary and reads only samples inside the image. Use it on all axes or none.
   static Kernel gaussian(double sigma = 1, double alpha = 1);
-  /// The id with the largest share of those weights. A tie goes to the nearest sample's.
+  /// Like `label`, but the samples vote with the weights of `gaussian`.
   static Kernel multi_label(double sigma = 1, double alpha = 4);
-  /// This kernel, which is `label` or `multi_label`, with another rule for ties.
+  /// Returns a copy of this kernel with another rule for ties. It must be `label` or `multi_label`.
   [[nodiscard]] Kernel with_ties(LabelTies ties) const;
 
-  /// `nearest`, `linear`, `bspline2` ... `bspline5`, `cubic`, `keys`, `bicubic`, `catmull-rom`,
-  /// `mitchell`, `label`, or a window and a radius (3 if left out): `lanczos4`, `hamming`. Also
-  /// `keys(-0.6)`, `lanczos3-unnormalised`, `gaussian`, `multi-label` and `gaussian(SIGMA:ALPHA)`.
-  /// `label-smallest` and `multi-label-smallest` have `LabelTies::smallest`.
+  /// Parses a kernel's name: `nearest`, `linear`, `bspline2` to `bspline5`, `cubic`, `keys`,
+  /// `bicubic`, `catmull-rom`, `mitchell`, `label`, `gaussian` or `multi-label`. A windowed sinc is
+  /// named by its window and its radius, which defaults to 3: `lanczos4`, `hamming`.
+  ///
+  /// Parameters are written as in `keys(-0.6)`, `lanczos3-unnormalised` and
+  /// `gaussian(SIGMA:ALPHA)`. `label-smallest` and `multi-label-smallest` select
+  /// `LabelTies::smallest`.
   static Kernel named(std::string_view name);
-  /// A name that `named` takes.
+  /// This kernel's name, in a form that `named` accepts.
   [[nodiscard]] std::string name() const;
 
   [[nodiscard]] Family family() const { return family_; }
-  /// The samples that one axis reads: order + 1 for a B-spline, twice the radius for a sinc.
+  /// The number of samples read per axis: order + 1 for a B-spline, twice the radius for a sinc.
   [[nodiscard]] int taps() const { return taps_; }
-  /// Of `Family::keys`.
+  /// The parameter of a `Family::keys` kernel.
   [[nodiscard]] double a() const { return a_; }
-  /// Of `Family::gaussian` and `Family::multi_label`.
+  /// The standard deviation, in samples, of a `Family::gaussian` or `Family::multi_label` kernel.
   [[nodiscard]] double sigma() const { return sigma_; }
+  /// The cut-off distance of a `Family::gaussian` or `Family::multi_label` kernel, in sigmas.
   [[nodiscard]] double alpha() const { return a_; }
-  /// Of `Family::sinc`.
+  /// The window of a `Family::sinc` kernel.
   [[nodiscard]] Window window() const { return window_; }
   [[nodiscard]] Normalisation normalisation() const { return normalisation_; }
-  /// Of `Family::label` and `Family::multi_label`.
+  /// The rule for ties of a `Family::label` or `Family::multi_label` kernel.
   [[nodiscard]] LabelTies ties() const { return ties_; }
 
   friend bool operator==(const Kernel& l, const Kernel& r) {

@@ -9,7 +9,8 @@
 
 namespace texwarp {
 
-/// An argument of up to 4 x 4 numbers, from nested braces, arrays or vectors, row by row.
+/// A matrix argument of up to 4 x 4 numbers. It converts from nested braces, arrays or vectors,
+/// given row by row.
 class Matrix {
  public:
   Matrix(std::initializer_list<std::initializer_list<double>> rows) { assign(rows); }

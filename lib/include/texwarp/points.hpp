@@ -8,8 +8,8 @@
 
 namespace texwarp {
 
-/// Borrows a list of float or double coordinates in host or device memory. They are points in
-/// the space of the image's `Geometry`, which by default makes them indices.
+/// A view of a list of points, with float or double coordinates in host or device memory. The
+/// coordinates are in the space of the image's `Geometry`, where by default they equal indices.
 struct Points {
   /// Coordinate `a` of point `i` is element `i * stride` of `axes[a]`.
   std::array<const void*, max_rank> axes{};
@@ -17,11 +17,11 @@ struct Points {
   int rank = 0;
   Index count = 0;
   Index stride = 1;
-  /// Ignore the image's geometry.
+  /// If true, the coordinates are array indices, whatever the image's geometry.
   bool indices = false;
 
   Points() = default;
-  /// x0 y0 z0 x1 y1 z1 ...
+  /// Views interleaved coordinates: x0 y0 z0 x1 y1 z1 ...
   template <class T>
   Points(const T* interleaved, Index point_count, int point_rank)
       : type(element_type_of<T>()), rank(point_rank), count(point_count), stride(point_rank) {
@@ -34,7 +34,7 @@ struct Points {
       : Points(points.empty() ? nullptr : points.front().data(), static_cast<Index>(points.size()),
                static_cast<int>(Rank)) {}
 
-  /// One array an axis: `Points::planar(count, x, y, z)`.
+  /// Views one array per axis: `Points::planar(count, x, y, z)`.
   template <class T, class... More>
   static Points planar(Index point_count, const T* x, const More*... more) {
     static_assert((std::is_same_v<T, More> && ...), "all axes have one type");
@@ -46,6 +46,7 @@ struct Points {
     return points;
   }
 
+  /// Returns the same points, marked as array indices.
   [[nodiscard]] Points as_indices() const {
     Points points = *this;
     points.indices = true;

@@ -14,10 +14,12 @@ namespace texwarp {
 struct SplineEnd {
   enum class Kind { first_derivative, second_derivative, not_a_knot, periodic };
   Kind kind = Kind::second_derivative;
-  /// Of the derivative: one for all channels, or one a channel.
+  /// The value of the derivative at this end: one for all channels, or one per channel.
   PerChannel value{};
 
+  /// The second derivative is 0 at this end. This is the default.
   static SplineEnd natural() { return {}; }
+  /// The first derivative is `slope` at this end.
   static SplineEnd clamped(PerChannel slope = 0) {
     return {Kind::first_derivative, std::move(slope)};
   }
@@ -26,11 +28,11 @@ struct SplineEnd {
   }
   /// The two intervals at the end share one polynomial. This is SciPy's default.
   static SplineEnd not_a_knot() { return {Kind::not_a_knot}; }
-  /// For both ends. The first and the last value must be equal.
+  /// Must be used at both ends. The first and the last value must be equal.
   static SplineEnd periodic() { return {Kind::periodic}; }
 };
 
-/// One condition for both ends, or those at the smallest and at the largest knot.
+/// The conditions at the smallest and at the largest knot. A single `SplineEnd` applies to both.
 struct SplineEnds {
   SplineEnd first;
   SplineEnd last;
@@ -41,31 +43,33 @@ struct SplineEnds {
 
 struct SplineOptions {
   SplineEnds ends{};
-  /// By default `periodic` with periodic ends, and `extrapolate` with others.
+  /// What a query outside the knots gives. The default is `periodic` if the ends are periodic, and
+  /// otherwise `extrapolate`.
   std::optional<SplineOutside> outside{};
-  /// For `SplineOutside::fill`, and for queries that are not finite.
+  /// The result under `SplineOutside::fill`, and for queries that are not finite.
   double fill = std::numeric_limits<double>::quiet_NaN();
-  /// float32 or float64: what the spline is stored and evaluated in. By default float32 if all
-  /// knots and values are. The fit is always in double.
+  /// The type in which the spline is stored and evaluated: float32 or float64. The default is
+  /// float32 only if all knots and values are float32. The fit is always computed in double.
   std::optional<ElementType> type{};
-  /// `auto` chooses for each call, by where its arrays are.
+  /// With `auto`, each call chooses a device from its size and from where its arrays are.
   Device device{};
-  /// The most CPU threads to use; 0 is all.
+  /// The maximum number of CPU threads; 0 means all.
   int threads = 0;
   Stream stream = nullptr;
   /// As `Options::paths`.
   std::function<Favour(std::string_view)> paths{};
-  /// As in `Options`, for the fit. The shares are rough.
+  /// As `Options::progress`, for the fit. The fractions are rough estimates.
   std::function<bool(double)> progress{};
 };
 
-/// What one call may choose. The optional members default to those of `SplineOptions`.
+/// The options of one call to `sample`. Unset optional members default to those of `SplineOptions`.
 struct SplineCall {
-  /// 0 is the value. At a knot, the third derivative is that of the interval that starts there.
+  /// The order of the derivative to compute; 0 gives the value. At a knot, the third derivative is
+  /// that of the interval that starts there.
   int derivative = 0;
   std::optional<SplineOutside> outside{};
   std::optional<Stream> stream{};
-  /// As in `Options`.
+  /// As `Options::progress`.
   std::function<bool(double)> progress{};
 };
 

@@ -15,11 +15,12 @@
 extern "C" {
 #endif
 
-/** What a call returns. For any value but `TEXWARP_OK`, `texwarp_last_error` has the reason. */
+/** The result of a call. After any value but `TEXWARP_OK`, `texwarp_last_error` gives the reason.
+ */
 typedef enum texwarp_status {
   TEXWARP_OK = 0,
   TEXWARP_INVALID_ARGUMENT = 1,
-  TEXWARP_UNSUPPORTED = 2, /**< The arguments are valid alone, but are not offered together. */
+  TEXWARP_UNSUPPORTED = 2, /**< Each argument is valid, but the combination is not supported. */
   TEXWARP_NO_DEVICE = 3,   /**< The device that was asked for is absent or unusable. */
   TEXWARP_OUT_OF_MEMORY = 4,
   TEXWARP_DEVICE_FAILURE = 5, /**< The CUDA runtime reported a fault. */
@@ -27,7 +28,7 @@ typedef enum texwarp_status {
   TEXWARP_OTHER_FAILURE = 7
 } texwarp_status;
 
-/** The type of an array's elements. None is 0, so one that is left out is an error. */
+/** The type of an array's elements. No type has the value 0, so leaving it unset is an error. */
 typedef enum texwarp_type {
   TEXWARP_UINT8 = 1,
   TEXWARP_INT8 = 2,
@@ -42,8 +43,8 @@ typedef enum texwarp_type {
   TEXWARP_FLOAT64 = 11
 } texwarp_type;
 
-/** Borrows an array in host or device memory, and says where its samples lie:
- * point = origin + direction * (spacing * index).
+/** A view of an array that you own, in host or device memory, with its place in space: point =
+ * origin + direction * (spacing * index).
  */
 typedef struct texwarp_image {
   size_t struct_size;
@@ -52,36 +53,36 @@ typedef struct texwarp_image {
   int32_t rank; /**< The number of axes, 1 to 3. */
   int64_t size[3];
   int64_t channels; /**< 0 means 1. */
-  int64_t items;    /**< The images in a batch. 0 means 1. */
-  /** In elements. Give all, or none for a dense array with interleaved channels. */
+  int64_t items;    /**< The number of images in a batch. 0 means 1. */
+  /** Strides are in elements. Set them all, or none for a dense array with interleaved channels. */
   int64_t strides[3];
-  /** 0 means 1. Another value needs `strides`. */
+  /** 0 means 1. A value other than 0 or 1 requires `strides` to be set. */
   int64_t channel_stride;
-  /** 0 means that the items follow one another. A batch with `strides` needs it. */
+  /** 0 means that the items follow one another. A batch that sets `strides` must set this too. */
   int64_t item_stride;
   double spacing[3]; /**< All 0 means 1 on each axis. */
   double origin[3];
-  /** Row by row; each column is where one axis points. All 0 means the identity. */
+  /** Stored row by row; each column is the direction of one axis. All 0 means the identity. */
   double direction[3][3];
 } texwarp_image;
 
-/** Borrows a list of points in the space of an image: x0 y0 z0 x1 y1 z1 ... */
+/** A view of a list of points in an image's space, interleaved: x0 y0 z0 x1 y1 z1 ... */
 typedef struct texwarp_points {
   size_t struct_size;
   const void* data;
   int32_t type; /**< `TEXWARP_FLOAT32` or `TEXWARP_FLOAT64`. */
-  int32_t rank; /**< The coordinates of each point. */
+  int32_t rank; /**< The number of coordinates per point. */
   int64_t count;
 } texwarp_points;
 
-/** How to sample. The names and the defaults are those of `texwarp::Options`. Calls copy what
- * they need, and take a null pointer for all defaults.
+/** How to sample. The names and the defaults are those of `texwarp::Options`. Calls copy what they
+ * need from this struct, and accept a null pointer in its place to mean all defaults.
  */
 typedef struct texwarp_options {
   size_t struct_size;
-  /** Such as "cubic" or "lanczos3". An axis without one takes that of the axis before it. */
+  /** A name per axis, such as "cubic" or "lanczos3". A null entry repeats the one before it. */
   const char* kernel[3];
-  /** Such as "mirror" or "clamp", likewise. */
+  /** A name per axis, such as "mirror" or "clamp". A null entry repeats the one before it. */
   const char* boundary[3];
   const char* outside;
   const char* precision;
@@ -95,8 +96,8 @@ typedef struct texwarp_options {
   int64_t threads;
   size_t memory_budget;
   void* stream; /**< A `cudaStream_t`. */
-  /** Gets the share of the job that is done, on the calling thread. It returns 0 to cancel,
-   * which comes too late once the share is 1.
+  /** Is called with the fraction of the job that is done, on the calling thread. Return 0 to cancel
+   * the job, unless `done` is 1, when it is too late.
    */
   int (*progress)(double done, void* context);
   void* progress_context;
@@ -109,53 +110,64 @@ typedef struct texwarp_interpolant texwarp_interpolant;
 /** A resampling that is prepared once and run many times; see `texwarp::Plan`. */
 typedef struct texwarp_plan texwarp_plan;
 
-/** "major.minor.patch" */
+/** The library's version, as "major.minor.patch". */
 TEXWARP_API const char* texwarp_version(void);
-/** Why this thread's latest failed call failed. The text lasts until the next one fails. */
+/** The message of this thread's latest failed call. It is valid until its next call that fails. */
 TEXWARP_API const char* texwarp_last_error(void);
-/** What this thread's latest job ran, for people. The text lasts until this is called again. */
+/** Names the device and the implementation that this thread's latest job used, for display. The
+ * text is valid until this function is called again.
+ */
 TEXWARP_API const char* texwarp_path(void);
 
-/** Makes the identity. Each step that is appended acts on a point after those before it. */
+/** Creates the identity transform. Steps are applied to a point in the order of appending. */
 TEXWARP_API texwarp_status texwarp_transform_create(texwarp_transform** transform);
-/** Like the other two calls that destroy, it takes null. */
+/** Destroys a transform. Like the other two destroy functions, it accepts null. */
 TEXWARP_API void texwarp_transform_destroy(texwarp_transform* transform);
-/** Copies `count` matrices of (rank + 1) x (rank + 1), row by row: one, or one for each item. */
+/** Appends an affine step, copying `count` matrices of (rank + 1) x (rank + 1), row by row. `count`
+ * is 1, or the number of items in the batch.
+ */
 TEXWARP_API texwarp_status texwarp_transform_append_affine(texwarp_transform* transform,
                                                            int32_t rank, int64_t count,
                                                            const double* matrices);
-/** The same for homographies. */
+/** Like `texwarp_transform_append_affine`, for homographies. */
 TEXWARP_API texwarp_status texwarp_transform_append_projective(texwarp_transform* transform,
                                                                int32_t rank, int64_t count,
                                                                const double* matrices);
-/** p -> p + field(p). The array has a channel for each axis, and must outlive the transform. */
+/** Appends `p -> p + field(p)`. The array has one channel for each axis. It is not copied, and must
+ * outlive the transform.
+ */
 TEXWARP_API texwarp_status texwarp_transform_append_displacements(texwarp_transform* transform,
                                                                   const texwarp_image* field);
-/** p -> p + the cubic B-spline with these control points, which are borrowed likewise. */
+/** Appends a step that adds the cubic B-spline with these control points to p. The array is not
+ * copied, and must outlive the transform.
+ */
 TEXWARP_API texwarp_status texwarp_transform_append_bspline(texwarp_transform* transform,
                                                             const texwarp_image* control_points);
-/** p -> map(p). The array is borrowed likewise. */
+/** Appends `p -> map(p)`. The array is not copied, and must outlive the transform. */
 TEXWARP_API texwarp_status texwarp_transform_append_coordinates(texwarp_transform* transform,
                                                                 const texwarp_image* map);
-/** Pushes points through the transform. `moved` has the size {points.rank, points.count}. */
+/** Applies the transform to points. `moved` has the size {points.rank, points.count}. */
 TEXWARP_API texwarp_status texwarp_transform_points(const texwarp_transform* transform,
                                                     const texwarp_points* points,
                                                     const texwarp_image* moved,
                                                     const texwarp_options* options);
 
-/** Gives each element of `output` the image's value at `transform` of its point. */
+/** Sets the element of `output` at each point p to the image's value at `transform(p)`. */
 TEXWARP_API texwarp_status texwarp_resample(const texwarp_image* image,
                                             const texwarp_transform* transform,
                                             const texwarp_image* output,
                                             const texwarp_options* options);
 
-/** Copies the image, which may then go. If it fails, `*interpolant` is null. */
+/** Creates an interpolant. It copies the image, which you may then free. On failure, `*interpolant`
+ * is null.
+ */
 TEXWARP_API texwarp_status texwarp_interpolant_create(texwarp_interpolant** interpolant,
                                                       const texwarp_image* image,
                                                       const texwarp_options* options);
 TEXWARP_API void texwarp_interpolant_destroy(texwarp_interpolant* interpolant);
-/** `values` has the size {points.count}. `gradients` is null, or has the size
- * {points.rank, points.count}. In this call and those below, a null stream is that of the options.
+/** Writes the value at each point to `values`, which has the size {points.count}. `gradients` is
+ * null, or has the size {points.rank, points.count}. In this call and those below, a null `stream`
+ * means the stream of the options.
  */
 TEXWARP_API texwarp_status texwarp_interpolant_sample(const texwarp_interpolant* interpolant,
                                                       const texwarp_points* points,
@@ -165,20 +177,21 @@ TEXWARP_API texwarp_status texwarp_interpolant_sample(const texwarp_interpolant*
 TEXWARP_API texwarp_status texwarp_interpolant_resample(const texwarp_interpolant* interpolant,
                                                         const texwarp_transform* transform,
                                                         const texwarp_image* output, void* stream);
-/** Takes new values and a new geometry. Size, type and channels stay. */
+/** Loads a new image and its geometry. The size, type and channels must stay the same. */
 TEXWARP_API texwarp_status texwarp_interpolant_update(texwarp_interpolant* interpolant,
                                                       const texwarp_image* image, void* stream);
 
-/** Reads no data. If it fails, `*plan` is null. */
+/** Creates a plan from the arrays' layouts, without reading data. On failure, `*plan` is null. */
 TEXWARP_API texwarp_status texwarp_plan_create(texwarp_plan** plan, const texwarp_image* image,
                                                const texwarp_transform* transform,
                                                const texwarp_image* output,
                                                const texwarp_options* options);
 TEXWARP_API void texwarp_plan_destroy(texwarp_plan* plan);
-/** The scratch memory that a run needs. */
+/** Gets the size of the workspace (scratch memory) that a run needs. */
 TEXWARP_API texwarp_status texwarp_plan_workspace_bytes(const texwarp_plan* plan, size_t* bytes);
-/** The arrays must have the planned layouts, and the transform the planned kinds of steps.
- * `workspace` is on the plan's device and aligned to 256 bytes; with null, the plan keeps its own.
+/** Runs the plan. The arrays must have the planned layouts, and the transform the planned kinds of
+ * steps. `workspace` must be on the plan's device and aligned to 256 bytes. If it is null, the
+ * plan allocates and keeps its own.
  */
 TEXWARP_API texwarp_status texwarp_plan_run(const texwarp_plan* plan, const texwarp_image* image,
                                             const texwarp_transform* transform,

@@ -13,7 +13,7 @@
 
 namespace texwarp {
 
-/// "major.minor.patch"
+/// The library's version, as "major.minor.patch".
 TEXWARP_API std::string_view version();
 
 }  // namespace texwarp

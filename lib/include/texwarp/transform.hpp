@@ -12,35 +12,38 @@
 
 namespace texwarp {
 
-/// p -> linear * p + offset. The default is the identity, which suits any rank.
+/// An affine transform, `p -> linear * p + offset`. The default is the identity, which works at any
+/// rank.
 class TEXWARP_API Affine {
  public:
   Affine() = default;
-  /// R x (R + 1), or homogeneous (R + 1) x (R + 1), for rank R. The last column is the offset.
+  /// For rank R, `matrix` is R x (R + 1), or (R + 1) x (R + 1) in homogeneous form. Its last column
+  /// is the offset.
   explicit Affine(const Matrix& matrix);
-  /// `Affine{{a, b, x}, {c, d, y}}`
+  /// Takes the matrix row by row, as in `Affine{{a, b, x}, {c, d, y}}`.
   Affine(std::initializer_list<std::initializer_list<double>> rows) : Affine(Matrix(rows)) {}
 
-  /// `linear` is R x R, and acts about `centre`: p -> linear * (p - centre) + centre + offset.
+  /// Applies the R x R matrix `linear` about `centre`:
+  /// `p -> linear * (p - centre) + centre + offset`.
   static Affine from_linear(const Matrix& linear, const Vector& offset = {},
                             const Vector& centre = {});
-  /// These suit any rank.
+  /// Translations and scalings work at any rank.
   static Affine translation(const Vector& offset);
   static Affine scaling(const Vector& factors, const Vector& offset = {});
   /// The factors that are left out are 1.
   static Affine scaling(std::initializer_list<double> factors, const Vector& offset = {});
-  /// In 2-D, from x toward y.
+  /// A 2-D rotation. A positive angle turns the x axis toward the y axis.
   static Affine rotation(double radians, const Vector& centre = {});
-  /// In 3-D, right-handed about `axis`.
+  /// A 3-D rotation, right-handed about `axis`.
   static Affine rotation(const Vector& axis, double radians, const Vector& centre);
 
-  /// 0 if it suits any rank.
+  /// The rank of the points that it applies to, or 0 if it works at any rank.
   [[nodiscard]] int rank() const { return rank_; }
-  /// Always 3 x 4, with the identity on the axes past the rank.
+  /// The matrix is always 3 x 4, with the identity on the axes past the rank.
   [[nodiscard]] const std::array<std::array<double, 4>, max_rank>& matrix() const { return rows_; }
 
   Vector operator()(const Vector& point) const;
-  /// This transform, and then `next`.
+  /// Returns the transform that applies this one first, and then `next`.
   [[nodiscard]] Affine then(const Affine& next) const;
   /// Throws if the matrix is singular.
   [[nodiscard]] Affine inverse() const;
@@ -50,7 +53,8 @@ class TEXWARP_API Affine {
   std::array<std::array<double, 4>, max_rank> rows_{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 };
 
-/// A homography: an (R + 1) x (R + 1) matrix acts on (p, 1), and the last entry divides the rest.
+/// A homography. For rank R, an (R + 1) x (R + 1) matrix multiplies (p, 1), and the result is
+/// divided by its last entry.
 struct Projective {
   Matrix matrix;
 };
@@ -63,29 +67,31 @@ struct PerItem {
 template <class Matrices>
 PerItem(std::vector<Matrices>) -> PerItem<Matrices>;
 
-// The next three borrow a float or double image that has a geometry of its own and a channel for
-// each axis. It must outlive the calls that use it. A batch of them gives each item its own.
+// The next three steps refer to a float or double image that has its own geometry and one channel
+// for each axis. The image must outlive the calls that use it. If it is a batch, each item of the
+// job gets its own field.
 
-/// p -> p + field(p). Linear between samples, with the edge repeated up to the outer voxel faces;
-/// past them it is the identity, as in ITK.
+/// Adds a displacement: `p -> p + field(p)`. The field is interpolated linearly, with its edge
+/// repeated up to the outer voxel faces. Past those faces p is unchanged, as in ITK.
 struct DisplacementField {
   ImageView field;
 };
 
-/// p -> p + the cubic B-spline with these control points, wherever the grid index is within
-/// [1, n - 2] on each axis; elsewhere it is the identity, as in ITK.
+/// Adds the cubic B-spline with these control points to p, wherever p's index in their grid is
+/// within [1, n - 2] on each axis. Elsewhere p is unchanged, as in ITK.
 struct BSplineDeformation {
   ImageView control_points;
 };
 
-/// p -> map(p), interpolated like a `DisplacementField`. Past its faces, and where it is not
-/// finite, the output gets the fill value.
+/// Looks up the position: `p -> map(p)`. The map is interpolated like a `DisplacementField`. Past
+/// its outer voxel faces, and where it is not finite, the output gets the fill value.
 struct CoordinateMap {
   ImageView map;
 };
 
-/// For slices that are unevenly spaced: z -> the slice number at z, linear between `positions` and
-/// past their ends. There are at least two, and they increase. x and y stay as they are.
+/// For unevenly spaced slices: replaces z by the fractional slice number at z, and leaves x and y
+/// unchanged. The number is interpolated linearly between `positions`, and extrapolated linearly
+/// past their ends. There must be at least two positions, in increasing order.
 struct SlicePositions {
   std::vector<double> positions;
 };
@@ -99,8 +105,12 @@ using Step = std::variant<Affine, Projective, DisplacementField, BSplineDeformat
 inline const std::vector<Step>& steps_of(const Transform& transform);
 }  // namespace detail
 
-/// A chain of the steps above, applied in the order listed. The image is interpolated once, at its
-/// end.
+/// A chain of steps that maps points of the output to points of the input. The steps are applied in
+/// the order listed, and the image is interpolated once, at the final position.
+///
+/// A step is an `Affine`, `Projective`, `PerItem`, `DisplacementField`, `BSplineDeformation`,
+/// `CoordinateMap` or `SlicePositions`. The chain does not copy fields, control points or maps, so
+/// those arrays must outlive the calls that use it.
 class Transform {
  public:
   /// The identity.

@@ -1,5 +1,5 @@
-// OpenCV's conventions on plain 2-D views, for the C++ adapter and for Python. A call is described
-// first, which gives the size of its output, and then run.
+// OpenCV's conventions on plain 2-D views, shared by the C++ adapter and Python. A `describe_`
+// function builds a `Call`, which tells the caller what output to allocate, and `run` executes it.
 #pragma once
 
 #include <array>
@@ -43,7 +43,7 @@ struct Settings {
   /// Channel c takes entry c % 4.
   std::array<double, 4> border_value{};
   opencv::Extras extras{};
-  /// The release to follow where releases differ, as 100 * major + minor.
+  /// The OpenCV release to match where releases differ, as 100 * major + minor.
   int release = 500;
   /// The positions come from `CV_16SC2` maps.
   bool fixed_point = false;
@@ -56,7 +56,7 @@ struct Numbers {
   std::vector<double> values{};
 };
 
-/// As `cv::Size`, with room for more than an int.
+/// Like `cv::Size`, but with 64-bit lengths.
 struct Extent {
   Index width = 0;
   Index height = 0;
@@ -64,7 +64,7 @@ struct Extent {
   [[nodiscard]] bool empty() const { return width <= 0 || height <= 0; }
 };
 
-/// As `cv::remap` takes them. A view without data is an absent map.
+/// The two maps of `cv::remap`. A view without data means that the map is absent.
 struct Maps {
   ImageView first{};
   ImageView second{};
@@ -79,20 +79,21 @@ struct Camera {
   Numbers new_matrix{};
 };
 
-/// One call, all but its output. It borrows the image and the maps.
+/// Everything about one call except its output array. It borrows the image and the maps.
 struct Call {
   ImageView image;
-  /// Of the output, which has the type and the channels of the image.
+  /// The size of the output, which has the type and the channels of the image.
   Size size;
   Transform transform;
   Options options;
-  /// x from, x to, y from, y to: what the outside rule takes as inside, if not the usual.
+  /// If set, the box of positions that count as inside the image: {x low, x high, y low, y high}.
   std::optional<std::array<double, 4>> inside;
+  /// Each output is the mean of the pixels that it covers, as under `INTER_AREA`.
   bool area = false;
-  /// Pixels that have taps on both sides of the image's edge are blended with the output. `inside`
-  /// is then where all taps are in the image.
+  /// Outputs on the rim, whose taps straddle the image's edge, are blended with their old values.
+  /// `inside` is then the box where all taps are in the image.
   bool blends_rim = false;
-  /// What `transform` borrows from the call itself.
+  /// Owns the tables or maps that were made for this call and that `transform` refers to.
   std::shared_ptr<const void> storage;
 
   /// Whether some pixels of the output may be left as they were.
@@ -113,13 +114,13 @@ TEXWARP_API Call describe_polar(const ImageView& image, Extent size, std::array<
 TEXWARP_API Call describe_undistort(const ImageView& image, const Camera& camera,
                                     const Settings& settings);
 
-/// Throws, with the size, if a new output would not fit the host's memory.
+/// Throws if a new output would not fit in the host's memory. The message gives its size.
 TEXWARP_API void check_room_for(const Call& call);
 
 /// The output may overlap the image.
 TEXWARP_API void run(const Call& call, const ImageView& output);
-/// For calls made with one `Settings`, and an output each. Like frames share a launch on a GPU.
-/// In host memory, an output may overlap any of the images.
+/// Runs a batch of calls that were described with the same `Settings`, with one output each.
+/// Similar frames share a launch on a GPU. In host memory, an output may overlap any of the images.
 TEXWARP_API void run(const std::vector<Call>& calls, const std::vector<ImageView>& outputs);
 
 }  // namespace texwarp::detail::compat

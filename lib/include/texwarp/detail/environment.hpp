@@ -1,4 +1,4 @@
-// What the library knows of its process, for the adapters and the command.
+// Queries about the process's environment, for the adapters and the command.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +6,8 @@
 
 namespace texwarp::detail {
 
-/// The bytes of the machine with its swap, or of this process's container. Linux may grant an
-/// allocation of more, and then kills the process once it is used.
+/// The machine's memory including swap, or the limit of this process's container, in bytes. Linux
+/// may grant a larger allocation, and then kill the process when it uses the memory.
 TEXWARP_API std::size_t host_memory_limit();
 
 /// `device`, or if that is automatic, the one that `TEXWARP_DEVICE` names.

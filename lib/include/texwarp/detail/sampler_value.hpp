@@ -14,15 +14,15 @@ namespace texwarp::detail {
 
 /// A sampler whose type is known only at run time.
 struct SamplerValue {
-  /// As it is written in C++.
+  /// The name of the sampler's C++ type.
   std::string type;
   std::vector<std::byte> bytes;
 };
 
-/// The sampler that fits.
+/// Returns the interpolant's sampler, whatever its type.
 TEXWARP_API SamplerValue sampler_of(const Interpolant& interpolant);
 
-/// Throws if it is not the type with this form and `Value`.
+/// Copies the interpolant's sampler to `to`. Throws unless its type has this form and value type.
 TEXWARP_API void copy_sampler(const Interpolant& interpolant, const SamplerForm& form,
                               ElementType value, void* to, std::size_t size);
 

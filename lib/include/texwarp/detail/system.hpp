@@ -8,10 +8,11 @@
 
 namespace texwarp::detail {
 
-/// A hint, for the whole huge pages within memory that has not been written yet.
+/// Asks the system to use huge pages for the whole ones that fit in this range. Call it before the
+/// memory is first written.
 TEXWARP_API void prefer_huge_pages(void* first, std::size_t bytes);
 
-/// As it is written in C++.
+/// The name of a type as it is written in C++.
 TEXWARP_API std::string demangled(const std::type_info& type);
 
 }  // namespace texwarp::detail

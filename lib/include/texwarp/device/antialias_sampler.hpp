@@ -1,4 +1,4 @@
-// The sampler that users' kernels call for an Interpolant with `antialias`.
+// The sampler for users' CUDA kernels, for an Interpolant with `antialias`.
 #pragma once
 
 #include <texwarp/device/mip_texels.hpp>
@@ -9,7 +9,8 @@
 namespace texwarp {
 namespace detail::cuda {
 
-/// What such a sampler points at. It has a mipmapped texture, or else a whole pyramid.
+/// The device data that an `AntialiasSampler` points to. It has either a mipmapped texture or a
+/// whole pyramid.
 template <class T>
 struct Antialiasing {
   Sampling<T> sampling;
@@ -19,7 +20,8 @@ struct Antialiasing {
 
 }  // namespace detail::cuda
 
-/// `T` is the type that the Interpolant computes in.
+/// The sampler of an `Interpolant` with `antialias`. `T` is the type that the interpolant computes
+/// in.
 template <int Rank, class T = float>
 class AntialiasSampler {
   static_assert(Rank >= 1 && Rank <= max_rank, "the rank is 1, 2 or 3");
@@ -29,8 +31,8 @@ class AntialiasSampler {
   static constexpr detail::SamplerForm form{detail::Method::spline, Rank, 0, false, true};
 
 #if defined(__CUDACC__)
-  /// The mean over one output's footprint. The arguments are a position, and then how far it moves
-  /// from this output to the next along each axis of the output: (x, y, dx/du, dy/du, dx/dv,
+  /// The weighted mean over the area that one output covers. The arguments are the position, and
+  /// then its derivatives along each axis of the output: in 2-D, (x, y, dx/du, dy/du, dx/dv,
   /// dy/dv).
   template <class... Numbers>
   __device__ __forceinline__ T operator()(Numbers... numbers) const {
@@ -51,7 +53,7 @@ class AntialiasSampler {
   }
 #endif
 
-  /// The sampler of another channel of the image; this one starts at channel 0.
+  /// Returns the sampler of another channel of the image. A new sampler reads channel 0.
   [[nodiscard]] TEXWARP_INLINE AntialiasSampler channel(int number) const {
     AntialiasSampler other{};
     other.state_ = detail::Opaque<detail::ImageState>::of({state_.get().resident, number});

@@ -1,4 +1,5 @@
-// The samplers that users' kernels call, for the kernels that read the image's own samples.
+// The samplers for users' CUDA kernels that read the image's own samples instead of coefficients:
+// nearest, label, Gaussian and multi-label.
 #pragma once
 
 #include <texwarp/device/opaque.hpp>
@@ -17,7 +18,8 @@ class ImageSampler {
   static constexpr SamplerForm form{Kind, Rank, 0, false};
 
 #if defined(__CUDACC__)
-  /// The value at (x), (x, y) or (x, y, z): an element, or under `gaussian` a double.
+  /// The value at (x), (x, y) or (x, y, z). It has the image's element type, except that the
+  /// `gaussian` kernel gives a double.
   template <class... Coordinates>
   __device__ __forceinline__ auto operator()(Coordinates... position) const {
     const auto given = point_of<Rank>(position...);
@@ -39,7 +41,7 @@ class ImageSampler {
   }
 #endif
 
-  /// The sampler of another channel of the image; this one starts at channel 0.
+  /// Returns the sampler of another channel of the image. A new sampler reads channel 0.
   [[nodiscard]] TEXWARP_INLINE ImageSampler channel(int number) const {
     ImageSampler other{};
     other.state_ = Opaque<ImageState>::of({state_.get().resident, number});

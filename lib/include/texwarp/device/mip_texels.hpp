@@ -1,5 +1,5 @@
-// Antialiasing by the texture unit. A few fetches with gradients share the Gaussian of
-// footprint.hpp, and the unit's anisotropic filter covers the ground between them.
+// Antialiasing by the texture unit. The Gaussian of footprint.hpp is approximated by a few weighted
+// fetches with gradients, and the unit's anisotropic filter averages the area between them.
 #pragma once
 
 #include <texwarp/math/footprint.hpp>
@@ -9,17 +9,17 @@ namespace texwarp::detail::cuda {
 /// The samples of 2-D images, in a layered and mipmapped texture.
 struct MipTexels {
   unsigned long long texture;
-  /// A texel has four channels of bytes; otherwise one float.
+  /// If true, a texel holds four channels of bytes; otherwise it holds one float.
   bool bytes;
-  /// For each image.
+  /// The number of layers per image.
   int layers;
   float size[2];
   Boundary boundary[2];
   float least_shrink;
-  /// What the linear filter blurs more than the job's kernel does, as a variance.
+  /// How much more the linear filter blurs than the job's kernel does, as a variance.
   float excess;
 
-  /// The linear filter stands in for any kernel under a Gaussian of this variance or more.
+  /// Under a Gaussian of this variance or more, the linear filter may replace any kernel.
   static constexpr float wide_variance = 0.8F;
 
   [[nodiscard]] TEXWARP_INLINE int channels_a_layer() const { return bytes ? 4 : 1; }
@@ -29,7 +29,7 @@ struct MipTexels {
 /// The fetches of one output.
 class MipFootprint {
  public:
-  /// `across` and `down` are the moves of the position along the output's two axes.
+  /// `across` and `down` are the derivatives of the position along the output's two axes.
   __device__ __forceinline__ MipFootprint(const MipTexels& texels, float2 position, float2 across,
                                           float2 down)
       : texels_(texels), position_(position) {
@@ -47,12 +47,14 @@ class MipFootprint {
         variance_for(larger, texels.least_shrink),
         variance_for(larger > 0 ? area / larger * area : 0, texels.least_shrink)};
     along_ = {unit.x * norm, unit.y * norm};
-    // Probes end before the minor variance is wide, or the major one 1000.
+    // Fades from probes to fetches. Probes have no share left by the time the minor variance
+    // reaches `wide_variance`, or the major one 1000.
     share_ = __saturatef(
         fmaxf(3 * (variance[1] - MipTexels::wide_variance) + 1.1F, variance[0] / 256 - 1));
 
-    // The factors were fitted to the exact filter on a GPU. A fetch of a width w, in levels that
-    // are made as ours, blurs by about 0.45 w², and one of a length l by l² / 8 more along that.
+    // The factors were fitted to the exact filter on a GPU. With our mipmap levels, a fetch of
+    // width w blurs by a variance of about 0.45 w², and a length l adds l² / 8 along the longer
+    // axis.
     const float major = fmaxf(variance[0] - texels.excess, 0);
     const float minor = fmaxf(variance[1] - texels.excess, 0);
     const float length = 1.91F * sqrtf(major + 0.21F);
@@ -64,10 +66,12 @@ class MipFootprint {
     rows_[1] = {minor - blur, 0.125F};
   }
 
-  /// What the fetches' mean counts for beside that of probes, for a kernel that is not linear.
+  /// The weight, from 0 to 1, of the fetches' mean in a blend with the probes' mean. It applies
+  /// only to kernels other than `linear`.
   [[nodiscard]] __device__ __forceinline__ float share() const { return share_; }
 
-  /// The channels of one layer. The caller adds the fill values, times `of_fill`.
+  /// The weighted mean of each channel of one layer. The caller must add the fill value times
+  /// `of_fill`, which is set to the weight that falls outside the image.
   template <class Texel>
   [[nodiscard]] __device__ __forceinline__ Texel mean(int layer, float& of_fill) const {
     Texel sum{};
@@ -83,7 +87,8 @@ class MipFootprint {
   }
 
  private:
-  /// Four evenly spaced fetches that spread by a variance, or one if that is not above 0.
+  /// A row of four evenly spaced fetches whose weighted offsets have the given variance, or a
+  /// single fetch if that variance is not positive.
   struct Row {
     int count;
     float step;
@@ -95,14 +100,14 @@ class MipFootprint {
           step(sqrtf(fmaxf(variance, 0) / (0.25F + 4 * outer_weight))),
           outer(variance > 0 ? outer_weight : 1) {}
 
-    /// The place of a fetch, and its weight.
+    /// The offset of fetch `i` along the row, and its weight.
     [[nodiscard]] __device__ __forceinline__ float2 node(int i) const {
       return {(static_cast<float>(i) - 1.5F) * step, i == 0 || i == 3 ? outer : 0.5F - outer};
     }
   };
 
-  /// Adds the fetches along the longer axis, at the node `v` of the shorter one. They are all under
-  /// way before the first is needed. Returns the sum of their weights.
+  /// Adds the fetches along the longer axis, at the node `v` of the shorter one. All are issued
+  /// before the first result is used. Returns the sum of their weights.
   template <int Count, class Texel>
   __device__ __forceinline__ float add_row(Texel& sum, int layer, float2 v) const {
     const float2 scale{1 / texels_.size[0], 1 / texels_.size[1]};
@@ -136,15 +141,15 @@ class MipFootprint {
     float total = 0;
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      // Bytes are finite, but a NaN must not count where it has no weight.
+      // A float texel may be NaN, so it is skipped if it has no weight. Bytes are always finite.
       add(sum, weight[i], sizeof(Texel) > sizeof(float) || weight[i] > 0 ? fetched[i] : Texel{});
       total += weight[i];
     }
     return total;
   }
 
-  /// Folds a fetch of that width. Returns the share of it that does not read the fill value, which
-  /// is in no level.
+  /// Applies the boundary of axis `a` to a fetch of the given width at `x`. Returns the fraction of
+  /// the fetch that does not read the fill value, which the texture does not store.
   __device__ __forceinline__ float bring_in(int a, float& x, float width) const {
     const float size = texels_.size[a];
     const Boundary boundary = texels_.boundary[a];
@@ -169,14 +174,16 @@ class MipFootprint {
 
   const MipTexels& texels_;
   float2 position_;
-  /// The Gaussian's longer axis. The arrays are along that, and then across it.
+  /// The direction of the Gaussian's longer axis. In the two arrays below, entry 0 is along that
+  /// axis and entry 1 is across it.
   float2 along_;
   float extent_[2];
   Row rows_[2];
   float share_;
 };
 
-/// Near enough to the image for a float.
+/// Converts a position to float. Under a periodic boundary it is first moved near the image by
+/// whole periods, so that it keeps its precision.
 __device__ __forceinline__ float2 near_position(const Domain& domain, const Triple<double>& p) {
   float near[2];
   for (int a = 0; a < 2; ++a) {

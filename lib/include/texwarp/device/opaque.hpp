@@ -4,8 +4,8 @@
 
 namespace texwarp::detail {
 
-/// The bytes of a `State`, as a kernel argument. They are aligned to 4 whatever it holds, because
-/// PyCUDA puts no padding before a struct.
+/// Holds the bytes of a `State`, to pass as an argument of a CUDA kernel. Its alignment is always
+/// 4, because PyCUDA puts no padding before a struct argument.
 template <class State>
 struct Opaque {
   static_assert(sizeof(State) % sizeof(unsigned) == 0);

@@ -5,11 +5,11 @@
 
 namespace texwarp::detail {
 
-/// What a sampler's type says, besides its `Value`.
+/// The properties that identify a sampler's type, apart from its `Value`.
 struct SamplerForm {
   Method method;
   int rank;
-  /// Of `Method::spline`.
+  /// The tap count, for `Method::spline`.
   int width;
   bool sinc;
   bool antialias = false;
@@ -26,7 +26,8 @@ TEXWARP_INLINE auto point_of(Coordinates... position) {
   }
 }
 
-/// What most positions need. The rest is in device memory.
+/// The data that a sampler carries by value, which is enough for most positions. The rest is in
+/// device memory, at `resident`.
 struct SplineHead {
   /// A `cuda::Sampling`.
   const void* resident;
@@ -38,7 +39,8 @@ struct SplineHead {
   float shift;
   int channel;
   bool clip;
-  /// Otherwise the table does not serve, and the general sampler does all the work.
+  /// Whether all axes use the same kernel. If not, `SplineState::power` does not apply, and the
+  /// general sampler does all the work.
   bool one_kernel;
 };
 

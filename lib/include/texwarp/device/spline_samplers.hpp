@@ -1,5 +1,5 @@
-// 1-D splines inside users' own CUDA kernels. Pass these by value; they are good for as long as the
-// spline or the set that made them lives. Channels and spline numbers are not checked.
+// Samplers of 1-D splines, for users' own CUDA kernels. Pass them by value. They are valid while
+// the spline or the set that made them exists. Channel and spline numbers are not checked.
 #pragma once
 
 #include <texwarp/device/opaque.hpp>
@@ -7,7 +7,7 @@
 
 namespace texwarp {
 
-/// From `CubicSpline::sampler<T>()`.
+/// Evaluates a spline in device code. Get one from `CubicSpline::sampler<T>()`.
 template <class T>
 class SplineSampler {
  public:
@@ -33,7 +33,8 @@ class SplineSampler {
   detail::Opaque<State> state_;
 };
 
-/// From `SplineSet::sampler<T>()`. Splines are numbered in the order in which they were given.
+/// Evaluates the splines of a set in device code. Get one from `SplineSet::sampler<T>()`. Splines
+/// are numbered in the order in which they were given.
 template <class T>
 class SplineSetSampler {
  public:

@@ -8,7 +8,7 @@
 
 namespace texwarp::detail {
 
-/// Of a coordinate in the quick range.
+/// Finds the cell of a coordinate in the quick range (see `QuickAxis`).
 template <class T>
 __device__ __forceinline__ Cell<T> quick_cell(double x, const QuickAxis& quick) {
   x += quick.shift;
@@ -16,7 +16,8 @@ __device__ __forceinline__ Cell<T> quick_cell(double x, const QuickAxis& quick) 
     const double cell = floor(x);
     return {static_cast<int>(cell) + quick.to_first, x - cell};
   } else {
-    // Conversions are slow. After this addition the mantissa is x in 28.24 fixed point, plus 2^27.
+    // This avoids slow conversions from double. After the addition, the mantissa holds x + 2^27 in
+    // 28.24 fixed point.
     const double fixed = __dadd_rd(x, 0x1.8p28);
     const auto low = static_cast<unsigned>(__double2loint(fixed));
     const unsigned cell = __funnelshift_r(low, __double2hiint(fixed), 24);
@@ -53,7 +54,7 @@ __device__ __forceinline__ Placing<T, Rank, Width> footprint_of(const Triple<Axi
   return taps;
 }
 
-/// Finds footprints for the library's own kernels.
+/// Finds the taps and the weights of a position, for the library's own CUDA kernels.
 template <class T>
 struct Locator {
   const Domain& domain;
@@ -113,7 +114,7 @@ __device__ __forceinline__ T sum_plane(const LinearTexels& texels, const Placing
   return plane;
 }
 
-/// The same by (Width / 2)^2 gathers.
+/// The sum over x and y in plane `z`, by (Width / 2)^2 texture gathers of four texels each.
 template <int Rank, int Width>
 __device__ __forceinline__ float sum_plane(const TextureTexels& texels,
                                            const Placing<float, Rank, Width>& f, Index z,
@@ -178,8 +179,9 @@ class ExactStencil {
   Placing<T, Rank, Width> footprint_;
 };
 
-/// Fetches two taps of like sign at once, from the point between them that gives their ratio.
-/// With `Split`, the two middle taps are fetched singly: see `first_tap_of_fetch`.
+/// Sums taps with the texture unit's linear filter. Two neighbouring taps whose weights have the
+/// same sign take one fetch, at the point between them that gives the ratio of their weights. With
+/// `Split`, the two middle taps are fetched singly: see `first_tap_of_fetch`.
 template <int Rank, int Width, bool Split>
 class FilterStencil {
  public:
@@ -188,7 +190,8 @@ class FilterStencil {
   static constexpr int rank = Rank;
   static constexpr int width = Width;
 
-  /// That of an image's texels, for a thread that makes many stencils.
+  /// The result of `TextureTexels::middle`, so that a thread that makes many stencils reads it
+  /// once.
   struct Middle {
     float value;
   };

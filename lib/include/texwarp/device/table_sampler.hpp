@@ -1,5 +1,6 @@
-// The sampler that users' kernels call, for every kernel that is a table of polynomials. It finds
-// the footprint, and then runs the stencils of the library's own kernels.
+// The sampler for users' CUDA kernels, for every interpolation kernel whose weights are
+// polynomials. It finds the taps and their weights, and sums them with the same code as the
+// library's own CUDA kernels (stencils.hpp).
 #pragma once
 
 #include <texwarp/device/opaque.hpp>
@@ -11,7 +12,8 @@
 
 namespace texwarp {
 
-/// Derivatives are per sample; those past the rank are 0.
+/// A value and its derivatives, which are per sample, not per unit of length. Those along axes past
+/// the rank are 0.
 template <class T>
 struct Gradient {
   T value;
@@ -23,7 +25,7 @@ struct Gradient {
 namespace detail {
 
 #if defined(__CUDACC__)
-/// By the general sampler, at any position.
+/// The slow fallback, which uses the general sampler and handles any position.
 template <int Order, class T>
 __device__ __noinline__ Gradient<T> gradient_anywhere(const cuda::Sampling<T>* sampling,
                                                       int channel, double x, double y, double z) {
@@ -45,11 +47,12 @@ __device__ __noinline__ Gradient<T> gradient_anywhere(const cuda::Sampling<T>* s
 template <class T, int Rank>
 struct Cells {
   Cell<T> at[Rank];
-  /// False if a stencil cannot give the value.
+  /// False if the general sampler must compute the value.
   bool found;
 };
 
-/// For a position past the quick range.
+/// Finds the cells of a position outside the quick range (see `QuickAxis`), by applying the
+/// boundary.
 template <class T, int Rank>
 __device__ __noinline__ Cells<T, Rank> folded_cells(const SplineTask<T>* task, double x, double y,
                                                     double z) {
@@ -97,9 +100,10 @@ class TableSampler {
     const auto p = point_of<Rank>(position...);
     const State state = state_.get();
     const SplineHead& head = state.head;
-    // Folding a coordinate may turn its axis round, and with it the sign of the derivative.
+    // Folding a coordinate into the image may reverse its axis, and so the sign of the derivative.
+    // Such positions are left to the general sampler.
     const Cells<T, Rank> cells = locate<Past::give_up>(head, p);
-    // The linear filter's 8-bit weights would drown a derivative, so it is not used for one.
+    // The texture filter's 8-bit weights are too coarse for a derivative.
     if (cells.found && !is_filtered(head)) {
       Gradient<T> result = differentiate(state, cells);
       if (is_finite(result.value)) {
@@ -111,7 +115,7 @@ class TableSampler {
   }
 #endif
 
-  /// The sampler of another channel of the image; this one starts at channel 0.
+  /// Returns the sampler of another channel of the image. A new sampler reads channel 0.
   [[nodiscard]] TEXWARP_INLINE TableSampler channel(int number) const {
     State state = state_.get();
     state.head.channel = number;
@@ -140,7 +144,7 @@ class TableSampler {
                      : value;
   }
 
-  /// What to do with a position past the quick range.
+  /// What `locate` does with a position outside the quick range.
   enum class Past { fold, give_up };
 
   template <Past Rule, class C>
@@ -164,7 +168,7 @@ class TableSampler {
                : folded_cells<T, Rank>(&resident(head)->task, p[0], p[1], p[2]);
   }
 
-  /// The weights, or with `Order` 1 their slopes.
+  /// Computes the weights, or their derivatives if `Order` is 1.
   template <int Order>
   __device__ __forceinline__ static void weigh(const State& state, T t, T (&weight)[Width]) {
 #pragma unroll
@@ -244,12 +248,13 @@ class TableSampler {
 
 }  // namespace detail
 
-/// For `linear` (2 taps); `bspline2`, `bspline3`, `keys` and `mitchell` (4); `bspline4` and
-/// `bspline5` (6). `T` is double for images of float64 and of 32- and 64-bit integers.
+/// The sampler for `linear` (`Taps` = 2); for `bspline2`, `bspline3`, `keys` and `mitchell` (4);
+/// and for `bspline4` and `bspline5` (6). `T` is double for images of float64 and of 32- and 64-bit
+/// integers.
 template <int Rank, int Taps, class T = float>
 using PolynomialSampler = detail::TableSampler<Rank, (Taps + 1) / 2 * 2, T, false>;
 
-/// For Lanczos and the other windowed sincs.
+/// The sampler for Lanczos and the other windowed sincs.
 template <int Rank, int Radius, class T = float>
 using SincSampler = detail::TableSampler<Rank, 2 * Radius, T, true>;
 

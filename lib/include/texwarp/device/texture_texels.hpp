@@ -1,12 +1,14 @@
-// Coefficients in a texture object. Like math/, the headers here need no others.
+// Coefficients in a texture object. The headers in device/ include only each other and math/.
 #pragma once
 
 #include <texwarp/math/array.hpp>
 
 namespace texwarp::detail {
 
-/// Which taps the linear filter merges. Alternating the signs of a windowed sinc leaves one change
-/// of sign, in the middle. For an odd radius that falls inside a pair, which `split` parts.
+/// The first tap that a linear fetch reads. Fetches normally merge taps in pairs, whose weights
+/// must have the same sign. Flipping the sign of every other tap of a windowed sinc leaves one
+/// change of sign, in the middle. For an odd radius that falls inside a pair, so with `split` those
+/// two taps are fetched singly.
 TEXWARP_INLINE constexpr int first_tap_of_fetch(int fetch, int width, bool split) {
   const int pairs_before = width / 4;
   return !split || fetch <= pairs_before ? 2 * fetch : max_of(2 * fetch - 2, width / 2);
@@ -16,12 +18,13 @@ TEXWARP_INLINE constexpr int first_tap_of_fetch(int fetch, int width, bool split
 struct TextureTexels {
   unsigned long long texture;
   int depth;
-  /// A 3-D array; otherwise a layered one.
+  /// If true, the texture is a 3-D array; otherwise it is a layered 2-D one.
   bool volume;
-  /// A bit for each axis along which the stored sign alternates, so that the taps of a kernel with
-  /// negative lobes pair up with like signs.
+  /// One bit for each axis along which every other coefficient is stored negated. That gives
+  /// neighbouring taps of a kernel with negative lobes the same sign, so that they can be merged.
   int alternating;
-  /// If set, the middle of this range has been subtracted, which halves the filter's error.
+  /// If set, the middle of this range was subtracted from the stored values, which halves the
+  /// linear filter's error.
   const Range* range;
 
 #if defined(__CUDACC__)
@@ -37,7 +40,7 @@ struct TextureTexels {
     return static_cast<int>(channel) * depth + z;
   }
 
-  /// One coefficient, as it was before it was stored.
+  /// Reads one coefficient, and undoes the changes of sign and offset that it was stored with.
   template <class T>
   [[nodiscard]] __device__ T load(const Triple<Index>& at, Index channel, int image = 0) const {
     const auto x = static_cast<int>(at[0]);
@@ -54,7 +57,8 @@ struct TextureTexels {
     float at[2][2];
   };
 
-  /// Asks for the corner that the four share, which the unit's 8-bit fractions cannot move.
+  /// Reads 2 x 2 texels. It addresses the corner that they share, so that the texture unit's
+  /// rounding to 8-bit fractions cannot select other texels.
   [[nodiscard]] __device__ Quad gather(float x, float y, int at_layer) const {
     Quad q;
     asm("tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"

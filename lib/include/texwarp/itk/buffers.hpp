@@ -1,4 +1,4 @@
-// The memory of ITK's images, which ITK itself neither measures nor checks.
+// Size checks and copies for the buffers of ITK's images, whose sizes ITK itself does not check.
 #pragma once
 
 #include <itkMacro.h>
@@ -15,10 +15,11 @@
 
 namespace texwarp::detail::itk_bridge {
 
-/// Of exceptions.
+/// The location that exceptions report.
 inline constexpr const char* location = "TexwarpResampleImageFilter";
 
-/// The entries that the container of `image` needs for `region`. ITK's own count wraps around.
+/// The number of entries that the pixel container of `image` needs for `region`. It is computed in
+/// double, because ITK's own count can overflow.
 template <class Image>
 double entries_for(const Image& image, const typename Image::RegionType& region) {
   constexpr bool whole_pixels =
@@ -30,7 +31,8 @@ double entries_for(const Image& image, const typename Image::RegionType& region)
   return count;
 }
 
-/// Calls `allocate`, or says how much the requested region would need and leaves nothing buffered.
+/// Calls `allocate`. If the requested region does not fit in memory, throws an error that gives the
+/// bytes needed. A failed allocation leaves the buffered region empty.
 template <class Image, class Allocate>
 void allocate_output(Image& output, Allocate allocate) {
   const double bytes =
@@ -65,7 +67,8 @@ inline std::size_t bytes_of(const ImageView& dense) {
   return static_cast<std::size_t>(dense.size().count() * dense.channels) * size_of(dense.type);
 }
 
-/// `input`, or a copy of it in `storage` if `output` has been grafted onto its buffer.
+/// Returns `input`, or a copy of it in `storage` if it overlaps `output`, as it does when the
+/// output has been grafted onto the input's buffer.
 inline ImageView apart_from(const ImageView& output, ImageView input,
                             std::vector<std::byte>& storage) {
   const auto* read = static_cast<const std::byte*>(input.data);
@@ -78,7 +81,8 @@ inline ImageView apart_from(const ImageView& output, ImageView input,
   return input;
 }
 
-/// `pixel` has the type of `dense`, and at least its channels as elements, or none for zeros.
+/// Sets every pixel of `dense` to `pixel`, a 1-D array of the same type with at least one element
+/// per channel. An empty `pixel` means zeros.
 inline void fill_with(const ImageView& pixel, const ImageView& dense) {
   auto* bytes = static_cast<std::byte*>(dense.data);
   const std::size_t total = bytes_of(dense);

@@ -10,8 +10,8 @@
 
 namespace texwarp::detail::itk_bridge {
 
-/// Where `transform` takes each point of `grid`, on the threads of `filter`. The result borrows
-/// `storage`. Whatever the transform throws is passed on.
+/// Evaluates `transform` at each point of `grid`, on the threads of `filter`. The result is a view
+/// of `storage`. Exceptions from the transform reach the caller.
 template <class Real, unsigned Rank>
 CoordinateMap evaluate_on_grid(const itk::Transform<Real, Rank, Rank>& transform,
                                const Geometry& grid, std::vector<double>& storage,

@@ -1,4 +1,4 @@
-// What the filter decides from its settings alone: who does the work, and how.
+// Decides from the filter's settings alone whether texwarp or ITK does the work, and how.
 #pragma once
 
 #include <cstdint>
@@ -9,10 +9,10 @@
 
 namespace itk {
 
-/// Who computed the output of a `TexwarpResampleImageFilter`.
+/// Which code computed the output of a `TexwarpResampleImageFilter`.
 enum class TexwarpRoute : std::uint8_t {
-  NotRun,         ///< Nobody yet, or the update ended in an exception.
-  Texwarp,        ///< texwarp, transform and all.
+  NotRun,         ///< There has been no update, or the latest one threw.
+  Texwarp,        ///< texwarp evaluated the transform and interpolated.
   CoordinateMap,  ///< ITK evaluated the transform, and texwarp interpolated.
   ITK,            ///< ITK's own code.
 };
@@ -25,7 +25,7 @@ struct Decision {
   itk::TexwarpRoute route = itk::TexwarpRoute::ITK;
   /// Why the route is not `Texwarp`.
   std::string reason{};
-  /// The library knows the transform's type, but refuses its numbers.
+  /// True if texwarp supports the transform's type, but rejects its parameters.
   bool refused = false;
   Interpolation interpolation{};
   Outside outside = Outside::fill;
@@ -52,8 +52,8 @@ Decision decide(const Filter& filter) try {
   try {
     decision.transform = convert_transform(*filter.GetTransform());
   } catch (const NoCounterpart& why) {
-    // ITK evaluates a transform that calls itself linear only at the ends of each row, so a map
-    // would not give ITK's result for a subclass that is not.
+    // If a transform reports that it is linear, ITK evaluates it only at the ends of each row. For
+    // a subclass that is not truly linear, a coordinate map would then differ from ITK's result.
     const bool linear = filter.GetTransform()->GetTransformCategory() ==
                         itk::TransformBaseTemplateEnums::TransformCategory::Linear;
     decision.route = linear ? itk::TexwarpRoute::ITK : itk::TexwarpRoute::CoordinateMap;

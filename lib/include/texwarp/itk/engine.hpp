@@ -22,7 +22,7 @@ class Engine {
   Device device;
   Precision precision = Precision::exact;
 
-  /// Of the latest update.
+  /// What happened in the latest update.
   struct Record {
     itk::TexwarpRoute route = itk::TexwarpRoute::NotRun;
     std::string reason;
@@ -30,8 +30,8 @@ class Engine {
   };
   [[nodiscard]] const Record& record() const { return record_; }
 
-  /// Does the update that `describe` returns, or has `itks_own` do it. Throws
-  /// `itk::ExceptionObject`.
+  /// Runs the update that `describe` returns, or calls `itks_own` if it must be left to ITK. Errors
+  /// are thrown as `itk::ExceptionObject`.
   void run(itk::ProcessObject& filter, const std::function<Update()>& describe,
            const std::function<void()>& itks_own) {
     record_ = {};
@@ -84,7 +84,8 @@ class Engine {
     throw Exception(__FILE__, __LINE__, "texwarp: " + message, location);
   }
 
-  /// Such a grid is not left to ITK, whose B-spline transform crashes on it.
+  /// Throws if the grid's geometry is not finite. Such a grid is not left to ITK, whose B-spline
+  /// transform crashes on it.
   void check_finite(const Geometry& grid, const std::string& what) {
     try {
       static_cast<void>(grid.point_at({}));
@@ -107,13 +108,14 @@ class Engine {
     }
     std::vector<std::byte> copy;
     update.input = apart_from(update.output, update.input, copy);
-    // The buffer may hold far more than was requested, and all that is passed on is converted.
+    // Crop to the samples that are needed: the buffer may hold far more, and the library converts
+    // all that it is given.
     update.input = part_of(update.input, needed_samples(update.decision, update.input.geometry,
                                                         update.output.geometry));
     try {
       return resampler_.run(update);
     } catch (const Error& error) {
-      // Nobody asked for a GPU, so one that is full must not stop the program.
+      // If the device is `auto`, a full GPU must not stop the program, so retry on the CPU.
       if (error.code() != ErrorCode::out_of_memory || update.device != Device{} ||
           precision == Precision::hardware) {
         throw;
@@ -123,7 +125,8 @@ class Engine {
     return resampler_.run(update);
   }
 
-  /// Returns what ran, or sets the decision's route to `ITK` if the library refuses the update.
+  /// Runs the update and returns its path. If the library refuses the update, sets the decision's
+  /// route to `ITK` instead.
   std::string accelerate(itk::ProcessObject& filter, Update& update) {
     const Index given = update.default_pixel.size().count();
     if (given != 0 && given < update.output.channels) {
@@ -137,7 +140,8 @@ class Engine {
     }
     check_finite(update.input.geometry, "input");
     check_finite(update.output.geometry, "output");
-    // Outside the `try`: a bad `TEXWARP_DEVICE` must not pass for an update that only ITK takes.
+    // This is outside the `try`, so that a bad `TEXWARP_DEVICE` is an error instead of a silent
+    // fallback to ITK.
     update.device = requested_device(device);
     update.precision = precision;
     update.threads = static_cast<int>(std::min(
@@ -154,8 +158,9 @@ class Engine {
       update.report(1);
       return ran;
     } catch (const Error& error) {
-      // A program that works with ITK's filter goes on working. But a missing or failing device,
-      // and a precision that was asked for and cannot be had, are not hidden.
+      // Fall back to ITK if the library rejects the arguments, so that a program that works with
+      // ITK's filter still works. Other errors, such as a missing or failing device, are reported.
+      // So is any refusal under `Precision::hardware`, which the user asked for.
       const bool refused =
           error.code() == ErrorCode::invalid_argument || error.code() == ErrorCode::unsupported;
       if (!refused || precision == Precision::hardware) {

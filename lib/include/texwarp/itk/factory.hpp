@@ -9,7 +9,8 @@
 
 namespace texwarp::detail::itk_bridge {
 
-/// `Type` replaces the filter `T`, or for an image type `T` the filter from `T` to `T`.
+/// `Type` is texwarp's replacement for the filter type `T`. If `T` is an image type, it replaces
+/// the filter from `T` to `T`.
 template <class T>
 struct ReplacementOf {
   using Type = itk::TexwarpResampleImageFilter<T, T>;
@@ -37,7 +38,7 @@ class Factory : public itk::ObjectFactoryBase {
   void Override() {
     (Add<typename ReplacementOf<Types>::Type>(), ...);
     if constexpr (sizeof...(Types) == 0) {
-      // The ranks depend on `Types` only so that no compiler instantiates these unasked.
+      // The ranks depend on `Types` so that these are instantiated only if this branch is taken.
       AddCommonTypes<2 + sizeof...(Types)>();
       AddCommonTypes<3 + sizeof...(Types)>();
     }
@@ -71,10 +72,12 @@ class Factory : public itk::ObjectFactoryBase {
 
 namespace itk {
 
-/// From now on, `New()` of each of these `ResampleImageFilter` types gives texwarp's filter. An
-/// image type stands for the filter from and to that type, and no arguments for the common types,
-/// in 2-D and 3-D. Each costs some seconds to compile, so name those that you use.
-/// `ObjectFactoryBase::UnRegisterFactory` takes the result, and undoes the call.
+/// Registers an object factory, so that `New()` of each listed `ResampleImageFilter` type returns
+/// texwarp's filter. An image type stands for the filter from and to that type. With no template
+/// arguments, it registers the common types in 2-D and 3-D. Each type takes some seconds to
+/// compile, so list only those that you use.
+///
+/// To undo the call, pass the result to `ObjectFactoryBase::UnRegisterFactory`.
 template <class... Types>
 ObjectFactoryBase::Pointer RegisterTexwarp() {
   const auto factory = texwarp::detail::itk_bridge::Factory::New();

@@ -30,7 +30,7 @@ class TexwarpResampleImageFilter
   itkNewMacro(Self);
   const char* GetNameOfClass() const override { return "TexwarpResampleImageFilter"; }
 
-  /// The default, `auto`, follows `TEXWARP_DEVICE`. A device that is absent is an exception.
+  /// The default, `auto`, follows `TEXWARP_DEVICE`. If the device is absent, the update throws.
   void SetDevice(const texwarp::Device& device) {
     if (std::exchange(engine_.device, device) != device) {
       this->Modified();
@@ -46,11 +46,11 @@ class TexwarpResampleImageFilter
   }
   texwarp::Precision GetPrecision() const { return engine_.precision; }
 
-  /// Who computed the latest output.
+  /// Which code computed the latest output.
   TexwarpRoute GetRoute() const { return engine_.record().route; }
   /// Why the route was `CoordinateMap` or `ITK`; otherwise empty.
   const std::string& GetRouteReason() const { return engine_.record().reason; }
-  /// What texwarp ran, as text for people. It starts with the device's name.
+  /// Names the device and the path (the implementation) that texwarp used, as text for display.
   const std::string& GetPath() const { return engine_.record().path; }
 
   /// Frees the coefficients that are kept between updates.
@@ -60,11 +60,12 @@ class TexwarpResampleImageFilter
   TexwarpResampleImageFilter() = default;
   ~TexwarpResampleImageFilter() override = default;
 
-  // The base class's version gives the input to the interpolator, which runs ITK's prefilter.
+  // Overridden because the base class passes the input to the interpolator, which would run ITK's
+  // prefilter.
   void GenerateInputRequestedRegion() override {
     auto* input = const_cast<TInputImage*>(this->GetInput());
-    // A transform that comes from a filter has not been computed yet. `DescribeUpdate` reports the
-    // rest.
+    // A transform that is another filter's output has not been computed yet, so request the whole
+    // input. A missing transform or interpolator is reported later, by `DescribeUpdate`.
     if (!this->GetInterpolator() || !this->GetTransform() ||
         this->GetTransformInput()->GetSource()) {
       input->SetRequestedRegionToLargestPossibleRegion();
@@ -120,7 +121,7 @@ class TexwarpResampleImageFilter
     }
   }
 
-  /// Also allocates the output, unless the update is ITK's.
+  /// Collects what the update needs. It also allocates the output, unless ITK's code will run.
   texwarp::detail::itk_bridge::Update DescribeUpdate() {
     namespace bridge = texwarp::detail::itk_bridge;
     if (!this->GetTransform() || !this->GetInterpolator()) {

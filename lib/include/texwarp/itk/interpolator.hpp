@@ -1,4 +1,4 @@
-// ITK's interpolators as a kernel and a boundary. Those that have none throw `NoCounterpart`.
+// Converts ITK's interpolators to a kernel and a boundary. Throws `NoCounterpart` for the others.
 #pragma once
 
 #include <itkBSplineInterpolateImageFunction.h>
@@ -32,7 +32,7 @@ T find_named(const std::pair<std::string_view, T> (&table)[Count], const std::st
   throw NoCounterpart("texwarp has no counterpart of " + name);
 }
 
-/// `sinc` has the arguments <image, radius, window<radius, ...>, boundary condition, ...>.
+/// `sinc` has the template arguments `<image, radius, window<radius, ...>, boundary, ...>`.
 inline Interpolation convert_sinc(const TypeName& sinc) {
   constexpr std::pair<std::string_view, Window> windows[] = {
       {"itk::Function::LanczosWindowFunction", Window::lanczos},
@@ -57,7 +57,8 @@ inline Interpolation convert_sinc(const TypeName& sinc) {
   return {Kernel::sinc(window, radius, Normalisation::none), boundary};
 }
 
-/// `spline_order` is that of a B-spline interpolator with float or double coefficients, else -1.
+/// `spline_order` is the order if the interpolator is a B-spline with float or double coefficients,
+/// and otherwise -1.
 inline Interpolation convert_interpolator(const TypeName& type, int spline_order) {
   if (type.name == "itk::NearestNeighborInterpolateImageFunction") {
     return {Kernel::nearest(), Boundary::clamp};

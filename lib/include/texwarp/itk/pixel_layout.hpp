@@ -13,7 +13,7 @@
 
 namespace texwarp::detail::itk_bridge {
 
-/// `Type` is the number that an image's buffer repeats; for other pixels, the pixel itself.
+/// `Type` is the component type of an RGB, RGBA or vector pixel. For any other, it is `Pixel`.
 template <class Pixel>
 struct ComponentOf {
   using Type = Pixel;

@@ -1,4 +1,4 @@
-// Boxes of an image: those that an output reads, and views of them.
+// Finds the box of the input that an output reads, and makes views of such boxes.
 #pragma once
 
 #include <itkImageRegion.h>
@@ -20,8 +20,9 @@ inline IndexBox whole_of(const Size& size) {
   return {{{0, size[0] - 1}, {0, size[1] - 1}, {0, size[2] - 1}}};
 }
 
-/// The samples of `input` that `output` reads: all of them, unless the transform is affine and the
-/// kernel local. Never empty, since the nearest extrapolator reads the edge from any distance.
+/// The box of `input` that `output` reads. It is the whole input unless the transform is affine,
+/// the kernel has no prefilter and the boundary does not wrap. It is never empty, since the nearest
+/// extrapolator reads the edge from any distance.
 inline IndexBox needed_samples(const Decision& decision, const Geometry& input,
                                const Geometry& output) {
   IndexBox box = whole_of(input.size);
@@ -35,7 +36,8 @@ inline IndexBox needed_samples(const Decision& decision, const Geometry& input,
   Options options;
   options.kernel = decision.interpolation.kernel;
   options.outside = decision.outside;
-  // Within the faces, the other boundaries read the same samples; this one gives them as one run.
+  // For positions inside the image, the other boundaries need the same samples as `clamp`, which
+  // returns them as a single run.
   options.boundary = Boundary::clamp;
   const Region region = input_region(input, decision.transform, output, options);
   for (int axis = 0; axis < input.size.rank(); ++axis) {
@@ -59,7 +61,7 @@ itk::ImageRegion<Rank> needed_region(const Decision& decision, const itk::ImageB
     }
     return region;
   } catch (const Error&) {
-    return region;  // the update itself meets the same fault, and deals with it
+    return region;  // The update will hit the same error, and handle it.
   }
 }
 

@@ -29,25 +29,26 @@ inline Index slab_thickness(const Update& update) {
 
 class Resampler {
  public:
-  /// Returns what ran. Throws `Error`, and whatever the update's own functions throw.
+  /// Returns the path that ran. Throws `Error`, and whatever the update's own functions throw.
   std::string run(const Update& update) {
     Options options = options_for(update);
-    // An interpolant keeps this function from one update to the next. Where a call ends, the next
-    // stretch starts.
+    // An interpolant keeps this function from one update to the next, so it captures only `this`. A
+    // call's final report of 1 is dropped, since the next stretch starts at that point.
     options.progress = [this](double done) {
       if (done < 1) {
         report_(done);
       }
       return true;
     };
-    // A new output has no pages yet, and taking them 4 KiB at a time can cost more than sampling.
+    // A new output's pages are not mapped yet, and faulting them in 4 KiB at a time can take longer
+    // than the sampling.
     prefer_huge_pages(update.output.data, bytes_of(update.output));
     if (options.outside == Outside::keep) {
       fill_with(update.default_pixel, update.output);
     }
     const Index layers = update.output.size()[update.output.rank() - 1];
-    // ITK keeps a B-spline's coefficients too, but reads the pixels afresh for other kernels, and
-    // programs rely on that: `SetPixel` does not mark an image as modified.
+    // Only B-spline coefficients are kept between updates, as in ITK. For other kernels ITK reads
+    // the pixels again, and programs rely on that: `SetPixel` does not mark an image as modified.
     const bool keep = update.decision.interpolation.prefiltered();
     const bool reused = keep && holds_coefficients_of(update, options);
     const Index thickness = slab_thickness(update);
@@ -96,7 +97,8 @@ class Resampler {
   void release() { interpolant_.reset(); }
 
  private:
-  /// The library's next call is this part of the update.
+  /// Makes the library's next call report its progress as the stretch [from, from + length] of the
+  /// whole update.
   void start_stretch(const Update& update, double from, double length) {
     report_ = [&update, from, length](double done) { update.report(from + done * length); };
     report_(0);
@@ -118,7 +120,8 @@ class Resampler {
            update.input.data == input_.data;
   }
 
-  /// Leaves no interpolant if memory is short: the one-call function can work in tiles.
+  /// Loads `input` into the interpolant. If memory runs out, it leaves no interpolant, so that the
+  /// caller uses the free function `resample`, which can work in tiles.
   void load(const Update& update, const ImageView& input, const Options& options) {
     try {
       if (has_storage_for(update, options)) {
@@ -144,7 +147,7 @@ class Resampler {
   ImageView input_;
   Options options_;
   std::array<itk::ModifiedTimeType, 2> versions_{};
-  /// Of the stretch that is running.
+  /// Reports the progress of the current stretch; see `start_stretch`.
   std::function<void(double)> report_;
 };
 

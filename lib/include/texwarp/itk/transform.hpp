@@ -14,8 +14,8 @@
 
 namespace texwarp::detail::itk_bridge {
 
-/// The list is of names because neither the base class nor `IsLinear()` can be trusted:
-/// `AzimuthElevationToCartesianTransform` is an `AffineTransform` that is not affine.
+/// Linear transforms are recognised by name, because neither the base class nor `IsLinear()` is
+/// reliable: `AzimuthElevationToCartesianTransform` is an `AffineTransform` that is not affine.
 inline bool is_linear(const std::string& name) {
   constexpr std::string_view linear =
       " itk::AffineTransform itk::CenteredAffineTransform itk::CenteredEuler3DTransform"
@@ -72,7 +72,7 @@ DisplacementField convert_field(const itk::DisplacementFieldTransform<Real, Rank
   if (name != "itk::VectorLinearInterpolateImageFunction") {
     throw NoCounterpart("the displacement field is interpolated by " + name);
   }
-  // The interpolator notes the field's extent when it is set, and does not look again.
+  // ITK's interpolator caches the field's extent when the field is set, so it may be out of date.
   const auto& region = field->GetBufferedRegion();
   if (interpolator->GetInputImage() != field ||
       interpolator->GetStartIndex() != region.GetIndex() ||

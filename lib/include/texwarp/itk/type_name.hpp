@@ -1,6 +1,6 @@
 // Recognises ITK's classes by the name of an object's exact type. A subclass has another name, so
-// it is never taken for its base; and no class has to be instantiated just to be compared with,
-// which for the windowed sincs alone would be 60 a pixel type.
+// it is never mistaken for its base. Unlike `dynamic_cast`, this also needs no instantiation of the
+// candidate classes, of which the windowed sincs alone have 60 per pixel type.
 #pragma once
 
 #include <stdexcept>

@@ -13,25 +13,27 @@
 
 namespace texwarp::detail::itk_bridge {
 
+/// One run of the filter.
 struct Update {
   Decision decision;
   ImageView input;
-  /// Dense.
+  /// The output is always a dense array.
   ImageView output;
-  /// The components of the default pixel, in the output's type; none stands for zeros.
+  /// The components of the default pixel, in the output's type. An empty view means zeros.
   ImageView default_pixel;
   Device device;
   Precision precision = Precision::exact;
   int threads = 0;
-  /// ITK's modification times of the input and the interpolator. No two objects share one.
+  /// ITK's modification times of the input and the interpolator. ITK never gives two objects the
+  /// same time, so these also identify the objects.
   std::array<itk::ModifiedTimeType, 2> versions{};
-  /// On the route `CoordinateMap`: where the transform takes the points of a grid.
+  /// For the route `CoordinateMap`: evaluates the transform at the points of a grid.
   std::function<CoordinateMap(const Geometry&, std::vector<double>&)> evaluate;
-  /// Takes the share that is done, and throws to abort.
+  /// Is called with the fraction that is done, and throws to abort the update.
   std::function<void(double)> report;
 };
 
-/// The elements of `image`, in `storage`.
+/// Copies `image` into `storage` as doubles, and returns a view of the copy.
 inline ImageView copy_as_doubles(const ImageView& image, std::vector<double>& storage) {
   storage.resize(static_cast<std::size_t>(image.size().count() * image.channels));
   const ImageView copy(storage, image.size(), image.channels);
@@ -46,8 +48,9 @@ inline bool is_computed_in_double(ElementType type) {
   return type != ElementType::float32 && size_of(type) >= 4;
 }
 
-/// ITK computes in double. So must we, wherever the output could show the difference: a double,
-/// or a wide integer made from floats, which may be far larger than 2^24.
+/// Whether the input must first be converted to double. ITK computes in double, and the difference
+/// from float shows in a double output, or in a 32- or 64-bit integer output from a float input,
+/// whose values may be far above 2^24.
 inline bool needs_widening(const Update& update) {
   const ElementType from = update.input.type;
   const ElementType to = update.output.type;
@@ -58,7 +61,7 @@ inline bool needs_widening(const Update& update) {
           (from == ElementType::float32 && is_computed_in_double(to)));
 }
 
-/// Whether a default value comes through the library's arithmetic unchanged.
+/// Whether a component of the default pixel would be written exactly if used as the fill value.
 inline bool survives_as_fill(double value, const Update& update) {
   if (update.output.type == ElementType::int64 || update.output.type == ElementType::uint64) {
     constexpr double first_inexact = 0x1p53;
@@ -71,14 +74,15 @@ inline bool survives_as_fill(double value, const Update& update) {
           static_cast<float>(value) == value);
 }
 
-/// Where the default pixel cannot be the fill value, the result has `Outside::keep`: the caller
-/// writes the default pixel first.
+/// The options that match ITK's behaviour. If the default pixel cannot serve as the fill value,
+/// they have `Outside::keep`, and the caller must first fill the output with that pixel.
 inline Options options_for(const Update& update) {
   Options options;
   options.kernel = update.decision.interpolation.kernel;
   options.boundary = update.decision.interpolation.boundary;
   options.outside = update.decision.outside;
-  // Truncation costs a pass over the input, to find its range.
+  // ITK truncates to integers. That costs a pass over the input to find its range, so it is not
+  // requested for floating-point outputs.
   const bool is_real =
       update.output.type == ElementType::float32 || update.output.type == ElementType::float64;
   options.rounding = is_real ? Rounding::nearest : Rounding::truncate;

@@ -5,7 +5,7 @@
 
 namespace texwarp::detail {
 
-/// x, y, z
+/// One value per axis: x, y, z.
 template <class T>
 struct Triple {
   T at[max_rank];
@@ -13,10 +13,10 @@ struct Triple {
   TEXWARP_INLINE const T& operator[](int axis) const { return at[axis]; }
 };
 
-/// Where an array's memory is. All zeros is the host.
+/// Where an array's memory is. A zero-initialised value means the host.
 struct Residence {
   bool on_gpu;
-  /// The host and every GPU can read it.
+  /// CUDA managed memory, which the host and every GPU can read.
   bool managed;
   int ordinal;
 };
@@ -37,7 +37,7 @@ struct Array {
   [[nodiscard]] TEXWARP_INLINE Index pixels() const { return size[0] * size[1] * size[2]; }
   [[nodiscard]] TEXWARP_INLINE Index elements() const { return pixels() * channels; }
 
-  /// Each row is one run of whole pixels.
+  /// Whether each row is contiguous, with the channels of a pixel side by side.
   [[nodiscard]] TEXWARP_INLINE bool is_interleaved() const {
     return (channels == 1 || channel_stride == 1) && (size[0] == 1 || stride[0] == channels);
   }
@@ -54,7 +54,8 @@ struct Array {
     with_element(type, Store<T>{data, at, value});
   }
 
-  /// NVRTC takes a generic lambda for host code, and refuses to instantiate it.
+  /// This is a struct because NVRTC treats a generic lambda as host code, and will not instantiate
+  /// it.
   template <class T>
   struct Store {
     void* data;
@@ -68,7 +69,8 @@ struct Array {
   };
 };
 
-/// An array's elements in the order of their places in memory, as nested runs, innermost first.
+/// An array's axes and channels as nested loops, innermost first, which visit its elements in
+/// memory order.
 struct Runs {
   Index size[max_rank + 1];
   Index stride[max_rank + 1];
@@ -85,7 +87,7 @@ struct Runs {
 
 struct FillValues {
   double all;
-  /// Null if `all` serves every channel.
+  /// One value per channel, or null if `all` applies to every channel.
   const double* each;
 
   TEXWARP_INLINE double operator[](Index channel) const {
@@ -93,7 +95,7 @@ struct FillValues {
   }
 };
 
-/// Of the finite samples; `low > high` if there is none.
+/// The range of the finite samples. If there are none, `low > high`.
 struct Range {
   double low;
   double high;

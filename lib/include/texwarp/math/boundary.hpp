@@ -1,4 +1,5 @@
-// How indices and coordinates past the ends of an axis come back, and what counts as outside.
+// Boundary rules, which map indices and coordinates past an axis's ends back into it, and outside
+// rules, which say what a position outside the image gives.
 #pragma once
 
 #include <texwarp/math/array.hpp>
@@ -9,15 +10,17 @@ TEXWARP_INLINE bool is_periodic(Boundary boundary) {
   return boundary != Boundary::clamp && boundary != Boundary::constant;
 }
 
-/// One axis of an image, continued to an endless lattice, of which `count` entries from index
-/// `first` are stored. For a boundary that is not periodic they reach to where it is constant.
+/// One axis of an image. The boundary extends its `size` samples without end in both directions,
+/// and a "lattice index" is an index into that extension. Only `count` entries are stored, from
+/// lattice index `first` on. Under `clamp` and `constant`, they reach far enough that all entries
+/// past them equal the nearest stored one.
 struct Axis {
   Index size;
   Boundary boundary;
   Index first;
   Index count;
 
-  /// Of a periodic boundary.
+  /// The period in samples. The boundary must be periodic.
   [[nodiscard]] TEXWARP_INLINE Index period() const {
     if (boundary == Boundary::mirror) {
       return max_of<Index>(2 * size - 2, 1);
@@ -41,7 +44,7 @@ struct Axis {
     return i < size ? i : cycle - i - (boundary == Boundary::reflect ? 1 : 0);
   }
 
-  /// The stored entry that equals lattice index `i`.
+  /// The index of the stored entry that has the value of lattice index `i`.
   [[nodiscard]] TEXWARP_INLINE Index stored_at(Index i) const {
     if (i >= first && i < first + count) {
       return i - first;
@@ -49,7 +52,8 @@ struct Axis {
     return is_periodic(boundary) ? sample_at(i) - first : (i < first ? 0 : count - 1);
   }
 
-  /// The lattice index for the whole number `cell`, which may be past what an Index holds.
+  /// Converts the whole number `cell` to a lattice index, or to an equivalent one if it is too
+  /// large for an `Index`.
   [[nodiscard]] TEXWARP_INLINE Index index_of(double cell) const {
     constexpr double far = 0x1p60;
     if (abs_of(cell) > far) {
@@ -59,8 +63,8 @@ struct Axis {
     return static_cast<Index>(cell);
   }
 
-  /// For a periodic boundary, a coordinate in [-0.5, size] that a symmetric kernel cannot tell
-  /// from `x`.
+  /// Moves `x` into [-0.5, size], to a coordinate where a symmetric kernel gives the same value.
+  /// The boundary must be periodic.
   [[nodiscard]] TEXWARP_INLINE double fold(double x) const {
     const auto cycle = static_cast<double>(period());
     if (abs_of(x) > cycle) {
@@ -74,7 +78,7 @@ struct Axis {
   }
 };
 
-/// The coordinates of an axis that an outside rule leaves to the sampler: [low, high).
+/// The coordinates of an axis that count as inside the image: [low, high).
 struct Interval {
   double low;
   double high;
@@ -88,34 +92,34 @@ TEXWARP_INLINE Interval inside_of(Index size, Outside outside) {
     return {-1.7976931348623157e308, 1.7976931348623157e308};
   }
   if (outside == Outside::fill_centres) {
-    // Past 2^23 the tolerance is less than a double's step, so one step is added.
+    // Past 2^23 the tolerance is below the spacing of doubles, so that spacing is added instead.
     return {-tie_tolerance, last + max_of(tie_tolerance, last * 0x1p-52)};
   }
   return {-0.5 - tie_tolerance, last + (0.5 - tie_tolerance)};
 }
 
-/// The grid that a job reads.
+/// The input grid of a job, with its boundary and outside rules.
 struct Domain {
   int rank;
   Index channels;
   Triple<Axis> axis;
   Outside outside;
   Triple<Interval> inside;
-  /// `Outside::nearest` takes even a position that is not finite to a sample.
+  /// If set, `Outside::nearest` gives a sample even for a position that is not finite.
   bool always_a_sample = false;
 
   [[nodiscard]] TEXWARP_INLINE Triple<Index> stored_size() const {
     return {{axis[0].count, axis[1].count, axis[2].count}};
   }
 
-  /// `Rank` may exceed the rank: the other axes have size 1 and coordinate 0.
+  /// Whether `p` is inside. `Rank` may exceed `rank`: the extra axes have size 1 and coordinate 0.
   template <int Rank = max_rank>
   [[nodiscard]] TEXWARP_INLINE bool holds(const Triple<double>& p) const {
     return inside[0].holds(p[0]) && (Rank < 2 || inside[1].holds(p[1])) &&
            (Rank < 3 || inside[2].holds(p[2]));
   }
 
-  /// Whether the outside rule writes the fill value wherever the domain does not hold a position.
+  /// Whether every position outside gives the fill value.
   [[nodiscard]] TEXWARP_INLINE bool fills() const {
     return outside != Outside::nearest && outside != Outside::keep;
   }
@@ -123,7 +127,8 @@ struct Domain {
 
 enum class Verdict { sample, sample_nearest, fill, keep };
 
-/// Applies the outside rule to `p`. `sample_nearest` has moved it.
+/// Applies the outside rule to `p`. If the result is `sample_nearest`, `p` has been moved to that
+/// sample.
 TEXWARP_INLINE Verdict judge(const Domain& domain, Triple<double>& p) {
   if (domain.holds(p)) {
     return Verdict::sample;

@@ -1,4 +1,4 @@
-// The headers in math/ include nothing but each other, so that g++, nvcc and NVRTC all take them.
+// The headers in math/ include only each other, so that g++, nvcc and NVRTC can all compile them.
 #pragma once
 
 #if defined(__CUDACC__)

@@ -69,7 +69,8 @@ TEXWARP_INLINE float from_half(Half h) {
 #if defined(__CUDA_ARCH__)
   asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(h.bits));
 #else
-  // In a float's bit positions the exponent is short by 127 - 15; the product mends subnormals too.
+  // With the bits moved to a float's positions, the exponent is too small by 127 - 15. Multiplying
+  // by 2^112 corrects that, for subnormals too.
   const unsigned magnitude = (h.bits & 0x7fffU) << 13U;
   const unsigned bits =
       (h.bits & 0x8000U) << 16U | magnitude | (magnitude >= 0x7c00U << 13U ? 0x7f800000U : 0U);
@@ -79,7 +80,7 @@ TEXWARP_INLINE float from_half(Half h) {
   return value;
 }
 
-/// Rounds to nearest, once.
+/// Rounds to nearest directly. Going through float would round twice.
 TEXWARP_INLINE Half to_half(double value) {
   Half h{};
 #if defined(__CUDA_ARCH__)
@@ -97,8 +98,8 @@ TEXWARP_INLINE Half to_half(double value) {
   return h;
 }
 
-/// Exact wherever `To` holds the value. Otherwise an integer `To` truncates, saturates and takes
-/// NaN as 0.
+/// The conversion is exact if `To` can hold the value. Otherwise a conversion to an integer
+/// truncates, saturates, and turns NaN into 0.
 template <class To, class From>
 TEXWARP_INLINE To convert(From value) {
   if constexpr (is_same<To, From>) {

@@ -1,5 +1,5 @@
-// One cubic spline on uneven knots, as it lies in a packed table: finding the interval of a query,
-// and evaluating its polynomial.
+// Evaluates one cubic spline in a packed table (see lib/splines/table.hpp): finds the interval that
+// holds a query, and then evaluates that interval's polynomial.
 #pragma once
 
 #include <texwarp/math/scalar.hpp>
@@ -16,36 +16,38 @@ enum class SplineOutside {
 
 namespace detail {
 
-/// The coefficients of two successive powers. Two planes of these make the widest loads that
-/// still spread over all banks of shared memory.
+/// The coefficients of two successive powers. A cubic is stored as two arrays of these, which gives
+/// the widest loads that still spread over all banks of shared memory.
 template <class T>
 struct alignas(2 * sizeof(T)) Terms {
   T lower;
   T higher;
 };
 
-/// The knots' span is cut into equal cells. The guess of a cell is the first interval that meets
-/// it, shifted left by `guess_shift`, plus the number of knots in it, up to `crowded`.
+/// To find an interval quickly, the knots' span is cut into equal cells, each with a precomputed
+/// "guess". A guess is the first interval that overlaps the cell, shifted left by `guess_shift`,
+/// plus the number of knots in the cell, capped at `crowded`. Only crowded cells need a search.
 constexpr int guess_shift = 2;
 constexpr int crowded = 2;
 
 template <class T>
 struct CurvePlace {
-  /// -1 where the fill value applies.
+  /// The interval that holds the query, or -1 if the result is the fill value.
   int interval;
-  /// From the interval's first knot.
+  /// The query minus the interval's first knot.
   T offset;
   bool clamped;
 };
 
 template <class T>
 struct Curve {
-  /// In bytes from the start of the table. Terms are ordered by interval, then by channel.
+  /// Where the spline's arrays start, in bytes from the start of the table. The terms are ordered
+  /// by interval, then by channel.
   Index knots_at, guesses_at, linear_at, cubic_at;
   /// The output column of channel 0.
   Index target;
   T first, last;
-  /// Cells a unit of x.
+  /// The number of cells per unit of x.
   T scale;
   T fill;
   int last_cell;
@@ -53,8 +55,9 @@ struct Curve {
   int channels;
   SplineOutside outside;
 
-  /// For x in [first, last]. It never falls as x rises, and no compiler can fuse its operations, so
-  /// the guesses that the host makes with it hold on every device.
+  /// The cell of an x in [first, last]. The result never decreases as x grows, and no compiler can
+  /// fuse these operations, so the guesses that the host computes with it are valid on every
+  /// device.
   [[nodiscard]] TEXWARP_INLINE int cell_of(T x) const {
     return min_of(static_cast<int>((x - first) * scale), last_cell);
   }
@@ -65,7 +68,8 @@ struct Curve {
     const int inside = guess[0] & ((1 << guess_shift) - 1);
     int low = guess[0] >> guess_shift;
     if (inside < crowded) {
-      // No branch to mispredict, and the threads with no knot to pass all read one address.
+      // The cell has 0 or 1 knots. This form has no branch to mispredict, and all threads whose
+      // cell has no knot read the same address.
       return low + (inside & static_cast<int>(x >= knots[inside * (low + 1)]));
     }
     TEXWARP_NO_UNROLL

@@ -1,5 +1,5 @@
-// The kernels that read the samples themselves, in their own type. All but `gaussian` choose one,
-// and carry it bit for bit.
+// The kernels that read the image's samples in their own type, instead of coefficients. All but
+// `gaussian` choose one sample and copy it bit for bit.
 #pragma once
 
 #include <texwarp/math/gaussian_sampler.hpp>
@@ -12,15 +12,16 @@ struct DiscreteTask : Task {
   Method method;
   Triple<GaussianShape> gaussian;
   LabelTies ties;
-  /// Of `Method::rim`: the taps an axis, and how far in from the ends of `domain.inside` it writes.
+  /// For `Method::rim`: the taps per axis, and the width of the band that it writes, measured
+  /// inward from the ends of `domain.inside`.
   int taps;
   double rim_width;
-  /// Of `Method::label`: a bit for each axis that takes the nearest sample instead of a vote.
+  /// For `Method::label`: one bit for each axis that takes the nearest sample instead of voting.
   int nearest_axes;
 };
 
-/// The offset of a tap that reads the fill value. It stays below `fill_offset / 2` when those of
-/// the other axes are added.
+/// A marker offset for a tap that reads the fill value. It stays below `fill_offset / 2` when the
+/// offsets of the other axes are added.
 constexpr Index fill_offset = -(1LL << 60);
 
 TEXWARP_INLINE bool is_fill(Index offset) { return offset < fill_offset / 2; }
@@ -68,14 +69,14 @@ struct LabelCell {
     return weight[0][corner & 1] * weight[1][corner >> 1 & 1] * weight[2][corner >> 2];
   }
   [[nodiscard]] TEXWARP_INLINE double squared_distance_of(int corner) const {
-    // On each axis, a corner is as far away as the other one weighs.
+    // On each axis, the distance to a corner equals the weight of the opposite corner.
     const double x = weight[0][~corner & 1];
     const double y = weight[1][~corner >> 1 & 1];
     const double z = weight[2][~corner >> 2 & 1];
     return x * x + y * y + z * z;
   }
 
-  /// The offset of a corner that holds the id with the largest share.
+  /// Returns the offset of a corner that holds the id with the largest total weight.
   template <class E>
   TEXWARP_INLINE Index winner(const E* image, double fill, LabelTies ties) const {
     const E held = convert<E>(fill);
@@ -95,7 +96,8 @@ struct LabelCell {
       for (int j = 0; j < corners; ++j) {
         share += id[j].equals(id[i], fill) ? weight_of(j) : 0;
       }
-      // Two shares part by 2 for each sample that the position moves.
+      // Moving the position by d changes the difference of two shares by 2 d, hence the factor on
+      // the tolerance.
       bool wins = share > best_share;
       if (abs_of(share - best_share) <= 2 * tie_tolerance) {
         wins = ties == LabelTies::smallest
@@ -111,8 +113,8 @@ struct LabelCell {
   }
 };
 
-/// Writes the output at the offset `pixel`, whose position among `samples` is `p`.
-/// `Method::gaussian` stands for `multi_label` too.
+/// Writes the output at the offset `pixel`, whose position in `samples` is `p`. A `Kind` of
+/// `Method::gaussian` also handles `multi_label`.
 template <class E, Method Kind>
 TEXWARP_INLINE void sample_discrete(const DiscreteTask& task, const E* samples, Index pixel,
                                     Triple<double> p) {

@@ -29,29 +29,30 @@ enum class Boundary {
   clamp,     ///< a a | a b c | c c
   wrap,      ///< b c | a b c | a b
   constant,  ///< The fill value.
-  /// None is named. It is `mirror`, but leaves what lies outside to the fill value.
+  /// The default. It acts as `mirror`, but lets `Outside::automatic` mean `fill`.
   automatic,
 };
 
 /// What a position outside the image gives. The outer voxel faces lie at -0.5 (which is inside)
 /// and n - 0.5 (which is not).
 enum class Outside {
-  extend,        ///< The signal, as the boundary continues it.
+  extend,        ///< The image, as the boundary continues it.
   fill,          ///< The fill value past the faces.
   fill_centres,  ///< The fill value past the edge samples, 0 and n - 1.
   nearest,       ///< Past the faces, the value at the nearest sample.
   keep,          ///< Past the faces, the output element is left as it was.
-  /// None is named. It is `extend` if a boundary is named on any axis, and otherwise `fill`.
+  /// The default. It acts as `extend` if a boundary is set on any axis, and otherwise as `fill`.
   automatic,
 };
 
-/// Which of the ids with equal shares a label kernel gives.
+/// How a label kernel chooses among ids whose votes are tied.
 enum class LabelTies {
-  nearest,   ///< That of the nearest sample which holds one of them, so no id is favoured.
+  nearest,   ///< The nearest sample that holds one of them decides, which favours no id.
   smallest,  ///< The smallest, as in ANTs and SimpleITK.
 };
 
-/// How a value becomes an integer. All saturate, and turn NaN into 0.
+/// How a value is converted to an integer type. Every mode clamps to the type's range, and turns
+/// NaN into 0.
 enum class Rounding {
   nearest,    ///< Halves go to the even neighbour.
   truncate,   ///< Toward zero, as in ITK; a value within rounding error of an integer becomes it.

@@ -5,7 +5,7 @@
 
 namespace texwarp::detail {
 
-/// Of a float32 or float64 array.
+/// Reads an element of a float32 or float64 array.
 TEXWARP_INLINE double real_at(const Array& array, Index offset) {
   return array.type == ElementType::float32 ? static_cast<const float*>(array.data)[offset]
                                             : static_cast<const double*>(array.data)[offset];
@@ -17,7 +17,8 @@ struct FieldTaps {
   Index offset[4] = {};
   double weight[4] = {1};
 
-  /// Linear for 2 taps, the cubic B-spline for 4. False where the field does not reach.
+  /// Sets the taps for the coordinate `x`: linear if `taps` is 2, cubic B-spline if it is 4.
+  /// Returns false if `x` is outside the field.
   TEXWARP_INLINE bool place(double x, Index size, Index stride, int taps) {
     if (taps == 2 ? !inside_of(size, Outside::fill).holds(x)
                   : !inside_of(size - 2, Outside::fill_centres).holds(x - 1)) {
@@ -26,8 +27,8 @@ struct FieldTaps {
     const double cell = floor_of(x + tie_tolerance);
     const double t = x - cell > tie_tolerance ? x - cell : 0;
     const double u = 1 - t;
-    // On a sample the last tap has no weight. Leaving it out keeps a NaN entry to itself, and makes
-    // a field on the output's own grid a single read.
+    // Exactly on a sample, the last tap has no weight. Leaving it out stops a NaN entry from
+    // spreading, and lets a field on the output's own grid be read with a single load.
     count = t == 0 ? taps - 1 : taps;
     weight[0] = taps == 2 ? u : u * u * u * (1.0 / 6);
     weight[1] = taps == 2 ? t : 2.0 / 3 - t * t * (1 - t / 2);
@@ -41,7 +42,8 @@ struct FieldTaps {
   }
 };
 
-/// Adds to `value`. `field` has a channel for each of its axes. False where it does not reach.
+/// Adds the field's value at the index `at` to `value`. `field` has one channel for each of its
+/// axes. Returns false, and adds nothing, if `at` is outside the field.
 TEXWARP_INLINE bool look_up(const Array& field, const Triple<double>& at, int taps,
                             Triple<double>& value) {
   Triple<FieldTaps> axis;

@@ -1,6 +1,7 @@
-// Antialiasing for any transform. An output is the mean of the interpolated image under a Gaussian
-// whose covariance is (J J' - 1) / 4, for the Jacobian J, and 0 in any direction that does not
-// shrink. The mean is taken by probes, in the coarsest level of a pyramid that is sharp enough.
+// Antialiasing for any transform. An output is the mean of the interpolated image under a Gaussian,
+// its footprint. For the Jacobian J, the covariance is (J J' - I) / 4, but 0 in any direction that
+// does not shrink. The mean is approximated by a weighted sum over a grid of points (probes), which
+// are read from the coarsest level of an image pyramid that is still sharp enough.
 #pragma once
 
 #include <texwarp/math/linear_texels.hpp>
@@ -8,20 +9,21 @@
 
 namespace texwarp::detail {
 
-/// Level 0 is the image's coefficients. The others are smoothed, and read by the cubic B-spline.
+/// One level of the pyramid. Level 0 is the image's coefficients. The others are smoothed copies,
+/// which are read with the cubic B-spline.
 struct Level {
   Triple<Axis> axis;
-  /// A position in the image lies at `scale * position + offset` here.
+  /// A position in the image lies at `scale * position + offset` in this level.
   Triple<double> scale;
   Triple<double> offset;
-  /// Of its blur, in squared samples of the image.
+  /// The variance of this level's blur, in squared samples of the image.
   double variance;
   LinearTexels texels;
 };
 
 struct Pyramid {
   const Level* levels;
-  /// 0 for a job that does not low-pass so.
+  /// The number of levels, or 0 if the job does not antialias with a pyramid.
   int count;
   /// As `Spec::antialias_above`.
   double least_shrink;
@@ -30,8 +32,9 @@ struct Pyramid {
 /// How far the position moves for one output along each axis of the output.
 using Jacobian = Triple<Triple<double>>;
 
-/// The move at an output, from the positions of its two neighbours. Across a seam, a jump or a NaN
-/// it is that of the other side.
+/// Estimates one column of the Jacobian from the positions of an output and its two neighbours. It
+/// is the central difference where the positions are smooth. If there is a seam, a jump or a NaN on
+/// one side, it is the one-sided difference on the other.
 template <class T, int Rank>
 TEXWARP_INLINE void move_between(const T* before, const T* here, const T* after, T* move) {
   constexpr T far = sizeof(T) == sizeof(float) ? 1e16F : 1e30F;
@@ -54,8 +57,9 @@ TEXWARP_INLINE void move_between(const T* before, const T* here, const T* after,
   }
 }
 
-/// Whether the index `i` along axis `b` serves as a neighbour. A field may end with the outputs, so
-/// others do only along an axis of one output, and only if no step is a field.
+/// Whether the index `i` along the output's axis `b` may be used for a finite difference. A field
+/// may end where the output does, so an index past the output is used only if that axis has length
+/// 1 and every step that is not affine is a homography or a set of slice positions.
 TEXWARP_INLINE bool is_a_neighbour(const Task& task, int item, int b, Index i) {
   const Index size = task.writer.array.size[b];
   if (size != 1 || i == 0) {
@@ -71,7 +75,7 @@ TEXWARP_INLINE bool is_a_neighbour(const Task& task, int item, int b, Index i) {
   return true;
 }
 
-/// At an output whose position is `here`.
+/// The Jacobian, by finite differences, at the output `at`, whose position is `here`.
 TEXWARP_INLINE Jacobian jacobian_at(const Task& task, const Triple<Index>& at, int item,
                                     const Triple<double>& here) {
   Jacobian jacobian{};
@@ -91,18 +95,18 @@ TEXWARP_INLINE Jacobian jacobian_at(const Task& task, const Triple<Index>& at, i
   return jacobian;
 }
 
-/// The Gaussian's variance in a direction that shrinks by the root of `squared`.
+/// The Gaussian's variance in a direction that shrinks by the factor `sqrt(squared)`.
 template <class T>
 TEXWARP_INLINE T variance_for(T squared, T least_shrink) {
-  // The entries of a map in float are a little uneven.
+  // The margin above 1 keeps the rounding errors of a float map from counting as a shrink.
   constexpr auto none = static_cast<T>(1.002);
   const T variance = max_of<T>(squared - none, 0) / 4;
   const T least = least_shrink * least_shrink;
-  // Past a threshold it sets in gradually, so that there is no seam.
+  // With a threshold, the filter fades in gradually above it, so that there is no visible seam.
   return least > none ? variance * clamp_to<T>(2 * (squared / least - 1), 0, 1) : variance;
 }
 
-/// The axes of J J' and its eigenvalues, by Jacobi's rotations.
+/// The eigenvectors (`axis`) and eigenvalues (`squared`) of J J', found by Jacobi rotations.
 struct Ellipsoid {
   Triple<Triple<double>> axis{{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};
   Triple<double> squared{};
@@ -130,7 +134,7 @@ struct Ellipsoid {
     const double off = dot<A, B>(j);
     const double first = dot<A, A>(j);
     const double second = dot<B, B>(j);
-    // The axes of a circle must not follow its rounding errors.
+    // For a near circle, rounding errors must not decide the axes.
     if (!(abs_of(off) > 1e-6 * (first + second))) {
       return false;
     }
@@ -162,10 +166,11 @@ struct ProbeRow {
   double first_ratio;
   double decay;
 
-  /// So many keep the ripple between them under 1%, in a level that is blurred by `base`.
+  /// The number of probes that keeps the ripple between them under 1%, in a level whose blur has
+  /// the variance `base`.
   TEXWARP_INLINE static double count_for(double variance, double base, bool is_linear) {
-    // A kernel passes little above 0.6 cycles a sample, unless it has corners. Then a long row must
-    // also miss the echo at 1.5 cycles.
+    // A smooth kernel passes little above 0.6 cycles per sample. The linear kernel has corners, so
+    // a long row of probes must also avoid aliasing its side lobe at 1.5 cycles per sample.
     const double own = is_linear ? (variance > 1 ? 0.06 : 0.1) : 0.25;
     const double ratio = variance / max_of(base, own);
     return ratio <= 0.25 ? (ratio > 0 ? 2 : 1) : -floor_of(-2.6 * TEXWARP_LIBM(sqrt)(1 + ratio));
@@ -197,10 +202,11 @@ struct Footprint {
   Triple<ProbeRow> row{{{1, 0, 1, 1, 1}, {1, 0, 1, 1, 1}, {1, 0, 1, 1, 1}}};
   Triple<Triple<double>> step{};
 
-  /// A single probe.
+  /// Starts as a single probe at `position`, which means no filtering.
   TEXWARP_INLINE explicit Footprint(const Triple<double>& position) : first(position) {}
 
-  /// The axes whose kernel is `nearest` are not blended.
+  /// Chooses the level and the grid of probes for this Jacobian. Axes whose kernel is `nearest` are
+  /// not filtered.
   template <class T>
   TEXWARP_INLINE void widen(Jacobian jacobian, const SplineTask<T>& task, const Pyramid& pyramid) {
     constexpr double most_probes = 1024;
@@ -231,10 +237,11 @@ struct Footprint {
       blur = pyramid.levels[level].variance;
       TEXWARP_UNROLL
       for (int a = 0; a < max_rank; ++a) {
-        // The last level is flat.
+        // The last level is constant, so one probe is enough.
         count[a] = is_last ? 1 : ProbeRow::count_for(variance[a] - blur, blur, task.width == 2);
       }
-      // A very long footprint is made wider, which bounds the cost.
+      // If that takes too many probes, try a coarser level. This bounds the cost, but widens a very
+      // long footprint.
       if (count[0] * count[1] * count[2] <= most_probes) {
         break;
       }

@@ -1,4 +1,4 @@
-// `gaussian` and `multi-label`, whose footprints are as wide as the user makes them.
+// The kernels `gaussian` and `multi-label`, whose tap counts depend on the user's sigma and alpha.
 #pragma once
 
 #include <texwarp/math/label_id.hpp>
@@ -7,7 +7,7 @@ namespace texwarp::detail {
 
 constexpr int most_gaussian_taps = 64;
 
-/// In samples.
+/// The Gaussian's standard deviation and cut-off distance, both in samples.
 struct GaussianShape {
   double sigma;
   double reach;
@@ -92,7 +92,7 @@ struct GaussianFootprint {
     return sum;
   }
 
-  /// The offset of the nearest voxel that holds the id at the offset `one`, or that at `other`.
+  /// Returns the offset of the nearest voxel whose id equals the id at the offset `one` or `other`.
   template <class E>
   TEXWARP_INLINE Index nearest_holder(const E* image, Index one, Index other) const {
     const LabelId<E> ids[] = {{image[one], false}, {image[other], false}};
@@ -108,8 +108,9 @@ struct GaussianFootprint {
     return holder;
   }
 
-  /// The offset of a voxel that holds the id with the largest share. Each round adds up the next
-  /// smallest id, until the rest cannot tie, so there is no table of ids to overflow.
+  /// Returns the offset of a voxel that holds the id with the largest total weight. Each pass over
+  /// the taps sums the weight of the next id in increasing order, until the weight that remains
+  /// cannot win or tie. So there is no table of ids that could overflow.
   template <class E>
   TEXWARP_INLINE Index winner(const E* image, LabelTies ties) const {
     Index best = 0;

@@ -1,5 +1,6 @@
-// The sampler that does everything: any kernel, any outside rule, derivatives, non-finite data.
-// The quick samplers hand it the outputs that they cannot settle.
+// The general sampler, which handles any polynomial kernel, any outside rule, derivatives, and data
+// that is not finite. The optimised samplers fall back to it for the outputs that they cannot
+// handle.
 #pragma once
 
 #include <texwarp/math/task.hpp>
@@ -10,7 +11,8 @@ namespace texwarp::detail {
 template <class T, int Order>
 struct AxisTaps {
   int count;
-  /// Only on a knot is a weight of 0 truly 0, rather than rounded to it.
+  /// Whether the position is exactly on a knot. Only then is a weight of 0 known to be exact,
+  /// rather than a result of rounding, so that its tap may be ignored.
   bool on_knot;
   Index stored[max_width];
   T weight[Order + 1][max_width];
@@ -100,7 +102,8 @@ class TapSummer {
  private:
   const SplineTask<T>& task_;
   Triple<double> p_;
-  /// It grows for a result that is not finite.
+  /// How near a knot counts as on it. If a result is not finite, it is computed again with
+  /// `tie_tolerance`, so that a tap of negligible weight does not spread a NaN.
   double tolerance_ = knot_tolerance<T>;
   bool placed_ = false;
   Triple<AxisTaps<T, Order>> taps_;
@@ -138,7 +141,8 @@ TEXWARP_INLINE void write_derivatives(const Task& task, const Derivatives& out,
   }
 }
 
-/// Computes and writes channels [begin, end) of the output at `at`. `texels` are the item's own.
+/// Computes and writes channels [begin, end) of the output at `at`. `texels` must already point to
+/// this item's coefficients.
 template <int Order, class T, class Texels>
 TEXWARP_INLINE void sample_general(const SplineTask<T>& task, const Texels& texels,
                                    const Triple<Index>& at, Index begin, Index end,

@@ -4,14 +4,15 @@
 
 namespace texwarp::detail {
 
-/// Of two samples at these squared distances, whether the later one in the image is the nearer. It
-/// is on a tie, so that ties go up as they do under `nearest`.
+/// Given the squared distances of two samples, says whether the one with the higher index is the
+/// nearer. A tie counts as yes, which matches the kernel `nearest`.
 TEXWARP_INLINE bool later_is_nearer(double earlier, double later) {
-  // The squared distances of two neighbours part by 2 for each sample that the position moves.
+  // Moving the position by d changes the difference of two neighbours' squared distances by 2 d.
   return later <= earlier + 2 * tie_tolerance;
 }
 
-/// A sample as an id: equal if the values are, with NaN as one more id after all others.
+/// A sample's value as a label id. Ids compare as their values do, except that NaN is one more id,
+/// which sorts after all others.
 template <class E>
 struct LabelId {
   E value;

@@ -13,7 +13,7 @@ TEXWARP_INLINE Triple<double> to_double(const Triple<Index>& at) {
 struct AffineMap {
   double m[max_rank][4];
 
-  /// The x term comes last, so that a row shares the rest.
+  /// The x term is added last, so that the outputs of a row can share the rest of the sum.
   [[nodiscard]] TEXWARP_INLINE double row(int r, const Triple<double>& p) const {
     return m[r][0] * p[0] + (m[r][1] * p[1] + (m[r][2] * p[2] + m[r][3]));
   }
@@ -42,14 +42,15 @@ struct MapStep {
     held_affine,
   };
   Kind kind;
-  /// A relative pixel map, or a logarithmic radius.
+  /// For a pixel map, whether it is relative. For a polar step, whether the radius is logarithmic.
   bool variant;
-  /// For `divide`, the numerator. For a field, it gives the index there.
+  /// For `divide` (a homography), the numerator. For a field, the map from a point to the field's
+  /// index.
   AffineMap before;
-  /// The divisor's row, the coefficients of a lens, or the period of each axis.
+  /// Depending on `kind`: the denominator's row, the lens coefficients, or each axis's period.
   double numbers[12];
-  /// The field; the positions of slices; the x, y and fractions of a pixel map; control points and
-  /// displacements; or a matrix.
+  /// Depending on `kind`: the field; the slice positions; the x, y and fractions of a pixel map;
+  /// the control points and the displacements; or a matrix.
   Triple<Array> arrays;
   AffineMap after;
 };
@@ -81,7 +82,8 @@ TEXWARP_INLINE double slice_at(const Array& slices, double z) {
   return static_cast<double>(low) + (z - position[low]) / (position[low + 1] - position[low]);
 }
 
-/// Moves a coordinate outside [0, period] into it by whole periods. One before 0 never lands on 0.
+/// Moves a coordinate outside [0, period] into that range by whole periods. A negative multiple of
+/// the period goes to `period`, not to 0.
 TEXWARP_INLINE double repeat(double x, double period) {
   if (period == 0 || (x >= -tie_tolerance && x <= period + tie_tolerance)) {
     return x;
@@ -157,7 +159,7 @@ TEXWARP_INLINE Triple<double> apply_step(const MapStep& step, const Triple<doubl
   return found ? value : Triple<double>{{not_a_number<double>(), 0, 0}};
 }
 
-/// Named members and scalar arguments cross a GPU call in registers; an array would not.
+/// A GPU passes named members and scalar arguments in registers across a call, but not an array.
 struct Position {
   double x;
   double y;
@@ -184,7 +186,8 @@ TEXWARP_INLINE Triple<double> through_steps(const MapStep* steps, int count,
 }
 
 struct Mapping {
-  /// Given points, as one 1-D array an axis. With none, an output starts from its own index.
+  /// For a list of points, their rank and one 1-D array per axis. For a grid, `point_rank` is 0 and
+  /// each output starts from its own index.
   int point_rank;
   Triple<Array> points;
   AffineMap affine;
@@ -198,7 +201,7 @@ struct Mapping {
     return {{coordinate(0, i), coordinate(1, i), coordinate(2, i)}};
   }
 
-  /// Where an output is before the steps.
+  /// The position of an output after the leading affine map, and before `steps`.
   [[nodiscard]] TEXWARP_INLINE Triple<double> start(const Triple<Index>& at) const {
     return affine(point_rank > 0 ? point(at[0]) : to_double(at));
   }

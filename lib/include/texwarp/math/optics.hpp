@@ -31,7 +31,8 @@ constexpr double full_turn = 6.283185307179586477;
 TEXWARP_INLINE Triple<double> to_cartesian(double radius, double angle, bool logarithmic) {
   radius = logarithmic ? exp_of(radius) - 1 : radius;
 #if defined(__CUDA_ARCH__)
-  // Far shorter than sincos, which carries a reduction for huge angles.
+  // sincospi compiles to far less code than sincos, which includes a range reduction for huge
+  // angles.
   double sine = 0;
   double cosine = 0;
   sincospi(angle * (2 / full_turn), &sine, &cosine);

@@ -1,4 +1,4 @@
-// The general sampler of footprints, for any kernel and any data.
+// Sums the probes of an antialiasing footprint (see footprint.hpp), for any kernel and any data.
 #pragma once
 
 #include <texwarp/math/footprint.hpp>
@@ -28,7 +28,7 @@ struct Probing {
     }
   }
 
-  /// Of an output whose position has passed the outside rule.
+  /// The footprint of an output at position `p`, for which the outside rule gave `verdict`.
   [[nodiscard]] TEXWARP_INLINE Footprint footprint(const SplineTask<T>& task,
                                                    const Triple<Index>& at, int item,
                                                    const Triple<double>& p, Verdict verdict) const {
@@ -39,7 +39,8 @@ struct Probing {
     return found;
   }
 
-  /// One channel. In the levels from 1 on, that is their channel `plane`.
+  /// The weighted mean of one channel over a footprint. That channel is number `channel` in
+  /// `texels`, and number `plane` in the levels from 1 on.
   template <class Texels>
   [[nodiscard]] TEXWARP_INLINE T mean(const SplineTask<T>& task, const Texels& texels,
                                       const Footprint& over, Index channel, Index plane) const {

@@ -1,4 +1,4 @@
-// The little of <cmath> and <algorithm> that the other math headers need.
+// The few functions of <cmath> and <algorithm> that the other math headers need.
 #pragma once
 
 #include <texwarp/math/config.hpp>
@@ -11,7 +11,7 @@
 
 namespace texwarp::detail {
 
-/// In samples. A position this near a tie or an edge counts as on it.
+/// A position within this many samples of a tie or an edge counts as exactly on it.
 constexpr double tie_tolerance = 1e-9;
 
 TEXWARP_INLINE double floor_of(double x) { return TEXWARP_LIBM(floor)(x); }
@@ -58,7 +58,8 @@ TEXWARP_INLINE constexpr T clamp_to(T x, T low, T high) {
 TEXWARP_INLINE constexpr Index divide_up(Index n, Index step) { return (n + step - 1) / step; }
 TEXWARP_INLINE constexpr Index round_up(Index n, Index step) { return divide_up(n, step) * step; }
 
-/// `values[index]`. On a GPU a chain of selects keeps the array in registers; an index would not.
+/// Returns `values[index]`. On a GPU it uses a chain of selects, because a run-time index would
+/// force the array out of registers.
 template <class T, int Count>
 TEXWARP_INLINE T select(const T (&values)[Count], int index) {
 #if defined(__CUDA_ARCH__)
@@ -73,7 +74,7 @@ TEXWARP_INLINE T select(const T (&values)[Count], int index) {
 #endif
 }
 
-/// The position of the nearest sample; ties go up.
+/// The position of the nearest sample. Halfway between two, it is the higher one.
 TEXWARP_INLINE double nearest_sample(double x) { return floor_of(x + (0.5 + tie_tolerance)); }
 
 }  // namespace texwarp::detail

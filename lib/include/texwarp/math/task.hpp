@@ -7,34 +7,37 @@
 
 namespace texwarp::detail {
 
-/// `spline` is any kernel that is data for the polynomial samplers. `rim` is for OpenCV.
+/// The family of samplers that a job needs. `spline` covers every kernel whose weights are
+/// polynomials. `rim` blends the image's edge into the output, for OpenCV's transparent border.
 enum class Method { spline, nearest, label, gaussian, multi_label, rim };
 
-/// Where derivatives go: component j of point i is at {j, i} and {j, k, i}.
+/// The outputs for derivatives. For point i, the derivative along axis j is at {j, i} of
+/// `gradients`, and the second derivative along j and k is at {j, k, i} of `hessians`.
 struct Derivatives {
   int order;
   Array gradients;
   Array hessians;
 };
 
-/// What an item of a batch has of its own. Offsets are in elements, from those of the first item.
+/// The arrays and the transform of one item of a batch. `image` and `output` are offsets in
+/// elements from the first item's arrays.
 struct ItemEntry {
   Index image;
   Index output;
-  /// Among the mapping's steps.
+  /// The item's range of `Mapping::steps`.
   int first_step;
   int step_count;
   AffineMap affine;
 };
 
-/// The items of one launch. All zeros is a single one.
+/// The items of one launch. A zero-initialised value means a single item.
 struct Items {
   const ItemEntry* list;
-  /// 1 if each has an image of its own, and 0 if they share one.
+  /// 1 if each item has its own image, and 0 if they share one.
   int image_step;
-  /// Likewise for coefficients.
+  /// 1 if each item has its own coefficients, and 0 if they share them.
   int texel_step;
-  /// Otherwise the task's mapping serves all.
+  /// Whether each item has its own transform. If not, all use the task's mapping.
   bool own_transforms;
   /// If not 0, the images have been copied, and lie this many elements apart.
   Index image_pitch;
@@ -52,8 +55,9 @@ struct Task {
   Writer writer;
   Items items;
 
-  /// Of an affine grid. Choosing between the two maps first would turn a kernel's constants into
-  /// loads.
+  /// Like `position`, for a grid with a purely affine transform. The two maps have separate calls
+  /// because selecting one first would make a CUDA kernel load the matrix from memory, instead of
+  /// using its constant arguments.
   [[nodiscard]] TEXWARP_INLINE Triple<double> affine_position(const Triple<Index>& at,
                                                               int item) const {
     if (items.own_transforms) {
@@ -83,7 +87,8 @@ struct Task {
     return writer.array.offset(at) + (items.list != nullptr ? items.list[item].output : 0);
   }
 
-  /// Coefficients hold the channels of one image after those of another.
+  /// The item's first channel in the coefficients, which hold all channels of one image and then
+  /// those of the next.
   [[nodiscard]] TEXWARP_INLINE Index first_channel(int item) const {
     return static_cast<Index>(item * items.texel_step) * domain.channels;
   }

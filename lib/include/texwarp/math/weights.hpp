@@ -1,4 +1,4 @@
-// A separable kernel as data: one polynomial a tap.
+// A separable kernel as data: one polynomial for each tap's weight.
 #pragma once
 
 #include <texwarp/math/boundary.hpp>
@@ -7,11 +7,13 @@ namespace texwarp::detail {
 
 constexpr int max_width = 10;
 
-/// Enough for the windowed sincs and their slopes to reach the rounding error of T.
+/// The highest degree. It lets the polynomials match the windowed sincs and their derivatives to
+/// within the rounding error of T.
 template <class T>
 constexpr int max_degree = sizeof(T) == sizeof(float) ? 11 : 19;
 
-/// The taps before the cell. A job's width is even and the same on all axes.
+/// The number of taps before the sample at `floor(x + shift)`. `width` is the job's tap count,
+/// padded to be even and the same on all axes.
 TEXWARP_INLINE constexpr int lead_of(int width) { return width / 2 - 1; }
 
 /// With cell = floor(x + shift) and t = x + shift - cell, tap k reads lattice index
@@ -39,7 +41,7 @@ struct AxisKernel {
     return sum;
   }
 
-  /// The kernel whose weights are the slopes of these.
+  /// Returns the kernel whose weights are the derivatives of this one's.
   [[nodiscard]] TEXWARP_INLINE AxisKernel derivative() const {
     AxisKernel slopes = *this;
     for (int d = 0; d <= degree; ++d) {
@@ -50,8 +52,8 @@ struct AxisKernel {
     return slopes;
   }
 
-  /// All weights, if the degree is at most `Degree`. The steps are unrolled, so that a GPU takes
-  /// the powers as constant operands.
+  /// Computes all weights by Horner's rule. The degree must be at most `Degree`. The loops are
+  /// unrolled, so that a GPU can use the coefficients as constant operands.
   template <int Degree, int Width>
   TEXWARP_INLINE void horner(T t, T (&w)[Width]) const {
     TEXWARP_UNROLL
@@ -68,8 +70,8 @@ struct AxisKernel {
 /// The weights of `Rank` axes.
 template <class T, int Rank, int Width>
 TEXWARP_INLINE void weigh(const AxisKernel<T>* kernel, const T (&t)[Rank], T (&w)[Rank][Width]) {
-  // Only sincs have a degree past their width; they have at least 4 taps, and all kernels of
-  // over 6.
+  // Only sincs need a degree above Width - 1. They have at least 4 taps, and every kernel with more
+  // than 6 taps is a sinc.
   if (Width == 2 || (Width <= 6 && max_of(max_of(kernel[0].degree, kernel[Rank / 2].degree),
                                           kernel[Rank - 1].degree) < Width)) {
     TEXWARP_UNROLL
@@ -84,14 +86,15 @@ TEXWARP_INLINE void weigh(const AxisKernel<T>* kernel, const T (&t)[Rank], T (&w
   }
 }
 
-/// Where the taps of a coordinate start, and the t of their weights.
+/// The index of a coordinate's first tap, and the fraction t at which to evaluate the weights.
 template <class T>
 struct Cell {
   Index first;
   T fraction;
 };
 
-/// For tap loops with no boundary code: all `width` taps from `first` on are stored entries.
+/// Finds the cell of `x` for tap loops that have no boundary code. `first` is an index into the
+/// stored entries, and all `width` taps from there on are stored.
 template <class T>
 TEXWARP_INLINE Cell<T> stored_cell(double x, const Axis& axis, const AxisKernel<T>& kernel,
                                    int width) {
@@ -113,17 +116,18 @@ TEXWARP_INLINE Cell<T> stored_cell(double x, const Axis& axis, const AxisKernel<
           static_cast<T>(x - cell + kernel.shift)};
 }
 
-/// The coordinates of an axis that need neither the outside rule nor folding: their cells are in
-/// [-1, size], so that the halo holds their taps whatever the boundary.
+/// The "quick range" of an axis: the coordinates that need neither the outside rule nor folding.
+/// Their cells are in [-1, size], so the halo holds all their taps, whatever the boundary.
 struct QuickAxis {
   Interval range;
   /// Added to a coordinate before its floor is taken.
   double shift;
-  /// Added to that floor, it gives the stored entry of the first tap.
+  /// Added to that floor to get the index of the first tap among the stored entries.
   int to_first;
 };
 
-/// The limit of a quick range, so that a GPU can split a coordinate with one addition.
+/// The upper limit of a quick range. Below it, a GPU can split a coordinate into cell and fraction
+/// with one addition (see `quick_cell`).
 constexpr double farthest_quick = 0x1p26;
 
 template <class T>
@@ -135,11 +139,12 @@ TEXWARP_INLINE QuickAxis quick_axis(const Domain& domain, int a, const AxisKerne
           -static_cast<int>(lead_of(width) + domain.axis[a].first)};
 }
 
-/// How near a knot a position is taken to be on it. More would cost double its accuracy.
+/// A position this near a knot counts as on it. In double, a larger tolerance would cost accuracy.
 template <class T>
 constexpr double knot_tolerance = sizeof(T) == sizeof(float) ? tie_tolerance : 1e-13;
 
-/// `first` is a lattice index. A coordinate within `tolerance` of a knot is moved onto it.
+/// Finds the cell of `x`, with `first` as a lattice index, to which the boundary has yet to be
+/// applied. A coordinate within `tolerance` of a knot is moved onto it.
 template <class T>
 TEXWARP_INLINE Cell<T> lattice_cell(double x, const Axis& axis, const AxisKernel<T>& kernel,
                                     int width, double tolerance) {

@@ -5,7 +5,7 @@
 
 namespace texwarp::detail {
 
-/// What happens to a value before it is converted.
+/// How a value is clipped and rounded before it is converted to the output's type.
 template <class T>
 struct Finish {
   bool clip;
@@ -32,7 +32,7 @@ struct Finish {
   }
 };
 
-/// Not a generic lambda, which NVRTC would refuse.
+/// This is a struct because NVRTC would refuse a generic lambda.
 template <class T>
 struct FinishedStore {
   void* data;
@@ -49,7 +49,7 @@ struct FinishedStore {
 struct Writer {
   Array array;
   FillValues fill;
-  /// One for each image. Set if there is clipping or truncation.
+  /// The range of each image's values. It is set if the job clips or truncates.
   const Range* range;
   Rounding rounding;
   bool clip;
@@ -61,7 +61,8 @@ struct Writer {
       return {false, rounding, 0, 0, 0};
     }
     const Range& own = range[image];
-    // A constant region comes back from prefilter and taps within some 16 units in the last place.
+    // The prefilter and the sum of taps reproduce a constant region to within about 16 units in the
+    // last place.
     constexpr double noise = sizeof(T) == sizeof(float) ? 2e-6 : 1e-12;
     const double snap = noise * max_of(abs_of(own.low), abs_of(own.high));
     return {clip, rounding, static_cast<T>(own.low), static_cast<T>(own.high),
@@ -78,7 +79,8 @@ struct Writer {
     with_element(array.type, FinishedStore<T>{array.data, at, value, how});
   }
 
-  /// For a number that no arithmetic has touched: a fill value or a channel's number.
+  /// Writes a number that was not interpolated, such as a fill value or a channel's index, so it is
+  /// neither clipped nor snapped.
   TEXWARP_INLINE void write_plain(Index at, double value) const {
     write(at, value, Finish<double>{false, rounding, 0, 0, 0});
   }
@@ -92,7 +94,7 @@ struct Writer {
   }
 };
 
-/// The running arg-max of one pixel. NaN never wins, and the first of equals does.
+/// The running arg-max of one pixel. NaN never wins, and the first channel wins a tie.
 template <class T>
 struct BestChannel {
   T value = not_a_number<T>();
@@ -106,7 +108,7 @@ struct BestChannel {
   }
 };
 
-/// Takes the channels of one pixel in turn.
+/// Writes the channels of one pixel in turn, or under `argmax` the index of the best on `close`.
 template <class T>
 class PixelWriter {
  public:

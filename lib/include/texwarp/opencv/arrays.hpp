@@ -59,13 +59,14 @@ class Pixels {
   [[nodiscard]] int type() const { return device_ ? device_->type() : host_.type(); }
   [[nodiscard]] bool on_host() const { return !device_; }
 
-  /// From now on, refers to a copy of pixels that are in host memory.
+  /// Replaces the reference by one to a private copy. The pixels must be in host memory.
   void detach(const char* what) {
     host_ = host_.clone();
     describe(host_, what);
   }
 
-  /// Detaches host pixels that writing to `dst`, or allocating it, could change.
+  /// Takes a private copy of host pixels that overlap `dst`, since writing to `dst` or reallocating
+  /// it could change them.
   void part_from(cv::InputArray dst, const char* what) {
     if (host_.empty() || dst.isGpuMat() || dst.empty()) {
       return;
@@ -90,14 +91,15 @@ class Pixels {
     }
   }
 
-  /// Before `host_`: a `UMat` must outlive the `Mat` that maps it.
+  /// Declared before `host_`, because a `UMat` must outlive the `Mat` that maps it.
   cv::UMat unified_;
   cv::Mat host_;
   std::optional<cv::cuda::GpuMat> device_;
   ImageView view_;
 };
 
-/// A `std::vector` counts no references, so giving it another size as `dst` would free `src`.
+/// Returns the pixels of `src`. If `src` and `dst` are the same `std::vector`, it copies them: a
+/// vector has no reference count, so resizing `dst` would free them.
 inline Pixels source_for(cv::InputArray src, cv::OutputArray dst) {
   Pixels source(src, "src");
   if (src.isVector() && src.getObj() == dst.getObj()) {

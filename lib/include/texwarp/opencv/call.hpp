@@ -44,7 +44,7 @@ auto with_cv_errors(const char* function, Body body) {
   }
 }
 
-// What a function's last argument may be.
+// These overloads convert each type that a function's last argument may have to `Extras`.
 inline opencv::Extras extras_of(const opencv::Extras& extras) { return extras; }
 inline opencv::Extras extras_of(Stream stream) {
   opencv::Extras extras;
@@ -55,7 +55,7 @@ inline opencv::Extras extras_of(const cv::cuda::Stream& stream) {
   return extras_of(static_cast<Stream>(stream.cudaPtr()));
 }
 #if CV_VERSION_MAJOR >= 5
-/// OpenCV's own last argument allows an approximation, but does not ask for one.
+/// OpenCV's own last argument is ignored: it allows an approximation, but does not require one.
 inline opencv::Extras extras_of(cv::AlgorithmHint /*hint*/) { return {}; }
 #endif
 
@@ -76,7 +76,7 @@ compat::Settings settings_of(int flags, int border, const cv::Scalar& value, con
 
 inline compat::Extent extent_of(cv::Size size) { return {size.width, size.height}; }
 
-/// `describe` takes the view of `src`.
+/// Warps one image. `describe` takes the view of `src`, and returns the `compat::Call`.
 template <class Describe>
 void warp_one(const char* function, cv::InputArray src, cv::OutputArray dst, Describe describe) {
   with_cv_errors(function, [&] {
@@ -96,8 +96,8 @@ inline bool borrows_pixels(const cv::cuda::GpuMat& mat) {
   return mat.refcount == nullptr || whole != mat.size();
 }
 
-/// Giving new pixels to a header of the caller's buffer, or of a part of a larger array, would
-/// leave that memory unwritten.
+/// Throws if `dst` wraps the caller's own buffer, or part of a larger array, and has the wrong size
+/// or type. Reallocating it would leave that memory unwritten.
 template <class AnyMat>
 void check_fits_if_borrowed(const AnyMat& dst, std::size_t number, cv::Size size, int type) {
   const bool fits = dst.cols == size.width && dst.rows == size.height && dst.type() == type;
@@ -107,7 +107,8 @@ void check_fits_if_borrowed(const AnyMat& dst, std::size_t number, cv::Size size
   }
 }
 
-/// `describe` takes the view of a frame and its matrix, which is empty if `matrices` is.
+/// Warps a batch. `describe` takes the view of a frame and its matrix, and returns the
+/// `compat::Call`. If `matrices` is empty, it gets an empty matrix.
 template <class Source, class Result, class AnyMatrix, class Describe>
 void warp_many(const char* function, const std::vector<Source>& src, std::vector<Result>& dst,
                const std::vector<AnyMatrix>& matrices, Describe describe) {
@@ -127,7 +128,8 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
     };
     std::vector<compat::Call> calls;
     calls.reserve(count);
-    // By first pixel: the last frame that reads an array, or `count` once it holds a result.
+    // For each array, keyed by the address of its first pixel: the last frame that reads it, or
+    // `count` once it has been assigned a result.
     std::map<const void*, std::size_t> needed_until;
     for (std::size_t i = 0; i < count; ++i) {
       needed_until[source_of(i).view().data] = i;
@@ -136,7 +138,7 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
                                                         : numbers_of(matrices[i], "M")));
     }
     for (std::size_t i = 0; i < std::min(count, dst.size()); ++i) {
-      // A frame itself may be replaced by its result.
+      // An entry of `dst` that is also a source frame may be reallocated, so it is not checked.
       if (needed_until.count(dst[i].data) == 0) {
         check_fits_if_borrowed(dst[i], i, output_size(calls[i]), source_of(i).type());
       }
@@ -148,7 +150,8 @@ void warp_many(const char* function, const std::vector<Source>& src, std::vector
     std::vector<ImageView> outputs;
     outputs.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
-      // Headers are easily shared, as by `std::vector(n, cv::Mat(size, type))`.
+      // An output gets new pixels if a later frame reads its array, or if another output uses it.
+      // That is easily done by accident, as with `std::vector(n, cv::Mat(size, type))`.
       if (std::exchange(needed_until[results[i].data], count) > i) {
         results[i] = Result();
       }

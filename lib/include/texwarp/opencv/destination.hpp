@@ -1,4 +1,4 @@
-// The making of `dst`.
+// Allocates `dst` as OpenCV does, and restores it if the call fails.
 #pragma once
 
 #include <functional>
@@ -17,8 +17,9 @@ inline std::string form_of(cv::Size size, int type) {
          cv::typeToString(type);
 }
 
-/// Gives `dst` the size and the type of a call's output. If that takes new memory and the call
-/// then fails, `dst`, which may be the only reference to the source, gets its old pixels back.
+/// Gives `dst` the size and the type of a call's output. If that reallocates it and the call fails
+/// before `commit`, `dst` gets its old pixels back, since it may be the only reference to the
+/// source.
 class Destination {
  public:
   Destination(cv::OutputArray dst, const compat::Call& call, int type) {
@@ -46,7 +47,7 @@ class Destination {
   void commit() { undo_.restore = nullptr; }
 
  private:
-  /// A member, so that it also runs when the constructor throws.
+  /// This is a member's destructor so that it also runs if `Destination`'s constructor throws.
   struct Undo {
     std::function<void()> restore;
     ~Undo() {
@@ -72,9 +73,9 @@ class Destination {
     hold(dst);
     dst.create(size, type);
     if (call.transparent()) {
-      // Seen as one channel, since setTo takes no more than four.
+      // It is reshaped to one channel, because setTo takes at most four.
       dst.reshape(1).setTo(cv::Scalar::all(0));
-      // That is a memset on the null stream, which the caller's stream need not follow.
+      // setTo runs on the null stream, which the caller's stream might not wait for.
       cv::cuda::Stream::Null().waitForCompletion();
     }
   }

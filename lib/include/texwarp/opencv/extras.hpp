@@ -1,4 +1,5 @@
-// The adapter's options. They hold no type of OpenCV's, so the compiled library shares them.
+// The options of the OpenCV adapter. They use no OpenCV type, so the compiled library can use them
+// too.
 #pragma once
 
 #include <optional>
@@ -6,17 +7,18 @@
 
 namespace texwarp::opencv {
 
-/// What OpenCV's signatures cannot say.
+/// Options that OpenCV's functions do not have. Pass them as an extra last argument.
 struct Extras {
   /// Replaces the kernel that the flags name, e.g. by `Kernel::bspline(3)`.
   std::optional<Kernel> kernel{};
-  /// Low-pass wherever the image shrinks.
+  /// Low-pass filters the image wherever the warp shrinks it.
   bool antialias = false;
   Precision precision = Precision::exact;
   Device device{};
-  /// The most CPU threads to use; 0 is `cv::getNumThreads()`.
+  /// The maximum number of CPU threads; 0 means `cv::getNumThreads()`.
   int threads = 0;
-  /// GPU work is ordered on this stream. A call with only device memory does not wait for it.
+  /// GPU work is queued on this stream. A call whose arrays are all in device memory returns
+  /// without waiting for it.
   Stream stream = nullptr;
 };
 

@@ -82,8 +82,8 @@ void undistort(cv::InputArray src, cv::OutputArray dst, cv::InputArray cameraMat
   });
 }
 
-/// Warps each frame by its own 2 x 3 or 3 x 3 matrix, or one frame by each of them. On a GPU,
-/// frames of one type share a launch.
+/// Warps each frame by its own 2 x 3 or 3 x 3 matrix, or a single frame by each of the matrices. On
+/// a GPU, frames of the same type are processed in one launch.
 template <class Source, class Result, class AnyMatrix, class Last = Extras>
 void warpBatch(const std::vector<Source>& src, std::vector<Result>& dst,
                const std::vector<AnyMatrix>& matrices, cv::Size dsize, int flags = cv::INTER_LINEAR,
@@ -91,7 +91,7 @@ void warpBatch(const std::vector<Source>& src, std::vector<Result>& dst,
                const Last& extras = {}) {
   using namespace detail::cv_bridge;
   if (matrices.empty() && src.size() == 1) {
-    dst.clear();  // A detector found nothing to crop.
+    dst.clear();  // No matrices, as when a detector finds nothing to crop.
     return;
   }
   const auto settings = settings_of(flags, borderMode, borderValue, extras);

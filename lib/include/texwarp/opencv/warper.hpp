@@ -12,21 +12,23 @@ namespace texwarp::opencv {
 
 /// A calibrated camera, as the arguments of `cv::initUndistortRectifyMap` describe it.
 struct Camera {
-  /// 3 x 3.
+  /// The 3 x 3 camera matrix.
   cv::Mat matrix{};
-  /// None, or 4, 5, 8, 12 or 14 coefficients; for `fisheye`, none or 4.
+  /// The distortion coefficients: none, 4, 5, 8, 12 or 14; for `fisheye`, none or 4.
   cv::Mat distortion{};
   LensModel model = LensModel::pinhole;
-  /// 3 x 3, or empty for the identity.
+  /// The 3 x 3 rectifying rotation, or empty for the identity.
   cv::Mat rotation{};
-  /// Of the corrected picture: 3 x 3 or 3 x 4, or empty for `matrix`, as in `cv::undistort`.
+  /// The camera matrix of the corrected picture, 3 x 3 or 3 x 4. If it is empty, `matrix` is used,
+  /// as in `cv::undistort`.
   cv::Mat new_matrix{};
 };
 
-/// One warp for many frames. A frame may bring a 2 x 3 or 3 x 3 matrix of its own, which moves the
-/// result as `warpPerspective` would with the Warper's flags, but in the same interpolation.
+/// A warp that is set up once and applied to many frames. Each frame may add its own 2 x 3 or 3 x 3
+/// matrix `M`. That moves the result as `warpPerspective` would with the Warper's flags, but the
+/// image is still interpolated only once.
 ///
-/// The const members are thread-safe. An empty `dsize` is the size of each frame.
+/// The const members are thread-safe. An empty `dsize` means the size of each frame.
 class Warper {
  public:
   /// As `warpAffine` for a 2 x 3 matrix, and as `warpPerspective` for a 3 x 3 one.
@@ -55,7 +57,8 @@ class Warper {
     });
   }
 
-  /// As `initUndistortRectifyMap` and `remap`, but the lens is evaluated in the kernel.
+  /// As `initUndistortRectifyMap` followed by `remap`, but without maps: the lens model is
+  /// evaluated during sampling.
   template <class Last = Extras>
   static Warper fromCamera(const Camera& camera, cv::Size dsize = {}, int flags = cv::INTER_LINEAR,
                            int borderMode = cv::BORDER_CONSTANT,
@@ -70,13 +73,15 @@ class Warper {
     });
   }
 
+  /// Warps one frame.
   void apply(cv::InputArray src, cv::OutputArray dst, cv::InputArray M = cv::noArray()) const {
     using namespace detail::cv_bridge;
     warp_one("Warper::apply", src, dst,
              [&](const ImageView& image) { return warp_.describe(image, numbers_of(M, "M")); });
   }
 
-  /// A matrix a frame, or none, or one frame with many. On a GPU, frames share a launch.
+  /// Warps several frames. `matrices` is empty or has one matrix per frame; a single frame may also
+  /// have many, and gives one result for each. On a GPU, the frames are processed in one launch.
   template <class Source, class Result, class AnyMatrix = cv::Mat>
   void applyBatch(const std::vector<Source>& src, std::vector<Result>& dst,
                   const std::vector<AnyMatrix>& matrices = {}) const {
@@ -90,8 +95,9 @@ class Warper {
   /// With this many frames pending, uploads, kernels and downloads all overlap.
   static constexpr std::size_t depth = detail::compat::FrameQueue::depth;
 
-  /// Starts a frame, and returns once `dst` has its size. Leave the pixels of `src` and `dst` alone
-  /// until `wait` has returned for this frame. With a `GpuMat` this is `apply`.
+  /// Starts warping a frame in the background, and returns once `dst` has been allocated. Do not
+  /// touch the pixels of `src` or `dst` until `wait` has returned for this frame. If either is a
+  /// `GpuMat`, the frame runs as in `apply`, but still counts as pending.
   void submit(cv::InputArray src, cv::OutputArray dst, cv::InputArray M = cv::noArray()) {
     using namespace detail::cv_bridge;
     with_cv_errors("Warper::submit", [&] {
@@ -99,7 +105,8 @@ class Warper {
       detail::compat::Call call = warp_.describe(source.view(), numbers_of(M, "M"));
       Destination destination(dst, call, source.type());
       const Pixels& result = destination.pixels();
-      // Allocated beforehand: once the frame is under way, nothing may fail and free its pixels.
+      // The list node is allocated first: once the frame is running, an exception would free the
+      // pixels that it uses.
       std::list<Pending> frame;
       frame.push_back({source, result, {}});
       if (source.on_host() && result.on_host()) {
@@ -125,12 +132,12 @@ class Warper {
     });
   }
 
-  /// The frames that have been submitted and not yet waited for.
+  /// The number of frames that have been submitted and not yet waited for.
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
 
   Warper(Warper&&) noexcept = default;
   Warper& operator=(Warper&& other) noexcept {
-    // Frames in flight finish while their pixels are still held.
+    // The queue goes first, so that its frames finish while `pending_` still holds their pixels.
     queue_ = std::move(other.queue_);
     pending_ = std::move(other.pending_);
     warp_ = std::move(other.warp_);
@@ -149,7 +156,7 @@ class Warper {
 
   detail::compat::StandingWarp warp_;
   std::list<Pending> pending_;
-  /// After `pending_`, so that it is finished first.
+  /// Declared after `pending_`, so that it finishes its frames before their pixels are released.
   detail::compat::FrameQueue queue_;
 };
 
