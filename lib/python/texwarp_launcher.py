@@ -15,7 +15,7 @@ def main() -> int:
             "texwarp: error: this package was built without the libraries of the file formats or "
             "without libcli11-dev; install those that scripts/common.sh lists, and build it again"
         )
-    # Python ignores these two, which the program would inherit.
+    # Python ignores these two signals, and the program would inherit that setting.
     for number in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(number, signal.SIG_DFL)
     os.execv(program, [program, *words])

@@ -1,5 +1,6 @@
-// The compiled half of texwarp.io. Every array here is dense, with the axes frame, z, y, x and
-// channel, and every matrix leads from x, y and z indices to LPS millimetres.
+// Shared declarations of `texwarp._files`, the extension module behind texwarp.io. Arrays from
+// Python are dense, with the axes frame, z, y, x and channel. A grid's matrix maps x, y and z
+// indices to LPS millimetres.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -30,12 +31,13 @@ ElementType type_of(const Samples& samples);
 /// A NumPy array that keeps `owner` alive. The view may have any strides.
 nb::object array_of(const ImageView& view, std::shared_ptr<const void> owner);
 
-/// The header and its array. The header is what Python keeps of the image.
+/// Returns the pair (header, NumPy array). The header does not point to the samples.
 nb::tuple to_python(io::WholeImage image, const io::Format& format);
 
-/// Its kind, its array unless it is a matrix, and the matrix of either.
+/// One step of a transform: the name of its Python class, its field (none for an affine), its rank,
+/// and the matrix of the affine or of the field's grid.
 using StepParts = std::tuple<std::string, std::optional<Samples>, int, Rows>;
-/// It borrows the arrays.
+/// The result points into the steps' arrays, so they must outlive it.
 Transform transform_of(const std::vector<StepParts>& steps);
 nb::list steps_to_python(const std::shared_ptr<const io::TransformChain>& chain);
 

@@ -1,4 +1,4 @@
-// Between an image's header and arrays.
+// Converts images between the file library's headers and the arrays and matrices of Python.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -25,6 +25,7 @@ auto visit_values(const HeldImage& image, const Visit& visit) {
   });
 }
 
+/// The distance from the default fill value to the nearest sample value, or 0 if that fill is 0.
 double gap_to_fill(const HeldImage& image) {
   const double fill = image.header.default_fill;
   return fill == 0 ? 0 : visit_values(image, [&](const auto values) {
@@ -36,7 +37,9 @@ double gap_to_fill(const HeldImage& image) {
   });
 }
 
-/// The array may be a mask or a map that was made of what the file held.
+/// The user may have replaced the file's values, say with a mask or a probability map. Resets the
+/// default fill value and the grey range if no value is near that fill any more, and stops treating
+/// the image as labels if it has fractions.
 void check_meaning(HeldImage& image) {
   io::ImageHeader& header = image.header;
   if (gap_to_fill(image) > std::max(image.gap_to_fill, std::abs(header.default_fill) / 2)) {
@@ -53,7 +56,8 @@ void check_meaning(HeldImage& image) {
   }
 }
 
-/// What described other frames or channels is left behind.
+/// Attaches `samples` to the header, and drops the metadata that no longer applies because the
+/// number of channels or frames, or the element type, has changed.
 HeldImage with_samples(HeldImage image, const Samples& samples) {
   io::ImageHeader& header = image.header;
   const auto frames = static_cast<Index>(samples.shape(0));
@@ -90,7 +94,8 @@ HeldImage with_samples(HeldImage image, const Samples& samples) {
 HeldImage with_grid(HeldImage image, const Samples& samples, int rank, const Rows& rows) {
   const Geometry grid = grid_of(samples, rank, rows);
   const Geometry& old = image.header.geometry();
-  // Far less than the rounding of any file, and far more than that of a trip through Python.
+  // This is far below the rounding error of any file format, and far above that of converting the
+  // grid to Python and back.
   constexpr double unmoved = 1e-9;
   if (grid.size != old.size || io::corner_distance(grid, old) > unmoved) {
     io::Space space = image.header.space;

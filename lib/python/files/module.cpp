@@ -1,4 +1,4 @@
-// The calls of texwarp.io. Each runs the code that the command does, without the GIL.
+// The functions behind texwarp.io. Each runs the same code as the command, without the GIL.
 #include <algorithm>
 
 #include "files.hpp"
@@ -10,11 +10,11 @@ namespace {
 
 using io::fs::path;
 using Image = std::variant<std::shared_ptr<io::HeldImage>, path>;
-/// The long name of a flag, and its value.
+/// Command-line flags, as pairs of a long name and a value.
 using Words = std::vector<std::pair<std::string, std::string>>;
 using GivenTransform = std::variant<path, std::vector<StepParts>>;
 
-/// A message may hold the bytes of any file.
+/// A message may quote arbitrary bytes from a file, so invalid UTF-8 is escaped.
 nb::object decoded(std::string_view line) {
   return nb::bytes(line.data(), line.size()).attr("decode")("utf-8", "backslashreplace");
 }
@@ -33,7 +33,8 @@ void raise_as_error(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-/// Runs `work(audience)`, and adds what it had to say to `told` as pairs of a kind and a line.
+/// Runs `work(audience)` without the GIL, and appends its messages to `told` as pairs of a kind
+/// ("warning" or "note") and a line of text.
 template <class Work>
 auto telling(nb::list& told, const Work& work) {
   const auto teller = [&](const char* kind) {
@@ -76,7 +77,7 @@ void take_words(const Words& words, io::ResampleArguments& arguments) {
   }
 }
 
-/// For each: whether it is a switch.
+/// The long name of each flag, and whether it is a switch, which takes no value.
 std::vector<std::pair<std::string, bool>> list_flags() {
   io::ResampleArguments arguments;
   std::vector<std::pair<std::string, bool>> flags;
@@ -118,7 +119,7 @@ io::TransformPath transform_path(const GivenTransform& given) {
   return {.path = "transforms", .held = transform_of(std::get<1>(given))};
 }
 
-/// None if there is an `output`.
+/// Returns (header, array), or None if the result is written to the file `output`.
 nb::object resample_image(nb::list told, const Image& given, const std::optional<Image>& reference,
                           const std::vector<GivenTransform>& transforms, const Words& words,
                           const std::optional<path>& output) {
@@ -132,7 +133,8 @@ nb::object resample_image(nb::list told, const Image& given, const std::optional
     a.check();
     format = output ? &io::format_to_write(*output, a.format) : &image.format();
     io::Resampler resampler(a, audience);
-    // Memory is to hold the values as they are, which TIFF does and these formats do not.
+    // A result in memory must keep its values. Formats for viewing and folder formats would convert
+    // them, so the job is prepared as for TIFF, which does not.
     const bool is_bare = !output && (format->is_for_viewing || format->is_folder);
     const io::Resampling resampling = resampler.prepare(image, is_bare ? io::tiff_format : *format);
     const io::ImageHeader& header = resampling.job->header();
@@ -150,7 +152,7 @@ nb::object resample_image(nb::list told, const Image& given, const std::optional
   return result ? nb::object(to_python(std::move(*result), *format)) : nb::none();
 }
 
-/// Also the rank.
+/// Reads transform files, and returns the rank and the list of steps.
 nb::tuple read_steps(nb::list told, const std::vector<path>& files,
                      const std::optional<Image>& moving, const std::optional<Image>& fixed,
                      const Words& words) {

@@ -1,4 +1,4 @@
-// Between a chain and the parts that Python makes its own steps of.
+// Converts between a `Transform` and the tuples from which Python builds its transform objects.
 #include "files.hpp"
 
 namespace texwarp::python {

@@ -1,4 +1,4 @@
-// Arrays: their memory, their views and their grids.
+// Bindings for DLPack tensors, image views and geometries.
 #include "module.hpp"
 
 namespace texwarp::python {
@@ -17,7 +17,8 @@ constexpr const char* versioned_name = "dltensor_versioned";
 constexpr std::uint64_t read_only_flag = 1;
 constexpr std::uint64_t copied_flag = 2;
 
-/// Keeps a tensor from its producer's allocator. A capsule that is refused still owns its tensor.
+/// Owns a DLPack tensor, so that its producer cannot reuse the memory. If the constructor throws,
+/// the capsule still owns the tensor.
 class Tensor {
  public:
   explicit Tensor(nb::handle capsule) {
@@ -28,7 +29,7 @@ class Tensor {
         throw Error(ErrorCode::invalid_argument,
                     "its version is " + std::to_string(head->major) + ", not 1");
       }
-      // What is written to a copy never reaches the caller's array.
+      // If the producer made a copy, writing to it would not change the caller's array.
       writable_ = (head->flags & (read_only_flag | copied_flag)) == 0;
     }
     if (!nb::try_cast(capsule, array_)) {
@@ -52,7 +53,7 @@ class Tensor {
   bool writable_ = true;
 };
 
-/// NumPy's own ways to tell it take ten times as long.
+/// The address of a host array's data. Asking NumPy for it takes ten times as long.
 Address address_of(nb::handle array) {
   Py_buffer buffer;
   if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) {
@@ -103,12 +104,13 @@ void make_geometry(Geometry* geometry, const std::vector<Index>& shape,
       made.direction.at(r)[a] = *--entry;
     }
   }
-  // It throws if the numbers are not valid.
+  // `point_at` is called only because it throws if the geometry is not valid.
   static_cast<void>(made.point_at({}));
   new (geometry) Geometry(made);
 }
 
-/// The spacing, the origin and the direction, in a space of so many coordinates.
+/// Returns the spacing, origin and direction in NumPy's axis order. `space` is the number of
+/// coordinates of a point.
 auto placing_of(const Geometry& geometry, int space) {
   const auto listed = [](const Vector& values, int count) {
     return std::vector(values.rend() - count, values.rend());

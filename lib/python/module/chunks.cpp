@@ -1,4 +1,5 @@
-// For arrays that are fetched in chunks: what a block reads, and the evidence for a label map.
+// Bindings for chunked arrays (Dask and Zarr): finding the region of the input that a block of
+// output reads, and guessing whether an image is a label map.
 #include "api/scipy_modes.hpp"
 #include "core/label_census.hpp"
 #include "module.hpp"
@@ -9,7 +10,7 @@ namespace {
 using detail::LabelCensus;
 using Runs = std::vector<std::tuple<Index, Index, bool>>;
 
-/// For each axis, its origin and its runs.
+/// The region that `Find` gives, as an origin and runs of indices for each axis in NumPy's order.
 template <auto Find>
 std::vector<std::pair<Index, Runs>> runs_of(const std::vector<Index>& image, const Transform& chain,
                                             const std::vector<Index>& output,

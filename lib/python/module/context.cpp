@@ -7,7 +7,8 @@
 namespace texwarp::python {
 namespace {
 
-/// Only this thread runs Python's signal handlers, so no other need wait for the GIL.
+/// Only the main thread runs Python's signal handlers, so other threads skip the check for signals
+/// and its wait for the GIL.
 std::atomic<unsigned long> main_thread;
 
 std::shared_ptr<void> borrow(nb::handle lender, std::size_t bytes, Device device, Stream stream) {
@@ -36,7 +37,7 @@ Options in_context(Options options, const Context& context) {
 }
 
 bool check_signals(double done) {
-  // A busy Python thread keeps the GIL for 5 ms, which is 5% of this.
+  // Taking the GIL from a busy Python thread can take 5 ms, which is 5% of this interval.
   constexpr std::chrono::milliseconds interval{100};
   static std::chrono::steady_clock::time_point checked;
   if (done < 1 && PyThread_get_thread_ident() == main_thread &&

@@ -28,7 +28,7 @@ Interpolant from_coefficients(const Geometry& grid, const ImageView& values, con
   return Interpolant(coefficients, in_context(options, context));
 }
 
-/// `outputs` has the values, and then as many derivatives as are wanted.
+/// `outputs` holds the values, then the gradients if they are wanted, and then the Hessians.
 void sample_interpolant(const Interpolant& f, const ImageView& table, bool indices,
                         const std::vector<ImageView>& outputs, const Context& context) {
   const Points points = points_of(table, indices);

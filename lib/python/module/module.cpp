@@ -1,4 +1,4 @@
-// Errors and devices.
+// The module's entry point, its translation of errors, and its functions for devices and threads.
 #include "module.hpp"
 
 namespace texwarp::python {

@@ -1,5 +1,6 @@
-// The compiled half of the package. It takes addresses, which the Python half has checked and keeps
-// alive, and turns NumPy's order of axes into the library's.
+// Shared declarations of the extension module `texwarp._core`. It takes raw addresses of arrays,
+// which the Python code has checked and keeps alive. It converts NumPy's axis order (x last) to the
+// library's (x first).
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -29,8 +30,9 @@ Pointer pointer_at(Address address) {
   return reinterpret_cast<Pointer>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// The last argument of a job: its stream, and None or the function that lends it scratch memory.
-/// The Python half keeps that function alive, so options can be copied and dropped without the GIL.
+/// The last argument of a job: its CUDA stream, and the Python function that allocates its scratch
+/// memory, or None. The Python code keeps that function alive, so no reference is counted here and
+/// options can be copied and destroyed without the GIL.
 using Context = std::pair<Address, nb::handle>;
 
 inline Stream stream_of(const Context& context) { return pointer_at<Stream>(context.first); }
@@ -51,7 +53,7 @@ nb::bytes bytes_of(const Objects& objects) {
   return nb::bytes(objects.data(), objects.size() * sizeof(*objects.data()));
 }
 
-/// From NumPy's order to the library's. The axes past the rank get `rest`.
+/// Reverses per-axis values from NumPy's order to the library's. Axes past the rank get `rest`.
 template <class T>
 std::array<T, max_rank> x_first(const std::vector<T>& values, T rest = {}) {
   std::array<T, max_rank> reversed{rest, rest, rest};
@@ -63,7 +65,7 @@ inline Size size_from(const std::vector<Index>& shape) {
   return Size::of_rank(static_cast<int>(shape.size()), x_first(shape));
 }
 
-/// The components of a vector are its channels, so they are reversed too.
+/// Reverses the channels of a view of vectors, so that the x component comes first. No data moves.
 ImageView with_x_first(ImageView vectors);
 
 /// `table` has one axis, and a channel for each coordinate.

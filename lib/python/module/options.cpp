@@ -1,4 +1,4 @@
-// Takes the keywords of a call apart.
+// Converts the keyword arguments of a Python call to `Options`.
 #include <climits>
 #include <cmath>
 #include <string_view>
@@ -54,7 +54,8 @@ struct Keyword {
     return Rounding::nearest;
   }
 
-  /// One name for all axes, or a list of them. The axes past the rank repeat the last.
+  /// Reads one name for all axes, or a list in NumPy's order. Axes past the rank get the list's
+  /// first name.
   template <class T>
   [[nodiscard]] PerAxis<T> per_axis(int rank, T (*named)(std::string_view)) const {
     if (!nb::isinstance<nb::list>(value) && !nb::isinstance<nb::tuple>(value)) {
@@ -71,7 +72,7 @@ struct Keyword {
   }
 };
 
-/// Keywords that are none of the library's options are the Python half's.
+/// Ignores keywords that are not options of the library, since the Python code handles those.
 void set(Options& options, int rank, const Keyword& given) {
   const std::string_view key = nb::cast<const char*>(given.key);
   if (key == "kernel") {
@@ -107,7 +108,8 @@ void set(Options& options, int rank, const Keyword& given) {
   }
 }
 
-/// A complex array is two jobs, each of which is one part of the whole.
+/// Calls the user's progress function. A complex array takes two jobs, so this reports the progress
+/// of job `part` as a fraction of all `parts`.
 struct Listener {
   nb::handle function;
   int part;
@@ -115,7 +117,7 @@ struct Listener {
 
   bool operator()(double done) const {
     const nb::gil_scoped_acquire held;
-    // A function that is not written in Python would not look for signals.
+    // Signals are checked here because a callback that is not written in Python would not do it.
     if (PyErr_CheckSignals() != 0) {
       throw nb::python_error();
     }
@@ -123,7 +125,7 @@ struct Listener {
   }
 };
 
-/// Borrows the function `progress`, which the Python half keeps alive.
+/// The options hold no reference to the function `progress`; the Python code keeps it alive.
 void make_options(Options* options, int rank, const nb::dict& settings, int part, int parts) {
   Options made{.progress = check_signals};
   for (const auto [key, value] : settings) {
@@ -142,12 +144,14 @@ bool is_label(const Kernel& kernel) {
   return kernel.family() == Kernel::Family::label || kernel.family() == Kernel::Family::multi_label;
 }
 
+/// Whether the kernel only picks among the sample values on every axis, and never blends them.
 bool carries_values(const Options& options) {
   return std::ranges::all_of(std::array{0, 1, 2}, [&](int a) {
     return options.kernel[a] == Kernel::nearest() || is_label(options.kernel[a]);
   });
 }
 
+/// Whether the job needs values that have an order, which complex ones do not.
 bool compares_values(const Options& options) {
   const PerAxis<Kernel>& kernel = options.kernel;
   return options.clip || options.argmax ||

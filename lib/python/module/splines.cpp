@@ -7,11 +7,11 @@
 namespace texwarp::python {
 namespace {
 
-// Enumerators come as their numbers.
+// Python passes enumerators as integers.
 using End = std::pair<int, std::vector<double>>;
 using Ends = std::pair<End, End>;
 using Rule = std::optional<int>;
-/// The outside rule, the fill value, the element type, and what has the device and the threads.
+/// The outside rule, the fill value, the element type, and `Options` for the device and threads.
 using How = std::tuple<Rule, double, int, Options>;
 
 SplineEnds ends_of(const Ends& ends) {

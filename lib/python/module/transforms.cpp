@@ -9,8 +9,8 @@ namespace {
 
 using Matrices = nb::ndarray<nb::numpy, double>;
 
-/// One affine, or one an item. The algebra does not mind the order of the axes, so they are kept in
-/// NumPy's, and only `chain` has the library's.
+/// One affine, or one per item of a batch. Products and inverses work in either axis order, so
+/// `each` stays in NumPy's, and only `chain` is in the library's.
 struct Affines {
   std::vector<Affine> each;
   bool per_item = false;
@@ -51,7 +51,7 @@ auto for_matrices(const Doubles& given, const Make& make) {
   });
 }
 
-/// Of the homogeneous matrix.
+/// An entry of the affine's homogeneous matrix, which is (rank + 1) x (rank + 1).
 double entry_of(const Affine& affine, int row, int column) {
   if (row == affine.rank()) {
     return column == row ? 1 : 0;

@@ -1,9 +1,10 @@
 """Resamples images and volumes on the GPU or the CPU, for NumPy, CuPy, PyTorch and Numba.
 
-`Interpolant`, `resample`, `resize`, `adjoint` and `Plan` are texwarp's own interface. `ndimage`,
-`cv` and `sitk` have the functions of SciPy, OpenCV and SimpleITK under their names. `CubicSpline`
-and `SplineSet` are for curves on uneven knots. `dask` has lazy versions of `ndimage`, `torch` has
-differentiable operators, and `io` reads, resamples and writes files.
+`Interpolant`, `resample`, `resize`, `adjoint` and `Plan` are texwarp's own interface. The modules
+`ndimage`, `cv` and `sitk` are drop-in replacements for functions of SciPy, OpenCV and SimpleITK.
+`CubicSpline` and `SplineSet` interpolate curves on unevenly spaced knots. `dask` has lazy versions
+of the `ndimage` functions, `torch` has differentiable operators, and `io` reads, resamples and
+writes files.
 """
 
 import importlib as _importlib

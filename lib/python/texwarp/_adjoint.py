@@ -32,15 +32,18 @@ def adjoint(
     dtype: Any = None,
     **options: Unpack[Options],
 ) -> Kind:
-    """The transpose of `resample`: <resample(x), y> equals <x, adjoint(y)>, for a fill of 0.
+    """Applies the transpose of `resample`, which spreads `values` back onto the input's grid.
 
-    The options are those of `resample`, and so is `grid`, which matters only with a geometry.
-    `image_shape` is the shape of `x`, with or without its channels and items. If it has one
-    item for a batch of values, the result is their sum. It is float32, or float64 for values that
-    are computed in double, and has the same bits on every run.
+    For a fill of 0, the dot product of `resample(x)` and `y` equals that of `x` and `adjoint(y)`.
 
-    With "resize" as the transform it is the transpose of `resize`, with that function's defaults.
-    With an array of points, it is the transpose of `Interpolant(x)(points)`.
+    The options are those of `resample`. `grid` is the grid of `values`, and matters only with a
+    geometry. `image_shape` is the `Geometry` of `x`, or its shape with or without the channel and
+    batch axes. If that shape has one item and `values` is a batch, the items' results are summed.
+    The result is float32, or float64 for element types that are computed in double, and is bitwise
+    the same on every run.
+
+    If `transform` is "resize", this is the transpose of `resize`, with that function's defaults. If
+    it is an array of points, this is the transpose of `Interpolant(x)(points)`.
 
     >>> adjoint([4.0, 8.0], texwarp.Affine.translation([0.25]), (3,), kernel="linear")
     array([3., 7., 2.])
@@ -86,14 +89,15 @@ def layout_for(shape: Shape, like: View, settings: Settings) -> Layout:
 
 
 def image_layout(source: Layout, shape: Shape, values: View, settings: Settings) -> Layout:
-    """`shape` is the whole image's, if it can be, and otherwise that of its grid."""
+    """The layout of the result. `shape` is taken to include the channel and batch axes if it can,
+    and otherwise to have only the spatial axes."""
     if len(shape) >= values.ndim:
         whole = layout_for(shape, values, placing_of(settings))
         if whole.channels == source.channels and whole.items in (1, source.items):
             return layout_for(shape, values, settings)
     if len(shape) < len(source.shape):
         raise ArgumentError(f"image_shape is {shape}, but the values' grid is {source.shape}")
-    # A slice lacks the last of the axes in space.
+    # If the values are a slice of the image, the image's extra spatial axes follow theirs.
     before, _, after = source.axes.rpartition("s")
     axes = before + "s" * (1 + len(shape) - len(source.shape)) + after
     return layout_for(replace(source, axes=axes, shape=shape).array_shape, values, settings)
@@ -107,7 +111,8 @@ def result_like(values: View, shape: Shape, fields: list[View], out: Array, dtyp
 def at_points(
     values: View, points: View, shape: Shape, settings: Settings, wanted: tuple[Array, Any]
 ) -> Array:
-    """The values have their channels last, as an `Interpolant` gives them."""
+    """The adjoint of sampling at `points`. `values` has its channels last, as `Interpolant` returns
+    them. `wanted` is the caller's `out` and `dtype`."""
     axis = settings.get("channel_axis")
     kept = 0 if axis is None else 1
     if points.ndim == 0 or values.shape[: values.ndim - kept] != points.shape[:-1]:

@@ -21,9 +21,10 @@ from ._pickles import Pickled
 class Coefficients(Pickled):
     """B-spline coefficients, with all that an `Interpolant` needs to know about them.
 
-    `geometry` is the image's. Under `clamp` and `constant`, `values` reaches past it by the same
-    number of samples at both ends of an axis. With no `boundary` they are those of `mirror`, and
-    what lies outside the image is `fill`.
+    `geometry` is that of the image. With the boundaries "clamp" and "constant", `values` has a
+    halo, so it is larger than the image by the same number of samples at both ends of an axis. If
+    `boundary` is None, the coefficients are those for "mirror", and points outside the image give
+    `fill`.
     """
 
     values: Array
@@ -38,7 +39,8 @@ class Coefficients(Pickled):
             raise ArgumentTypeError(f"geometry is {self.geometry!r}; it must be a Geometry")
 
     def _settings(self, boundary: Boundaries | None, fill: Array) -> Settings:
-        """Those that replace an `Interpolant`'s own, which was given that boundary and fill."""
+        """The settings that override those of an `Interpolant` that is built from these
+        coefficients. `boundary` and `fill` are the arguments that it was given."""
         own = settings_among(vars(self))
         if self.boundary is None:
             # These are the coefficients of "mirror", and do not depend on what lies outside.
@@ -61,7 +63,10 @@ def prefilter(
     threads: int = 0,
     dtype: Any = None,
 ) -> Coefficients:
-    """Computes the coefficients that make a B-spline meet the samples, as an array of your kind.
+    """Computes the coefficients that make a B-spline pass through the samples.
+
+    The options are those of `Interpolant`. The result's `values` is the same kind of array as
+    `array`.
 
     >>> coefficients = prefilter([0.0, 6.0, 0.0])
     >>> coefficients.values.round(9)

@@ -28,10 +28,11 @@ _serial_numbers = itertools.count()
 
 @dataclass(frozen=True)
 class DeviceFunction:
-    """One use of a value `s`, as a C++ expression in the arguments a0, a1 and so on.
+    """A function that Numba kernels can call on a sampler, given as a C++ expression in the sampler
+    `s` and the arguments a0, a1 and so on.
 
-    Types have NumPy's names. With `fields`, the call gives a tuple of those members of the
-    expression, each of the type `result`.
+    Types have NumPy's names. With `fields`, the function returns a tuple of those members of the
+    expression's value, each of the type `result`.
     """
 
     arguments: tuple[str, ...]
@@ -41,9 +42,10 @@ class DeviceFunction:
 
 
 class DeviceValue(np.ndarray[Any, Any]):
-    """A kernel argument for CuPy's `RawKernel` and for PyCUDA, which keeps its owner alive.
+    """A sampler, to pass as a kernel argument to CuPy's `RawKernel` or to PyCUDA.
 
-    It is a NumPy struct, because both pass those by value. Its layout is private.
+    It keeps the data that it samples alive. It is a NumPy structured value, because both libraries
+    pass those by value. Its layout is private.
 
     Attributes:
         ctype: The C++ type of the kernel's parameter.
@@ -73,10 +75,11 @@ class DeviceValue(np.ndarray[Any, Any]):
     __str__ = __repr__
 
     def to_numba(self, name: str = "value") -> Any:
-        """A device function that Numba CUDA kernels can call, and that keeps the owner alive.
+        """Returns a device function that Numba CUDA kernels can call.
 
-        `name` chooses what it gives: "value", or for example "gradient". The kernel is compiled
-        for this very value, and Numba keeps it, and so the owner, until the process ends.
+        `name` selects what the function computes: "value", or for example "gradient". A kernel that
+        calls it is compiled for this particular sampler. Numba keeps that kernel, and so the
+        sampler's data, until the process ends.
         """
         if name not in self._calls:
             raise ArgumentError(f"name is {name!r}; this sampler has {', '.join(self._calls)}")
@@ -92,12 +95,13 @@ class DeviceValue(np.ndarray[Any, Any]):
         return cuda.declare_device(symbol, signature, link=[source])
 
     def _numba_source(self, symbol: str, call: DeviceFunction) -> str:
-        """In Numba's convention: the result goes through a pointer, and 0 is success."""
+        """CUDA source for `call`, in Numba's calling convention: the result is stored through a
+        pointer, and the function returns 0 for success."""
         words = self.view(np.ndarray)["words"]
         parameters = "".join(f", {CPP_TYPES[t]} a{i}" for i, t in enumerate(call.arguments))
         members = [f"r.{field}" for field in call.fields] or ["r"]
         stores = "".join(f"result[{i}] = {member}; " for i, member in enumerate(members))
-        # Pasted in, the headers' unused constants would draw NVRTC's warning 177.
+        # The headers are pasted in, so their unused constants would trigger NVRTC's warning 177.
         return f"""#pragma nv_diag_suppress 177
             {device_source()}
             extern "C" __device__ int {symbol}({CPP_TYPES[call.result]}* result{parameters}) {{
@@ -114,7 +118,7 @@ class DeviceValue(np.ndarray[Any, Any]):
 
 def image_sampler(data: bytes, ctype: str, owner: object, rank: int, channels: bool) -> DeviceValue:
     """With `channels`, the functions for Numba take the channel's number after the position."""
-    # A footprint's derivatives follow the position.
+    # An antialiased sampler takes the position, and then its derivative along each output axis.
     numbers = rank * (1 + rank) if "Antialias" in ctype else rank
     arguments = ("float64",) * numbers + ("int32",) * channels
     position = ", ".join(f"a{axis}" for axis in range(numbers))

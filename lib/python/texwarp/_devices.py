@@ -1,4 +1,4 @@
-"""Where jobs can run, and where the latest did."""
+"""Lists the devices, reports what the latest job ran, and controls threads and cached memory."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from ._pickles import Pickled
 
 @dataclass(frozen=True)
 class DeviceInfo(Pickled):
-    """May be passed as the `device` of a job."""
+    """A device, as `devices` lists it. It can be passed as the `device` option of a call."""
 
     name: str
     description: str
@@ -20,7 +20,7 @@ class DeviceInfo(Pickled):
 
 
 def devices() -> list[DeviceInfo]:
-    """The CPU, then each usable GPU.
+    """Lists the devices: first the CPU, and then each usable GPU.
 
     >>> devices()[0].name
     'cpu'
@@ -29,28 +29,31 @@ def devices() -> list[DeviceInfo]:
 
 
 def why_no_gpu() -> str:
-    """Why `devices()` lists no GPU; empty if it lists one."""
+    """Explains why `devices()` lists no GPU. The string is empty if it lists one."""
     return _core.why_no_gpu()
 
 
 def path() -> str:
-    """What this thread's latest job ran, as text for people. It starts with the device's name."""
+    """Describes the implementation that ran this thread's latest job.
+
+    The text starts with the device's name, and is meant for people to read.
+    """
     return _core.path()
 
 
 def release_cached_memory() -> None:
-    """Gives back the device and pinned memory that the library keeps between calls."""
+    """Frees the GPU memory and pinned host memory that the library caches between calls."""
     _core.release_cached_memory()
 
 
 def set_num_threads(count: int) -> None:
-    """Bounds the CPU threads of every later call in this process, whatever its `threads` says.
+    """Limits the CPU threads of every later call in this process, whatever its `threads` option.
 
-    It takes the place of `OMP_NUM_THREADS`, and 0 goes back to that.
+    The limit overrides `OMP_NUM_THREADS`. A `count` of 0 goes back to that variable.
     """
     _core.set_num_threads(max(min(whole_number(count, "count"), 2**31 - 1), -(2**31)))
 
 
 def get_num_threads() -> int:
-    """The threads of a call that names none."""
+    """The number of CPU threads that a call uses if it does not set `threads`."""
     return _core.get_num_threads()

@@ -1,4 +1,4 @@
-"""One exception type, whose instances are also the built-in that fits their cause."""
+"""The package's exceptions. Each derives from `Error` and from the built-in that fits its cause."""
 
 from typing import ClassVar
 
@@ -6,9 +6,9 @@ import numpy as np
 
 
 class Error(Exception):
-    """A call that texwarp refused or could not finish. The message names the argument.
+    """Raised when texwarp refuses a call or cannot finish it. The message names any bad argument.
 
-    Each is also a `ValueError`, `TypeError`, `RuntimeError` or `MemoryError`. `code` is
+    Every `Error` is also a `ValueError`, `TypeError`, `RuntimeError` or `MemoryError`. `code` is
     "invalid_argument", "unsupported", "no_device", "out_of_memory", "device_failure" or
     "cancelled".
     """
@@ -29,7 +29,7 @@ class AxisError(ArgumentError, np.exceptions.AxisError):
 
 
 class PeerError(ArgumentError, RuntimeError):
-    """For the arguments that SciPy or SimpleITK refuses with a RuntimeError."""
+    """For arguments that SciPy, SimpleITK or PyTorch would refuse with a RuntimeError."""
 
 
 class FileError(ArgumentError, OSError):

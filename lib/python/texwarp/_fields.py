@@ -1,4 +1,5 @@
-"""A transform on its own, with no image: at points, as one field, inverted, and its Jacobian."""
+"""Evaluates a transform without an image: at points, as a displacement field, as its inverse, or as
+its Jacobian determinant."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -21,7 +22,7 @@ from ._transforms import Chain, DisplacementField, Transform
 def transform_points(
     transform: Transform, points: Array, *, device: Any = "auto", threads: int = 0
 ) -> Array:
-    """Pushes points of the shape (..., ndim) through a transform or a chain.
+    """Applies a transform, or a list of transforms, to points of shape (..., ndim).
 
     >>> transform_points(texwarp.Affine.translation([1, 2]), [[0, 0], [5, 5]])
     array([[1., 2.],
@@ -34,11 +35,11 @@ def transform_points(
 def inverse_points(
     transform: Transform, points: Array, *, device: Any = "auto", threads: int = 0
 ) -> Array:
-    """Finds the points that a transform or a chain takes to `points`.
+    """Finds the points that a transform, or a list of transforms, maps to `points`.
 
-    Where a warp folds there are several answers, and it gives one. Where it finds none, it gives
-    NaN. A displacement jumps to zero at the edge of its field; in the gap that this leaves, the
-    displacement at the edge is taken to continue.
+    Where a warp folds there are several solutions, and one of them is returned. Where none is
+    found, the result is NaN. A displacement drops to zero at the edge of its field, which can leave
+    a gap that no point maps to. There the displacement at the edge is taken to continue outward.
 
     >>> inverse_points(texwarp.DisplacementField([[0.0], [1.0], [2.0]]), [[3.0]])
     array([[1.5]])
@@ -55,10 +56,11 @@ def displacement_field(
     device: Any = "auto",
     threads: int = 0,
 ) -> DisplacementField:
-    """The whole chain as one field on `grid`, which is a shape or a `Geometry`.
+    """Evaluates a transform, or a list of transforms, as one displacement field on `grid`.
 
-    The array is of the kind that the transform's fields are, or else NumPy's. It is float64 if one
-    of them is or there is none, and else float32, unless `dtype` says otherwise.
+    `grid` is a shape or a `Geometry`. The result's array is of the same kind as the transform's
+    fields, or a NumPy array if it has none. Unless `dtype` is given, it is float32 if the transform
+    has fields and all are float32, and otherwise float64.
 
     >>> displacement_field(texwarp.Affine.scaling([2]), (3,)).field.ravel()
     array([0., 1., 2.])
@@ -77,8 +79,9 @@ def inverse_field(
     device: Any = "auto",
     threads: int = 0,
 ) -> DisplacementField:
-    """As `displacement_field`, for the inverse that `inverse_points` finds. `grid` lies in the
-    space that the transform leads to.
+    """Evaluates the inverse of a transform, as `inverse_points` finds it, as a displacement field.
+
+    `grid` lies in the space that the transform maps to. The rest is as for `displacement_field`.
 
     >>> inverse_field(texwarp.Affine.scaling([2]), (3,)).field.ravel()
     array([ 0. , -0.5, -1. ])
@@ -97,10 +100,11 @@ def jacobian_determinant(
     device: Any = "auto",
     threads: int = 0,
 ) -> Array:
-    """The volume in the input that a unit of volume stands for, at each point of `grid`.
+    """The determinant of the transform's Jacobian at each point of `grid`.
 
-    It is negative where the transform mirrors or folds. A resampled density that is multiplied by
-    its absolute value keeps its total. The array's kind and type are as in `displacement_field`.
+    This is the volume in the input that one unit of output volume corresponds to. It is negative
+    where the transform mirrors or folds. Multiply a resampled density by its absolute value to
+    preserve the total. The result's kind and dtype are chosen as for `displacement_field`.
 
     >>> jacobian_determinant(texwarp.Affine.scaling([2, 3]), (1, 2))
     array([[6., 6.]])

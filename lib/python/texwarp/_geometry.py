@@ -18,8 +18,9 @@ from ._pickles import Pickled
 class Geometry(Pickled):
     """Places a grid in space: point = origin + direction @ (spacing * index).
 
-    Indices are in NumPy's order. Column `a` of `direction` is where axis `a` points; it may be
-    sheared. A grid with fewer axes than the space, such as a slice, has fewer columns than rows.
+    Indices are in NumPy's axis order. Column `a` of `direction` is the direction of axis `a`, and
+    the columns need not be orthogonal. For a grid with fewer axes than its space, such as a slice
+    of a volume, `direction` has fewer columns than rows.
 
     >>> Geometry((4, 8), spacing=(2, 0.5), origin=(10, 0)).point_at([1, 2])
     array([12.,  1.])
@@ -49,7 +50,8 @@ class Geometry(Pickled):
 
     @classmethod
     def from_extent(cls, shape: Sequence[int], extent: Array) -> Geometry:
-        """`extent` has the coordinates of the first and the last sample of each axis."""
+        """An axis-aligned grid. `extent` has the coordinates of each axis's first and last
+        sample."""
         lengths, ends = shape_of(shape, "shape"), np.atleast_2d(numbers(extent, "extent"))
         if ends.shape != (len(lengths), 2):
             raise ArgumentError(
@@ -59,7 +61,7 @@ class Geometry(Pickled):
 
     @classmethod
     def from_affine(cls, shape: Sequence[int], affine: Array) -> Geometry:
-        """`affine` is a homogeneous matrix from indices to points, such as nibabel's."""
+        """A grid placed by `affine`, a homogeneous matrix from indices to points, as in nibabel."""
         matrix = finite_numbers(affine, "affine")
         if matrix.ndim != 2 or matrix.size == 0 or matrix[-1, :-1].any() or matrix[-1, -1] != 1:
             raise ArgumentError(f"affine is {matrix.tolist()}; its last row must be 0, ..., 0, 1")
@@ -92,12 +94,16 @@ class Geometry(Pickled):
         return matrix
 
     def point_at(self, indices: Array) -> Floats:
+        """Converts indices of shape (..., ndim), which may be fractional, to points in space."""
         scaled = points_of(indices, len(self._shape), "indices") * self.spacing
         return scaled @ self.direction.T + self.origin
 
     def index_at(self, points: Array) -> Floats:
-        """For a slice, the index of the nearest point in it."""
-        # A slice gets further axes at right angles to its own.
+        """Converts points in space to fractional indices.
+
+        If the grid is a slice, each point is first projected onto it.
+        """
+        # For a slice, `direction` is made square by adding axes at right angles to its own.
         normals = np.linalg.svd(self.direction).U[:, len(self._shape) :]
         to_index = Affine.from_linear(np.hstack([self.direction, normals])).inverse()
         moved = points_of(points, self._space, "points") - self.origin

@@ -9,17 +9,19 @@ _INCLUDE = re.compile(r"^#include <(texwarp/.+)>$", re.MULTILINE)
 
 
 def get_include() -> str:
-    """The folder to compile a kernel with, so that `#include <texwarp/device.cuh>` is found.
+    """The include folder for compiling your own kernels with `#include <texwarp/device.cuh>`.
 
     >>> (Path(get_include()) / "texwarp/device.cuh").is_file()
     True
     """
-    # Beside the compiled module, which in an editable install is apart from the sources.
+    # The headers are beside the compiled module, which an editable install keeps apart from the
+    # Python sources.
     return str(Path(_core.__file__).parent / "include")
 
 
 def device_source() -> str:
-    """`texwarp/device.cuh` with all that it includes, for a compiler that takes no folders."""
+    """The text of `texwarp/device.cuh` with texwarp's other headers pasted in, for a compiler that
+    takes no include path."""
     seen: set[str] = set()
 
     def text_of(name: str) -> str:

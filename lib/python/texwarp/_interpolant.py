@@ -35,34 +35,46 @@ from .names import Outside, Precision, Rounding
 class Interpolant:
     """A continuous function made from an array of 1 to 3 axes: prefilter once, sample many times.
 
-    It owns its coefficients, so `array` may change or go. All methods but `update` are thread-safe.
+    It stores its own coefficients, so `array` may be changed or freed afterwards. All methods
+    except `update` are thread-safe.
 
     Args:
-        array: An array of NumPy, CuPy, PyTorch or Numba, nested lists, or `Coefficients`, which
-            bring their own kernel, boundary, fill, channel axis and geometry. Those that were
-            made with no boundary take a `fill` from here, and are mirrored if a boundary is named.
-        kernel: One name, or one an axis: "nearest", "linear", "bspline2" to "bspline5", "keys",
+        array: A NumPy, CuPy, PyTorch or Numba array, nested lists, or `Coefficients`. Coefficients
+            supply their own kernel, boundary, fill, channel axis and geometry. If they were made
+            without a boundary, a nonzero `fill` given here replaces theirs, and any `boundary`
+            given here means "mirror".
+        kernel: One name, or one per axis: "nearest", "linear", "bspline2" to "bspline5", "keys",
             "keys(-0.6)", "catmull-rom", "mitchell", "lanczos2" to "lanczos5", "label" and more.
-        boundary: How the samples continue, for all axes or for each: "mirror", "reflect",
-            "clamp", "wrap" or "constant". By default the kernel sees them mirrored.
-        outside: What a point outside gives: "extend", "fill", "fill-centres", "nearest" or "keep".
-            By default "fill", or "extend" if a boundary is named.
-        fill: One value, or one a channel.
-        precision: "exact", "hardware" (the texture unit's linear filter) or "fast".
+        boundary: How the samples continue past the edges: "mirror", "reflect", "clamp", "wrap" or
+            "constant". Give one name, or one per axis. By default, a kernel that reaches over an
+            edge reads mirrored samples.
+        outside: What a point outside the array gives: "extend" (the array, as `boundary` continues
+            it), "fill" (`fill`, past the outer voxel faces), "fill-centres" (`fill`, past the first
+            and last samples), "nearest" (the nearest sample) or "keep" (`out` is left unchanged).
+            The default is "fill", or "extend" if `boundary` is given.
+        fill: The value for points outside, and for the boundary "constant". Give one value, or one
+            per channel.
+        precision: Whether a GPU may interpolate with its texture unit, which is less accurate:
+            "exact" (never), "hardware" (always) or "fast" (where it is quicker).
         device: "auto", "cpu", "cuda" or "cuda:N".
-        channel_axis: An axis that is carried along and not interpolated.
+        channel_axis: The axis that holds channels, such as colours. It is not interpolated.
         extent: The coordinates of the first and the last sample of each axis.
-        geometry: Places the array in space. With neither of the two, a point is its index.
-        antialias: Low-passes wherever a transform shrinks the array.
-        clip: Keeps results within the range of the samples, and under "constant" of the fill.
-        argmax: Gives the number of the largest channel in place of the channels.
-        prefilter: False takes the samples as ready-made B-spline coefficients.
-        rounding: To integers: "nearest", "half-away" or "truncate". All saturate.
+        geometry: Places the array in space. Without `geometry` or `extent`, sample `i` is at
+            coordinate `i`.
+        antialias: Applies a low-pass filter wherever a transform shrinks the array.
+        clip: Clamps results to the range of the samples. With the boundary "constant", that range
+            includes `fill`.
+        argmax: Returns the index of the largest channel instead of the channels' values.
+        prefilter: If False, the samples are taken to be B-spline coefficients already.
+        rounding: How results are rounded to an integer type: "nearest", "half-away" or "truncate".
+            Values beyond the type's range saturate.
         threads: The most CPU threads to use; 0 is all.
-        memory_budget: The most bytes that a call allocates on its device; a larger job is done in
-            tiles. 0 follows TEXWARP_MEMORY_BUDGET, and without that what is free.
-        progress: Gets the share of a job that is done, about every 20 ms, and 1 at the end. It
-            cancels the job by raising an exception, or by returning False.
+        memory_budget: The most bytes that a call may allocate on its device; a larger job is split
+            into tiles. With 0, the limit is the environment variable TEXWARP_MEMORY_BUDGET, or else
+            the free memory.
+        progress: A function that is called with the fraction of the job that is done, about every
+            20 ms, and with 1 at the end. It can cancel the job by raising an exception or returning
+            False.
 
     >>> f = Interpolant([[0.0, 1.0], [10.0, 11.0]], kernel="linear")
     >>> f([[0.5, 0.25]])
@@ -107,7 +119,7 @@ class Interpolant:
             self._layout = stored = Layout.of(source, "array", settings)
             load = functools.partial(_core.Interpolant.from_image)
         options = for_parts(settings, source, self.ndim)
-        # One for a real array; for a complex one, one for each part.
+        # A complex array needs two native objects, for its real and imaginary parts.
         self._natives = [
             run(load, (stored.image(part), each), part)
             for part, each in zip(source.parts(), options, strict=True)
@@ -130,35 +142,40 @@ class Interpolant:
 
     @property
     def device(self) -> str:
-        """Where the coefficients are: "cpu" or "cuda:N"."""
+        """The device that holds the coefficients, "cpu" or "cuda:N"."""
         return self._natives[0].device()
 
     def path(self) -> str:
-        """What the latest call on this object ran, as text for people."""
+        """Describes the implementation that ran this object's latest call, for people to read."""
         return self._natives[0].path()
 
     def __call__(
         self, points: Array, out: Array = None, dtype: Any = None, *, indices: bool = False
     ) -> Array:
-        """The values at `points`, of the shape (..., ndim), as (...) or (..., channels).
+        """Interpolates at `points`, which has the shape (..., ndim).
 
-        Integer samples give floating-point values, except under "nearest" and "label". With
-        `indices`, the geometry is ignored.
+        The result has the shape (...) or (..., channels). Integer samples give floating-point
+        values, except with the "nearest" and label kernels. With `indices=True`, the points are
+        array indices and the geometry is ignored.
         """
         return self._sample(points, 0, indices, out, dtype)[0]
 
     def gradient(self, points: Array, *, indices: bool = False) -> Array:
-        """The derivatives along each coordinate, as (..., ndim) or (..., channels, ndim)."""
+        """The first derivatives at `points`, of shape (..., ndim) or (..., channels, ndim)."""
         return self._derivative(points, 1, indices)
 
     def hessian(self, points: Array, *, indices: bool = False) -> Array:
-        """The second derivatives, with one more axis of length ndim. For B-splines from order 2."""
+        """The second derivatives at `points`, of shape (..., ndim, ndim).
+
+        With channels, the shape is (..., channels, ndim, ndim). The kernel must be a B-spline of
+        order 2 or more.
+        """
         return self._derivative(points, 2, indices)
 
     def derivatives(
         self, points: Array, order: int = 1, *, indices: bool = False
     ) -> tuple[Array, ...]:
-        """In one pass: the values, the gradients and, for `order` 2, the Hessians."""
+        """Computes the values, the gradients and, if `order` is 2, the Hessians, in one pass."""
         if whole_number(order, "order") not in (1, 2):
             raise ArgumentError(f"order is {order!r}; it must be 1 or 2")
         return tuple(self._sample(points, order, indices))
@@ -194,7 +211,8 @@ class Interpolant:
         return [result.finish() for result in results]
 
     def _table_of(self, result: Result, order: int) -> View:
-        """(points, coordinates..., channels), with x as the first coordinate."""
+        """A view of `result` with the axes that the library writes: points, one axis of coordinates
+        (x first) per order of derivative, and channels."""
         table = result.flat(len(self._channels) + order)
         if order > 0 and self._channels:
             table = table.with_last(1)
@@ -211,9 +229,10 @@ class Interpolant:
         dtype: Any = None,
         batch_axis: int | None = None,
     ) -> Array:
-        """As `texwarp.resample`. The grid may have fewer axes than the array, as a slice does.
+        """Resamples onto a grid, as `texwarp.resample` does.
 
-        A transform with a leading axis gives a result for each entry, along their `batch_axis`.
+        The grid may have fewer axes than the array, to take a slice. If the transform has a leading
+        axis of items, each item gives a result, and these are stacked along `batch_axis`.
         """
         written = out if len(self._natives) > 1 else None
         chain = Chain(transform, written, None if batch_axis is None else 1)
@@ -229,9 +248,9 @@ class Interpolant:
         return result.finish()
 
     def update(self, array: Array, *, geometry: Geometry | None = None) -> None:
-        """Takes new samples of the same shape and type into the same storage.
+        """Replaces the samples with `array`, of the same shape and dtype, and reuses the storage.
 
-        The geometry stays, unless another is given.
+        The geometry is unchanged unless a new one is given.
         """
         source, old = view_of(array, "array"), self._layout
         if source.shape != old.array_shape or source.nominal != self._nominal:
@@ -246,10 +265,11 @@ class Interpolant:
         self._layout = layout
 
     def sampler(self) -> DeviceValue:
-        """An argument for your own CUDA kernel, which keeps the coefficients alive.
+        """Returns a sampler to pass to your own CUDA kernel. It keeps the coefficients alive.
 
-        In the kernel, `s(x, y)` is `array[y, x]`, whatever the geometry. `ctype` is its C++ type,
-        and `to_numba()` makes a device function of it. It stays valid through `update`.
+        In the kernel, `s(x, y)` interpolates `array[y, x]`: positions are indices with x first,
+        whatever the geometry. The sampler's `ctype` is its C++ type, and its `to_numba()` returns a
+        Numba device function. It stays valid after `update`.
 
         With `antialias`, the position is followed by its derivative along each axis of your output:
         `s(x, y, dx_du, dy_du, dx_dv, dy_dv)`.

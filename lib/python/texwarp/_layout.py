@@ -21,16 +21,17 @@ Grid: TypeAlias = Geometry | Sequence[int] | int | None
 class Layout:
     # A letter for each axis of the array: "s" for space, "c" for channels, "i" for items.
     axes: str
-    # Of the axes in space.
+    # The lengths of the spatial axes.
     shape: Shape
-    # Without one, a point is its index.
+    # If this is None, sample i is at coordinate i.
     geometry: Geometry | None = None
     channels: int = 1
     items: int | None = None
 
     @classmethod
     def of(cls, view: View, name: str, settings: Mapping[str, Any]) -> Layout:
-        """By the options `channel_axis`, `batch_axis`, `geometry` and `extent`."""
+        """The layout of `view` under the options `channel_axis`, `batch_axis`, `geometry` and
+        `extent`."""
         axes, counts = ["s"] * len(view.shape), {"c": 1}
         for letter, option in (("c", "channel_axis"), ("i", "batch_axis")):
             if (given := settings.get(option)) is not None:
@@ -62,8 +63,11 @@ class Layout:
         return tuple([others.get(letter) or next(lengths) for letter in self.axes])
 
     def on_grid(self, grid: Grid, argmax: bool, items: int | None) -> Layout:
-        """That of a result. No `grid` is this one. A slice lacks the last of the axes in space, so
-        channels and items stay first, last or at their axis number."""
+        """The layout of a result on `grid`, or on this layout's own grid if that is None.
+
+        If `grid` has fewer axes (a slice), the last spatial axes are the ones dropped, so that the
+        channel and batch axes stay first, last or at the same axis number.
+        """
         geometry = self.geometry if grid is None else grid if isinstance(grid, Geometry) else None
         shape = geometry.shape if geometry else self.shape if grid is None else None
         shape = shape or shape_of(grid, "the output's shape")

@@ -1,4 +1,4 @@
-"""The functions that do one job each. They keep no arrays."""
+"""`resample` and `resize`, which do a whole job in one call and keep no reference to an array."""
 
 from collections.abc import Sequence
 from typing import Any, Unpack
@@ -48,15 +48,16 @@ def resample(
     dtype: Any = None,
     **options: Unpack[Options],
 ) -> Kind:
-    """Gives each point of a grid the value of `array` at `transform` of that point.
+    """Resamples `array` onto a grid: output point p gets the value of `array` at `transform(p)`.
 
-    The grid is a shape, whose points are its indices, or a `Geometry`; by default it is that of
-    `array`. The options are those of `Interpolant`. The result has the type of `array`, unless
-    `dtype` or `out` has another. What lies outside `array` is `fill`, unless a `boundary` or
-    `outside` is named.
+    `shape_or_geometry` is the output's grid. It is a `Geometry`, or a shape, in which case the
+    output's points are its indices. By default it is the grid of `array`. The options are those of
+    `Interpolant`, and `batch_axis`. The result has the dtype of `array`, unless `dtype` or `out` is
+    given. Points outside `array` get `fill`, unless `boundary` or `outside` is given.
 
-    The items along `batch_axis` are resampled in one job. Each step of the transform is either for
-    all of them, or has a leading axis with an entry for each. An axis of one item is broadcast.
+    The items along `batch_axis` are resampled in one job. Each step of the transform is either
+    shared by all items, or has a leading axis with an entry per item. An axis of length 1 is
+    broadcast.
 
     >>> resample([0.0, 10.0, 40.0], texwarp.Affine.scaling([0.5]), (5,), kernel="linear")
     array([ 0.,  5., 10., 25., 40.])
@@ -84,7 +85,8 @@ def resample_view(
     out: Array,
     dtype: Any,
 ) -> tuple[Result, Job | None]:
-    """Also gives the job, if it can be repeated. Its numbers are the steps of a transform."""
+    """Runs `resample`. Returns the result, and a job for `Repeats` or None if the call cannot be
+    cached. The job's `numbers` are the steps of a transform."""
     chain = Chain(transform, out if source.is_complex else None, layout.items)
     parts_options = for_parts(settings, source, len(layout.shape))
     target = layout.on_grid(grid, bool(settings.get("argmax")), chain.items)
@@ -105,7 +107,7 @@ def resample_view(
 
 
 def resizing(old: Shape, new: Shape) -> Affine:
-    """From the indices of the shape `new` to those of `old`, with the same field of view."""
+    """The affine from indices of the shape `new` to those of `old` that keeps the field of view."""
     if len(new) != len(old):
         raise ArgumentError(f"shape is {new}, but the array's grid is {old}")
     steps = np.divide(old, np.maximum(new, 1))
@@ -113,7 +115,7 @@ def resizing(old: Shape, new: Shape) -> Affine:
 
 
 def as_resize(settings: Settings, kernel: Kernels | None, antialias: bool | None) -> None:
-    """Sets the default kernel, and with it the default low-pass."""
+    """If no kernel is given, sets the default kernel and low-pass threshold of `resize`."""
     if kernel is None:
         settings["kernel"] = "bspline3"
         if antialias is None:
@@ -141,14 +143,15 @@ def resize(
     out: Array = None,
     dtype: Any = None,
 ) -> Kind:
-    """Resamples to `shape`, which leaves channels and items out, and keeps the field of view.
+    """Resizes `array` to `shape`, keeping the field of view.
 
-    `kernel` is one name or one an axis, and is used as named. By default it is "bspline3", and an
-    axis that shrinks by more than 1.5 is low-passed. `antialias=True` low-passes every axis that
-    shrinks, and `antialias=False` none.
+    `shape` has only the spatial axes, without channel or batch axes. By default the kernel is
+    "bspline3", and an axis that shrinks by a factor of more than 1.5 is low-pass filtered. If you
+    give `kernel`, as one name or one per axis, there is no low-pass by default. `antialias=True`
+    filters every axis that shrinks, and `antialias=False` filters none.
 
     The edge samples are repeated, as in OpenCV and PyTorch, unless `boundary` says otherwise. With
-    `argmax` the result is the number of the largest channel, and the resized channels are never
+    `argmax` the result is the index of the largest channel, and the resized channels are never
     stored.
 
     >>> resize([[0.0, 4.0]], (2, 4), kernel=("nearest", "linear"))
@@ -157,7 +160,7 @@ def resize(
     >>> resize([[0.9, 0.2], [0.1, 0.8]], (4,), "linear", channel_axis=0, argmax=True)
     array([0, 0, 1, 1], dtype=uint8)
     """
-    # PyTorch's shapes are tuples of a class of its own.
+    # `torch.Size` is a subclass of tuple, and the cache takes only plain tuples.
     arguments = (
         (tuple(shape) if isinstance(shape, tuple) else shape, channel_axis, batch_axis),
         (kernel, antialias, clip, argmax, boundary, fill, precision),

@@ -43,7 +43,8 @@ class Options(TypedDict, total=False):
 
 
 class Settings(Options, total=False):
-    """Also those that only the package sets. The library reads them from the dict itself."""
+    """`Options`, plus those that only the package sets. `_core.Options` reads this dict
+    directly."""
 
     antialias_above: float
 
@@ -56,12 +57,13 @@ def settings_of(options: Options) -> Settings:
 
 
 def settings_among(arguments: dict[str, Any]) -> Settings:
-    """For a function that spells its options out in its signature."""
+    """Picks the options out of the `locals()` of a function that lists them in its signature."""
     return cast(Settings, {k: v for k, v in arguments.items() if k in Options.__optional_keys__})
 
 
 def for_parts(settings: Settings, source: View, rank: int) -> list[_core.Options]:
-    """The library's options for each of `source.parts()`. They borrow `progress`."""
+    """The library's options for each of `source.parts()`. The caller must keep the function
+    `progress` alive while they are used."""
     if isinstance(settings.get("fill", 0.0), float) and not source.is_complex:
         return [_core.Options(rank, settings)]
     fill = view_of(settings.get("fill", 0.0), "fill")

@@ -1,4 +1,4 @@
-"""Keeps `torch.compile` out of the calls that work on addresses. Each is then one graph break."""
+"""Stops `torch.compile` from tracing calls that use raw addresses. Each becomes one graph break."""
 
 import functools
 import sys
@@ -35,7 +35,7 @@ def methods_outside_graphs(kind: Class) -> Class:
 
 
 def warn_caller(message: str) -> None:
-    """Warns at the first frame that is neither the package's nor such a wrapper's."""
+    """Issues a warning at the user's call: the first frame outside this package and Dynamo."""
     package, level = str(Path(__file__).parent), 1
     frame: FrameType | None = sys._getframe()
     while frame and (

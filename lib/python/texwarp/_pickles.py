@@ -1,7 +1,8 @@
 """The stored form of the classes that can be pickled.
 
-A pickle holds `restore`, the format's version, the class's public name and the arguments of its
-constructor. So all else may move, but this module and that function must keep their names.
+A pickle holds a reference to `restore`, the format's version, the class's public name and its
+constructor's arguments. So classes may move between modules, but this module and `restore` must
+keep their names.
 """
 
 import dataclasses
@@ -34,7 +35,7 @@ class Pickled:
             BY_NAME[cls.__name__] = cls
 
     def _arguments(self) -> dict[str, Any]:
-        """By default the fields of a dataclass."""
+        """The constructor's arguments. By default they are the fields of a dataclass."""
         instance: Any = self
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(instance)}
 

@@ -36,7 +36,7 @@ def check_like(view: View, planned: View, name: str) -> None:
 
 
 def strides_of(view: View) -> list[int]:
-    """Array libraries give any stride to an axis of one element."""
+    """The strides of the axes longer than 1. Array libraries give the others arbitrary strides."""
     return [stride for stride, length in zip(view.strides, view.shape, strict=True) if length > 1]
 
 
@@ -58,11 +58,11 @@ def without_memory(view: View) -> View:
 
 @methods_outside_graphs
 class Plan:
-    """`resample` for arrays of one layout: it is checked, routed and sized once, and run often.
+    """A `resample` job that is prepared once for one array layout, and then run many times.
 
-    The arguments are those of `resample`. Of `x` and `out`, only the shape, dtype, strides and
-    device count, and neither is kept. Threads may share a plan. On a GPU a call does not wait, and
-    can be captured in a CUDA graph.
+    The arguments are those of `resample`. Only the shape, dtype, strides and device of `x` and
+    `out` are used, and the plan keeps no reference to either. Threads may share a plan. On a GPU a
+    call is asynchronous, and can be captured in a CUDA graph.
 
     >>> plan = Plan(np.empty(3), texwarp.Affine.translation([1]), kernel="linear")
     >>> plan(np.array([0.0, 10.0, 20.0]))
@@ -89,7 +89,7 @@ class Plan:
         place = place_for(source, *chain.views)
         output = result_for({}, place, target.array_shape, default, out, dtype).view
         parts = source.parts(), output.parts(), for_parts(settings, source, len(layout.shape))
-        # One for a real array; for a complex one, one for each part.
+        # A complex array needs two native plans, for its real and imaginary parts.
         self._natives = [
             run(
                 _core.Plan.make,
@@ -110,11 +110,12 @@ class Plan:
         *,
         workspace: Array = None,
     ) -> Kind:
-        """Resamples `x`. With no `transform` it takes the planned one, whose fields are read anew.
+        """Resamples `x`, which must have the planned layout.
 
-        Another transform must have the same kinds of steps, and fields of the planned layouts.
-        `workspace` is a dense array of at least `workspace_bytes`, on the plan's device, which
-        takes the place of the scratch memory that the call would borrow.
+        Without `transform`, the planned transform is used, with the current contents of its fields.
+        A new transform must have the same kinds of steps, and fields with the planned layouts.
+        `workspace` is a dense array on the plan's device, of at least `workspace_bytes` bytes. If
+        it is given, the call uses it instead of allocating scratch memory.
         """
         if transform is None and self._chain.views:
             transform = self._transform
@@ -176,17 +177,17 @@ class Plan:
 
     @functools.cached_property
     def workspace_bytes(self) -> int:
-        """The scratch memory that a call needs, whatever the numbers in its transform."""
+        """The bytes of scratch memory that a call needs, whatever the values in its transform."""
         aligned = max(native.workspace_bytes() for native in self._natives)
         return aligned and aligned + WORKSPACE_ALIGNMENT
 
     @property
     def device(self) -> str:
-        """Where it runs: "cpu" or "cuda:N"."""
+        """The device that the plan runs on, "cpu" or "cuda:N"."""
         return self._natives[0].device()
 
     def path(self) -> str:
-        """What runs for the planned transform, as text for people."""
+        """Describes the implementation that runs the planned transform, for people to read."""
         return self._natives[0].path()
 
     def __repr__(self) -> str:

@@ -1,4 +1,5 @@
-"""The part of a large array that a block of output reads, as the library finds it for tiles."""
+"""Finds and reads the region of a large input that a block of output needs. It uses the same
+library code as tiling does."""
 
 import itertools
 import math
@@ -16,11 +17,12 @@ Slices = tuple[slice, ...]
 
 
 class AxisRegion(NamedTuple):
-    """One axis of a smaller array that stands in for the whole, under the same options."""
+    """One axis of a region. A region is a small array that can replace the whole input for one
+    block of output, under the same options."""
 
-    # An index of the whole, less this, is the same place in the smaller array.
+    # Subtract this from an index of the whole input to get the index in the region.
     origin: int
-    # Its samples in order. There are two runs across a seam that wraps.
+    # The input indices that the region holds, in order. There are two runs where it wraps around.
     runs: tuple[range, ...]
 
     @classmethod
@@ -32,7 +34,7 @@ class AxisRegion(NamedTuple):
         return sum(map(len, self.runs))
 
     def placed_runs(self) -> Iterator[tuple[int, range]]:
-        """Each with the index at which it starts in the smaller array."""
+        """Yields the index in the region at which each run starts, and the run."""
         return zip((0, len(self.runs[0])), self.runs, strict=False)
 
 
@@ -50,15 +52,15 @@ class Region(tuple[AxisRegion, ...]):
         return np.array([axis.origin for axis in self], FLOAT64)
 
     def localised(self, matrix: Floats) -> Floats:
-        """The affine `matrix`, giving indices of this region."""
+        """Shifts the affine `matrix` so that it gives indices of this region, not of the input."""
         return np.column_stack([matrix[:, :-1], matrix[:, -1] - self.origin])
 
     def behind(self, carried: Slices) -> "Region":
-        """With those axes in front."""
+        """This region, with the slices `carried` as extra leading axes."""
         return Region([*(AxisRegion.of(each.start, each.stop) for each in carried), *self])
 
     def read(self, array: Array) -> Array:
-        """From anything that takes slices, such as a Zarr array."""
+        """Reads the region from anything that can be sliced, such as a Zarr array."""
         moves = [[move(run, to) for to, run in axis.placed_runs()] for axis in self]
         parts = (zip(*part, strict=True) for part in itertools.product(*moves))
         sources, targets = zip(*parts, strict=True)
@@ -73,8 +75,11 @@ def input_region(
     types: Sequence[DType],
     repeats: bool = False,
 ) -> Region:
-    """For up to three axes. The last column of `matrix` is the offset. `types` are those of the
-    input and the output, which decide how far the prefilter must reach."""
+    """The region of an input of `shape` (up to three axes) that `output_shape` outputs read.
+
+    The last column of `matrix` is the offset. `types` are the dtypes of the input and the output,
+    which decide how far the prefilter must reach. `repeats` selects SciPy's mode `wrap`.
+    """
     chain = Affine(matrix)._native.chain
     is_wide = any(t != np.complex64 and compute_type(t) == FLOAT64 for t in types)
     find = _core.input_region_repeating if repeats else _core.input_region
@@ -88,20 +93,21 @@ def input_region(
 
 
 def reach_of(matrix: Floats, shape: Shape) -> tuple[Floats, Floats]:
-    """The least and the greatest coordinates to which the affine `matrix` takes a grid."""
+    """The bounding box (low, high) of the positions to which the affine `matrix` maps a grid."""
     spans = matrix[:, :-1] * np.subtract(shape, 1)
     return matrix[:, -1] + spans.clip(max=0).sum(axis=1), matrix[:, -1] + spans.clip(0).sum(axis=1)
 
 
 def from_block(matrix: Floats, start: Sequence[int]) -> Floats:
-    """The affine `matrix`, for a block of output that has its index 0 at `start`."""
+    """Shifts the affine `matrix` so that it takes indices of the output block at `start`."""
     moved = matrix.copy()
     moved[:, -1] += matrix[:, :-1] @ np.array(start, FLOAT64)
     return moved
 
 
 def move(run: range, to: int) -> tuple[slice, slice]:
-    """An ascending slice of the samples of `run`, and where they go if it starts at `to`."""
+    """Returns the source and target slices that copy `run` into a region at index `to`. The source
+    always ascends, so the target descends if the run does."""
     low = min(run[0], run[-1])
     end = to + len(run)
     target = slice(to, end) if run.step > 0 else slice(end - 1, to - 1 if to else None, -1)
@@ -118,6 +124,9 @@ def assemble(shape: Shape, targets: Sequence[Slices], *pieces: Array) -> Array:
 
 
 def worker_device() -> str:
-    """`auto` would weigh each block alone against all cores, which the other blocks are using."""
+    """The device for a block: a GPU if there is one, unless TEXWARP_DEVICE chooses.
+
+    `auto` would compare the GPU with all CPU cores, but other blocks are using those cores.
+    """
     chosen = os.environ.get("TEXWARP_DEVICE", "") not in ("", "auto")
     return "auto" if chosen or _core.why_no_gpu() else "cuda"

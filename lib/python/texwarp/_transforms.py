@@ -21,9 +21,10 @@ from ._pickles import Pickled
 
 @dataclass(frozen=True, eq=False)
 class Projective(Pickled):
-    """A homography: an (R + 1) x (R + 1) matrix acts on (p, 1); the last entry divides the rest.
+    """A homography: `matrix` multiplies (p, 1), and the product is divided by its last entry.
 
-    With a leading axis, it has a matrix for each item of a batch.
+    For R axes, `matrix` is (R + 1) x (R + 1). With an extra leading axis, it holds a matrix for
+    each item of a batch.
     """
 
     matrix: Array
@@ -38,12 +39,15 @@ class VectorField(Pickled):
 
 
 class DisplacementField(VectorField):
-    """p -> p + field(p).
+    """Maps a point p to `p + field(p)`.
 
-    `field` has a vector at each point of a grid of its own, which `geometry` places, along
-    `channel_axis`. It is read where it lies at each call. It is linear between its samples, and
-    the identity past its outer voxel faces, as in ITK. With one more axis in front, it has a field
-    for each item of a batch, and so have `BSplineDeformation` and `CoordinateMap`.
+    `field` holds a vector at each point of its own grid, with the components along `channel_axis`.
+    `geometry` places that grid in space. This object keeps no copy, so each call reads the array's
+    current contents. The field is interpolated linearly, and past its outer voxel faces the
+    displacement is zero, as in ITK.
+
+    With an extra leading axis, `field` holds a field for each item of a batch. The same goes for
+    `BSplineDeformation` and `CoordinateMap`.
 
     >>> field = np.full((2, 2, 2), [0.0, 0.5])
     >>> texwarp.transform_points(DisplacementField(field), [[1.0, 0.0], [9.0, 9.0]])
@@ -53,16 +57,18 @@ class DisplacementField(VectorField):
 
 
 class BSplineDeformation(VectorField):
-    """p -> p + the cubic B-spline whose control points are `field`.
+    """Displaces a point by the cubic B-spline whose control points are `field`.
 
-    It acts wherever the grid's index is within [1, n - 2] on each axis, as in ITK.
+    As in ITK, a point moves only if its index in the control grid is within [1, n - 2] on every
+    axis, where n is the number of control points on that axis.
     """
 
     @classmethod
     def over(cls, grid: Geometry | Sequence[int], field: Array, *, channel_axis: int = -1) -> Self:
-        """Lays the control points evenly over a grid, which is a shape or a `Geometry`.
+        """Spaces the control points `field` evenly over `grid`, which is a shape or a `Geometry`.
 
-        The second and the last but one of each axis lie on the grid's end samples.
+        On each axis, the second and the second-to-last control points lie on the grid's first and
+        last samples.
 
         >>> BSplineDeformation.over((101, 41), np.zeros((8, 7, 2))).geometry.spacing
         array([20., 10.])
@@ -84,13 +90,18 @@ class BSplineDeformation(VectorField):
 
 
 class CoordinateMap(VectorField):
-    """p -> field(p), linear between samples. Past its faces the output gets the fill value."""
+    """Maps a point p to `field(p)`, which is interpolated linearly.
+
+    Past the field's outer voxel faces, the output gets the fill value.
+    """
 
 
 @dataclass(frozen=True, eq=False)
 class SlicePositions(Pickled):
-    """For a volume whose slices are unevenly spaced along axis 0: takes that coordinate to the
-    number of the slice there. `positions` increase."""
+    """Maps the coordinate along axis 0 to a slice index, for a volume with uneven slice spacing.
+
+    `positions` has the coordinate of each slice, in increasing order.
+    """
 
     positions: Array
 
@@ -100,7 +111,8 @@ Step: TypeAlias = Affine | Projective | VectorField | SlicePositions
 Transform: TypeAlias = Step | Sequence["Transform"] | None
 
 
-# Adds a step to a chain, if the step has the outline of the one that it was made for.
+# Appends a step to a native chain. The step must have the same `outline_of` as the step that the
+# adder was made for.
 Adder: TypeAlias = Callable[[_core.Chain, Any], None]
 
 
@@ -111,7 +123,8 @@ def steps_of(transform: Transform) -> list[Any]:
 
 
 def outline_of(step: Any) -> int | tuple[Any, ...] | None:
-    """All of a step but its numbers. None if that cannot be told quickly."""
+    """A cache key for a step: its kind and layout, without its values. None if the step cannot be
+    described quickly."""
     if isinstance(step, Affine):
         return step._native.items
     try:
@@ -134,8 +147,9 @@ def add_projective(chain: _core.Chain, step: Projective) -> None:
 class Chain:
     """A transform in the library's form, with the views that it borrows.
 
-    A job in several steps names its output as `written`, so that a field there is copied. `items`
-    is the number of the array's, or None without a batch; after broadcasting, it is the result's.
+    A job that runs in several passes gives its output as `written`, so that a field which overlaps
+    it is copied first. The argument `items` is the input's batch size, or None without a batch. The
+    attribute `items` is the result's batch size, after broadcasting with the steps.
     """
 
     def __init__(
@@ -148,8 +162,11 @@ class Chain:
         self._adders = [self._add(step) for step in steps_of(transform)]
 
     def maker(self, place: Place) -> Callable[[list[Any]], _core.Chain] | None:
-        """Makes the native chain of other steps with the same outlines, and keeps no field alive.
-        None unless all fields are read where they lie, in `place`."""
+        """Returns a function that builds a native chain from new steps with the same outlines.
+
+        That function keeps no field alive. Returns None if a step cannot be rebuilt in this way, or
+        if a field was copied or is not in `place`.
+        """
         adders = list(filter(None, self._adders))
         if len(adders) < len(self._adders) or any(view.place is not place for view in self.views):
             return None
@@ -204,7 +221,7 @@ class Chain:
         view = real_view(step.field, "field")
         if self._written is not None:
             view = apart_from(view, view_of(self._written, "out"))
-        # A vector has a component for each axis in space, so a further axis is that of the items.
+        # A vector has one component per spatial axis, so one more axis than that is a batch axis.
         axis = axis_number(step.channel_axis, view.ndim, "channel_axis")
         placing: dict[str, Any] = {"channel_axis": axis, "geometry": step.geometry}
         if axis > 0 and view.ndim == view.shape[axis] + 2:

@@ -4,7 +4,7 @@ from typing import Literal, NewType, TypeAlias
 
 __all__ = ["Boundary", "Kernel", "KernelText", "Outside", "Precision", "Rounding"]
 
-# For a name with a suffix, such as "keys(-0.6)", or one that is known only at run time.
+# Wrap a kernel name in this if it has a suffix, as "keys(-0.6)" does, or is known only at run time.
 KernelText = NewType("KernelText", str)
 
 Kernel: TypeAlias = KernelText | Literal[

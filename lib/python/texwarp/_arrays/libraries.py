@@ -1,4 +1,4 @@
-"""The places of CuPy and PyTorch. Neither is imported unless the caller has passed its array."""
+"""The `Place` classes for CuPy and PyTorch. Neither library is imported until it is needed."""
 
 import contextlib
 import functools
@@ -62,7 +62,8 @@ class CuPy(KnownPlace):
             return self._cupy.empty(shape, dtype)
 
     def keep_beside(self, array: Array, others: list[Array]) -> None:
-        # Unlike PyTorch, CuPy gives a graph no pool of its own.
+        # Unlike PyTorch, CuPy has no separate memory pool for a captured CUDA graph, so it could
+        # reuse freed arrays that the graph still writes.
         if self._cupy.cuda.get_current_stream(self._ordinal).is_capturing():
             weakref.finalize(array, others.clear)
 
@@ -107,7 +108,7 @@ class Torch(KnownPlace):
             if getattr(self._torch.version, "hip", None):
                 raise not_cuda("a tensor", "ROCm")
             self.lend = self._from_cache
-            # The public call makes a Stream, which takes longer than all else in `view`.
+            # The public function builds a Stream, which takes longer than the rest of `view`.
             self._current_stream = getattr(
                 self._torch._C,
                 "_cuda_getCurrentRawStream",
@@ -168,11 +169,12 @@ class Torch(KnownPlace):
             raise no_room(shape, dtype) from error
 
     def empty_like(self, array: Array, shape: Shape) -> Array:
-        # PyTorch reads these arguments in half the time.
+        # PyTorch parses the arguments of `new_empty` in half the time of those of `torch.empty`.
         return array.new_empty(*shape) if self._on_gpu else super().empty_like(array, shape)
 
     def _from_cache(self, size: int, ordinal: int, stream: int) -> tuple[int, Any] | None:
-        # A tensor is freed by no Python code, in which a KeyboardInterrupt would be lost.
+        # A tensor owns the memory because freeing it runs no Python code. A KeyboardInterrupt
+        # raised in a Python finaliser would be lost.
         try:
             with self._on_stream(ordinal, stream):
                 block = self._torch.empty(size, dtype=self._torch.uint8, device=ordinal)
@@ -193,6 +195,6 @@ class Torch(KnownPlace):
         return True
 
     def mark_written(self, array: Array) -> None:
-        # By its version, autograd sees that a tensor which it saved holds other values.
+        # Autograd uses the version counter to detect that a saved tensor has been overwritten.
         if not array.is_inference():
             self._torch.autograd.graph.increment_version(array)

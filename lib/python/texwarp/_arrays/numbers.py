@@ -32,7 +32,7 @@ def axis_number(axis: int, ndim: int, name: str) -> int:
 
 
 def lengths_of(shape: Any, name: str) -> Shape:
-    """Of any number of axes."""
+    """Reads a shape with any number of axes. A single integer is a 1-D shape."""
     try:
         lengths = tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
     except TypeError:
@@ -50,7 +50,7 @@ def shape_of(shape: Any, name: str) -> Shape:
 
 
 def numbers(value: Array, name: str) -> Floats:
-    """A dense copy, from any device."""
+    """Copies `value`, from any device, to a C-contiguous float64 NumPy array."""
     view = view_of(value, name)
     if view.is_complex:
         raise ArgumentTypeError(f"{name} is complex; it must be real")
@@ -76,7 +76,7 @@ def one_number(value: Array, name: str) -> float:
 
 
 def vector_of(value: Array, length: int, name: str) -> Floats:
-    """One number stands for all."""
+    """Reads `length` finite numbers. A scalar is repeated."""
     vector = finite_numbers(value, name)
     if vector.shape not in ((), (length,)):
         raise ArgumentError(f"{name} has the shape {vector.shape}; it must be {length} numbers")

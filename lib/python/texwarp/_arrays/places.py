@@ -1,4 +1,5 @@
-"""The place of any array. Those of NumPy, and of arrays known only by a protocol, are here."""
+"""Makes a `View` of any array. Also has the `Place` classes for NumPy, for Numba, and for GPU
+arrays that are known only through a protocol."""
 
 import importlib
 import importlib.util
@@ -61,13 +62,13 @@ class NumPy(KnownPlace):
     def assign(self, array: Array, stand_in: View) -> bool:
         target, values = on_host(array), stand_in.numpy()
         if target.ctypes.data == stand_in.address:
-            # It was written in place, as a subclass or a wrapper of an ndarray is.
+            # The job wrote to the array's own memory, as for a subclass or wrapper of ndarray.
             if stand_in.nominal == BOOL:
                 np.minimum(values, 1, out=values)
         elif np.may_share_memory(target, on_host(array)):
             target[...] = values.astype(stand_in.nominal)
         elif values.size:
-            # It gives out only copies of itself, as an array in a file does.
+            # Converting this array to NumPy makes a copy, as for an array stored in a file.
             array[...] = values.astype(stand_in.nominal)
         return True
 
@@ -146,7 +147,7 @@ def view_of(array: Array, name: str) -> View:
     if has_dlpack(array):
         namespace = getattr(array, "__array_namespace__", lambda: None)()
         kind, ordinal = array.__dlpack_device__()
-    # Libraries on ROCm have CUDA's interface too, but their addresses mean nothing here.
+    # ROCm arrays also have `__cuda_array_interface__`, but their addresses are not valid in CUDA.
     if kind in ROCM_DEVICES and hasattr(array, "__cuda_array_interface__"):
         raise not_cuda(name, "ROCm")
     if kind in CUDA_DEVICES or hasattr(array, "__cuda_array_interface__"):
@@ -159,12 +160,13 @@ def view_of(array: Array, name: str) -> View:
 
 
 def is_type_or_none(dtype: Any) -> bool:
-    """NumPy also takes a value, or anything that has a `dtype`, for one."""
+    """Whether `dtype` is a type, a type's name or None. NumPy would also accept any object that has
+    a `dtype` attribute."""
     return isinstance(dtype, str | type | np.dtype | None) or is_instance(dtype, "torch", "dtype")
 
 
 def dtype_of(dtype: Any, name: str) -> Any:
-    """A NumPy dtype, or one of PyTorch's that has no such counterpart."""
+    """Converts to a NumPy dtype. A PyTorch dtype that NumPy lacks is returned unchanged."""
     if is_instance(dtype, "torch", "dtype"):
         return torch_types().get(dtype, dtype)
     try:

@@ -1,4 +1,4 @@
-"""What `__cuda_array_interface__` and DLPack say of an array on a GPU."""
+"""Makes a `View` of a GPU array through `__cuda_array_interface__` or DLPack."""
 
 import operator
 from dataclasses import replace
@@ -10,10 +10,11 @@ from .. import _core
 from .._errors import ArgumentError, ArgumentTypeError, UnsupportedError, not_numbers
 from .view import COMPLEX_PARTS, READ_AS, Array, Place, View, dense_strides
 
-# DLPack's numbers. CUDA has device and managed memory; its pinned memory is the host's.
+# DLPack's device types. CUDA's device and managed memory are listed; its pinned memory counts as
+# host memory.
 CUDA_DEVICES = 2, 13
 ROCM_DEVICES = 10, 11
-# By DLPack's code, bits and lanes.
+# NumPy dtypes, keyed by DLPack's type code, bits and lanes.
 DLPACK_TYPES = {
     ({"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}[dtype.kind], 8 * dtype.itemsize, 1): dtype
     for dtype in READ_AS
@@ -22,7 +23,7 @@ LEGACY_STREAM = 1
 
 
 def canonical_stream(handle: int | None) -> int:
-    """CUDA's legacy default stream is both 0 and 1."""
+    """Returns 0 for CUDA's legacy default stream, whose handle may be 0 or 1."""
     return 0 if handle is None or handle == LEGACY_STREAM else handle
 
 
@@ -54,12 +55,12 @@ def by_interface(interface: Any, owner: Array, name: str, place: Place) -> View:
 
 
 def by_dlpack(array: Array, name: str, place: Place) -> View:
-    # The producer orders its pending work before the stream that is named.
+    # DLPack's producer makes the stream that is passed wait for its pending work on the array.
     try:
         try:
             capsule = array.__dlpack__(stream=LEGACY_STREAM, max_version=(1, 0))
         except TypeError:
-            # It is older than DLPack 1.0.
+            # The producer predates DLPack 1.0, and does not take `max_version`.
             capsule = array.__dlpack__(stream=LEGACY_STREAM)
         tensor = _core.Tensor(capsule)
     except (BufferError, ArgumentError) as error:
@@ -81,6 +82,7 @@ def view_by_protocol(array: Array, name: str, place: Place) -> View:
     view = by_interface(interface, array, name, place)
     if "stream" in interface or not has_dlpack(array):
         return view
-    # An interface before version 3, such as JAX's, says nothing of work that is pending.
+    # Before version 3 the interface has no stream (JAX's is such a one), so DLPack is used to wait
+    # for pending work.
     ordered = by_dlpack(array, name, place)
     return replace(ordered, writable=ordered.writable and view.writable)

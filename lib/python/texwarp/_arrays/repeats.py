@@ -1,4 +1,4 @@
-"""Calls that come again with new data. Their arguments are taken apart only the first time."""
+"""A cache of parsed calls, so that a call that is repeated with new data skips the parsing."""
 
 import marshal
 from collections.abc import Callable, Hashable
@@ -6,14 +6,15 @@ from typing import Any, TypeAlias
 
 from .view import Array, KnownPlace, Shape, View
 
-# Takes the addresses of the array and the output, the call's numbers, and a context as in `run`.
+# A cached call. It takes the addresses of the input and the output, the values that may change
+# between calls (such as a matrix), and the context that `transfer.run` would pass.
 Job: TypeAlias = Callable[[int, int, Any, tuple[int, Any]], None]
 
 MOST_KEPT = 256
-# What an argument may raise that is not as those of a kept call.
+# The exceptions that a lookup may raise for an unexpected argument. All count as cache misses.
 UNKNOWN = KeyError, AttributeError, TypeError, ValueError, RuntimeError
 SCALARS = frozenset({type(None), bool, int, float, str})
-# By the exact type of an array, since a subclass may behave in any way.
+# Keyed by the array's exact type, since a subclass may behave differently.
 LAYOUT_READERS: dict[type, Callable[[Array], Hashable]] = {}
 
 
@@ -30,12 +31,12 @@ def learn(place: KnownPlace) -> None:
 
 
 def layout_of(array: Array) -> tuple[Any, Hashable]:
-    """Raises one of UNKNOWN for an array of a kind that has not been learnt."""
+    """The array's part of a cache key. Raises KeyError unless `learn` has seen its exact type."""
     return type(array), LAYOUT_READERS[type(array)](array)
 
 
 def key_of(arguments: Any, others: Hashable, array: Array, out: Array) -> Hashable:
-    # Unlike a tuple, its bytes tell 1 from 1.0 and from True, and it takes lists.
+    # Unlike a tuple as a key, marshalled bytes tell 1 from 1.0 and from True, and can hold lists.
     spelled = marshal.dumps(arguments, 2)
     return spelled, others, layout_of(array), None if out is None else layout_of(out)
 
@@ -52,8 +53,11 @@ def is_used_as_given(view: View, array: Array) -> bool:
 
 
 class Repeats:
-    """`arguments` are plain Python, and `others` are immutable. With the layouts of the arrays they
-    must be all that a call's job depends on, but for its numbers."""
+    """Cached jobs, keyed by `arguments`, `others` and the layouts of the input and output arrays.
+
+    `arguments` are plain Python values (see `is_plain`), and `others` are immutable. The key must
+    cover all that the job depends on, except the array data and the `numbers` passed to `run`.
+    """
 
     def __init__(self) -> None:
         self._known: dict[Hashable, tuple[Job, KnownPlace, Shape, Any]] = {}
@@ -61,7 +65,7 @@ class Repeats:
     def run(
         self, arguments: Any, others: Hashable, array: Array, out: Array, numbers: Any
     ) -> Array:
-        """The result, or None if no such call has been kept."""
+        """Runs the cached job and returns its result, or returns None if there is none."""
         try:
             job, place, shape, element = self._known[key_of(arguments, others, array, out)]
         except UNKNOWN:
@@ -81,8 +85,9 @@ class Repeats:
         views: tuple[View, View],
         job: Job,
     ) -> None:
-        """After a call has succeeded. `given` is its array and its `out`, and `views` is what it
-        read and wrote."""
+        """Caches `job` after a successful call, if that call used its arrays without copies.
+        `given` is the caller's input and `out`, and `views` are the views that were read and
+        written."""
         (array, out), (source, result) = given, views
         place = source.place
         if (

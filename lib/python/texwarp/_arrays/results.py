@@ -11,7 +11,7 @@ from .view import BOOL, UINT8, Array, Place, Shape, View
 
 
 def place_for(*views: View) -> Place:
-    """That of the first view on a GPU, or else that of the first."""
+    """Where to allocate a result: with the first view that is on a GPU, or else the first view."""
     for view in views:
         if view.stream is not None:
             return view.place
@@ -47,12 +47,12 @@ class Result:
             and any(n > 1 and not view.strides[a] for a, n in enumerate(view.shape))
         ):
             raise ArgumentError(f"{name} is broadcast, so its elements overlap")
-        # Beforehand, since a job that fails may have written a part.
+        # This is done before the job runs, since a job that fails may have written part of it.
         view.place.mark_written(array)
         return cls(array, view)
 
     def checked(self, shape: Shape, dtype: Any) -> "Result":
-        """For values of that shape and type, which may be cast."""
+        """Checks that the result has `shape`, and is complex exactly if `dtype` is."""
         if self.view.shape != shape:
             raise ArgumentError(f"out has the shape {self.view.shape}; it must be {shape}")
         if self.view.is_complex != (getattr(dtype, "kind", "f") == "c"):
@@ -63,7 +63,8 @@ class Result:
         return self
 
     def flat(self, kept: int = 0) -> View:
-        """One axis for all but the last `kept`. It may be a copy, which `finish` puts back."""
+        """A view with all axes but the last `kept` merged into one. If the strides do not allow
+        that, it is a copy, which `finish` writes back."""
         flat = self.view.flattened(kept)
         if flat is None:
             self._flat = dense_copy(self.view)

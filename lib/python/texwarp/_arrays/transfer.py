@@ -1,4 +1,4 @@
-"""Runs jobs on the caller's stream, and copies between views wherever they lie."""
+"""Runs jobs on the caller's stream, and copies between views on any device."""
 
 import functools
 from collections.abc import Callable
@@ -13,18 +13,19 @@ from .view import FLOAT32, FLOAT64, MAX_RANK, Array, DType, Samples, View, merge
 
 T = TypeVar("T")
 
-# NumPy starts sooner than the library, but uses one thread and cannot be stopped by Ctrl-C.
+# In elements. NumPy has less overhead than the library, but uses one thread and ignores Ctrl-C.
 MOST_COPIED_BY_NUMPY = 1 << 22
 
 IDENTITY = _core.Chain()
-# Takes every output past the end of an image of one sample.
+# Maps every output outside an image of one sample, so that it gets the fill value.
 PAST_THE_END = _core.Affines(np.column_stack([np.eye(MAX_RANK), [2, 2, 2]])).chain
 
 
 def run(job: Callable[..., T], arguments: tuple[Any, ...], *views: View) -> T:
     """Calls `job(*arguments, context)` with the stream and the allocator of the first GPU view.
 
-    Arrays on other streams, or of a library that may reuse memory early, make the call wait.
+    The call synchronises if the views are on different streams, or if a view's library might reuse
+    its memory before the job has finished.
     """
     leader = None
     waits = False
@@ -42,7 +43,7 @@ def run(job: Callable[..., T], arguments: tuple[Any, ...], *views: View) -> T:
 
 
 def wait_for(view: View) -> None:
-    """Fetches one element, which waits for the view's stream."""
+    """Waits for the view's stream, by copying one element to the host."""
     if view.size:
         element = view.parts()[0].laid_out((1,), (0,))
         fetched = HOST.new((1,), element.dtype)[1]
@@ -56,7 +57,7 @@ def copying(rounding: str = "nearest") -> _core.Options:
 
 
 def copy(source: View, target: View, rounding: str = "nearest") -> None:
-    """The shapes are equal. Integers saturate."""
+    """Copies between views of the same shape. Conversion to an integer type saturates."""
     if target.size == 0:
         return
     on_host = source.stream is None and target.stream is None
@@ -75,7 +76,8 @@ def copy(source: View, target: View, rounding: str = "nearest") -> None:
 
 
 def fill_with(value: float, target: View, rounding: str = "nearest") -> None:
-    """`target` is real. No copy from the host is made, since a CUDA graph could not replay it."""
+    """Fills the real view `target` without a copy from the host, which a CUDA graph could not
+    replay."""
     if target.size == 0:
         return
     options = _core.Options(MAX_RANK, {"kernel": "nearest", "fill": value, "rounding": rounding})
@@ -93,19 +95,20 @@ def dense_copy(view: View, dtype: DType | None = None) -> View:
 
 
 def apart_from(source: View, target: View) -> View:
-    """For a job in several steps, of which one might overwrite what a later one reads."""
+    """Returns `source`, or a copy of it if it may overlap `target`. A job in several steps needs
+    this, since one step might overwrite what a later one reads."""
     return dense_copy(source) if source.may_overlap(target) else source
 
 
 def to_host(view: View, dtype: DType) -> Samples:
-    """Always a dense copy."""
+    """Returns a dense NumPy copy, even if the view is already on the host."""
     array, host = HOST.new(view.shape, dtype)
     copy(view, host)
     return np.asarray(array)
 
 
 def real_view(value: Array, name: str) -> View:
-    """Of float32 or float64, which takes a copy of any other type."""
+    """A float32 or float64 view of `value`. Other real types are copied to float64."""
     view = view_of(value, name)
     if view.dtype is FLOAT32 or view.dtype is FLOAT64:
         return view
@@ -115,5 +118,5 @@ def real_view(value: Array, name: str) -> View:
 
 
 def table_of(points: View) -> View:
-    """From (..., rank) to (count, rank)."""
+    """Reshapes points from (..., rank) to (count, rank), with a copy if the strides need one."""
     return points.flattened(1) or table_of(dense_copy(points))

@@ -1,4 +1,5 @@
-"""Strided memory on the host or a GPU, rearranged without the array library that owns it."""
+"""`View`, a strided array on the host or a GPU that is reshaped without its array library, and
+`Place`, the interface to that library."""
 
 from __future__ import annotations
 
@@ -21,8 +22,8 @@ Floats: TypeAlias = NDArray[np.float64]
 Samples: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 
-# A result is of the `Kind` of array that is `Given`. For NumPy's and for lists no kind is inferred,
-# so it is the default, which leaves the dtype open.
+# For type checkers: a function that takes `Given[Kind]` returns the same `Kind` of array. For NumPy
+# arrays and lists no `Kind` is inferred, so the default applies: a NumPy array of any dtype.
 if TYPE_CHECKING:
     from typing_extensions import TypeVar
 
@@ -35,12 +36,12 @@ Given: TypeAlias = Samples | Sequence[Any] | Kind
 
 MAX_RANK = 3
 BOOL, UINT8, FLOAT32, FLOAT64 = np.dtype(bool), np.dtype("u1"), np.dtype("f4"), np.dtype("f8")
-# The numbers of texwarp::ElementType.
+# The value of texwarp::ElementType for each dtype.
 ELEMENT_TYPES: dict[DType, int] = {np.dtype(code): n for n, code in enumerate("BbHhIiLlefd")}
 COMPLEX_PARTS: dict[DType, DType] = {np.dtype("c8"): FLOAT32, np.dtype("c16"): FLOAT64}
-# The types that are read where they lie, and as what.
+# The dtypes that the library reads without a copy, and the dtype that it reads each as.
 READ_AS: dict[DType, DType] = {t: t for t in (*ELEMENT_TYPES, *COMPLEX_PARTS)} | {BOOL: UINT8}
-# As in `Layout.axes`, by the rank.
+# For each rank, the axis letters (see `Layout.axes`) of an array with its channels last.
 SPACE_THEN_CHANNELS = ["s" * rank + "c" for rank in range(MAX_RANK + 1)]
 
 
@@ -58,47 +59,51 @@ class Place(ABC):
 
     # "cpu", "cuda:N", or "cuda" if the arrays do not say which.
     device = "cpu"
-    # Whether the library keeps freed memory from other use until its stream has got that far.
+    # Whether frees are stream-ordered, so that memory is not reused while queued work needs it.
     frees_in_order = True
-    # From bytes, a GPU's ordinal and a stream to an address and its owner, or to None if there is
-    # no room. Without it, a job's scratch memory comes from texwarp's own pool.
+    # Allocates scratch memory from the array library's pool. It takes a size in bytes, a GPU's
+    # ordinal and a stream, and returns an address and its owner, or None if there is no room. If
+    # `lend` itself is None, texwarp uses its own pool.
     lend: Callable[[int, int, int], tuple[int, Any] | None] | None = None
-    # The array API namespace that takes the arrays from `new`, if they are not the caller's kind.
+    # The array API namespace that converts arrays from `new` to the caller's kind, if they differ.
     namespace: Any = None
 
     @abstractmethod
     def view(self, array: Array, name: str) -> View:
-        """`name` is the argument's, for errors."""
+        """Describes `array`. `name` is the argument's name, for error messages."""
 
     @abstractmethod
     def new(self, shape: Shape, dtype: Any) -> tuple[Array, View]:
-        """An array that is not initialised, and its view."""
+        """Allocates an uninitialised array, and returns it with its view."""
 
     def assign(self, array: Array, stand_in: View) -> bool:
-        """Casts the view's values into the array that it came from. False if it cannot."""
+        """Casts the values of `stand_in` into `array`, of which it is a view or a converted copy.
+        Returns False if this library cannot do that."""
         return False
 
     def mark_written(self, array: Array) -> None:
-        """Tells the array's library that its memory is written to behind its back."""
+        """Tells the array's library that texwarp writes to the array's memory."""
         return
 
     def keep_beside(self, array: Array, others: list[Array]) -> None:
-        """The caller gets only `array`, but a graph under capture will write the others too."""
+        """While a CUDA graph is being captured, keeps `others` alive as long as `array`. The caller
+        gets only `array`, but the graph will write to all of them."""
         return
 
     def hand_over(self, array: Array) -> Array:
-        """Makes a finished array from `new` one of the caller's kind."""
+        """Converts a finished array from `new` to the caller's kind of array."""
         return array if self.namespace is None else self.namespace.from_dlpack(array)
 
 
 class KnownPlace(Place):
-    """A library whose arrays tell their layout quickly, so that a call can be repeated."""
+    """A library whose array layouts are quick to read, so that `Repeats` can cache its calls."""
 
     kind: type
 
     @abstractmethod
     def layout(self, array: Array) -> Hashable:
-        """All that `view` depends on but the address, for an array on any device."""
+        """A cache key with all that `view` depends on except the address. `array` may be on any of
+        the library's devices."""
 
     @abstractmethod
     def address(self, array: Array) -> int: ...
@@ -145,12 +150,13 @@ class View:
         return self.dtype.kind == "c"
 
     def image(self, rank: int, geometry: _core.Geometry | None = None) -> _core.Image:
-        """An axis after the first `rank` holds the channels."""
+        """The library's view, in which the first `rank` axes are spatial and a further one holds
+        the channels."""
         axes, element = SPACE_THEN_CHANNELS[rank], ELEMENT_TYPES[self.dtype]
         return _core.Image(self.address, element, self.shape, self.strides, axes, geometry)
 
     def numpy(self) -> NDArray[Any]:
-        """The same memory, which must be the host's."""
+        """A NumPy array that shares this view's memory, which must be on the host."""
         if self.size == 0:
             return np.empty(self.shape, self.dtype)
         interface = {
@@ -177,7 +183,7 @@ class View:
         return parts
 
     def transposed(self, axes: Sequence[int]) -> View:
-        """An axis that is left out stays at index 0."""
+        """Reorders the axes. An axis that is not listed is dropped, at index 0."""
         shape, strides = self.shape, self.strides
         return self.laid_out(tuple([shape[a] for a in axes]), tuple([strides[a] for a in axes]))
 
@@ -201,7 +207,7 @@ class View:
         return self.laid_out((1,) * added + self.shape, (0,) * added + self.strides)
 
     def flattened(self, kept: int = 0) -> View | None:
-        """One axis for all but the last `kept`, or None if the strides do not allow it."""
+        """Merges all axes but the last `kept` into one. Returns None if the strides forbid it."""
         merged = len(self.shape) - kept
         if merged == 1:
             return self
@@ -227,7 +233,8 @@ class View:
 
 
 def merge_last(a: View, b: View, count: int) -> tuple[View, View]:
-    """Joins those of the last `count` axes, which `a` and `b` share, that both can step as one."""
+    """Among the last `count` axes, whose lengths `a` and `b` share, merges the neighbours that are
+    contiguous in both views, and drops axes of length 1."""
     axes: list[tuple[int, int, int]] = []
     for axis in range(-count, 0):
         length, step_a, step_b = a.shape[axis], a.strides[axis], b.strides[axis]
@@ -247,7 +254,8 @@ def merge_last(a: View, b: View, count: int) -> tuple[View, View]:
 
 
 def paired_planes(a: View, b: View, axis: int, count: int) -> Iterator[tuple[View, View]]:
-    """Each pair of planes across the `count` axes from `axis`, which `a` and `b` share."""
+    """Yields matching slices of `a` and `b`, one pair for each index of the `count` axes that start
+    at `axis`. Both views must have the same lengths on those axes."""
     if count <= 0:
         yield a, b
         return

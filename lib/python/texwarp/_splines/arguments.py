@@ -1,4 +1,4 @@
-"""What `CubicSpline` and `SplineSet` share: their arguments, and their tables of values."""
+"""Argument parsing and array reshaping that `CubicSpline` and `SplineSet` share."""
 
 import math
 from typing import Any, TypeAlias
@@ -18,16 +18,17 @@ End: TypeAlias = tuple[int, Samples]
 NativeEnd: TypeAlias = tuple[int, list[float]]
 Extrapolate: TypeAlias = bool | str | None
 
-# The numbers of texwarp::SplineEnd::Kind, in which derivative n has n - 1.
+# The values of texwarp::SplineEnd::Kind. An end that fixes derivative n has the value n - 1.
 NAMED_ENDS = {"natural": 1, "clamped": 0, "not-a-knot": 2, "periodic": 3}
 # In the order of texwarp::SplineOutside.
 OUTSIDE_RULES = "extrapolate", "clamp", "fill", "periodic"
-# Every derivative of a cubic from this one on is 0.
+# A cubic's derivatives of this order and higher are 0.
 FIRST_ZERO_DERIVATIVE = 4
 
 
 def host_copy(value: Array, name: str) -> Samples:
-    """Single precision stays, since it says how nearly periodic ends must meet."""
+    """Copies real values to float64 on the host. Float32 and complex values keep their type, since
+    it sets the tolerance within which periodic ends must match."""
     view = view_of(value, name)
     return to_host(view, view.dtype if view.is_complex or view.dtype == FLOAT32 else FLOAT64)
 
@@ -42,7 +43,8 @@ def curve_of(value: Array, name: str) -> Samples:
 
 
 def image_of(numbers: Samples) -> _core.Image:
-    """The caller keeps `numbers`, which is (knots,) or (knots, channels), alive."""
+    """A view of `numbers`, of shape (knots,) or (knots, channels). The caller must keep it
+    alive."""
     return HOST.view(numbers, "the spline").image(1)
 
 
@@ -51,7 +53,7 @@ def is_pair(value: object) -> bool:
 
 
 def ends_of(bc_type: Ends, shape: Shape = ()) -> list[End]:
-    """`shape` is that of one value of the spline."""
+    """Parses `bc_type` into its two ends. `shape` is the shape of one value of the spline."""
     apart = is_pair(bc_type) and isinstance(bc_type[0], str | list | tuple)
     return [end_of(each, shape) for each in (bc_type if apart else [bc_type] * 2)]
 
@@ -92,7 +94,7 @@ def outside_of(extrapolate: Extrapolate, outside: str | None) -> int | None:
 
 
 def extrapolate_of(outside: int | None, ends: list[End]) -> bool | str:
-    """The nearest that SciPy has."""
+    """The value of SciPy's `extrapolate` that is closest to the outside rule."""
     default = "periodic" if ends[0][0] == NAMED_ENDS["periodic"] else "extrapolate"
     name = default if outside is None else OUTSIDE_RULES[outside]
     return name if name == "periodic" else name == "extrapolate"
@@ -121,7 +123,8 @@ def derivative_of(nu: int) -> int:
 
 
 def as_table(view: View, value_axes: int) -> View | None:
-    """As (queries, channels), or None if the strides do not allow it."""
+    """Reshapes to (queries, channels), where the last `value_axes` axes are the channels. Returns
+    None if the strides do not allow it."""
     rows = view.flattened(value_axes)
     columns = rows and rows.with_last(0).flattened(1)
     return columns and columns.transposed([1, 0])

@@ -23,21 +23,23 @@ from .samplers import spline_sampler
 
 @methods_outside_graphs
 class CubicSpline(Pickled):
-    """The cubic spline through the values `y` at the knots `x`, as SciPy's, on the CPU or a GPU.
+    """A cubic spline through the values `y` at the knots `x`, like SciPy's, on the CPU or a GPU.
 
-    It copies its arguments, never changes, is thread-safe, and can be pickled.
+    It copies its arguments, and is immutable, thread-safe and picklable.
 
     Args:
         x: Two or more distinct knots, in any order.
         y: Real or complex values, with the knots along `axis`.
-        bc_type: "natural", "clamped", "not-a-knot", "periodic", `(1, first derivative)` or
-            `(2, second derivative)`; or a pair of those, for the smallest and the largest knot.
+        bc_type: The end conditions: "natural", "clamped", "not-a-knot", "periodic",
+            `(1, first derivative)` or `(2, second derivative)`. A pair of those sets the ends at
+            the smallest and the largest knot separately.
         outside: What a query outside the knots gives: "extrapolate", "clamp", "fill" or
             "periodic". By default "periodic" with periodic ends, and "extrapolate" with others.
-        extrapolate: SciPy's words for `outside`: True, False or "periodic".
-        fill: For "fill", and for queries that are not finite.
-        dtype: float64, the default, or float32: what the spline is stored and evaluated in.
-        device: "auto" runs each call where its arrays are.
+        extrapolate: SciPy's alternative to `outside`. True means "extrapolate", False means "fill",
+            and "periodic" is the same in both.
+        fill: The result outside the knots under "fill", and for queries that are not finite.
+        dtype: The type in which the spline is stored and evaluated: float64 (default) or float32.
+        device: "auto", "cpu", "cuda" or "cuda:N". With "auto", each call runs where its arrays are.
         threads: The most CPU threads to use; 0 is all.
 
     >>> cube = CubicSpline([0, 1, 3, 4], [0, 1, 27, 64], bc_type="not-a-knot")
@@ -86,7 +88,7 @@ class CubicSpline(Pickled):
         self._given |= {"fill": filling if is_complex else filling.real}
         self._given |= {"device": str(device), "threads": threads}
         placement = _core.Options(1, {"device": device, "threads": threads})
-        # One for real values; for complex ones, one for each part.
+        # Complex values need two native splines, for their real and imaginary parts.
         self._natives = []
         for part in ("real", "imag")[: 1 + is_complex]:
             images = arguments.image_of(knots), arguments.image_of(getattr(values, part))
@@ -102,9 +104,10 @@ class CubicSpline(Pickled):
         outside: str | None = None,
         out: Array = None,
     ) -> Array:
-        """The values, or derivative `nu`, at queries of any shape, in an array of their kind.
+        """Evaluates the spline, or its derivative of order `nu`, at the points `x`.
 
-        The axes of the queries take the place of the knots' axis in the shape of `y`.
+        The result is the same kind of array as `x`. Its shape is that of `y`, with the knots' axis
+        replaced by the axes of `x`.
         """
         call = arguments.derivative_of(nu), arguments.outside_of(extrapolate, outside)
         queries, axis, each = real_view(x, "x"), self._axis, self._value_shape
@@ -129,10 +132,10 @@ class CubicSpline(Pickled):
         return result.finish()
 
     def sampler(self) -> DeviceValue:
-        """An argument for your own CUDA kernel, which keeps the spline's data alive.
+        """Returns a sampler to pass to your own CUDA kernel. It keeps the spline's data alive.
 
-        In the kernel it has `s(x)`, `s.derivative(x)` and `s.second_derivative(x)`. Each may take
-        a channel too, which counts through the other axes of `y` in C order.
+        In the kernel, call `s(x)`, `s.derivative(x)` or `s.second_derivative(x)`. Each takes an
+        optional channel number after `x`, which indexes the other axes of `y` flattened in C order.
         """
         if self._dtype.kind == "c":
             raise UnsupportedError("a sampler is real; give y's two parts as channels")
@@ -140,7 +143,7 @@ class CubicSpline(Pickled):
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        """Of the results."""
+        """The dtype of the results."""
         return self._dtype
 
     @property
@@ -149,19 +152,25 @@ class CubicSpline(Pickled):
 
     @functools.cached_property
     def x(self) -> Floats:
-        """The knots, in rising order."""
+        """The knots, in increasing order."""
         return np.frombuffer(self._natives[0].knots())
 
     @functools.cached_property
     def c(self) -> Samples:
-        """As in SciPy's `PPoly`: `c[k, i]` multiplies `(x - self.x[i]) ** (3 - k)`."""
+        """The polynomial coefficients, as in SciPy's `PPoly`.
+
+        `c[k, i]` multiplies `(x - self.x[i]) ** (3 - k)`.
+        """
         real, *imaginary = (np.frombuffer(native.coefficients()) for native in self._natives)
         coefficients = real + 1j * imaginary[0] if imaginary else real
         coefficients.flags.writeable = False
         return coefficients.reshape(4, -1, *self._value_shape)
 
     def to_ppoly(self) -> Any:
-        """As a `scipy.interpolate.PPoly`, which gives NaN outside under "clamp" and "fill"."""
+        """Converts the spline to a `scipy.interpolate.PPoly`.
+
+        If `outside` is "clamp" or "fill", the `PPoly` gives NaN outside the knots.
+        """
         from scipy.interpolate import PPoly
 
         coefficients = np.moveaxis(self.c, (0, 1), (self._axis, self._axis + 1))

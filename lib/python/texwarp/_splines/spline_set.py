@@ -56,7 +56,7 @@ def targets_of(targets: Array, count: int) -> list[int]:
 
 @methods_outside_graphs
 class SplineSet(Pickled):
-    """Many real cubic splines, each with knots of its own, which one launch evaluates.
+    """Many real cubic splines, each with its own knots, that are evaluated in one kernel launch.
 
     Each of `splines` is `(x, y)` or `(x, y, bc_type)`. Spline `i` writes column `targets[i]` of
     the result, by default column `i`. The options are those of `CubicSpline`.
@@ -111,10 +111,12 @@ class SplineSet(Pickled):
         outside: str | None = None,
         out: Array = None,
     ) -> Array:
-        """The values, or derivative `nu`, as `(*x.shape, columns)`, in an array of the kind of `x`.
+        """Evaluates all splines, or their derivatives of order `nu`, at the points `x`.
 
-        With `per_spline`, spline `i` is evaluated at `x[..., i]`, and the columns replace that
-        axis. A column that no spline writes is 0; in `out`, which may have more, it is left alone.
+        The result is the same kind of array as `x`, with the shape `(*x.shape, columns)`. With
+        `per_spline`, spline `i` is evaluated at `x[..., i]`, and the columns replace that last
+        axis. A column that no spline writes is 0 in a new result, and is left unchanged in `out`.
+        `out` may have extra columns.
         """
         call = arguments.derivative_of(nu), arguments.outside_of(extrapolate, outside)
         queries = real_view(x, "x")
@@ -135,7 +137,7 @@ class SplineSet(Pickled):
         return result.finish()
 
     def sampler(self) -> DeviceValue:
-        """An argument for your own CUDA kernel, which keeps the splines' data alive.
+        """Returns a sampler to pass to your own CUDA kernel. It keeps the splines' data alive.
 
         In the kernel it has `s(i, x)`, `s.derivative(i, x)`, `s.second_derivative(i, x)`,
         `s.target(i)` and `s.size()`.
@@ -151,7 +153,7 @@ class SplineSet(Pickled):
 
     @property
     def columns(self) -> int:
-        """One more than the largest target."""
+        """The number of columns of a result, which is the largest target plus 1."""
         return self._native.columns()
 
     @property
@@ -159,15 +161,15 @@ class SplineSet(Pickled):
         return self._dtype
 
     def knots(self, spline: int) -> Floats:
-        """As `CubicSpline.x`."""
+        """The knots of one spline, in increasing order."""
         return np.frombuffer(self._native.knots(self._number(spline)))
 
     def coefficients(self, spline: int) -> Floats:
-        """As `CubicSpline.c`."""
+        """The polynomial coefficients of one spline, laid out as in `CubicSpline.c`."""
         return np.frombuffer(self._native.coefficients(self._number(spline))).reshape(4, -1)
 
     def to_ppoly(self, spline: int) -> Any:
-        """As `CubicSpline.to_ppoly`."""
+        """Converts one spline to a `scipy.interpolate.PPoly`, as `CubicSpline.to_ppoly` does."""
         from scipy.interpolate import PPoly
 
         coefficients, knots = self.coefficients(spline), self.knots(spline)

@@ -1,8 +1,8 @@
-"""The geometric transforms of `cv2`, with its signatures, constants and results. It needs no cv2.
+"""OpenCV's geometric transforms, with the signatures, constants and results of `cv2`.
 
-Images and maps may be arrays of NumPy, CuPy, PyTorch or Numba, with their channels last. Each
-function also takes the keywords `kernel`, `antialias`, `precision`, `device` and `threads` of
-`texwarp.Interpolant`. `hint` is accepted and has no effect.
+OpenCV need not be installed. Images and maps may be NumPy, CuPy, PyTorch or Numba arrays, with
+their channels last. Each function also takes the keywords `kernel`, `antialias`, `precision`,
+`device` and `threads` of `texwarp.Interpolant`. `hint` is accepted and has no effect.
 """
 
 from collections.abc import Sequence
@@ -84,7 +84,7 @@ def warpAffine(
     hint: int = ALGO_HINT_DEFAULT,
     **extras: Unpack[Extras],
 ) -> Array:
-    """Moves `src` by the 2 x 3 matrix `M`, which acts on (x, y, 1). `dsize` is (width, height).
+    """Warps `src` by the 2 x 3 matrix `M`, which acts on (x, y, 1). `dsize` is (width, height).
 
     >>> warpAffine(np.uint8([[5, 6, 7]]), [[1, 0, 1], [0, 1, 0]], (4, 1))
     array([[0, 5, 6, 7]], dtype=uint8)
@@ -132,10 +132,10 @@ def warpBatch(
     borderValue: Array = 0,
     **extras: Unpack[Extras],
 ) -> list[Array]:
-    """Warps each frame by its own 2 x 3 or 3 x 3 matrix, or one frame by each of them.
+    """Warps each frame by its own 2 x 3 or 3 x 3 matrix, or a single frame by each of `matrices`.
 
-    Each of `dsts` must have its result's shape and type. On a GPU, frames of one type share a
-    launch.
+    Each of `dsts` must have the shape and dtype of its result. On a GPU, frames of the same size
+    and dtype share one kernel launch.
     """
     settings = calls.cv_settings(flags, borderMode, borderValue, extras)
     size, either = calls.dsize_of(dsize), _core.MatrixShape.either
@@ -154,7 +154,7 @@ def resize(
     interpolation: int = INTER_LINEAR,
     **extras: Unpack[Extras],
 ) -> Array:
-    """Scales `src` to `dsize`, which is (width, height), or without one by `fx` and `fy`.
+    """Resizes `src` to `dsize`, which is (width, height), or else by the factors `fx` and `fy`.
 
     >>> resize(np.uint8([[0, 40]]), (4, 1))
     array([[ 0, 10, 30, 40]], dtype=uint8)
@@ -184,7 +184,7 @@ def warpPolar(
     dst: Array = None,
     **extras: Unpack[Extras],
 ) -> Array:
-    """To polar coordinates, with an angle a row; with WARP_INVERSE_MAP, back from them."""
+    """Warps `src` to polar coordinates, with one row per angle. WARP_INVERSE_MAP warps back."""
     source = calls.picture_of(src, "src")
     settings = calls.cv_settings(flags, BORDER_CONSTANT, None, extras)
     centre, size = vector_of(center, 2, "center").tolist(), calls.dsize_of(dsize)

@@ -21,7 +21,7 @@ REPEATS = Repeats()
 
 
 class Extras(TypedDict, total=False):
-    """What cv2's signatures cannot say. `kernel` replaces the one that the flags name."""
+    """The keywords that texwarp adds to cv2's. `kernel` overrides the interpolation flag."""
 
     kernel: str | None
     antialias: bool
@@ -33,7 +33,7 @@ class Extras(TypedDict, total=False):
 def cv_settings(
     flags: int | None, border: int | None, value: Array, extras: Extras
 ) -> _core.CvSettings:
-    """As in cv2, None is the default."""
+    """Parses the arguments that all calls share. As in cv2, None selects the default."""
     for name in extras.keys() - Extras.__optional_keys__:
         raise ArgumentTypeError(f"unexpected keyword argument '{name}'")
     if isinstance(value, int | float):
@@ -91,7 +91,7 @@ def picture_of(array: Array, name: str) -> View:
             f"{name} has the shape {view.shape}; it must be (rows, columns) or "
             "(rows, columns, channels), and not empty"
         )
-    # As in cv2, a vector is a row.
+    # As in cv2, a 1-D array is an image of one row.
     return view.with_ndim(2) if view.ndim == 1 else view
 
 
@@ -119,7 +119,8 @@ def fits(dst: View, call: _core.CvCall, source: View) -> bool:
 
 
 def check_fits(dst: Array, name: str, call: _core.CvCall, source: View) -> None:
-    """For the calls that cv2 lacks. Their callers read `dst` itself, not what is returned."""
+    """Refuses a `dst` of the wrong shape or dtype, for the calls that cv2 lacks. Their callers read
+    `dst` itself, so it must not be replaced by a new array as in `output_for`."""
     if dst is not None and not fits(given := view_of(dst, name), call, source):
         raise ArgumentError(
             f"{name} has the shape {given.shape} and the type {given.nominal}, but the result has "
@@ -150,7 +151,8 @@ def run_and_keep(
     matrix: Array,
     describe: Callable[[_core.Image, Array], _core.CvCall],
 ) -> Array:
-    """Runs `describe(image, matrix)`, which may depend on nothing but them and `arguments`."""
+    """Runs the call that `describe(image, matrix)` returns, and caches it. `describe` may depend
+    only on its parameters and on `arguments`, which is the cache key."""
     source = picture_of(src, "src")
     image = source.image(2)
     call = describe(image, matrix)

@@ -48,7 +48,7 @@ def warp_many(
 
 
 class Pending(NamedTuple):
-    # None if the frame is on a GPU's stream.
+    # None if the frame was queued on the stream of a GPU array, and not in the FrameQueue.
     frame: _core.Frame | None
     source: View
     result: Result
@@ -57,11 +57,12 @@ class Pending(NamedTuple):
 
 @methods_outside_graphs
 class Warper:
-    """One warp for many frames, made by `fromMatrix`, `fromMaps` or `fromCamera`.
+    """Applies one warp to many frames. Create it with `fromMatrix`, `fromMaps` or `fromCamera`.
 
-    A frame may bring a 2 x 3 or 3 x 3 matrix `M`, which moves the result further within the same
-    interpolation. No `dsize` is the size of each frame. The `apply` methods are thread-safe. A
-    `dst` must have the result's shape and type.
+    Each frame may have its own 2 x 3 or 3 x 3 matrix `M`, which acts as a second warp on the
+    result. The two warps are composed, so the frame is interpolated only once. Without `dsize`,
+    each result has the size of its frame. A `dst` must have the result's shape and dtype. `apply`
+    and `applyBatch` are thread-safe.
 
     >>> warper = Warper.fromMatrix([[1, 0, 1], [0, 1, 0]])
     >>> warper.apply(np.uint8([[5, 6, 7]]))
@@ -79,7 +80,7 @@ class Warper:
         self._pending: deque[Pending] = deque()
 
     def __del__(self) -> None:
-        # Finishes the frames in flight while their pixels are still held.
+        # Destroying the queue waits for its frames, so do that while their arrays are still alive.
         self.__dict__.pop("_queue", None)
 
     @classmethod
@@ -92,7 +93,7 @@ class Warper:
         borderValue: Array = 0,
         **extras: Unpack[Extras],
     ) -> Warper:
-        """As `warpAffine` for a 2 x 3 matrix, and as `warpPerspective` for a 3 x 3 one."""
+        """Creates a Warper like `warpAffine` if `M` is 2 x 3, or `warpPerspective` if 3 x 3."""
         settings = calls.cv_settings(flags, borderMode, borderValue, extras)
         return cls(_core.StandingWarp(calls.matrix_of(M, "M"), calls.dsize_of(dsize), settings))
 
@@ -106,7 +107,8 @@ class Warper:
         borderValue: Array = 0,
         **extras: Unpack[Extras],
     ) -> Warper:
-        """As `remap`. The maps are copied, and stay on the GPU between frames."""
+        """Creates a Warper like `remap`. The maps are copied, and stay on the GPU between
+        frames."""
         settings = calls.cv_settings(flags, borderMode, borderValue, extras)
         maps = calls.maps_of(map1, map2)
         return cls(run(_core.StandingWarp.from_maps, (calls.native_maps(maps), settings), *maps))
@@ -126,7 +128,10 @@ class Warper:
         fisheye: bool = False,
         **extras: Unpack[Extras],
     ) -> Warper:
-        """As `initUndistortRectifyMap` and `remap`, but the lens is evaluated in the kernel."""
+        """Creates a Warper that undistorts, like `initUndistortRectifyMap` followed by `remap`.
+
+        No maps are stored: the lens model is evaluated for each pixel.
+        """
         camera = calls.camera_of(cameraMatrix, distCoeffs, newCameraMatrix, R, fisheye)
         settings = calls.cv_settings(flags, borderMode, borderValue, extras)
         return cls(_core.StandingWarp(camera, calls.dsize_of(dsize), settings))
@@ -148,11 +153,16 @@ class Warper:
         dsts: Sequence[Array] | None = None,
         matrices: Sequence[Array] | None = None,
     ) -> list[Array]:
-        """A matrix a frame, or none, or one frame with many. On a GPU, frames share a launch."""
+        """Warps several frames. On a GPU, frames of the same size and dtype share a kernel launch.
+
+        `matrices` is optional, and has one matrix per frame. A single frame may also be given with
+        many matrices.
+        """
         return warp_many(srcs, dsts, matrices, self._warp.describe)
 
     def submit(self, src: Array, dst: Array = None, M: Array = None) -> None:
-        """Starts a frame. Leave `src` and `dst` alone until `wait` has returned it."""
+        """Starts warping a frame. Do not touch `src` or `dst` until `wait` has returned its
+        result."""
         source, call = self._describe(src, dst, M)
         result = calls.output_for(call, dst, source)
         output, frame = result.view.image(2), None
@@ -169,7 +179,8 @@ class Warper:
         oldest = self._pending[0]
         is_ours = oldest.process == os.getpid()
         if is_ours and oldest.frame is not None:
-            # After Ctrl-C it is still pending, and its arrays are still held.
+            # Wait before removing the frame, so that after Ctrl-C it is still pending and its
+            # arrays stay alive.
             oldest.frame.wait()
         self._pending.popleft()
         if not is_ours:

@@ -36,7 +36,7 @@ from ._sources import Chunks, Graph, Source, as_dask, edges_of
 __all__ = ["affine_transform", "map_coordinates", "warp", "zoom"]
 __dir__ = __all__.copy
 
-# A block takes some kilobytes of the graph, which the client and the scheduler must both hold.
+# Each block adds a few kilobytes to the task graph, which the client and the scheduler both hold.
 _MOST_BLOCKS = 10**7
 
 
@@ -55,7 +55,7 @@ def _form_of(
 
 
 def _blocks(chunks: Chunks) -> Iterator[tuple[Shape, Shape, Shape]]:
-    """The number, the start and the shape of each."""
+    """Yields the index, the first sample and the shape of each block."""
     edges = edges_of(chunks)
     for index in itertools.product(*(range(len(axis)) for axis in chunks)):
         yield index, tuple(map(getitem, edges, index)), tuple(map(getitem, chunks, index))
@@ -79,13 +79,13 @@ def _check_blocks(shape: Shape, counts: list[float]) -> None:
 
 def _output_chunks(source: Source, matrix: Floats, shape: Shape, chunks: Any) -> Chunks:
     if chunks is None:
-        # A block is no larger than a chunk of the input, and crosses no more than one.
+        # By default a block is no longer than an input chunk, and reads a span of about one chunk.
         sizes = np.maximum(source.array.chunksize, 1)
         steps = abs(matrix[:, :-1])
         along = steps.argmax(axis=0)
         lengths = sizes[along] / np.maximum(steps.max(axis=0), 1)
         chunks = tuple(max(round(n), 1) for n in lengths)
-    # Dask lists the blocks of each axis, so those of a stated size are counted first.
+    # Dask builds a list of each axis's blocks, so refuse too many before it does.
     sizes = chunks if isinstance(chunks, list | tuple) else [chunks] * len(shape)
     is_size = [isinstance(size, int | np.integer) and size > 0 for size in sizes]
     _check_blocks(
@@ -143,7 +143,7 @@ def affine_transform(
 ) -> da.Array:
     """Gives output index `o` the value of `input` at `matrix @ o + offset`.
 
-    By default the output's chunks are as long as the input's, or shorter where it shrinks.
+    By default the output's chunks are as long as the input's, or shorter on axes that shrink.
 
     >>> ramp = da.arange(4.0, chunks=2)
     >>> affine_transform(ramp, [0.5], 1, output_shape=(6,), order=1).compute()
@@ -170,7 +170,7 @@ def zoom(
     grid_mode: bool = False,
     output_chunks: Any = None,
 ) -> da.Array:
-    """Scales the lengths of `input` by `zoom`: one number, or one an axis.
+    """Scales the lengths of `input` by `zoom`: one number, or one per axis.
 
     >>> zoom(da.from_array(np.array([0.0, 30.0]), 1), 2, order=1).compute()
     array([ 0., 10., 20., 30.])
@@ -233,9 +233,10 @@ def map_coordinates(
 ) -> da.Array:
     """The values of `input` at `coordinates`, whose first axis runs over the axes of `input`.
 
-    The result is chunked as the coordinates are. Each task computes for itself the chunks of
-    `input` that it needs, so store or persist an input that is costly. For a persisted one, this
-    call computes the bounds of each block of coordinates at once.
+    The result has the same chunks as the coordinates. Each task computes the chunks of `input` that
+    it needs by itself, so store or persist an input that is costly to compute. If `input` is
+    persisted on a cluster, this call is not fully lazy: it computes the bounds of each block of
+    coordinates immediately.
 
     >>> image = da.arange(12.0).reshape(4, 3).rechunk(2)
     >>> map_coordinates(image, [[0.5, 2], [0.5, 1]], order=1).compute()
@@ -257,7 +258,8 @@ def warp(
 ) -> da.Array:
     """Gives output index `o` the value of `input` at `o + displacements[:, *o]`, in samples.
 
-    It is `map_coordinates` without an array of coordinates, whose sums are taken in double.
+    This is `map_coordinates` without a full array of coordinates. Each index is added to its
+    displacement in double precision.
 
     >>> warp(da.arange(4.0, chunks=2), da.full((1, 4), 0.5), order=1, mode="nearest").compute()
     array([0.5, 1.5, 2.5, 3. ])

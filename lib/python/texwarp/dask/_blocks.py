@@ -16,7 +16,7 @@ from ..ndimage._sampling import at_points, on_grid, zoom_nearest
 
 @dataclass(frozen=True)
 class Form:
-    """The arguments that the functions of scipy.ndimage share, checked, and the input's form."""
+    """The input's shape and dtype, and the checked arguments that all the functions share."""
 
     shape: Shape
     dtype: DType
@@ -25,19 +25,20 @@ class Form:
     cval: complex
 
     def region(self, low: Floats, high: Floats) -> Region | None:
-        """For the positions within those bounds. None if they all give `cval`."""
+        """The input region that positions from `low` to `high` read. None if all give `cval`."""
         sampling = self.sampling
         misses = (high < -1).any() or (low > self.shape).any()
         if 0 in self.shape or (low > high).any() or (misses and sampling.mode == MODES["constant"]):
             return None
         if sampling.folds_ties:
-            # A tie goes up in the array, so the region must not be a reversed copy of it.
+            # A tie rounds to the higher array index, so the region must not be a reversed copy of
+            # the array. Making the bounds reach into the array ensures that.
             low, high = np.minimum(low, np.subtract(self.shape, 1)), np.maximum(high, 0)
-        # Each axis is planned on its own, so any number of them can go three at a time.
+        # The axes are independent here, so they are passed to the library in groups of up to 3.
         axes: list[AxisRegion] = []
         for first in range(0, len(self.shape), MAX_RANK):
             some = slice(first, first + MAX_RANK)
-            # Whole numbers in this range are exact in the span too.
+            # The bounds are clipped so that `end - start` is exact in double.
             start, end = np.clip([np.floor(low[some]), np.ceil(high[some])], -1e15, 1e15)
             axes += input_region(
                 self.shape[some],
@@ -52,7 +53,8 @@ class Form:
     def run(
         self, samples: Samples | None, shape: Shape, job: Callable[[View, View, Sampling], None]
     ) -> Samples:
-        """Calls `job` for the real and any imaginary parts. No samples give `cval` throughout."""
+        """Runs `job` on the real part, and then on any imaginary part. If `samples` is None, the
+        whole result is `cval`."""
         source = view_of(np.empty(0, self.dtype) if samples is None else samples, "input")
         result = arguments.result_of(self.output, source, shape, source.place)
         sampling = self.sampling._replace(device=worker_device())
@@ -68,7 +70,8 @@ def affine_block(
     zoomed: Sequence[Floats] | None,
     samples: Samples | None,
 ) -> Samples:
-    """`zoomed` has SciPy's positions on each axis, for a zoom of order 0."""
+    """Computes one block through an affine. For a zoom of order 0, `zoomed` has SciPy's positions
+    on each axis."""
 
     def job(source: View, target: View, sampling: Sampling) -> None:
         if zoomed is None or samples is None:
@@ -80,7 +83,8 @@ def affine_block(
 
 
 def positions_of(coordinates: Samples, start: Shape | None) -> Floats:
-    """(ndim, count). With `start`, `coordinates` are displacements of the block there."""
+    """Returns positions of shape (ndim, count). If `start` is given, `coordinates` are
+    displacements for the output block that starts there."""
     positions = np.array(coordinates, FLOAT64, order="C")
     for axis, first in enumerate(start or ()):
         along = np.moveaxis(positions[axis], axis, -1)
@@ -118,7 +122,7 @@ def planned_block(
     region: Region | None,
     samples: Samples | None,
 ) -> Samples:
-    """For coordinates whose region was known when the graph was made."""
+    """Computes a block whose input region was found when the graph was built."""
     values = values_at(form, positions_of(coordinates, start), region, samples)
     return values.reshape(coordinates.shape[1:])
 
@@ -130,8 +134,11 @@ def fetching_block(
     fetch: Callable[[Region], Samples],
     chunk: Shape,
 ) -> Samples:
-    """Finds the region from the coordinates. Scattered ones are taken in groups, so that neither
-    the memory nor the chunks that are read depend on the space between them."""
+    """Computes a block, and fetches the input that its coordinates turn out to need.
+
+    Scattered coordinates are split in half recursively until each group reads a compact region. So
+    the gaps between them cost neither memory nor chunk reads.
+    """
     count = coordinates[0].size
     middle = np.divide(form.shape, 2)
     halo = np.array((form.region(middle, middle) or form).shape)
@@ -140,7 +147,8 @@ def fetching_block(
         """About how many samples the chunks under a region hold."""
         return float(np.minimum(np.add(lengths, chunk), form.shape).prod(dtype=FLOAT64))
 
-    # A block that is merely turned spans up to 1.75 times its side, and reads 5 times its size.
+    # These limits let a rotated block through whole: it spans up to 1.75 times its side, and reads
+    # 5 times its size.
     most_samples = max(8 * count, 8 * math.prod(halo.tolist()), 2 * math.prod(chunk))
     most_touched = touched(halo + 1.75 * count ** (1 / len(chunk)) + np.divide(chunk, 4))
 

@@ -25,7 +25,8 @@ from .._regions import AxisRegion, Region, Slices, assemble, move
 Graph: TypeAlias = dict[Any, Any]
 Chunks: TypeAlias = tuple[tuple[int, ...], ...]
 
-# A small part of a larger chunk is cut out by a task of its own, so that the rest stays put.
+# When a task needs only a small part of a large chunk, a separate task cuts that part out, so that
+# the whole chunk need not move between workers.
 LEAST_BYTES_TO_CUT = 1 << 20
 MOST_SHARE_TO_CUT = 1 / 8
 
@@ -42,7 +43,8 @@ def edges_of(chunks: Chunks) -> list[list[int]]:
 
 
 def split_at(edges: list[int], axis: AxisRegion) -> Iterator[tuple[int, slice, slice]]:
-    """The number of each chunk that holds a part of `axis`, that part, and where it goes."""
+    """For each chunk that overlaps `axis`, yields its index, the slice to read from it, and the
+    slice of the region to write."""
     for to, run in axis.placed_runs():
         while run:
             chunk = bisect.bisect_right(edges, run[0]) - 1
@@ -69,7 +71,7 @@ class Chunked:
         self.name, self.edges, self.itemsize = array.name, edges_of(array.chunks), array.itemsize
 
     def task(self, region: Region, graph: Graph) -> Task:
-        """Gives the samples of `region`. Adds to `graph` the tasks that it needs."""
+        """Returns a task that gathers the samples of `region`, and adds its helpers to `graph`."""
         moves, chunks = [], []
         for parts in itertools.product(*map(split_at, self.edges, region)):
             index, source, target = zip(*parts, strict=True)
@@ -87,8 +89,10 @@ class Chunked:
 
 
 class ChunkRecipe:
-    """The graph of a Dask array as one value, from which a task computes the chunks that it finds
-    it needs. As dependencies they would have to be known beforehand."""
+    """A Dask array's graph, wrapped as one value, from which a task computes chunks on demand.
+
+    Ordinary dependencies would not do, since those must be known before the task runs.
+    """
 
     def __init__(self, array: da.Array) -> None:
         self.chunks = Chunked(array)
@@ -107,21 +111,21 @@ class Source:
     def __init__(self, array: Array) -> None:
         self.array = as_dask(array, "input")
         is_stored = not dask.is_dask_collection(array) and hasattr(array, "chunks")
-        # An array in files, which each task reads for itself.
+        # Each task reads a stored array, such as a Zarr array, directly.
         self._read_stored = functools.partial(Region.read, array=array) if is_stored else None
         self._chunks = Chunked(self.array)
         self._key = f"input-{tokenize(self.array)}"
-        # What the graph of a result must include.
+        # The Dask arrays whose graphs the result's graph must include.
         self.dependencies: list[da.Array] = []
 
     @property
     def is_on_cluster(self) -> bool:
-        """Whether it depends on data that workers hold, which no task can compute again."""
+        """Whether the input depends on futures held by workers, which a task cannot recompute."""
         distributed = sys.modules.get("distributed")
         return distributed is not None and bool(distributed.futures_of(self.array))
 
     def reader(self, graph: Graph) -> TaskRef:
-        """Of a function from a region to its samples."""
+        """Adds to `graph` a function that reads a region's samples, and returns its reference."""
         if self._key not in graph:
             graph[self._key] = DataNode(self._key, self._read_stored or ChunkRecipe(self.array))
         return TaskRef(self._key)

@@ -23,10 +23,10 @@ def read(
     xform: str | None = None,
     external_data: bool = False,
 ) -> Scan:
-    """Reads an image file, or a folder of DICOM slices. Its scaling is applied.
+    """Reads an image file or a folder of DICOM slices, and applies the file's value scaling.
 
-    No affine describes slices that are unevenly spaced, so those come resampled onto the even grid
-    that `resample` gives them. To interpolate them only once, give `resample` their path.
+    An affine cannot describe unevenly spaced slices, so these are resampled onto the even grid that
+    `resample` would choose. To interpolate them only once, pass their path to `resample` instead.
     """
     words = words_of({"series": series, "xform": xform, "external_data": external_data})
     header, samples = call(files.read, existing(path), words)
@@ -36,10 +36,10 @@ def read(
 
 
 def write(path: FileName, image: Any, *, format: str | None = None) -> None:
-    """Writes a `Scan`, or an image of nibabel or SimpleITK. It appears whole or not at all.
+    """Writes a `Scan`, or a nibabel or SimpleITK image. The file appears complete or not at all.
 
-    The extension names the format. With `format="dicom"`, `path` is a new folder, and the image
-    must be a `Scan` that came from DICOM.
+    The extension of `path` selects the format. With `format="dicom"`, `path` is a new folder, and
+    the image must be a `Scan` that came from DICOM.
     """
     held = native_image(read(image) if is_file_name(image) else image, "image")
     call(files.write, os.fsdecode(path), held, words_of({"format": format}))
@@ -53,11 +53,14 @@ def read_transform(
     xform: str | None = None,
     external_data: bool = False,
 ) -> list[Step]:
-    """Reads what the command's -t takes, or a list of such, as a chain from points of `fixed` to
-    points of `moving`. Points are (x, y, z) in LPS millimetres, as in a `Scan`'s geometry.
+    """Reads a transform file, or a list of them, as a list of texwarp's transforms.
 
-    The images are paths or images, as in `resample`. Only the conventions of FSL and AFNI and 2-D
-    transforms need them. The inverse of a warp needs `fixed`, and holds only within its grid.
+    `file` takes the same values as the command's -t flag. The result maps points of `fixed` to
+    points of `moving`. Points are (x, y, z) in LPS millimetres, as in the geometry of a `Scan`.
+
+    `moving` and `fixed` are paths or images, as in `resample`. They are needed only for FSL and
+    AFNI transforms and for 2-D ones. The inverse of a warp needs `fixed`, and is valid only within
+    its grid.
     """
     ends = [
         None if image is None else native_image(image, name, values=False)
@@ -84,18 +87,18 @@ def resample(
     output: FileName | None = None,
     **options: Any,
 ) -> Any:
-    """Does what `texwarp resample` does, with the same defaults.
+    """Resamples an image as the command `texwarp resample` does, with the same defaults.
 
-    `image` and `reference` are paths, `Scan`s, or images of nibabel or SimpleITK. The result is of
-    the kind of `image`, and for a path it is a `Scan`. With `output` it is written there, a few
-    volumes at a time, and the result is that path.
+    `image` and `reference` are paths, `Scan` objects, or nibabel or SimpleITK images. The result is
+    the same kind of object as `image`, or a `Scan` if that is a path. If `output` is given, the
+    result is written to that path a few volumes at a time, and the path is returned.
 
-    `transforms` has the words that -t takes, SimpleITK's transforms, or chains from
-    `read_transform`. The first acts first on a point of the output.
+    Each of `transforms` is a file name as the command's -t flag takes it, a SimpleITK transform, or
+    a result of `read_transform`. They are applied in the order listed to a point of the output.
 
     The options are the command's flags, with `_` for `-`: `size`, `orient`, `kernel`, `fill`,
-    `modulate`, `format`, `device` and so on. `dtype` is its --type, and `antialias=False` its
-    --no-antialias. A value for each axis has x first, as there.
+    `modulate`, `format`, `device` and so on. Use `dtype` for --type, and `antialias=False` for
+    --no-antialias. As in the command, per-axis values have x first.
     """
     if options.get("format") is not None and output is None:
         raise ArgumentError("format is that of output, so it needs one")

@@ -1,4 +1,4 @@
-"""The compiled half, and how options and messages pass to and from it."""
+"""Loads the extension module `texwarp._files`, and converts options, messages and arrays for it."""
 
 import importlib
 import logging
@@ -29,9 +29,9 @@ except ImportError as error:
         "--force-reinstall --no-cache-dir`"
     ) from error
 
-# By the name of its keyword: the flag, and whether that is a switch.
+# Maps each Python keyword to its command-line flag, and whether that flag is a switch.
 FLAGS = {flag[2:].replace("-", "_"): (flag, is_switch) for flag, is_switch in files.flags()}
-# These are arguments of their own, or go by another name.
+# In Python these flags are separate arguments, or have another name.
 for _name in ("reference", "transform", "no_antialias", "no_prefilter"):
     del FLAGS[_name]
 FLAGS["dtype"] = FLAGS.pop("type")
@@ -55,7 +55,7 @@ def is_file_name(value: object) -> TypeGuard[FileName]:
 
 
 def words_of(options: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """The command's flags for these keywords. None is the default of each."""
+    """Converts keywords to (flag, value) pairs. A keyword that is None keeps its default."""
     words = []
     for name, value in options.items():
         if name not in FLAGS and name != "prefilter":
@@ -90,7 +90,8 @@ def existing(name: FileName) -> Path:
 
 
 def call(function: Callable[..., Any], *arguments: Any, names: Mapping[str, str] = {}) -> Any:
-    """Its warnings become Python's, and what it chose for the user goes to the log."""
+    """Calls a function of the extension module. Its warnings become Python warnings, and its notes
+    are logged. Flags that any message names are replaced by their Python keywords."""
     known = {**IN_PYTHON, **names}
 
     def reworded(line: str) -> str:
@@ -111,7 +112,8 @@ def call(function: Callable[..., Any], *arguments: Any, names: Mapping[str, str]
 
 
 def five_axes(array: Any, axes: str) -> Any:
-    """As the compiled half takes it. `axes` has one of the letters "tzyxc" for each of its axes."""
+    """Converts `array` to a dense array with the axes t, z, y, x and c, as the extension module
+    needs. `axes` has one of those letters for each axis of `array`."""
     given = np.asarray(array)
     if given.ndim != len(axes) or given.size == 0:
         raise ArgumentError(f"the array has the shape {given.shape}, but needs the axes {axes}")
@@ -124,7 +126,7 @@ def five_axes(array: Any, axes: str) -> Any:
 
 
 def with_axes(samples: Any, axes: str) -> Any:
-    """The way back, as a view."""
+    """The inverse of `five_axes`: a view of `samples` that has only `axes`, in that order."""
     rest = [a for a in "tzyxc" if a not in axes]
     moved = samples.transpose(["tzyxc".index(a) for a in [*axes, *rest]])
     return moved[(..., *[0] * len(rest))]

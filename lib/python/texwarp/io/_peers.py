@@ -1,4 +1,4 @@
-"""The images of nibabel and SimpleITK. Neither package is imported unless its image is given."""
+"""Converts to and from nibabel and SimpleITK images, without importing either package."""
 
 import sys
 from typing import Any
@@ -11,7 +11,7 @@ from .._errors import ArgumentError, ArgumentTypeError, UnsupportedError
 from ._native import existing, files, five_axes, is_file_name, with_axes
 from ._scan import TO_RAS, Scan, axes_of, homogeneous, scan_of
 
-# The fields that tell the two versions of NIfTI apart.
+# The header fields that are specific to a version of NIfTI, and so are not copied.
 OWN_FIELDS = {"sizeof_hdr", "magic", "vox_offset", "unused_str"}
 
 
@@ -24,7 +24,8 @@ def is_sitk(image: Any) -> bool:
 
 
 def native_image(image: Any, name: str, *, values: bool = True) -> Any:
-    """A path, or a header that keeps its samples alive. Without `values` it may have only zeros."""
+    """Converts `image` to a path, or to a native header that keeps its samples alive. With
+    `values=False` only the grid matters, and the samples may be zeros."""
     if is_file_name(image):
         return existing(image)
     if isinstance(image, Scan):
@@ -40,7 +41,7 @@ def native_image(image: Any, name: str, *, values: bool = True) -> Any:
 
 
 def like(given: Any, header: Any, samples: Any) -> Any:
-    """The result, as the kind of image that was given."""
+    """Converts a result to the same kind of image as `given`."""
     if is_nibabel(given):
         return to_nibabel(given, header, samples)
     return to_sitk(given, header, samples) if is_sitk(given) else scan_of(header, samples)
@@ -50,7 +51,7 @@ def from_nibabel(image: Any, values: bool) -> Any:
     if image.affine is None or image.ndim > 5:
         raise ArgumentError("a nibabel image needs an affine, and at most five axes")
     nibabel, stored = sys.modules["nibabel"], image.header
-    # The header of any format says the same as that of NIfTI-2, once the affine is in it.
+    # Every format's header is passed on as a NIfTI-2 header that holds the image's affine.
     fields = nibabel.Nifti2Header()
     if isinstance(stored, nibabel.Nifti1Header):
         for name in {*fields} & {*stored} - OWN_FIELDS:
@@ -62,7 +63,7 @@ def from_nibabel(image: Any, values: bool) -> Any:
             fields.set_xyzt_units("mm", "msec")
     array = np.asanyarray(image.dataobj) if values else np.zeros(image.shape[:3], "u1", order="F")
     if array.dtype == np.float64 and nibabel.is_proxy(image.dataobj):
-        # nibabel applies a scaling in double, and the command in float.
+        # nibabel applies a file's scaling in double. Convert to float, which the command uses.
         array = array if image.get_data_dtype() == np.float64 else array.astype("f4")
     fields.set_data_shape(array.shape)
     fields.set_data_dtype(array.dtype if array.dtype.kind in "cV" else "f4")

@@ -1,4 +1,4 @@
-"""An image in memory, with all that its file said."""
+"""An image in memory, with its file's metadata."""
 
 from __future__ import annotations
 
@@ -17,12 +17,13 @@ PICTURES = "PNG", "JPEG", "TIFF"
 
 
 class Metadata(Mapping[str, Any]):
-    """What a file says besides its values and its grid.
+    """A file's metadata, other than its grid, as a read-only mapping.
 
-    The entries are those that mean the same in every format: `format`, `content`, and where the
-    file has them `description`, `patient`, `frame_of_reference`, `time_step`, `time_unit`,
-    `gradients` (pairs of a b-value and an LPS direction) and `palette`. It also holds the format's
-    own tags, which `write` puts back where they still hold.
+    The entries are those that mean the same in every format. `format` and `content` are present for
+    every file. `description`, `patient`, `frame_of_reference`, `time_step`, `time_unit`,
+    `gradients` (pairs of a b-value and an LPS direction) and `palette` are present if the file has
+    them. The object also carries the format's own tags, which `write` restores if they are still
+    valid.
     """
 
     def __init__(self, header: Any = None) -> None:
@@ -52,12 +53,14 @@ class Metadata(Mapping[str, Any]):
 
 @dataclass(eq=False)
 class Scan:
-    """An image and where it lies. `dataclasses.replace(scan, array=...)` keeps the rest.
+    """An image with its geometry and metadata.
 
-    The axes of `array` are those that the usual reader of its format gives. For medical formats
-    they are x, y, z, then any frames, then any channels, as in nibabel. For PNG, JPEG and TIFF they
-    are frames, z, rows, columns and channels. `geometry` takes the indices of the axes in space, in
-    the array's order, to LPS millimetres.
+    To change only the values, use `dataclasses.replace(scan, array=...)`.
+
+    `array` has the axis order that the format's usual reader gives. For medical formats that is x,
+    y, z, then any frames, then any channels, as in nibabel. For PNG, JPEG and TIFF it is frames, z,
+    rows, columns and channels. `geometry` maps the indices of the spatial axes, in the array's
+    order, to LPS millimetres.
     """
 
     array: Any
@@ -66,7 +69,7 @@ class Scan:
 
     @classmethod
     def from_affine(cls, array: Any, affine: Any) -> Scan:
-        """From a volume or a series, and its matrix to RAS as nibabel has it."""
+        """Creates a Scan from a volume or a series, and its 4 x 4 affine to RAS as in nibabel."""
         matrix = np.asarray(affine, float)
         if matrix.shape != (4, 4):
             raise ArgumentError(f"affine has the shape {matrix.shape}; it must be 4 x 4")
@@ -78,11 +81,12 @@ class Scan:
 
     @property
     def affine(self) -> Floats:
-        """From the indices of the axes in space to RAS millimetres. It is 4 x 4, as in nibabel."""
+        """The 4 x 4 matrix from spatial indices to RAS millimetres, as in nibabel."""
         return TO_RAS @ self._matrix()
 
     def _matrix(self) -> Floats:
-        """The file says where in space a 2-D image lies, though its geometry is 2-D."""
+        """The 4 x 4 matrix from spatial indices to LPS. A 2-D geometry lacks the third row and
+        column, so those come from the file's header."""
         header, rank = self.metadata._header, len(self.geometry.shape)
         matrix = homogeneous(header.rows) if header.rank == rank else np.eye(4)
         own = self.geometry.affine

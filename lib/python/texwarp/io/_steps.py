@@ -1,4 +1,5 @@
-"""Between texwarp's steps, whose coordinates here are LPS's x, y and z, and the compiled half's."""
+"""Converts between texwarp's transform objects and the tuples that the extension module uses.
+Points here are (x, y, z) in LPS."""
 
 import os
 from typing import Any
@@ -24,7 +25,7 @@ def step_of(rank: int, kind: str, samples: Any, rows: Any) -> Step:
 
 
 def rows_of(matrix: Any) -> Any:
-    """A homogeneous matrix of any rank, as one of three."""
+    """Embeds a homogeneous matrix of any rank in a 3-D one, and returns its top three rows."""
     rank, whole = len(matrix) - 1, np.eye(4)
     whole[np.ix_(*[[*range(rank), 3]] * 2)] = matrix
     return whole[:3].tolist()
@@ -55,13 +56,13 @@ def from_sitk(transform: Any) -> list[Step]:
         raise UnsupportedError(
             f"{transform.GetName()} is supported only as a file; write it to one"
         )
-    # Those have their coordinates in NumPy's order.
+    # These steps take points in NumPy's order (z, y, x), so reverse the axes around them.
     reverse = Affine.from_linear(np.eye(transform.GetDimension())[::-1])
     return [reverse, *steps, reverse]
 
 
 def native_transforms(transforms: Any) -> list[Any]:
-    """An entry for each: the word that -t would take, or the parts of its steps."""
+    """Converts each transform to a file name as -t takes it, or to a list of `parts_of` tuples."""
     entries: list[Any] = []
     for each in steps_of(transforms):
         if is_file_name(each):

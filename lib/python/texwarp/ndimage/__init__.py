@@ -1,7 +1,7 @@
 """The interpolation functions of `scipy.ndimage`, with its signatures, defaults and results.
 
-They take arrays of NumPy, CuPy, PyTorch or Numba and return one of the same kind, on the same
-device. The environment variable TEXWARP_DEVICE says where host arrays are processed.
+They take NumPy, CuPy, PyTorch or Numba arrays and return one of the same kind, on the same device.
+The environment variable TEXWARP_DEVICE selects the device that processes host arrays.
 
 `order` is 0 to 5. `mode` is "constant", "grid-constant", "nearest", "mirror", "reflect",
 "grid-mirror", "wrap" or "grid-wrap". `output` is an array to fill, or an element type.
@@ -127,7 +127,8 @@ def _through(
     cval: Any,
     carried: Sequence[int] = (),
 ) -> Array:
-    """`given` is the input and its view, and `wanted` the caller's `output` and its shape."""
+    """Resamples through the affine `matrix`. `given` is the input and its view, and `wanted` is the
+    caller's `output` argument and the output's shape."""
     (array, source), (output, shape) = given, wanted
     is_usual = output is None and repeats.moves_every_axis(matrix)
     if (
@@ -182,7 +183,7 @@ def shift(
     cval: Any = 0.0,
     prefilter: bool = True,
 ) -> Kind:
-    """Moves the contents of `input` by `shift` samples: one number, or one an axis.
+    """Moves the contents of `input` by `shift` samples: one number, or one per axis.
 
     >>> shift([0.0, 10.0, 20.0], 0.5, order=1, mode="nearest")
     array([ 0.,  5., 15.])
@@ -207,7 +208,7 @@ def zoom(
     *,
     grid_mode: bool = False,
 ) -> Kind:
-    """Scales the lengths of `input` by `zoom`: one number, or one an axis.
+    """Scales the lengths of `input` by `zoom`: one number, or one per axis.
 
     The first and last samples stay in place; with `grid_mode`, the outer voxel faces do.
 
@@ -234,7 +235,7 @@ def zoom(
 
 
 def _cos_sin(degrees: float) -> tuple[float, float]:
-    """Exact at multiples of 90."""
+    """The cosine and sine of an angle, exact at multiples of 90 degrees."""
     quarters, rest = divmod(math.fmod(degrees, 360) + 45, 90)
     cos, sin = math.cos(math.radians(rest - 45)), math.sin(math.radians(rest - 45))
     return [(cos, sin), (-sin, cos), (-cos, -sin), (sin, -cos)][int(quarters) % 4]
@@ -252,7 +253,7 @@ def rotate(
     cval: Any = 0.0,
     prefilter: bool = True,
 ) -> Kind:
-    """Turns each plane of the two `axes` by `angle` degrees about its centre.
+    """Rotates each plane of the two `axes` by `angle` degrees about its centre.
 
     With `reshape` the output is large enough to hold all of the input.
 

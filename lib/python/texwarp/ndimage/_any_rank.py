@@ -1,4 +1,4 @@
-"""Interpolation along more than three axes: on the CPU, in double, wherever the arrays lie."""
+"""Interpolation along more than three axes. It runs on the CPU in double, even for GPU arrays."""
 
 from collections.abc import Callable
 

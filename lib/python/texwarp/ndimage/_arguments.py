@@ -1,4 +1,4 @@
-"""The arguments that scipy.ndimage's functions share. Faults raise the types that SciPy's do."""
+"""Parses the arguments that scipy.ndimage's functions share, and raises SciPy's exception types."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -48,7 +48,7 @@ def per_axis(value: Array, ndim: int, name: str) -> Floats:
 
 
 def affine_matrix(matrix: Array, offset: Array, rows: int, columns: int) -> Floats:
-    """With the offset as its last column."""
+    """Combines SciPy's `matrix` and `offset` into one matrix, whose last column is the offset."""
     linear = finite_numbers(matrix, "matrix")
     if linear.ndim not in (1, 2) or len(linear) < 1:
         raise PeerError(f"no proper affine matrix provided: its shape is {linear.shape}")
@@ -70,7 +70,8 @@ def affine_matrix(matrix: Array, offset: Array, rows: int, columns: int) -> Floa
 
 
 def carried_axes(source: Shape, matrix: Floats, target: Shape) -> list[int]:
-    """Those that `matrix`, whose last column is the offset, leaves as they are."""
+    """The axes that `matrix`, whose last column is the offset, leaves unchanged. These "carried"
+    axes need no interpolation."""
     if len(source) != len(target):
         return []
     same = matrix == np.eye(*matrix.shape)
@@ -115,7 +116,7 @@ class Zoom(NamedTuple):
         )
 
     def positions(self) -> list[Floats]:
-        """On each axis, rounded as SciPy's are."""
+        """The input positions along each axis, with the same rounding errors as SciPy's."""
         axes = zip(self.shape, self.steps, strict=True)
         return [(np.arange(n) + self.half) * step - self.half for n, step in axes]
 
@@ -143,7 +144,8 @@ def result_of(output: Any, source: View, shape: Shape, place: Place) -> Result:
 
 
 def paired_parts(source: View, target: View) -> Iterator[tuple[View, View]]:
-    """The real parts, and then the imaginary ones."""
+    """Yields the real parts of both views, and then the imaginary parts. If only `target` is
+    complex, its imaginary part is set to 0."""
     if not target.is_complex:
         yield source, target
     elif source.is_complex:
@@ -166,7 +168,7 @@ def cval_of(cval: Any, source: View) -> Any:
 def jobs(
     source: View, target: View, sampling: Sampling, cval: Any
 ) -> Iterator[tuple[View, View, Sampling]]:
-    """As `paired_parts`, each with its part of `cval`."""
+    """Like `paired_parts`, but also yields a `Sampling` with the matching part of `cval`."""
     cval = cval_of(cval, source)
     order, mode, _, prefilter, rounding, device = sampling
     if target.nominal is not target.dtype and target.nominal == BOOL:

@@ -20,11 +20,12 @@ class Mode(NamedTuple):
     taps: str  # the boundary for taps past the ends
     ends: str  # the boundary of the prefilter
     outside: str = "extend"
-    # A coordinate outside moves by multiples of n - 1.
+    # Whether a coordinate outside is moved inside by a multiple of n - 1, as in SciPy's `wrap`.
     repeats: bool = False
 
     @property
     def is_padded(self) -> bool:
+        """Whether SciPy adds `PADDING` samples before it prefilters."""
         return self.taps != self.ends
 
 
@@ -51,16 +52,21 @@ class Sampling(NamedTuple):
 
     @property
     def meets_samples(self) -> bool:
+        """Whether the interpolated function passes through the samples, and does not smooth
+        them."""
         return self.prefilter or self.order < 2
 
     @property
     def folds_ties(self) -> bool:
-        """Whether a tie outside goes up in the image, and not in its mirror image."""
+        """Whether ties outside the array need the correction that `_ties.py` describes."""
         return self.order == 0 and self.mode in (MODES["mirror"], MODES["reflect"])
 
     def needs_padding(self, source: View, target: View) -> bool:
-        """The library's own boundary is an endless padding. For a cubic that differs from SciPy's
-        by 0.268^12 = 1.4e-7 of the range, which float32 does not show."""
+        """Whether SciPy's finite padding must be reproduced.
+
+        The library's boundaries act as an infinite padding. For a cubic that differs from SciPy's
+        by 0.268^12 = 1.4e-7 of the range, which does not show in float32.
+        """
         if not (self.mode.is_padded and self.prefilter and self.order >= 2):
             return False
         return self.order > 3 or FLOAT64 in (compute_type(source.dtype), target.dtype)
@@ -68,7 +74,8 @@ class Sampling(NamedTuple):
 
 @functools.lru_cache(256)
 def options_of(sampling: Sampling, active: tuple[bool, ...]) -> _core.Options:
-    """An axis that is not active is only ever read at its samples."""
+    """The library's options. An axis that is not `active` is read only at integer positions, so it
+    gets the kernel `nearest`."""
     kernel = KERNELS[sampling.order]
     settings = {
         "kernel": [kernel if each else "nearest" for each in active],
@@ -108,7 +115,8 @@ def filter_axes(source: View, target: View, order: int, ends: str, axes: tuple[i
 def padded_coefficients(
     source: View, target: View, sampling: Sampling, active: tuple[bool, ...]
 ) -> tuple[View, list[int]]:
-    """Also where `source` starts in them, on each of its axes but one of channels."""
+    """Pads and prefilters `source` as SciPy does. Returns the coefficients, and the index in them
+    at which `source` starts on each spatial axis."""
     rank = len(active)
     starts = [PADDING * each for each in active]
     shape = tuple(length + 2 * start for length, start in zip(source.shape, starts, strict=False))
@@ -123,6 +131,6 @@ def padded_coefficients(
 
 
 def placed(view: View, origin: list[int]) -> _core.Image:
-    """With its first sample at `origin`."""
+    """The library's view of `view`, with its first sample at the coordinate `origin`."""
     rank = len(origin)
     return view.image(rank, _core.Geometry(view.shape[:rank], [1] * rank, origin, np.eye(rank)))

@@ -1,4 +1,5 @@
-"""The usual calls, whose time is mostly Python's: from the second on, they go straight to a job."""
+"""Caches the most common calls, whose time is mostly Python overhead. A repeated call skips the
+parsing of its arguments."""
 
 from typing import Any
 
@@ -13,7 +14,7 @@ POINTS, GRIDS = Repeats(), Repeats()
 
 
 def options_if_direct(source: View, target: View, sampling: Sampling, cval: Any) -> Any:
-    """None unless the library takes the arrays as they are, in one job."""
+    """The library's options if one job can use the arrays without copies, and otherwise None."""
     is_direct = (
         (type(cval) is float or (type(cval) is int and abs(cval) < 2**63))
         and source.ndim <= MAX_RANK
@@ -43,8 +44,8 @@ def keep_at_points(
     result: Result,
     sampling: Sampling,
 ) -> None:
-    """`arguments` end with `cval`. The views are of the array, the coordinates, and those as a
-    table."""
+    """Caches a call of `map_coordinates`. The last of `arguments` is `cval`. `views` are of the
+    input, the coordinates, and the coordinates as a (count, ndim) table."""
     (array, coordinates), (source, points, table) = given, views
     options, place = options_if_direct(source, result.view, sampling, arguments[-1]), source.place
     if not (
@@ -66,7 +67,8 @@ def keep_at_points(
 
 
 def moves_every_axis(matrix: Floats) -> bool:
-    """A call that leaves an axis as it is, is run in another way."""
+    """Whether `matrix` is square and leaves no axis unchanged. Other calls are not cached, since
+    `on_grid` rearranges their axes."""
     rows = matrix.tolist()
     return len(rows[0]) == len(rows) + 1 and not any(
         row[a] == 1 and row.count(0) == len(rows) and sum(abs(r[a]) for r in rows) == 1

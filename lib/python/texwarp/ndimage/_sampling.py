@@ -15,8 +15,8 @@ from ._arguments import carried_axes
 from ._modes import TIE_TOLERANCE, Sampling, options_of, padded_coefficients, placed
 from ._ties import grid_nudges, nudged_points
 
-# A host job with no more samples and outputs than this takes as long in double as in float, so it
-# gets SciPy's precision.
+# A host job with at most this many samples plus outputs is as quick in double as in float, so it is
+# done in double, as in SciPy.
 MOST_ALWAYS_IN_DOUBLE = 256
 
 
@@ -30,7 +30,8 @@ def goes_in_double(source: View, target: View, sampling: Sampling) -> bool:
 def prepared(
     source: View, target: View, sampling: Sampling, active: tuple[bool, ...]
 ) -> tuple[View, _core.Image, _core.Options]:
-    """What to sample, and how."""
+    """Returns the view to sample (`source`, or a copy in double or with padding), the library's
+    image of it, and the options."""
     if goes_in_double(source, target, sampling):
         source = dense_copy(source, FLOAT64)
     if not sampling.needs_padding(source, target):
@@ -56,8 +57,8 @@ def at_points(source: View, table: View, values: View, sampling: Sampling) -> No
 def on_grid(
     source: View, matrix: Floats, target: View, sampling: Sampling, carried: Sequence[int] = ()
 ) -> None:
-    """`matrix` takes an index of `target`, and then 1, to one of `source`. The `carried` axes are
-    not interpolated even where that would smooth them."""
+    """Resamples `source` into `target`. `matrix` maps (index of `target`, 1) to an index of
+    `source`. The `carried` axes are not interpolated, even if the kernel would smooth them."""
     if source.size == 0 or target.size == 0:
         fill_with(sampling.cval, target, sampling.rounding)
         return
@@ -77,7 +78,8 @@ def on_grid(
         )
     rank = max(len(rows), len(columns))
     extra = source.ndim - len(rows)
-    # One carried axis becomes the channels, and next to a single active axis one more joins it.
+    # `native` counts the carried axes that one job can take; Python loops over the rest. A job
+    # takes one as its channels, and a 1-D job takes another as a second image axis.
     native = 0 if rank > MAX_RANK else min(extra, 2 if rank == 1 else 1)
     if extra > native:
         source = apart_from(source, target)
@@ -89,7 +91,7 @@ def on_grid(
 
 
 def on_one_grid(source: View, matrix: Floats, target: View, sampling: Sampling) -> None:
-    """Axes that `matrix` has no rows and columns for are carried."""
+    """Runs one job. Trailing axes that `matrix` does not cover are not interpolated."""
     rows, columns = len(matrix), matrix.shape[1] - 1
     rank = max(rows, columns)
     active = (False,) * (rank - rows) + (True,) * rows
@@ -98,7 +100,8 @@ def on_one_grid(source: View, matrix: Floats, target: View, sampling: Sampling) 
     source = source.with_ndim(source.ndim + rank - rows)
     target = target.with_ndim(target.ndim + rank - columns)
     if rank == 1 and source.ndim > 1:
-        # Lines are slow as channels, so they become the rows or the columns of an image.
+        # A stack of 1-D signals is slow as channels, so it is resampled as the rows or the columns
+        # of a 2-D image.
         scale, offset = square[0]
         square, active = np.array([[scale, 0, offset], [0, 1, 0]]), (True, False)
         if abs(target.strides[0]) < abs(target.strides[1]):
@@ -123,8 +126,11 @@ def leaves_image(source: View, matrix: Floats, target: View) -> bool:
 def zoom_nearest(
     source: View, matrix: Floats, target: View, sampling: Sampling, positions: Sequence[Floats]
 ) -> None:
-    """`positions` are SciPy's for each axis. Where one falls short of a tie by rounding, SciPy
-    takes the lower sample and the library the upper, so that axis goes first and is mended."""
+    """Zooms at order 0, picking the same samples as SciPy, whose `positions` are given per axis.
+
+    Where rounding error leaves a position just below a tie, SciPy takes the lower sample and the
+    library the upper. Such an axis is zoomed first, alone, and its wrong planes are overwritten.
+    """
     matrix = matrix.copy()
     for axis, x in enumerate(positions):
         theirs = np.floor(x + 0.5)

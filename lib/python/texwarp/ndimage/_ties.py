@@ -1,7 +1,8 @@
-"""Order 0 under `mirror` and `reflect`, halfway between two samples outside the array.
+"""Matches SciPy at ties outside the array, at order 0 in the modes `mirror` and `reflect`.
 
-SciPy folds a position into the array and then rounds it up. The library rounds first, so in a
-mirror image it would take the other sample. Such positions are nudged down before it sees them.
+A tie is a position halfway between two samples. SciPy folds it into the array and then rounds up.
+The library rounds up first, so in a mirrored copy of the array it would take the other sample. Such
+positions are therefore nudged down before the library sees them.
 """
 
 import numpy as np
@@ -17,9 +18,9 @@ from .._transforms import DisplacementField
 from ._modes import TIE_TOLERANCE, Sampling
 
 NUDGE = 2 * TIE_TOLERANCE
-# Halves, thirds, sevenths and short decimals are whole multiples of its reciprocal.
+# Multiplying by this turns halves, thirds, sevenths and short decimals into integers.
 COMMON_DENOMINATOR = 2**6 * 3**2 * 5**3 * 7
-# How far outside the array ties are followed, in samples, where that takes a table of them.
+# A table of nudges covers ties up to this many samples outside the array.
 FARTHEST_TIE = 1 << 12
 
 
@@ -27,14 +28,14 @@ def _goes_down(ties: Floats, length: int, sampling: Sampling) -> NDArray[np.bool
     if sampling.mode.taps == "reflect":
         return (ties + 0.5) % (2 * length) > length
     turned = ties % max(2 * length - 2, 1)
-    # Going forward, SciPy begins to fold only a whole sample past the last one.
+    # At the upper end, SciPy starts to fold only one whole sample past the last.
     return turned > np.where(ties > 0, length, length - 1)
 
 
 def _nudge(
     shape: Shape, axis: int, low: float, high: float, sampling: Sampling
 ) -> DisplacementField:
-    """For the ties on `axis` from `low` to `high`."""
+    """A displacement field that nudges the ties on `axis` between `low` and `high`."""
     first, last = np.clip([low, high], -FARTHEST_TIE, shape[axis] + FARTHEST_TIE)
     ties = np.arange(np.floor(first) - 1, last + 1) + 0.5
     along = np.arange(len(shape)) == axis
@@ -48,7 +49,8 @@ def _nudge(
 def grid_nudges(
     source: Shape, matrix: Floats, target: Shape, sampling: Sampling
 ) -> list[DisplacementField]:
-    """To follow the affine `matrix`. None for an axis that meets a tie outside only by chance."""
+    """The fields to apply after the affine `matrix`. An axis gets one only if its positions leave
+    the array and its row has simple fractions; other axes hit a tie only by chance."""
     if not sampling.folds_ties:
         return []
     with np.errstate(all="ignore"):
@@ -62,7 +64,8 @@ def grid_nudges(
 
 
 def nudged_points(table: View, shape: Shape, sampling: Sampling) -> View:
-    """`table` is (count, len(shape)), and is left as it is."""
+    """Returns the points `table`, of shape (count, len(shape)), with their ties nudged. It makes a
+    copy if any must change."""
     if not sampling.folds_ties:
         return table
     if table.stream is not None:

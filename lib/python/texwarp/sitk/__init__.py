@@ -1,4 +1,7 @@
-"""`SimpleITK.Resample` and its filter, on SimpleITK's images and transforms. It needs SimpleITK."""
+"""Drop-in replacements for SimpleITK's `Resample` and `ResampleImageFilter`.
+
+They take SimpleITK's images and transforms, so SimpleITK must be installed.
+"""
 
 import re
 from collections.abc import Sequence
@@ -83,9 +86,9 @@ def Resample(
 
 
 class ResampleImageFilter(_sitk.ResampleImageFilter):  # type: ignore[misc]
-    """SimpleITK's filter, with all of its settings, whose `Execute` runs `Resample`.
+    """A subclass of SimpleITK's filter, with all its settings, whose `Execute` runs on texwarp.
 
-    It does not call the commands that are added to it. `device` and `precision` are attributes.
+    Callbacks added with `AddCommand` are not called. Set `device` and `precision` as attributes.
 
     >>> import SimpleITK as sitk
     >>> image = sitk.GetImageFromArray(np.float32([[0, 10, 20]]))
@@ -135,7 +138,7 @@ def _to_size(
     spacing = numbers(outputSpacing, "outputSpacing").ravel().tolist()
     direction = numbers(outputDirection, "outputDirection").ravel().tolist()
     grid = geometry_from(lengths, origin, spacing, direction)
-    # ITK may never return from inverting such a matrix.
+    # ITK can hang while it inverts a matrix with such extreme entries.
     if max(abs(grid.direction).max(), grid.spacing.max()) > 1e50 or grid.spacing.min() < 1e-50:
         raise ArgumentError(f"outputDirection or outputSpacing is out of range in {grid}")
     return _to_grid(image, options, grid, transform, interpolator, *args, **kwargs)
@@ -176,12 +179,12 @@ def _to_grid(
     }
     if is_vector:
         array = array.reshape(*image.GetSize()[::-1], -1)
-    # First, so that a grid that cannot fit is refused before any field is computed on it.
+    # Allocate first, so that a grid too large for memory is refused before a field is computed.
     values = HOST.new(grid.shape + array.shape[rank:], dtype)[0]
     try:
         chain = chain_of(transform, grid)
         if useNearestNeighborExtrapolator and _smooths(options):
-            # ITK takes the nearest sample itself, and not the kernel's value there.
+            # Outside the image, ITK takes the nearest sample itself, without smoothing it.
             resample(array, chain, grid, out=values, **(options | {"kernel": "nearest"}))
             options["outside"] = "keep"
         resample(array, chain, grid, out=values, **options)

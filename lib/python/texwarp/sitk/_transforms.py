@@ -1,4 +1,4 @@
-"""SimpleITK's grids and transforms as texwarp's. Its points are (x, y, z), so all are reversed."""
+"""Converts SimpleITK's grids and transforms to texwarp's, reversing (x, y, z) to NumPy's order."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,8 @@ from .._transforms import BSplineDeformation, DisplacementField, Step
 
 # SimpleITK's own annotations are partial.
 sitk: Any = SimpleITK
-# SimpleITK hands out a transform that it has no class for as a composite of itself, without end.
+# SimpleITK presents a transform that it has no class for as a composite that contains itself, so
+# the recursion needs a limit.
 DEEPEST_NESTING = 8
 
 
@@ -41,7 +42,8 @@ def field_of(image: Any) -> DisplacementField:
 
 
 def chain_of(transform: Any, grid: Geometry) -> list[Step]:
-    """A transform that has no counterpart is evaluated by SimpleITK, at the points of `grid`."""
+    """Converts `transform` to texwarp's steps. If texwarp has no equivalent, SimpleITK evaluates it
+    as a displacement field on `grid`."""
     rank = len(grid.shape)
     if transform is None or transform.GetTransformEnum() == sitk.sitkIdentity:
         return []
@@ -86,7 +88,7 @@ def steps_of_members(composite: Any, depth: int) -> list[Step] | None:
         try:
             member = composite.GetNthTransform(n)
         except (KeyError, TypeError):
-            # SimpleITK can apply more kinds than it can hand out.
+            # SimpleITK can apply some kinds of transform that it cannot return as objects.
             return None
         steps = steps_of(member, depth)
         if steps is None:
@@ -96,7 +98,7 @@ def steps_of_members(composite: Any, depth: int) -> list[Step] | None:
 
 
 def affine_of(transform: Any) -> Affine:
-    """From where it takes points, whatever its parameters mean."""
+    """Recovers the matrix by transforming points, which works for any parametrisation."""
     rank = transform.GetDimension()
     # A power of two so large that the offset is lost in rounding, so the matrix comes out exact.
     far = 2.0**100

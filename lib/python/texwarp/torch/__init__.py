@@ -1,8 +1,9 @@
-"""Differentiable resampling for PyTorch, on the CPU and on CUDA. Its gradients have the same bits
-on every run.
+"""Differentiable resampling for PyTorch, on the CPU and on CUDA. Gradients are bitwise the same on
+every run.
 
-`grid_sample` and `interpolate` take the place of PyTorch's, and their `mode` may also be any kernel
-of `texwarp.Interpolant`. `warp` and `sample` count in samples, in the order of the tensor's axes.
+`grid_sample` and `interpolate` are drop-in replacements for PyTorch's, and their `mode` may also be
+any kernel of `texwarp.Interpolant`. `warp` and `sample` take coordinates in samples (pixels or
+voxels), in the order of the tensor's axes.
 """
 
 from ._drop_ins import grid_sample, interpolate

@@ -26,7 +26,8 @@ def is_narrow(tensor: Tensor) -> bool:
 
 
 def coordinates_of(tensor: Tensor, name: str, input: Tensor) -> Tensor:
-    """In float32 or float64."""
+    """Checks a tensor of coordinates, and converts it to float32 unless it is float32 or
+    float64."""
     if not isinstance(tensor, Tensor) or tensor.is_complex():
         raise ArgumentTypeError(f"{name} must be a real tensor")
     if tensor.device != input.device:
@@ -54,7 +55,8 @@ def read(
     numbers: Sequence[float] = (),
     fill: float = 0.0,
 ) -> Tensor:
-    """Half and bfloat16 are computed in float32, which is also what this returns for them."""
+    """Calls the `resample` operator. Float16 and bfloat16 inputs are computed and returned in
+    float32."""
     image = (
         input.float()
         if is_narrow(input)
@@ -68,7 +70,8 @@ def read(
 
 
 def as_under_autocast(values: Tensor, input: Tensor, *others: Tensor | None) -> Tensor:
-    """In the type of `input`, unless autocast would widen PyTorch's `grid_sample`."""
+    """Casts `values` to the dtype of `input`, unless autocast would make PyTorch's `grid_sample`
+    return float32."""
     is_mixed = any(t is not None and t.dtype != input.dtype for t in others)
     if (
         is_narrow(input)

@@ -1,4 +1,4 @@
-"""The two functions of `torch.nn.functional`, with its signatures, defaults and results."""
+"""`grid_sample` and `interpolate`, with the signatures, defaults and results of PyTorch's."""
 
 import operator
 from collections.abc import Sequence
@@ -12,16 +12,18 @@ from ._calls import as_under_autocast, check_items, coordinates_of, is_narrow, r
 from ._jobs import Recipe
 
 KERNELS = {"bilinear": "linear", "trilinear": "linear", "bicubic": "keys"}
-# With `antialias`, PyTorch has Pillow's kernels.
+# With `antialias`, PyTorch uses Pillow's kernels.
 PILLOW_KERNELS = {"bilinear": "linear", "bicubic": "catmull-rom", "lanczos": "lanczos3"}
-# These pick or average whole samples, by indices that PyTorch rounds in float32.
+# These modes are passed on to PyTorch. They pick or average whole samples, at indices that it
+# rounds in float32.
 LEFT_TO_PYTORCH = "nearest", "nearest-exact", "area"
 
 
 def nearest_points(
     grid: Tensor, lengths: Sequence[int], padding_mode: str, corners: bool
 ) -> Tensor:
-    """In the order of the axes. PyTorch folds a position first, and then rounds halves to even."""
+    """The indices that PyTorch's mode "nearest" reads, in the order of the tensor's axes. PyTorch
+    reflects a position first, and then rounds halves to even."""
     axes = []
     for unit, n in zip(grid.unbind(-1)[::-1], lengths, strict=True):
         x = (unit + 1) / 2 * (n - 1) if corners else ((unit + 1) * n - 1) / 2
@@ -39,8 +41,11 @@ def grid_sample(
     padding_mode: str = "zeros",
     align_corners: bool | None = None,
 ) -> Tensor:
-    """As `torch.nn.functional.grid_sample`. `mode` may also be a kernel such as "bspline3" or
-    "lanczos3", and "bicubic" works on volumes too. One item of `input` or `grid` serves all."""
+    """A drop-in replacement for `torch.nn.functional.grid_sample`.
+
+    `mode` may also be a kernel such as "bspline3" or "lanczos3", and "bicubic" works on volumes
+    too. If `input` or `grid` has a batch size of 1, it is broadcast.
+    """
     rank, corners = rank_of(input), bool(align_corners)
     field = coordinates_of(grid, "grid", input)
     if field.ndim != rank + 2 or field.shape[-1] != rank:
@@ -89,9 +94,11 @@ def interpolate(
     recompute_scale_factor: bool | None = None,
     antialias: bool = False,
 ) -> Tensor:
-    """As `torch.nn.functional.interpolate`. `mode` may also be a kernel such as "bspline3" or
-    "lanczos3", which repeats the edge samples. Those modes, "bicubic" and `antialias` work on 1 to
-    3 axes."""
+    """A drop-in replacement for `torch.nn.functional.interpolate`.
+
+    `mode` may also be a kernel such as "bspline3" or "lanczos3"; these repeat the edge samples.
+    Such kernels, "bicubic" and `antialias` all work on 1 to 3 spatial axes.
+    """
     if mode in LEFT_TO_PYTORCH:
         arguments = size, scale_factor, mode, align_corners, recompute_scale_factor, antialias
         return torch.nn.functional.interpolate(input, *arguments)

@@ -1,8 +1,10 @@
-"""The three operators on real tensors, and the shapes of their results.
+"""Implements the operators `resample`, `adjoint` and `position_gradients` on actual tensors, and
+allocates their results.
 
-All take the same description of where each output reads: the tensors `field`, `affine` and
-`control`, a recipe, and the recipe's numbers. `orders` says how often the kernel is differentiated
-along each axis, which makes the operators closed under differentiation.
+All three take the same description of where each output reads (`Where`): the tensors `field`,
+`affine` and `control`, a `Recipe`, and the recipe's numbers. `orders` says how many times the
+kernel is differentiated along each axis. With it, each operator's derivatives can be written in
+terms of the same three operators.
 """
 
 import functools
@@ -22,17 +24,21 @@ Sizes = Sequence[int]
 
 
 class Recipe(NamedTuple):
-    """It crosses PyTorch's dispatcher as text."""
+    """The settings of an operator. They are passed through PyTorch's dispatcher as one string."""
 
-    # "warp": `affine(index + field + deformation)`, with the control points' spacing as numbers.
-    # "points": `field` holds positions. "grid": so it does, from -1 to 1, and x first.
-    # "resize": the numbers are scale factors, or 0. "knots": the image is the control points.
+    # How the positions are given:
+    # "warp": `affine(index + field + deformation)`; the numbers are the control points' spacing.
+    # "points": `field` holds positions in samples.
+    # "grid": `field` holds positions from -1 to 1 with x first, as in `grid_sample`.
+    # "resize": the numbers are scale factors, or 0 to derive them from the sizes.
+    # "knots": the image is a deformation's control points, evaluated at the output's indices.
     frame: str
     kernel: str
     # Empty for the library's default.
     boundary: str = ""
-    # Any of: "corners", as `align_corners`; "antialias"; "cut", to end the kernel at the image's
-    # ends; "flat", for no slope on the end samples; "kept", to copy an axis that keeps its length.
+    # Any of: "corners", as `align_corners`; "antialias"; "cut", to cut the kernel off at the
+    # image's edges and renormalise it; "flat", for a gradient of 0 at the first and last samples;
+    # "kept", to copy an axis whose length does not change.
     flags: str = ""
 
     def text(self) -> str:
@@ -68,7 +74,7 @@ def options_of(
 def image_of(
     tensor: Tensor, axes: str, geometry: _core.Geometry | None = None, turned: int | None = None
 ) -> _core.Image:
-    """The axis `turned` is read backward."""
+    """The library's view of `tensor`. The axis `turned`, if given, is reversed."""
     element = ELEMENT_TYPES.get(torch_types().get(tensor.dtype))  # type: ignore[arg-type]
     if element is None:
         raise not_numbers("a tensor", tensor.dtype)
@@ -101,28 +107,28 @@ def control_grid(shape: Shape, spacing: tuple[float, ...]) -> _core.Geometry:
 
 
 def spacing_of(given: Sequence[float], controls: Sizes, outputs: Sizes) -> tuple[float, ...]:
-    """Unless it is given, the control points just cover the outputs."""
+    """The control points' spacing: `given`, or else such that they just cover the outputs."""
     return tuple(given) or tuple(
         max(n - 1, 1) / (m - 3) for m, n in zip(controls, outputs, strict=True)
     )
 
 
 def grid_scales(recipe: Recipe, lengths: Sizes) -> list[Any]:
-    """The samples in one unit of `field`, on each axis."""
+    """For each axis, the number of samples that one unit of `field` stands for."""
     if recipe.frame != "grid":
         return [1.0] * len(lengths)
     return [(n - 1 if "corners" in recipe.flags else n) / 2 for n in lengths]
 
 
 def resize_line(recipe: Recipe, old: int, new: int, factor: float) -> tuple[float, float]:
-    """PyTorch's scale and offset."""
+    """The scale and offset from output to input indices on one axis, as in `interpolate`."""
     if old == new and "kept" in recipe.flags:
         return 1, 0
     if "corners" not in recipe.flags:
         scale = 1 / factor if factor else old / new
         return scale, (scale - 1) / 2
     scale = (old - 1) / (new - 1) if new > 1 else 0
-    # Its antialiased kernels stay centred on the cells.
+    # PyTorch's antialiased kernels keep the half-pixel offset even with `align_corners`.
     return scale, (scale - 1) / 2 if "cut" in recipe.flags else 0
 
 
@@ -190,7 +196,8 @@ def channels_last(like: Tensor, shape: Sizes) -> Tensor:
 
 
 def new_values(image: Tensor, where: Where, shape: Sizes) -> Tensor:
-    """As PyTorch's, the result of `grid_sample` is contiguous, and others keep channels last."""
+    """Allocates the result of `resample`. As in PyTorch, that of `grid_sample` is contiguous, and
+    the others are channels-last if the input is."""
     size = where.items(image.shape[0]), image.shape[1], *shape
     is_last = (
         image.ndim > 3 and image.stride(1) == 1 and image.shape[1] > 1 and not image.is_contiguous()
@@ -203,7 +210,8 @@ def new_values(image: Tensor, where: Where, shape: Sizes) -> Tensor:
 
 
 def new_gradients(values: Tensor, where: Where) -> Tensor:
-    """(N, r, *space). If they are a field's own gradient, they are laid out as that is."""
+    """Allocates the position gradients, of shape `(N, r, *space)`. If they are the gradient of
+    `field`, they get its memory layout."""
     size = values.shape[0], values.ndim - 2, *values.shape[2:]
     is_last = where.field is not None and where.affine is None and where.field.stride(-1) == 1
     return channels_last(values, size) if is_last else values.new_empty(size)
@@ -229,7 +237,8 @@ def adjoint(values: Tensor, where: Where, size: Sizes, orders: Sizes) -> Tensor:
 def position_gradients(
     image: Tensor, values: Tensor, where: Where, fill: float, orders: Sizes
 ) -> Tensor:
-    """In the units of `field` and in the order of its components."""
+    """The gradient of <values, resample(image)> with respect to each output's position, in the
+    units of `field` and in the order of its components."""
     gradients, recipe = new_gradients(values, where), recipe_of(where.text)
     if not values.numel():
         return gradients.zero_()

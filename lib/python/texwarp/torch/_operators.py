@@ -1,7 +1,7 @@
 """Registers the operators with PyTorch: their kernels, shapes, derivatives and rules for `vmap`.
 
-Each takes its data first, and then `field`, `affine`, `control`, the recipe's text, its numbers,
-the kernel's orders, and last what is its own.
+Each operator takes its data tensors first, then `field`, `affine`, `control`, the recipe's text,
+its numbers and the kernel's derivative orders, and last any arguments of its own.
 """
 
 from collections.abc import Callable, Sequence
@@ -24,7 +24,8 @@ Gradients = tuple[Tensor | None, ...]
 def define(
     schema: str, kernel: Callable[..., Tensor], fake: Callable[..., Tensor], rules: Any
 ) -> Callable[..., Tensor]:
-    """`rules` has the static methods of an autograd function, but for `forward`."""
+    """Registers an operator, and returns a function that calls it. `rules` has the static methods
+    `setup_context`, `backward` and `vmap`."""
     name = LIBRARY.define(schema, tags=torch.Tag.pt2_compliant_tag)
     for device in ("CPU", "CUDA"):
         LIBRARY.impl(name, kernel, device)
@@ -56,10 +57,10 @@ def define(
     def call(*arguments: Any) -> Tensor:
         way: Callable[..., Tensor] = operator
         if torch._C._are_functorch_transforms_active():
-            # `torch.func.grad` takes only this form, which the compiler cannot follow.
+            # `torch.func.grad` needs an autograd.Function, which torch.compile cannot trace here.
             way = transformed
         elif not torch.compiler.is_compiling() and are_plain(arguments[:5]):
-            # The dispatcher would take as long as all the rest.
+            # Bypass the dispatcher, which would take as long as the rest of the call.
             is_recorded = torch.is_grad_enabled() or torch.autograd.forward_ad._current_level >= 0
             way = direct.apply if is_recorded else kernel
         return way(*arguments)
@@ -68,7 +69,8 @@ def define(
 
 
 def are_plain(arguments: Sequence[Any]) -> bool:
-    """Whether the tensors among them hold their numbers, and nothing watches the call."""
+    """Whether the dispatcher can be bypassed: all tensors are ordinary ones with real storage, and
+    no dispatch mode is active."""
     if torch._C._get_tracing_state() is not None:
         raise not_traced()
     return not torch._C._len_torch_dispatch_stack() and all(
@@ -90,7 +92,8 @@ def keep(ctx: Any, tensors: Sequence[Tensor | None], rest: Sequence[Any]) -> Non
 
 
 def through_positions(slopes: Tensor, where: Where, needs: Sequence[bool]) -> Gradients:
-    """From the gradients at the positions to those of `field`, `affine` and `control`."""
+    """Applies the chain rule, from `slopes`, the gradients with respect to the positions, to those
+    of `field`, `affine` and `control`."""
     field, affine, control, _, numbers = where
     rank = slopes.shape[1]
 
@@ -128,7 +131,8 @@ def through_positions(slopes: Tensor, where: Where, needs: Sequence[bool]) -> Gr
         of_affine = moments(slopes, [(slopes, field), (on_knots, control)]).sum_to_size(
             affine.shape
         )
-        # A position that is not finite reads the fill value, which would hide a divergence.
+        # A non-finite position reads the fill value, which would hide a diverged optimisation.
+        # Adding 0 * affine makes the gradient NaN wherever the parameter is not finite.
         of_affine = of_affine + 0 * affine
     of_control = for_tensor(on_knots, control, needs[2])
     if control is not None and of_control is not None:
@@ -137,7 +141,8 @@ def through_positions(slopes: Tensor, where: Where, needs: Sequence[bool]) -> Gr
 
 
 def moments(slopes: Tensor, shifts: list[tuple[Tensor, Tensor | None]]) -> Tensor:
-    """The sum of each gradient times (point, 1), where the point is an index plus the shifts."""
+    """The gradient of the affine: the sum over all outputs of the outer product of the slope and
+    (point, 1), where the point is the output's index plus the shifts."""
     space, columns = list(range(2, slopes.ndim)), []
     for b, axis in enumerate(space):
         others = [a for a in space if a != axis]
@@ -154,7 +159,8 @@ def moments(slopes: Tensor, shifts: list[tuple[Tensor, Tensor | None]]) -> Tenso
 def batched(
     info: Any, dims: Sequence[int | None], tensors: Sequence[Tensor | None]
 ) -> tuple[list[Tensor | None], int]:
-    """Folds the axis of `vmap` into the items. Also returns the items of one call."""
+    """Merges the axis that `vmap` maps over into the batch axis. Returns the tensors, and the batch
+    size of one unmapped call."""
     apart = [
         t if t is None else t[None] if d is None else t.movedim(d, 0)
         for t, d in zip(tensors, dims, strict=False)
@@ -261,7 +267,7 @@ class PositionGradients:
     def vmap(
         operator: Any, info: Any, dims: Sequence[int | None], *arguments: Any
     ) -> tuple[Tensor, int]:
-        # The values come first there, since they must have all the items.
+        # `batched` always expands its first tensor, and `values` must have the full batch size.
         (values, image, *tensors), items = batched(
             info, (dims[1], dims[0], *dims[2:]), (arguments[1], arguments[0], *arguments[2:5])
         )

@@ -1,4 +1,5 @@
-"""Resampling in the units of samples, with gradients for the image and for where it is read."""
+"""`warp` and `sample`, whose coordinates are in samples. Both are differentiable with respect to
+the image and the positions."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -92,17 +93,18 @@ def warp(
 ) -> Tensor:
     """Gives each output index the value of `input` at `affine(index + displacement + deformation)`.
 
-    It makes no grid, and has gradients for `input` and for each of the three. Any of the tensors
-    may have one item for all.
+    No grid of coordinates is stored. The result is differentiable with respect to `input`,
+    `affine`, `displacement` and `control_points`. A tensor with a batch size of 1 is broadcast.
 
     Args:
-        input: `(N, C, *space)`, with r = 1 to 3 axes in space.
-        affine: (N, r, r + 1), with the offset as the last column. A last row is not read.
+        input: `(N, C, *space)`, with r = 1 to 3 spatial axes.
+        affine: (N, r, r + 1), with the offset as the last column. An extra last row is ignored.
         displacement: `(N, *shape, r)`, or `(N, r, *shape)`.
-        control_points: Of a cubic B-spline deformation, laid out as a displacement is. Point k of
-            an axis lies at the output index (k - 1) * spacing.
-        control_spacing: One number, or one an axis. By default the points just cover the output.
-        shape: Of the output's grid. By default it is that of `displacement`, or else of `input`.
+        control_points: The control points of a cubic B-spline deformation, with axes as for
+            `displacement`. Point k of an axis lies at the output index (k - 1) * spacing.
+        control_spacing: The distance between control points, in output samples: one number, or one
+            per axis. By default the points just cover the output.
+        shape: The output's spatial shape. By default it is that of `displacement`, or of `input`.
         kernel: As for `texwarp.Interpolant`, and so are `boundary` and `fill`.
     """
     rank = rank_of(input)
@@ -140,9 +142,10 @@ def sample(
     boundary: Boundaries | None = None,
     fill: float = 0.0,
 ) -> Tensor:
-    """The values of `input`, which is `(N, C, *space)`, at `points` of the shape (N, ..., r).
+    """Interpolates `input`, of shape `(N, C, *space)`, at `points`, of shape (N, ..., r).
 
-    The result is (N, C, ...), and has gradients for both. Either may have one item for all.
+    r is the number of spatial axes. The result has the shape (N, C, ...), and is differentiable
+    with respect to both tensors. A tensor with a batch size of 1 is broadcast.
     """
     rank = rank_of(input)
     given = coordinates_of(points, "points", input)

@@ -31,12 +31,12 @@ from ._run import workers_at
 __all__ = ["main"]
 __dir__ = __all__.copy
 
-# These may change when a job is resumed.
+# The flags that may differ when an interrupted job is resumed.
 _FLAGS_OF_A_RUN = {"output", "overwrite", "saturate", "scheduler", "threads", "device", "quiet"}
 
 
 def _open(flags: Namespace, output: Path) -> tuple[str, Input]:
-    """Also the input's location."""
+    """Opens the input, and returns its resolved path or URL with it."""
     path = _paths.local_path(flags.input)
     location = flags.input if path is None or "::" in flags.input else str(path.resolve())
     folder = path if path and path.is_dir() else None
@@ -91,19 +91,20 @@ def _run(flags: Namespace) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """The exit status is 0, 1 for a failed job, 2 for bad usage, or 130 if it was interrupted."""
+    """Runs the command, and returns its exit status: 0 for success, 1 for a failed job, or 130
+    after an interrupt. Bad usage raises SystemExit with the status 2."""
     flags = _flags.parse(sys.argv[1:] if arguments is None else arguments)
     try:
-        # Grids that overflow are refused once they are known.
+        # NumPy's overflow warnings are silenced, since grids that overflow are refused afterwards.
         with np.errstate(all="ignore"), warnings.catch_warnings():
-            # Zarr's warnings quote names.
+            # Zarr's warnings quote names from the store, so they are escaped like other messages.
             warnings.showwarning = lambda message, *_, **__: say("warning", message)
             _run(flags)
     except KeyboardInterrupt:
         print("interrupted; the same command will resume", file=sys.stderr)
         return 130
     except Exception as error:
-        # Codecs, file systems and clusters each have errors of their own.
+        # Catch everything, since codecs, file systems and clusters each have their own exceptions.
         kind = "" if isinstance(error, Error) else f"{type(error).__name__}: "
         say("error", f"{kind}{error}")
         return 1

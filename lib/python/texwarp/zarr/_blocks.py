@@ -1,4 +1,4 @@
-"""Resamples a block that is in memory. A matrix has a row an axis in space, and its offset last."""
+"""Resamples a block in memory. A matrix has one row per spatial axis, and the offset last."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def without_low_pass(settings: Settings) -> Settings:
 def region_for(
     source: Array, matrix: Floats, shape: Shape, settings: Settings, dtype: DType
 ) -> Region:
-    """What outputs of that `shape` and `dtype` read of the axes in space."""
+    """The region of the spatial axes of `source` that outputs of `shape` and `dtype` read."""
     rank = len(matrix)
     types = source.dtype, dtype
     return input_region(source.shape[-rank:], matrix, shape, _core.Options(rank, settings), types)
@@ -44,8 +44,9 @@ def _resample(samples: Samples, matrix: Floats, out: Samples, settings: Settings
 
 
 def _around_gaps(samples: Samples, matrix: Floats, out: Samples, settings: Settings) -> None:
-    """An output is missing only if its nearest sample is. Where the kernel reaches into a gap, it
-    is the linearly weighted mean of the samples that are there."""
+    """Resamples a block with missing (non-finite) samples. An output is missing only if its nearest
+    sample is. Where the kernel reaches a missing sample, the output is the linearly weighted mean
+    of the samples that are present."""
 
     def values_of(array: Samples, changes: Settings) -> Samples:
         values = np.empty(out.shape, compute_type(samples.dtype))
@@ -63,7 +64,7 @@ def _around_gaps(samples: Samples, matrix: Floats, out: Samples, settings: Setti
 
 
 def resample_block(samples: Samples, matrix: Floats, out: Samples, settings: Settings) -> None:
-    """The axes before those of the matrix are carried."""
+    """Resamples the trailing spatial axes, once for each index of the leading axes."""
     if settings["device"] == "auto":
         settings = settings | {"device": worker_device()}
     blends_floats = samples.dtype.kind == "f" and not carries_values(settings)

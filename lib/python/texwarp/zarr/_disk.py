@@ -11,7 +11,7 @@ SYNCS_AT_ONCE = 16
 
 
 def swap(new: Path, old: Path) -> None:
-    """Puts the folder `new` in the place of `old`, in one step where the file system can."""
+    """Replaces the folder `old` with `new`, atomically if the file system can."""
     at_fdcwd, rename_exchange = -100, 2
     rename = getattr(ctypes.CDLL(None), "renameat2", None)
     if rename and rename(at_fdcwd, bytes(new), at_fdcwd, bytes(old), rename_exchange) == 0:
@@ -38,7 +38,7 @@ def sync(path: Path) -> None:
 
 
 def sync_all(store: Path) -> None:
-    """Many at once, so that they share the file system's waits."""
+    """Syncs all files and folders of `store`, many at a time so that their waits overlap."""
     paths = itertools.chain([store], store.rglob("*"))
     with ThreadPoolExecutor(SYNCS_AT_ONCE) as threads:
         while some := list(itertools.islice(paths, 64 * SYNCS_AT_ONCE)):

@@ -1,4 +1,4 @@
-"""An output store while it is being written: beside its place, with a record of what is done."""
+"""The unfinished output: a folder beside OUT with the store and a record of the finished blocks."""
 
 import contextlib
 import fcntl
@@ -16,7 +16,7 @@ from ._disk import swap, sync, sync_all
 from ._messages import say
 from ._record import Record
 
-# All that a draft's folder holds besides its stores.
+# The names of everything that a draft's folder may hold besides its stores.
 OWN_NAMES = re.compile(r"job\.json|input|store-name|task-bytes|(done|sums)-[0-9]+|swapped|replaced")
 
 
@@ -33,22 +33,23 @@ def _is_draft_store(path: Path) -> bool:
 
 
 class Draft:
-    """The folder OUT.partial, which is no Zarr store. The store inside it is moved to OUT last.
+    """The folder OUT.partial, which is not a Zarr store. The store in it becomes OUT at the end.
 
-    A cluster's tasks can outlive their run, and write to its store at any later time. So each
-    fresh draft has a store of another name, and those of earlier drafts may come back.
+    A cluster's tasks can outlive their run, and write to its store at any later time. So each new
+    draft gives its store a new name, and late tasks may recreate the stores of earlier drafts.
 
-    `job.json` has the version of texwarp, and no other version resumes the draft: its blocks and
-    its values might differ. All else in the folder is private to that version.
+    `job.json` records texwarp's version. No other version resumes the draft, since its blocks and
+    values might differ. Everything else in the folder is private to that version.
     """
 
     def __init__(self, output: Path, job: dict[str, Any], overwrite: bool, form: str = "") -> None:
-        """Another `job` is refused. If only the input's `form` is another, it begins again."""
+        """Opens or creates the draft. One with other options than `job` is refused, unless
+        `overwrite` is set. One whose input had another `form` (see `Job.form`) is started again."""
         self._output, self._overwrite, self._form = output, overwrite, form
         self._folder = draft_folder(output)
         self._job = self._folder / "job.json"
         self._text = json.dumps({"version": _core.version} | job, indent=1)
-        # A run was killed between the two steps of a swap.
+        # Restore the old output if a run was killed between the two renames of `swap`.
         if (self._folder / "swapped").exists() and not output.exists():
             with contextlib.suppress(FileNotFoundError):
                 (self._folder / "replaced").rename(output)
@@ -70,7 +71,8 @@ class Draft:
             raise ArgumentError(f"{output} exists; {advice}")
 
     def _is_draft(self) -> bool:
-        """Only then may it be cleared, since the user has not named it."""
+        """Whether the folder holds only a draft's files. The user did not name this folder, so
+        nothing else may be deleted."""
         if not self._folder.is_dir():
             return False
         others = [path for path in self._folder.iterdir() if not _is_draft_store(path)]
@@ -92,7 +94,7 @@ class Draft:
         self.resumes = (
             earlier == self._text and name.exists() and (self._folder / name.read_text()).exists()
         )
-        # A full disk may have cut the text short.
+        # A prefix counts as the same job, since a full disk may have truncated job.json.
         if not self._text.startswith(earlier) and not self._overwrite:
             version = re.search('"version": "(.+)"', earlier)
             cause = "another input or other options"
@@ -121,11 +123,11 @@ class Draft:
 
     @property
     def task_bytes(self) -> float:
-        """It decides the blocks, so it stays as it was at first."""
+        """The first run's memory per task. It sets the block shape, so resumed runs reuse it."""
         return float((self._folder / "task-bytes").read_text())
 
     def begin(self, task_bytes: float) -> None:
-        """Once the arrays exist, the draft can be resumed."""
+        """Makes the draft resumable. Call this once the output's arrays exist."""
         (self._folder / "task-bytes").write_text(repr(task_bytes))
         (self._folder / "input").write_text(self._form)
         sync_all(self._folder)
@@ -135,15 +137,16 @@ class Draft:
         return Record(self._folder / f"done-{stage}", self._folder / f"sums-{stage}", blocks)
 
     def finish(self) -> None:
-        # Zarr writes a chunk under such a name first, and a killed process leaves it behind.
+        # Zarr writes each chunk to a *.partial file first, which a killed process leaves behind.
         for stray in self.store.rglob("*.partial"):
             if stray.is_file():
                 stray.unlink(missing_ok=True)
         sync_all(self.store)
-        # It may have been made while the job ran.
+        # OUT may have been created while the job ran.
         self._check_output()
         if self._output.exists():
-            # Under its own name, the old output would pass for the draft's store after the swap.
+            # The swap leaves the old output under the store's name. Rename the store first, so that
+            # a resumed run cannot mistake the old output for it.
             swap(self.store.rename(self._folder / "swapped"), self._output)
         else:
             self.store.rename(self._output)
@@ -161,7 +164,7 @@ class Draft:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        """A job that fails before its first block is done leaves nothing to resume."""
+        """Removes the draft if the job failed before it finished any block."""
         with contextlib.closing(self), contextlib.suppress(OSError):
             records = self._folder.glob("done-*")
             if isinstance(error, Exception) and not any(path.stat().st_size for path in records):

@@ -47,7 +47,7 @@ def number(kind: type, above: float, below: float = math.inf) -> Callable[[str],
 
 
 def sizes(text: str) -> list[int]:
-    """0 for an axis that keeps the aspect."""
+    """Parses --size. "auto", for an axis that keeps the aspect ratio, becomes 0."""
     words = text.replace(",", " ").split()
     given = iter(numbers(int, 0)(",".join(word for word in words if word != "auto") or text))
     return [0 if word == "auto" else next(given) for word in words]

@@ -13,12 +13,13 @@ from .._errors import ArgumentError
 from .._regions import reach_of
 from ._image import AlignedGrid
 
-# Relative, of the quotient of two spacings that have been through float32.
+# The relative error of a ratio of two spacings that were stored as float32.
 FLOAT32_ROUNDING = 2.0**-22
 
 
 def _slack(counts: Floats) -> Floats:
-    """So that such rounding does not decide a number of samples."""
+    """A tolerance in samples, so that float32 rounding of spacings does not change a grid's
+    size."""
     return np.asarray(np.clip(counts * FLOAT32_ROUNDING, 1e-6, 0.1))
 
 
@@ -35,9 +36,10 @@ def grid_of(lengths: Iterable[Any], spacing: Floats, origin: Floats) -> AlignedG
 
 
 def skew(grid: AlignedGrid, degrees: float, axis: int) -> Floats:
-    """For planes that a stage carried past a sheet of light at that angle to its travel.
+    """The matrix from upright (deskewed) points to those of a light-sheet stage scan.
 
-    The first spacing is the stage's step. Gives the matrix from upright points to the input's.
+    The planes lie at `degrees` to the stage's travel, and slide along `axis`. The grid's first
+    spacing is the stage's step.
     """
     sin, cos = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
     matrix = np.eye(4)
@@ -52,8 +54,9 @@ def upright_spacing(grid: AlignedGrid, skew: Floats) -> Floats:
 
 
 def upright(source: AlignedGrid, skew: Floats, output: AlignedGrid) -> AlignedGrid:
-    """Has the planes of `source`. Along them its samples are in step with those of `output`, which
-    so need no second interpolation where the two have one spacing."""
+    """The intermediate grid of a deskew, which has the same planes as `source`. Within the planes
+    its samples line up with those of `output`, so that equal spacings need no second
+    interpolation."""
     grid = fitted(source, skew, upright_spacing(source, skew))
     slides = (skew[:-1, :-1] != np.diag(np.diag(skew)[:-1])).any(axis=1)
     lead = slides * ((grid.origin - output.origin) % grid.spacing)
@@ -72,7 +75,7 @@ def fitted(source: AlignedGrid, to_source: Floats, spacing: Floats) -> AlignedGr
 
 
 def respaced(grid: AlignedGrid, spacing: Floats) -> AlignedGrid:
-    """Keeps the centre of the field of view."""
+    """The grid with a new spacing and the same centre of the field of view."""
     old = np.array(grid.shape)
     counts = old * grid.spacing / spacing
     new = np.maximum(np.floor(counts + 0.5 + _slack(counts)), 1)
@@ -81,7 +84,8 @@ def respaced(grid: AlignedGrid, spacing: Floats) -> AlignedGrid:
 
 
 def resized(grid: AlignedGrid, lengths: list[int]) -> AlignedGrid:
-    """Keeps the field of view. An axis with 0 changes as much as the last that has a number."""
+    """The grid with new lengths and the same field of view. An axis whose length is given as 0 is
+    scaled by the same factor as the last axis whose length is given."""
     old, given = np.array(grid.shape), np.array(lengths, float)
     factor = (given / old)[given > 0][-1]
     new = np.where(given > 0, given, np.floor(old * factor + 0.5).clip(1))
@@ -90,7 +94,8 @@ def resized(grid: AlignedGrid, lengths: list[int]) -> AlignedGrid:
 
 
 def coarser(grid: AlignedGrid, factors: Floats) -> AlignedGrid:
-    """The outer faces of the first voxel stay in place."""
+    """The grid with its spacing multiplied by `factors`, and its first voxel's outer faces in the
+    same place."""
     shape = np.ceil(grid.shape / factors - 1e-6).clip(1)
     return grid_of(shape, grid.spacing * factors, grid.origin + grid.spacing * (factors - 1) / 2)
 
@@ -111,7 +116,8 @@ def halved(grid: AlignedGrid) -> AlignedGrid:
 
 
 def pyramid(grid: AlignedGrid, levels: int | None, chunk: Shape) -> list[AlignedGrid]:
-    """With no number of levels, down to one that fits a chunk."""
+    """The grids of a pyramid, finest first. Without `levels`, the last is the first that has no
+    more samples than a chunk."""
     grids = [grid]
     while len(grids) != levels and math.prod(grids[-1].shape) > (1 if levels else math.prod(chunk)):
         grids.append(halved(grids[-1]))

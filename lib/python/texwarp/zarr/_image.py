@@ -19,14 +19,14 @@ KINDS = dict.fromkeys(["t", "time", "times", "timepoint", "timepoints"], "time")
 
 @dataclass(frozen=True)
 class AlignedGrid:
-    """Of the axes in space, all in one unit. Sample `i` lies at `spacing * i + origin`."""
+    """The grid of the spatial axes, all in one unit. Sample `i` lies at `spacing * i + origin`."""
 
     shape: Shape
     spacing: Floats
     origin: Floats
 
     def to_point(self) -> Floats:
-        """Homogeneous."""
+        """The homogeneous matrix from indices to points."""
         matrix = np.diag([*self.spacing, 1.0])
         matrix[:-1, -1] = self.origin
         return matrix
@@ -40,17 +40,17 @@ class AlignedGrid:
 @dataclass(frozen=True)
 class StoredImage:
     array: Array
-    # For all axes, each in its own unit.
+    # The scale and translation of every axis, each in that axis's own unit.
     scale: Floats
     translation: Floats
-    # Those of the axes in space, in the unit of `grid`. These axes come last. Those before them,
-    # such as time and channels, are carried.
+    # The length of each spatial axis's unit, in the unit of `grid`. The spatial axes come last. The
+    # axes before them, such as time and channels, are "carried": they are not resampled.
     units: Floats
     # The OME metadata; empty for a plain array.
     ome: Json = field(default_factory=dict)
     # The attributes of its group besides the OME metadata.
     others: Json = field(default_factory=dict)
-    # Of its arrays within the store.
+    # The paths of its arrays within the store.
     array_paths: list[str] = field(default_factory=lambda: [""])
     # How much coarser each further level of its pyramid is than the one before, on each axis.
     level_factors: list[Floats] = field(default_factory=list)
@@ -67,17 +67,17 @@ class StoredImage:
 
     @property
     def axes(self) -> list[Json]:
-        """Empty for a plain array."""
+        """The OME metadata of each axis. The list is empty for a plain array."""
         return list(self.ome["multiscales"][0]["axes"]) if self.ome else []
 
     @property
     def names(self) -> list[str]:
-        """Of the axes in space, in lower case."""
+        """The names of the spatial axes, in lower case."""
         names = [axis["name"] for axis in self.axes] or axis_names(self.array)
         return [name.lower() for name in names[-self.rank :]]
 
     def placed(self, spacing: Floats, origin: Floats) -> "StoredImage":
-        """Both are in the unit of `grid`."""
+        """A copy with a new spacing and origin, both given in the unit of `grid`."""
         return replace(
             self,
             scale=np.r_[self.scale[: -self.rank], spacing / self.units],
@@ -96,7 +96,7 @@ def vector(value: Any, length: int, what: str) -> Floats:
 
 
 def axis_names(array: Array) -> list[str]:
-    """Empty for an axis that has none. Format 2 has them in an attribute of xarray's."""
+    """The name of each axis, or "" if it has none. Zarr format 2 has them in xarray's attribute."""
     names = getattr(array.metadata, "dimension_names", None) or array.attrs.get("_ARRAY_DIMENSIONS")
     if not isinstance(names, list | tuple) or len(names) != array.ndim:
         return [""] * array.ndim

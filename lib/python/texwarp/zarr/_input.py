@@ -22,7 +22,7 @@ SYNONYMS = {"spacing": ["voxel_size", "resolution"], "origin": ["offset"]}
 @dataclass(frozen=True)
 class Input:
     image: StoredImage
-    # By their paths in the group `labels`.
+    # The label images, keyed by their paths in the group `labels`.
     labels: dict[str, StoredImage] = field(default_factory=dict)
     # The OME metadata and the other attributes of that group.
     labels_ome: Json = field(default_factory=dict)
@@ -34,7 +34,7 @@ class Input:
 
 
 def placing_keys(array: Array, rank: int, key: str) -> list[str]:
-    """The attributes in which `array` has its "spacing" or its "origin"."""
+    """The names of the attributes of `array` that hold `key`, which is "spacing" or "origin"."""
 
     def is_vector(value: object) -> bool:
         return isinstance(value, list | tuple) and len(value) == rank
@@ -71,7 +71,7 @@ def _naming_faults(location: str) -> Iterator[None]:
 
 
 def _labels(group: Any, location: str, folder: Path | None) -> dict[str, StoredImage]:
-    """A group that the list leaves out may be a label image too."""
+    """Opens the label images: those that the group lists, and any others in its local `folder`."""
     listed = metadata_of(group).get("labels", [])
     if not isinstance(listed, list):
         raise ArgumentError(f"{location} has the labels {listed!r}; they must be a list of names")
@@ -89,13 +89,13 @@ def _labels(group: Any, location: str, folder: Path | None) -> dict[str, StoredI
 
 
 def open_input(location: str, folder: Path | None) -> Input:
-    """`folder` is the store's, if it has one on this machine."""
+    """Opens the store at `location`. `folder` is its local folder, or None if it has none."""
     with _naming_faults(location):
         node = zarr.open(location, mode="r")
         if isinstance(node, zarr.Array):
             return Input(_plain_image(checked_array(node)))
         if node.metadata.consolidated_metadata is not None:
-            # That copy is often older than the labels.
+            # Consolidated metadata is often older than the labels, and would not list them.
             node = zarr.open_group(node.store_path, mode="r", use_consolidated=False)
         if "multiscales" not in metadata_of(node):
             members = ", ".join(sorted(node.keys())[:10]) or "none"

@@ -1,4 +1,4 @@
-"""One image on its way to the output: the main one, or a label image."""
+"""The job of resampling one image, the main one or a label image, with its pyramid."""
 
 import itertools
 import json
@@ -28,7 +28,7 @@ from ._stage import Stage
 @dataclass(frozen=True)
 class Job:
     placement: Placement
-    # Of its group in the output, or None for a plain array.
+    # The path of its group in the output, or None for a plain array.
     path: str | None
     source: Checked
     settings: Settings
@@ -55,7 +55,7 @@ class Job:
         return cls(placement, path, source, settings, source.dtype.newbyteorder("="))
 
     def _first_pass(self) -> tuple[Checked | Deskewed, Floats, Settings]:
-        """What the finest level reads, the matrix to its indices, and how it reads them."""
+        """Returns the source of the finest level, the matrix to its indices, and the settings."""
         placement = self.placement
         stored, grid = placement.image.grid, placement.levels[0]
         upright = grids.upright(stored, placement.skew, grid)
@@ -65,7 +65,8 @@ class Job:
             return self.source, direct, self.settings
         rest = grids.index_matrix(upright, placement.affine, grid)
         if (rest[:, :-1] == same).all() and (rest == rest.round()).all():
-            # The outputs lie in the scan's planes, and the shear is no shrink.
+            # The outputs lie in the scan's planes, so one pass is enough. A shear shrinks nothing,
+            # so it needs no low-pass.
             return self.source, direct, without_low_pass(self.settings)
         return Deskewed(self.source, slide, upright.shape, self.settings), rest, self.settings
 
@@ -76,7 +77,8 @@ class Job:
         )
 
     def check(self, output: Path, flags: Namespace) -> None:
-        """Refuses what it can before anything is written, and says what the user may not expect."""
+        """Raises the errors that can be found before anything is written, and prints notes on what
+        may surprise the user."""
         image, grid, name = self.placement.image, self.placement.levels[0], self.source.name
         _, matrix, settings = self._first_pass()
         self._axis_names()
@@ -99,7 +101,8 @@ class Job:
             say("warning", f"OUT does not overlap {name}, so it holds only the fill value")
 
     def form(self) -> str:
-        """All that its arrays depend on, other than the flags and the input's samples."""
+        """A fingerprint of all that the output depends on, besides the flags and the input's
+        samples. A draft is resumed only if it is unchanged."""
         placement = self.placement
         placing = [each.to_point() for each in (placement.image.grid, *placement.levels)]
         numbers = np.array([*placing, placement.skew, placement.affine]).tolist()
@@ -121,7 +124,7 @@ class Job:
             stores.create_like(image, self._folder(store, level), grid, self.dtype, chunks, names)
 
     def stages(self, store: Path, task_bytes: float) -> Iterator[tuple[str, Stage]]:
-        """Each with its name. A level is made from the one before it."""
+        """Yields the name and the stage of each level. A level is computed from the one before."""
         (source, first, settings), same = self._first_pass(), np.eye(self.placement.image.rank + 1)
         others = [
             grids.index_matrix(a, same, b) for a, b in itertools.pairwise(self.placement.levels)

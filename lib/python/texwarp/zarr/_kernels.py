@@ -25,7 +25,8 @@ SAMPLES_IN_A_BOX = 1 << 18
 
 
 def _boxes(image: StoredImage) -> Iterator[Samples]:
-    """Spread over the whole array. A faulty one is left for the job to report."""
+    """Yields boxes of samples from all over the array. A box that cannot be read is skipped, since
+    the job itself will report it."""
     array, rank = Checked(image.array, "IN"), image.rank
     side = round(SAMPLES_IN_A_BOX ** (1 / rank))
     size = [1] * (len(array.shape) - rank) + [min(side, 4 * n) for n in array.chunks[-rank:]]
@@ -42,12 +43,12 @@ def _boxes(image: StoredImage) -> Iterator[Samples]:
 
 
 def _looks_like_labels(image: StoredImage) -> bool:
-    """By its values, as the command tells."""
+    """Guesses from its values whether the image is a label map, as `texwarp resample` does."""
     if image.array.dtype.kind in "bc":
         return bool(image.array.dtype.kind == "b")
     seen = _core.LabelCensus()
     for box in _boxes(image):
-        # An id may be negative, but an image with air in Hounsfield units is a CT.
+        # Label ids are integers and may be negative, but -1024 to -1000 is air in a CT.
         if (box != box.round()).any() or (np.abs(box + 1012.0) <= 12).any():
             return False
         seen.add(np.ascontiguousarray(box, float))
@@ -79,7 +80,7 @@ def _why_labels(image: StoredImage, flags: Namespace) -> str:
 
 
 def for_image(image: StoredImage, flags: Namespace) -> Settings:
-    """As `texwarp resample` chooses."""
+    """Chooses the kernel and the low-pass by the same rules as `texwarp resample`."""
     if flags.kernel:
         settings = _settings(KernelText(_core.kernel_name(flags.kernel)), flags)
     elif reason := _why_labels(image, flags):

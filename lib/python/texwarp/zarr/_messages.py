@@ -4,7 +4,8 @@ import sys
 
 
 def printable(text: str) -> str:
-    """Names come from stores and from the command line, and must not steer the terminal."""
+    """Escapes control characters, so that names from a store or the command line cannot send escape
+    sequences to the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

@@ -32,14 +32,14 @@ def metres_of(axis: Json) -> float | None:
 
 
 def in_unit(axis: Json, metres: float | None) -> float:
-    """The length of the axis's unit in that other one. One that is unknown counts as the same."""
+    """The length of the axis's unit, in a unit `metres` long. It is 1 if either is unknown."""
     own = metres_of(axis)
     # The rounding makes a power of ten exact.
     return float(f"{own / metres:.12g}") if own and metres else 1.0
 
 
 def metadata_of(group: Any) -> Json:
-    """Version 0.5 has it under a key of its own."""
+    """A group's OME metadata. Version 0.5 has it under "ome", and earlier ones at the top level."""
     return dict(group.attrs.get("ome", {k: v for k, v in group.attrs.items() if k in OME_KEYS}))
 
 
@@ -49,7 +49,8 @@ def other_attributes(group: Any) -> Json:
 
 
 def _axes(multiscale: Json, ndim: int) -> list[Json]:
-    """Before version 0.4 they were names, or not given. Since then a type is only advised."""
+    """The axes, with their types filled in where possible. Before version 0.4 axes were bare names
+    or absent, and since then a type is only recommended."""
     axes = []
     for given in multiscale.get("axes", list("tczyx")[-ndim:]):
         axis = {"name": given} if isinstance(given, str) else given
@@ -64,7 +65,7 @@ def _axes(multiscale: Json, ndim: int) -> list[Json]:
 def _rank(axes: list[Json], ndim: int) -> int:
     in_space = [axis.get("type") == "space" for axis in axes]
     rank = sum(in_space)
-    # One that is carried although its name says space has a misspelt type.
+    # An axis named x, y or z that is not among the spatial axes must have a misspelt type.
     strays = {"x", "y", "z"} & {axis["name"].lower() for axis in axes[:-rank]}
     if len(axes) != ndim or not 1 <= rank <= MAX_RANK or not all(in_space[-rank:]) or strays:
         raise ArgumentError(
@@ -75,7 +76,7 @@ def _rank(axes: list[Json], ndim: int) -> int:
 
 
 def _placing(group: Any, multiscale: Json, level: Json, ndim: int) -> tuple[Floats, Floats]:
-    """The scale and the translation of a level, followed by those of the whole pyramid."""
+    """The scale and translation of a level, composed with those of the whole pyramid."""
     scale, translation = np.ones(ndim), np.zeros(ndim)
     for holder in (level, multiscale):
         for step in holder.get("coordinateTransformations") or []:
@@ -99,7 +100,7 @@ def _factors(group: Any, multiscale: Json, pair: tuple[Json, Json], ndim: int) -
     finer, coarser = (_placing(group, multiscale, level, ndim)[0] for level in pair)
     ratios = coarser / finer
     if not (np.isfinite(ratios).all() and (ratios > 1).any()):
-        # Only the shapes tell, as before version 0.4.
+        # The scales do not give the factors, as before version 0.4, so use the arrays' shapes.
         ratios = np.divide(*(checked_array(group[level["path"]]).shape for level in pair))
     # Halving an odd length gives a little more or less than 2, and some write that as the scale.
     whole = np.floor(ratios + 0.5)
@@ -107,9 +108,9 @@ def _factors(group: Any, multiscale: Json, pair: tuple[Json, Json], ndim: int) -
 
 
 def ome_image(group: Any, location: str) -> StoredImage:
-    """Its finest level. `location` names it in errors."""
+    """Opens the finest level of an OME-Zarr image. `location` names the image in errors."""
     ome = metadata_of(group)
-    # Up to 0.4 each multiscale had its own.
+    # Up to version 0.4, each multiscale had its own version number.
     version = str(ome.get("version") or ome["multiscales"][0].get("version", "0.5"))
     if [int(part) for part in re.findall("[0-9]+", version)[:2]] > [0, 5]:
         raise ArgumentError(f"{location} is OME-Zarr {version}; up to 0.5 is supported")

@@ -11,7 +11,7 @@ from .._errors import ArgumentError
 from ._image import KINDS, AlignedGrid, Json, StoredImage, axis_names
 from ._input import SYNONYMS, placing_keys
 
-# Of format 2's filters, those that change no value.
+# The filters of Zarr format 2 that change no value. Only these are copied to the output.
 CHECKSUMS = "adler32", "crc32", "crc32c", "fletcher32", "jenkins_lookup3"
 
 
@@ -44,7 +44,7 @@ def output_axes(image: StoredImage) -> list[Json]:
 
 
 def _display_settings(image: StoredImage, grid: AlignedGrid) -> Json:
-    """The plane that a viewer shows first stays at its depth."""
+    """Rescales OMERO's `defaultZ`, the plane that a viewer shows first, to the new grid."""
     match image.ome:
         case {"omero": {"rdefs": {"defaultZ": int(plane)} as first} as omero} if "z" in image.names:
             z = image.names.index("z")
@@ -61,7 +61,8 @@ def image_metadata(image: StoredImage, grids: list[AlignedGrid], method: str) ->
         transformations = [{"type": kind, kind: each.tolist()} for kind, each in steps.items()]
         return {"path": str(level), "coordinateTransformations": transformations}
 
-    # The transformations are all in the datasets, and `metadata` tells how a pyramid was made.
+    # Drop the stale keys: the datasets hold all transformations, and `metadata` describes how the
+    # input's pyramid was made.
     outdated = ["coordinateTransformations", "version", *["metadata"] * (len(grids) > 1)]
     old: Json = image.ome.get("multiscales", [{"name": "image"}])[0]
     multiscale = {key: value for key, value in old.items() if key not in outdated} | {
@@ -75,13 +76,14 @@ def image_metadata(image: StoredImage, grids: list[AlignedGrid], method: str) ->
 
 
 def write_group(store: Path, path: str, zarr_format: int, ome: Json, others: Json) -> None:
-    """Of OME-Zarr 0.4 in a store of Zarr format 2, and of 0.5 in one of format 3."""
+    """Writes a group's metadata as OME-Zarr 0.4 in Zarr format 2, or as 0.5 in format 3."""
     group = zarr.open_group(store, path=path, mode="a", zarr_format=zarr_format)
     group.attrs.update(others | (ome if zarr_format == 2 else {"ome": ome | {"version": "0.5"}}))
 
 
 def can_hold(dtype: Any, fill_value: Any) -> bool:
-    """A floating-point type may round it. Format 2 allows None."""
+    """Whether `dtype` can hold `fill_value`. A floating-point type may round it. Zarr format 2
+    allows a fill value of None."""
     if fill_value is None:
         return True
     value = np.asarray(fill_value)
@@ -110,7 +112,8 @@ def create_like(
     chunks: Shape | None,
     names: list[str] | None,
 ) -> None:
-    """With the input's format, compression and attributes, and its fill value if that fits."""
+    """Creates an array with the input's format, compression and attributes, and its fill value if
+    `dtype` can hold that."""
     model, layout = image.array, layout_of(image, grid, chunks)
     fill_value = model.fill_value if can_hold(dtype, model.fill_value) else 0
     if model.metadata.zarr_format == 2:

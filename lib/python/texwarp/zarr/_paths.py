@@ -1,4 +1,4 @@
-"""Where the input and the output lie, and that writing the one does not harm the other."""
+"""Resolves the input and output paths, and checks that the output cannot overwrite the input."""
 
 import math
 import os
@@ -11,7 +11,7 @@ from .._arrays.view import DType, Shape
 from .._errors import ArgumentError
 from ._draft import draft_folder
 
-# More than even sparse labels reach.
+# An upper bound on the compression ratio, which even sparse labels do not reach.
 MOST_COMPRESSION = 1000
 
 
@@ -35,7 +35,8 @@ def check_room(output: Path, shape: Shape, dtype: DType) -> None:
 
 
 def local_path(location: str) -> Path | None:
-    """Of a path, a file URL, or a chain of URLs that ends in one of these."""
+    """The local path of a path, a file URL, or a chained URL that ends in one of these. None for a
+    remote location."""
     last = location.rpartition("::")[2]
     path = re.sub(r"^(file|local):(//)?", "", last) if is_url(location) else last
     if "://" in path:
@@ -48,7 +49,7 @@ def is_url(location: str) -> bool:
 
 
 def _within(path: Path, folder: Path) -> bool:
-    """By either's name, through links, or through another mount of the same folder."""
+    """Whether `path` is inside `folder`, also through symbolic links or another mount of it."""
     if path.resolve().is_relative_to(folder.resolve()):
         return True
     ways = {
@@ -68,7 +69,8 @@ def _links(folder: Path) -> Iterator[Path]:
 
 
 def check_apart(source: Path, arrays: list[str], output: Path, overwrite: bool) -> None:
-    """OUT may lie in the input's group, beside its `arrays`."""
+    """Refuses an output that holds the input or lies inside one of its `arrays`. The output may lie
+    in the input's group, beside those arrays."""
     folders = [source / name for name in arrays]
     held = [source, *folders]
     if overwrite and output.exists():

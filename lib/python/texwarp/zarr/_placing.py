@@ -1,4 +1,4 @@
-"""What the flags make of an image and of each of its label images: grids, and matrices."""
+"""Turns the flags into output grids and matrices, for an image and each of its label images."""
 
 from argparse import Namespace
 from dataclasses import dataclass, replace
@@ -33,7 +33,7 @@ def _per_axis(values: list[Any], rank: int, flag: str) -> list[Any]:
 
 
 def _lengths(values: list[float], image: StoredImage, flag: str) -> Floats:
-    """From each axis's own unit to that of the grid."""
+    """Converts a flag's lengths from each axis's own unit to the unit of the grid."""
     if len(values) == 1 and np.ptp(image.units):
         units = [axis.get("unit") for axis in image.axes[-image.rank :]]
         raise ArgumentError(f"IN's axes have the units {units}; give {flag} a number for each")
@@ -103,7 +103,7 @@ def place_image(image: StoredImage, flags: Namespace) -> Placement:
 
 
 def _axes_in(image: StoredImage, label: StoredImage, name: str) -> list[int]:
-    """The image's axis in space for each of the label image's."""
+    """For each spatial axis of the label image, the index of the image's matching axis."""
     if len(set(label.names) & set(image.names)) == label.rank:
         return [image.names.index(each) for each in label.names]
     if label.rank != image.rank:
@@ -114,13 +114,14 @@ def _axes_in(image: StoredImage, label: StoredImage, name: str) -> list[int]:
 def _beside(
     label: StoredImage, name: str, axes: list[int], stored: StoredImage, image: StoredImage
 ) -> StoredImage:
-    """In the unit of `image`, and moved with it if --input-spacing made it of `stored`."""
+    """Returns `label` in the unit of `image`. If --input-spacing changed `stored` into `image`, the
+    label image is rescaled with it."""
     own, theirs = label.axes[-label.rank :], image.axes[-image.rank :]
     ratios = [in_unit(axis, metres_of(theirs[a])) for axis, a in zip(own, axes, strict=True)]
     label = replace(label, units=ratios * image.units[axes])
     grid, old, new = label.grid, stored.grid.of_axes(axes), image.grid.of_axes(axes)
     is_same = np.array_equal(grid.to_point(), old.to_point())
-    # Writers put a scale of 1 where they were given none.
+    # Programs write a scale of 1 when they were given none.
     is_unplaced = (label.scale[-label.rank :] == 1).all() and not grid.origin.any()
     covers = all(n in (1, m) for n, m in zip(grid.shape, old.shape, strict=True))
     if is_unplaced and covers and not is_same:
@@ -136,11 +137,13 @@ def _beside(
 def place_label(
     label: StoredImage, name: str, stored: StoredImage, placement: Placement, flags: Namespace
 ) -> Placement:
-    """It goes to the image's grid, but keeps a spacing of its own unless a new one is given."""
+    """Places a label image in the output. It gets the image's output grid if --spacing or --size is
+    given, and otherwise keeps its own spacing."""
     axes = _axes_in(placement.image, label, name)
     label = _beside(label, name, axes, stored, placement.image)
     _check_placing(label, name)
-    # An axis that is absent, or has one sample where the image has more, holds for all its length.
+    # If the label image lacks an axis, or has one sample on it where the image has more, its labels
+    # apply along the whole of that axis.
     is_flat = (np.array(label.grid.shape) == 1) & (np.take(stored.grid.shape, axes) > 1)
     kept = np.compress(~is_flat, axes)
     if np.delete((placement.skew @ placement.affine)[kept, :-1], kept, axis=1).any():

@@ -9,7 +9,8 @@ CHECKSUM_BYTES = 4
 
 
 class Record:
-    """One file has a byte for each block, set once it is written. Another has its checksum."""
+    """Tracks the finished blocks in two files: one has a byte per block, which is set once the
+    block is written, and the other has each block's checksum."""
 
     def __init__(self, marks: Path, checksums: Path, blocks: int) -> None:
         self._marks_file = os.open(marks, os.O_RDWR | os.O_CREAT, 0o666)
@@ -18,7 +19,8 @@ class Record:
 
     @property
     def done(self) -> int:
-        """By earlier runs. So are the blocks of `finished`, and not those of `left`."""
+        """The number of blocks that earlier runs finished. Like `finished` and `left`, it ignores
+        the blocks that this run has marked."""
         return self._marks.count(1)
 
     def finished(self) -> Iterator[int]:
@@ -29,7 +31,7 @@ class Record:
         return itertools.chain(gaps, range(len(self._marks), self._blocks))
 
     def confirm(self, number: int, checksum: int | None) -> None:
-        """A finished block is left to do if its checksum has become another."""
+        """Marks a finished block as unfinished if `checksum` differs from the recorded one."""
         stored = os.pread(self._checksums_file, CHECKSUM_BYTES, CHECKSUM_BYTES * number)
         if checksum is None or stored != checksum.to_bytes(CHECKSUM_BYTES):
             self._marks[number] = 0

@@ -21,18 +21,19 @@ from ._stage import Stage
 T = TypeVar("T")
 Note = Callable[[int, T], None]
 
-# Each block takes memory, and the library's own threads can use the other cores.
+# The most blocks that run at once locally. Each takes memory, and the library's own threads can use
+# the remaining cores.
 MOST_LOCAL_BLOCKS = 8
-# Larger blocks share few chunks with their neighbours already.
+# A block of this size already shares few chunks with its neighbours, so larger ones gain little.
 MOST_TASK_BYTES = 4e9
 
 
 @dataclass
 class Workers:
     executor: Executor
-    # How many blocks to hand out at a time. A cluster may grow.
+    # How many blocks to keep submitted. It is a function because a cluster may grow.
     appetite: Callable[[], int]
-    # What they can spare for each.
+    # The memory that the workers can spare for each block.
     task_bytes: float
 
     def run(
@@ -50,13 +51,15 @@ class Workers:
                     note(running.pop(future), future.result())
                     bar.update()
         finally:
-            # What has been started need not be done again.
+            # After an error or an interrupt, let running tasks finish and record them, so that a
+            # resumed run skips them.
             for future in [future for future in running if not future.cancel()]:
                 if future.exception() is None:
                     note(running[future], future.result())
 
     def complete(self, stage: Stage, record: Record, progress: Callable[..., Any]) -> None:
-        """Writes the blocks that are not done, or not as they were. `progress` makes a tqdm bar."""
+        """Writes the blocks that are unfinished, or whose input or output has changed since they
+        were written. `progress` makes a tqdm bar."""
         if earlier := record.done:
             with progress(total=earlier, postfix="checking") as bar:
                 self.run(stage.checksum, record.finished(), record.confirm, bar)
@@ -67,7 +70,7 @@ class Workers:
 
 
 def check_chunk(store: str, shape: Shape, dtype: DType) -> None:
-    """Local threads hold at least a whole chunk or shard."""
+    """Refuses a chunk or shard that is larger than memory, since a thread must hold a whole one."""
     size, memory = math.prod(shape) * dtype.itemsize, devices()[0].memory_bytes
     if size > memory:
         raise OutOfMemoryError(

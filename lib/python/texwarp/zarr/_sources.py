@@ -17,7 +17,8 @@ from ._grids import misses
 
 @contextlib.contextmanager
 def naming(fault: str) -> Iterator[None]:
-    """A codec's own error does not say what it was working on, and each has types of its own."""
+    """Prefixes a codec's error with `fault`. Codecs raise types of their own, and do not say what
+    they were working on."""
     try:
         yield
     except Exception as error:
@@ -27,17 +28,18 @@ def naming(fault: str) -> Iterator[None]:
 
 
 def range_of(dtype: DType, settings: Settings, source: DType) -> tuple[float, float]:
-    """The values of `source`'s type that an output of `dtype` can hold."""
+    """The range of input values, of dtype `source`, that an output of `dtype` can hold."""
     if dtype.kind != "f":
         return np.iinfo(dtype).min, np.iinfo(dtype).max
-    # Ids must stay apart.
+    # Label ids must stay distinct, so they are limited to the integers that the type holds exactly.
     are_ids = source.kind in "iu" and carries_values(settings)
     most = 2 ** (np.finfo(dtype).nmant + 1) if are_ids else float(np.finfo(dtype).max)
     return -most, most
 
 
 class Checked:
-    """An array of the input, whose faults are named."""
+    """Wraps a Zarr array, to name it in read errors and to refuse values that the output's type
+    cannot hold."""
 
     def __init__(self, array: Array, name: str) -> None:
         self.array, self.name = array, name
@@ -63,22 +65,24 @@ class Checked:
 
 
 class Deskewed:
-    """A stage scan, each of whose planes is moved along itself to where it was in the specimen.
+    """A light-sheet stage scan, with each plane shifted in-plane to its place in the specimen.
 
-    Neighbours across the stored planes lie far apart in the specimen, so only here can a kernel
-    go between planes. Past a plane's ends, the samples continue by the boundary.
+    Samples with the same index in neighbouring stored planes lie far apart in the specimen, so a
+    kernel may interpolate between planes only after this shift. Past a plane's ends, the samples
+    continue by the boundary rule.
     """
 
     def __init__(self, scan: Checked, matrix: Floats, space: Shape, settings: Settings) -> None:
-        """`matrix` is from these indices in space to the scan's. `settings` are the job's."""
+        """`matrix` maps spatial indices of this array, whose spatial shape is `space`, to those of
+        `scan`. `settings` are the job's."""
         self.scan, self.matrix = scan, matrix
         self.shape, self.chunks = (*scan.shape[: -len(space)], *space), scan.chunks
         picks = carries_values(settings)
         self.dtype = scan.dtype if picks or scan.dtype.kind == "c" else compute_type(scan.dtype)
-        # The planes follow one another on one axis, and slide along another.
+        # The planes are stacked along the axis `depth`, and slide along the axis `along`.
         along, self.depth = np.argwhere(matrix[:, :-1] != np.eye(len(space)))[0].tolist()
         kernel = "nearest" if picks else str(settings["kernel"])
-        # The job's own pass does the smoothing.
+        # This shift must not smooth, since the job's main pass applies the smoothing kernel.
         kernel = "bspline3" if kernel.startswith(("gaussian", "mitchell")) else kernel
         kernels = [KernelText(kernel if a == along else "nearest") for a in range(len(space))]
         self.settings = without_low_pass(settings) | {"kernel": kernels, "outside": "extend"}
@@ -87,7 +91,8 @@ class Deskewed:
         rank, depth, settings = len(self.matrix), self.depth, self.settings
         values = np.empty([each.stop - each.start for each in box], self.dtype)
         start = [each.start for each in box[-rank:]]
-        # A chunk's planes at a time, since the box around all of them would be much wider.
+        # Read one chunk's depth of planes at a time, since the bounding box of all planes would be
+        # much wider.
         first, count, step = start[depth], values.shape[depth - rank], self.chunks[depth - rank]
         cuts = list(range(step - first % step, count, step))
         for begin, part in zip([0, *cuts], np.split(values, cuts, depth - rank), strict=True):
@@ -102,13 +107,14 @@ class Deskewed:
         return np.asarray(self.matrix @ np.vstack([matrix, np.eye(len(matrix) + 1)[-1]]))
 
     def misses(self, matrix: Floats, shape: Shape) -> bool:
-        """Whether the outputs that `matrix` takes to these indices lie a voxel beside the scan."""
+        """Whether all outputs of `shape` lie more than a voxel outside the scan. `matrix` maps
+        their indices to this array's."""
         to_scan = self._to_scan(matrix)
         to_scan[:, -1] += 1
         return misses(tuple(n + 2 for n in self.scan.shape[-len(shape) :]), to_scan, shape)
 
     def covers(self, matrix: Floats, shape: Shape) -> NDArray[np.bool_]:
-        """Which of those outputs lie within it."""
+        """A mask of the outputs that lie within the scan. The arguments are as for `misses`."""
         lengths = np.array(self.scan.shape[-len(shape) :])[:, np.newaxis]
         to_scan = self._to_scan(matrix)
         # A single voxel stands in for the whole scan.

@@ -16,9 +16,11 @@ from .._regions import Region, Slices, from_block
 from ._blocks import low_passes, region_for, resample_block
 from ._sources import Deskewed, naming
 
-# So that there is work to share, progress to show, and little to lose.
+# Blocks stop growing before there are fewer than this, so that workers can share them, progress is
+# visible, and an interruption loses little.
 FEWEST_BLOCKS = 32
-# Zarr spends kilobytes and a good part of a millisecond on each, however small it is.
+# The most chunks per block. Zarr spends kilobytes and a good part of a millisecond on each chunk,
+# however small it is.
 MOST_CHUNKS = 1 << 12
 
 
@@ -27,7 +29,7 @@ def _added_to(checksum: int, samples: Samples) -> int:
 
 
 def _chunks_under(array: Array, lengths: Array) -> float:
-    """Roughly, for a box with those lengths on the last axes."""
+    """About how many chunks a box covers that has `lengths` on the last axes."""
     return float(np.ceil(np.divide(lengths, array.chunks[-len(lengths) :])).prod())
 
 
@@ -35,12 +37,12 @@ def _chunks_under(array: Array, lengths: Array) -> float:
 class Stage:
     source: Array
     target: Array
-    # From the target's indices in space to the source's. The axes before those are carried.
+    # Maps the target's spatial indices to the source's. The axes before those are not resampled.
     matrix: Floats
     settings: Settings
-    # What a task may hold, roughly.
+    # The approximate limit on a task's memory.
     task_bytes: float
-    # Whole chunks or shards of the target, on all axes.
+    # The shape of a block on all axes. It consists of whole chunks or shards of the target.
     block: Shape = ()
 
     @property
@@ -56,12 +58,13 @@ class Stage:
         return math.prod(self.counts)
 
     def in_blocks(self) -> "Stage":
-        """Grows the blocks while they fit, each time so that the least is read twice."""
+        """Returns this stage with a block shape. The block grows from one chunk or shard while it
+        fits the limits, each time along the axis that leaves the least input read per output."""
         written = self.target.shards or self.target.chunks
         carried, unit = written[: -self.rank], written[-self.rank :]
         shape = self.target.shape[-self.rank :]
         chunk = np.array(self.source.chunks[-self.rank :])
-        # In the middle, where no edge cuts the halo short.
+        # The halo is measured in the middle of the source, where no edge cuts it short.
         halo = np.array(self._middle_region().shape)
 
         def spans(size: Shape) -> Floats:
@@ -80,7 +83,7 @@ class Stage:
             return held <= self.task_bytes and count >= FEWEST_BLOCKS and chunks <= MOST_CHUNKS
 
         def grown(a: int) -> Shape:
-            """By about half, in whole units."""
+            """The block, grown along axis `a` by about half, in whole chunks or shards."""
             more = max(block[a] // unit[a] // 2, 1) * unit[a]
             return (*block[:a], block[a] + more, *block[a + 1 :])
 
@@ -100,7 +103,8 @@ class Stage:
         return region_for(self.source, matrix, shape, self.settings, self.target.dtype)
 
     def _bytes(self, samples: float, outputs: float) -> float:
-        """Zarr copies what it reads and writes, and a low-pass copies the coefficients."""
+        """Estimates a task's memory. Zarr copies what it reads and writes, and a low-pass copies
+        the coefficients."""
         largest_step = np.linalg.norm(self.matrix[:, :-1], axis=1).max()
         copies = 2 if low_passes(self.settings, largest_step) else 1
         coefficient = compute_type(self.source.dtype).itemsize * copies
@@ -108,7 +112,7 @@ class Stage:
         return float(read + outputs * 2 * self.target.dtype.itemsize)
 
     def write(self, number: int) -> int:
-        """Gives the block's `checksum`."""
+        """Computes and writes block `number`, and returns its `checksum`."""
         box = self._box(number)
         values = np.empty([each.stop - each.start for each in box], self.target.dtype)
         checksum = 0
@@ -119,7 +123,7 @@ class Stage:
             matrix = from_block(self.matrix, [each.start for each in box[-self.rank :]])
             inside = self.source.covers(matrix, values.shape[-self.rank :])
             np.copyto(values, self.settings["fill"], "unsafe", where=~inside)
-        # Zarr reads a shard before it writes it, and a crash may have left a part of one.
+        # Zarr reads a shard before it writes it, so delete any that a crash left half written.
         for file in self._files(box):
             file.unlink(missing_ok=True)
         with naming("IN's codecs cannot encode OUT"):
@@ -127,9 +131,9 @@ class Stage:
         return _added_to(checksum, values)
 
     def checksum(self, number: int) -> int | None:
-        """Of the samples that a block reads and the values that it holds. None if they are faulty.
+        """A CRC of a block's input samples and stored output, or None if either is unreadable.
 
-        Unlike a file's date, it can be had of any store, and shows a write that a crash undid.
+        Unlike a file's date, it works for any store, and reveals a write that was lost in a crash.
         """
         box, checksum = self._box(number), 0
         try:
@@ -147,22 +151,22 @@ class Stage:
         return tuple(map(slice, start, stop))
 
     def _files(self, box: Slices) -> Iterator[Path]:
-        """Those of the target's shards."""
+        """The files of the target's shards within `box`. There are none if it is not sharded."""
         if shards := self.target.shards:
             spans = (range(a.start // n, -(-a.stop // n)) for a, n in zip(box, shards, strict=True))
             for index in itertools.product(*spans):
                 yield self.target.store.root / self.target.metadata.encode_chunk_key(index)
 
     def _reads(self, box: Slices, values: Samples) -> Iterator[tuple[Samples, Samples, Floats]]:
-        """Parts of `values`, which starts where `box` does, each with its samples and the matrix
-        to their indices."""
+        """Splits `values`, which starts where `box` does, into parts whose input fits in a task.
+        Yields each part, the samples that it reads, and the matrix to their indices."""
         carried, start = box[: -self.rank], [each.start for each in box[-self.rank :]]
         shape, matrix = values.shape[-self.rank :], from_block(self.matrix, start)
         if isinstance(self.source, Deskewed) and self.source.misses(matrix, shape):
             return
         region = self._region(matrix, shape)
         whole = region.behind(carried)
-        # A single chunk of a strong shrink may read more than a task can hold.
+        # When shrinking a lot, even one output chunk may read more than a task can hold.
         too_large = self._bytes(whole.size, 0) > self.task_bytes
         too_many = _chunks_under(self.source, region.shape) > MOST_CHUNKS
         would_split = (too_large or too_many) and max(shape) > 1
