@@ -7,9 +7,9 @@ build=${TEXWARP_BUILD_DIR:-build}
 packages_to_build=(g++ cmake ninja-build pkg-config libhwy-dev libcli11-dev libeigen3-dev
   libinsighttoolkit5-dev nlohmann-json3-dev
   # The file formats.
-  libbz2-dev libcsv-dev libdcmtk-dev libdeflate-dev libexif-dev libicu-dev libisal-dev libjpeg-dev
-  liblcms2-dev libmatio-dev libnifti2-dev libopenjp2-7-dev libpng-dev libpugixml-dev libteem-dev
-  libtiff-dev zlib1g-dev)
+  libbz2-dev libcsv-dev libdcmtk-dev libdeflate-dev libexif-dev libhdf5-dev libicu-dev libisal-dev
+  libjpeg-dev liblcms2-dev libmatio-dev libnifti2-dev libopenjp2-7-dev libpng-dev libpugixml-dev
+  libteem-dev libtiff-dev zlib1g-dev)
 packages_to_test=(libgtest-dev libgmock-dev libbenchmark-dev libopencv-dev opencv-doc mricron-data
   python3-dev python3-venv python3-clang git file dpkg-dev dcm2niix dicom3tools elastix gdal-bin
   mrtrix3 strace time)

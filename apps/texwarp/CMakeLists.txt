@@ -1,7 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
-find_package(ITK 5.2 REQUIRED COMPONENTS ITKCommon)
 
 add_executable(texwarp_command main.cpp command_line.cpp demo.cpp ants/reorientation.cpp)
 texwarp_add_unit(texwarp_command common
@@ -21,9 +20,8 @@ texwarp_add_unit(texwarp_command ants
   ants/reading.cpp ants/transform_outputs.cpp
   ants/transform_stack.cpp)
 target_include_directories(texwarp_command PRIVATE .)
-target_include_directories(texwarp_command SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 target_link_libraries(texwarp_command PRIVATE
-  texwarp_io_code CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json ${ITK_LIBRARIES})
+  texwarp_io_code CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json)
 texwarp_set_warnings(texwarp_command)
 # The time goes into the library and ISA-L; -O3 would only lengthen the build.
 target_compile_options(texwarp_command PRIVATE $<$<CONFIG:Release>:-O1>)

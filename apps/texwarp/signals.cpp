@@ -41,7 +41,7 @@ void clean_up_on_signals() {
   // runs.
   std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : ending_signals) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(signal, nullptr, &action);
     // A signal that is already ignored, as under nohup, stays ignored.
     if (action.sa_handler == SIG_DFL) {

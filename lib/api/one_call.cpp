@@ -94,9 +94,8 @@ void sample_points(const ImageView& image, const Points& points, const ImageView
 }
 
 Device device_for_many(const Frame& frame, const Options& options) {
-  return guarded([&] {
-    return backend_for_many(request_for({&frame, 1}, options, {}), options).device();
-  });
+  return guarded(
+      [&] { return backend_for_many(request_for({&frame, 1}, options, {}), options).device(); });
 }
 
 ResidentCopy::ResidentCopy(const ImageView& view, const Device& device) : view_(view) {

@@ -24,7 +24,7 @@ Range gaps_of(const Array& slices) {
 }
 
 std::optional<AffineMap> with_gap(const AffineMap& first, std::span<const MapStep> steps,
-                                  double Range::*gap) {
+                                  double Range::* gap) {
   AffineMap product = first;
   for (const MapStep& step : steps) {
     if (step.kind == Kind::slices) {
@@ -89,7 +89,7 @@ double uneven_shrink(const AffineMap& first, std::span<const MapStep> steps,
     return std::ranges::all_of(steps, is_known) ? projective_shrink(first, steps, outputs, image)
                                                 : 1;
   }
-  const auto across = [&](double Range::*gap) {
+  const auto across = [&](double Range::* gap) {
     const std::optional<AffineMap> affine = with_gap(first, steps, gap);
     const std::optional<AffineMap> inverse = affine ? invert(*affine) : affine;
     return inverse ? samples_a_step(*inverse, 2) : 1;

@@ -63,6 +63,7 @@ need_files(libteem-dev teem/nrrd.h teem)
 
 need_module(libdeflate-dev libdeflate)
 need_module(libexif-dev libexif)
+need_module(libhdf5-dev hdf5)
 need_module(libjpeg-dev libjpeg)
 need_module(liblcms2-dev lcms2)
 need_module(libpng-dev libpng>=1.6.31)
@@ -70,7 +71,7 @@ need_module(libpugixml-dev pugixml)
 need_module(libtiff-dev libtiff-4>=4.5)
 
 # Last, since it has headers of the same names as OpenJPEG's and NIfTI's.
-need_package(libinsighttoolkit5-dev ITK "" 5.2 COMPONENTS ITKHDF5 ITKTransformFactory)
+need_package(libinsighttoolkit5-dev ITK "" 5.2 COMPONENTS ITKTransformFactory)
 target_include_directories(texwarp_formats SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
 target_link_libraries(texwarp_formats INTERFACE ${ITK_LIBRARIES})
 

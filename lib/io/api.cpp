@@ -96,11 +96,14 @@ std::vector<std::string> write(const std::filesystem::path& path, const Image& i
 
 OwnedTransform read_transform(const std::string& file, const Image& moving, const Image& fixed) {
   return reporting([&] {
-    const TransformContext context{.fixed = ImageAccess::header(fixed).regular_space(),
-                                   .moving = ImageAccess::header(moving).space};
+    std::vector<std::string> warnings;
+    const TransformContext context{
+        .fixed = ImageAccess::header(fixed).regular_space(),
+        .moving = ImageAccess::header(moving).space,
+        .warn = [&](const std::string& line) { warnings.push_back(line); }};
     const auto chain = std::make_shared<TransformChain>(chain_on(
         context.fixed.geometry, read_transforms({TransformPath::parse(file)}, context).steps, {}));
-    return OwnedTransform(chain->transform(), chain);
+    return OwnedTransform(chain->transform(), chain, warnings);
   });
 }
 

@@ -105,7 +105,6 @@ class Scratch {
   [[nodiscard]] bool is_rehearsal() const { return block_ == nullptr; }
   [[nodiscard]] Block& block() const { return *block_; }
   [[nodiscard]] int lane() const { return lane_; }
-  [[nodiscard]] const Residence& residence() const { return residence_; }
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
   [[nodiscard]] std::size_t peak() const { return peak_; }
   [[nodiscard]] std::size_t texture_bytes() const { return texture_bytes_; }

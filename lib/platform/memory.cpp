@@ -37,7 +37,7 @@ namespace {
 
 std::size_t measure_total(bool with_swap) {
   const std::size_t limit = cgroup_limit("/proc/self/cgroup", "/sys/fs/cgroup");
-  struct sysinfo machine {};
+  struct sysinfo machine{};
   if (sysinfo(&machine) != 0) {
     return limit;
   }

@@ -54,21 +54,22 @@ endif()
 
 # With links to the sources, the build folder's python/ can go on PYTHONPATH.
 file(GLOB_RECURSE old_links ${package}/*.py)
-file(REMOVE ${package}/include ${old_links})
+set(headers include-${PROJECT_VERSION})
+file(REMOVE ${package}/${headers} ${old_links})
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/texwarp texwarp/*.py)
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
   file(MAKE_DIRECTORY ${package}/${folder})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/texwarp/${source} ${package}/${source} SYMBOLIC)
 endforeach()
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lib/include ${package}/include SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lib/include ${package}/${headers} SYMBOLIC)
 
 # What a wheel holds besides the sources. It cannot hold links, so the library goes by its soname.
 install(TARGETS texwarp_python LIBRARY DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
 install(PROGRAMS $<TARGET_FILE:texwarp> RENAME $<TARGET_SONAME_FILE_NAME:texwarp>
         DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES texwarp_launcher.py DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
-install(DIRECTORY ../include DESTINATION texwarp COMPONENT python EXCLUDE_FROM_ALL
+install(DIRECTORY ../include/ DESTINATION texwarp/${headers} COMPONENT python EXCLUDE_FROM_ALL
         REGEX "include/texwarp/(itk|opencv)" EXCLUDE)
 
 # A wheel brings its own Highway, so that it also works where that is not installed.

@@ -50,6 +50,20 @@ TEST_F(Io, GivesWhatTheCommandGives) {
             100 * exact_tolerance);
 }
 
+TEST_F(Io, TellsOfTheFoldsOfAnInvertedWarp) {
+  NiftiFile::make({8, 8, 8}).save("image.nii");
+  const io::Image image = io::read("image.nii");
+  NiftiFile warp = NiftiFile::make({8, 8, 8, 1, 3});
+  warp.header.intent_code = NIFTI_INTENT_VECTOR;
+  std::ranges::fill(warp.values, 0);
+  warp.save("still.nii");
+  EXPECT_THAT(io::read_transform("[still.nii,1]", image, image).warnings(), testing::IsEmpty());
+  warp.values[4 + 8 * (4 + 8 * 4)] = 6;
+  warp.save("folded.nii");
+  EXPECT_THAT(io::read_transform("[folded.nii,1]", image, image).warnings(),
+              testing::ElementsAre(testing::HasSubstr("fold")));
+}
+
 TEST_F(Io, EveryFailureIsAnError) {
   write_bytes("bad.nii", "no image");
   EXPECT_THROW(io::read("bad.nii"), Error);

@@ -279,6 +279,22 @@ def test_masked_scores_keep_their_extent(texwarp, kernel):
     np.testing.assert_array_equal(load(), np.kron(np.where(inside, 1, 9), np.ones((3, 3, 3))))
 
 
+@pytest.mark.parametrize("kernel", ["", "-n linear"])
+def test_a_hole_leaves_impossible_classes_impossible(texwarp, kernel):
+    scores = np.tile(np.float32([-1, -2, -3]), (40, 4, 4, 1))
+    scores[20:, ..., 0] = -np.inf
+    job = f"resample -i in.nii -o out.nii --size 120,4,4 --argmax -f 9 {kernel}"
+    save(scores)
+    texwarp(job)
+    expected = load().copy()
+    assert (expected[63:] == 1).all()
+    scores[0] = np.nan
+    expected[:3] = 9
+    save(scores)
+    texwarp(job)
+    np.testing.assert_array_equal(load(), expected)
+
+
 @pytest.mark.parametrize("flags", ["", "--clip", "--spacing 2.5", "-n label"])
 @pytest.mark.parametrize("moves", [False, True])
 def test_a_series_equals_its_volumes_one_by_one(texwarp, flags, moves):

@@ -82,13 +82,14 @@ def test_film(texwarp, tags):
     assert film.header.get_zooms()[3] == pytest.approx(0.04)
 
 
-@pytest.mark.parametrize("maker", ["standard", "Siemens"])
+@pytest.mark.parametrize("maker", ["standard", "Siemens", "Siemens, in a late block"])
 def test_diffusion_gives_a_gradient_table(texwarp, maker):
     b_values, directions = [0, 1000, 1000], [[0.0, 0.0, 0.0], [0.6, 0.8, 0.0], [0.0, 0.6, -0.8]]
     # The second slice numbers its images in another order.
     for number, (z, t) in enumerate([(0, 0), (0, 1), (0, 2), (1, 2), (1, 0), (1, 1)]):
         dataset = image(pixels(z, t), **at(2 * z, InstanceNumber=number))
-        if maker == "Siemens":
+        if maker != "standard":
+            dataset.add_new((0x19, 0xE1 if "late" in maker else 0x10), "LO", "SIEMENS MR HEADER")
             block = dataset.private_block(0x19, "SIEMENS MR HEADER", create=True)
             block.add_new(0x0C, "IS", b_values[t])
             block.add_new(0x0E, "FD", directions[t])

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import nibabel as nib
 import numpy as np
@@ -155,3 +156,15 @@ def test_mask_becomes_alpha(texwarp):
     texwarp("resample -i in.tif -o out.tif -n nearest")
     np.testing.assert_array_equal(tifffile.imread("out.tif"), pixels)
     assert gdal_facts("out.tif")["bands"][3]["colorInterpretation"] == "Alpha"
+
+
+@needs_gdal
+@pytest.mark.parametrize(("unit", "mm"), [("m", 1e3), ("km", 1e6), ("ft", 304.8), ("link", None)])
+def test_map_units(texwarp, unit, mm):
+    Path("map.proj").write_text(f"+proj=utm +zone=33 +datum=WGS84 +units={unit}")
+    save_map("in.tif", "-a_srs map.proj -a_ullr 400 5624 440 5600")
+    if mm is None:
+        texwarp.fails("info in.tif", "in.tif", "map unit")
+    else:
+        spacing = json.loads(texwarp("info in.tif --json").stdout)["spacing"]
+        assert spacing == pytest.approx([2 * mm, 2 * mm])

@@ -142,6 +142,23 @@ def test_imagej_keeps_calibration_and_names(texwarp, order):
     assert facts(texwarp, "out.tif")["origin"] == pytest.approx([-0.125e-3, -0.0625e-3, -0.75e-3])
 
 
+@pytest.mark.parametrize(("row", "slices"), [("-1 3", [3, 2, 1, 0]), ("1 1", [1, 2, 3, None])])
+def test_what_describes_a_slice_moves_with_it(texwarp, row, slices):
+    stack = np.uint8([10, 11, 12, 13])[:, None, None] * np.ones((4, 5, 6), "u1")
+    Path("move.txt").write_text(f"1 0 0 0\n0 1 0 0\n0 0 {row}\n0 0 0 1\n")
+    job = "resample -i in.tif -o out.tif -t lps:move.txt -n nearest"
+    tifffile.imwrite("in.tif", stack, imagej=True, metadata={"axes": "ZYX", "Labels": list("abcd")})
+    texwarp(job)
+    with tifffile.TiffFile("out.tif") as tiff:
+        assert tiff.asarray()[:, 0, 0].tolist() == [0 if z is None else 10 + z for z in slices]
+        assert tiff.imagej_metadata["Labels"] == ["" if z is None else "abcd"[z] for z in slices]
+    metadata = {"axes": "ZYX", "Plane": {"DeltaT": [0, 1, 2, 3]}}
+    tifffile.imwrite("in.tif", stack, ome=True, photometric="minisblack", metadata=metadata)
+    texwarp(job)
+    times = [plane["DeltaT"] for plane in ome_pixels("out.tif")["Plane"] if "DeltaT" in plane]
+    assert times == [z for z in slices if z is not None]
+
+
 def test_lookup_table_of_imagej_leaves_intensities(texwarp):
     fire = np.uint16(257 * np.stack([np.arange(256), np.arange(256) // 2, np.zeros(256)]))
     tifffile.imwrite("in.tif", np.uint8([[10, 30], [10, 30]]), imagej=True, colormap=fire)

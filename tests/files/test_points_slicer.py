@@ -33,6 +33,8 @@ def sample(texwarp):
 def test_tables_say_their_axes_and_which_points_are_placed(sample, content, value):
     assert sample.values(content) == [value]
     assert ("left out 1 of 2" in sample.messages) == ("F-2" in content)
+    # The output has no comments, but names the same points.
+    assert sample.values(sample.text(content)) == [value]
 
 
 def test_axes_in_doubt_are_refused(sample):

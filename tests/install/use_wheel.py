@@ -12,6 +12,7 @@ assert package.parent != Path(__file__).parents[2] / "lib/python"
 for name in ("py.typed", "_core.pyi"):
     assert (package / name).is_file(), name
 assert Path(texwarp.get_include(), "texwarp/device.cuh").is_file()
+assert texwarp.get_include().endswith(texwarp.__version__)
 
 # A cubic B-spline reproduces a quadratic, far enough from the edges.
 y, x = np.indices((60, 70))

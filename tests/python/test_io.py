@@ -264,6 +264,7 @@ def test_errors_speak_of_python():
         (lambda: io.resample("a.nii", spacing=1, size=3), ValueError, "one of spacing and size"),
         (lambda: io.resample("a.nii", kernel="best"), ValueError, "^kernel: "),
         (lambda: io.resample("a.nii", order=3), TypeError, "order is no option"),
+        (lambda: io.resample("a.nii", dtype="best"), TypeError, "is no element type"),
         (lambda: io.resample("a.nii", clip="no"), TypeError, "True or False"),
         (lambda: io.resample(np.zeros((3, 3, 3))), TypeError, "from_affine"),
         (lambda: io.resample("a.nii", transforms=[np.eye(4)]), TypeError, "bare matrix"),

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "io/base/stopwatch.hpp"
+#include "io/job/whole.hpp"
 #include "io/request/resampler.hpp"
 #include "picture/preview.hpp"
 #include "progress.hpp"
@@ -105,7 +106,7 @@ void run(const ResampleCommand& a) {
   for (std::size_t i = 0; i < a.inputs.size(); ++i) {
     progress.start_part(i, a.inputs.size());
     try {
-      resample_one(a, resampler, a.inputs[i], outputs.paths()[i]);
+      reporting([&] { resample_one(a, resampler, a.inputs[i], outputs.paths()[i]); });
     } catch (const std::runtime_error& error) {
       const std::string name = a.inputs[i].string();
       const std::string cause = error.what();

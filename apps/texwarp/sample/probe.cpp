@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <span>
-#include <texwarp/math/scalar.hpp>
+#include <texwarp/math/boundary.hpp>
 #include <texwarp/resample.hpp>
 
 #include "io/base/stopwatch.hpp"
@@ -121,12 +121,12 @@ std::vector<Vector> placed(const ImageHeader& image, const std::vector<Vector>& 
   return moved;
 }
 
-std::size_t count_outside(const ImageHeader& image, const std::vector<Vector>& points) {
+std::size_t count_outside(const ImageHeader& image, const std::vector<Vector>& points,
+                          Outside rule) {
   return std::ranges::count_if(placed(image, points), [&](const Vector& point) {
     const Vector index = image.geometry().index_at(point);
     for (int axis = 0; axis < image.rank(); ++axis) {
-      const double from_face = index[axis] + 0.5 + tie_tolerance;
-      if (!(from_face >= 0 && from_face < static_cast<double>(image.geometry().size[axis]))) {
+      if (!detail::inside_of(image.geometry().size[axis], rule).holds(index[axis])) {
         return true;
       }
     }

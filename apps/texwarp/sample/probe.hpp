@@ -52,8 +52,9 @@ class Probe {
 /// Maps patient points through `image.placement()`, into the space of the image's `view`.
 std::vector<Vector> placed(const ImageHeader& image, const std::vector<Vector>& points);
 
-/// How many of the patient points lie past the outer voxel faces.
-std::size_t count_outside(const ImageHeader& image, const std::vector<Vector>& points);
+/// How many of the patient points lie where `rule` gives the fill value.
+std::size_t count_outside(const ImageHeader& image, const std::vector<Vector>& points,
+                          Outside rule = Outside::fill);
 
 /// Converts a gradient in the space of the image's `view`, taken at `placed(point)`, to a gradient
 /// along the patient's axes.

@@ -143,8 +143,8 @@ void append_frame(const FrameFunction& function, const ImageHeader& image, Eleme
   }
 }
 
-void warn_of_outsiders(const ImageHeader& image, const PointTable& table) {
-  const std::size_t outside = count_outside(image, table.points);
+void warn_of_outsiders(const ImageHeader& image, const PointTable& table, Outside rule) {
+  const std::size_t outside = count_outside(image, table.points, rule);
   if (outside == 0) {
     return;
   }
@@ -155,7 +155,8 @@ void warn_of_outsiders(const ImageHeader& image, const PointTable& table) {
   const char* other = table.axes == PatientAxes::lps ? "RAS (--ras)" : "LPS";
   print_warning(
       text("points outside the image get the fill value: ", outside, " of ", table.points.size(),
-           count_outside(image, flipped) == 0 ? text("; as ", other, " all would be inside") : ""));
+           count_outside(image, flipped, rule) == 0 ? text("; as ", other, " all would be inside")
+                                                    : ""));
 }
 
 /// Whether the image has no geometry of its own, like a picture that states no resolution.
@@ -203,7 +204,7 @@ void run(const Arguments& a) {
     print_warning(text("the table already has such columns, so the new ones end in ", suffix));
   }
   if (input.options.outside == Outside::fill || input.options.outside == Outside::fill_centres) {
-    warn_of_outsiders(image, table);
+    warn_of_outsiders(image, table, input.options.outside);
   }
   tell_choice(a.probe.image, input.choice, print_note);
   if (a.verbose) {

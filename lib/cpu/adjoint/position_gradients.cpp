@@ -87,9 +87,8 @@ class GradientSampler {
 std::string_view run(const Request& request, const Queue& queue) {
   return with_coefficients(request, queue, [&]<class T>(const Sampling<T>& sampling) {
     const GradientSampler<T> sampler(sampling, request);
-    for_each_run(request.output.size, sampling.threads, [&](const Triple<Index>& first, int count) {
-      sampler.sample({first, count});
-    });
+    for_each_run(request.output.size, sampling.threads,
+                 [&](const Triple<Index>& first, int count) { sampler.sample({first, count}); });
   });
 }
 

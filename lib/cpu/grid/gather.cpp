@@ -140,9 +140,8 @@ void by_channels(const Sampling<T>& sampling, const std::uint32_t* order) {
     part.threads = sampling.threads.for_part(first / group, divide_up(channels, group));
     part.ahead =
         offset_ahead(part.task, part.task.width, {{1, part.texels.row, part.texels.plane}});
-    for_each_run(output.size, part.threads, [&](const Triple<Index>& at, int count) {
-      sample_run(part, {at, count, order});
-    });
+    for_each_run(output.size, part.threads,
+                 [&](const Triple<Index>& at, int count) { sample_run(part, {at, count, order}); });
   }
 }
 

@@ -95,8 +95,7 @@ class SlopeSampler {
                             to.stride[point_axis], run, open, entries);
     };
     for (int j = 0; j < rank_; ++j) {
-      combine(
-          1, 1 + rank_, [&](int a, int /*a*/) { return m[a][j]; }, entries);
+      combine(1, 1 + rank_, [&](int a, int /*a*/) { return m[a][j]; }, entries);
       write(derivatives_.gradients, {{j, 0, 0}}, 1);
       for (int k = 0; derivatives_.order == 2 && k <= j; ++k) {
         const auto factor = [&](int a, int b) {

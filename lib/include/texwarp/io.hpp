@@ -61,11 +61,16 @@ TEXWARP_API std::vector<std::string> write(const std::filesystem::path& path, co
 /// object must outlive such copies.
 class OwnedTransform : public Transform {
  public:
-  OwnedTransform(const Transform& steps, std::shared_ptr<const void> storage)
-      : Transform(steps), storage_(std::move(storage)) {}
+  OwnedTransform(const Transform& steps, std::shared_ptr<const void> storage,
+                 std::vector<std::string> warnings = {})
+      : Transform(steps), storage_(std::move(storage)), warnings_(std::move(warnings)) {}
+
+  /// What the command would warn of, such as the folds of a warp that was inverted.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   std::shared_ptr<const void> storage_;
+  std::vector<std::string> warnings_;
 };
 
 /// Reads a transform that maps points of `fixed` to points of `moving`. `file` is what the

@@ -43,13 +43,13 @@ class Plane {
 /// Fills holes inward, one layer at a time: each gets the mean of its finite neighbours. Those left
 /// after `reach` layers get the mean of all finite samples.
 template <class T>
-void close_plane(const Plane<T>& plane, int reach) {
+void close_plane(const Plane<T>& plane, int reach, bool are_scores) {
   const Index count = plane.count();
   std::vector<bool> listed(count);
   std::vector<Index> layer;
   const auto list_holes_beside = [&](Index sample) {
     plane.for_neighbours(sample, [&](Index other) {
-      if (!listed[other] && !std::isfinite(plane[other])) {
+      if (!listed[other] && is_hole(plane[other], are_scores)) {
         listed[other] = true;
         layer.push_back(other);
       }
@@ -79,16 +79,17 @@ void close_plane(const Plane<T>& plane, int reach) {
     }
   }
   for (Index sample = 0; sample < count; ++sample) {
-    plane[sample] = std::isfinite(plane[sample]) ? plane[sample] : static_cast<T>(mean);
+    plane[sample] = is_hole(plane[sample], are_scores) ? static_cast<T>(mean) : plane[sample];
   }
 }
 
 }  // namespace
 
-void close_holes(const ImageView& image, int reach) {
+void close_holes(const ImageView& image, int reach, bool are_scores) {
   visit_reals(image, [&]<class T>(std::span<T>) {
     for (Index plane = 0; plane < image.items * image.channels; ++plane) {
-      close_plane(Plane<T>(image, plane / image.channels, plane % image.channels), reach);
+      close_plane(Plane<T>(image, plane / image.channels, plane % image.channels), reach,
+                  are_scores);
     }
   });
 }

@@ -1,6 +1,7 @@
 #include "io/job/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <texwarp/resample.hpp>
 
 #include "api/inquiries.hpp"
@@ -17,6 +18,25 @@ namespace {
 // positions and weights. A warp's positions cost far more than an affine's, so it gets more.
 constexpr double affine_batch_bytes = 16U << 20U;
 constexpr double warp_batch_bytes = 64U << 20U;
+
+/// Throws unless `type` holds this pixel of the reference. Its values may be rounded only if the
+/// user has chosen the type, and cut off only if they have allowed that.
+void expect_to_keep(const ImageView& reference, Index pixel, ElementType type,
+                    const StorageWishes& wishes) {
+  if (!is_integer(type) || type == reference.type || wishes.saturate) {
+    return;
+  }
+  visit_type(reference.type, [&]<class T>(T) {
+    for (Index i = pixel * reference.channels; i < (pixel + 1) * reference.channels; ++i) {
+      const auto value = static_cast<double>(static_cast<const T*>(reference.data)[i]);
+      if (!std::isnan(value) && !holds_exactly(type, wishes.type ? std::nearbyint(value) : value)) {
+        throw std::runtime_error(text("--outside keep: ", name(type),
+                                      " cannot hold the reference's value ", value,
+                                      "; choose a wider type with -u"));
+      }
+    }
+  });
+}
 
 }  // namespace
 
@@ -219,11 +239,13 @@ void Job::paste_background(const Buffer& result) {
                             {ElementType::float64});
   const Buffer kept(result.size());
   const int threads = source_.options.threads;
-  convert(real.view(), header().view(kept), Rounding::nearest, threads);
+  const ImageView values = real.view();
+  convert(values, header().view(kept), Rounding::nearest, threads);
   const Buffer mask = inside();
   const std::size_t pixel = result.size() / mask.size();
   for (std::size_t i = 0; i < mask.size(); ++i) {
     if (mask.data()[i] == std::byte{}) {
+      expect_to_keep(values, static_cast<Index>(i), header().type, request_.storage);
       std::copy_n(kept.data() + i * pixel, pixel, result.data() + i * pixel);
     }
   }

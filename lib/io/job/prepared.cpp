@@ -24,11 +24,9 @@ void scale_colours(const ImageView& pixels, const Factor& factor_of) {
   });
 }
 
-/// In class scores only NaN is a hole, since an infinity is the logarithm of zero.
 bool has_holes(const ImageView& image, bool are_scores) {
   return visit_reals(image, [=](auto values) {
-    return std::ranges::any_of(
-        values, [=](auto value) { return are_scores ? std::isnan(value) : !std::isfinite(value); });
+    return std::ranges::any_of(values, [=](auto value) { return is_hole(value, are_scores); });
   });
 }
 
@@ -101,7 +99,7 @@ PreparedFrames::PreparedFrames(Buffer stored, const ImageHeader& header, const O
   }
   if (blends && holes_.size() > 0) {
     const double reach = std::min(kernel_reach * how.shrink, 1e6);
-    close_holes(view(), static_cast<int>(reach) + prefilter_reach);
+    close_holes(view(), static_cast<int>(reach) + prefilter_reach, options.argmax);
   }
   if (multiplied_) {
     const auto share = [&](double alpha) { return alpha / opaque_; };
@@ -141,9 +139,10 @@ void PreparedFrames::restore(const ImageView& result, const Sampler& sampler) co
   holes.items = result.items;
   sampler(holes, nearest, options);
   visit_reals(result, [&]<class T>(std::span<T> blended) {
-    std::transform(
-        blended.begin(), blended.end(), values.as<T>(), blended.begin(),
-        [](T value, T near) { return std::isfinite(value) && std::isfinite(near) ? value : near; });
+    std::transform(blended.begin(), blended.end(), values.as<T>(), blended.begin(),
+                   [&](T value, T near) {
+                     return std::isfinite(value) && !is_hole(near, options_.argmax) ? value : near;
+                   });
   });
 }
 

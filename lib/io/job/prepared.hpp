@@ -2,6 +2,7 @@
 // values and alpha in the results.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <texwarp/image_view.hpp>
 
@@ -72,10 +73,15 @@ void divide_by_alpha(const ImageView& pixels, double opaque);
 /// The value of full alpha in that type.
 double opaque_in(ElementType type);
 
-/// Fills the holes (NaN or infinite samples) of a dense float32 or float64 image: from their finite
+/// Whether a sample is missing. Among class scores an infinity is not, being the logarithm of zero.
+inline bool is_hole(double value, bool is_score) {
+  return is_score ? std::isnan(value) : !std::isfinite(value);
+}
+
+/// Fills the holes of a dense float32 or float64 image: from their finite
 /// neighbours up to `reach` samples deep, and with the mean beyond that. Otherwise a kernel would
 /// spread each hole over all that it reaches. `PreparedFrames::restore` puts them back.
-void close_holes(const ImageView& image, int reach);
+void close_holes(const ImageView& image, int reach, bool are_scores);
 
 /// Runs `sampler` on dense, interleaved colours. A label kernel then votes on whole pixels, since a
 /// vote in each channel could make colours that the mask lacks. That needs uint8 pixels of up to 4

@@ -152,13 +152,21 @@ PointTable read_point_csv(const fs::path& path, const std::string& content, int 
     const std::optional<Unit> unit = ColumnName(layout.header.cell(column)).unit;
     table.columns.emplace_back(column, unit.value_or(Unit{}).millimetres.value_or(1));
   }
-  table.axes_are_in_remarks = table.axes != axes_of_table(layout, {}, options);
   const auto other_unit = remarks.fiducials ? std::nullopt : remarks.other_unit;
   for (const Vector& point : read_coordinates(rows, layout, other_unit, options)) {
     table.points.push_back(as_lps(point, table.axes));
   }
   for (CsvRow& row : rows) {
     table.rows.push_back(std::move(row.cells));
+  }
+  // A table that is written from this one has no comments, so its header must show the axes.
+  if (table.axes != axes_of_table(layout, {}, options)) {
+    for (std::size_t axis = 0; axis < table.columns.size(); ++axis) {
+      auto& [column, millimetres] = table.columns[axis];
+      table.names[column] = std::string(1, (table.axes == PatientAxes::ras ? "ras" : "lps")[axis]);
+      millimetres = 1;
+    }
+    table.replace_points(table.points);
   }
   return table;
 } catch (const std::runtime_error& error) {

@@ -22,10 +22,7 @@ void PointTable::replace_points(std::vector<Vector> moved) {
       // Rounding to a picometre, far below any scan's resolution, hides the rounding errors of
       // doubles.
       const double rounded = std::round(as_lps(points[i], axes)[axis] * 1e9) / 1e9;
-      rows[i][column] = shortest_text(axes_are_in_remarks ? rounded : rounded / millimetres);
-    }
-    if (axes_are_in_remarks) {
-      names[column] = std::string(1, (axes == PatientAxes::ras ? "ras" : "lps")[axis]);
+      rows[i][column] = shortest_text(rounded / millimetres);
     }
   }
 }

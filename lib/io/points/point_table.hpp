@@ -51,12 +51,9 @@ struct PointTable {
   bool had_byte_order_mark = false;
   /// For each of x, y and z: its column, and the millimetres in that column's unit.
   std::vector<std::pair<std::size_t, double>> columns;
-  /// Set if `axes` is known only from a comment or the kind of file, which `names` and `rows` omit.
-  bool axes_are_in_remarks = false;
 
   /// Replaces `points` with `moved` (LPS, mm), and rewrites their cells in the table's axes and
-  /// units. If `axes_are_in_remarks`, it writes millimetres, and renames the columns to show the
-  /// axes.
+  /// units.
   void replace_points(std::vector<Vector> moved);
 };
 

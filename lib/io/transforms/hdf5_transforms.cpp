@@ -1,6 +1,6 @@
 #include "io/transforms/transform_record.hpp"
 
-#include <itk_hdf5.h>
+#include <hdf5.h>
 
 #include <algorithm>
 #include <array>

@@ -16,7 +16,8 @@ def get_include() -> str:
     """
     # The headers are beside the compiled module, which an editable install keeps apart from the
     # Python sources.
-    return str(Path(_core.__file__).parent / "include")
+    # CuPy's kernel cache notices a new path but not new headers, so the path names the version.
+    return str(Path(_core.__file__).parent / f"include-{_core.version}")
 
 
 def device_source() -> str:

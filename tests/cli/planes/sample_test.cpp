@@ -78,6 +78,9 @@ TEST_F(Sample, PointsOutsideGetTheFillAndAWarning) {
                     "1 of 1; as RAS (--ras) all would be inside"));
   EXPECT_EQ(read_bytes("out.csv"), "x,y,z,value\n3,4,5,nan\n");
   EXPECT_TRUE(succeeds("sample -i in.nii --points p.csv --outside nearest"));
+  write_bytes("edge.csv", "x,y,z\n-3,-4,-0.3\n");
+  EXPECT_TRUE(succeeds("sample -i in.nii --points edge.csv"));
+  EXPECT_TRUE(warns("sample -i in.nii --points edge.csv --outside fill-centres", "1 of 1"));
 }
 
 TEST_F(Sample, ATableCanBeSampledAgain) {

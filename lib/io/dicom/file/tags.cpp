@@ -64,8 +64,9 @@ bool Tags::has_in_front(const DcmTagKey& tag) const { return layers_.back()->con
 
 DcmTagKey Tags::key_of(const PrivateTag& tag) const {
   // A creator reserves the first free block of its group, so the block differs between files.
-  for (std::uint16_t block = 0x10; block < 0x20; ++block) {
-    if (lower_case(word({tag.group, block})) == lower_case(tag.creator)) {
+  const std::string creator = lower_case(tag.creator);
+  for (std::uint16_t block = 0x10; block <= 0xff; ++block) {
+    if (lower_case(word({tag.group, block})) == creator) {
       return {tag.group, static_cast<std::uint16_t>(block << 8U | tag.element)};
     }
   }

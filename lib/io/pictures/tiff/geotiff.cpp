@@ -15,6 +15,25 @@ constexpr std::uint16_t geo_numbers_tag = 34736;
 constexpr std::uint16_t geo_texts_tag = 34737;
 constexpr std::uint16_t camera_model_tag = 50844;
 
+/// The length of the unit with this EPSG code. A map that names none is in metres.
+double millimetres_in(int unit) {
+  switch (unit) {
+    case 0:
+    case 9001:
+      return 1000;
+    case 9002:  // foot
+      return 304.8;
+    case 9003:  // US survey foot
+      return 1200000.0 / 3937;
+    case 9005:  // Clarke's foot
+      return 304.7972654;
+    case 9036:
+      return 1e6;
+    default:
+      throw Flaw("its map unit (EPSG code ", unit, ") is not metres, kilometres or feet");
+  }
+}
+
 /// What the keys say about coordinates.
 struct MapFrame {
   explicit MapFrame(const TaggedFields& fields) {
@@ -30,8 +49,7 @@ struct MapFrame {
       return 0.0;
     };
     const bool in_degrees = key(1024) == 2;
-    const double unit = key(3076);
-    millimetres = in_degrees ? 1 : unit == 9002 ? 304.8 : unit == 9003 ? 1200000.0 / 3937 : 1000;
+    millimetres = in_degrees ? 1 : millimetres_in(static_cast<int>(key(3076)));
     first_centre = key(1025) == 2 ? 0 : 0.5;
     if (const double code = key(in_degrees ? 2048 : 3072); code > 0 && code < 32767) {
       name = text("EPSG:", code);

@@ -24,8 +24,8 @@ constexpr std::array<std::pair<std::uint32_t, int>, 5> imagej_kinds{{
     {0x70726f70, 2},  // prop
 }};
 
-/// Gives each new page the label of the old page with the same indices. If the number of slices has
-/// changed, labels are kept only if all slices of each channel and time share one.
+/// Gives each new page the label of the old page that it shows. If the slices have been resampled,
+/// labels are kept only if all slices of each channel and time share one.
 std::vector<std::string> imagej_labels(const std::vector<std::string>& old,
                                        const TiffOutput& output) {
   const Stack& before = output.source.stack;
@@ -33,7 +33,7 @@ std::vector<std::string> imagej_labels(const std::vector<std::string>& old,
       before.size.t != output.stack.size.t) {
     return {};
   }
-  const bool same_slices = before.size.z == output.stack.size.z;
+  const bool same_slices = output.keeps_slices();
   const auto label = [&](Plane plane) {
     plane.z = same_slices ? plane.z : 0;
     return old[before.number_of(plane)];
@@ -45,7 +45,9 @@ std::vector<std::string> imagej_labels(const std::vector<std::string>& old,
   }
   std::vector<std::string> labels(output.stack.count());
   for (Index page = 0; page < output.stack.count(); ++page) {
-    labels[page] = label(output.stack.plane_at(page));
+    Plane plane = output.stack.plane_at(page);
+    plane.z = same_slices ? output.source_slice(plane.z) : 0;
+    labels[page] = plane.z >= 0 && plane.z < before.size.z ? label(plane) : "";
   }
   return labels;
 }

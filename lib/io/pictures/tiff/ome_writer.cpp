@@ -62,8 +62,7 @@ void write_ome_planes(pugi::xml_node pixels, const std::vector<pugi::xml_node>& 
   const Index slices = output.stack.size.z;
   for (Index number = 0; number < output.stack.count(); ++number) {
     const Plane plane = output.stack.plane_at(number);
-    const auto nearest = by_index.find(
-        {(2 * plane.z + 1) * output.source.stack.size.z / (2 * slices), plane.c, plane.t});
+    const auto nearest = by_index.find({output.source_slice(plane.z), plane.c, plane.t});
     if (nearest == by_index.end() && !placed) {
       continue;
     }

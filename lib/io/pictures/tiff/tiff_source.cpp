@@ -2,6 +2,7 @@
 
 #include <nifti1.h>
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 
@@ -40,6 +41,23 @@ void set_frames(Index frames, std::optional<double> interval, ImageHeader& heade
       header.time->nifti_unit = NIFTI_UNITS_SEC;
     }
   }
+}
+
+Index TiffOutput::source_slice(Index z) const {
+  const Index count = source.stack.size.z;
+  if (!image.space.from_source) {
+    return (2 * z + 1) * count / (2 * stack.size.z);
+  }
+  const Vector middle{static_cast<double>(page.width - 1) / 2,
+                      static_cast<double>(page.height - 1) / 2, static_cast<double>(z)};
+  return std::llround(
+      std::clamp((*image.space.from_source)(middle)[2], -1.0, static_cast<double>(count)));
+}
+
+bool TiffOutput::keeps_slices() const {
+  const std::optional<Affine>& map = image.space.from_source;
+  return map ? std::abs(std::abs(map->matrix()[2][2]) - 1) < 1e-6
+             : source.stack.size.z == stack.size.z;
 }
 
 std::optional<double> TiffOutput::frame_interval() const {

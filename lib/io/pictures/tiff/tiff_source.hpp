@@ -78,6 +78,10 @@ struct TiffOutput {
 
   /// In seconds, if it is known.
   [[nodiscard]] std::optional<double> frame_interval() const;
+  /// The source's slice that is nearest to the middle of slice `z`. It may lie outside the source.
+  [[nodiscard]] Index source_slice(Index z) const;
+  /// Whether the slices are the source's own, though perhaps cropped, shifted or reversed.
+  [[nodiscard]] bool keeps_slices() const;
 };
 
 /// To 12 digits, which hides the rounding of a change of unit.

@@ -11,13 +11,14 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
+from .._arrays.places import dtype_of
 from .._errors import ArgumentError, ArgumentTypeError, Error, MissingFileError
 
 PACKAGES = (
     "pkg-config libbz2-dev libcsv-dev libdcmtk-dev libdeflate-dev libeigen3-dev libexif-dev "
-    "libicu-dev libinsighttoolkit5-dev libisal-dev libjpeg-dev liblcms2-dev libmatio-dev "
-    "libnifti2-dev libopenjp2-7-dev libpng-dev libpugixml-dev libteem-dev libtiff-dev "
-    "nlohmann-json3-dev zlib1g-dev"
+    "libhdf5-dev libicu-dev libinsighttoolkit5-dev libisal-dev libjpeg-dev liblcms2-dev "
+    "libmatio-dev libnifti2-dev libopenjp2-7-dev libpng-dev libpugixml-dev libteem-dev "
+    "libtiff-dev nlohmann-json3-dev zlib1g-dev"
 )
 
 try:
@@ -66,7 +67,9 @@ def words_of(options: Mapping[str, Any]) -> list[tuple[str, str]]:
         if name == "volume_transforms" and not is_file_name(value):
             raise ArgumentTypeError(f"{name} must name a file or a folder of transforms")
         if not is_switch:
-            words.append((flag, word_of(np.dtype(value).name if name == "dtype" else value)))
+            words.append(
+                (flag, word_of(np.dtype(dtype_of(value, name)).name if name == "dtype" else value))
+            )
         elif not isinstance(value, bool | np.bool_):
             raise ArgumentTypeError(f"{name} is {value!r}; it must be True or False")
         elif not value and name in ("antialias", "prefilter"):

@@ -28,8 +28,8 @@ def mode_of(mode: str) -> Mode:
     return MODES[mode]
 
 
-def sampling_of(order: int, mode: str, prefilter: bool, cval: float = 0.0) -> Sampling:
-    return Sampling(order_of(order), mode_of(mode), cval, bool(prefilter))
+def sampling_of(order: int, mode: str, prefilter: bool) -> Sampling:
+    return Sampling(order_of(order), mode_of(mode), 0.0, bool(prefilter))
 
 
 def check_ranks(source: View, shape: Shape) -> None:

@@ -123,7 +123,7 @@ def interpolate(
         raise PeerError(
             f"the output would have the size {tuple(shape)}; each length must be 1 or more"
         )
-    is_pillow = antialias and mode in (*PILLOW_KERNELS, "trilinear", "linear")
+    is_pillow = bool(antialias) and mode in (*PILLOW_KERNELS, "trilinear", "linear")
     kernel = (PILLOW_KERNELS if is_pillow else {}).get(mode, KERNELS.get(mode, mode))
     flags = "corners," * bool(align_corners) + "antialias," * bool(antialias) + "cut," * is_pillow
     recipe = Recipe("resize", kernel, "clamp", flags + "kept" * (kernel == "linear" or is_pillow))
