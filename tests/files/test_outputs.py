@@ -135,7 +135,7 @@ def test_a_canvas_keeps_its_values(texwarp, value, cut):
     job = "resample -i patch.nii -r canvas.nii -o out.nii --outside keep"
     texwarp.fails(job, "uint8 cannot hold the reference's value")
     canvas[:2] = 7
-    texwarp(f"{job} -u float")
+    texwarp(f"{job} -u float32")
     np.testing.assert_allclose(nib.load("out.nii").get_fdata(), canvas, rtol=1e-6)
     if cut is not None:
         texwarp.fails(f"{job} -u uint8", "cannot hold")

@@ -15,8 +15,8 @@ constexpr std::uint16_t geo_numbers_tag = 34736;
 constexpr std::uint16_t geo_texts_tag = 34737;
 constexpr std::uint16_t camera_model_tag = 50844;
 
-/// The length of the unit with this EPSG code. A map that names none is in metres.
-double millimetres_in(int unit) {
+/// The millimetres in the unit with this EPSG code. A map that names none is in metres.
+double map_unit_length(int unit) {
   switch (unit) {
     case 0:
     case 9001:
@@ -49,7 +49,7 @@ struct MapFrame {
       return 0.0;
     };
     const bool in_degrees = key(1024) == 2;
-    millimetres = in_degrees ? 1 : millimetres_in(static_cast<int>(key(3076)));
+    millimetres = in_degrees ? 1 : map_unit_length(static_cast<int>(key(3076)));
     first_centre = key(1025) == 2 ? 0 : 0.5;
     if (const double code = key(in_degrees ? 2048 : 3072); code > 0 && code < 32767) {
       name = text("EPSG:", code);
