@@ -7,7 +7,6 @@ from pathlib import Path
 import nibabel as nib
 import numpy as np
 import pytest
-from nifti_files import write_transform
 from PIL import Image
 
 SCAN = np.random.default_rng(0).random((6, 6, 6), "f4")
@@ -112,19 +111,6 @@ def test_a_result_does_not_replace_the_data_of_another_input(texwarp):
     write_headers("a.raw", "a.mhd")
     write_headers("warps/a.raw", "warps/a.mhd", "b.mhd")
     texwarp.fails("resample -i a.mhd b.mhd -o warps/", "overwrite", "b.mhd", status=2)
-
-
-@pytest.mark.parametrize(
-    "flags",
-    [
-        "-t warps/in.nii -o [warps/in.nii,1]",
-        "-t a.tfm -o Linear[a.tfm,1]",
-        "-t a.tfm -t warps/in.nii -o CompositeTransform[a.tfm]",
-    ],
-)
-def test_a_transform_that_ants_writes_replaces_none_that_it_reads(texwarp, flags):
-    write_transform("a.tfm", offset=(1, 0, 0))
-    texwarp.fails(f"ants -d 3 -r ref.nii {flags}", "overwrite")
 
 
 @pytest.mark.parametrize(("value", "cut"), [(1000, 255), (-3, 0), (0.25, None)])

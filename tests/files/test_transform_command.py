@@ -158,7 +158,7 @@ def test_matrices_become_one_of_itk(texwarp):
         (f"{CHAIN} -r fixed.nii -o f.nii --jacobian f.nii", "overwrite", 2),
         (f"{CHAIN} -r fixed.nii -o warp.nii", "reads", 1),
         (f"{CHAIN} -r fixed.nii --jacobian j.nii -o f.mat", "no matrix", 1),
-        ("-t [affine.tfm,1] -o affine.tfm", "reads", 1),
+        ("-t affine.tfm -o affine.tfm", "reads", 1),
         (f"{CHAIN} --points p.csv -o moved.fcsv", "table", 2),
         (f"{CHAIN} -r fixed.nii -o f.mgz", "displacement field", 2),
     ],

@@ -1,4 +1,5 @@
-// -o DisplacementField[], Linear[] and CompositeTransform[]
+// -o DisplacementField[], Linear[] and CompositeTransform[]. As in ANTs, each may replace one of
+// the transforms that it is made from.
 #include <algorithm>
 #include <texwarp/fields.hpp>
 #include <texwarp/resample.hpp>
@@ -18,15 +19,6 @@ namespace {
 /// A placeholder grid, for the outputs that need no reference image.
 Geometry one_point(int rank) { return {Size::of_rank(rank, {1, 1, 1})}; }
 
-/// The output must not replace these.
-Paths transform_files(const Arguments& a) {
-  Paths paths;
-  for (const TransformFile& file : a.transforms) {
-    paths.push_back(file.path);
-  }
-  return files_of_all(paths);
-}
-
 }  // namespace
 
 Report output_displacement_field(const Arguments& a) {
@@ -37,12 +29,11 @@ Report output_displacement_field(const Arguments& a) {
                            .content = Content::vector};
   // HDF5 is written from a copy in double.
   expect_room(a.output, header, names_hdf5(a.output) ? 3 : 1);
-  const auto writer =
-      names_hdf5(a.output)
-          ? nullptr
-          : std::make_unique<ImageWriter>(
-                a.output, header,
-                WriteOptions{a.hardware.threads, transform_files(a), print_warning});
+  const auto writer = names_hdf5(a.output)
+                          ? nullptr
+                          : std::make_unique<ImageWriter>(
+                                a.output, header,
+                                WriteOptions{.threads = a.hardware.threads, .warn = print_warning});
   const TransformStack stack(a, header.geometry());
   Report report{.read_ms = stopwatch.lap(), .written = header.summary()};
 
@@ -55,7 +46,7 @@ Report output_displacement_field(const Arguments& a) {
     writer->write(std::move(field));
     writer->commit();
   } else {
-    write_transform(a.output, record_of(DisplacementField{header.view(field)}), transform_files(a));
+    write_transform(a.output, record_of(DisplacementField{header.view(field)}));
   }
   report.write_ms = stopwatch.lap();
   return report;
@@ -75,8 +66,7 @@ Report output_linear(const Arguments& a) {
   }
   Report report{.read_ms = stopwatch.lap(), .written = "one affine transform"};
   const bool inverted = a.output_kind == OutputKind::inverse_linear;
-  write_transform(a.output, record_of(inverted ? whole.inverse() : whole, a.rank),
-                  transform_files(a));
+  write_transform(a.output, record_of(inverted ? whole.inverse() : whole, a.rank));
   report.write_ms = stopwatch.lap();
   return report;
 }
@@ -99,7 +89,7 @@ Report output_composite(const Arguments& a) {
     members.push_back(record_of(Affine{}, a.rank));
   }
   Report report{.read_ms = stopwatch.lap(), .written = text("a composite of ", members.size())};
-  write_composite(a.output, std::move(members), a.rank, transform_files(a));
+  write_composite(a.output, std::move(members), a.rank);
   report.write_ms = stopwatch.lap();
   return report;
 }

@@ -174,7 +174,10 @@ void run(const TransformCommand& a) {
     if (!affine) {
       throw FileError(a.output, "the chain has a warp, so it is no matrix; name an image");
     }
-    write_transform(a.output, record_of(*affine, rank), inputs);
+    if (is_among(a.output, inputs)) {
+      throw FileError(a.output, "it would overwrite a file that the job reads");
+    }
+    write_transform(a.output, record_of(*affine, rank));
   }
   if (!a.points.empty()) {
     PointTable table = read_points(a.points, rank, a.point_options);

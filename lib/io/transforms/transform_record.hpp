@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "io/base/errors.hpp"
-#include "io/files/staging.hpp"
 
 namespace texwarp::io {
 
@@ -53,8 +52,8 @@ TransformRecord record_of(const Affine& affine, int rank);
 /// The field is dense; its components may be interleaved or planar.
 TransformRecord record_of(const DisplacementField& displacements);
 
-void write_transform(const fs::path& path, const TransformRecord& record, const Paths& inputs);
+void write_transform(const fs::path& path, const TransformRecord& record);
 /// `members` are in the order in which they act.
-void write_composite(const fs::path& path, TransformRecords members, int rank, const Paths& inputs);
+void write_composite(const fs::path& path, TransformRecords members, int rank);
 
 }  // namespace texwarp::io

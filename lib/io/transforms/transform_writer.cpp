@@ -51,8 +51,7 @@ std::string as_variable(const std::string& name, const std::vector<double>& numb
 }
 
 /// `records` are in the order of the file.
-void write_records(const fs::path& path, std::span<const TransformRecord> records,
-                   const Paths& inputs) {
+void write_records(const fs::path& path, std::span<const TransformRecord> records) {
   const std::string extension = extension_of(path);
   const bool is_text = extension == ".txt" || extension == ".tfm";
   const TransformRecord& first = records.front();
@@ -61,14 +60,12 @@ void write_records(const fs::path& path, std::span<const TransformRecord> record
                           first.is_composite() ? "" : ".mat, ", ".txt, .tfm, .h5 or .hdf5"));
   }
   if (names_hdf5(path)) {
-    write_whole_file(path, as_hdf5(path, records), inputs);
+    write_whole_file(path, as_hdf5(path, records));
   } else if (is_text) {
-    write_whole_file(path, as_text(records), inputs);
+    write_whole_file(path, as_text(records));
   } else {
-    write_whole_file(
-        path,
-        as_variable(first.type, first.parameters) + as_variable("fixed", first.fixed_parameters),
-        inputs);
+    write_whole_file(path, as_variable(first.type, first.parameters) +
+                               as_variable("fixed", first.fixed_parameters));
   }
 }
 
@@ -105,19 +102,18 @@ TransformRecord record_of(const DisplacementField& displacements) {
   return record;
 }
 
-void write_transform(const fs::path& path, const TransformRecord& record, const Paths& inputs) {
-  write_records(path, {&record, 1}, inputs);
+void write_transform(const fs::path& path, const TransformRecord& record) {
+  write_records(path, {&record, 1});
 }
 
-void write_composite(const fs::path& path, TransformRecords members, int rank,
-                     const Paths& inputs) {
+void write_composite(const fs::path& path, TransformRecords members, int rank) {
   for (TransformRecord& member : members) {
     member.type = registered_type(member.type);
   }
   // A file lists the composite first, and then its members from the last to act to the first.
   members.push_back({type_name("Composite", rank)});
   std::ranges::reverse(members);
-  write_records(path, members, inputs);
+  write_records(path, members);
 }
 
 }  // namespace texwarp::io
