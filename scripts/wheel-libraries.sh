@@ -4,8 +4,8 @@
 
 # Each is a source package, and the release that it comes from.
 debian_sources=(cli11/bookworm dcmtk/bookworm hdf5/bookworm highway/bookworm icu/bookworm
-  insighttoolkit5/bookworm lcms2/bookworm libcsv/bookworm libmatio/trixie nifticlib/bookworm
-  openjpeg2/bookworm pugixml/bookworm teem/bookworm tiff/bookworm)
+  insighttoolkit5/bookworm lcms2/bookworm lerc/bookworm libcsv/bookworm libmatio/trixie
+  nifticlib/bookworm openjpeg2/bookworm pugixml/bookworm teem/bookworm tiff/bookworm)
 
 # with_cmake ARGUMENTS...: builds and installs the sources in the current folder.
 with_cmake() {
@@ -20,6 +20,13 @@ with_configure() {
   for folder in $1; do make -C "$folder" -j "$(nproc)" install; done
 }
 
+# link_with NAME FLAGS...: whatever links that static library also gets those that it needs, directly
+# after it. Any later, libjpeg-turbo would supply the names that it shares with DCMTK's 12-bit JPEG.
+link_with() {
+  mv "$libraries/lib/lib$1.a" "$libraries/lib/lib$1-alone.a"
+  echo "INPUT(-l$1-alone ${*:2})" >"$libraries/lib/lib$1.a"
+}
+
 # C libraries are shared: the command and texwarp.io use one copy, and a user can replace those
 # under the LGPL. C++ libraries are static, like the C++ runtime that they need.
 shared=-DBUILD_SHARED_LIBS=ON
@@ -32,6 +39,8 @@ build_dcmtk() {
     -DDCMTK_MODULES='ofstd;oflog;dcmdata;dcmimgle;dcmimage;dcmjpeg;dcmjpls' \
     -DDCMTK_DEFAULT_DICT=builtin -DDCMTK_USE_DCMDICTPATH=OFF -DCMAKE_INSTALL_DATADIC=share/dcmtk \
     -DDCMTK_WITH_{DOXYGEN,ICONV,ICU,OPENJPEG,OPENSSL,PNG,SNDFILE,TIFF,WRAP,XML}=OFF
+  link_with dcmjpeg -lijg{8,12,16}
+  link_with dcmjpls -ldcmtkcharls
 }
 
 build_hdf5() {
@@ -51,6 +60,7 @@ build_icu() {
   mkdir -p lib stubdata
   CFLAGS="$CFLAGS -fPIC" CXXFLAGS="$CXXFLAGS -fPIC" \
     with_configure 'stubdata common' --enable-static --disable-shared
+  link_with icuuc -licudata
 }
 
 build_insighttoolkit5() {
@@ -62,6 +72,8 @@ build_lcms2() {
   with_configure 'include src' --disable-static --without-{jpeg,tiff}
   make install-pkgconfigDATA
 }
+
+build_lerc() { with_cmake $static; }
 
 build_libcsv() { with_configure . --disable-static; }
 
@@ -79,7 +91,11 @@ build_teem() {
   with_cmake $shared -DBUILD_HEX=OFF -DTeem_{PNG,LEVMAR,FFTW3,USE_LIB_INSTALL_SUBDIR}=OFF
 }
 
-build_tiff() { with_cmake $shared -Dtiff-{contrib,docs,tests,tools}=OFF -D{cxx,jbig,lerc}=OFF; }
+# JBIG's library is under the GPL. LERC's is C++, and libtiff is linked as C.
+build_tiff() {
+  with_cmake $shared -Dtiff-{contrib,docs,tests,tools}=OFF -D{cxx,jbig}=OFF \
+    -DCMAKE_SHARED_LINKER_FLAGS="$LDFLAGS -Wl,--exclude-libs,ALL" -DCMAKE_C_STANDARD_LIBRARIES=-l:libstdc++.a
+}
 
 # Installs each library that is not there yet into $libraries, and its licence into $licences.
 build_libraries() {

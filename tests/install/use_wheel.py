@@ -8,7 +8,7 @@ import numpy as np
 import texwarp
 
 package = Path(texwarp.__file__).resolve().parent
-assert package.parent != Path(__file__).parents[2] / "lib/python"
+assert not package.match("lib/python/texwarp")
 for name in ("py.typed", "_core.pyi"):
     assert (package / name).is_file(), name
 assert Path(texwarp.get_include(), "texwarp/device.cuh").is_file()

@@ -129,4 +129,4 @@ def test_torch_can_be_imported_after_texwarp():
 def test_the_module_lets_the_interpreter_choose_the_cpp_runtime():
     """The loader follows the interpreter's RPATH only for a module that has no RUNPATH."""
     entries = subprocess.check_output(["readelf", "-d", _core.__file__], text=True)
-    assert "libstdc++" in entries and "RUNPATH" not in entries
+    assert "libtexwarp" in entries and "RUNPATH" not in entries

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -94,7 +95,8 @@ def test_metadata_that_cannot_be_followed(attributes, words, capsys):
         ([10**9] * 3, [8] * 3, f"{10**27} samples"),
         ([10**9] * 2, [8] * 2, f"need {8 * 10**18} bytes"),
         ([8, 8], [10**8] * 2, f"would need {8 * 10**16} bytes"),
-        ([8, 8], [0, 8], "must not be empty"),
+        # Later versions of Zarr name this fault themselves.
+        ([8, 8], [0, 8], "must not be empty|chunk shape .* is invalid"),
         ([0, 8, 8, 8], [8] * 4, "must not be empty"),
     ],
 )
@@ -103,7 +105,7 @@ def test_absurd_sizes(shape, chunks, words, tmp_path, capsys):
     metadata = json.loads(Path("in.zarr/zarr.json").read_text())
     metadata["shape"], metadata["chunk_grid"]["configuration"]["chunk_shape"] = shape, chunks
     Path("in.zarr/zarr.json").write_text(json.dumps(metadata))
-    assert run() == 1 and words in capsys.readouterr().err
+    assert run() == 1 and re.search(words, capsys.readouterr().err)
     assert [path.name for path in tmp_path.iterdir()] == ["in.zarr"]
 
 
