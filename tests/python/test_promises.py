@@ -136,7 +136,9 @@ def test_the_library_takes_every_name_that_the_types_allow():
 
 def test_the_package_shows_nothing_else():
     shown = {name for name in dir(texwarp) if name[0] != "_"}
-    assert shown - {name[1:] for name in MODULES} == set(texwarp.__all__) - {"ndimage"}
+    # A submodule shows once any test has imported it.
+    submodules = {name[1:] for name in MODULES} | {"torch"}
+    assert shown - submodules == set(texwarp.__all__) - {"ndimage"}
 
 
 @pytest.fixture(params=["as written", "written again", "copied"])

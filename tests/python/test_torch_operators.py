@@ -277,12 +277,14 @@ def test_the_other_calls_break_a_graph_and_refuse_the_rest(device, name):
     for x in (image, image / 2):
         assert torch.equal(compiled(x), call(x + 1) * 2)
     assert len(graphs) == 2 or name == "Interpolant"
-    with pytest.raises(texwarp.Error, match=r"texwarp\.torch"):
-        torch.jit.trace(call, image)
+    if hasattr(torch.jit, "trace"):
+        with pytest.raises(texwarp.Error, match=r"texwarp\.torch"):
+            torch.jit.trace(call, image)
     with pytest.raises(texwarp.Error, match=r"texwarp\.torch"):
         call(image.requires_grad_())
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this PyTorch cannot trace")
 @pytest.mark.filterwarnings("ignore:Converting a tensor to a Python")  # The checks of shapes.
 def test_a_trace_is_refused_since_it_would_keep_the_sizes(device):
     _, tensors = other_calls(device)["bilinear"]
