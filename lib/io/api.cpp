@@ -5,6 +5,7 @@
 #include "io/base/grid.hpp"
 #include "io/job/label_guess.hpp"
 #include "io/job/whole.hpp"
+#include "io/request/flags.hpp"
 #include "io/transforms/read.hpp"
 
 namespace texwarp::io {
@@ -70,11 +71,15 @@ Image Image::blank_on(const Geometry& grid) const {
 
 Image read(const std::filesystem::path& path, const ReadChoices& choices) {
   return reporting([&] {
+    const bool has_form = !choices.xform.empty();
     const auto reader = open_image(
-        path, {.data_files = choices.external_data ? DataFiles::anywhere : DataFiles::below_header,
+        path, {.form = has_form ? form_named(choices.xform) : NiftiForm::sform,
+               .data_files = choices.external_data ? DataFiles::anywhere : DataFiles::below_header,
                .series = choices.series});
     ImageHeader header = reader->header();
-    if (!header.space.disagreement.empty()) {
+    if (has_form) {
+      header.space.disagreement.clear();
+    } else if (!header.space.disagreement.empty()) {
       header.warnings.push_back(header.space.disagreement + "; using the sform");
     }
     return ImageAccess::make(with_real_values({header, reader->read(header.frames())}));
@@ -101,6 +106,13 @@ OwnedTransform read_transform(const std::string& file, const Image& moving, cons
         .fixed = ImageAccess::header(fixed).regular_space(),
         .moving = ImageAccess::header(moving).space,
         .warn = [&](const std::string& line) { warnings.push_back(line); }};
+    for (const auto& [role, space] :
+         {std::pair{"fixed", &context.fixed}, {"moving", &context.moving}}) {
+      if (!space->disagreement.empty()) {
+        throw UsageError(text("in the ", role, " image ", space->disagreement,
+                              "; read it with ReadChoices::xform set to sform, qform or itk"));
+      }
+    }
     const auto chain = std::make_shared<TransformChain>(chain_on(
         context.fixed.geometry, read_transforms({TransformPath::parse(file)}, context).steps, {}));
     return OwnedTransform(chain->transform(), chain, warnings);

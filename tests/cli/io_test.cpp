@@ -64,6 +64,28 @@ TEST_F(Io, TellsOfTheFoldsOfAnInvertedWarp) {
               testing::ElementsAre(testing::HasSubstr("fold")));
 }
 
+TEST_F(Io, ATransformNeedsImagesWithOnePlacement) {
+  NiftiFile file = NiftiFile::make({4, 4, 4});
+  file.save("plain.nii");
+  file.header.qform_code = NIFTI_XFORM_SCANNER_ANAT;
+  file.header.qoffset_z = 7;
+  file.set_sform({{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 30}}});
+  file.save("two.nii");
+  write_bytes("m.txt", "1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n");
+  const io::Image plain = io::read("plain.nii");
+  const io::Image two = io::read("two.nii");
+  const auto refusal = testing::ThrowsMessage<Error>(testing::HasSubstr("ReadChoices::xform"));
+  EXPECT_THAT([&] { io::read_transform("lps:m.txt", two, plain); }, refusal);
+  EXPECT_THAT([&] { io::read_transform("lps:m.txt", plain, two); }, refusal);
+  for (const auto& [xform, z] : {std::pair{"sform", 30}, {"qform", 7}}) {
+    const io::Image chosen = io::read("two.nii", {.xform = xform});
+    EXPECT_EQ(chosen.geometry().origin[2], z);
+    EXPECT_THAT(chosen.warnings(), testing::IsEmpty());
+    EXPECT_NO_THROW(io::read_transform("lps:m.txt", chosen, chosen));
+  }
+  EXPECT_THROW(io::read("two.nii", {.xform = "both"}), Error);
+}
+
 TEST_F(Io, EveryFailureIsAnError) {
   write_bytes("bad.nii", "no image");
   EXPECT_THROW(io::read("bad.nii"), Error);

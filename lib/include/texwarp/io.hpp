@@ -14,6 +14,9 @@ struct ReadChoices {
   std::string series;
   /// Lets a header read data files outside its own folder.
   bool external_data = false;
+  /// What places a NIfTI whose sform and qform disagree: "sform", "qform" or "itk". If this is
+  /// empty the sform does, with a warning, and `read_transform` refuses the image.
+  std::string xform;
 };
 
 /// An image in host memory, with the metadata of its file. Copies share the samples.

@@ -56,19 +56,20 @@ FlagGroup hardware_flags(Options& options) {
             }}}};
 }
 
+NiftiForm form_named(const std::string& name) {
+  for (const auto& [each, form] : {std::pair{"sform", NiftiForm::sform},
+                                   {"qform", NiftiForm::qform},
+                                   {"itk", NiftiForm::itk}}) {
+    if (name == each) {
+      return form;
+    }
+  }
+  throw UsageError(text("'", name, "' is not sform, qform or itk"));
+}
+
 Flag nifti_form_flag(std::optional<NiftiForm>& form) {
   return {"--xform", "FORM", "Where a NIfTI's sform and qform disagree: sform, qform or itk",
-          [&form](const std::string& value) {
-            if (value == "sform") {
-              form = NiftiForm::sform;
-            } else if (value == "qform") {
-              form = NiftiForm::qform;
-            } else if (value == "itk") {
-              form = NiftiForm::itk;
-            } else {
-              throw UsageError(text("'", value, "' is not sform, qform or itk"));
-            }
-          }};
+          [&form](const std::string& value) { form = form_named(value); }};
 }
 
 Flag format_flag(const Format*& format) {

@@ -43,6 +43,7 @@ Flag switch_flag(std::string names, std::string help, bool& target);
 FlagGroup hardware_flags(Options& options);
 
 /// --xform
+NiftiForm form_named(const std::string& name);
 Flag nifti_form_flag(std::optional<NiftiForm>& form);
 /// --format
 Flag format_flag(const Format*& format);
