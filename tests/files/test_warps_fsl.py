@@ -57,6 +57,25 @@ def test_a_field_that_could_be_either_is_asked_about(texwarp):
     texwarp.fails("resample -i moving.nii -t lps:warp.nii -o out.nii", "convention is fsl")
 
 
+@pytest.mark.parametrize("kind", ["relative", "absolute"])
+@pytest.mark.parametrize("scale", [0.1, 0.3, 0.5, 0.8, 1.25, 1.8, 2, 2.3, 10])
+def test_a_field_between_images_of_unlike_scale_is_never_misread(texwarp, kind, scale):
+    shape, turn = (18, 20, 16), (0, 0, 0)
+    save("fixed.nii", np.zeros(shape), placed(shape, (2, 2, 2.5), turn))
+    save("moving.nii", np.zeros(shape), placed(shape, scale * np.array([2, 2, 2.5]), turn))
+    points, moved = ras_points("fixed.nii"), ras_points("moving.nii")
+    values = fsl_points("moving.nii", moved)
+    values -= (kind == "relative") * fsl_points("fixed.nii", points)
+    save("warp.nii", values, nibabel.load("fixed.nii").affine, 2006)
+    line = "transform -r fixed.nii -i moving.nii -o field.nii -t "
+    if 0.8 <= scale <= 1.25:
+        texwarp(line + "warp.nii")
+    else:
+        texwarp.fails(line + "warp.nii", "warp.nii", "fsl-relative:", "fsl-absolute:")
+        texwarp(line + f"fsl-{kind}:warp.nii")
+    assert_near(points + [-1, -1, 1] * nibabel.load("field.nii").get_fdata()[..., 0, :], moved)
+
+
 @pytest.mark.parametrize("flipped", [False, True])
 @pytest.mark.parametrize("name", ["coefficientfield", "displacementfield"])
 def test_files_of_fnirt(texwarp, name, flipped):

@@ -211,8 +211,8 @@ void run(const ResliceArguments& a) {
   const ImageHeader image = input.header();
   Reslicer reslicer(a, input);
   const Geometry& grid = reslicer.cut().grid;
-  input.reader = with_basis(std::move(input.reader), to_lps(reslicer.output().basis, grid),
-                            input.options.threads);
+  input.reader =
+      with_basis(std::move(input.reader), reslicer.output().basis.on(grid), input.options.threads);
   // Only a thin, flat cut is low-passed. A slab's layers already cover its thickness.
   if (!a.slab && !reslicer.cut().line) {
     low_pass_if_shrunk(input, image.geometry(), image.placement(), grid);

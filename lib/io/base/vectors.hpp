@@ -28,6 +28,7 @@ inline Vector operator*(const Square& m, const Vector& a) {
 inline Vector cross(const Vector& a, const Vector& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
+inline double determinant(const Square& m) { return dot(m[0], cross(m[1], m[2])); }
 inline double length(const Vector& a) { return std::hypot(a[0], a[1], a[2]); }
 inline Vector unit(const Vector& a) { return (1 / length(a)) * a; }
 

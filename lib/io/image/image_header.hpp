@@ -99,6 +99,10 @@ struct Basis {
   Square to_lps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
   static Basis ras() { return {.to_lps = {{{-1, 0, 0}, {0, -1, 0}, {0, 0, 1}}}}; }
+  /// The matrix from components to LPS, for an image on that grid.
+  [[nodiscard]] Square on(const Geometry& grid) const {
+    return follows_grid ? grid.direction : to_lps;
+  }
   friend bool operator==(const Basis&, const Basis&) = default;
 };
 

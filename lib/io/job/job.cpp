@@ -109,8 +109,8 @@ std::optional<Basis> Job::choose_turning() {
   }
   const auto basis_in = request_.storage.format->basis;
   const Basis basis = basis_in != nullptr ? basis_in(image) : Basis{};
-  const Turning turning{content, to_lps(image.basis, request_.samples),
-                        to_lps(basis, request_.space.geometry), image.masked, request_.maps};
+  const Turning turning{content, image.basis.on(request_.samples),
+                        basis.on(request_.space.geometry), image.masked, request_.maps};
   if (turning.from == turning.to && !turns_directions(request_.transform) &&
       std::ranges::none_of(request_.frame_transforms, turns_directions)) {
     return basis;

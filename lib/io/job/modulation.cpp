@@ -20,7 +20,7 @@ Modulation::Modulation(const ImageHeader& image, const TransformSteps& steps, co
 
 void Modulation::apply(const ImageView& frame, const Affine& own, const Buffer& inside) const {
   const auto column = [&](const Vector& axis) { return own(axis) - own({}); };
-  const double shared = dot(column({1, 0, 0}), cross(column({0, 1, 0}), column({0, 0, 1})));
+  const double shared = determinant({column({1, 0, 0}), column({0, 1, 0}), column({0, 0, 1})});
   visit_reals(frame, [&]<class T>(std::span<T> values) {
     for (std::size_t i = 0; i < determinants_.size(); ++i) {
       if (inside.data()[i] != std::byte{} && std::isfinite(determinants_[i])) {

@@ -147,10 +147,6 @@ bool is_directed(const ImageHeader& header) {
              : header.content == Content::vector && (channels == 2 || channels == 3);
 }
 
-Square to_lps(const Basis& basis, const Geometry& grid) {
-  return basis.follows_grid ? grid.direction : basis.to_lps;
-}
-
 void turn(const ImageView& values, const Turning& turning, const Transform& transform,
           int threads) {
   const Index tasks = (values.size().count() + voxels_per_task - 1) / voxels_per_task;
@@ -162,7 +158,7 @@ void turn(const ImageView& values, const Turning& turning, const Transform& tran
 std::unique_ptr<ImageReader> with_basis(std::unique_ptr<ImageReader> reader, const Square& to,
                                         int threads) {
   ImageHeader header = reader->header();
-  const Turning turning{header.content, to_lps(header.basis, header.geometry()), to, header.masked};
+  const Turning turning{header.content, header.basis.on(header.geometry()), to, header.masked};
   if (!is_directed(header) || turning.from == to) {
     return reader;
   }

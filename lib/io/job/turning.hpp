@@ -22,9 +22,6 @@ bool turns_directions(const Transform& transform);
 /// Whether its channels are a vector or a tensor in space.
 bool is_directed(const ImageHeader& header);
 
-/// The matrix from components to LPS, for an image on that grid.
-Square to_lps(const Basis& basis, const Geometry& grid);
-
 struct Turning {
   /// `vector` or `tensor`.
   Content content = Content::vector;

@@ -184,8 +184,7 @@ bool fsl_reverses_x(const Space& space) {
   const bool lacks_forms = std::any_cast<FromNifti>(&space.metadata) != nullptr &&
                            space.qform_code == 0 && space.sform_code == 0;
   const Geometry& grid = space.geometry;
-  return space.placed && !lacks_forms &&
-         dot(cross(axis_of(grid, 0), axis_of(grid, 1)), axis_of(grid, 2)) > 0;
+  return space.placed && !lacks_forms && determinant(grid.direction) > 0;
 }
 
 void encode_space(const Space& space, nifti_2_header& fields) {

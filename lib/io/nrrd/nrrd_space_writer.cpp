@@ -132,8 +132,7 @@ void add_measurement_frame(const ImageHeader& header, const NrrdNotes* source, i
   const bool had_one = source != nullptr && !source->fields.measurement_frame.empty();
   Basis basis = had_one ? source->basis : basis_of(fields);
   if (has_components(header)) {
-    basis = {.to_lps =
-                 header.basis.follows_grid ? header.geometry().direction : header.basis.to_lps};
+    basis = {.to_lps = header.basis.on(header.geometry())};
   }
   // 3D Slicer expects a measurement frame with gradients and tensors, even if it is the identity.
   if (!had_one && basis == basis_of(fields) && header.gradients.empty() &&

@@ -94,7 +94,7 @@ Square components_to_lps(const ImageHeader& header, Convention convention) {
   if (convention != Convention::itk) {
     return Basis::ras().to_lps;
   }
-  return header.basis.follows_grid ? header.geometry().direction : header.basis.to_lps;
+  return header.basis.on(header.geometry());
 }
 
 }  // namespace

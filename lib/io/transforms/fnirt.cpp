@@ -39,25 +39,57 @@ Square mean_slopes(const VectorImage& field) {
   return slopes;
 }
 
-/// Guesses whether the field holds positions or displacements, which no header records. Read the
-/// wrong way, a registration would scale volumes by about 8 or about 0, so only one reading is
-/// plausible. Throws if both are, or neither.
-bool holds_positions(const VectorImage& field) {
-  const auto is_plausible = [](const Square& columns) {
-    constexpr double most_change = 3;
-    const double volume = dot(columns[0], cross(columns[1], columns[2]));
-    return volume > 1 / most_change && volume < most_change;
-  };
-  Square slopes = mean_slopes(field);
-  const bool as_positions = is_plausible(slopes);
-  for (int axis = 0; axis < max_rank; ++axis) {
-    slopes[axis][axis] += 1;
+/// What a field does to the middle of its grid, if it is read as positions or as displacements. No
+/// header records which it holds.
+struct Reading {
+  bool as_positions;
+  /// The factor by which volumes change.
+  double volume;
+  Vector middle;
+
+  Reading(const VectorImage& field, bool positions) : as_positions(positions) {
+    Square slopes = mean_slopes(field);
+    const Size& size = field.view.size();
+    middle = field.at({size[0] / 2, size[1] / 2, size[2] / 2});
+    if (!positions) {
+      middle = middle + centre_of(field.view.geometry);
+      for (int axis = 0; axis < max_rank; ++axis) {
+        slopes[axis][axis] += 1;
+      }
+    }
+    volume = determinant(slopes);
   }
-  if (as_positions == is_plausible(slopes)) {
+
+  /// Read the wrong way, a registration of images of like scale would give about 8, or about 0.
+  [[nodiscard]] bool keeps_the_scale() const {
+    constexpr double most_change = 3;
+    return volume > 1 / most_change && volume < most_change;
+  }
+};
+
+double volume_of(const Geometry& grid) {
+  return static_cast<double>(grid.size.count()) * grid.spacing[0] * grid.spacing[1] *
+         grid.spacing[2];
+}
+
+/// Takes the reading that keeps the scale. Throws if both do, or neither, or if the other reading
+/// suits the moving image better, as it does when the two images differ in scale.
+bool holds_positions(const VectorImage& field, const Space& moving) {
+  Reading taken(field, true);
+  Reading other(field, false);
+  if (other.keeps_the_scale()) {
+    std::swap(taken, other);
+  }
+  const Vector centre = to_coordinates(Convention::fsl, moving)(centre_of(moving.geometry));
+  const double ratio = volume_of(moving.geometry) / volume_of(field.view.geometry);
+  const auto misfit = [&](const Reading& each) { return std::abs(std::log(each.volume / ratio)); };
+  const bool other_suits = moving.placed && misfit(other) < misfit(taken) &&
+                           length(other.middle - centre) < length(taken.middle - centre);
+  if (taken.keeps_the_scale() == other.keeps_the_scale() || other_suits) {
     throw Flaw("does not show whether it holds displacements or positions; put fsl-relative: or ",
                "fsl-absolute: before its name");
   }
-  return as_positions;
+  return taken.as_positions;
 }
 
 /// Turns vectors on a grid in FSL's coordinates into a `CoordinateMap` between LPS points; a point
@@ -77,11 +109,12 @@ OpenTransform open_fnirt_field(const fs::path& path, ImageReader& reader, Conven
   const Space& own = reader.header().space;
   VectorImage field = VectorImage::read(path, reader, max_rank);
   field.view.geometry = moved_by(to_coordinates(Convention::fsl, own), field.view.geometry);
-  const bool is_absolute = convention == Convention::fsl ? holds_positions(field)
-                                                         : convention == Convention::fsl_absolute;
-  const Affine added = is_absolute ? Affine::scaling({0, 0, 0}) : Affine{};
-  return {std::bind_front(as_map, field, added), Convention::fsl,
-          own.placed ? std::optional(own) : std::nullopt};
+  const auto between = [=](const Space& fixed, const Space& moving) {
+    const bool is_absolute = convention == Convention::fsl ? holds_positions(field, moving)
+                                                           : convention == Convention::fsl_absolute;
+    return as_map(field, is_absolute ? Affine::scaling({0, 0, 0}) : Affine{}, fixed, moving);
+  };
+  return {between, Convention::fsl, own.placed ? std::optional(own) : std::nullopt};
 }
 
 /// The grid of FNIRT's reference image. A file of coefficients keeps its size in the qform's

@@ -32,8 +32,7 @@ std::vector<double> by_differences(const TransformStep& step, const std::vector<
     }
   }
   std::vector<double> values(points.size());
-  std::ranges::transform(slopes, values.begin(),
-                         [](const Square& s) { return dot(s[0], cross(s[1], s[2])); });
+  std::ranges::transform(slopes, values.begin(), determinant);
   return values;
 }
 
