@@ -53,6 +53,10 @@ def test_coefficients_with_no_boundary_take_the_interpolants_word_on_the_outside
     assert_agree(mirrored.resample(TURN), turned("mirror"))
     filled = texwarp.Interpolant(coefficients, fill=-7)
     assert_agree(filled.resample(TURN), np.where(INSIDE, turned("mirror"), -7))
+    coefficients = texwarp.prefilter(IMAGE, fill=5)
+    for given, fill in [({}, 5), ({"fill": 0.0}, 0), ({"fill": 0}, 0)]:
+        filled = texwarp.Interpolant(coefficients, **given)
+        assert_agree(filled.resample(TURN), np.where(INSIDE, turned("mirror"), fill))
 
 
 def test_resize_low_passes_only_the_axes_that_shrink_by_more_than_half_again(backend):

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from . import _core
 from ._arrays.places import dtype_of, view_of
 from ._arrays.transfer import run
@@ -15,6 +13,13 @@ from ._layout import Layout
 from ._options import Boundaries, Kernels, Settings, for_parts, result_for, settings_among
 from ._outside_graphs import outside_graphs
 from ._pickles import Pickled
+
+
+class _Default(float):
+    """A default value that can be told from an equal one that the caller gave."""
+
+
+NO_FILL_GIVEN = _Default(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,7 @@ class Coefficients(Pickled):
         if self.boundary is None:
             # These are the coefficients of "mirror", and do not depend on what lies outside.
             own["boundary"] = None if boundary is None else "mirror"
-            own["fill"] = self.fill if np.isscalar(fill) and fill == 0 else fill
+            own["fill"] = self.fill if fill is NO_FILL_GIVEN else fill
         return own
 
 

@@ -12,7 +12,7 @@ from ._arrays.places import view_of
 from ._arrays.results import Result
 from ._arrays.transfer import apart_from, fill_with, real_view, run, table_of
 from ._arrays.view import Array, Shape, View, compute_type
-from ._coefficients import Coefficients
+from ._coefficients import NO_FILL_GIVEN, Coefficients
 from ._device_value import DeviceValue, image_sampler
 from ._errors import ArgumentError, UnsupportedError
 from ._geometry import Geometry
@@ -41,7 +41,7 @@ class Interpolant:
     Args:
         array: A NumPy, CuPy, PyTorch or Numba array, nested lists, or `Coefficients`. Coefficients
             supply their own kernel, boundary, fill, channel axis and geometry. If they were made
-            without a boundary, a nonzero `fill` given here replaces theirs, and any `boundary`
+            without a boundary, a `fill` given here replaces theirs, and any `boundary`
             given here means "mirror".
         kernel: One name, or one per axis: "nearest", "linear", "bspline2" to "bspline5", "keys",
             "keys(-0.6)", "catmull-rom", "mitchell", "lanczos2" to "lanczos5", "label" and more.
@@ -90,7 +90,7 @@ class Interpolant:
         kernel: Kernels = "bspline3",
         boundary: Boundaries | None = None,
         outside: Outside | None = None,
-        fill: Array = 0.0,
+        fill: Array = NO_FILL_GIVEN,
         precision: Precision = "exact",
         device: Any = "auto",
         channel_axis: int | None = None,
