@@ -3,6 +3,7 @@
 #include <sys/sysinfo.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <texwarp/detail/environment.hpp>
@@ -15,15 +16,16 @@ std::size_t cgroup_limit(const std::string& membership, const std::string& root)
   for (std::string number, controllers, group; std::getline(groups, number, ':') &&
                                                std::getline(groups, controllers, ':') &&
                                                std::getline(groups, group);) {
-    if (!controllers.empty() && controllers != "memory") {
+    // Under version 1, several controllers may share a folder, which is named after them all.
+    const bool unified = controllers.empty();
+    if (!unified && controllers.find("memory") == std::string::npos) {
       continue;
     }
-    const bool unified = controllers.empty();
+    const std::string mount = std::filesystem::path(root) / controllers;
     // The limits of all ancestor groups apply too. A container can see only some of the groups.
     for (group += '/'; !group.empty();) {
-      const std::string file =
-          unified ? group + "memory.max" : "/memory" + group + "memory.limit_in_bytes";
-      if (std::size_t limit = 0; std::ifstream(root + file) >> limit) {
+      const std::string file = group + (unified ? "memory.max" : "memory.limit_in_bytes");
+      if (std::size_t limit = 0; std::ifstream(mount + file) >> limit) {
         least = std::min(least, limit);
       }
       group.pop_back();

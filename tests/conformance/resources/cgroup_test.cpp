@@ -44,6 +44,9 @@ TEST_F(ControlGroups, AContainerUnderVersionOneSeesItsGroupAsTheRoot) {
   put("memory/other/memory.limit_in_bytes", "1000");
   put("memory/memory.limit_in_bytes", "2000");
   EXPECT_EQ(limit(), 2000);
+  put("membership", "4:hugetlb,memory:/job");
+  put("hugetlb,memory/job/memory.limit_in_bytes", "500");
+  EXPECT_EQ(limit(), 500);
 }
 
 }  // namespace
