@@ -33,7 +33,8 @@ Call describe_polar(const ImageView& image, Extent size, std::array<double, 2> c
   const bool inverse = (settings.flags & warp_inverse_map) != 0;
   const double reach = logarithmic ? std::log(max_radius) : max_radius;
   if (!std::isfinite(reach) || (inverse && reach == 0)) {
-    reject("maxRadius is ", max_radius, "; it must be finite and more than ", logarithmic ? 1 : 0);
+    reject("maxRadius is ", max_radius,
+           ", which gives the radius no scale; use a finite one above ", logarithmic ? 1 : 0);
   }
   if (!std::isfinite(centre[0]) || !std::isfinite(centre[1])) {
     reject("center is (", centre[0], ", ", centre[1], "); it must be finite");
