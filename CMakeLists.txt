@@ -13,6 +13,8 @@ option(TEXWARP_PYTHON_IO "Build texwarp.io too, if the libraries of the file for
 set(TEXWARP_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined or thread")
 option(TEXWARP_ALL_GPUS "Build for every current GPU generation, not only those of this machine" OFF)
 option(TEXWARP_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+option(TEXWARP_QUICK_BUILD "For scripts/demo: CUDA only if there is a GPU, and on x86 only AVX2" OFF)
+mark_as_advanced(TEXWARP_QUICK_BUILD)
 
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)

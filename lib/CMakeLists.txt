@@ -5,11 +5,17 @@ if(NOT hwy_FOUND)
 endif()
 find_package(Threads REQUIRED)
 
-# Each layer is all the sources in its folder.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS platform/*.cpp core/*.cpp plan/*.cpp cpu/*.cpp api/*.cpp)
-add_library(texwarp SHARED ${sources})
+# Each layer is all the sources in its folder. Highway needs each of `cpu` to be compiled alone.
+file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
+add_library(texwarp SHARED ${cpu_sources})
 add_library(texwarp::texwarp ALIAS texwarp)
-add_subdirectory(compat)
+if(TEXWARP_QUICK_BUILD)
+  set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_DEFINITIONS TEXWARP_QUICK_BUILD)
+endif()
+foreach(layer platform core plan api compat)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${layer}/*.cpp)
+  texwarp_add_unit(texwarp ${layer} ${sources})
+endforeach()
 add_subdirectory(splines)
 
 if(TEXWARP_HAS_CUDA)

@@ -1,4 +1,4 @@
-target_sources(texwarp PRIVATE classes.cpp cpu.cpp fit.cpp samples.cpp splines.cpp table.cpp)
+texwarp_add_unit(texwarp splines classes.cpp cpu.cpp fit.cpp samples.cpp splines.cpp table.cpp)
 if(TEXWARP_HAS_CUDA)
   target_sources(texwarp PRIVATE kernel.cu)
 else()

@@ -5,7 +5,7 @@ namespace {
 
 using Kind = SplineEnd::Kind;
 
-struct Interval {
+struct KnotInterval {
   double width;
   double secant;
 };
@@ -20,7 +20,7 @@ struct Equation {
 };
 
 /// The equation that makes the second derivative continuous at the knot between two intervals.
-Equation smooth_joint(const Interval& left, const Interval& right) {
+Equation smooth_joint(const KnotInterval& left, const KnotInterval& right) {
   const double both = left.width + right.width;
   const double before = right.width / both;
   const double after = left.width / both;
@@ -33,8 +33,8 @@ Equation at_end(double own, double inner, double sum) { return {inner, own, inne
 
 /// `outer` is the interval at the end and `next` the one beside it, if there is one. `outward` is
 /// -1 at the first knot and 1 at the last.
-Equation end_equation(const SplineEnd& end, Index channel, const Interval& outer,
-                      const Interval* next, double outward) {
+Equation end_equation(const SplineEnd& end, Index channel, const KnotInterval& outer,
+                      const KnotInterval* next, double outward) {
   const double given = end.value.values[end.value.values.size() > 1 ? channel : 0];
   if (end.kind == Kind::first_derivative) {
     return at_end(1, 0, given);
@@ -92,8 +92,8 @@ void solve_periodic(std::vector<Equation>& rows, const Equation& seam, Pulse& pu
 }
 
 /// Builds the system, with one equation for each knot.
-std::vector<Equation> equations_of(const std::vector<Interval>& intervals, const SplineEnds& ends,
-                                   Index channel, Pulse& pulse) {
+std::vector<Equation> equations_of(const std::vector<KnotInterval>& intervals,
+                                   const SplineEnds& ends, Index channel, Pulse& pulse) {
   const std::size_t count = intervals.size();
   std::vector<Equation> rows = pulse.list(count + 1, [&](std::size_t i) {
     return i == 0 || i == count ? Equation{} : smooth_joint(intervals[i - 1], intervals[i]);
@@ -115,8 +115,8 @@ std::vector<Equation> equations_of(const std::vector<Interval>& intervals, const
 
 std::vector<Cubic> fit_spline(std::span<const double> x, std::span<const double> y,
                               const SplineEnds& ends, Index channel, Pulse& pulse) {
-  const std::vector<Interval> intervals = pulse.list(x.size() - 1, [&](std::size_t i) {
-    return Interval{x[i + 1] - x[i], (y[i + 1] - y[i]) / (x[i + 1] - x[i])};
+  const std::vector<KnotInterval> intervals = pulse.list(x.size() - 1, [&](std::size_t i) {
+    return KnotInterval{x[i + 1] - x[i], (y[i + 1] - y[i]) / (x[i + 1] - x[i])};
   });
   std::vector<Equation> rows = equations_of(intervals, ends, channel, pulse);
   if (ends.first.kind == Kind::periodic) {
