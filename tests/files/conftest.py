@@ -6,6 +6,7 @@
 import os
 import shlex
 import subprocess
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -66,3 +67,13 @@ def scans():
 @pytest.fixture(autouse=True)
 def own_folder(texwarp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def series(scans):
+    def unpack(name):
+        with tarfile.open(scans / f"{name.split('/')[0]}.tar.xz") as archive:
+            archive.extractall(filter="data")
+        return name
+
+    return unpack

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import tarfile
 from pathlib import Path
 
 import nibabel
@@ -15,16 +14,6 @@ from pydicom.uid import generate_uid
 from warps import placed, save, tool
 
 MOSAIC, TIME_SERIES = "mr_series/siemens_mosaic_sagittal", "mr_series/ge_time_series"
-
-
-@pytest.fixture
-def series(scans):
-    def unpack(name):
-        with tarfile.open(scans / f"{name.split('/')[0]}.tar.xz") as archive:
-            archive.extractall(filter="data")
-        return name
-
-    return unpack
 
 
 def write_pet(folder, frames=1):
@@ -151,6 +140,7 @@ def test_an_enhanced_file_gives_classic_slices(texwarp, kind):
         "PixelValueTransformationSequence": item(RescaleSlope=2, RescaleIntercept=-1000),
         "MREchoSequence": item(EffectiveEchoTime=4.5),
         "CTXRayDetailsSequence": item(KVP=120),
+        "FrameAnatomySequence": item(FrameLaterality="L"),
     }
     tags = groups([position(2 * z) for z in range(6)], **shared)
     tags |= {"StudyInstanceUID": "2.25.2", "FrameOfReferenceUID": "2.25.3", "Modality": kind}
@@ -163,7 +153,7 @@ def test_an_enhanced_file_gives_classic_slices(texwarp, kind):
     first = slices_of("new")[0]
     assert first.SOPClassUID == getattr(pydicom.uid, f"{kind}ImageStorage")
     assert (first.KVP == 120) if kind == "CT" else (first.EchoTime == 4.5)
-    assert "SharedFunctionalGroupsSequence" not in first
+    assert "SharedFunctionalGroupsSequence" not in first and first.ImageLaterality == "L"
     assert errors_of(min(Path("new").iterdir())) <= errors_of("in.dcm")
 
 
@@ -223,6 +213,27 @@ def test_a_long_description_makes_room_for_the_mark(texwarp):
     edit(write_pet("pet"), lambda tags: {"SeriesDescription": "Süd " * 15 + "Ende"})
     texwarp("resample -i pet -o new --format dicom")
     assert slices_of("new")[0].SeriesDescription == "Süd " * 13 + "resampled"
+
+
+@pytest.mark.parametrize("characters", ["ISO_IR 192", "GB18030", ["", "ISO 2022 IR 87"]])
+def test_a_description_is_not_cut_within_a_character(texwarp, characters):
+    words = "T1 " + "頭部単純造影検査矢状断脂肪抑制画像高分解能" + "矢状断脂肪抑制"
+    tags = {"SpecificCharacterSet": characters, "PatientName": "A", "SeriesDescription": words}
+    edit(write_pet("pet"), lambda _: tags)
+    texwarp("resample -i pet -o new --format dicom")
+    assert slices_of("new")[0].SeriesDescription == words
+
+
+def test_pet_of_ge_keeps_the_time_of_its_decay_correction(texwarp):
+    for path in Path(write_pet("pet")).iterdir():
+        tags = pydicom.dcmread(path)
+        tags.private_block(0x0009, "OTHER", create=True).add_new(0x0D, "LO", "private")
+        tags.private_block(0x0009, "GEMS_PETD_01", create=True).add_new(0x0D, "DT", "202001021010")
+        tags.save_as(path)
+    texwarp("resample -i pet -o new --format dicom")
+    first = slices_of("new")[0]
+    assert first.private_creators(0x0009) == ["GEMS_PETD_01"]
+    assert first.private_block(0x0009, "GEMS_PETD_01")[0x0D].value == "202001021010"
 
 
 def test_mapped_values_lose_the_unit_of_the_rescaling(texwarp):

@@ -198,3 +198,9 @@ def test_ants_reads_as_itk_does(texwarp):
     ours, peer = sitk.ReadImage("out.mha"), sitk.ReadImage("in.dcm")
     assert (ours.GetSpacing(), ours.GetOrigin()) == (peer.GetSpacing(), peer.GetOrigin())
     assert_array_equal(sitk.GetArrayFromImage(ours), sitk.GetArrayFromImage(peer))
+
+
+@pytest.mark.parametrize(("unit", "fill"), [("HU", -1024), ("US", -1024), ("MGML", 0)])
+def test_a_ct_is_filled_with_air_only_in_hounsfield_units(texwarp, unit, fill):
+    save("in.dcm", np.full((16, 16), 5, "i2"), Modality="CT", RescaleType=unit)
+    assert convert(texwarp, flags="--rotate 45").min() == fill

@@ -36,6 +36,7 @@ Tags Tags::overlaid(const Tags& groups) const {
                                      DCM_PixelValueTransformationSequence,
                                      DCM_FrameVOILUTSequence,
                                      DCM_FrameContentSequence,
+                                     DCM_FrameAnatomySequence,
                                      DCM_TemporalPositionSequence,
                                      DCM_CardiacSynchronizationSequence,
                                      DCM_RespiratorySynchronizationSequence,

@@ -136,6 +136,12 @@ Acquisition read_acquisition(const Tags& tags) {
           .interval = read_interval(tags)};
 }
 
+double true_start(const Acquisition& first, const Acquisition& second) {
+  return first.may_be_stamped_early && first.interval > 0 && second.acquisition_number == 2
+             ? std::max(first.clock, second.clock - first.interval)
+             : first.clock;
+}
+
 void time_frames(const Tags& tags, std::vector<Frame>& frames) {
   const std::vector<double> gaps = tags.numbers(DCM_FrameTimeVector);
   const double step = frame_time(tags);

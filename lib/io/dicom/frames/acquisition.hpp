@@ -44,6 +44,8 @@ struct Acquisition {
 };
 
 Acquisition read_acquisition(const Tags& tags);
+/// The `clock` of a run's first volume, corrected if it was stamped early.
+double true_start(const Acquisition& first, const Acquisition& second);
 /// Sets each frame's time and indices, for a file with one set of tags for all its frames: a cine
 /// loop, or nuclear medicine.
 void time_frames(const Tags& tags, std::vector<Frame>& frames);

@@ -50,6 +50,8 @@ struct ValueMap {
   /// The real values of the darkest and the lightest grey, before any inversion.
   std::optional<GreyRange> window;
   bool is_inverted = false;
+  /// Whether it is a quantity that CT derives, such as iodine in mg/ml, and not Hounsfield units.
+  bool is_derived_quantity = false;
 
   /// Converts stored values to real ones in place. Padding becomes `fill`.
   void make_real(std::span<double> stored, double fill) const;

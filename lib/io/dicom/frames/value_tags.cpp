@@ -1,6 +1,7 @@
 // The tags that make up a `ValueMap`.
 #include <algorithm>
 
+#include "io/base/words.hpp"
 #include "io/dicom/file/tags.hpp"
 #include "io/dicom/frames/frame.hpp"
 #include "io/dicom/frames/value_map.hpp"
@@ -156,9 +157,11 @@ ValueMap read_value_map(const Tags& tags, const Instance& instance, Reading read
                                       ? Scaling{-line.slope, line.intercept + line.slope * sum}
                                       : line}}};
   }
-  ValueMap map{.mappings = {modality_mapping(tags, layout)},
-               .padding = read_padding(tags, layout),
-               .is_inverted = is_monochrome1 || tags.word(DCM_PresentationLUTShape) == "INVERSE"};
+  ValueMap map{
+      .mappings = {modality_mapping(tags, layout)},
+      .padding = read_padding(tags, layout),
+      .is_inverted = is_monochrome1 || tags.word(DCM_PresentationLUTShape) == "INVERSE",
+      .is_derived_quantity = is_one_of(tags.word(DCM_RescaleType), "MGML Z_EFF ED EDW PCT")};
   map.window = read_window(
       tags, map.bounds(layout).low < 0 ? Number::signed_integer : Number::unsigned_integer);
 

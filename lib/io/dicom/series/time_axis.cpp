@@ -38,7 +38,8 @@ bool keeps_pace(const std::vector<double>& times, double step) {
 }
 
 /// The time between volumes in seconds, or 0 if it is unknown or uneven.
-double time_step(const std::vector<Acquisition>& volumes, std::vector<std::string>& warnings) {
+double time_step(std::vector<Acquisition> volumes, std::vector<std::string>& warnings) {
+  volumes[0].clock = true_start(volumes[0], volumes[1]);
   const double interval = volumes[0].interval;
   std::vector<double> times = times_of(volumes);
   if (times.empty()) {
@@ -48,10 +49,6 @@ double time_step(const std::vector<Acquisition>& volumes, std::vector<std::strin
     if (times.back() == 0) {
       return std::max(interval, 0.0);
     }
-  }
-  if (interval > 0 && volumes[0].may_be_stamped_early && volumes[1].acquisition_number == 2) {
-    const double early = std::max(times[1] - interval, 0.0);
-    std::for_each(times.begin() + 1, times.end(), [=](double& time) { time -= early; });
   }
   if (interval > 0 && keeps_pace(times, interval)) {
     return interval;

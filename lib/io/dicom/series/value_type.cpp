@@ -148,7 +148,7 @@ double describe_values(const std::vector<Frame>& frames, FrameStore& store,
   }
 
   header.greys = greys_of(frames, store);
-  if (first.series.modality == "CT") {
+  if (first.series.modality == "CT" && !frames[0].values->is_derived_quantity) {
     header.default_fill = ct_fill;
   } else if (frames[0].values->is_inverted && first.layout.bits_stored <= 16) {
     header.default_fill = possible_values(frames).high;

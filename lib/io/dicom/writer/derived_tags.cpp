@@ -17,12 +17,6 @@
 namespace texwarp::io::dicom {
 namespace {
 
-std::string value_of(DcmItem& item, const DcmTagKey& tag) {
-  OFString value;
-  item.findAndGetOFStringArray(tag, value);
-  return value.c_str();
-}
-
 /// Adds each absent tag with an empty value, for tags that the standard requires even if empty.
 void require(DcmItem& item, std::initializer_list<DcmTagKey> tags) {
   for (const DcmTagKey& tag : tags) {
@@ -30,18 +24,30 @@ void require(DcmItem& item, std::initializer_list<DcmTagKey> tags) {
   }
 }
 
+/// Appends "resampled" to a description, which holds at most 64 characters. A long one is cut to
+/// make room, or is left as it is if the cut might split a character.
+std::string marked(const std::string& old) {
+  constexpr std::string_view mark = "resampled";
+  constexpr std::size_t room = 64 - mark.size() - 1;
+  if (old.ends_with(mark)) {
+    return old;
+  }
+  if (old.size() <= room) {
+    return text(old, old.empty() ? "" : " ", mark);
+  }
+  // A space is never a part of another character, in any character set.
+  if (const std::size_t space = old.rfind(' ', room); space > room / 2 && space <= room) {
+    return text(old.substr(0, space + 1), mark);
+  }
+  const bool is_ascii = std::ranges::all_of(old, [](char c) { return c >= ' ' && c <= '~'; });
+  return is_ascii ? text(old.substr(0, room), ' ', mark) : old;
+}
+
 void name_series(DcmDataset& tags, const DerivedSeries& series) {
   // Add 10,000 to stay clear of the scanner's series, which are numbered from 1 or in hundreds.
   const auto number = to_whole_number(value_of(tags, DCM_SeriesNumber)).value_or(0);
   put(tags, DCM_SeriesNumber, text(std::abs(number) % 1'000'000'000 + 10'000));
-  constexpr std::string_view mark = "resampled";
-  constexpr std::size_t room = 64 - mark.size() - 1;
-  if (std::string old = value_of(tags, DCM_SeriesDescription); !old.ends_with(mark)) {
-    // Truncate at a space if possible, which cannot split a character in any character set.
-    const std::size_t space = old.rfind(' ', room);
-    old.resize(old.size() <= room ? old.size() : space != std::string::npos ? space : room);
-    put(tags, DCM_SeriesDescription, text(old, old.empty() ? "" : " ", mark));
-  }
+  put(tags, DCM_SeriesDescription, marked(value_of(tags, DCM_SeriesDescription)));
   if (DcmItem* related = nullptr;
       tags.tagExists(DCM_SeriesInstanceUID) && tags.tagExists(DCM_StudyInstanceUID) &&
       tags.findOrCreateSequenceItem(DCM_RelatedSeriesSequence, related).good()) {
@@ -105,7 +111,8 @@ void describe_mr(DcmDataset& tags, const ImageHeader& header, Index volume) {
       kind += text('\\', word);
     }
   }
-  put(tags, DCM_ImageType, kind);
+  // dcm2niix overlooks such a word if it is the last.
+  put(tags, DCM_ImageType, kind + R"(\RESAMPLED)");
   if (!tags.tagExists(DCM_SequenceVariant)) {
     put(tags, DCM_SequenceVariant, "NONE");
   }
@@ -162,6 +169,12 @@ std::string decimal_strings(const std::vector<double>& numbers) {
     }
     return shown;
   });
+}
+
+std::string value_of(DcmItem& item, const DcmTagKey& tag) {
+  OFString value;
+  item.findAndGetOFStringArray(tag, value);
+  return value.c_str();
 }
 
 void put(DcmItem& item, const DcmTagKey& tag, const std::string& value) {

@@ -42,6 +42,7 @@ std::string new_uid();
 /// Numbers between backslashes, each within the 16 characters of a decimal string.
 std::string decimal_strings(const std::vector<double>& numbers);
 
+std::string value_of(DcmItem& item, const DcmTagKey& tag);
 void put(DcmItem& item, const DcmTagKey& tag, const std::string& value);
 
 /// What the files of a new series share, besides the tags in `Heritage`.
