@@ -45,6 +45,31 @@ def test_axes_in_doubt_are_refused(sample):
     sample.refuses(fiducials("LPS") + fiducials("RAS"), "line 6: the coordinate system changes")
 
 
+@pytest.mark.parametrize(
+    ("content", "flags"),
+    [
+        ("# RAS\nx,y,z\n1.5,-2,0.25\n", ""),
+        ("Peaks in MNI space\nx,y,z\n1.5,-2,0.25\n", ""),
+        ("x,y,z,space\n1.5,-2,0.25,RAS\n", ""),
+        ("mni_x,mni_y,mni_z\n1.5,-2,0.25\n", "--columns 1,2,3"),
+    ],
+)
+def test_a_hint_of_ras_is_asked_about(sample, content, flags):
+    sample.refuses(content, "suggests RAS", "--ras", flags=flags)
+    assert sample.values(content, flags + " --ras") == [AS_RAS]
+
+
+def test_a_hint_of_ras_yields_to_named_axes_and_is_not_sought_in_labels(sample):
+    assert sample.values("# MNI, converted\nl,p,s\n1.5,-2,0.25\n") == [AS_LPS]
+    assert sample.values("name,x,y,z\nRAS,1.5,-2,0.25\n") == [AS_LPS]
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.fcsv", "out.mrk.json"])
+def test_a_table_is_not_written_under_the_name_of_another_format(sample, texwarp, name):
+    sample.save("x,y,z\n1,2,3\n")
+    texwarp.fails(f"sample -i in.nii --points points -o {name}", name, ".csv", status=2)
+
+
 def markups(position, status="defined", **members):
     points = [
         {"label": "F-1", "position": position, "positionStatus": status},

@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <iostream>
 
+#include "io/base/words.hpp"
 #include "io/files/text_file.hpp"
 #include "io/points/csv.hpp"
 
 namespace texwarp::cli {
 
 void write_table(const PointTable& table, const fs::path& output, const Paths& inputs) {
+  if (is_one_of(extension_of(output), ".xlsx .xls .ods .fcsv") ||
+      output.string().ends_with(".mrk.json")) {
+    throw UsageError(text(output.string(), ": the table is plain text, so name it .csv or .tsv"));
+  }
   const bool is_shown = output.empty() && isatty(STDOUT_FILENO) == 1;
   const auto line_of = [&](std::vector<std::string> cells) {
     if (is_shown) {

@@ -114,6 +114,19 @@ std::size_t pad_rows(std::vector<CsvRow>& rows, const CsvLayout& layout) {
   return width;
 }
 
+/// Looks for a word that suggests RAS in the coordinates' names, and in a column such as "space".
+void look_for_ras(const std::vector<CsvRow>& rows, const CsvLayout& layout, Remarks& remarks) {
+  const CsvRow& header = layout.header;
+  remarks.look_for_ras(header.line, header.cell(layout.columns[0]));
+  for (std::size_t column = 0; column < header.cells.size(); ++column) {
+    if (is_one_of(ColumnName(header.cells[column]).stem, "space system coordsys axes")) {
+      for (const CsvRow& row : rows) {
+        remarks.look_for_ras(row.line, row.cell(column));
+      }
+    }
+  }
+}
+
 PatientAxes axes_of_table(const CsvLayout& layout, const Remarks& remarks,
                           const PointOptions& options) {
   std::string letters;
@@ -128,8 +141,13 @@ PatientAxes axes_of_table(const CsvLayout& layout, const Remarks& remarks,
     return PatientAxes::lps;
   }
   // Slicer's .fcsv files that name no coordinate system are older ones, which are in RAS.
-  return remarks.axes.value_or(options.ras || remarks.fiducials ? PatientAxes::ras
-                                                                : PatientAxes::lps);
+  const bool is_ras = options.ras || remarks.fiducials;
+  if (!remarks.axes && !is_ras && remarks.ras_hint) {
+    throw line_fault(remarks.ras_hint->line, cited(remarks.ras_hint->word),
+                     " suggests RAS coordinates; ",
+                     "give --ras if they are, or else name their columns l, p and s");
+  }
+  return remarks.axes.value_or(is_ras ? PatientAxes::ras : PatientAxes::lps);
 }
 
 }  // namespace
@@ -143,6 +161,7 @@ PointTable read_point_csv(const fs::path& path, const std::string& content, int 
   if (rows.size() > 1) {
     refuse_sums(rows.back());
   }
+  look_for_ras(rows, layout, remarks);
   PointTable table{.axes = axes_of_table(layout, remarks, options), .unplaced = unplaced};
   const std::size_t width = pad_rows(rows, layout);
   for (std::size_t column = 0; column < width; ++column) {

@@ -66,6 +66,15 @@ void Remarks::take(const CsvRow& row) {
   if (const std::optional<Unit> unit = unit_mentioned(said, row.typed); unit && !other_unit) {
     other_unit = {row.line, *unit};
   }
+  look_for_ras(row.line, row.typed);
+}
+
+void Remarks::look_for_ras(std::size_t line, std::string_view typed) {
+  for (const std::string& word : plain_words(typed)) {
+    if (!ras_hint && is_one_of(word, "ras mni mni152 mni305 talairach")) {
+      ras_hint = {line, word};
+    }
+  }
 }
 
 }  // namespace texwarp::io

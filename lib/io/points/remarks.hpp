@@ -12,6 +12,11 @@ struct UnitMention {
   Unit unit;
 };
 
+struct RasMention {
+  std::size_t line;
+  std::string word;
+};
+
 struct Remarks {
   /// From "# CoordinateSystem = RAS".
   std::optional<PatientAxes> axes;
@@ -19,8 +24,12 @@ struct Remarks {
   bool fiducials = false;
   /// A unit other than millimetres that may be meant for the coordinates, as in "Tips (cm)".
   std::optional<UnitMention> other_unit;
+  /// A word that suggests RAS coordinates without stating so, as in "Peaks in MNI space".
+  std::optional<RasMention> ras_hint;
 
   void take(const CsvRow& row);
+  /// Looks only for a word that suggests RAS.
+  void look_for_ras(std::size_t line, std::string_view typed);
 };
 
 }  // namespace texwarp::io
