@@ -212,6 +212,7 @@ def test_one_matrix_for_each_volume(texwarp, source):
     np.savetxt("stack.txt", np.vstack(motions))
     for folder in ("mcf.mat", "each"):
         Path(folder).mkdir()
+        Path(folder, "Thumbs.db").write_bytes(bytes(range(256)))
     for number, motion in enumerate(motions):
         write(f"mcf.mat/MAT_{number:04}", motion, "fsl", grid, grid)
         np.savetxt(f"each/{number + 9}.txt", motion)

@@ -166,8 +166,8 @@ def test_as_an_editor_saves_it(texwarp):
     write("T.txt", EULER)
     expected = landed(texwarp, "-t T.txt")
     typed = Path("T.txt").read_text().replace(")\n", " )  // a remark\r\n\r\n\t")
-    for encoding in "utf-8-sig", "utf-16":
-        Path("typed.txt").write_bytes(typed.encode(encoding))
+    for encoding, space in ("utf-8-sig", " "), ("utf-16", " "), ("utf-8", "\t"):
+        Path("typed.txt").write_bytes(typed.replace(" ", space).encode(encoding))
         assert_near(landed(texwarp, "-t typed.txt"), expected, 0)
 
 

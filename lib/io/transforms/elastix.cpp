@@ -191,8 +191,10 @@ class ElastixChain {
 }  // namespace
 
 bool shows_elastix(std::string_view content) {
-  return holds(content, "(Transform ") || holds(content, "(TransformParameters ") ||
-         holds(content, "(NumberOfParameters ");
+  const auto has = [&](std::string_view name) {
+    return holds(content, text('(', name, ' ')) || holds(content, text('(', name, '\t'));
+  };
+  return has("Transform") || has("TransformParameters") || has("NumberOfParameters");
 }
 
 OpenTransform open_elastix(const fs::path& path, int rank, const ReadOptions& options) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <variant>
 
+#include "io/base/words.hpp"
 #include "io/image/format.hpp"
 #include "io/transforms/field_image.hpp"
 #include "io/transforms/folds.hpp"
@@ -135,7 +136,9 @@ std::vector<Affine> series_in_file(const TransformPath& file, const TransformCon
 std::vector<fs::path> visible_files_in(const fs::path& folder) {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) {
+    const std::string name = lower_case(entry.path().filename().string());
+    if (entry.is_regular_file() && !name.starts_with('.') &&
+        !is_one_of(name, "thumbs.db desktop.ini")) {
       files.push_back(entry.path());
     }
   }
