@@ -328,3 +328,15 @@ def test_a_build_without_the_libraries_names_them():
     needed = (ROOT / "lib/io/Libraries.cmake").read_text()
     names = [line.split("(")[1].split()[0] for line in needed.splitlines() if line[:5] == "need_"]
     assert len(names) > 20 and all(name in message for name in names if name != "g++")
+
+
+@pytest.mark.parametrize("kind", [nibabel.Nifti1Image, nibabel.AnalyzeImage])
+def test_an_image_whose_header_has_no_placement_lies_where_nibabel_puts_it(kind):
+    name = "bare.nii" if kind is nibabel.Nifti1Image else "bare.img"
+    bare = kind(oblique((6, 7, 8)).dataobj, None)
+    bare.header.set_zooms((2, 2, 3))
+    bare.to_filename(name)
+    bare = kind.load(name)
+    placed = nibabel.Nifti1Image(bare.get_fdata(), bare.affine)
+    for result in io.resample(bare, placed), io.resample(placed, bare):
+        assert_same(result.get_fdata(), result.affine, placed)

@@ -67,7 +67,8 @@ def from_nibabel(image: Any, values: bool) -> Any:
         array = array if image.get_data_dtype() == np.float64 else array.astype("f4")
     fields.set_data_shape(array.shape)
     fields.set_data_dtype(array.dtype if array.dtype.kind in "cV" else "f4")
-    if not np.allclose(fields.get_best_affine(), image.affine, rtol=0, atol=1e-9):
+    has_form = fields["sform_code"] or fields["qform_code"]
+    if not has_form or not np.allclose(fields.get_best_affine(), image.affine, rtol=0, atol=1e-9):
         fields.set_qform(None)
         fields.set_sform(image.affine, int(fields["sform_code"]) or "aligned")
     header = files.Header.of_nifti(fields.binaryblock)
