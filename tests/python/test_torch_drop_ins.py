@@ -61,6 +61,17 @@ def test_grid_sample_on_knots_ties_and_edges(device, mode, padding):
     )
 
 
+@pytest.mark.parametrize(("side", "corners"), [(25, False), (99, True)])
+def test_reflection_makes_no_ties_of_its_own(device, side, corners):
+    image, identity = drawn(1, 1, 50, 50, device=device), torch.eye(2, 3, device=device)[None]
+    grid = F.affine_grid(identity, (1, 1, side, side), corners)
+    ours, theirs = (
+        f(image.float(), grid, "nearest", "reflection", corners)
+        for f in (grid_sample, F.grid_sample)
+    )
+    assert torch.equal(ours, theirs)
+
+
 @pytest.mark.parametrize("rank", [2, 3])
 def test_grid_sample_takes_our_kernels(device, rank):
     image, grid = (

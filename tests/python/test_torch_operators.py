@@ -298,6 +298,58 @@ def test_a_tangent_is_refused_and_never_dropped(device):
         interpolate(forward_ad.make_dual(image, image), size=6, mode="bicubic")
 
 
+def test_a_tangent_is_refused_under_compile_and_for_a_subclass(device):
+    class Tagged(torch.Tensor):
+        pass
+
+    def tangent(x):
+        with torch.autograd.forward_ad.dual_level():
+            dual = torch.autograd.forward_ad.make_dual(x, x)
+            total = interpolate(dual, size=6, mode="bicubic") + dual
+            return torch.autograd.forward_ad.unpack_dual(total).tangent
+
+    image = torch.ones(1, 1, 6, 6, device=device)
+    with pytest.raises(NotImplementedError, match="jvp"):
+        tangent(image.as_subclass(Tagged))
+    with pytest.raises(NotImplementedError, match="jvp"):
+        torch.compile(tangent, backend="aot_eager")(image)
+
+
+def test_a_gradient_that_cannot_flow_is_refused(device):
+    image, affine, *_ = warp_tensors(device, 2)
+    labels = (4 * image).to(torch.int16)
+    with pytest.raises(texwarp.Error, match="float"):
+        warp(labels, affine=affine)
+    with pytest.raises(texwarp.Error, match="fill"):
+        warp(image, fill=torch.zeros((), requires_grad=True))
+    for kernel in "nearest", "label":
+        moved = warp(labels, affine=affine, kernel=kernel)
+        assert torch.equal(moved, warp(labels, affine=affine.detach(), kernel=kernel))
+
+
+def test_a_field_with_two_axes_of_length_three_is_read_by_the_images_shape(device):
+    image, field = drawn(1, 1, 8, 8, 3, device=device), drawn(1, 8, 8, 3, 3, device=device)
+    assert torch.equal(*(warp(image, displacement=f) for f in (field, field.movedim(-1, 1))))
+
+
+def test_vmap_compiles_as_one_graph(device):
+    images, grid = drawn(3, 1, 2, 6, 6, device=device), drawn(1, 4, 4, 2, device=device)
+    each = torch.vmap(lambda x, g: grid_sample(x, g), (0, None))
+    compiled = torch.compile(each, backend="aot_eager", fullgraph=True)
+    assert_near(*(with_gradients(f, images, grid) for f in (compiled, each)))
+
+
+def test_a_control_spacing_that_changes_compiles_as_one_graph(device):
+    image, _, _, control = warp_tensors(device, 2)
+
+    def bent(spacing):
+        return warp(image, control_points=control, control_spacing=spacing)
+
+    compiled = torch.compile(bent, backend="aot_eager", fullgraph=True)
+    for spacing in 5.0, 6.0, 7.5:
+        assert_near([compiled(spacing)], [bent(spacing)])
+
+
 def test_a_functional_gradient_compiles(device):
     image = drawn(1, 1, 6, 6, device=device).detach()
     slope = torch.func.grad(lambda x: interpolate(x, size=4, mode="bilinear").square().sum())

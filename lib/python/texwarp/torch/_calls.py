@@ -57,6 +57,16 @@ def read(
 ) -> Tensor:
     """Calls the `resample` operator. Float16 and bfloat16 inputs are computed and returned in
     float32."""
+    if (
+        not (input.is_floating_point() or input.is_complex())
+        and recipe.kernel not in ("nearest", "label")
+        and torch.is_grad_enabled()
+        and any(t is not None and t.requires_grad for t in tensors)
+    ):
+        raise ArgumentTypeError(
+            f"input is {input.dtype}, so the result cannot pass a gradient to the positions; "
+            "convert it with .float(), or detach them"
+        )
     image = (
         input.float()
         if is_narrow(input)

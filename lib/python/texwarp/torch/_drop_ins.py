@@ -29,7 +29,8 @@ def nearest_points(
         x = (unit + 1) / 2 * (n - 1) if corners else ((unit + 1) * n - 1) / 2
         if padding_mode == "reflection":
             rim, span = (0.0, max(n - 1, 1)) if corners else (0.5, n)
-            x = span - (span - (x + rim).abs() % (2 * span)).abs() - rim
+            x = (x + rim).abs() % (2 * span)
+            x = torch.minimum(x, 2 * span - x) - rim
         axes.append(x.round())
     return torch.stack(axes, -1)
 

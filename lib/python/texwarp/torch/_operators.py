@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._functorch.pyfunctorch import retrieve_current_functorch_interpreter
 
 from .._errors import not_traced
 from .._outside_graphs import outside_graphs
@@ -56,16 +57,26 @@ def define(
 
     def call(*arguments: Any) -> Tensor:
         way: Callable[..., Tensor] = operator
-        if torch._C._are_functorch_transforms_active():
-            # `torch.func.grad` needs an autograd.Function, which torch.compile cannot trace here.
+        if needs_function():
             way = transformed
         elif not torch.compiler.is_compiling() and are_plain(arguments[:5]):
             # Bypass the dispatcher, which would take as long as the rest of the call.
-            is_recorded = torch.is_grad_enabled() or torch.autograd.forward_ad._current_level >= 0
-            way = direct.apply if is_recorded else kernel
+            way = direct.apply if torch.is_grad_enabled() else kernel
         return way(*arguments)
 
     return call
+
+
+def needs_function() -> bool:
+    """Whether the call must go through an autograd.Function, which torch.compile cannot trace here.
+    The bare operator cannot serve `torch.func.grad`, and would drop a tangent of forward mode
+    silently. It does serve a single `vmap`."""
+    if torch.autograd.forward_ad._current_level >= 0:
+        return True
+    if not torch._C._are_functorch_transforms_active():
+        return False
+    transform = retrieve_current_functorch_interpreter()
+    return transform.level() > 1 or transform.key() != torch._C._functorch.TransformType.Vmap
 
 
 def are_plain(arguments: Sequence[Any]) -> bool:

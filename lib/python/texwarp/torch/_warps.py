@@ -4,6 +4,7 @@ the image and the positions."""
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -18,13 +19,22 @@ def recipe_for(frame: str, kernel: Kernels, boundary: Boundaries | None) -> Reci
     return Recipe(frame, *names)
 
 
-def vectors_last(given: Tensor | None, name: str, input: Tensor) -> Tensor | None:
+def fill_of(given: float) -> float:
+    if isinstance(given, Tensor) and given.requires_grad:
+        raise ArgumentError("fill requires a gradient, but gets none; pass a number")
+    return float(given)
+
+
+def vectors_last(
+    given: Tensor | None, name: str, input: Tensor, likely: Sequence[int] = ()
+) -> Tensor | None:
+    """If the components could be on either axis, the `likely` spatial shape decides."""
     if given is None:
         return None
     vectors, rank = coordinates_of(given, name, input), input.ndim - 2
     if vectors.ndim == rank + 1 and vectors.shape[-1] == rank:
         return vectors[None]
-    for axis in (-1, 1):
+    for axis in (1, -1) if tuple(vectors.shape[2:]) == tuple(likely) else (-1, 1):
         if vectors.ndim == rank + 2 and vectors.shape[axis] == rank:
             return vectors.movedim(axis, -1)
     raise ArgumentError(
@@ -63,7 +73,7 @@ def spacing_for(
         raise ArgumentError(f"control_points has {tuple(counts)} points; it needs 4 on each axis")
     if given is None:
         return []
-    listed: Any = given.tolist() if hasattr(given, "tolist") else given
+    listed: Any = given.tolist() if isinstance(given, Tensor | np.ndarray) else given
     steps = listed if isinstance(listed, Sequence) else [listed] * len(shape)
     spacing = [float(step) for step in steps]
     if len(spacing) != len(shape) or not all(0 < step < 1e300 for step in spacing):
@@ -108,7 +118,9 @@ def warp(
         kernel: As for `texwarp.Interpolant`, and so are `boundary` and `fill`.
     """
     rank = rank_of(input)
-    field = vectors_last(displacement, "displacement", input)
+    field = vectors_last(
+        displacement, "displacement", input, input.shape[2:] if shape is None else shape
+    )
     control = vectors_last(control_points, "control_points", input)
     matrices = matrices_of(affine, input)
     check_items(
@@ -129,7 +141,7 @@ def warp(
         recipe_for("warp", kernel, boundary),
         shape,
         spacing,
-        float(fill),
+        fill_of(fill),
     )
     return as_under_autocast(values, input, field, matrices, control)
 
@@ -162,6 +174,6 @@ def sample(
         (field, None, None),
         recipe_for("points", kernel, boundary),
         field.shape[1:-1],
-        fill=float(fill),
+        fill=fill_of(fill),
     )
     return as_under_autocast(values.reshape(*values.shape[:2], *given.shape[1:-1]), input, points)
