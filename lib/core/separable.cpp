@@ -126,6 +126,18 @@ std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affin
   return plan;
 }
 
+bool smoothing_outgrows_image(const Spec& spec, const AffineMap& affine) {
+  constexpr double always_cheap = 64;
+  for (int a = 0; a < spec.domain.rank; ++a) {
+    const double factor = std::hypot(affine.m[a][0], affine.m[a][1], affine.m[a][2]);
+    const auto size = static_cast<double>(spec.domain.axis[a].size);
+    if (low_passes(spec, a, factor) && factor > std::max(always_cheap, size / 4)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::optional<Smoothing> plan_smoothing(const Spec& spec, const AffineMap& affine) {
   Smoothing plan{{.output_axis = {{0, 1, 2}}}, spec.domain, affine};
   // Unless `antialias` was asked for, an axis is smoothed only as far as the output cannot resolve

@@ -39,36 +39,80 @@ std::optional<AffineMap> with_gap(const AffineMap& first, std::span<const MapSte
   return product;
 }
 
-/// The largest shrink factor of a chain with a homography, estimated on a coarse grid of outputs.
-double projective_shrink(const AffineMap& first, std::span<const MapStep> steps,
-                         const Triple<Index>& outputs, const Domain& image) {
-  constexpr int places = 17;
-  const auto position = [&](const Triple<double>& at) {
+/// A chain with a homography, without its displacements.
+struct Projection {
+  const AffineMap& first;
+  std::span<const MapStep> steps;
+  int rank;
+
+  [[nodiscard]] Triple<double> position(const Triple<double>& at) const {
     Triple<double> p = first(at);
     for (const MapStep& step : steps) {
       p = step.after(step.kind == Kind::divide ? apply_step(step, p) : p);
     }
     return p;
-  };
+  }
+
+  [[nodiscard]] Jacobian jacobian(const Triple<double>& at) const {
+    Jacobian moves{};
+    for (int b = 0; b < rank; ++b) {
+      Triple<double> sides[] = {at, at};
+      sides[0][b] -= 1;
+      sides[1][b] += 1;
+      move_between<double, max_rank>(position(sides[0]).at, position(at).at, position(sides[1]).at,
+                                     moves[b].at);
+    }
+    return moves;
+  }
+
+  /// An output near `at` that falls inside the image, found by Newton's method.
+  [[nodiscard]] std::optional<Triple<double>> onto(const Domain& image, Triple<double> at,
+                                                   const Triple<Index>& outputs) const {
+    constexpr int most_steps = 8;
+    for (int n = 0; n < most_steps; ++n) {
+      const Triple<double> here = position(at);
+      if (image.holds(here)) {
+        return at;
+      }
+      const Jacobian moves = jacobian(at);
+      AffineMap local = identity_map;
+      Triple<double> gap{};
+      for (int a = 0; a < rank; ++a) {
+        // Aim a little inside the edge, so that the search ends.
+        const Interval& inside = image.inside[a];
+        gap[a] = min_of(max_of(here[a], inside.low + 0.5), inside.high - 0.5) - here[a];
+        for (int b = 0; b < rank; ++b) {
+          local.m[a][b] = moves[b][a];
+        }
+      }
+      const std::optional<AffineMap> back = invert(local);
+      if (!back) {
+        break;
+      }
+      const Triple<double> move = (*back)(gap);
+      for (int b = 0; b < rank; ++b) {
+        at[b] = std::clamp(at[b] + move[b], 0.0, static_cast<double>(outputs[b] - 1));
+      }
+    }
+    return std::nullopt;
+  }
+};
+
+/// The largest shrink factor, estimated on a coarse grid of outputs. A place that misses the image
+/// is moved onto it, since a strongly shrunk image may fit between the places.
+double projective_shrink(const Projection& chain, const Triple<Index>& outputs,
+                         const Domain& image) {
+  constexpr int places = 17;
   double most = 1;
   for (int n = 0; n < (image.rank == 3 ? places : 1) * places * places; ++n) {
     Triple<double> at{};
     for (int a = 0, rest = n; a < max_rank; ++a, rest /= places) {
       at[a] = static_cast<double>(outputs[a] - 1) * (rest % places) / (places - 1);
     }
-    const Triple<double> here = position(at);
-    if (!image.holds(here)) {
-      continue;
+    if (const std::optional<Triple<double>> inside = chain.onto(image, at, outputs)) {
+      const Ellipsoid shape(chain.jacobian(*inside), image.rank);
+      most = std::max(most, std::ranges::max(shape.squared.at));
     }
-    Jacobian jacobian{};
-    for (int b = 0; b < image.rank; ++b) {
-      Triple<double> sides[] = {at, at};
-      sides[0][b] -= 1;
-      sides[1][b] += 1;
-      move_between<double, max_rank>(position(sides[0]).at, here.at, position(sides[1]).at,
-                                     jacobian[b].at);
-    }
-    most = std::max(most, std::ranges::max(Ellipsoid(jacobian, image.rank).squared.at));
   }
   return std::sqrt(most);
 }
@@ -86,8 +130,9 @@ double uneven_shrink(const AffineMap& first, std::span<const MapStep> steps,
     return step.kind == Kind::divide || displaces(step);
   };
   if (std::ranges::count(steps, Kind::divide, &MapStep::kind) > 0) {
-    return std::ranges::all_of(steps, is_known) ? projective_shrink(first, steps, outputs, image)
-                                                : 1;
+    return std::ranges::all_of(steps, is_known)
+               ? projective_shrink({first, steps, image.rank}, outputs, image)
+               : 1;
   }
   const auto across = [&](double Range::* gap) {
     const std::optional<AffineMap> affine = with_gap(first, steps, gap);

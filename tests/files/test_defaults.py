@@ -91,6 +91,24 @@ def test_a_homography_is_low_passed_where_it_shrinks(texwarp):
     assert abs(ours - plain)[:8, :20].max() <= 1
 
 
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        ".05,0,5,0,.05,5,0,0,1",
+        ".04,0,10,0,.04,10,1e-5,0,1",
+        ".04,0,10,0,1,0,0,0,1",
+        ".03,.02,44,-.02,.03,49,0,2e-4,1",
+    ],
+)
+def test_a_homography_is_low_passed_wherever_a_small_picture_lands(texwarp, matrix):
+    Image.fromarray(RANDOM.integers(0, 256, (600, 600), "u1")).save("in.png")
+    job = f"resample -i in.png --homography {matrix}"
+    assert "low-passed" in texwarp(f"{job} -o out.png").stderr
+    texwarp(f"{job} -o asked.png --antialias")
+    ours, asked = (np.array(Image.open(name), float) for name in ("out.png", "asked.png"))
+    assert asked.any() and abs(ours - asked).max() <= 1
+
+
 def test_a_change_of_format_copies_the_values(texwarp):
     scan = np.float32(RANDOM.normal(size=(6, 7, 8)) * 10.0 ** RANDOM.integers(-9, 9, (6, 7, 8)))
     save(scan)

@@ -320,6 +320,42 @@ def test_the_opencv_functions(how):
         assert call()[8:50, 8:30].std() > 40
 
 
+@pytest.mark.parametrize("factor", [2.4, 4, 8])
+def test_an_opencv_affine_keeps_a_slanted_direction_that_does_not_shrink(how, factor):
+    y, x = np.indices((SIDE, SIDE)) * 0.5**0.5
+    matrix = np.array([[factor, 1, 0], [factor, -1, 0]]) * 0.5**0.5 + [0, 0, 150]
+    flags = cv.INTER_CUBIC | cv.WARP_INVERSE_MAP
+
+    def amplitudes(phase):
+        stripes = np.float32(np.cos(2 * np.pi * phase))
+        once = cv.warpAffine(stripes, matrix, (25, 25), flags=flags, antialias=True, **how)
+        kept = cv.Warper.fromMatrix(matrix, (25, 25), flags=flags, antialias=True, **how)
+        return 2**0.5 * np.array([once.std(), kept.apply(stripes).std()])
+
+    assert amplitudes(0.08 * (x - y)).min() > 0.93
+    assert amplitudes(0.92 / factor * (x + y)).max() < 0.05
+
+
+@pytest.mark.parametrize("factor", [300, 1e5, 1e9])
+@pytest.mark.parametrize("rank", [2, 3])
+def test_a_turned_shrink_past_the_images_size_gives_its_mean(how, rank, factor):
+    image = noise((40,) * rank, "f4")
+    matrix = np.eye(rank + 1) * [*(factor,) * rank, 1] + np.eye(rank + 1, k=1) * 20
+    ours = texwarp.resample(
+        image, Affine(matrix), (3,) * rank, boundary="wrap", antialias=True, device=how["device"]
+    )
+    np.testing.assert_allclose(ours, image.mean(), atol=0.01 * image.std())
+
+
+@pytest.mark.parametrize("scale", [cv.WARP_POLAR_LINEAR, cv.WARP_POLAR_LOG])
+def test_the_border_does_not_darken_the_centre_of_a_polar_picture(how, scale):
+    flags = cv.INTER_LINEAR | cv.WARP_FILL_OUTLIERS | cv.WARP_INVERSE_MAP | scale
+    flat = np.full((360, 100), 200, "u1")
+    ours = cv.warpPolar(flat, (200, 200), (100, 100), 90, flags, antialias=True, **how)
+    radii = np.hypot(*(np.indices(ours.shape) - 100))
+    assert (ours[radii < 85] == 200).all() and (ours[radii > 91] == 0).all()
+
+
 @pytest.mark.parametrize("toolkit", TOOLKITS)
 @pytest.mark.parametrize(
     ("rank", "dtype", "precision"),

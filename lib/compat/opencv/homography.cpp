@@ -42,9 +42,23 @@ std::optional<Homography> Homography::inverse() const {
   return result;
 }
 
-Transform Homography::step() const {
+bool Homography::needs_pyramid() const {
+  // For J J' = [a b; b d], smoothing along the axes adds b² / r to the square of the lesser shrink.
+  const auto product = [&](int i, int j) {
+    return (m[i][0] * m[j][0] + m[i][1] * m[j][1]) / (m[2][2] * m[2][2]);
+  };
+  const double a = product(0, 0);
+  const double b = product(0, 1);
+  const double d = product(1, 1);
+  const double r = std::hypot((a - d) / 2, b);
+  constexpr double most_smoothed = 64;
+  return b * b > 0.5 * r * std::max((a + d) / 2 - r, 1.0) ||
+         (b != 0 && std::max(a, d) > most_smoothed * most_smoothed);
+}
+
+Transform Homography::step(bool antialias) const {
   const double w = m[2][2];
-  if (m[2][0] != 0 || m[2][1] != 0 || w == 0) {
+  if (m[2][0] != 0 || m[2][1] != 0 || w == 0 || (antialias && needs_pyramid())) {
     return Projective{m};
   }
   return Affine{{m[0][0] / w, m[0][1] / w, m[0][2] / w}, {m[1][0] / w, m[1][1] / w, m[1][2] / w}};
@@ -76,8 +90,9 @@ Homography backward_matrix(const Numbers& matrix, MatrixShape shape, int flags) 
 
 Call describe_warp(const ImageView& image, const Numbers& matrix, MatrixShape shape, Extent size,
                    const Settings& settings) {
-  return call_at_points(image, backward_matrix(matrix, shape, settings.flags).step(), size,
-                        settings, ties_of(matrix));
+  return call_at_points(
+      image, backward_matrix(matrix, shape, settings.flags).step(settings.extras.antialias), size,
+      settings, ties_of(matrix));
 }
 
 }  // namespace texwarp::detail::compat

@@ -17,7 +17,11 @@ struct Homography {
   /// Returns no value only if the determinant is exactly 0, which is OpenCV's test too.
   [[nodiscard]] std::optional<Homography> inverse() const;
   /// Converts to an `Affine` step if the last row allows it, and otherwise to a `Projective`.
-  [[nodiscard]] Transform step() const;
+  /// With `antialias`, a matrix that `needs_pyramid` stays a `Projective`.
+  [[nodiscard]] Transform step(bool antialias = false) const;
+  /// For an affine matrix: whether smoothing along the image's axes would blur a slanted direction
+  /// that shrinks little, or would take long.
+  [[nodiscard]] bool needs_pyramid() const;
 
   friend Homography operator*(const Homography& a, const Homography& b);
 };

@@ -58,7 +58,13 @@ Call describe_polar(const ImageView& image, Extent size, std::array<double, 2> c
   if (inverse) {
     // The angle is periodic, so no position is outside along that axis.
     call.options.boundary[1] = Boundary::wrap;
-    if (call.transparent()) {
+    // At the centre the filter reaches negative radii, where it must not read the border's value.
+    const bool filters_border = call.options.antialias && !call.transparent();
+    if (filters_border) {
+      call.options.boundary[0] = Boundary::clamp;
+      call.options.outside = Outside::fill;
+    }
+    if (call.transparent() || filters_border) {
       constexpr double endless = std::numeric_limits<double>::max();
       const auto usual = std::array{-0.5, static_cast<double>(polar_size.width) - 0.5, 0.0, 0.0};
       const auto box = call.inside.value_or(usual);

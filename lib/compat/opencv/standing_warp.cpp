@@ -34,7 +34,7 @@ class StandingWarp::State {
         moves ? backward_matrix(matrix, MatrixShape::either, settings.flags) : Homography{};
     Transform chain;
     if (points.empty()) {
-      chain = {(head * motion).step(), tail};
+      chain = {(head * motion).step(settings.extras.antialias), tail};
     } else if (moves) {
       chain = {motion.step(), CoordinateMap{map_on(device)}};
     } else {
