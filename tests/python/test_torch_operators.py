@@ -315,6 +315,17 @@ def test_a_tangent_is_refused_under_compile_and_for_a_subclass(device):
         torch.compile(tangent, backend="aot_eager")(image)
 
 
+def test_a_tangent_is_refused_by_an_exported_program(device):
+    class Zoom(torch.nn.Module):
+        def forward(self, x):
+            return interpolate(x, size=4, mode="bicubic")
+
+    image = torch.ones(1, 1, 6, 6, device=device)
+    exported = torch.export.export(Zoom(), (image,)).module()
+    with pytest.raises(NotImplementedError, match="jvp"):
+        torch.func.jvp(exported, (image,), (image,))
+
+
 def test_a_gradient_that_cannot_flow_is_refused(device):
     image, affine, *_ = warp_tensors(device, 2)
     labels = (4 * image).to(torch.int16)
@@ -322,7 +333,7 @@ def test_a_gradient_that_cannot_flow_is_refused(device):
         warp(labels, affine=affine)
     with pytest.raises(texwarp.Error, match="fill"):
         warp(image, fill=torch.zeros((), requires_grad=True))
-    for kernel in "nearest", "label":
+    for kernel in "nearest", "label", "multi-label", ("nearest", "bspline0"):
         moved = warp(labels, affine=affine, kernel=kernel)
         assert torch.equal(moved, warp(labels, affine=affine.detach(), kernel=kernel))
 
@@ -330,6 +341,8 @@ def test_a_gradient_that_cannot_flow_is_refused(device):
 def test_a_field_with_two_axes_of_length_three_is_read_by_the_images_shape(device):
     image, field = drawn(1, 1, 8, 8, 3, device=device), drawn(1, 8, 8, 3, 3, device=device)
     assert torch.equal(*(warp(image, displacement=f) for f in (field, field.movedim(-1, 1))))
+    image, field = image[:, :, :3, :3], field[:, :3, :3]
+    assert torch.equal(*(warp(image, displacement=f) for f in (field, field[0])))
 
 
 def test_vmap_compiles_as_one_graph(device):
@@ -337,6 +350,15 @@ def test_vmap_compiles_as_one_graph(device):
     each = torch.vmap(lambda x, g: grid_sample(x, g), (0, None))
     compiled = torch.compile(each, backend="aot_eager", fullgraph=True)
     assert_near(*(with_gradients(f, images, grid) for f in (compiled, each)))
+
+
+def test_vmap_around_a_compiled_call_and_around_one_with_nothing_mapped(device):
+    images, grid = drawn(3, 1, 2, 6, 6, device=device), drawn(1, 4, 4, 2, device=device)
+    each = torch.stack([grid_sample(image, grid) for image in images])
+    compiled = torch.compile(lambda x: grid_sample(x, grid), backend="aot_eager")
+    assert_near([torch.vmap(compiled)(images)], [each])
+    shared = torch.vmap(lambda factor: factor * grid_sample(images[0], grid))
+    assert_near([shared(torch.ones(2, device=device))[1]], [each[0]])
 
 
 def test_a_control_spacing_that_changes_compiles_as_one_graph(device):

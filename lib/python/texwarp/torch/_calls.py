@@ -59,7 +59,7 @@ def read(
     float32."""
     if (
         not (input.is_floating_point() or input.is_complex())
-        and recipe.kernel not in ("nearest", "label")
+        and not all("label" in k or k in ("nearest", "bspline0") for k in recipe.kernel.split("|"))
         and torch.is_grad_enabled()
         and any(t is not None and t.requires_grad for t in tensors)
     ):

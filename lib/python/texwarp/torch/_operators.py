@@ -28,8 +28,15 @@ def define(
     """Registers an operator, and returns a function that calls it. `rules` has the static methods
     `setup_context`, `backward` and `vmap`."""
     name = LIBRARY.define(schema, tags=torch.Tag.pt2_compliant_tag)
+
+    def guarded(*arguments: Any) -> Tensor:
+        # An exported program calls the operator itself, and PyTorch would drop its tangents.
+        if torch.autograd.forward_ad._current_level >= 0 and torch._C._is_fwd_grad_enabled():
+            raise NotImplementedError(f"texwarp::{name} has no forward-mode derivative (jvp)")
+        return kernel(*arguments)
+
     for device in ("CPU", "CUDA"):
-        LIBRARY.impl(name, kernel, device)
+        LIBRARY.impl(name, guarded, device)
     operator = getattr(torch.ops.texwarp, name).default
     torch.library.register_fake(operator, fake, lib=LIBRARY)
     torch.library.register_autograd(
@@ -70,11 +77,13 @@ def define(
 def needs_function() -> bool:
     """Whether the call must go through an autograd.Function, which torch.compile cannot trace here.
     The bare operator cannot serve `torch.func.grad`, and would drop a tangent of forward mode
-    silently. It does serve a single `vmap`."""
+    silently. It does serve a single `vmap`, which can thus be compiled."""
     if torch.autograd.forward_ad._current_level >= 0:
         return True
     if not torch._C._are_functorch_transforms_active():
         return False
+    if not torch.compiler.is_compiling():
+        return True
     transform = retrieve_current_functorch_interpreter()
     return transform.level() > 1 or transform.key() != torch._C._functorch.TransformType.Vmap
 

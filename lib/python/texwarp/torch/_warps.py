@@ -34,7 +34,8 @@ def vectors_last(
     vectors, rank = coordinates_of(given, name, input), input.ndim - 2
     if vectors.ndim == rank + 1 and vectors.shape[-1] == rank:
         return vectors[None]
-    for axis in (1, -1) if tuple(vectors.shape[2:]) == tuple(likely) else (-1, 1):
+    is_first = tuple(vectors.shape[2:]) == tuple(likely) != tuple(vectors.shape[1:-1])
+    for axis in (1, -1) if is_first else (-1, 1):
         if vectors.ndim == rank + 2 and vectors.shape[axis] == rank:
             return vectors.movedim(axis, -1)
     raise ArgumentError(
