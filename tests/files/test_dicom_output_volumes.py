@@ -6,7 +6,7 @@ import nibabel
 import numpy as np
 import pydicom
 import pytest
-from dicom_files import at, noise, save, to_nifti
+from dicom_files import at, image, noise, save, to_nifti, write
 from pydicom import uid
 from warps import tool
 
@@ -74,3 +74,18 @@ def test_a_mosaic_that_is_stamped_early_keeps_its_time_step(texwarp, series):
     texwarp(f"resample -i {source} --spacing 8 -o new --format dicom")
     assert to_nifti(texwarp, "new").header["pixdim"][4] == 3
     assert nibabel.load(by_dcm2niix("new")["scan.nii"]).header["pixdim"][4] == pytest.approx(3)
+
+
+def test_the_private_components_of_ge(texwarp):
+    for n, (component, z) in enumerate(np.ndindex(4, SLICES)):
+        kind = {"ImageType": ["ORIGINAL", "PRIMARY", "OTHER"], "Manufacturer": "GE MEDICAL SYSTEMS"}
+        tags = image(noise((8, 10), "i2"), **at(2 * z, InstanceNumber=n + 1), **kind)
+        tags.private_block(0x0043, "GEMS_PARM_01", create=True).add_new(0x2F, "SS", component)
+        write(f"old/{n}.dcm", tags)
+    texwarp("resample -i old -o new --format dicom")
+    assert by_dcm2niix("new").keys() == by_dcm2niix("old").keys() != {"scan.nii"}
+
+
+def test_a_time_that_has_only_a_year_and_a_zone(texwarp):
+    (new,) = rewritten(texwarp, [{"AcquisitionDateTime": "2020+0100"}])
+    assert new.AcquisitionDateTime == "2020+0100"

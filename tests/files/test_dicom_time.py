@@ -108,3 +108,26 @@ def test_incomplete_volume_is_an_error(texwarp, lost):
     members = [member for member in SHUFFLED if member not in lost]
     save_series(lambda t: {"TemporalPositionIdentifier": t + 1}, members)
     texwarp.fails("resample -i scan -o out.nii", "volume is incomplete")
+
+
+def test_inversion_times_that_are_shuffled_across_slices(texwarp):
+    times = [100, 400, 900]
+    for n, (turn, z) in enumerate(np.ndindex(3, 4)):
+        time = times[(turn + z) % 3]
+        tags = at(2 * z, InstanceNumber=n + 1, InversionTime=time)
+        save(f"scan/{n}.dcm", np.full((4, 4), time, "u2"), **tags)
+    assert (to_nifti(texwarp, "scan").get_fdata() == times).all()
+
+
+@pytest.mark.parametrize(("volumes", "drift"), [(2, 0.2), (2, -0.5), (5, 0.05)])
+def test_volumes_that_drift_are_not_merged(texwarp, volumes, drift):
+    for n, (t, z) in enumerate(np.ndindex(volumes, 8)):
+        tags = at(2 * z + drift * t, AcquisitionNumber=t + 1)
+        save(f"scan/{n}.dcm", np.zeros((4, 4), "u2"), **tags)
+    texwarp.fails("resample -i scan -o out.nii", "another acquisition")
+
+
+def test_passes_that_interleave_make_one_volume(texwarp):
+    for z in {*range(12)} - {5, 6}:
+        save(f"scan/{z}.dcm", np.full((4, 4), z, "u2"), **at(2 * z, AcquisitionNumber=z % 2 + 1))
+    assert (to_nifti(texwarp, "scan").get_fdata() == np.arange(12)).all()

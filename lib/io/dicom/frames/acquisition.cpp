@@ -36,8 +36,7 @@ double first_of(const Tags& tags, std::initializer_list<DcmTagKey> choices) {
 int read_component(const Tags& tags) {
   static const std::vector<std::string_view> components =
       words("M MAGNITUDE P PHASE R REAL I IMAGINARY W WATER F FAT IP IN_PHASE OP OUT_PHASE");
-  const std::string kind = tags.word(DCM_ComplexImageComponent) + '\\' +
-                           tags.word(tags.has(DCM_FrameType) ? DCM_FrameType : DCM_ImageType);
+  const std::string kind = read_image_type(tags);
   int component = 0;
   for (const std::string_view word : split(kind, '\\')) {
     if (const auto found = std::ranges::find(components, word); found != components.end()) {
@@ -109,6 +108,16 @@ double slot_time(const Tags& tags) {
 
 }  // namespace
 
+std::string read_image_type(const Tags& tags) {
+  std::string component = tags.word(DCM_ComplexImageComponent);
+  // GE numbers the components from 0, the magnitude.
+  const double of_ge = tags.number(tags.key_of({"GEMS_PARM_01", 0x0043, 0x2f})).value_or(0);
+  if (component.empty() && tags.word(DCM_Modality) == "MR") {
+    component = of_ge == 1 ? "PHASE" : of_ge == 2 ? "REAL" : of_ge == 3 ? "IMAGINARY" : "";
+  }
+  return text(tags.word(tags.has(DCM_FrameType) ? DCM_FrameType : DCM_ImageType), '\\', component);
+}
+
 bool Contrast::matches(const Contrast& other) const {
   // Compare to 1%, because scanners compute these values for each slice, and round them.
   const auto near = [](double a, double b) { return std::abs(a - b) <= 0.01 * std::max(a, b); };
@@ -133,7 +142,8 @@ Acquisition read_acquisition(const Tags& tags) {
           .trigger =
               first_of(tags, {DCM_NominalCardiacTriggerDelayTime, DCM_TriggerTime}) * millisecond,
           .instance_number = first_of(tags, {DCM_InstanceNumber}),
-          .interval = read_interval(tags)};
+          .interval = read_interval(tags),
+          .inversion_time = first_of(tags, {DCM_InversionTime})};
 }
 
 double true_start(const Acquisition& first, const Acquisition& second) {

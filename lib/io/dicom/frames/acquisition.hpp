@@ -1,6 +1,7 @@
 // When and how each frame was acquired, which orders the frames that share a position.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "io/image/image_header.hpp"
@@ -39,10 +40,15 @@ struct Acquisition {
   double instance_number = 0;
   /// The time from one volume to the next that was set on the scanner.
   double interval = 0;
+  /// In milliseconds. It is no part of `Contrast`, since it may follow the heart from slice to
+  /// slice.
+  double inversion_time = 0;
   /// Siemens gives the first volume of a run the time at which the preceding calibration started.
   bool may_be_stamped_early = false;
 };
 
+/// The words of Image Type, and then any other tag's word for phase, real or imaginary.
+std::string read_image_type(const Tags& tags);
 Acquisition read_acquisition(const Tags& tags);
 /// The `clock` of a run's first volume, corrected if it was stamped early.
 double true_start(const Acquisition& first, const Acquisition& second);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <utility>
 
 #include "io/base/grid.hpp"
 #include "io/base/vectors.hpp"
@@ -48,6 +50,31 @@ std::vector<Slice> with_empty_slices(std::vector<Slice> stored) {
   return all;
 }
 
+/// Throws if the slices belong to volumes that almost coincide, as when the scanner follows the
+/// patient's motion. Passes that interleave evenly do make one volume.
+void refuse_drift(const std::vector<Slice>& slices, const Vector& normal) {
+  const auto distance = [&](std::size_t from, std::size_t to) {
+    return dot(slices[to].origin - slices[from].origin, normal);
+  };
+  std::map<std::pair<double, double>, std::size_t> last_of_pass;
+  std::vector<std::size_t> crowded;
+  for (std::size_t k = 0; k < slices.size(); ++k) {
+    const Acquisition& own = slices[k].frames[0]->acquisition;
+    const std::pair pass{own.acquisition_number, own.temporal_position};
+    const std::size_t before = std::exchange(last_of_pass.try_emplace(pass, k).first->second, k);
+    if (k - before > 1 &&
+        distance(k - 1, k) < 0.6 * distance(before, k) / static_cast<double>(k - before)) {
+      crowded.push_back(k);
+    }
+  }
+  if (4 * crowded.size() > slices.size()) {
+    const std::size_t k = crowded[0];
+    throw FileError(slices[k].frames[0]->name(), "lies ", distance(k - 1, k), " mm from ",
+                    slices[k - 1].frames[0]->name(), ", which is of another acquisition; the ",
+                    "volumes have moved, so put each in a folder of its own");
+  }
+}
+
 }  // namespace
 
 std::vector<Slice> find_slices(const std::vector<Frame>& frames) {
@@ -82,6 +109,7 @@ std::vector<Slice> find_slices(const std::vector<Frame>& frames) {
     }
     slice.frames.push_back(frame);
   }
+  refuse_drift(slices, normal);
   const bool leaves_out = first.instance->segmentation != Segmentation::none && slices.size() > 1;
   return leaves_out ? with_empty_slices(std::move(slices)) : slices;
 }

@@ -46,11 +46,14 @@ void sort_in_time(std::vector<const Frame*>& frames) {
 }
 
 /// Reorders one slice's frames to match the contrasts and time points of `model`. Some scanners
-/// number the diffusion weightings in a different order for each slice.
+/// acquire the diffusion weightings or inversion times in a different order for each slice.
 void follow_order(const std::vector<const Frame*>& model, std::vector<const Frame*>& frames) {
+  const auto inversion = [](const Frame* frame) { return frame->acquisition.inversion_time; };
+  const bool same_inversions = std::ranges::is_permutation(model, frames, {}, inversion, inversion);
   for (auto place = frames.begin(); const Frame* wanted : model) {
     const auto found = std::find_if(place, frames.end(), [&](const Frame* frame) {
       return frame->acquisition.contrast.matches(wanted->acquisition.contrast) &&
+             (!same_inversions || inversion(frame) == inversion(wanted)) &&
              frame->acquisition.temporal_position == wanted->acquisition.temporal_position;
     });
     if (found == frames.end()) {

@@ -86,11 +86,11 @@ void carry_from_enhanced(const Tags& from, Modality modality, DcmItem& to) {
   if (from.has(DCM_FrameAcquisitionDateTime)) {
     put(to, DCM_AcquisitionDateTime, from.word(DCM_FrameAcquisitionDateTime));
   }
-  if (const std::string moment = value_of(to, DCM_AcquisitionDateTime);
+  const std::string with_zone = value_of(to, DCM_AcquisitionDateTime);
+  if (const std::string moment = with_zone.substr(0, with_zone.find_first_of("+-"));
       moment.size() > date_length) {
     fall_back(DCM_AcquisitionDate, moment.substr(0, date_length));
-    fall_back(DCM_AcquisitionTime,
-              moment.substr(0, moment.find_first_of("+-")).substr(date_length));
+    fall_back(DCM_AcquisitionTime, moment.substr(date_length));
   }
   fall_back(DCM_TemporalPositionIdentifier, from.word(DCM_TemporalPositionIndex));
   if (!from.has(DCM_Laterality)) {
@@ -105,9 +105,7 @@ void carry_from_enhanced(const Tags& from, Modality modality, DcmItem& to) {
                                   : echo == "GRADIENT"                            ? "GR"
                                                                                   : "RM");
   fall_back(DCM_EchoTime, decimal_strings(from.numbers(DCM_EffectiveEchoTime)));
-  put(to, DCM_ImageType,
-      from.word(from.has(DCM_FrameType) ? DCM_FrameType : DCM_ImageType) + '\\' +
-          from.word(DCM_ComplexImageComponent));
+  put(to, DCM_ImageType, read_image_type(from));
 }
 
 void carry_volume(const Tags& from, Modality modality, DcmItem& to) {
