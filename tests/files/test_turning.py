@@ -118,6 +118,23 @@ def test_a_gradient_table_turns(texwarp, kind):
     np.testing.assert_allclose(np.loadtxt("out.bvec").T, want, atol=1e-4)
 
 
+@pytest.mark.parametrize("shape", [(30, 32, 20), (9, 8, 2)])
+def test_a_field_that_ends_with_the_grid_turns_as_its_matrix_does(texwarp, shape):
+    affine = nib.affines.from_matvec(2 * OBLIQUE, -OBLIQUE @ shape)
+    nib.save(nib.Nifti1Image(np.ones((*shape, 2), "f4"), affine), "in.nii")
+    np.savetxt("in.bvec", [[0, 0.6], [0, 0.8], [0, 0]])
+    np.savetxt("in.bval", [[0, 1000]], "%d")
+    vectors = nib.Nifti1Image(np.tile(np.float32(VECTOR), (*shape, 1, 1)), affine)
+    vectors.header.set_intent("displacement vector")
+    nib.save(vectors, "v.nii")
+    texwarp(f"transform -t {save_transform(TURN, 'affine')} -r in.nii -o field.nii")
+    for name, move in ("a", "move.tfm"), ("b", "field.nii"):
+        texwarp(f"resample -i in.nii -o {name}.nii -t {move}")
+        texwarp(f"resample -i v.nii -o v{name}.nii -t {move} --outside nearest")
+    np.testing.assert_allclose(np.loadtxt("b.bvec"), np.loadtxt("a.bvec"), atol=1e-4)
+    np.testing.assert_allclose(*(nib.load(f"v{n}.nii").get_fdata() for n in "ba"), atol=1e-3)
+
+
 def test_a_turned_component_is_not_cut_off(texwarp):
     vectors = np.tile(np.uint8([1, 2, 3]), (9, 9, 9, 1))
     sitk.WriteImage(sitk.GetImageFromArray(vectors, isVector=True), "in.mha")

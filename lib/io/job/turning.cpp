@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/Geometry>
 #include <algorithm>
+#include <cmath>
 
 #include "io/base/grid.hpp"
 #include "io/image/readers.hpp"
@@ -17,6 +18,9 @@ namespace {
 constexpr Index voxels_per_task = 4096;
 // A smaller change of a direction cosine is only the rounding error of a float32 matrix.
 constexpr double least_turn = 1e-6;
+// How far a finite difference reaches to each side, in samples.
+constexpr double reach = 0.4;
+const Options on_one_thread{.device = Device::cpu(), .threads = 1};
 
 /// The inverse, or the identity if there is none, as where a warp collapses or leaves its field.
 Matrix3 inverse_or_identity(const Matrix3& matrix) {
@@ -114,17 +118,27 @@ std::vector<Square> inverse_jacobians(const Transform& transform, const Geometry
   }
   const int rank = grid.size.rank();
   std::vector<Matrix3> ahead(points.size(), Matrix3::Identity());
-  Matrix3 steps = linear_part(index_to_point(grid));
+  const Affine to_index = index_to_point(grid).inverse();
+  const Matrix3 steps = linear_part(index_to_point(grid));
   for (int axis = 0; axis < rank; ++axis) {
+    // A field may end where the grid does, so a difference on a face is taken inwards only.
+    const auto last = static_cast<double>(grid.size[axis] - 1);
     std::array<std::vector<Vector>, 2> ends{points, points};
-    for (const int side : {0, 1}) {
-      for (Vector& point : ends[side]) {
-        Eigen::Vector3d::Map(point.data()) += (side - 0.5) * steps.col(axis);
-      }
-      ends[side] = moved_by(transform, ends[side], rank, {.device = Device::cpu(), .threads = 1});
+    std::vector<double> spans(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const double index = to_index(points[i])[axis];
+      const double back = last > 0 && index < reach ? 0 : reach;
+      const double forth = last > 0 && index > last - reach ? 0 : reach;
+      Eigen::Vector3d::Map(ends[0][i].data()) -= back * steps.col(axis);
+      Eigen::Vector3d::Map(ends[1][i].data()) += forth * steps.col(axis);
+      spans[i] = back + forth;
+    }
+    for (std::vector<Vector>& end : ends) {
+      end = moved_by(transform, end, rank, on_one_thread);
     }
     for (std::size_t i = 0; i < points.size(); ++i) {
-      ahead[i].col(axis) = Eigen::Vector3d(ends[1][i].data()) - Eigen::Vector3d(ends[0][i].data());
+      ahead[i].col(axis) =
+          (Eigen::Vector3d(ends[1][i].data()) - Eigen::Vector3d(ends[0][i].data())) / spans[i];
     }
   }
   std::vector<Square> maps(points.size());
@@ -178,12 +192,17 @@ std::unique_ptr<ImageReader> with_basis(std::unique_ptr<ImageReader> reader, con
 }
 
 Vector turned(const Vector& direction, const Transform& transform, const Geometry& grid) {
-  const Geometry few = thinned(grid, 7);
+  const Geometry few = thinned(grid, 13);
+  const std::vector<Vector> points = grid_points(few, 0, few.size.count());
+  const std::vector<Vector> moved = moved_by(transform, points, grid.size.rank(), on_one_thread);
+  const std::vector<Square> maps = inverse_jacobians(transform, grid, points);
   Matrix3 sum = Matrix3::Zero();
-  for (const Square& map :
-       inverse_jacobians(transform, few, grid_points(few, 0, few.size.count()))) {
-    sum += matrix_of(map) / static_cast<double>(few.size.count());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (std::isfinite(moved[i][0])) {
+      sum += matrix_of(maps[i]) / static_cast<double>(points.size());
+    }
   }
+  sum = sum.isZero(0) ? Matrix3::Identity() : sum;
   const Eigen::Vector3d result = nearest_orthogonal(sum) * Eigen::Vector3d(direction.data());
   return {result[0], result[1], result[2]};
 }
