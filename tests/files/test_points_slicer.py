@@ -51,6 +51,7 @@ def test_axes_in_doubt_are_refused(sample):
         ("# RAS\nx,y,z\n1.5,-2,0.25\n", ""),
         ("Peaks in MNI space\nx,y,z\n1.5,-2,0.25\n", ""),
         ("x,y,z,space\n1.5,-2,0.25,RAS\n", ""),
+        ("x,y,z,CoordinateSystem\n1.5,-2,0.25,MNI152NLin2009cAsym\n", ""),
         ("mni_x,mni_y,mni_z\n1.5,-2,0.25\n", "--columns 1,2,3"),
     ],
 )
@@ -61,6 +62,7 @@ def test_a_hint_of_ras_is_asked_about(sample, content, flags):
 
 def test_a_hint_of_ras_yields_to_named_axes_and_is_not_sought_in_labels(sample):
     assert sample.values("# MNI, converted\nl,p,s\n1.5,-2,0.25\n") == [AS_LPS]
+    assert sample.values("# MNI space, LPS\nx,y,z\n1.5,-2,0.25\n") == [AS_LPS]
     assert sample.values("name,x,y,z\nRAS,1.5,-2,0.25\n") == [AS_LPS]
 
 

@@ -13,7 +13,7 @@ namespace texwarp::cli {
 
 void write_table(const PointTable& table, const fs::path& output, const Paths& inputs) {
   if (is_one_of(extension_of(output), ".xlsx .xls .ods .fcsv") ||
-      output.string().ends_with(".mrk.json")) {
+      lower_case(output.string()).ends_with(".mrk.json")) {
     throw UsageError(text(output.string(), ": the table is plain text, so name it .csv or .tsv"));
   }
   const bool is_shown = output.empty() && isatty(STDOUT_FILENO) == 1;

@@ -119,7 +119,8 @@ void look_for_ras(const std::vector<CsvRow>& rows, const CsvLayout& layout, Rema
   const CsvRow& header = layout.header;
   remarks.look_for_ras(header.line, header.cell(layout.columns[0]));
   for (std::size_t column = 0; column < header.cells.size(); ++column) {
-    if (is_one_of(ColumnName(header.cells[column]).stem, "space system coordsys axes")) {
+    if (is_one_of(ColumnName(header.cells[column]).stem,
+                  "space system coordinatesystem coordsys axes")) {
       for (const CsvRow& row : rows) {
         remarks.look_for_ras(row.line, row.cell(column));
       }

@@ -70,8 +70,12 @@ void Remarks::take(const CsvRow& row) {
 }
 
 void Remarks::look_for_ras(std::size_t line, std::string_view typed) {
-  for (const std::string& word : plain_words(typed)) {
-    if (!ras_hint && is_one_of(word, "ras mni mni152 mni305 talairach")) {
+  const Sentence said = plain_words(typed);
+  // A template's space is RAS by custom only, so it is no hint beside the word LPS.
+  const bool says_lps = std::ranges::count(said, "lps") > 0;
+  for (const std::string& word : said) {
+    const bool is_template = word.starts_with("mni") || word == "talairach";
+    if (!ras_hint && (word == "ras" || (is_template && !says_lps))) {
       ras_hint = {line, word};
     }
   }
