@@ -340,3 +340,24 @@ def test_an_image_whose_header_has_no_placement_lies_where_nibabel_puts_it(kind)
     placed = nibabel.Nifti1Image(bare.get_fdata(), bare.affine)
     for result in io.resample(bare, placed), io.resample(placed, bare):
         assert_same(result.get_fdata(), result.affine, placed)
+
+
+def test_a_mask_in_place_of_a_dicom_scans_values_is_not_blended():
+    ct = io.read(scan("mr_series/siemens_mosaic_axial"))
+    mask = np.zeros(ct.array.shape, "u1")
+    mask[10:30, 10:40, 5:20], mask[30:50, 20:40, 10:30] = 3, 7
+    result = io.resample(dataclasses.replace(ct, array=mask), spacing=2)
+    assert np.unique(result.array).tolist() == [0, 3, 7]
+
+
+@pytest.mark.parametrize("frames", [(), (2,), (5,)])
+def test_the_array_says_whether_a_scan_is_complex(frames):
+    real = oblique((4, 5, 6, *frames))
+    values = real.get_fdata(dtype="f4") * np.complex64(0.6 + 0.8j)
+    io.write("complex.nii", io.Scan.from_affine(values, real.affine))
+    np.testing.assert_array_equal(nibabel.load("complex.nii").dataobj, values, strict=True)
+    read = io.read("complex.nii")
+    io.write("real.nii", dataclasses.replace(read, array=abs(read.array)))
+    np.testing.assert_array_equal(nibabel.load("real.nii").dataobj, abs(values), strict=True)
+    with pytest.raises(texwarp.Error, match="metadata"):
+        dataclasses.replace(read, metadata={})

@@ -46,17 +46,17 @@ bool is_palette_mask(const ImageHeader& header, const Buffer& frame) {
   return used.size() <= few_colours || looks_like_labels(header, frame);
 }
 
-/// Whether to guess from the values. A DICOM header says what its image is, and diffusion series,
-/// vectors and tensors are never labels.
-bool may_be_labels(const ImageHeader& header, const Format& format) {
-  return &format != &dicom_format && header.gradients.empty() &&
+/// Whether to guess from the values. A DICOM file says what its image is, unless the values were
+/// replaced in memory. Diffusion series, vectors and tensors are never labels.
+bool may_be_labels(const ImageHeader& header, const NamedImage& image) {
+  return (image.held || &image.format() != &dicom_format) && header.gradients.empty() &&
          (header.content == Content::intensity || header.content == Content::colour ||
           (header.content == Content::components && header.channels != header.rank()));
 }
 
-bool guess_labels(Source& source, const Format& format, const Reopen& reopen) {
+bool guess_labels(Source& source, const NamedImage& image, const Reopen& reopen) {
   const bool palette = !source.header().palette.empty();
-  if (!palette && !may_be_labels(source.header(), format)) {
+  if (!palette && !may_be_labels(source.header(), image)) {
     return source.header().content == Content::labels;
   }
   auto reader = std::make_unique<PeekingReader>(std::move(source.reader));
@@ -125,7 +125,7 @@ Source open_source(const NamedImage& image, ReadOptions reading, SamplingWishes 
   const Format& format = image.format();
   const bool is_free = wishes.kernels.empty() && !wishes.options.argmax;
   if (is_free && wishes.may_guess_labels && wishes.options.prefilter) {
-    source.holds_labels = guess_labels(source, format, [&] { return image.open(reading); });
+    source.holds_labels = guess_labels(source, image, [&] { return image.open(reading); });
   } else {
     source.holds_labels =
         is_free && source.header().content == Content::labels && source.header().palette.empty();

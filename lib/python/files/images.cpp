@@ -91,6 +91,18 @@ HeldImage with_samples(HeldImage image, const Samples& samples) {
   return image;
 }
 
+/// Marks the channels as a real and an imaginary part, or removes that mark.
+HeldImage with_complex(HeldImage image, bool is_complex) {
+  io::ImageHeader& header = image.header;
+  if (is_complex != (header.content == io::Content::complex)) {
+    header = {.space = header.space,
+              .channels = is_complex ? 2 : 1,
+              .time = header.time,
+              .content = is_complex ? io::Content::complex : io::Content::intensity};
+  }
+  return image;
+}
+
 HeldImage with_grid(HeldImage image, const Samples& samples, int rank, const Rows& rows) {
   const Geometry grid = grid_of(samples, rank, rows);
   const Geometry& old = image.header.geometry();
@@ -204,6 +216,7 @@ void bind_images(nb::module_& module) {
       .def_static("plain", [] { return HeldImage{.format = &io::metaimage_format}; })
       .def_static("of_nifti", of_nifti)
       .def("with_samples", with_samples, nb::keep_alive<0, 2>())
+      .def("with_complex", with_complex)
       .def("with_grid", with_grid)
       .def("with_seconds", with_seconds)
       .def("facts", facts_of)

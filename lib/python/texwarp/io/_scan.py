@@ -67,6 +67,10 @@ class Scan:
     geometry: Geometry
     metadata: Metadata = field(default_factory=Metadata)
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.metadata, Metadata):
+            raise ArgumentTypeError("metadata cannot be edited; it must be that of another Scan")
+
     @classmethod
     def from_affine(cls, array: Any, affine: Any) -> Scan:
         """Creates a Scan from a volume or a series, and its 4 x 4 affine to RAS as in nibabel."""
@@ -101,6 +105,9 @@ class Scan:
         """The native image, which keeps its samples alive."""
         header, shape, order = self.metadata._header, self.geometry.shape, self._order()
         array = np.asarray(self.array)
+        # Complex integers have no dtype, and so stay pairs of channels.
+        if array.dtype.kind in "cf" or array.shape[len(shape) :][-1:] != (2,):
+            header = header.with_complex(array.dtype.kind == "c")
         if array.dtype.kind == "c":
             array = np.stack([array.real, array.imag], -1)
         extra = array.ndim - len(shape)
