@@ -126,16 +126,20 @@ std::optional<Separable> plan_separable(const Spec& spec, const AffineMap& affin
   return plan;
 }
 
-bool smoothing_outgrows_image(const Spec& spec, const AffineMap& affine) {
+bool prefers_pyramid(const Spec& spec, const AffineMap& affine) {
   constexpr double always_cheap = 64;
+  constexpr double most_uneven = 8;
+  bool outgrows = false;
+  Range factors = Range::empty();
   for (int a = 0; a < spec.domain.rank; ++a) {
     const double factor = std::hypot(affine.m[a][0], affine.m[a][1], affine.m[a][2]);
     const auto size = static_cast<double>(spec.domain.axis[a].size);
-    if (low_passes(spec, a, factor) && factor > std::max(always_cheap, size / 4)) {
-      return true;
+    if (spec.kernel[a].taps() > 1 && size > 1) {
+      factors.include(factor);
+      outgrows = outgrows || factor > std::max(always_cheap, size / 4);
     }
   }
-  return false;
+  return outgrows && factors.high <= most_uneven * factors.low;
 }
 
 std::optional<Smoothing> plan_smoothing(const Spec& spec, const AffineMap& affine) {

@@ -44,8 +44,9 @@ struct Smoothing {
 std::optional<Smoothing> plan_smoothing(const Spec& spec, const AffineMap& affine);
 
 /// Whether the Gaussian would be so wide that the padding of the image outweighs the image, and its
-/// cost would grow with the cube of the shrink.
-bool smoothing_outgrows_image(const Spec& spec, const AffineMap& affine);
+/// cost would grow with the cube of the shrink. False if one axis shrinks far less than another,
+/// since the pyramid might blur it.
+bool prefers_pyramid(const Spec& spec, const AffineMap& affine);
 
 /// The kernel from which a pass's table is computed. A stretched sinc is left unnormalised, because
 /// the table's weights are normalised after stretching.

@@ -1,6 +1,7 @@
 #include "core/shrink.hpp"
 
 #include <algorithm>
+#include <array>
 #include <texwarp/math/footprint.hpp>
 
 #include "core/affine_map.hpp"
@@ -39,18 +40,46 @@ std::optional<AffineMap> with_gap(const AffineMap& first, std::span<const MapSte
   return product;
 }
 
-/// A chain with a homography, without its displacements.
+/// A chain with homographies, without its displacements, as one matrix.
 struct Projection {
-  const AffineMap& first;
-  std::span<const MapStep> steps;
+  AffineMap numerators;
+  std::array<double, 4> denominator{0, 0, 0, 1};
   int rank;
 
-  [[nodiscard]] Triple<double> position(const Triple<double>& at) const {
-    Triple<double> p = first(at);
+  Projection(const AffineMap& first, std::span<const MapStep> steps, int axes)
+      : numerators(first), rank(axes) {
     for (const MapStep& step : steps) {
-      p = step.after(step.kind == Kind::divide ? apply_step(step, p) : p);
+      if (step.kind == Kind::divide) {
+        const std::array<double, 4> next = times(step.numbers);
+        append(step.before);
+        denominator = next;
+      }
+      append(step.after);
     }
-    return p;
+  }
+
+  /// A row of four numbers times the matrix.
+  [[nodiscard]] std::array<double, 4> times(const double* row) const {
+    std::array<double, 4> product{};
+    for (int c = 0; c <= max_rank; ++c) {
+      product[c] = row[0] * numerators.m[0][c] + row[1] * numerators.m[1][c] +
+                   row[2] * numerators.m[2][c] + row[3] * denominator[c];
+    }
+    return product;
+  }
+
+  void append(AffineMap map) {
+    for (double* row : map.m) {
+      std::ranges::copy(times(row), row);
+    }
+    numerators = map;
+  }
+
+  [[nodiscard]] Triple<double> position(const Triple<double>& at) const {
+    const Triple<double> p = numerators(at);
+    const auto& n = denominator;
+    const double w = n[0] * at[0] + n[1] * at[1] + n[2] * at[2] + n[3];
+    return {{p[0] / w, p[1] / w, p[2] / w}};
   }
 
   [[nodiscard]] Jacobian jacobian(const Triple<double>& at) const {
@@ -65,33 +94,28 @@ struct Projection {
     return moves;
   }
 
-  /// An output near `at` that falls inside the image, found by Newton's method.
+  /// An output near `at` that falls inside the image: its position is moved into the image, and
+  /// then back into the output, a few times over.
   [[nodiscard]] std::optional<Triple<double>> onto(const Domain& image, Triple<double> at,
                                                    const Triple<Index>& outputs) const {
-    constexpr int most_steps = 8;
-    for (int n = 0; n < most_steps; ++n) {
+    constexpr int most_rounds = 4;
+    for (int n = 0; n < most_rounds; ++n) {
       const Triple<double> here = position(at);
       if (image.holds(here)) {
         return at;
       }
-      const Jacobian moves = jacobian(at);
-      AffineMap local = identity_map;
-      Triple<double> gap{};
+      // The output that reads `wanted` is where numerators - wanted * denominator is 0.
+      AffineMap miss = numerators;
       for (int a = 0; a < rank; ++a) {
-        // Aim a little inside the edge, so that the search ends.
         const Interval& inside = image.inside[a];
-        gap[a] = min_of(max_of(here[a], inside.low + 0.5), inside.high - 0.5) - here[a];
-        for (int b = 0; b < rank; ++b) {
-          local.m[a][b] = moves[b][a];
+        const double wanted = min_of(max_of(here[a], inside.low + 0.5), inside.high - 0.5);
+        for (int c = 0; c <= max_rank; ++c) {
+          miss.m[a][c] -= wanted * denominator[c];
         }
       }
-      const std::optional<AffineMap> back = invert(local);
-      if (!back) {
-        break;
-      }
-      const Triple<double> move = (*back)(gap);
-      for (int b = 0; b < rank; ++b) {
-        at[b] = std::clamp(at[b] + move[b], 0.0, static_cast<double>(outputs[b] - 1));
+      const std::optional<AffineMap> solved = invert(restrict_to(miss, rank));
+      for (int b = 0; solved && b < rank; ++b) {
+        at[b] = std::clamp(solved->m[b][max_rank], 0.0, static_cast<double>(outputs[b] - 1));
       }
     }
     return std::nullopt;

@@ -124,7 +124,7 @@ LowPassPlan plan_passes(const Request& request, const Item& item) {
   }
   if (spec.may_low_pass() && !plan.separable) {
     const std::optional<AffineMap> affine = affine_part(item.affine, steps);
-    if (affine && spec.antialias && smoothing_outgrows_image(spec, *affine)) {
+    if (affine && spec.antialias && prefers_pyramid(spec, *affine)) {
       return {.is_local = true};
     }
     plan.smoothing = affine ? plan_smoothing(spec, *affine) : std::nullopt;

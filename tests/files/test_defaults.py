@@ -109,6 +109,13 @@ def test_a_homography_is_low_passed_wherever_a_small_picture_lands(texwarp, matr
     assert asked.any() and abs(ours - asked).max() <= 1
 
 
+def test_a_picture_that_is_foreshortened_to_a_sliver_is_low_passed(texwarp):
+    Image.fromarray(RANDOM.integers(0, 256, (200, 200), "u1")).save("in.png")
+    matrix = "78.9157,61.9838,321.3,125.989,108.052,542.9,0.230375,0.192057,1"
+    job = f"resample -i in.png -o out.png --size 600,600 --homography {matrix}"
+    assert "low-passed" in texwarp(job).stderr
+
+
 def test_a_change_of_format_copies_the_values(texwarp):
     scan = np.float32(RANDOM.normal(size=(6, 7, 8)) * 10.0 ** RANDOM.integers(-9, 9, (6, 7, 8)))
     save(scan)

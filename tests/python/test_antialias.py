@@ -347,6 +347,13 @@ def test_a_turned_shrink_past_the_images_size_gives_its_mean(how, rank, factor):
     np.testing.assert_allclose(ours, image.mean(), atol=0.01 * image.std())
 
 
+def test_an_extreme_affine_shrink_within_slices_keeps_them_apart(how):
+    volume = np.broadcast_to(np.float32(np.arange(8) % 2)[:, None, None], (8, 200, 200))
+    turn = Affine([[1, 0, 0, 0], [0, 80, -25, 100], [0, 25, 80, 100]])
+    ours = texwarp.resample(volume, turn, (8, 1, 1), antialias=True, device=how["device"])
+    np.testing.assert_allclose(ours.ravel(), np.arange(8) % 2, atol=1e-4)
+
+
 @pytest.mark.parametrize("scale", [cv.WARP_POLAR_LINEAR, cv.WARP_POLAR_LOG])
 def test_the_border_does_not_darken_the_centre_of_a_polar_picture(how, scale):
     flags = cv.INTER_LINEAR | cv.WARP_FILL_OUTLIERS | cv.WARP_INVERSE_MAP | scale
