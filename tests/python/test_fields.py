@@ -191,3 +191,37 @@ def test_types_and_refusals():
         texwarp.inverse_field([narrow, Affine.scaling([1, 0])], (2, 2))
     with pytest.raises(texwarp.Error, match="rank"):
         texwarp.jacobian_determinant(narrow, (2, 2, 2))
+
+
+def hard_maps():
+    """Positions on a grid, which are one to one but far from the identity, or are masked."""
+    index = np.moveaxis(np.indices((40, 90), float), 0, -1)
+    i, j = index[..., 0], index[..., 1]
+    gentle = 1.1 * index + np.stack([np.sin(j / 10), 0 * j], -1)
+    radius = np.hypot((i - 20) / 18, (j - 45) / 40)[..., None]
+    maps = {
+        "mirror": [0, 89] + index * [1, -1],
+        "distant_mirror": [300, 0] + index[..., ::-1],
+        "hole": np.where(radius < 0.2, np.nan, gentle),
+        "mask": np.where(radius > 1, np.nan, gentle),
+    }
+    for degrees in 180, 340:
+        angle = np.radians(degrees) * j / 89
+        maps[f"polar_{degrees}"] = (5 + i[..., None]) * np.stack([np.cos(angle), np.sin(angle)], -1)
+    return index, maps
+
+
+@pytest.mark.parametrize("displaces", [False, True])
+@pytest.mark.parametrize("name", hard_maps()[1])
+def test_an_inverse_within_the_field_is_found(backend, name, displaces):
+    index, maps = hard_maps()
+    step = DisplacementField(maps[name] - index) if displaces else CoordinateMap(maps[name])
+    points = np.random.default_rng(0).random((1000, 2)) * [39, 89]
+    moved = texwarp.transform_points(step, points, device="cpu")
+    known = np.isfinite(moved[:, 0])
+    found = backend.fetch(texwarp.inverse_points(step, backend.put(moved[known])))
+    if displaces and "polar" in name:
+        # A point outside a displacement field is also its own inverse.
+        kept = (found == moved[known]).all(1)
+        found[kept] = points[known][kept]
+    np.testing.assert_allclose(found, points[known], rtol=0, atol=1e-5)

@@ -69,53 +69,139 @@ class FieldFunction {
     return determinant_of(slopes(clamped(x), reach)) * determinant_of(step_.before);
   }
 
-  /// Finds the point that maps to `target`, by a damped Newton's method. A step is halved until the
-  /// step after it is shorter. The Jacobian is reused for as long as the steps shrink quickly.
+  /// Finds a point that maps to `target`. One within the field is preferred.
   [[nodiscard]] TEXWARP_INLINE Triple<double> inverse(const Triple<double>& target) const {
+    const Triple<double> own = step_.before(target);
+    const Triple<double> near = displaces_ ? solve(own, 0.5, target, Walk::free).at : nowhere();
+    if (reaches(near)) {
+      return to_point_(near);
+    }
+    // Outside a displacement field, the target maps to itself.
+    const bool stays = displaces_ && !reaches(own);
+    const Triple<double> far = search(target, near, !stays);
+    if (reaches(far)) {
+      return to_point_(far);
+    }
+    return stays ? target : to_point_(near);
+  }
+
+ private:
+  /// A free walk may leave the field, and crosses folds by fixed-point steps.
+  enum class Walk { free, confined };
+
+  struct Root {
+    /// NaN if the walk did not end.
+    Triple<double> at;
+    /// How far `at` lies past the place on the field's edge where a confined walk stopped.
+    double overshoot;
+  };
+
+  /// A damped Newton's method from `x`, where the first Jacobian is taken over `reach` samples. A
+  /// step is halved until the step after it is shorter. The Jacobian is reused for as long as the
+  /// steps shrink quickly.
+  [[nodiscard]] TEXWARP_OUTLINE Root solve(Triple<double> x, double reach,
+                                           const Triple<double>& target, Walk walk) const {
     constexpr int most_trials = 200;
     constexpr int trials_a_start = 40;
     constexpr double near_enough = 1e-7;
-    Triple<double> x = displaces_ ? step_.before(target) : middle();
-    const bool starts_within = reaches(x);
-    AffineMap back = inverse_slopes(x, displaces_ ? 0.5 : largest(middle()) / 2 + 0.5);
+    AffineMap back = inverse_slopes(x, reach, walk);
     Triple<double> whole = correction(x, target, back);
     double share = 1;
     for (int trial = 0; trial < most_trials; ++trial) {
-      if (displaces_ && trial % trials_a_start == trials_a_start - 1) {
+      if (walk == Walk::free && trial % trials_a_start == trials_a_start - 1) {
         x = drifted(x, target);
-        back = inverse_slopes(x, 1e-3);
+        back = inverse_slopes(x, 1e-3, walk);
         whole = correction(x, target, back);
         share = 1;
       }
-      const Triple<double> step = allowed(x, whole);
+      const Triple<double> step = allowed(x, whole, walk);
       const double length = largest(step);
       if (!(length >= near_enough)) {
-        const Triple<double> found = sum(x, 1, whole);
-        if (reaches(found) || (displaces_ && starts_within)) {
-          return to_point_(found);
-        }
-        return displaces_ ? target : nowhere();
+        return {sum(x, 1, whole), largest(whole)};
       }
       const Triple<double> next = sum(x, share, step);
       const Triple<double> further = correction(next, target, back);
-      const double rest = largest(allowed(next, further));
+      const double rest = largest(allowed(next, further, walk));
       // A step that has been halved enough is accepted anyway, to get past a kink in the field.
       if (rest < length * (1 - share / 4) || (share < 0.1 && is_finite(rest))) {
         x = next;
         whole = further;
         if (rest > length / 6) {
-          back = inverse_slopes(x, clamp_to(min_of(rest, length) / 4, 1e-5, 2.0));
+          back = inverse_slopes(x, clamp_to(min_of(rest, length) / 4, 1e-5, 2.0), walk);
           whole = correction(x, target, back);
         }
         share = 1;
+      } else if (share < 1e-4) {
+        // The walk has met the edge of a mask of NaN.
+        break;
       } else {
         share /= 2;
       }
     }
-    return starts_within ? nowhere() : target;
+    return {nowhere(), 0};
   }
 
- private:
+  /// Looks for a root within the field, which may mirror, turn far or have gaps. It starts from the
+  /// middle and then, if `is_thorough`, from the places of a coarse lattice that map nearest.
+  /// `near` is the root that a free walk found outside.
+  [[nodiscard]] TEXWARP_INLINE Triple<double> search(const Triple<double>& target,
+                                                     const Triple<double>& near,
+                                                     bool is_thorough) const {
+    constexpr int most_starts = 4;
+    const double half = largest(middle()) / 2 + 0.5;
+    double miss = -1;
+    Triple<double> in_rim = nowhere();
+    TEXWARP_NO_UNROLL
+    for (int n = 0; n < (is_thorough ? most_starts : 1); ++n) {
+      const Triple<double> start = n == 0 ? middle() : next_nearest(target, miss);
+      const Root root = solve(start, n == 0 ? half : 0.5, target, Walk::confined);
+      if (reaches(root.at) && root.overshoot < 1e-3) {
+        return root.at;
+      }
+      // A coordinate map is extrapolated over the outer half of its edge samples.
+      in_rim = !displaces_ && reaches(root.at) ? root.at : in_rim;
+      // If the root lies outside, where it was expected, the map is simple and there is no other.
+      if (n == 0 && largest(sum(root.at, -1, displaces_ ? near : in_one_step(target, half))) <
+                        (displaces_ ? 0.1 + root.overshoot / 2 : half / 4)) {
+        break;
+      }
+    }
+    return in_rim;
+  }
+
+  /// The root if the map were affine, with its slopes over `reach` samples from the middle.
+  [[nodiscard]] TEXWARP_INLINE Triple<double> in_one_step(const Triple<double>& target,
+                                                          double reach) const {
+    const AffineMap back = inverse_slopes(middle(), reach, Walk::confined);
+    return sum(middle(), 1, correction(middle(), target, back));
+  }
+
+  /// Of 64 places in the field, the one that maps nearest to `target` but misses it by more than
+  /// `miss`, which is then set to its own.
+  [[nodiscard]] TEXWARP_INLINE Triple<double> next_nearest(const Triple<double>& target,
+                                                           double& miss) const {
+    constexpr int places = 64;
+    const int side = rank_ == 1 ? places : (rank_ == 2 ? 8 : 4);
+    const double least = miss;
+    Triple<double> best = nowhere();
+    miss = not_a_number<double>();
+    TEXWARP_NO_UNROLL
+    for (int n = 0; n < places; ++n) {
+      Triple<double> x{};
+      for (int a = 0, rest = n; a < rank_; ++a, rest /= side) {
+        x[a] = static_cast<double>(size(a) - 1) * (rest % side + 0.5) / side;
+      }
+      x = clamped(x);
+      const Triple<double> gap = residual(x, target);
+      if (const double own = gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2];
+          own > least && !(own >= miss)) {
+        miss = own;
+        best = x;
+      }
+    }
+    return best;
+  }
+
   static TEXWARP_INLINE Triple<double> nowhere() {
     return {{not_a_number<double>(), not_a_number<double>(), not_a_number<double>()}};
   }
@@ -149,10 +235,11 @@ class FieldFunction {
     return x;
   }
 
-  /// Limits `step` so that it stays within a coordinate map, which has no slope past its edges.
+  /// Limits the `step` of a confined walk so that it stays within the field.
   [[nodiscard]] TEXWARP_INLINE Triple<double> allowed(const Triple<double>& x,
-                                                      const Triple<double>& step) const {
-    return displaces_ || !is_finite(largest(step)) ? step : sum(clamped(sum(x, 1, step)), -1, x);
+                                                      const Triple<double>& step, Walk walk) const {
+    return walk == Walk::free || !is_finite(largest(step)) ? step
+                                                           : sum(clamped(sum(x, 1, step)), -1, x);
   }
 
   /// Not inlined: it is long, and has several callers.
@@ -195,13 +282,13 @@ class FieldFunction {
     return map;
   }
 
-  /// The inverse Jacobian. Where a displacement folds over or is singular, it returns the matrix
-  /// that turns Newton's method into plain fixed-point iteration.
-  [[nodiscard]] TEXWARP_INLINE AffineMap inverse_slopes(const Triple<double>& x,
-                                                        double reach) const {
+  /// The inverse Jacobian. Where a free walk meets a fold or a singular place, it returns the
+  /// matrix that turns Newton's method into plain fixed-point iteration.
+  [[nodiscard]] TEXWARP_INLINE AffineMap inverse_slopes(const Triple<double>& x, double reach,
+                                                        Walk walk) const {
     const AffineMap map = slopes(x, reach);
     const bool is_usable = determinant_of(map) * determinant_of(step_.before) > 1e-9;
-    return linear_part(is_usable || !displaces_ ? inverse_of(map) : step_.before);
+    return linear_part(is_usable || walk == Walk::confined ? inverse_of(map) : step_.before);
   }
 
   /// Newton's method can get stuck beside a fold. This takes short fixed-point steps to cross it.
@@ -218,7 +305,12 @@ class FieldFunction {
   [[nodiscard]] TEXWARP_INLINE Triple<double> correction(const Triple<double>& x,
                                                          const Triple<double>& target,
                                                          const AffineMap& back) const {
-    return back(sum(sum(target, -1, field_at(x)), displaces_ ? -1 : 0, to_point_(x)));
+    return back(residual(x, target));
+  }
+
+  [[nodiscard]] TEXWARP_INLINE Triple<double> residual(const Triple<double>& x,
+                                                       const Triple<double>& target) const {
+    return sum(sum(target, -1, field_at(x)), displaces_ ? -1 : 0, to_point_(x));
   }
 
   const MapStep& step_;
