@@ -86,6 +86,7 @@ def test_deskew_makes_a_sphere_round_again(degrees, axis):
     middle = 20 + slide * 10 / sin
     k, j, i = np.indices((64, 80, 80)) * np.reshape([0.6, 0.5, 0.5], (3, 1, 1, 1))
     write_plain(blob(k * sin, j + k * slide[0], i + k * slide[1]), 40)
+    assert run("--deskew", degrees) == 1
     assert run("--deskew", degrees, "--deskew-axis", axis, "--input-spacing", "0.6,0.5,0.5") == 0
     out = zarr.open_array("out.zarr")
     assert out.attrs["spacing"] == pytest.approx([0.6 * sin, 0.5, 0.5])

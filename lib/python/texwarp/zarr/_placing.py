@@ -88,6 +88,14 @@ def place_image(image: StoredImage, flags: Namespace) -> Placement:
         image = image.placed(spacing, image.grid.origin)
     _check_placing(image, "IN")
     skew, affine = _skew(image, flags), _affine(image, flags.affine)
+    # Programs write a scale of 1 when they were given none.
+    has_unit = any(axis.get("unit") for axis in image.axes[-image.rank :])
+    has_spacing = flags.input_spacing or has_unit or (image.scale[-image.rank :] != 1).any()
+    if flags.deskew and not has_spacing:
+        raise ArgumentError(
+            "--deskew needs the stage's step and the pixel size, but IN gives no spacing other "
+            "than 1; give --input-spacing"
+        )
     grid = _moved(image.grid, skew, affine, flags)
     if flags.spacing:
         grid = grids.respaced(grid, _lengths(flags.spacing, image, "--spacing"))
