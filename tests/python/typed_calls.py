@@ -28,3 +28,8 @@ def names_are_checked(image: NDArray[np.uint8]) -> None:
     texwarp.Interpolant(image, kernel="lanczoz")  # type: ignore[arg-type]
     texwarp.resize(image, (2, 2), boundary="edge")  # type: ignore[arg-type]
     texwarp.resample(image, None, precision="quick")  # type: ignore[arg-type]
+
+
+def a_chain_of_unlike_steps(array: np.ndarray) -> None:
+    steps = [texwarp.DisplacementField(array), texwarp.Affine.translation([1, 2])]
+    texwarp.resample(array, steps)

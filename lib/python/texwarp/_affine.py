@@ -13,7 +13,13 @@ from ._errors import ArgumentError, ArgumentTypeError
 from ._pickles import Pickled
 
 
-class Affine(Pickled):
+class Step(Pickled):
+    """One step of a chain. With this base, a list of unlike steps passes a type checker."""
+
+    __slots__ = ()
+
+
+class Affine(Step):
     """Maps an output point p to the input point `linear @ p + offset`, in NumPy's axis order.
 
     For R axes, `matrix` is R x (R + 1), or (R + 1) x (R + 1) in homogeneous form. Its last column

@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core
 from ._affine import Affine
+from ._affine import Step as Step
 from ._arrays.numbers import axis_number, finite_numbers, numbers
 from ._arrays.places import view_of
 from ._arrays.repeats import UNKNOWN, is_used_as_given, layout_of, learn
@@ -16,11 +17,10 @@ from ._arrays.view import Array, KnownPlace, Place, View
 from ._errors import ArgumentError, ArgumentTypeError
 from ._geometry import Geometry
 from ._layout import Layout
-from ._pickles import Pickled
 
 
 @dataclass(frozen=True, eq=False)
-class Projective(Pickled):
+class Projective(Step):
     """A homography: `matrix` multiplies (p, 1), and the product is divided by its last entry.
 
     For R axes, `matrix` is (R + 1) x (R + 1). With an extra leading axis, it holds a matrix for
@@ -31,7 +31,7 @@ class Projective(Pickled):
 
 
 @dataclass(frozen=True, eq=False)
-class VectorField(Pickled):
+class VectorField(Step):
     field: Array
     geometry: Geometry | None = None
     _: KW_ONLY
@@ -97,7 +97,7 @@ class CoordinateMap(VectorField):
 
 
 @dataclass(frozen=True, eq=False)
-class SlicePositions(Pickled):
+class SlicePositions(Step):
     """Maps the coordinate along axis 0 to a slice index, for a volume with uneven slice spacing.
 
     `positions` has the coordinate of each slice, in increasing order.
@@ -106,7 +106,6 @@ class SlicePositions(Pickled):
     positions: Array
 
 
-Step: TypeAlias = Affine | Projective | VectorField | SlicePositions
 # A list is a chain, applied in the order listed. None is the identity.
 Transform: TypeAlias = Step | Sequence["Transform"] | None
 

@@ -85,7 +85,7 @@ def needs_function() -> bool:
     if not torch.compiler.is_compiling():
         return True
     transform = retrieve_current_functorch_interpreter()
-    return transform.level() > 1 or transform.key() != torch._C._functorch.TransformType.Vmap
+    return bool(transform.level() > 1 or transform.key() != torch._C._functorch.TransformType.Vmap)
 
 
 def are_plain(arguments: Sequence[Any]) -> bool:
