@@ -86,7 +86,6 @@ def test_deskew_makes_a_sphere_round_again(degrees, axis):
     middle = 20 + slide * 10 / sin
     k, j, i = np.indices((64, 80, 80)) * np.reshape([0.6, 0.5, 0.5], (3, 1, 1, 1))
     write_plain(blob(k * sin, j + k * slide[0], i + k * slide[1]), 40)
-    assert run("--deskew", degrees) == 1
     assert run("--deskew", degrees, "--deskew-axis", axis, "--input-spacing", "0.6,0.5,0.5") == 0
     out = zarr.open_array("out.zarr")
     assert out.attrs["spacing"] == pytest.approx([0.6 * sin, 0.5, 0.5])
@@ -317,3 +316,8 @@ def test_a_size_keeps_the_field_of_view_and_auto_the_aspect():
     [(ours, spacing, _)] = read_ome()
     assert spacing * ours.shape[1:] == pytest.approx([40, 25, 22.5])
     assert_agree(ours[1], scipy.ndimage.zoom(data[1], 1.2, mode="mirror", grid_mode=True), data)
+
+
+def test_a_deskew_without_a_spacing_says_what_it_assumes(capsys):
+    write_plain(np.ones((4, 8, 8), "f4"), 8)
+    assert run("--deskew", 30) == 0 and "--input-spacing" in capsys.readouterr().err

@@ -92,9 +92,10 @@ def place_image(image: StoredImage, flags: Namespace) -> Placement:
     has_unit = any(axis.get("unit") for axis in image.axes[-image.rank :])
     has_spacing = flags.input_spacing or has_unit or (image.scale[-image.rank :] != 1).any()
     if flags.deskew and not has_spacing:
-        raise ArgumentError(
-            "--deskew needs the stage's step and the pixel size, but IN gives no spacing other "
-            "than 1; give --input-spacing"
+        say(
+            "warning",
+            "IN has no spacing, so the stage's step is taken to be one pixel; "
+            "give --input-spacing if it is not",
         )
     grid = _moved(image.grid, skew, affine, flags)
     if flags.spacing:
