@@ -283,6 +283,14 @@ def test_other_mat_files_are_refused(texwarp):
     texwarp.fails("resample -i in.mha -o out.mha -t t1_sn.mat", "MATLAB", "SPM")
 
 
+def test_a_composite_that_is_cut_after_a_heading_is_an_error(texwarp):
+    save_scene(2)
+    sitk.WriteTransform(sitk.CompositeTransform([KINDS["translation-2"]()] * 2), "whole.tfm")
+    whole = Path("whole.tfm").read_text()
+    Path("t.tfm").write_text(whole[: whole.rindex("Transform: ")])
+    texwarp.fails("resample -i in.mha -o out.mha -t t.tfm", "t.tfm", "cut off")
+
+
 def test_a_damaged_heap_of_hdf5_is_an_error(texwarp):
     """HDF5 itself loops or faults on some sizes of the objects that hold the names."""
     save_scene(2)

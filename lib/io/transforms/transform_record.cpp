@@ -104,6 +104,10 @@ TransformRecords parse_text_transforms(std::string_view content) {
           numbers_in(number, value);
     }
   }
+  const std::vector<std::string_view> last = words(split(trimmed(content), '\n').back());
+  if (last.size() == 2 && last[0] == "#Transform" && to_number(last[1])) {
+    throw Flaw("ends with the heading of a transform; is the file cut off?");
+  }
   return records;
 }
 
