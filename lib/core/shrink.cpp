@@ -5,6 +5,7 @@
 #include <texwarp/math/footprint.hpp>
 
 #include "core/affine_map.hpp"
+#include "core/math/inverse.hpp"
 
 namespace texwarp::detail {
 namespace {
@@ -40,91 +41,73 @@ std::optional<AffineMap> with_gap(const AffineMap& first, std::span<const MapSte
   return product;
 }
 
-/// A chain with homographies, without its displacements, as one matrix.
-struct Projection {
-  AffineMap numerators;
-  std::array<double, 4> denominator{0, 0, 0, 1};
-  int rank;
-
-  Projection(const AffineMap& first, std::span<const MapStep> steps, int axes)
-      : numerators(first), rank(axes) {
-    for (const MapStep& step : steps) {
-      if (step.kind == Kind::divide) {
-        const std::array<double, 4> next = times(step.numbers);
-        append(step.before);
-        denominator = next;
-      }
-      append(step.after);
-    }
-  }
-
-  /// A row of four numbers times the matrix.
-  [[nodiscard]] std::array<double, 4> times(const double* row) const {
+/// A chain with homographies, without its displacements, as one homography.
+MapStep as_one_homography(const AffineMap& first, std::span<const MapStep> steps) {
+  MapStep whole{.kind = Kind::divide, .before = first, .numbers = {0, 0, 0, 1}};
+  // A row of four numbers times the matrix so far.
+  const auto times = [&](const double* row) {
     std::array<double, 4> product{};
     for (int c = 0; c <= max_rank; ++c) {
-      product[c] = row[0] * numerators.m[0][c] + row[1] * numerators.m[1][c] +
-                   row[2] * numerators.m[2][c] + row[3] * denominator[c];
+      product[c] = row[0] * whole.before.m[0][c] + row[1] * whole.before.m[1][c] +
+                   row[2] * whole.before.m[2][c] + row[3] * whole.numbers[c];
     }
     return product;
-  }
-
-  void append(AffineMap map) {
+  };
+  const auto append = [&](AffineMap map) {
     for (double* row : map.m) {
       std::ranges::copy(times(row), row);
     }
-    numerators = map;
-  }
-
-  [[nodiscard]] Triple<double> position(const Triple<double>& at) const {
-    const Triple<double> p = numerators(at);
-    const auto& n = denominator;
-    const double w = n[0] * at[0] + n[1] * at[1] + n[2] * at[2] + n[3];
-    return {{p[0] / w, p[1] / w, p[2] / w}};
-  }
-
-  [[nodiscard]] Jacobian jacobian(const Triple<double>& at) const {
-    Jacobian moves{};
-    for (int b = 0; b < rank; ++b) {
-      Triple<double> sides[] = {at, at};
-      sides[0][b] -= 1;
-      sides[1][b] += 1;
-      move_between<double, max_rank>(position(sides[0]).at, position(at).at, position(sides[1]).at,
-                                     moves[b].at);
+    whole.before = map;
+  };
+  for (const MapStep& step : steps) {
+    if (step.kind == Kind::divide) {
+      const std::array<double, 4> denominator = times(step.numbers);
+      append(step.before);
+      std::ranges::copy(denominator, whole.numbers);
     }
-    return moves;
+    append(step.after);
   }
+  return whole;
+}
 
-  /// An output near `at` that falls inside the image: its position is moved into the image, and
-  /// then back into the output, a few times over.
-  [[nodiscard]] std::optional<Triple<double>> onto(const Domain& image, Triple<double> at,
-                                                   const Triple<Index>& outputs) const {
-    constexpr int most_rounds = 4;
-    for (int n = 0; n < most_rounds; ++n) {
-      const Triple<double> here = position(at);
-      if (image.holds(here)) {
-        return at;
-      }
-      // The output that reads `wanted` is where numerators - wanted * denominator is 0.
-      AffineMap miss = numerators;
-      for (int a = 0; a < rank; ++a) {
-        const Interval& inside = image.inside[a];
-        const double wanted = min_of(max_of(here[a], inside.low + 0.5), inside.high - 0.5);
-        for (int c = 0; c <= max_rank; ++c) {
-          miss.m[a][c] -= wanted * denominator[c];
-        }
-      }
-      const std::optional<AffineMap> solved = invert(restrict_to(miss, rank));
-      for (int b = 0; solved && b < rank; ++b) {
-        at[b] = std::clamp(solved->m[b][max_rank], 0.0, static_cast<double>(outputs[b] - 1));
-      }
+/// An output near `at` that falls inside the image: its position is moved into the image, and then
+/// back into the output, a few times over.
+std::optional<Triple<double>> output_within(const Domain& image, const MapStep& homography,
+                                            Triple<double> at, const Triple<Index>& outputs) {
+  constexpr int most_rounds = 4;
+  for (int n = 0; n < most_rounds; ++n) {
+    Triple<double> position = apply_step(homography, at);
+    if (image.holds(position)) {
+      return at;
     }
-    return std::nullopt;
+    for (int a = 0; a < image.rank; ++a) {
+      position[a] = clamp_to(position[a], image.inside[a].low + 0.5, image.inside[a].high - 0.5);
+    }
+    const std::optional<AffineMap> solved =
+        invert(projective_equations(homography, position, image.rank));
+    for (int b = 0; solved && b < image.rank; ++b) {
+      at[b] = std::clamp(solved->m[b][max_rank], 0.0, static_cast<double>(outputs[b] - 1));
+    }
   }
-};
+  return std::nullopt;
+}
+
+Jacobian jacobian_of(const MapStep& homography, const Triple<double>& at, int rank) {
+  const Triple<double> here = apply_step(homography, at);
+  Jacobian moves{};
+  for (int b = 0; b < rank; ++b) {
+    Triple<double> sides[] = {at, at};
+    sides[0][b] -= 1;
+    sides[1][b] += 1;
+    move_between<double, max_rank>(apply_step(homography, sides[0]).at, here.at,
+                                   apply_step(homography, sides[1]).at, moves[b].at);
+  }
+  return moves;
+}
 
 /// The largest shrink factor, estimated on a coarse grid of outputs. A place that misses the image
 /// is moved onto it, since a strongly shrunk image may fit between the places.
-double projective_shrink(const Projection& chain, const Triple<Index>& outputs,
+double projective_shrink(const MapStep& homography, const Triple<Index>& outputs,
                          const Domain& image) {
   constexpr int places = 17;
   double most = 1;
@@ -133,8 +116,9 @@ double projective_shrink(const Projection& chain, const Triple<Index>& outputs,
     for (int a = 0, rest = n; a < max_rank; ++a, rest /= places) {
       at[a] = static_cast<double>(outputs[a] - 1) * (rest % places) / (places - 1);
     }
-    if (const std::optional<Triple<double>> inside = chain.onto(image, at, outputs)) {
-      const Ellipsoid shape(chain.jacobian(*inside), image.rank);
+    if (const std::optional<Triple<double>> inside =
+            output_within(image, homography, at, outputs)) {
+      const Ellipsoid shape(jacobian_of(homography, *inside, image.rank), image.rank);
       most = std::max(most, std::ranges::max(shape.squared.at));
     }
   }
@@ -155,7 +139,7 @@ double uneven_shrink(const AffineMap& first, std::span<const MapStep> steps,
   };
   if (std::ranges::count(steps, Kind::divide, &MapStep::kind) > 0) {
     return std::ranges::all_of(steps, is_known)
-               ? projective_shrink({first, steps, image.rank}, outputs, image)
+               ? projective_shrink(as_one_homography(first, steps), outputs, image)
                : 1;
   }
   const auto across = [&](double Range::* gap) {
