@@ -130,9 +130,16 @@ void Job::turn_gradients() {
         "the result would lack its gradient table; mend the .bval and .bvec, or move them away");
   }
   std::vector<Gradient>& gradients = header_.gradients;
+  std::optional<Square> rotation;
   for (std::size_t frame = 0; frame < gradients.size(); ++frame) {
-    if (const Transform motion = motion_of(static_cast<Index>(frame)); turns_directions(motion)) {
-      gradients[frame].direction = turned(gradients[frame].direction, motion, header().geometry());
+    if (frame == 0 || !request_.frame_transforms.empty()) {
+      const Transform motion = motion_of(static_cast<Index>(frame));
+      rotation = turns_directions(motion)
+                     ? std::optional(mean_rotation(motion, header().geometry()))
+                     : std::nullopt;
+    }
+    if (rotation) {
+      gradients[frame].direction = *rotation * gradients[frame].direction;
     }
   }
   if (!gradients.empty() && !as_affine(request_.transform)) {

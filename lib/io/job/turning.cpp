@@ -191,7 +191,7 @@ std::unique_ptr<ImageReader> with_basis(std::unique_ptr<ImageReader> reader, con
   });
 }
 
-Vector turned(const Vector& direction, const Transform& transform, const Geometry& grid) {
+Square mean_rotation(const Transform& transform, const Geometry& grid) {
   const Geometry few = thinned(grid, 13);
   const std::vector<Vector> points = grid_points(few, 0, few.size.count());
   const std::vector<Vector> moved = moved_by(transform, points, grid.size.rank(), on_one_thread);
@@ -202,9 +202,7 @@ Vector turned(const Vector& direction, const Transform& transform, const Geometr
       sum += matrix_of(maps[i]) / static_cast<double>(points.size());
     }
   }
-  sum = sum.isZero(0) ? Matrix3::Identity() : sum;
-  const Eigen::Vector3d result = nearest_orthogonal(sum) * Eigen::Vector3d(direction.data());
-  return {result[0], result[1], result[2]};
+  return square_of(nearest_orthogonal(sum.isZero(0) ? Matrix3::Identity() : sum));
 }
 
 }  // namespace texwarp::io

@@ -43,7 +43,7 @@ void turn(const ImageView& values, const Turning& turning, const Transform& tran
 std::unique_ptr<ImageReader> with_basis(std::unique_ptr<ImageReader> reader, const Square& to,
                                         int threads);
 
-/// Turns `direction` by the transform's mean rotation over `grid`.
-Vector turned(const Vector& direction, const Transform& transform, const Geometry& grid);
+/// How the transform turns the input's directions, on average over `grid`.
+Square mean_rotation(const Transform& transform, const Geometry& grid);
 
 }  // namespace texwarp::io
