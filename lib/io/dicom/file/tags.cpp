@@ -66,12 +66,19 @@ bool Tags::has_in_front(const DcmTagKey& tag) const { return layers_.back()->con
 DcmTagKey Tags::key_of(const PrivateTag& tag) const {
   // A creator reserves the first free block of its group, so the block differs between files.
   const std::string creator = lower_case(tag.creator);
-  for (std::uint16_t block = 0x10; block <= 0xff; ++block) {
-    if (lower_case(word({tag.group, block})) == creator) {
-      return {tag.group, static_cast<std::uint16_t>(block << 8U | tag.element)};
+  constexpr std::uint16_t no_block = 0x100;
+  std::uint16_t block = no_block;
+  for (const std::shared_ptr<const Layer>& layer : layers_) {
+    for (auto each = layer->lower_bound({tag.group, 0x10});
+         each != layer->end() && each->first < DcmTagKey(tag.group, block); ++each) {
+      if (lower_case(word(each->first)) == creator) {
+        block = each->first.getElement();
+      }
     }
   }
-  return {};
+  return block == no_block
+             ? DcmTagKey{}
+             : DcmTagKey(tag.group, static_cast<std::uint16_t>(block << 8U | tag.element));
 }
 
 std::vector<DcmTagKey> Tags::keys_in(std::uint16_t group) const {
