@@ -81,8 +81,10 @@ TransformRecords parse_text_transforms(std::string_view content) {
   TransformRecords records;
   std::set<std::string> keys_seen;
   int number = 0;
+  std::string_view last_line;
   for (const std::string_view line : split(content, '\n')) {
     ++number;
+    last_line = line.empty() ? last_line : line;
     if (line.empty() || line.starts_with('#')) {
       continue;
     }
@@ -104,7 +106,7 @@ TransformRecords parse_text_transforms(std::string_view content) {
           numbers_in(number, value);
     }
   }
-  const std::vector<std::string_view> last = words(split(trimmed(content), '\n').back());
+  const std::vector<std::string_view> last = words(last_line);
   if (last.size() == 2 && last[0] == "#Transform" && to_number(last[1])) {
     throw Flaw("ends with the heading of a transform; is the file cut off?");
   }
