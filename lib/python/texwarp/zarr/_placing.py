@@ -58,6 +58,15 @@ def _skew(image: StoredImage, flags: Namespace) -> Floats:
         for name, due in zip(image.names, "zyx", strict=True)
     ):
         raise ArgumentError(f"--deskew needs the axes z, y, x, but IN has {image.names}")
+    # Programs write a scale of 1 when they were given none.
+    has_unit = any(axis.get("unit") for axis in image.axes[-image.rank :])
+    has_spacing = flags.input_spacing or has_unit or (image.scale[-image.rank :] != 1).any()
+    if not has_spacing:
+        say(
+            "warning",
+            "IN has no spacing, so the stage's step is taken to be one pixel; "
+            "give --input-spacing if it is not",
+        )
     return grids.skew(image.grid, flags.deskew, 2 if flags.deskew_axis == "x" else 1)
 
 
@@ -88,15 +97,6 @@ def place_image(image: StoredImage, flags: Namespace) -> Placement:
         image = image.placed(spacing, image.grid.origin)
     _check_placing(image, "IN")
     skew, affine = _skew(image, flags), _affine(image, flags.affine)
-    # Programs write a scale of 1 when they were given none.
-    has_unit = any(axis.get("unit") for axis in image.axes[-image.rank :])
-    has_spacing = flags.input_spacing or has_unit or (image.scale[-image.rank :] != 1).any()
-    if flags.deskew and not has_spacing:
-        say(
-            "warning",
-            "IN has no spacing, so the stage's step is taken to be one pixel; "
-            "give --input-spacing if it is not",
-        )
     grid = _moved(image.grid, skew, affine, flags)
     if flags.spacing:
         grid = grids.respaced(grid, _lengths(flags.spacing, image, "--spacing"))
