@@ -223,5 +223,6 @@ def test_an_inverse_within_the_field_is_found(backend, name, displaces):
     if displaces and "polar" in name:
         # A point outside a displacement field is also its own inverse.
         kept = (found == moved[known]).all(1)
+        assert ((found[kept] < -0.5) | (found[kept] >= [39.5, 89.5])).any(1).all()
         found[kept] = points[known][kept]
     np.testing.assert_allclose(found, points[known], rtol=0, atol=1e-5)
