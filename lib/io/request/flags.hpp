@@ -42,8 +42,8 @@ Flag switch_flag(std::string names, std::string help, bool& target);
 /// --device, --precision and --threads.
 FlagGroup hardware_flags(Options& options);
 
-/// --xform
 NiftiForm form_named(const std::string& name);
+/// --xform
 Flag nifti_form_flag(std::optional<NiftiForm>& form);
 /// --format
 Flag format_flag(const Format*& format);
