@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _core
 from ._affine import Affine
+from ._arrays.masks import refuse_mask
 from ._arrays.view import ELEMENT_TYPES, FLOAT32, FLOAT64, Array, DType, Floats, Shape, compute_type
 
 Slices = tuple[slice, ...]
@@ -115,6 +116,8 @@ def move(run: range, to: int) -> tuple[slice, slice]:
 
 
 def assemble(shape: Shape, targets: Sequence[Slices], *pieces: Array) -> Array:
+    for piece in pieces:
+        refuse_mask(piece, "input")
     if len(pieces) == 1:
         return np.asarray(pieces[0])[tuple(slice(None, None, each.step) for each in targets[0])]
     whole = np.empty(shape, pieces[0].dtype)

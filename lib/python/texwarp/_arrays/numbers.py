@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import ArgumentError, ArgumentTypeError, AxisError
+from .masks import REFUSE_MASK, Mask
 from .places import HOST, view_of
 from .transfer import to_host
 from .view import FLOAT64, MAX_RANK, Array, Floats, Shape
@@ -49,9 +50,9 @@ def shape_of(shape: Any, name: str) -> Shape:
     return lengths
 
 
-def numbers(value: Array, name: str) -> Floats:
+def numbers(value: Array, name: str, mask: Mask = REFUSE_MASK) -> Floats:
     """Copies `value`, from any device, to a C-contiguous float64 NumPy array."""
-    view = view_of(value, name)
+    view = view_of(value, name, mask)
     if view.is_complex:
         raise ArgumentTypeError(f"{name} is complex; it must be real")
     return (
@@ -59,8 +60,8 @@ def numbers(value: Array, name: str) -> Floats:
     )
 
 
-def finite_numbers(value: Array, name: str) -> Floats:
-    values = numbers(value, name)
+def finite_numbers(value: Array, name: str, mask: Mask = REFUSE_MASK) -> Floats:
+    values = numbers(value, name, mask)
     if not np.isfinite(values).all():
         raise ArgumentError(f"{name} is {values.tolist()}; it must be finite")
     return values

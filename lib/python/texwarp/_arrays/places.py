@@ -12,6 +12,7 @@ import numpy as np
 from .. import _core
 from .._errors import ArgumentError, ArgumentTypeError, UnsupportedError, not_numbers
 from .libraries import CuPy, Torch, no_room, not_cuda, torch_types
+from .masks import REFUSE_MASK, Mask, refuse_mask
 from .protocols import CUDA_DEVICES, ROCM_DEVICES, has_dlpack, view_by_protocol
 from .view import BOOL, READ_AS, Array, KnownPlace, Place, Samples, Shape, View
 
@@ -19,8 +20,9 @@ MOST_AXES = 64
 
 
 def on_host(array: Array) -> Samples:
+    """Converts to a NumPy array, which has a mask if `array` or its `__array__` has one."""
     only_dlpack = has_dlpack(array) and not hasattr(array, "__array__")
-    return np.asarray(np.from_dlpack(array) if only_dlpack else array)
+    return np.asanyarray(np.from_dlpack(array) if only_dlpack else array)
 
 
 class NumPy(KnownPlace):
@@ -60,7 +62,7 @@ class NumPy(KnownPlace):
             raise no_room(shape, dtype) from None
 
     def assign(self, array: Array, stand_in: View) -> bool:
-        target, values = on_host(array), stand_in.numpy()
+        target, values = np.asarray(on_host(array)), stand_in.numpy()
         if target.ctypes.data == stand_in.address:
             # The job wrote to the array's own memory, as for a subclass or wrapper of ndarray.
             if stand_in.nominal == BOOL:
@@ -134,8 +136,12 @@ def is_array(value: object) -> bool:
     )
 
 
-def view_of(array: Array, name: str) -> View:
+def view_of(array: Array, name: str, mask: Mask = REFUSE_MASK) -> View:
     if isinstance(array, np.ndarray):
+        if type(array) is np.ndarray:
+            return HOST.view(array, name)
+        if mask is REFUSE_MASK:
+            refuse_mask(array, name)
         return HOST.view(np.asarray(array), name)
     if is_instance(array, "cupy", "ndarray"):
         return CuPy(array.data.device_id).view(array, name)
@@ -156,7 +162,10 @@ def view_of(array: Array, name: str) -> View:
         host = on_host(array)
     except (TypeError, ValueError, BufferError, RuntimeError) as error:
         raise ArgumentError(f"{name} is not an array: {error}") from error
-    return (HOST if namespace is None else NumPy(namespace)).view(host, name)
+    # A list of masked arrays loses their masks in the conversion.
+    if mask is REFUSE_MASK and (host.ndim > 1 or type(host) is not np.ndarray):
+        refuse_mask(array if type(host) is np.ndarray else host, name)
+    return (HOST if namespace is None else NumPy(namespace)).view(np.asarray(host), name)
 
 
 def is_type_or_none(dtype: Any) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import ArgumentError, ArgumentTypeError
+from .masks import REFUSE_MASK, Mask
 from .places import is_array, view_of
 from .transfer import copy, dense_copy, to_host
 from .view import BOOL, UINT8, Array, Place, Shape, View
@@ -33,10 +34,10 @@ class Result:
         return cls(array, view, place)
 
     @classmethod
-    def given(cls, array: Array, name: str) -> "Result":
+    def given(cls, array: Array, name: str, mask: Mask = REFUSE_MASK) -> "Result":
         if not is_array(array) or isinstance(array, np.generic):
             raise ArgumentTypeError(f"{name} is a {type(array).__name__}; it must be an array")
-        view = view_of(array, name)
+        view = view_of(array, name, mask)
         if not view.writable:
             raise ArgumentError(f"{name} is read-only")
         if view.stream is None and not hasattr(array, "__setitem__"):

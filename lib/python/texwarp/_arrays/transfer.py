@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import _core
 from .._errors import ArgumentTypeError
+from .masks import REFUSE_MASK, Mask
 from .places import HOST, view_of
 from .view import FLOAT32, FLOAT64, MAX_RANK, Array, DType, Samples, View, merge_last, paired_planes
 
@@ -107,9 +108,9 @@ def to_host(view: View, dtype: DType) -> Samples:
     return np.asarray(array)
 
 
-def real_view(value: Array, name: str) -> View:
+def real_view(value: Array, name: str, mask: Mask = REFUSE_MASK) -> View:
     """A float32 or float64 view of `value`. Other real types are copied to float64."""
-    view = view_of(value, name)
+    view = view_of(value, name, mask)
     if view.dtype is FLOAT32 or view.dtype is FLOAT64:
         return view
     if view.is_complex:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _core
+from .._arrays.masks import REFUSE_MASK, Mask
 from .._arrays.numbers import name_of, whole_number
 from .._arrays.places import HOST, dtype_of, view_of
 from .._arrays.transfer import dense_copy, to_host
@@ -26,15 +27,15 @@ OUTSIDE_RULES = "extrapolate", "clamp", "fill", "periodic"
 FIRST_ZERO_DERIVATIVE = 4
 
 
-def host_copy(value: Array, name: str) -> Samples:
+def host_copy(value: Array, name: str, mask: Mask = REFUSE_MASK) -> Samples:
     """Copies real values to float64 on the host. Float32 and complex values keep their type, since
     it sets the tolerance within which periodic ends must match."""
-    view = view_of(value, name)
+    view = view_of(value, name, mask)
     return to_host(view, view.dtype if view.is_complex or view.dtype == FLOAT32 else FLOAT64)
 
 
-def curve_of(value: Array, name: str) -> Samples:
-    numbers = host_copy(value, name)
+def curve_of(value: Array, name: str, mask: Mask = REFUSE_MASK) -> Samples:
+    numbers = host_copy(value, name, mask)
     if numbers.dtype.kind == "c":
         raise ArgumentTypeError(f"{name} is complex; it must be real")
     if numbers.ndim != 1:
@@ -52,13 +53,13 @@ def is_pair(value: object) -> bool:
     return isinstance(value, list | tuple) and len(value) == 2
 
 
-def ends_of(bc_type: Ends, shape: Shape = ()) -> list[End]:
+def ends_of(bc_type: Ends, shape: Shape = (), mask: Mask = REFUSE_MASK) -> list[End]:
     """Parses `bc_type` into its two ends. `shape` is the shape of one value of the spline."""
     apart = is_pair(bc_type) and isinstance(bc_type[0], str | list | tuple)
-    return [end_of(each, shape) for each in (bc_type if apart else [bc_type] * 2)]
+    return [end_of(each, shape, mask) for each in (bc_type if apart else [bc_type] * 2)]
 
 
-def end_of(end: Any, shape: Shape) -> End:
+def end_of(end: Any, shape: Shape, mask: Mask) -> End:
     if isinstance(end, str) and end in NAMED_ENDS:
         return NAMED_ENDS[end], np.zeros(1)
     if not (is_pair(end) and isinstance(end[0], int | np.integer) and end[0] in (1, 2)):
@@ -66,7 +67,7 @@ def end_of(end: Any, shape: Shape) -> End:
             f"bc_type has {end!r}; an end is {', '.join(map(repr, NAMED_ENDS))}, "
             "(1, first derivative) or (2, second derivative)"
         )
-    derivative = host_copy(end[1], "the derivative in bc_type")
+    derivative = host_copy(end[1], "the derivative in bc_type", mask)
     if derivative.shape not in ((), shape):
         raise ArgumentError(
             f"the derivative in bc_type has the shape {derivative.shape}, but a value has {shape}"

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._arrays.masks import IGNORE_MASK
 from .._arrays.numbers import axis_number
 from .._arrays.results import Result
 from .._arrays.transfer import apart_from, copy, real_view, run
@@ -61,7 +62,8 @@ class CubicSpline(Pickled):
         device: Any = "auto",
         threads: int = 0,
     ) -> None:
-        knots, values = arguments.curve_of(x, "x"), arguments.host_copy(y, "y")
+        knots = arguments.curve_of(x, "x", IGNORE_MASK)
+        values = arguments.host_copy(y, "y", IGNORE_MASK)
         self._axis = axis_number(axis, values.ndim, "axis")
         if values.shape[self._axis] != len(knots) or (len(knots) and not values.size):
             raise ArgumentError(
@@ -78,7 +80,7 @@ class CubicSpline(Pickled):
         self._value_shape = values.shape[1:]
         values = values.reshape(len(knots), math.prod(self._value_shape) or 1)
 
-        ends = arguments.ends_of(bc_type, self._value_shape)
+        ends = arguments.ends_of(bc_type, self._value_shape, IGNORE_MASK)
         is_complex = any(map(np.iscomplexobj, (values, ends[0][1], ends[1][1])))
         rule = arguments.outside_of(extrapolate, outside)
         self._extrapolate = arguments.extrapolate_of(rule, ends)
@@ -110,7 +112,7 @@ class CubicSpline(Pickled):
         replaced by the axes of `x`.
         """
         call = arguments.derivative_of(nu), arguments.outside_of(extrapolate, outside)
-        queries, axis, each = real_view(x, "x"), self._axis, self._value_shape
+        queries, axis, each = real_view(x, "x", IGNORE_MASK), self._axis, self._value_shape
         shape = (*each[:axis], *queries.shape, *each[axis:])
         if out is None:
             result = Result.new(queries.place, shape, self._dtype)

@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from .. import _core
+from .._arrays.masks import IGNORE_MASK
 from .._arrays.numbers import name_of, numbers, one_number, whole_number
 from .._arrays.places import view_of
 from .._arrays.repeats import Repeats
@@ -68,7 +69,7 @@ def dsize_of(dsize: Sequence[int] | None) -> _core.Extent:
 def matrix_of(matrix: Array, name: str) -> _core.Numbers:
     if matrix is None:
         return NO_MATRIX
-    values = numbers(matrix, name)
+    values = numbers(matrix, name, IGNORE_MASK)
     if values.ndim > 2:
         raise ArgumentError(f"{name} has the shape {values.shape}; it must be a matrix")
     return _core.Numbers(np.atleast_2d(values))
@@ -83,7 +84,7 @@ def camera_of(
 
 
 def picture_of(array: Array, name: str) -> View:
-    view = view_of(array, name)
+    view = view_of(array, name, IGNORE_MASK)
     if view.is_complex:
         raise ArgumentTypeError(f"{name} is complex; view it as two channels")
     if view.ndim not in (1, 2, 3) or view.size == 0:
@@ -97,10 +98,14 @@ def picture_of(array: Array, name: str) -> View:
 
 def maps_of(map1: Array, map2: Array, dst: Array = None) -> list[View]:
     maps = [picture_of(map1, "map1")]
-    if map2 is not None and view_of(map2, "map2").size:
+    if map2 is not None and view_of(map2, "map2", IGNORE_MASK).size:
         maps.append(picture_of(map2, "map2"))
     maps = [dense_copy(view, FLOAT32) if view.dtype == FLOAT64 else view for view in maps]
-    return maps if dst is None else [apart_from(view, view_of(dst, "dst")) for view in maps]
+    return (
+        maps
+        if dst is None
+        else [apart_from(view, view_of(dst, "dst", IGNORE_MASK)) for view in maps]
+    )
 
 
 def native_maps(maps: list[View]) -> _core.Maps:
@@ -121,7 +126,7 @@ def fits(dst: View, call: _core.CvCall, source: View) -> bool:
 def check_fits(dst: Array, name: str, call: _core.CvCall, source: View) -> None:
     """Refuses a `dst` of the wrong shape or dtype, for the calls that cv2 lacks. Their callers read
     `dst` itself, so it must not be replaced by a new array as in `output_for`."""
-    if dst is not None and not fits(given := view_of(dst, name), call, source):
+    if dst is not None and not fits(given := view_of(dst, name, IGNORE_MASK), call, source):
         raise ArgumentError(
             f"{name} has the shape {given.shape} and the type {given.nominal}, but the result has "
             f"the shape {result_shape(call, source)} and the type {source.nominal}"
@@ -130,8 +135,8 @@ def check_fits(dst: Array, name: str, call: _core.CvCall, source: View) -> None:
 
 def output_for(call: _core.CvCall, dst: Array, source: View, *maps: View) -> Result:
     """As in cv2, a `dst` of another size or type is left alone, and a new array takes its place."""
-    if dst is not None and fits(view_of(dst, "dst"), call, source):
-        return Result.given(dst, "dst")
+    if dst is not None and fits(view_of(dst, "dst", IGNORE_MASK), call, source):
+        return Result.given(dst, "dst", IGNORE_MASK)
     result = Result.new(place_for(source, *maps), result_shape(call, source), source.nominal)
     if call.transparent:
         fill_with(0.0, result.view)

@@ -23,7 +23,6 @@ except ImportError as error:
     raise ImportError("texwarp.dask needs Dask: pip install 'texwarp[dask]'") from error
 
 
-from .. import ndimage
 from .._arrays.numbers import lengths_of
 from .._arrays.places import is_array, view_of
 from .._arrays.view import Array, Floats, Shape
@@ -181,7 +180,7 @@ def zoom(
     if prefilter and grid.is_identity:
         whole = source.array if output_chunks is None else source.array.rechunk(output_chunks)
         meta = np.empty((0,) * whole.ndim, form.output)
-        copied: da.Array = whole.map_blocks(ndimage.zoom, 1, form.output, meta=meta)
+        copied: da.Array = whole.map_blocks(blocks.copied_block, form.output, meta=meta)
         return copied
     grid.advise(mode)
     return _on_grid(source, grid.matrix(), grid.shape, form, output_chunks, grid)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import ndimage
+from .._arrays.masks import refuse_mask
 from .._arrays.places import view_of
 from .._arrays.view import FLOAT64, MAX_RANK, Array, DType, Floats, Samples, Shape, View
 from .._regions import AxisRegion, Region, input_region, worker_device
@@ -63,6 +65,12 @@ class Form:
         return np.asarray(result.finish())
 
 
+def copied_block(samples: Samples, output: DType) -> Samples:
+    """Computes one block of a zoom by 1."""
+    refuse_mask(samples, "input")
+    return ndimage.zoom(samples, 1, output)
+
+
 def affine_block(
     form: Form,
     matrix: Floats,
@@ -85,6 +93,7 @@ def affine_block(
 def positions_of(coordinates: Samples, start: Shape | None) -> Floats:
     """Returns positions of shape (ndim, count). If `start` is given, `coordinates` are
     displacements for the output block that starts there."""
+    refuse_mask(coordinates, "coordinates" if start is None else "displacements")
     positions = np.array(coordinates, FLOAT64, order="C")
     for axis, first in enumerate(start or ()):
         along = np.moveaxis(positions[axis], axis, -1)

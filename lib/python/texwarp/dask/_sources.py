@@ -16,8 +16,8 @@ from dask.base import tokenize
 from dask.core import flatten
 from dask.optimization import cull
 from dask.task_spec import DataNode, Task, TaskRef
-from numpy.typing import NDArray
 
+from .._arrays.masks import refuse_mask
 from .._arrays.view import Array
 from .._errors import ArgumentError
 from .._regions import AxisRegion, Region, Slices, assemble, move
@@ -32,6 +32,7 @@ MOST_SHARE_TO_CUT = 1 / 8
 
 
 def as_dask(array: Array, name: str) -> da.Array:
+    refuse_mask(array, name)
     lazy: da.Array = da.asarray(array)
     if any(map(math.isnan, lazy.shape)):
         raise ArgumentError(f"{name} has chunks of unknown size; call compute_chunk_sizes() first")
@@ -55,8 +56,8 @@ def split_at(edges: list[int], axis: AxisRegion) -> Iterator[tuple[int, slice, s
             to, run = to + count, run[count:]
 
 
-def copy_of(chunk: Array, part: Slices) -> NDArray[Any]:
-    return np.array(chunk[part])
+def copy_of(chunk: Array, part: Slices) -> Array:
+    return np.array(chunk[part], subok=True)
 
 
 def gather(shape: tuple[int, ...], moves: list[tuple[Slices, Slices]], *chunks: Array) -> Array:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.lib import recfunctions
 
+from .._arrays.masks import refuse_mask
 from .._arrays.places import is_instance
 from .._errors import ArgumentError, ArgumentTypeError, UnsupportedError
 from ._native import existing, files, five_axes, is_file_name, with_axes
@@ -29,9 +30,11 @@ def native_image(image: Any, name: str, *, values: bool = True) -> Any:
     if is_file_name(image):
         return existing(image)
     if isinstance(image, Scan):
+        if values:
+            refuse_mask(image.array, f"{name}.array")
         return image._held()
     if is_nibabel(image):
-        return from_nibabel(image, values)
+        return from_nibabel(image, name, values)
     if is_sitk(image):
         return from_sitk(image)
     raise ArgumentTypeError(
@@ -47,21 +50,22 @@ def like(given: Any, header: Any, samples: Any) -> Any:
     return to_sitk(given, header, samples) if is_sitk(given) else scan_of(header, samples)
 
 
-def from_nibabel(image: Any, values: bool) -> Any:
+def from_nibabel(image: Any, name: str, values: bool) -> Any:
     if image.affine is None or image.ndim > 5:
         raise ArgumentError("a nibabel image needs an affine, and at most five axes")
     nibabel, stored = sys.modules["nibabel"], image.header
     # Every format's header is passed on as a NIfTI-2 header that holds the image's affine.
     fields = nibabel.Nifti2Header()
     if isinstance(stored, nibabel.Nifti1Header):
-        for name in {*fields} & {*stored} - OWN_FIELDS:
-            fields[name] = stored[name]
+        for key in {*fields} & {*stored} - OWN_FIELDS:
+            fields[key] = stored[key]
     else:
         fields.set_data_shape(image.shape)
         fields.set_zooms(stored.get_zooms())
         if isinstance(image, nibabel.MGHImage):
             fields.set_xyzt_units("mm", "msec")
     array = np.asanyarray(image.dataobj) if values else np.zeros(image.shape[:3], "u1", order="F")
+    refuse_mask(array, f"{name}.dataobj")
     if array.dtype == np.float64 and nibabel.is_proxy(image.dataobj):
         # nibabel applies a file's scaling in double. Convert to float, which the command uses.
         array = array if image.get_data_dtype() == np.float64 else array.astype("f4")

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from .._arrays.masks import refuse_mask
 from .._arrays.view import Floats
 from .._errors import ArgumentError, ArgumentTypeError
 from .._geometry import Geometry
@@ -74,6 +75,7 @@ class Scan:
     @classmethod
     def from_affine(cls, array: Any, affine: Any) -> Scan:
         """Creates a Scan from a volume or a series, and its 4 x 4 affine to RAS as in nibabel."""
+        refuse_mask(affine, "affine")
         matrix = np.asarray(affine, float)
         if matrix.shape != (4, 4):
             raise ArgumentError(f"affine has the shape {matrix.shape}; it must be 4 x 4")

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from .._arrays.masks import IGNORE_MASK
 from .._arrays.numbers import axis_number, lengths_of, numbers, vector_of
 from .._arrays.places import is_array, view_of
 from .._arrays.results import place_for
@@ -51,7 +52,7 @@ def spline_filter1d(
     array([-6., 12., -6.])
     """
     order, ends = arguments.order_of(order), arguments.mode_of(mode).ends
-    source = view_of(input, "input")
+    source = view_of(input, "input", IGNORE_MASK)
     axes = (axis_number(axis, source.ndim, "axis"),) if order > 1 else ()
     result = arguments.result_of(output, source, source.shape, source.place)
     for part, into in arguments.paired_parts(source, result.view):
@@ -70,7 +71,7 @@ def spline_filter(
     array([4.])
     """
     order, ends = arguments.order_of(order, lowest=2), arguments.mode_of(mode).ends
-    source = view_of(input, "input")
+    source = view_of(input, "input", IGNORE_MASK)
     result = arguments.result_of(output, source, source.shape, source.place)
     for part, into in arguments.paired_parts(source, result.view):
         filter_axes(part, into, order, ends, tuple(range(source.ndim)))
@@ -96,7 +97,8 @@ def map_coordinates(
     if output is None and (again := repeats.again_at_points(given, input, coordinates)) is not None:
         return again
     sampling = arguments.sampling_of(order, mode, prefilter)
-    source, points = view_of(input, "input"), real_view(coordinates, "coordinates")
+    source = view_of(input, "input", IGNORE_MASK)
+    points = real_view(coordinates, "coordinates", IGNORE_MASK)
     shape = points.shape[1:]
     arguments.check_ranks(source, shape)
     if points.shape[0] != len(source.shape):
@@ -164,9 +166,10 @@ def affine_transform(
     array([10., 15., 20.,  0.])
     """
     sampling = arguments.sampling_of(order, mode, prefilter)
-    source = view_of(input, "input")
+    source = view_of(input, "input", IGNORE_MASK)
     if output_shape is None:
-        output_shape = view_of(output, "output").shape if is_array(output) else source.shape
+        like = view_of(output, "output", IGNORE_MASK) if is_array(output) else source
+        output_shape = like.shape
     shape = lengths_of(output_shape, "output_shape")
     arguments.check_ranks(source, shape)
     affine = arguments.affine_matrix(matrix, offset, source.ndim, len(shape))
@@ -189,7 +192,7 @@ def shift(
     array([ 0.,  5., 15.])
     """
     sampling = arguments.sampling_of(order, mode, prefilter)
-    source = view_of(input, "input")
+    source = view_of(input, "input", IGNORE_MASK)
     arguments.check_ranks(source, source.shape)
     matrix = np.eye(source.ndim, source.ndim + 1)
     matrix[:, -1] = -arguments.per_axis(shift, source.ndim, "shift")
@@ -216,7 +219,7 @@ def zoom(
     array([ 0., 10., 20., 30.])
     """
     sampling = arguments.sampling_of(order, mode, prefilter)
-    source = view_of(input, "input")
+    source = view_of(input, "input", IGNORE_MASK)
     arguments.check_ranks(source, source.shape)
     grid = arguments.Zoom.of(source.shape, zoom, grid_mode)
     is_copy = prefilter and grid.is_identity
@@ -263,7 +266,7 @@ def rotate(
            [1, 4]])
     """
     sampling = arguments.sampling_of(order, mode, prefilter)
-    source = view_of(input, "input")
+    source = view_of(input, "input", IGNORE_MASK)
     ndim = source.ndim
     if ndim < 2:
         raise ArgumentError(f"input array should be at least 2D, but its shape is {source.shape}")

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._arrays.masks import IGNORE_MASK, is_masked
 from .._arrays.numbers import finite_numbers, one_number, whole_number
 from .._arrays.places import dtype_of, is_array, view_of
 from .._arrays.results import Result
@@ -49,7 +50,7 @@ def per_axis(value: Array, ndim: int, name: str) -> Floats:
 
 def affine_matrix(matrix: Array, offset: Array, rows: int, columns: int) -> Floats:
     """Combines SciPy's `matrix` and `offset` into one matrix, whose last column is the offset."""
-    linear = finite_numbers(matrix, "matrix")
+    linear = finite_numbers(matrix, "matrix", IGNORE_MASK)
     if linear.ndim not in (1, 2) or len(linear) < 1:
         raise PeerError(f"no proper affine matrix provided: its shape is {linear.shape}")
     if linear.shape in ((rows, rows + 1), (rows + 1, rows + 1)):
@@ -126,7 +127,7 @@ def result_of(output: Any, source: View, shape: Shape, place: Place) -> Result:
     if output is None:
         return Result.new(place, shape, source.nominal)
     if is_array(output):
-        result = Result.given(output, "output")
+        result = Result.given(output, "output", IGNORE_MASK)
         if result.view.shape != shape:
             raise PeerError(f"output shape not correct: it is {result.view.shape}, not {shape}")
     else:
@@ -157,7 +158,8 @@ def paired_parts(source: View, target: View) -> Iterator[tuple[View, View]]:
 
 def cval_of(cval: Any, source: View) -> Any:
     if not isinstance(cval, float | complex | np.number):
-        parts = view_of(cval, "cval").parts()
+        # SciPy reads a masked number as NaN.
+        parts = view_of(np.nan if is_masked(cval) else cval, "cval").parts()
         cval = complex(*(one_number(to_host(part, FLOAT64), "cval") for part in parts))
         cval = cval if cval.imag else cval.real
     if cval.imag and not source.is_complex:
