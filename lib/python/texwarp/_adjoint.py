@@ -7,11 +7,12 @@ from typing import Any, Literal, Unpack
 import numpy as np
 
 from . import _core
+from ._arrays.kinds import Given, Kind
 from ._arrays.numbers import lengths_of
 from ._arrays.places import is_array, view_of
 from ._arrays.results import Result, place_for
 from ._arrays.transfer import dense_copy, real_view, run, table_of
-from ._arrays.view import Array, Given, Kind, Shape, View, compute_type
+from ._arrays.view import Array, Shape, View, compute_type
 from ._errors import ArgumentError
 from ._geometry import Geometry
 from ._layout import Layout

@@ -1,9 +1,10 @@
 """The B-spline prefilter on its own."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Generic
 
 from . import _core
+from ._arrays.kinds import Given, Held, Kind
 from ._arrays.places import dtype_of, view_of
 from ._arrays.transfer import run
 from ._arrays.view import COMPLEX_PARTS, ELEMENT_TYPES, FLOAT32, FLOAT64, Array, compute_type
@@ -23,7 +24,7 @@ NO_FILL_GIVEN = _Default(0)
 
 
 @dataclass(frozen=True, eq=False)
-class Coefficients(Pickled):
+class Coefficients(Pickled, Generic[Held]):
     """B-spline coefficients, with all that an `Interpolant` needs to know about them.
 
     `geometry` is that of the image. With the boundaries "clamp" and "constant", `values` has a
@@ -32,7 +33,7 @@ class Coefficients(Pickled):
     `fill`.
     """
 
-    values: Array
+    values: Held
     geometry: Geometry
     kernel: Kernels = "bspline3"
     boundary: Boundaries | None = None
@@ -56,7 +57,7 @@ class Coefficients(Pickled):
 
 @outside_graphs
 def prefilter(
-    array: Array,
+    array: Given[Kind],
     *,
     kernel: Kernels = "bspline3",
     boundary: Boundaries | None = None,
@@ -67,7 +68,7 @@ def prefilter(
     geometry: Geometry | None = None,
     threads: int = 0,
     dtype: Any = None,
-) -> Coefficients:
+) -> Coefficients[Kind]:
     """Computes the coefficients that make a B-spline pass through the samples.
 
     The options are those of `Interpolant`. The result's `values` is the same kind of array as

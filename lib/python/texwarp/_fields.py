@@ -1,12 +1,16 @@
 """Evaluates a transform without an image: at points, as a displacement field, as its inverse, or as
 its Jacobian determinant."""
 
+# The kind of a result is known only at run time.
+# mypy: warn-return-any=false
+
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypedDict, Unpack, overload
 
 import numpy as np
 
 from . import _core
+from ._arrays.kinds import Given, Kind
 from ._arrays.places import HOST, dtype_of
 from ._arrays.results import Result, place_for
 from ._arrays.transfer import real_view, run, table_of
@@ -15,13 +19,19 @@ from ._errors import ArgumentError
 from ._geometry import Geometry
 from ._layout import Layout
 from ._outside_graphs import outside_graphs
-from ._transforms import Chain, DisplacementField, Transform
+from ._transforms import Chain, DisplacementField, Transform, TransformOf
+
+
+class FieldOptions(TypedDict, total=False):
+    dtype: Any
+    device: Any
+    threads: int
 
 
 @outside_graphs
 def transform_points(
-    transform: Transform, points: Array, *, device: Any = "auto", threads: int = 0
-) -> Array:
+    transform: Transform, points: Given[Kind], *, device: Any = "auto", threads: int = 0
+) -> Kind:
     """Applies a transform, or a list of transforms, to points of shape (..., ndim).
 
     >>> transform_points(texwarp.Affine.translation([1, 2]), [[0, 0], [5, 5]])
@@ -33,8 +43,8 @@ def transform_points(
 
 @outside_graphs
 def inverse_points(
-    transform: Transform, points: Array, *, device: Any = "auto", threads: int = 0
-) -> Array:
+    transform: Transform, points: Given[Kind], *, device: Any = "auto", threads: int = 0
+) -> Kind:
     """Finds the points that a transform, or a list of transforms, maps to `points`.
 
     Where a warp folds there are several solutions, and one of them is returned. Where none is
@@ -47,6 +57,14 @@ def inverse_points(
     return at_points(_core.inverse_points, transform, points, device, threads)
 
 
+@overload
+def displacement_field(
+    transform: TransformOf[Kind], grid: Geometry | Sequence[int], **options: Unpack[FieldOptions]
+) -> DisplacementField[Kind]: ...
+@overload
+def displacement_field(
+    transform: Transform, grid: Geometry | Sequence[int], **options: Unpack[FieldOptions]
+) -> DisplacementField: ...
 @outside_graphs
 def displacement_field(
     transform: Transform,
@@ -70,6 +88,14 @@ def displacement_field(
     )
 
 
+@overload
+def inverse_field(
+    transform: TransformOf[Kind], grid: Geometry | Sequence[int], **options: Unpack[FieldOptions]
+) -> DisplacementField[Kind]: ...
+@overload
+def inverse_field(
+    transform: Transform, grid: Geometry | Sequence[int], **options: Unpack[FieldOptions]
+) -> DisplacementField: ...
 @outside_graphs
 def inverse_field(
     transform: Transform,
@@ -91,6 +117,14 @@ def inverse_field(
     )
 
 
+@overload
+def jacobian_determinant(
+    transform: TransformOf[Kind], grid: Geometry | Sequence[int], **options: Unpack[FieldOptions]
+) -> Kind: ...
+@overload
+def jacobian_determinant(
+    transform: Transform, grid: Geometry | Sequence[int], **options: Unpack[FieldOptions]
+) -> Array: ...
 @outside_graphs
 def jacobian_determinant(
     transform: Transform,

@@ -1,12 +1,14 @@
 """A continuous function made from an array."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Generic, overload
 
 import numpy as np
 
 from . import _core
+from ._arrays.kinds import Given, GivenArray, Held, Kind
 from ._arrays.numbers import axis_number, whole_number
 from ._arrays.places import view_of
 from ._arrays.results import Result
@@ -32,7 +34,7 @@ from .names import Outside, Precision, Rounding
 
 
 @methods_outside_graphs
-class Interpolant:
+class Interpolant(Generic[Held]):
     """A continuous function made from an array of 1 to 3 axes: prefilter once, sample many times.
 
     It stores its own coefficients, so `array` may be changed or freed afterwards. All methods
@@ -84,8 +86,8 @@ class Interpolant:
     """
 
     def __init__(
-        self,
-        array: Array,
+        self: "Interpolant[Kind]",
+        array: Given[Kind] | Coefficients[Given[Kind]],
         *,
         kernel: Kernels = "bspline3",
         boundary: Boundaries | None = None,
@@ -149,6 +151,19 @@ class Interpolant:
         """Describes the implementation that ran this object's latest call, for people to read."""
         return self._natives[0].path()
 
+    @overload
+    def __call__(
+        self, points: Sequence[Any], out: Array = None, dtype: Any = None, *, indices: bool = False
+    ) -> Held: ...
+    @overload
+    def __call__(
+        self,
+        points: GivenArray[Kind],
+        out: Array = None,
+        dtype: Any = None,
+        *,
+        indices: bool = False,
+    ) -> Kind: ...
     def __call__(
         self, points: Array, out: Array = None, dtype: Any = None, *, indices: bool = False
     ) -> Array:
@@ -160,10 +175,18 @@ class Interpolant:
         """
         return self._sample(points, 0, indices, out, dtype)[0]
 
+    @overload
+    def gradient(self, points: Sequence[Any], *, indices: bool = False) -> Held: ...
+    @overload
+    def gradient(self, points: GivenArray[Kind], *, indices: bool = False) -> Kind: ...
     def gradient(self, points: Array, *, indices: bool = False) -> Array:
         """The first derivatives at `points`, of shape (..., ndim) or (..., channels, ndim)."""
         return self._derivative(points, 1, indices)
 
+    @overload
+    def hessian(self, points: Sequence[Any], *, indices: bool = False) -> Held: ...
+    @overload
+    def hessian(self, points: GivenArray[Kind], *, indices: bool = False) -> Kind: ...
     def hessian(self, points: Array, *, indices: bool = False) -> Array:
         """The second derivatives at `points`, of shape (..., ndim, ndim).
 
@@ -172,6 +195,14 @@ class Interpolant:
         """
         return self._derivative(points, 2, indices)
 
+    @overload
+    def derivatives(
+        self, points: Sequence[Any], order: int = 1, *, indices: bool = False
+    ) -> tuple[Held, ...]: ...
+    @overload
+    def derivatives(
+        self, points: GivenArray[Kind], order: int = 1, *, indices: bool = False
+    ) -> tuple[Kind, ...]: ...
     def derivatives(
         self, points: Array, order: int = 1, *, indices: bool = False
     ) -> tuple[Array, ...]:
@@ -228,7 +259,7 @@ class Interpolant:
         out: Array = None,
         dtype: Any = None,
         batch_axis: int | None = None,
-    ) -> Array:
+    ) -> Held:
         """Resamples onto a grid, as `texwarp.resample` does.
 
         The grid may have fewer axes than the array, to take a slice. If the transform has a leading
@@ -245,7 +276,8 @@ class Interpolant:
         result = result_for(self._settings, place, target.array_shape, self._grid_type, out, dtype)
         for native, into in zip(self._natives, result.view.parts(), strict=True):
             run(native.resample, (chain.native, target.image(into)), into, *chain.views)
-        return result.finish()
+        resampled: Held = result.finish()
+        return resampled
 
     def update(self, array: Array, *, geometry: Geometry | None = None) -> None:
         """Replaces the samples with `array`, of the same shape and dtype, and reuses the storage.

@@ -7,12 +7,13 @@ import numpy as np
 
 from . import _core
 from ._affine import Affine
+from ._arrays.kinds import Given, Kind
 from ._arrays.numbers import shape_of
 from ._arrays.places import is_type_or_none, view_of
 from ._arrays.repeats import Job, Repeats
 from ._arrays.results import Result, place_for
 from ._arrays.transfer import apart_from, run
-from ._arrays.view import Array, Given, Kind, Shape, View
+from ._arrays.view import Array, Shape, View
 from ._errors import ArgumentError
 from ._geometry import Geometry
 from ._layout import Grid, Layout

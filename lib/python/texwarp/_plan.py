@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from . import _core
+from ._arrays.kinds import Given, Kind
 from ._arrays.places import view_of
 from ._arrays.repeats import Repeats
 from ._arrays.results import Result, place_for
 from ._arrays.transfer import dense_copy, run
-from ._arrays.view import Array, Given, Kind, Place, View
+from ._arrays.view import Array, Place, View
 from ._errors import ArgumentError
 from ._layout import Grid, Layout
 from ._options import Options, for_parts, result_for, result_type, settings_of

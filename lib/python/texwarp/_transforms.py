@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, Generic, Self, TypeAlias
 
 import numpy as np
 
 from . import _core
 from ._affine import Affine
 from ._affine import Step as Step
+from ._arrays.kinds import Given, Held, Kind
 from ._arrays.numbers import axis_number, finite_numbers, numbers
 from ._arrays.places import view_of
 from ._arrays.repeats import UNKNOWN, is_used_as_given, layout_of, learn
@@ -31,14 +32,14 @@ class Projective(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class VectorField(Step):
-    field: Array
+class VectorField(Step, Generic[Held]):
+    field: Held
     geometry: Geometry | None = None
     _: KW_ONLY
     channel_axis: int = -1
 
 
-class DisplacementField(VectorField):
+class DisplacementField(VectorField[Held]):
     """Maps a point p to `p + field(p)`.
 
     `field` holds a vector at each point of its own grid, with the components along `channel_axis`.
@@ -56,7 +57,7 @@ class DisplacementField(VectorField):
     """
 
 
-class BSplineDeformation(VectorField):
+class BSplineDeformation(VectorField[Held]):
     """Displaces a point by the cubic B-spline whose control points are `field`.
 
     As in ITK, a point moves only if its index in the control grid is within [1, n - 2] on every
@@ -89,7 +90,7 @@ class BSplineDeformation(VectorField):
         return cls(field, geometry, channel_axis=channel_axis)
 
 
-class CoordinateMap(VectorField):
+class CoordinateMap(VectorField[Held]):
     """Maps a point p to `field(p)`, which is interpolated linearly.
 
     Past the field's outer voxel faces, the output gets the fill value.
@@ -108,6 +109,15 @@ class SlicePositions(Step):
 
 # A list is a chain, applied in the order listed. None is the identity.
 Transform: TypeAlias = Step | Sequence["Transform"] | None
+# A transform whose fields, if it has any, are known to give results of the kind `Kind`.
+TransformOf: TypeAlias = (
+    Affine
+    | Projective
+    | SlicePositions
+    | VectorField[Given[Kind]]
+    | Sequence["TransformOf[Kind]"]
+    | None
+)
 
 
 # Appends a step to a native chain. The step must have the same `outline_of` as the step that the

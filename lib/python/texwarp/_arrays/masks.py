@@ -21,7 +21,7 @@ REFUSE_MASK, IGNORE_MASK = Mask.REFUSE, Mask.IGNORE
 
 def is_masked(array: object) -> bool:
     """Whether `array`, or a list of arrays, has a masked entry."""
-    if isinstance(array, list | tuple):
+    if isinstance(array, (list, tuple)):
         # A scan of nested lists of numbers would take longer than their conversion.
         return bool(array) and isinstance(array[0], np.ndarray) and any(map(is_masked, array))
     # NumPy imports this module on demand, and until then there is no masked array.

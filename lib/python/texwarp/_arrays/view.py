@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,18 +21,6 @@ DType: TypeAlias = np.dtype[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Samples: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
-
-# For type checkers: a function that takes `Given[Kind]` returns the same `Kind` of array. For NumPy
-# arrays and lists no `Kind` is inferred, so the default applies: a NumPy array of any dtype.
-if TYPE_CHECKING:
-    from typing_extensions import TypeVar
-
-    Kind = TypeVar("Kind", default=Samples)
-else:
-    from typing import TypeVar
-
-    Kind = TypeVar("Kind")
-Given: TypeAlias = Samples | Sequence[Any] | Kind
 
 MAX_RANK = 3
 BOOL, UINT8, FLOAT32, FLOAT64 = np.dtype(bool), np.dtype("u1"), np.dtype("f4"), np.dtype("f8")

@@ -1,5 +1,8 @@
 """A 1-D cubic spline on uneven knots."""
 
+# The kind of a result is known only at run time.
+# mypy: warn-return-any=false
+
 import functools
 import math
 from copy import deepcopy
@@ -8,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._arrays.kinds import Given, Kind
 from .._arrays.masks import IGNORE_MASK
 from .._arrays.numbers import axis_number
 from .._arrays.results import Result
@@ -99,13 +103,13 @@ class CubicSpline(Pickled):
 
     def __call__(
         self,
-        x: Array,
+        x: Given[Kind] | float,
         nu: int = 0,
         extrapolate: Extrapolate = None,
         *,
         outside: str | None = None,
         out: Array = None,
-    ) -> Array:
+    ) -> Kind:
         """Evaluates the spline, or its derivative of order `nu`, at the points `x`.
 
         The result is the same kind of array as `x`. Its shape is that of `y`, with the knots' axis

@@ -1,5 +1,8 @@
 """Many 1-D cubic splines in one table."""
 
+# The kind of a result is known only at run time.
+# mypy: warn-return-any=false
+
 import math
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
@@ -8,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
+from .._arrays.kinds import Given, Kind
 from .._arrays.numbers import whole_number
 from .._arrays.places import view_of
 from .._arrays.results import Result
@@ -103,14 +107,14 @@ class SplineSet(Pickled):
 
     def __call__(
         self,
-        x: Array,
+        x: Given[Kind] | float,
         nu: int = 0,
         extrapolate: Extrapolate = None,
         *,
         per_spline: bool = False,
         outside: str | None = None,
         out: Array = None,
-    ) -> Array:
+    ) -> Kind:
         """Evaluates all splines, or their derivatives of order `nu`, at the points `x`.
 
         The result is the same kind of array as `x`, with the shape `(*x.shape, columns)`. With

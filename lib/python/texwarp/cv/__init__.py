@@ -5,10 +5,14 @@ their channels last. Each function also takes the keywords `kernel`, `antialias`
 `device` and `threads` of `texwarp.Interpolant`. `hint` is accepted and has no effect.
 """
 
+# The kind of a result is known only at run time.
+# mypy: warn-return-any=false
+
 from collections.abc import Sequence
 from typing import Any, Unpack
 
 from .. import _core
+from .._arrays.kinds import Given, Kind
 from .._arrays.numbers import one_number, vector_of
 from .._arrays.view import Array
 from .._outside_graphs import outside_graphs
@@ -49,7 +53,7 @@ __dir__ = __all__.copy
 
 @outside_graphs
 def remap(
-    src: Array,
+    src: Given[Kind],
     map1: Array,
     map2: Array,
     interpolation: int,
@@ -58,7 +62,7 @@ def remap(
     borderValue: Array = 0,
     hint: int = ALGO_HINT_DEFAULT,
     **extras: Unpack[Extras],
-) -> Array:
+) -> Kind:
     """Gives each pixel the value of `src` at the x and y that the maps hold for it.
 
     >>> x, y = np.float32([[0.25, 1]]), np.float32([[0, 0]])
@@ -74,7 +78,7 @@ def remap(
 
 @outside_graphs
 def warpAffine(
-    src: Array,
+    src: Given[Kind],
     M: Array,
     dsize: Sequence[int] | None,
     dst: Array = None,
@@ -83,7 +87,7 @@ def warpAffine(
     borderValue: Array = 0,
     hint: int = ALGO_HINT_DEFAULT,
     **extras: Unpack[Extras],
-) -> Array:
+) -> Kind:
     """Warps `src` by the 2 x 3 matrix `M`, which acts on (x, y, 1). `dsize` is (width, height).
 
     >>> warpAffine(np.uint8([[5, 6, 7]]), [[1, 0, 1], [0, 1, 0]], (4, 1))
@@ -94,7 +98,7 @@ def warpAffine(
 
 @outside_graphs
 def warpPerspective(
-    src: Array,
+    src: Given[Kind],
     M: Array,
     dsize: Sequence[int] | None,
     dst: Array = None,
@@ -103,7 +107,7 @@ def warpPerspective(
     borderValue: Array = 0,
     hint: int = ALGO_HINT_DEFAULT,
     **extras: Unpack[Extras],
-) -> Array:
+) -> Kind:
     """As `warpAffine`, for a 3 x 3 homography."""
     return _warp(src, M, dst, ("perspective", dsize, flags, borderMode, borderValue, extras))
 
@@ -123,7 +127,7 @@ def _warp(src: Array, matrix: Array, dst: Array, arguments: tuple[Any, ...]) -> 
 
 @outside_graphs
 def warpBatch(
-    srcs: Sequence[Array],
+    srcs: Sequence[Given[Kind]],
     matrices: Sequence[Array],
     dsize: Sequence[int] | None,
     dsts: Sequence[Array] | None = None,
@@ -131,7 +135,7 @@ def warpBatch(
     borderMode: int = BORDER_CONSTANT,
     borderValue: Array = 0,
     **extras: Unpack[Extras],
-) -> list[Array]:
+) -> list[Kind]:
     """Warps each frame by its own 2 x 3 or 3 x 3 matrix, or a single frame by each of `matrices`.
 
     Each of `dsts` must have the shape and dtype of its result. On a GPU, frames of the same size
@@ -146,14 +150,14 @@ def warpBatch(
 
 @outside_graphs
 def resize(
-    src: Array,
+    src: Given[Kind],
     dsize: Sequence[int] | None,
     dst: Array = None,
     fx: float = 0,
     fy: float = 0,
     interpolation: int = INTER_LINEAR,
     **extras: Unpack[Extras],
-) -> Array:
+) -> Kind:
     """Resizes `src` to `dsize`, which is (width, height), or else by the factors `fx` and `fy`.
 
     >>> resize(np.uint8([[0, 40]]), (4, 1))
@@ -176,14 +180,14 @@ def resize(
 
 @outside_graphs
 def warpPolar(
-    src: Array,
+    src: Given[Kind],
     dsize: Sequence[int] | None,
     center: Sequence[float],
     maxRadius: float,
     flags: int,
     dst: Array = None,
     **extras: Unpack[Extras],
-) -> Array:
+) -> Kind:
     """Warps `src` to polar coordinates, with one row per angle. WARP_INVERSE_MAP warps back."""
     source = calls.picture_of(src, "src")
     settings = calls.cv_settings(flags, BORDER_CONSTANT, None, extras)
@@ -195,13 +199,13 @@ def warpPolar(
 
 @outside_graphs
 def undistort(
-    src: Array,
+    src: Given[Kind],
     cameraMatrix: Array,
     distCoeffs: Array,
     dst: Array = None,
     newCameraMatrix: Array = None,
     **extras: Unpack[Extras],
-) -> Array:
+) -> Kind:
     """Removes a lens's distortion. For many frames, see `Warper.fromCamera`."""
     source = calls.picture_of(src, "src")
     camera = calls.camera_of(cameraMatrix, distCoeffs, newCameraMatrix)

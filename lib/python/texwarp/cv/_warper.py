@@ -1,5 +1,8 @@
 """One warp for many frames."""
 
+# The kind of a result is known only at run time.
+# mypy: warn-return-any=false
+
 from __future__ import annotations
 
 import os
@@ -8,6 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple, Unpack
 
 from .. import _core
+from .._arrays.kinds import Given, Kind
 from .._arrays.results import Result
 from .._arrays.transfer import apart_from, run
 from .._arrays.view import Array, View
@@ -142,17 +146,17 @@ class Warper:
         calls.check_fits(dst, "dst", call, source)
         return source, call
 
-    def apply(self, src: Array, dst: Array = None, M: Array = None) -> Array:
+    def apply(self, src: Given[Kind], dst: Array = None, M: Array = None) -> Kind:
         """Warps one frame."""
         source, call = self._describe(src, dst, M)
         return calls.run_call(call, dst, source)
 
     def applyBatch(
         self,
-        srcs: Sequence[Array],
+        srcs: Sequence[Given[Kind]],
         dsts: Sequence[Array] | None = None,
         matrices: Sequence[Array] | None = None,
-    ) -> list[Array]:
+    ) -> list[Kind]:
         """Warps several frames. On a GPU, frames of the same size and dtype share a kernel launch.
 
         `matrices` is optional, and has one matrix per frame. A single frame may also be given with

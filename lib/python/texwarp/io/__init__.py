@@ -1,16 +1,27 @@
 """Reads, resamples and writes files, through the code of the `texwarp` command."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from .._arrays.view import Samples
 from .._errors import ArgumentError
 from .._transforms import Step, steps_of
 from ._native import FileName, call, existing, files, is_file_name, words_of
 from ._peers import like, native_image
 from ._scan import Metadata, Scan, scan_of
 from ._steps import native_transforms, step_of
+
+if TYPE_CHECKING:
+    import SimpleITK
+    from nibabel.filebasedimages import FileBasedImage
+    from nibabel.nifti1 import Nifti1Pair
+    from nibabel.spatialimages import SpatialImage
+
+    _Nifti = TypeVar("_Nifti", bound=Nifti1Pair)
 
 __all__ = ["Metadata", "Scan", "read", "read_transform", "resample", "write"]
 __dir__ = __all__.copy
@@ -22,7 +33,7 @@ def read(
     series: str | int | None = None,
     xform: str | None = None,
     external_data: bool = False,
-) -> Scan:
+) -> Scan[Samples]:
     """Reads an image file or a folder of DICOM slices, and applies the file's value scaling.
 
     An affine cannot describe unevenly spaced slices, so these are resampled onto the even grid that
@@ -78,6 +89,57 @@ def read_transform(
     return [step_of(rank, *step) for step in steps]
 
 
+@overload
+def resample(
+    image: Any,
+    reference: Any = None,
+    transforms: Any = (),
+    spacing: float | Sequence[float] | None = None,
+    *,
+    output: FileName,
+    **options: Any,
+) -> Path: ...
+@overload
+def resample(
+    image: FileName | Scan,
+    reference: Any = None,
+    transforms: Any = (),
+    spacing: float | Sequence[float] | None = None,
+    *,
+    output: None = None,
+    **options: Any,
+) -> Scan[Samples]: ...
+@overload
+def resample(
+    image: _Nifti,
+    reference: Any = None,
+    transforms: Any = (),
+    spacing: float | Sequence[float] | None = None,
+    *,
+    output: None = None,
+    **options: Any,
+) -> _Nifti: ...
+# To a checker that lacks a peer its classes are `Any`, so an earlier form may hide these two.
+@overload
+def resample(  # type: ignore[overload-cannot-match, unused-ignore]
+    image: SimpleITK.Image,
+    reference: Any = None,
+    transforms: Any = (),
+    spacing: float | Sequence[float] | None = None,
+    *,
+    output: None = None,
+    **options: Any,
+) -> SimpleITK.Image: ...
+@overload
+def resample(  # type: ignore[overload-cannot-match, unused-ignore]
+    image: FileBasedImage,
+    reference: Any = None,
+    transforms: Any = (),
+    spacing: float | Sequence[float] | None = None,
+    *,
+    output: None = None,
+    **options: Any,
+) -> SpatialImage: ...
 def resample(
     image: Any,
     reference: Any = None,

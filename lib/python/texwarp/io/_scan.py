@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any, Generic, NoReturn
 
 import numpy as np
 
+from .._arrays.kinds import Held
 from .._arrays.masks import refuse_mask
 from .._arrays.view import Floats
 from .._errors import ArgumentError, ArgumentTypeError
@@ -53,7 +54,7 @@ class Metadata(Mapping[str, Any]):
 
 
 @dataclass(eq=False)
-class Scan:
+class Scan(Generic[Held]):
     """An image with its geometry and metadata.
 
     To change only the values, use `dataclasses.replace(scan, array=...)`.
@@ -64,7 +65,7 @@ class Scan:
     order, to LPS millimetres.
     """
 
-    array: Any
+    array: Held
     geometry: Geometry
     metadata: Metadata = field(default_factory=Metadata)
 

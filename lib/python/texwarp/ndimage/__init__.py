@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from .._arrays.kinds import Given, Kind
 from .._arrays.masks import IGNORE_MASK
 from .._arrays.numbers import axis_number, lengths_of, numbers, vector_of
 from .._arrays.places import is_array, view_of
 from .._arrays.results import place_for
 from .._arrays.transfer import apart_from, copy, real_view, table_of
-from .._arrays.view import Array, Floats, Given, Kind, Shape, View
+from .._arrays.view import Array, Floats, Shape, View
 from .._errors import ArgumentError, PeerError
 from .._outside_graphs import outside_graphs
 from . import _arguments as arguments

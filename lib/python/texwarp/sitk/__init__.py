@@ -5,9 +5,10 @@ They take SimpleITK's images and transforms, so SimpleITK must be installed.
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from SimpleITK import Image as _Image
 
 from .._arrays.numbers import lengths_of, numbers, one_number, whole_number
 from .._arrays.places import HOST
@@ -42,15 +43,15 @@ _INTERPOLATORS = {
 
 
 def Resample(
-    image1: Any,
+    image1: _Image,
     *args: Any,
-    referenceImage: Any = None,
+    referenceImage: _Image | None = None,
     size: Sequence[int] | None = None,
     device: Any = "auto",
     precision: Precision = "exact",
     threads: int | None = None,
     **kwargs: Any,
-) -> Any:
+) -> _Image:
     """Resamples a SimpleITK image of 2 or 3 dimensions, in the three forms of SimpleITK's call::
 
         Resample(image1, transform, interpolator, defaultPixelValue, outputPixelType,
@@ -102,7 +103,7 @@ class ResampleImageFilter(_sitk.ResampleImageFilter):  # type: ignore[misc]
     device: Any = "auto"
     precision: Precision = "exact"
 
-    def Execute(self, image1: Any) -> Any:
+    def Execute(self, image1: _Image) -> _Image:
         return Resample(
             image1,
             self.GetSize(),
@@ -132,7 +133,7 @@ def _to_size(
     outputDirection: Sequence[float] = (),
     *args: Any,
     **kwargs: Any,
-) -> Any:
+) -> _Image:
     lengths = lengths_of(size, "size")[: image.GetDimension()]
     origin = numbers(outputOrigin, "outputOrigin").ravel().tolist()
     spacing = numbers(outputSpacing, "outputSpacing").ravel().tolist()
@@ -154,7 +155,7 @@ def _to_grid(
     defaultPixelValue: float = 0.0,
     outputPixelType: int = _sitk.sitkUnknown,
     useNearestNeighborExtrapolator: bool = False,
-) -> Any:
+) -> _Image:
     rank = image.GetDimension()
     if len(grid.shape) != rank:
         raise ArgumentError(f"the output has {len(grid.shape)} dimensions, but image1 has {rank}")
@@ -197,7 +198,7 @@ def _to_grid(
             raise
         cause = re.sub(r"(?s).*ERROR: [^:]*: ", "", str(error))
         raise PeerError(f"SimpleITK refuses the transform or {grid}: {cause}") from error
-    return result
+    return cast(_Image, result)
 
 
 def _smooths(options: Options) -> bool:
