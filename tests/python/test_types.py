@@ -1,7 +1,6 @@
 """The annotations as a user's checker sees them. The project's own mypy settings skip the
 annotations of the peers, so typed_calls.py cannot assert the types that involve them."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -19,7 +18,6 @@ def test_the_types_of_peers(tmp_path: Path) -> None:
     flags = "--config-file=", "--strict", "--follow-imports=silent", f"--cache-dir={tmp_path}"
     checked = subprocess.run(
         [sys.executable, "-m", "mypy", *flags, Path(__file__).with_name("typed_peers.py")],
-        env=os.environ | {"MYPYPATH": str(Path(texwarp.__file__).parents[1])},
         capture_output=True,
         text=True,
     )

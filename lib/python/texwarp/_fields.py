@@ -1,9 +1,6 @@
 """Evaluates a transform without an image: at points, as a displacement field, as its inverse, or as
 its Jacobian determinant."""
 
-# The kind of a result is known only at run time.
-# mypy: warn-return-any=false
-
 from collections.abc import Callable, Sequence
 from typing import Any, TypedDict, Unpack, overload
 

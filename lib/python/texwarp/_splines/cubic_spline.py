@@ -1,8 +1,5 @@
 """A 1-D cubic spline on uneven knots."""
 
-# The kind of a result is known only at run time.
-# mypy: warn-return-any=false
-
 import functools
 import math
 from copy import deepcopy

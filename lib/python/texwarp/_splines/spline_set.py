@@ -1,8 +1,5 @@
 """Many 1-D cubic splines in one table."""
 
-# The kind of a result is known only at run time.
-# mypy: warn-return-any=false
-
 import math
 from collections.abc import Iterable, Sequence
 from copy import deepcopy

@@ -5,9 +5,6 @@ their channels last. Each function also takes the keywords `kernel`, `antialias`
 `device` and `threads` of `texwarp.Interpolant`. `hint` is accepted and has no effect.
 """
 
-# The kind of a result is known only at run time.
-# mypy: warn-return-any=false
-
 from collections.abc import Sequence
 from typing import Any, Unpack
 

@@ -1,8 +1,5 @@
 """One warp for many frames."""
 
-# The kind of a result is known only at run time.
-# mypy: warn-return-any=false
-
 from __future__ import annotations
 
 import os
