@@ -226,3 +226,17 @@ def test_an_inverse_within_the_field_is_found(backend, name, displaces):
         assert ((found[kept] < -0.5) | (found[kept] >= [39.5, 89.5])).any(1).all()
         found[kept] = points[known][kept]
     np.testing.assert_allclose(found, points[known], rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize("inner", [0.5, 50])
+@pytest.mark.parametrize("degrees", [180, 270, 358])
+@pytest.mark.parametrize("shape", [(400, 30), (40, 90), (20, 60, 9)])
+def test_a_polar_map_of_any_proportions_has_its_inverse(backend, shape, degrees, inner):
+    radius, turn, *height = np.indices(shape, float)
+    angle = np.radians(degrees) * turn / turn.max()
+    positions = [(inner + radius) * np.cos(angle), (inner + radius) * np.sin(angle), *height]
+    step = CoordinateMap(np.stack(positions, -1))
+    points = np.random.default_rng(0).random((500, len(shape))) * np.subtract(shape, 1)
+    moved = texwarp.transform_points(step, points, device="cpu")
+    found = backend.fetch(texwarp.inverse_points(step, backend.put(moved)))
+    np.testing.assert_allclose(found, points, rtol=0, atol=1e-5)

@@ -147,56 +147,80 @@ class FieldFunction {
   [[nodiscard]] TEXWARP_INLINE Triple<double> search(const Triple<double>& target,
                                                      const Triple<double>& near,
                                                      bool is_thorough) const {
-    constexpr int most_starts = 4;
+    // If a map curls up, as a polar one does, half of its parts may end across the gap from the
+    // target. One more start then reaches the other side.
+    const int most_starts = is_thorough ? max_of((1 << rank_) / 2, 2) + 2 : 1;
     const double half = largest(middle()) / 2 + 0.5;
-    double miss = -1;
+    unsigned tried = 0;
     Triple<double> in_rim = nowhere();
     TEXWARP_NO_UNROLL
-    for (int n = 0; n < (is_thorough ? most_starts : 1); ++n) {
-      const Triple<double> start = n == 0 ? middle() : next_nearest(target, miss);
+    for (int n = 0; n < most_starts; ++n) {
+      const Triple<double> start = n == 0 ? middle() : next_nearest(target, tried);
       const Root root = solve(start, n == 0 ? half : 0.5, target, Walk::confined);
       if (reaches(root.at) && root.overshoot < 1e-3) {
         return root.at;
       }
       // A coordinate map is extrapolated over the outer half of its edge samples.
       in_rim = !displaces_ && reaches(root.at) ? root.at : in_rim;
-      // If the root lies outside, where it was expected, the map is simple and there is no other.
-      if (n == 0 && largest(sum(root.at, -1, displaces_ ? near : in_one_step(target, half))) <
-                        (displaces_ ? 0.1 + root.overshoot / 2 : half / 4)) {
+      // If the root of a simple map lies outside, there is no other.
+      if (n == 0 && (displaces_ ? largest(sum(root.at, -1, near)) < 0.1 + root.overshoot / 2
+                                : is_finite(largest(root.at)) && is_nearly_affine(half))) {
         break;
       }
     }
     return in_rim;
   }
 
-  /// The root if the map were affine, with its slopes over `reach` samples from the middle.
-  [[nodiscard]] TEXWARP_INLINE Triple<double> in_one_step(const Triple<double>& target,
-                                                          double reach) const {
+  /// Whether the slopes over `reach` samples from the middle predict each corner of the field, to
+  /// within an eighth of its size.
+  [[nodiscard]] TEXWARP_INLINE bool is_nearly_affine(double reach) const {
     const AffineMap back = inverse_slopes(middle(), reach, Walk::confined);
-    return sum(middle(), 1, correction(middle(), target, back));
+    const Triple<double> centre = field_at(middle());
+    bool is_near = true;
+    TEXWARP_NO_UNROLL
+    for (int n = 0; is_near && n < 1 << rank_; ++n) {
+      Triple<double> away = middle();
+      for (int a = 0; a < rank_; ++a) {
+        away[a] *= (n >> a) % 2 * 2 - 1;
+      }
+      const Triple<double> miss =
+          sum(back(sum(field_at(sum(middle(), 1, away)), -1, centre)), -1, away);
+      for (int a = 0; a < rank_; ++a) {
+        is_near = is_near && abs_of(miss[a]) <= static_cast<double>(size(a)) / 8;
+      }
+    }
+    return is_near;
   }
 
-  /// Of 64 places in the field, the one that maps nearest to `target` but misses it by more than
-  /// `miss`, which is then set to its own.
+  /// Of 64 places in the field, the one that maps nearest to `target`. The field is halved along
+  /// each axis, or quartered if it has only one, and `tried` has a bit for each of these parts. The
+  /// place is from a new part, whose bit is then set.
   [[nodiscard]] TEXWARP_INLINE Triple<double> next_nearest(const Triple<double>& target,
-                                                           double& miss) const {
+                                                           unsigned& tried) const {
     constexpr int places = 64;
     const int side = rank_ == 1 ? places : (rank_ == 2 ? 8 : 4);
-    const double least = miss;
+    const int cuts = rank_ == 1 ? 4 : 2;
+    const unsigned before = tried;
     Triple<double> best = nowhere();
-    miss = not_a_number<double>();
+    double least = not_a_number<double>();
     TEXWARP_NO_UNROLL
     for (int n = 0; n < places; ++n) {
       Triple<double> x{};
+      int part = 0;
       for (int a = 0, rest = n; a < rank_; ++a, rest /= side) {
         x[a] = static_cast<double>(size(a) - 1) * (rest % side + 0.5) / side;
+        part = part * cuts + rest % side * cuts / side;
+      }
+      if ((before >> part & 1U) != 0) {
+        continue;
       }
       x = clamped(x);
       const Triple<double> gap = residual(x, target);
       if (const double own = gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2];
-          own > least && !(own >= miss)) {
-        miss = own;
+          is_finite(own) && !(own >= least)) {
+        least = own;
         best = x;
+        tried = before | 1U << part;
       }
     }
     return best;
