@@ -300,6 +300,20 @@ def test_uneven_slices_are_low_passed_where_they_are_thin():
     np.testing.assert_allclose(line[14:], np.arange(14, 25) % 2, atol=1e-5)
 
 
+@pytest.mark.parametrize(("kernel", "factor"), [("linear", 20), ("bspline3", 40)])
+@pytest.mark.parametrize("on", ["cpu", "cuda"])
+def test_thick_slices_stay_apart_when_their_planes_shrink(on, kernel, factor):
+    if on == "cuda":
+        need_gpu()
+    levels = np.float32(np.arange(8) % 2)
+    volume = np.broadcast_to(levels[:, None, None], (8, 120, 120))
+    shrink = Projective([[1, 0, 0, 0], [0, factor, 1, 9], [0, -1, factor, 9], [0, 0, 1e-9, 1]])
+    ours = texwarp.resample(
+        volume, shrink, (8, 3, 3), kernel=kernel, boundary="mirror", antialias=True, device=on
+    )
+    np.testing.assert_allclose(ours[:, 1, 1], levels, atol=1e-4)
+
+
 def test_the_opencv_functions(how):
     fine = np.uint8(picture("fine_checkers") * 255)[..., None].repeat(3, -1)
     y, x = np.indices((60, 60), "f4") * 7.3 + 20

@@ -44,8 +44,7 @@ class AntialiasSampler {
     detail::Jacobian moves{};
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      const double move =
-          detail::abs_of(given[i]) < 1e8 ? given[i] : (detail::is_nan(given[i]) ? 0 : 1e8);
+      const double move = detail::is_nan(given[i]) ? 0 : detail::clamp_to(given[i], -1e8, 1e8);
       (i < Rank ? p[i % Rank] : moves[i < Rank ? 0 : i / Rank - 1][i % Rank]) =
           i < Rank ? given[i] : move;
     }

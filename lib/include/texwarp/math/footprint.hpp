@@ -209,8 +209,10 @@ struct Footprint {
   /// not filtered.
   template <class T>
   TEXWARP_INLINE void widen(Jacobian jacobian, const SplineTask<T>& task, const Pyramid& pyramid) {
-    constexpr double most_probes = 1024;
     const int rank = task.domain.rank;
+    // A volume's footprint can be wide in two directions and thin in the third, as when thick
+    // slices shrink only within their plane.
+    const double most_probes = rank == 3 ? 16384 : 1024;
     TEXWARP_UNROLL
     for (int ab = 0; ab < max_rank * max_rank; ++ab) {
       double& entry = jacobian[ab / max_rank][ab % max_rank];
