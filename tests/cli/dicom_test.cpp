@@ -192,7 +192,7 @@ TEST_F(Dicom, SeveralSeriesAreListedAndOneIsPicked) {
   save_heights("study/a", {0, 1, 2}, {.series = 2});
   save_heights("study/b", {5, 7}, {.modality = "MR", .series = 10});
   EXPECT_TRUE(fails(1, "resample -i study -o out.nii", "2 (CT, 4x3x3); 10 (MR, 4x3x2)"));
-  EXPECT_TRUE(fails(1, "info study --series 3", "'3' names 0 series"));
+  EXPECT_TRUE(fails(1, "info study --series 3", "has no series '3'"));
   for (const std::string name : {"10", "2.25.10"}) {
     ASSERT_TRUE(succeeds("resample -i study -o out.nrrd --series " + name));
     EXPECT_THAT(first_of_each_slice("out.nrrd"), ElementsAre(5, 7));

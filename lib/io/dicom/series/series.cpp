@@ -178,8 +178,9 @@ Series& choose(const fs::path& path, std::vector<Series>& all, const std::string
   }
   if (matches.size() != 1) {
     throw FileError(path,
-                    wanted.empty() ? text("holds ", all.size(), " series")
-                                   : text("'", wanted, "' names ", matches.size(), " series"),
+                    wanted.empty()    ? text("holds ", all.size(), " series")
+                    : matches.empty() ? text("has no series '", wanted, "'")
+                                      : text("'", wanted, "' names ", matches.size(), " series"),
                     "; choose with --series: ", list);
   }
   return *matches[0];
