@@ -80,6 +80,12 @@ def beside_grid_sample(
     return beside(row, ours, (f"PyTorch {torch.__version__}", theirs), image, grid)
 
 
+def on_one_thread(row: str, data: Data) -> Result:
+    """Without the hand-over to the thread that PyTorch keeps for backward passes."""
+    with torch.autograd.set_multithreading_enabled(False):
+        return ROWS[row.removeprefix("gradients/one_thread/")](row, data)
+
+
 def beside_interpol(row: str, data: Data) -> Result:
     pull = importlib.import_module("interpol").grid_pull
     theirs = functools.partial(
@@ -177,6 +183,12 @@ ROWS: dict[str, Callable[[str, Data], Result]] = {
     ),
     "D3/bicubic": functools.partial(
         beside_grid_sample, batch=(16, 64), space=(128, 128), mode="bicubic"
+    ),
+    "gradients/one_thread/D1": on_one_thread,
+    "gradients/one_thread/D3/bilinear": on_one_thread,
+    "gradients/one_thread/D3/bicubic": on_one_thread,
+    "gradients/many_items": functools.partial(
+        beside_grid_sample, batch=(4096, 1), space=(16, 16), mode="bilinear"
     ),
     "gradients/upsample": functools.partial(
         beside_interpolate, space=(128, 128), scale_factor=2, mode="bilinear"

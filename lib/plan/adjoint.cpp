@@ -1,6 +1,7 @@
 #include "plan/adjoint.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace texwarp::detail {
@@ -71,14 +72,16 @@ class Transposing {
   }
 
   /// Applies the transposes of all passes of `plan`. The axes that this shrinks the most go first,
-  /// so that the intermediate arrays are small.
+  /// so that the intermediate arrays are small. A pass along x reads less regularly, so it must
+  /// shrink much more than the others to go before them.
   void spread(Array from, bool is_values, Separable plan, const Triple<Axis>& onto,
               const Destination& to) {
     const bool has_outside = is_values;
     std::vector<int> order(spec_.domain.rank);
     std::iota(order.rbegin(), order.rend(), 0);
     std::ranges::stable_sort(order, {}, [&](int a) {
-      return static_cast<double>(onto[a].count) / static_cast<double>(from.size[a]);
+      const double kept = static_cast<double>(onto[a].count) / static_cast<double>(from.size[a]);
+      return a == 0 && kept < 1 ? std::sqrt(kept) : kept;
     });
     Triple<Index> size = from.size;
     for (const int a : order) {

@@ -45,6 +45,40 @@ def test_grid_sample(device, mode, rank, padding, corners, dtype):
 
 
 @pytest.mark.parametrize("padding", PADDINGS)
+@pytest.mark.parametrize(
+    ("mode", "space"),
+    [("bilinear", (610, 900)), ("bicubic", (900, 70)), ("bilinear", (9, 70, 700))],
+)
+@pytest.mark.parametrize("is_smooth", [True, False])
+def test_float32_loses_nothing_on_long_axes(device, mode, space, padding, is_smooth):
+    rank = len(space)
+    image = drawn(2, 2, *space, device=device, dtype=torch.float32)
+    turns = torch.eye(rank, rank + 1) + 0.2 * torch.randn(2, rank, rank + 1)
+    grid = F.affine_grid(turns.to(device), (2, 2, *(7, 90, 130)[-rank:]), False)
+    grid = (grid if is_smooth else 3 * torch.rand_like(grid) - 1.5).requires_grad_()
+    wide = [t.detach().cpu().double().requires_grad_() for t in (image, grid)]
+    options = {"mode": mode, "padding_mode": padding, "align_corners": False}
+    assert_near(
+        with_gradients(functools.partial(grid_sample, **options), image, grid),
+        with_gradients(functools.partial(F.grid_sample, **options), *wide),
+    )
+
+
+@pytest.mark.parametrize(
+    "shape", [(2100, 1), (700, 3), (1, 2100), (1100, 1, 1), (1, 1100, 1), (300, 3, 2), (5, 1, 90)]
+)
+def test_thin_grids(device, shape):
+    rank = len(shape)
+    image = drawn(2, 3, *(9, 20, 80)[-rank:], device=device)
+    grid = drawn(2, *shape, rank, device=device, scale=1.2)
+    wide = [t.detach().cpu().double().requires_grad_() for t in (image, grid)]
+    assert_near(
+        with_gradients(functools.partial(grid_sample, align_corners=True), image, grid),
+        with_gradients(functools.partial(F.grid_sample, align_corners=True), *wide),
+    )
+
+
+@pytest.mark.parametrize("padding", PADDINGS)
 @pytest.mark.parametrize("mode", ["bilinear", "nearest"])
 def test_grid_sample_on_knots_ties_and_edges(device, mode, padding):
     line = torch.linspace(-1, 1, 17, device=device)

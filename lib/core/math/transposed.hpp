@@ -72,8 +72,11 @@ struct PositionGradients {
   [[nodiscard]] TEXWARP_INLINE Index offset(const Triple<Index>& at, int item, int a) const {
     return array.offset(at) + item * item_stride + a * array.channel_stride;
   }
+  [[nodiscard]] TEXWARP_INLINE bool is_flat(const Axis& axis, double x) const {
+    return flat_ends && (x == 0 || x == static_cast<double>(axis.size - 1));
+  }
   [[nodiscard]] TEXWARP_INLINE double factor(const Axis& axis, int a, double x) const {
-    return flat_ends && (x == 0 || x == static_cast<double>(axis.size - 1)) ? 0 : scale[a];
+    return is_flat(axis, x) ? 0 : scale[a];
   }
 };
 

@@ -29,8 +29,9 @@ struct FixedSums {
     return static_cast<int>(largest[plane] >> 52U) - 1022 + headroom - sum_bits;
   }
 
-  static __device__ __forceinline__ void add_units(Word* sum, long long units) {
-    atomicAdd(sum, static_cast<Word>(units) << static_cast<unsigned>(mark_bits));
+  /// Adds `units` times 2^shift.
+  static __device__ __forceinline__ void add_units(Word* sum, long long units, int shift = 0) {
+    atomicAdd(sum, static_cast<Word>(units) << static_cast<unsigned>(shift + mark_bits));
   }
 
   /// Adds a term, which may be fractional, infinite or NaN.
@@ -116,7 +117,6 @@ double most_weight(const SplineTask<T>& task) {
 }
 
 /// Requires `can_walk(request)`, and no pyramid.
-void scatter_by_tiles(const Scattering<float>& scattering, const Request& request,
-                      const Queue& queue);
+void scatter_by_tiles(Scattering<float> scattering, const Request& request, const Queue& queue);
 
 }  // namespace texwarp::detail::cuda

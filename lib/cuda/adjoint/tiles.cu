@@ -36,7 +36,7 @@ __device__ __forceinline__ void raise(int& to, int value) {
 #else
   value = across_warp(value, [](int a, int b) { return max(a, b); });
 #endif
-  if ((threadIdx.y * blockDim.x + threadIdx.x) % 32 == 0) {
+  if (thread_in_block() % 32 == 0) {
     atomicMax(&to, value);
   }
 }
@@ -46,9 +46,14 @@ __device__ __noinline__ void settle_scattered(const Scattering<float>& scatterin
   scattering.settle({{x, y, z}}, item, begin, end);
 }
 
+/// 2^exponent, for an exponent within the range of normal floats.
+__device__ __forceinline__ float power_of_two(int exponent) {
+  return __int_as_float((exponent + 127) << 23);
+}
+
 template <int Rank, int Width>
 __device__ __noinline__ void add_stray(const SplineTask<float>& task, const LinearTexels& layout,
-                                       Word* words, WalkCell<Rank> cell, float units) {
+                                       Word* words, const WalkCell<Rank>& cell, float units) {
   float weight[Rank][Width];
   weigh(task.kernel.at, cell.fraction, weight);
   int across[Width];
@@ -142,167 +147,228 @@ __device__ __forceinline__ void add_to_box(const SplineTask<float>& task, const 
   }
 }
 
-/// Whether all the taps lie past a `constant` edge, where their sums would be discarded.
-template <int Rank, int Width>
-__device__ __forceinline__ bool misses_image(const Domain& domain, const WalkCell<Rank>& cell) {
-  bool misses = false;
-#pragma unroll
-  for (int a = 0; a < Rank; ++a) {
-    const Axis& axis = domain.axis[a];
-    misses = misses || (axis.boundary == Boundary::constant && axis.first == -1 &&
-                        (cell.first[a] <= -Width || cell.first[a] >= static_cast<int>(axis.size)));
-  }
-  return misses;
-}
-
-template <int Rank, int Width>
-__global__ void __launch_bounds__(threads_a_block, Width == 2 ? 4 : 3)
-    scatter_tile(const __grid_constant__ Scattering<float> scattering,
-                 const __grid_constant__ Walk walk, Tiling tiling, Origin origin) {
-  __shared__ int sums[box_entries];
+template <int Rank>
+struct Shared {
+  alignas(16) int sums[box_entries];
   /// For each index on each axis of the box, its offset in the global sums.
-  __shared__ int landing[Rank][longest_side];
-  __shared__ int lowest[Rank];
-  __shared__ int highest[Rank];
-  __shared__ int most_in_a_cell;
-  __shared__ int largest[2];
-  constexpr int none = -(1 << 30);
-  const SplineTask<float>& task = scattering.scatter.task;
-  const int thread =
-      static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
-  const int item = tiling.groups > 1 ? origin.item() / tiling.groups : origin.item();
-  const int begin = (origin.item() - item * tiling.groups) * tiling.channels;
-  const int end = min(begin + tiling.channels, static_cast<int>(task.domain.channels));
-  if (thread < Rank) {
-    lowest[thread] = highest[thread] = none;
-    most_in_a_cell = largest[0] = largest[1] = 0;
-  }
-  Shifts shifts;
-  const Walker<Rank> walker(walk, task, origin, item, shifts);
+  int landing[Rank][longest_side];
+  /// The extent of the block's cells. `lowest` is negated.
+  int lowest[Rank];
+  int highest[Rank];
+  int most_in_a_cell;
+  int largest[2];
+};
 
-  WalkCell<Rank> cells[longest_walk];
-  unsigned live = 0;
-#pragma unroll
-  for (int l = 0; l < longest_walk; ++l) {
-    const Found found = l < walker.count
-                            ? walker.template split<Width>(walker.position(l), cells[l])
-                            : Found::outside;
-    live |= found == Found::cell && !misses_image<Rank, Width>(task.domain, cells[l]) ? 1U << l : 0;
-    if (const Triple<Index> at = walker.output(l); found == Found::far) {
-      settle_scattered(scattering, at[0], at[1], at[2], item, begin, end);
-    }
-  }
+constexpr int no_cell = -(1 << 30);
+
+__device__ __forceinline__ bool has(unsigned outputs, int l) { return (outputs >> l & 1U) != 0; }
+
+/// Raises the block's extent to hold the cells of the `live` outputs.
+template <int Rank>
+__device__ __forceinline__ void include_cells(Shared<Rank>& shared,
+                                              const WalkCell<Rank> (&cells)[longest_walk],
+                                              unsigned live) {
 #pragma unroll
   for (int a = 0; a < Rank; ++a) {
-    int low = none;
-    int high = none;
+    int low = no_cell;
+    int high = no_cell;
 #pragma unroll
     for (int l = 0; l < longest_walk; ++l) {
-      low = (live >> l & 1U) != 0 ? max(low, -cells[l].first[a]) : low;
-      high = (live >> l & 1U) != 0 ? max(high, cells[l].first[a]) : high;
+      low = has(live, l) ? max(low, -cells[l].first[a]) : low;
+      high = has(live, l) ? max(high, cells[l].first[a]) : high;
     }
-    raise(lowest[a], low);
-    raise(highest[a], high);
+    raise(shared.lowest[a], low);
+    raise(shared.highest[a], high);
   }
-  __syncthreads();
-  if (highest[0] == none) {
-    return;
-  }
-  Box<Rank> box;
-  box.template place<Width>(lowest, highest);
-  const int volume = box.volume();
-  for (int n = thread; n < volume; n += threads_a_block) {
-    sums[n] = 0;
+}
+
+/// Sets the box's sums to 0, and finds where they land.
+template <int Rank>
+__device__ __forceinline__ void open_box(Shared<Rank>& shared, const Box<Rank>& box,
+                                         const Scattering<float>& scattering) {
+  const int thread = thread_in_block();
+  for (int n = 4 * thread; n < box.volume(); n += 4 * threads_a_block) {
+    *reinterpret_cast<int4*>(shared.sums + n) = {};
   }
 #pragma unroll
   for (int a = 0; a < Rank; ++a) {
     if (const int place = thread % longest_side;
         thread / longest_side == a % 2 && place < box.size[a]) {
       const Index stride = a == 0 ? 1 : (a == 1 ? scattering.first.row : scattering.first.plane);
-      landing[a][place] =
-          entry_of(task.domain.axis[a], box.first[a] + place) * static_cast<int>(stride);
+      shared.landing[a][place] =
+          entry_of(scattering.scatter.task.domain.axis[a], box.first[a] + place) *
+          static_cast<int>(stride);
     }
   }
-  __syncthreads();
+}
 
-  // Count the most outputs that share a cell. The fewer there are, the less headroom the sums need,
-  // and the more bits are left for precision.
-  int slots[longest_walk];
+/// The most outputs that share a cell. The fewer there are, the less headroom the sums need, and
+/// the more bits are left for precision.
+template <int Rank>
+__device__ __forceinline__ int count_crowd(Shared<Rank>& shared, const int (&slots)[longest_walk]) {
   int crowd = 0;
 #pragma unroll
-  for (int l = 0; l < longest_walk; ++l) {
-    slots[l] = (live >> l & 1U) != 0 ? box.template slot_of<Width>(cells[l]) : -1;
-    crowd = slots[l] >= 0 ? max(crowd, atomicAdd(sums + slots[l], 1) + 1) : crowd;
+  for (const int slot : slots) {
+    crowd = slot >= 0 ? max(crowd, atomicAdd(shared.sums + slot, 1) + 1) : crowd;
   }
-  raise(most_in_a_cell, crowd);
+  raise(shared.most_in_a_cell, crowd);
   __syncthreads();
 #pragma unroll
-  for (int l = 0; l < longest_walk; ++l) {
-    if (slots[l] >= 0) {
-      atomicExch(sums + slots[l], 0);
+  for (const int slot : slots) {
+    if (slot >= 0) {
+      atomicExch(shared.sums + slot, 0);
     }
   }
-  const int headroom = 32 - __clz(most_in_a_cell) + tiling.weight_bits;
-  const Array& values = task.writer.array;
-  const float* first_value =
-      static_cast<const float*>(values.data) + task.pixel(walker.output(0), item);
+  return shared.most_in_a_cell;
+}
+
+/// Adds the box's sums, times 2^shift, to `words`, and sets them to 0.
+template <int Rank>
+__device__ __forceinline__ void empty_box(Shared<Rank>& shared, const Box<Rank>& box, Word* words,
+                                          int shift) {
   const unsigned per_row = ~0U / box.size[0] + 1;
   const unsigned per_plane = ~0U / box.size[1] + 1;
-
-  for (int channel = begin; channel < end; ++channel) {
-    float value[longest_walk];
-    int bits = 0;
-#pragma unroll
-    for (int l = 0; l < longest_walk; ++l) {
-      value[l] =
-          (live >> l & 1U) != 0
-              ? __ldg(first_value + channel * values.channel_stride + l * values.stride[Rank - 1])
-              : 0;
-      bits = is_finite(value[l]) ? max(bits, __float_as_int(fabsf(value[l]))) : bits;
-    }
-    raise(largest[channel % 2], bits);
-    __syncthreads();
-    const Index plane = task.first_channel(item) + channel;
-    Word* words = const_cast<Word*>(scattering.first.address<Word>({}, plane));
-    const int unit = scattering.sums.unit(plane);
-    // The box has its own fixed-point unit, as fine as the block's largest value allows.
-    const int own_unit = max((largest[channel % 2] >> 23) - 126 + headroom - 31, unit);
-    if (thread == 0) {
-      largest[1 - channel % 2] = 0;
-    }
-#pragma unroll
-    for (int l = 0; l < longest_walk; ++l) {
-      if (const Triple<Index> at = walker.output(l); !is_finite(value[l])) {
-        settle_scattered(scattering, at[0], at[1], at[2], item, channel, channel + 1);
-      } else if (slots[l] >= 0) {
-        add_to_box<Rank, Width>(task, box, cells[l].fraction, scalbnf(value[l], -own_unit),
-                                sums + slots[l]);
-      } else if (value[l] != 0) {
-        add_stray<Rank, Width>(task, scattering.first, words, cells[l], scalbnf(value[l], -unit));
-      }
-    }
-    __syncthreads();
-    const long long factor = 1LL << min(own_unit - unit, 60);
+  const int volume = box.volume();
 #pragma unroll 2
-    for (int n = thread; n < volume; n += threads_a_block) {
-      if (const int sum = sums[n]; sum != 0) {
-        sums[n] = 0;
-        const int row = __umulhi(n, per_row);
-        const int z = Rank == 3 ? __umulhi(row, per_plane) : 0;
-        const int offset = landing[0][n - row * box.size[0]] + landing[1][row - z * box.size[1]] +
-                           (Rank == 3 ? landing[Rank - 1][z] : 0);
-        FixedSums::add_units(words + offset, sum * factor);
+  for (int n = thread_in_block(); n < volume; n += threads_a_block) {
+    if (const int sum = shared.sums[n]; sum != 0) {
+      shared.sums[n] = 0;
+      const int row = __umulhi(n, per_row);
+      const int z = Rank == 3 ? __umulhi(row, per_plane) : 0;
+      const int offset = shared.landing[0][n - row * box.size[0]] +
+                         shared.landing[1][row - z * box.size[1]] +
+                         (Rank == 3 ? shared.landing[Rank - 1][z] : 0);
+      FixedSums::add_units(words + offset, sum, shift);
+    }
+  }
+}
+
+template <int Rank, int Width>
+__global__ void __launch_bounds__(threads_a_block, Width < 6 ? 4 : 3)
+    scatter_tile(const __grid_constant__ Scattering<float> scattering,
+                 const __grid_constant__ Walk walk, Tiling tiling, Origin origin) {
+  __shared__ Shared<Rank> shared;
+  const SplineTask<float>& task = scattering.scatter.task;
+  const int thread = thread_in_block();
+  const int item = tiling.groups > 1 ? origin.item() / tiling.groups : origin.item();
+  const int begin = (origin.item() - item * tiling.groups) * tiling.channels;
+  const int end = min(begin + tiling.channels, static_cast<int>(task.domain.channels));
+  if (thread < Rank) {
+    shared.lowest[thread] = shared.highest[thread] = no_cell;
+    shared.most_in_a_cell = shared.largest[0] = shared.largest[1] = 0;
+  }
+  Positions ready;
+  Walker<Rank> walker(walk, task, origin, item, ready);
+  const Array& values = task.writer.array;
+  const float* first_value =
+      static_cast<const float*>(values.data) + task.pixel({}, item) + walker.offset_in(values);
+  const auto value_of = [&](int l, int channel) {
+    return __ldg(first_value + channel * values.channel_stride + l * values.stride[Rank - 1]);
+  };
+  const auto words_of = [&](Index plane) {
+    return const_cast<Word*>(scattering.first.address<Word>({}, plane));
+  };
+
+  // These have a bit for each output. The outputs that need a call are left until the end, so that
+  // the variables of the main loop stay in registers.
+  unsigned live = 0;
+  unsigned far = 0;
+  unsigned strayed = 0;
+  unsigned not_finite = 0;
+  WalkCell<Rank> cells[longest_walk];
+  WalkCell<Rank> strays[longest_walk];
+#pragma unroll
+  for (int l = 0; l < longest_walk; ++l) {
+    const Found found = l < walker.count ? walker.split(walker.next(l), cells[l]) : Found::outside;
+    live |= found == Found::cell ? 1U << l : 0;
+    far |= found == Found::far ? 1U << l : 0;
+  }
+  include_cells(shared, cells, live);
+  __syncthreads();
+
+  if (shared.highest[0] != no_cell) {
+    Box<Rank> box;
+    box.template place<Width>(shared.lowest, shared.highest);
+    open_box(shared, box, scattering);
+    __syncthreads();
+    int slots[longest_walk];
+#pragma unroll
+    for (int l = 0; l < longest_walk; ++l) {
+      slots[l] = has(live, l) ? box.template slot_of<Width>(cells[l]) : -1;
+      if (has(live, l) && slots[l] < 0) {
+        strayed |= 1U << l;
+        strays[l] = cells[l];
       }
+    }
+    const int headroom = 32 - __clz(count_crowd(shared, slots)) + tiling.weight_bits;
+    for (int channel = begin; channel < end; ++channel) {
+      float value[longest_walk];
+      float most = 0;
+#pragma unroll
+      for (int l = 0; l < longest_walk; ++l) {
+        const float given = slots[l] >= 0 ? value_of(l, channel) : 0;
+        not_finite |= is_finite(given) ? 0 : 1U << l;
+        value[l] = is_finite(given) ? given : 0;
+        most = fmaxf(most, fabsf(value[l]));
+      }
+      raise(shared.largest[channel % 2], __float_as_int(most));
+      const Index plane = task.first_channel(item) + channel;
+      const int unit = scattering.sums.unit(plane);
+      __syncthreads();
+      // The box has its own fixed-point unit, as fine as the block's largest value allows.
+      const int own_unit = max((shared.largest[channel % 2] >> 23) - 126 + headroom - 31, unit);
+      if (thread == 0) {
+        shared.largest[1 - channel % 2] = 0;
+      }
+#pragma unroll
+      for (int l = 0; l < longest_walk; ++l) {
+        if (slots[l] >= 0) {
+          // One factor could not hold the whole range of exponents.
+          const float units =
+              value[l] * power_of_two(-own_unit / 2) * power_of_two(own_unit / 2 - own_unit);
+          add_to_box<Rank, Width>(task, box, cells[l].fraction, units, shared.sums + slots[l]);
+        }
+      }
+      __syncthreads();
+      empty_box(shared, box, words_of(plane), min(own_unit - unit, 60));
+    }
+  }
+
+  for (unsigned left = far | strayed | not_finite; left != 0; left &= left - 1) {
+    const int l = __ffs(static_cast<int>(left)) - 1;
+    const Triple<Index> at = walker.output(l);
+    for (int channel = begin; channel < end; ++channel) {
+      const Index plane = task.first_channel(item) + channel;
+      if (const float value = value_of(l, channel); has(far, l) || !is_finite(value)) {
+        settle_scattered(scattering, at[0], at[1], at[2], item, channel, channel + 1);
+      } else if (has(strayed, l) && value != 0) {
+        add_stray<Rank, Width>(task, scattering.first, words_of(plane), strays[l],
+                               scalbnf(value, -scattering.sums.unit(plane)));
+      }
+    }
+  }
+}
+
+/// Counts an output as outside if all its taps lie past a `constant` edge. Their sums would be
+/// discarded, and would stretch the box.
+void leave_out_misses(SplineTask<float>& task) {
+  for (int a = 0; a < task.domain.rank; ++a) {
+    if (const Axis& axis = task.domain.axis[a];
+        axis.boundary == Boundary::constant && axis.first == -1) {
+      const double reach = task.width / 2.0 + 2 * tie_tolerance;
+      Interval& inside = task.domain.inside[a];
+      inside = {std::max(inside.low, -reach),
+                std::min(inside.high, static_cast<double>(axis.size - 1) + reach)};
     }
   }
 }
 
 }  // namespace
 
-void scatter_by_tiles(const Scattering<float>& scattering, const Request& request,
-                      const Queue& queue) {
+void scatter_by_tiles(Scattering<float> scattering, const Request& request, const Queue& queue) {
   constexpr Index enough_blocks = 2048;
-  const Walk walk = plan_walk(request, queue);
+  leave_out_misses(scattering.scatter.task);
+  const Walk walk = plan_walk(request, scattering.scatter.task, queue);
   const WalkBlock block = walk_block(
       request, request.spec.domain.rank == 3 ? Triple<int>{{16, 8, 2}} : Triple<int>{{32, 8, 1}},
       walk.length);

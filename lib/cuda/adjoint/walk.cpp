@@ -75,22 +75,29 @@ std::optional<WalkMap> map_of(const Request& request, const Item& item, Walk& wa
 
 }  // namespace
 
-Walk plan_walk(const Request& request, const Queue& queue) {
-  Walk walk{.length = longest_walk};
+Walk plan_walk(const Request& request, const SplineTask<float>& task, const Queue& queue) {
+  Walk general{.length = longest_walk};
+  for (int a = 0; a < max_rank; ++a) {
+    general.to_first_tap[a] =
+        (task.kernel[a].shift + tie_tolerance - lead_of(task.width)) * fixed_one;
+  }
+  if (request.has_points()) {
+    return general;
+  }
+  Walk walk = general;
   std::vector<WalkMap> maps;
-  for (Index i = 0; !request.has_points() && i < (request.one_transform ? 1 : request.size());
-       ++i) {
+  for (Index i = 0; i < (request.one_transform ? 1 : request.size()); ++i) {
     Walk own{};
     const std::optional<WalkMap> map = map_of(request, request.item(i), i == 0 ? walk : own);
     if (!map ||
         (i > 0 && !(same_layout(own.field, walk.field) && same_layout(own.control, walk.control) &&
                     same_layout(own.matrix, walk.matrix)))) {
-      return walk;
+      return general;
     }
     maps.push_back(*map);
   }
-  walk.is_direct = !maps.empty();
-  walk.only = walk.is_direct ? maps[0] : WalkMap{};
+  walk.is_inline = walk.control.data == nullptr;
+  walk.only = maps[0];
   walk.each = maps.size() > 1
                   ? upload_list(std::ssize(maps), queue, [&](Index i) { return maps[i]; })
                   : nullptr;
@@ -107,19 +114,29 @@ bool can_walk(const Request& request) {
   }
   return spec.method == Method::spline && !spec.is_wide() && spec.domain.rank > 1 &&
          spec.width <= 6 && spec.domain.fills() && request.output.type == ElementType::float32 &&
-         reach < Index{1} << 31 && std::ranges::max(request.output.size.at) < Index{1} << 30;
+         reach < Index{1} << 31 && std::ranges::max(stored.at) < Index{1} << 22 &&
+         std::ranges::max(request.output.size.at) < Index{1} << 30;
 }
 
 WalkBlock walk_block(const Request& request, Triple<int> threads, int length) {
   const int along = request.spec.domain.rank - 1;
-  for (int a = max_rank - 1; a > 0; --a) {
-    // If the output is too short along this axis, move the spare threads to the previous axis.
-    while (threads[a] > 1 &&
-           Index{threads[a]} / 2 * (a == along ? length : 1) >= request.output.size[a]) {
+  const auto covers = [&](int a, Index count) {
+    return count * (a == along ? length : 1) >= request.output.size[a];
+  };
+  // Threads that would lie past the output on one axis move to the first axis that can use them.
+  int spare = 1;
+  for (int a = 0; a < max_rank; ++a) {
+    for (; threads[a] > 1 && covers(a, threads[a] / 2); spare *= 2) {
       threads[a] /= 2;
-      threads[a - 1] *= 2;
     }
   }
+  constexpr int most_along_z = 64;  // CUDA's limit
+  for (int a = 0; a < max_rank; ++a) {
+    for (; spare > 1 && !covers(a, threads[a]) && threads[2] < most_along_z; spare /= 2) {
+      threads[a] *= 2;
+    }
+  }
+  threads[0] *= spare;
   WalkBlock block{threads, threads};
   block.outputs[along] *= length;
   return block;

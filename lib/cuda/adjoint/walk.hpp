@@ -23,8 +23,9 @@ struct WalkMap {
 };
 
 struct Walk {
-  /// Whether the maps describe the transform. If not, positions come from `Task::position`.
-  bool is_direct;
+  /// Whether the maps describe the transform, and it has no deformation. If they do not describe
+  /// it, all arrays are null, and positions come from `Task::position`.
+  bool is_inline;
   WalkMap only;
   /// Null if the items share `only`.
   const WalkMap* each;
@@ -32,11 +33,13 @@ struct Walk {
   Array field;
   Array control;
   Array matrix;
+  /// Added to a position in fixed point, this gives the index of its first tap and its fraction.
+  Triple<double> to_first_tap;
   int length;
 };
 
 /// The result has a `length` of `longest_walk`.
-Walk plan_walk(const Request& request, const Queue& queue);
+Walk plan_walk(const Request& request, const SplineTask<float>& task, const Queue& queue);
 
 /// Whether the walk kernels, whose tap loops are unrolled, support the request's kernel, types and
 /// sizes.

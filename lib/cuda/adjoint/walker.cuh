@@ -2,14 +2,21 @@
 #pragma once
 
 #include "cuda/adjoint/walk.hpp"
-#include "cuda/runtime/launch.cuh"
+#include "cuda/positions/walks.cuh"
 
 namespace texwarp::detail::cuda {
 
-/// The deformation at each output of a walk.
-struct Shifts {
-  float at[longest_walk][max_rank];
+__device__ __forceinline__ int thread_in_block() {
+  return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
+}
+
+/// A vector for each output of a walk.
+template <class T>
+struct AlongWalk {
+  T at[longest_walk][max_rank];
 };
+using Shifts = AlongWalk<float>;
+using Positions = AlongWalk<double>;
 
 __device__ __forceinline__ float cubic_bspline(float distance) {
   const float far = fmaxf(2 - fabsf(distance), 0);
@@ -17,13 +24,12 @@ __device__ __forceinline__ float cubic_bspline(float distance) {
   return far * far * far * (1.0F / 6) - near * near * near * (2.0F / 3);
 }
 
-/// Evaluates the B-spline deformation at each output of the walk that starts at (x, y, z). The
+/// Evaluates the B-spline deformation at each output of the walk that starts at `first`. The
 /// outputs differ only along the last axis, so they share the sums over the other axes.
 template <int Rank>
-__device__ __noinline__ void find_shifts(const WalkMap& map, const Array& control, int x, int y,
-                                         int z, Shifts& shifts) {
+__device__ __forceinline__ Shifts find_shifts(const WalkMap& map, const Array& control,
+                                              const int (&first)[max_rank]) {
   constexpr int along = Rank - 1;
-  const int first[] = {x, y, z};
   const auto reaches = [&](int a, double knot) {
     return inside_of(control.size[a] - 2, Outside::fill_centres).holds(knot - 1);
   };
@@ -80,9 +86,54 @@ __device__ __noinline__ void find_shifts(const WalkMap& map, const Array& contro
         reaches(along, map.knots[along][0] * (first[along] + l) + map.knots[along][1]);
 #pragma unroll
     for (int c = 0; c < Rank; ++c) {
-      shifts.at[l][c] = is_in ? sums.at[l][c] : 0;
+      sums.at[l][c] = is_in ? sums.at[l][c] : 0;
     }
   }
+  return sums;
+}
+
+/// Whether the position is so near an edge or a tie of `nearest` that a deformation computed in
+/// float cannot tell on which side it lies.
+template <int Rank>
+__device__ __forceinline__ bool is_near_a_decision(const SplineTask<float>& task, const double* p) {
+  constexpr double margin = 1e-4;
+  bool is_near = false;
+#pragma unroll
+  for (int a = 0; a < Rank; ++a) {
+    const Interval& inside = task.domain.inside[a];
+    is_near = is_near || abs_of(p[a] - inside.low) < margin ||
+              abs_of(p[a] - inside.high) < margin ||
+              (task.kernel[a].is_nearest() && abs_of(p[a] - floor_of(p[a]) - 0.5) < margin);
+  }
+  return is_near;
+}
+
+/// Adds `map.turn * shift` to `p`.
+template <int Rank>
+__device__ __forceinline__ void move_by(const WalkMap& map, const float* shift, double* p) {
+#pragma unroll
+  for (int a = 0; a < Rank; ++a) {
+#pragma unroll
+    for (int c = 0; c < Rank; ++c) {
+      p[a] += map.turn.m[a][c] * shift[c];
+    }
+  }
+}
+
+/// Adds the deformation to the `positions` of a walk. Returns a bit for each that must be computed
+/// again in double.
+template <int Rank>
+__device__ __noinline__ unsigned deform(const WalkMap& map, const Array& control,
+                                        const SplineTask<float>& task, int x, int y, int z,
+                                        Positions& positions) {
+  const Shifts shifts = find_shifts<Rank>(map, control, {x, y, z});
+  unsigned doubtful = 0;
+#pragma unroll
+  for (int l = 0; l < longest_walk; ++l) {
+    move_by<Rank>(map, shifts.at[l], positions.at[l]);
+    doubtful |= is_near_a_decision<Rank>(task, positions.at[l]) ? 1U << l : 0;
+  }
+  return doubtful;
 }
 
 /// Where the taps of an output start on the lattice, and the fractions for their weights.
@@ -92,19 +143,21 @@ struct WalkCell {
   float fraction[Rank];
 };
 
-/// `far` means that the position is to be sampled, but is too large for 32-bit cell indices.
+/// `far` means that the position is to be sampled, but is too large for the fixed point.
 enum class Found { cell, outside, far };
 
+/// Gives the positions of a walk in turn. A call in a kernel's main loop would move the loop's
+/// variables out of registers, so the positions that need one are all computed at the start.
 template <int Rank>
 class Walker {
  public:
   static constexpr int along = Rank - 1;
 
-  /// All threads of the block must call this, because it synchronises them. `shifts` is per-thread
+  /// All threads of the block must call this, because it synchronises them. `ready` is per-thread
   /// storage.
   __device__ __forceinline__ Walker(const Walk& walk, const SplineTask<float>& task,
-                                    const Origin& origin, int item, Shifts& shifts)
-      : walk_(walk), task_(task), item_(item), map_(share_map(walk, item)), shifts_(shifts) {
+                                    const Origin& origin, int item, Positions& ready)
+      : walk_(walk), task_(task), map_(share_map(walk, item)), ready_(ready) {
     const unsigned place[] = {blockIdx.x * blockDim.x + threadIdx.x,
                               blockIdx.y * blockDim.y + threadIdx.y,
                               origin.block_z() * blockDim.z + threadIdx.z};
@@ -112,62 +165,57 @@ class Walker {
 #pragma unroll
     for (int a = 0; a < max_rank; ++a) {
       first_[a] = static_cast<int>(origin[a] + place[a] * (a == along ? walk.length : 1));
-      exists = exists && first_[a] < task.writer.array.size[a];
+      exists = exists && first_[a] < static_cast<int>(task.writer.array.size[a]);
     }
     count = exists
                 ? min(walk.length, static_cast<int>(task.writer.array.size[along]) - first_[along])
                 : 0;
-    if (exists && walk.is_direct && walk.control.data != nullptr) {
-      find_shifts<Rank>(map_, walk.control, first_[0], first_[1], first_[2], shifts);
+    if (exists && !walk.is_inline) {
+      prepare(item, ready);
     }
+    start();
   }
 
   [[nodiscard]] __device__ __forceinline__ Triple<Index> output(int l) const {
     return {{first_[0], first_[1] + (along == 1 ? l : 0), Rank == 3 ? first_[2] + l : 0}};
   }
 
-  [[nodiscard]] __device__ __forceinline__ Triple<double> position(int l) const {
-    if (!walk_.is_direct) {
-      return task_.position(output(l), item_);
-    }
-    const bool deforms = walk_.control.data != nullptr;
-    const float* entry = map_.field + walk_.field.offset(output(l));
-    double index[Rank];
-    double shift[Rank];
-#pragma unroll
-    for (int c = 0; c < Rank; ++c) {
-      index[c] = first_[c] + (c == along ? l : 0);
-      shift[c] = walk_.field.data != nullptr ? __ldg(entry + c * walk_.field.channel_stride) : 0;
-      if (deforms) {
-        shift[c] += shifts_.at[l][c];
-      }
-    }
-    Triple<double> p{};
+  /// The offset of the walk's first output.
+  [[nodiscard]] __device__ __forceinline__ Index offset_in(const Array& array) const {
+    Index offset = 0;
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      p[a] = map_.position.m[a][max_rank];
-#pragma unroll
-      for (int c = 0; c < Rank; ++c) {
-        p[a] += map_.position.m[a][c] * index[c];
-        p[a] += map_.turn.m[a][c] * shift[c];
-      }
+      offset += static_cast<unsigned>(first_[a]) * array.stride[a];
     }
-    return deforms && is_near_a_decision(p) ? task_.position(output(l), item_) : p;
+    return offset;
   }
 
-  template <int Width>
+  /// The position of output `l`. Call it for each output in turn.
+  __device__ __forceinline__ Triple<double> next(int l) {
+    Triple<double> p{};
+    if (walk_.is_inline) {
+      step(l, p.at);
+    } else {
+#pragma unroll
+      for (int a = 0; a < Rank; ++a) {
+        p[a] = ready_.at[l][a];
+      }
+    }
+    return p;
+  }
+
   __device__ __forceinline__ Found split(const Triple<double>& p, WalkCell<Rank>& cell) const {
-    bool is_near = true;
+    constexpr unsigned most = 1U << (62 - fraction_bits);
+    unsigned reach = 0;
+    bool is_inside = true;
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      const double x = p[a] + task_.kernel[a].shift;
-      cell.first[a] = __double2int_rd(x + tie_tolerance);
-      const auto fraction = static_cast<float>(x - cell.first[a]);
-      cell.fraction[a] = fraction > static_cast<float>(tie_tolerance) ? fraction : 0;
-      is_near = is_near && cell.first[a] > -(1 << 29) && cell.first[a] < 1 << 29;
-      cell.first[a] = is_near ? cell.first[a] - lead_of(Width) : 0;
+      cuda::split(__double2ll_rd(p[a] * fixed_one + walk_.to_first_tap[a]), cell.first[a],
+                  cell.fraction[a]);
+      reach |= cell.first[a] + most;
+      is_inside &= (p[a] >= task_.domain.inside[a].low) & (p[a] < task_.domain.inside[a].high);
     }
-    return task_.domain.holds<Rank>(p) ? (is_near ? Found::cell : Found::far) : Found::outside;
+    return is_inside ? (reach < 2 * most ? Found::cell : Found::far) : Found::outside;
   }
 
   /// The number of outputs in this thread's walk.
@@ -175,10 +223,10 @@ class Walker {
 
  private:
   static __device__ __forceinline__ const WalkMap& share_map(const Walk& walk, int item) {
-    __shared__ WalkMap shared;
-    const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    alignas(16) __shared__ WalkMap shared;
+    const unsigned thread = thread_in_block();
     constexpr unsigned entries = 4 * max_rank;
-    if (walk.is_direct && thread < sizeof(WalkMap) / sizeof(double)) {
+    if (thread < sizeof(WalkMap) / sizeof(double)) {
       const WalkMap* own = walk.each != nullptr ? walk.each + item : &walk.only;
       // Each thread copies one 8-byte word of the map. The first words are the entries of
       // `position` and `turn`, which are multiplied by the device matrix if there is one.
@@ -201,41 +249,85 @@ class Walker {
     return shared;
   }
 
-  /// Whether the position is so near an edge or a tie of `nearest` that a deformation computed in
-  /// float cannot tell on which side it lies.
-  [[nodiscard]] __device__ __forceinline__ bool is_near_a_decision(const Triple<double>& p) const {
-    constexpr double margin = 1e-4;
-    bool is_near = false;
+  __device__ __forceinline__ void start() {
+    field_ = map_.field + offset_in(walk_.field);
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      const Interval& inside = task_.domain.inside[a];
-      is_near = is_near || abs_of(p[a] - inside.low) < margin ||
-                abs_of(p[a] - inside.high) < margin ||
-                (task_.kernel[a].is_nearest() && abs_of(p[a] - floor_of(p[a]) - 0.5) < margin);
+      coming_[a] = 0;
+      start_[a] = map_.position.m[a][max_rank];
+#pragma unroll
+      for (int c = 0; c < Rank; ++c) {
+        start_[a] += map_.position.m[a][c] * first_[c];
+      }
     }
-    return is_near;
+    fetch(0);
+  }
+
+  __device__ __forceinline__ void fetch(int l) {
+    if (l < count && walk_.field.data != nullptr) {
+#pragma unroll
+      for (int c = 0; c < Rank; ++c) {
+        coming_[c] = __ldg(field_ + c * walk_.field.channel_stride);
+      }
+    }
+    field_ += walk_.field.stride[along];
+  }
+
+  /// Sets `p` to the position of output `l`, without the deformation.
+  __device__ __forceinline__ void step(int l, double* p) {
+#pragma unroll
+    for (int a = 0; a < Rank; ++a) {
+      p[a] = start_[a] + map_.position.m[a][along] * l;
+    }
+    move_by<Rank>(map_, coming_, p);
+    // The next entry is loaded early, so that this output's taps hide the latency.
+    fetch(l + 1);
+  }
+
+  __device__ __forceinline__ void prepare(int item, Positions& ready) {
+    unsigned general = (1U << count) - 1;
+    if (walk_.control.data != nullptr) {
+      start();
+#pragma unroll
+      for (int l = 0; l < longest_walk; ++l) {
+        step(l, ready.at[l]);
+      }
+      general &= deform<Rank>(map_, walk_.control, task_, first_[0], first_[1], first_[2], ready);
+    }
+    for (; general != 0; general &= general - 1) {
+      const int l = __ffs(static_cast<int>(general)) - 1;
+      const Triple<double> p = task_.position(output(l), item);
+#pragma unroll
+      for (int a = 0; a < Rank; ++a) {
+        ready.at[l][a] = p[a];
+      }
+    }
   }
 
   const Walk& walk_;
   const SplineTask<float>& task_;
-  int item_;
   const WalkMap& map_;
-  const Shifts& shifts_;
+  const Positions& ready_;
   int first_[max_rank];
+  /// The first output's position, without the field and the deformation.
+  double start_[Rank];
+  /// The field's entry for the coming output, and the address of the one after it.
+  float coming_[Rank];
+  const float* field_;
 };
 
-/// `Axis::stored_at`, out of line.
-__device__ __noinline__ inline int entry_past_edge(const Axis& axis, int lattice) {
-  return static_cast<int>(axis.stored_at(lattice));
-}
-
+/// `Axis::stored_at`, in 32 bits.
 __device__ __forceinline__ int entry_of(const Axis& axis, int lattice) {
-  const int entry = lattice - static_cast<int>(axis.first);
-  const auto count = static_cast<int>(axis.count);
-  if (!is_periodic(axis.boundary)) {
-    return clamp_to(entry, 0, count - 1);
+  const auto first = static_cast<int>(axis.first);
+  const int held = clamp_to(lattice - first, 0, static_cast<int>(axis.count) - 1);
+  if (held == lattice - first || !is_periodic(axis.boundary)) {
+    return held;
   }
-  return entry >= 0 && entry < count ? entry : entry_past_edge(axis, lattice);
+  const auto cycle = static_cast<int>(axis.period());
+  int i = lattice < -cycle || lattice >= cycle ? lattice % cycle : lattice;
+  i += i < 0 ? cycle : 0;
+  const int between = axis.boundary == Boundary::reflect ? 1 : 0;
+  return (i < static_cast<int>(axis.size) ? i : cycle - i - between) - first;
 }
 
 /// Calls `visit(rank, width)` with both as constants.

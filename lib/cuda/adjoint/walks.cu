@@ -11,10 +11,13 @@ namespace {
 struct Floats {
   const float* data;
   Triple<int> stride;
-  Index channel_stride;
+  int channel_stride;
   /// For each axis, 1 if the task's lattice has an extra zero at each end that the image does not
   /// store, and otherwise 0.
   Triple<int> rim;
+  /// The lattice index of the first stored entry, and the number of entries.
+  Triple<int> first;
+  Triple<int> count;
   bool is_image;
 };
 
@@ -23,6 +26,8 @@ struct Reading {
   Floats from;
   Triple<AxisKernel<float>> slopes;
   PositionGradients gradients;
+  /// `gradients.scale`, in float.
+  Triple<float> scale;
 
   [[nodiscard]] __device__ __forceinline__ const float* first_channel(int item) const {
     return from.data + (from.is_image ? task.items.image_offset(item)
@@ -40,7 +45,7 @@ struct ItemFloats {
     const Floats& from = reading.from;
     Index offset = channel * from.channel_stride;
     for (int a = 0; a < max_rank; ++a) {
-      if (at[a] < from.rim[a] || at[a] >= reading.task.domain.axis[a].count - from.rim[a]) {
+      if (at[a] < from.rim[a] || at[a] >= from.rim[a] + from.count[a]) {
         return 0;
       }
       offset += (at[a] - from.rim[a]) * from.stride[a];
@@ -69,39 +74,28 @@ class Stencil {
     if constexpr (Slopes) {
       weigh(reading.slopes.at, cell.fraction, slope_);
     }
+    const Floats& from = reading.from;
 #pragma unroll
     for (int a = 0; a < Rank; ++a) {
-      const Axis& axis = reading.task.domain.axis[a];
-      const int rim = reading.from.rim[a];
-      const int count = static_cast<int>(axis.count) - 2 * rim;
-      const int first = cell.first[a] - static_cast<int>(axis.first) - rim;
-      if (first >= 0 && first + Width <= count) {
-#pragma unroll
-        for (int k = 0; k < Width; ++k) {
-          offset_[a][k] = (first + k) * reading.from.stride[a];
-        }
-        continue;
-      }
+      const int first = cell.first[a] - from.first[a];
 #pragma unroll
       for (int k = 0; k < Width; ++k) {
-        const int entry = entry_of(axis, cell.first[a] + k) - rim;
-        const int held = clamp_to(entry, 0, count - 1);
-        offset_[a][k] = held * reading.from.stride[a];
-        weight_[a][k] = held == entry ? weight_[a][k] : 0;
-        if constexpr (Slopes) {
-          slope_[a][k] = held == entry ? slope_[a][k] : 0;
-        }
+        offset_[a][k] = static_cast<int>(static_cast<unsigned>(first + k) * from.stride[a]);
+      }
+      if (first < 0 || first > from.count[a] - Width) {
+        fold(reading.task.domain.axis[a], from, a, first);
       }
     }
   }
 
   /// Without `Slopes`, puts the value in `sums[0]`. With it, puts the derivative along each axis in
-  /// `sums`.
-  __device__ __forceinline__ void sum(const float* channel, float (&sums)[max_rank]) const {
+  /// `sums`. `channel` is an offset from `data`.
+  __device__ __forceinline__ void sum(const float* data, int channel,
+                                      float (&sums)[max_rank]) const {
     sums[0] = sums[1] = sums[2] = 0;
 #pragma unroll(Width <= 2 ? Width : 1)
     for (int k = 0; k < (Rank == 3 ? Width : 1); ++k) {
-      const int plane = Rank == 3 ? select(offset_[Rank - 1], k) : 0;
+      const int plane = channel + (Rank == 3 ? select(offset_[Rank - 1], k) : 0);
       float value = 0;
       float across = 0;
       float down = 0;
@@ -111,7 +105,7 @@ class Stencil {
         float row_slope = 0;
 #pragma unroll
         for (int i = 0; i < Width; ++i) {
-          const float tap = __ldg(channel + (plane + offset_[1][j] + offset_[0][i]));
+          const float tap = __ldg(data + (plane + offset_[1][j] + offset_[0][i]));
           row += weight_[0][i] * tap;
           row_slope += Slopes ? slope_[0][i] * tap : 0;
         }
@@ -129,6 +123,25 @@ class Stencil {
   }
 
  private:
+  /// Applies the boundary to the taps of axis `a`, which start at the entry `first`.
+  __device__ __forceinline__ void fold(const Axis& axis, const Floats& from, int a, int first) {
+    if (is_periodic(axis.boundary)) {
+#pragma unroll
+      for (int k = 0; k < Width; ++k) {
+        offset_[a][k] = entry_of(axis, from.first[a] + first + k) * from.stride[a];
+      }
+      return;
+    }
+#pragma unroll
+    for (int k = 0; k < Width; ++k) {
+      const int entry = clamp_to(first + k, 0, from.count[a] - 1);
+      offset_[a][k] = entry * from.stride[a];
+      if (entry != first + k && from.rim[a] > 0) {
+        weight_[a][k] = slope_[a][k] = 0;
+      }
+    }
+  }
+
   int offset_[Rank][Width];
   float weight_[Rank][Width];
   float slope_[Rank][Width];
@@ -140,32 +153,37 @@ __global__ void __launch_bounds__(threads_a_block, Width == 2 ? 4 : 3)
                  Origin origin) {
   const SplineTask<float>& task = reading.task;
   const int item = origin.item();
-  Shifts shifts;
-  const Walker<Rank> walker(walk, task, origin, item, shifts);
+  Positions ready;
+  Walker<Rank> walker(walk, task, origin, item, ready);
   const Array& values = task.writer.array;
+  const Array& gradients = reading.gradients.array;
+  const float* const first_channel = reading.first_channel(item);
+  float* value = static_cast<float*>(values.data) + task.pixel({}, item) + walker.offset_in(values);
+  float* slope = static_cast<float*>(gradients.data) + reading.gradients.offset({}, item, 0) +
+                 walker.offset_in(gradients);
+  unsigned unsettled = 0;
 #pragma unroll 1
-  for (int l = 0; l < walker.count; ++l) {
-    const Triple<Index> at = walker.output(l);
-    const Triple<double> p = walker.position(l);
-    float* value = static_cast<float*>(values.data) + task.pixel(at, item);
-    float factor[Rank];
+  for (int l = 0; l < walker.count;
+       ++l, value += values.stride[Rank - 1], slope += gradients.stride[Rank - 1]) {
+    const Triple<double> p = walker.next(l);
+    unsigned flat = 0;
+    if (Slopes && reading.gradients.flat_ends) {
 #pragma unroll
-    for (int a = 0; a < Rank; ++a) {
-      factor[a] =
-          Slopes ? static_cast<float>(reading.gradients.factor(task.domain.axis[a], a, p[a])) : 0;
+      for (int a = 0; a < Rank; ++a) {
+        flat |= reading.gradients.is_flat(task.domain.axis[a], p[a]) ? 1U << a : 0;
+      }
     }
     WalkCell<Rank> cell;
-    const Found found = walker.template split<Width>(p, cell);
+    const Found found = walker.split(p, cell);
     float gradient[max_rank] = {};
     bool is_done = found != Found::far;
     if (found == Found::cell) {
       const Stencil<Rank, Width, Slopes> stencil(reading, cell);
-      const float* channel = reading.first_channel(item);
 #pragma unroll(Rank* Width == 4 ? 4 : 1)
       for (int c = 0; c < static_cast<int>(task.domain.channels); ++c) {
         float sums[max_rank];
         const float given = Slopes ? __ldg(value + c * values.channel_stride) : 0;
-        stencil.sum(channel + c * reading.from.channel_stride, sums);
+        stencil.sum(first_channel, c * reading.from.channel_stride, sums);
         if constexpr (Slopes) {
 #pragma unroll
           for (int a = 0; a < Rank; ++a) {
@@ -185,13 +203,15 @@ __global__ void __launch_bounds__(threads_a_block, Width == 2 ? 4 : 3)
       is_done = is_done && is_finite(gradient[0] + gradient[1] + gradient[2]);
 #pragma unroll
       for (int a = 0; a < Rank; ++a) {
-        static_cast<float*>(reading.gradients.array.data)[reading.gradients.offset(at, item, a)] =
-            gradient[a] * factor[a];
+        slope[a * gradients.channel_stride] =
+            (flat >> a & 1U) != 0 ? 0 : gradient[a] * reading.scale[a];
       }
     }
-    if (!is_done) {
-      settle_walked<Slopes>(reading, at[0], at[1], at[2], item);
-    }
+    unsettled |= is_done ? 0 : 1U << l;
+  }
+  for (; unsettled != 0; unsettled &= unsettled - 1) {
+    const Triple<Index> at = walker.output(__ffs(static_cast<int>(unsettled)) - 1);
+    settle_walked<Slopes>(reading, at[0], at[1], at[2], item);
   }
 }
 
@@ -211,16 +231,22 @@ std::string_view run(const Request& request, const Queue& queue) {
   const Input input(request, in_place ? Storage::image : Storage::linear, queue);
   const Array& array = input.stored.array;
   Reading reading{spline_task<float>(input.task, spec, queue),
-                  {static_cast<const float*>(array.data), {}, array.channel_stride, {}, in_place},
+                  {.data = static_cast<const float*>(array.data),
+                   .channel_stride = static_cast<int>(array.channel_stride),
+                   .is_image = in_place},
                   {},
                   request.gradients};
   reading.task.domain.axis = in_place ? summed_axes(spec) : spec.domain.axis;
   for (int a = 0; a < max_rank; ++a) {
     reading.from.stride[a] = array.size[a] > 1 ? static_cast<int>(array.stride[a]) : 0;
-    reading.from.rim[a] = in_place ? -static_cast<int>(reading.task.domain.axis[a].first) : 0;
+    const Axis& axis = reading.task.domain.axis[a];
+    const int rim = reading.from.rim[a] = in_place ? -static_cast<int>(axis.first) : 0;
+    reading.from.first[a] = static_cast<int>(axis.first) + rim;
+    reading.from.count[a] = static_cast<int>(axis.count) - 2 * rim;
+    reading.scale[a] = static_cast<float>(request.gradients.scale[a]);
     reading.slopes[a] = reading.task.kernel[a].derivative();
   }
-  Walk walk = plan_walk(request, queue);
+  Walk walk = plan_walk(request, reading.task, queue);
   // With many channels one output is enough work for a thread, and shorter walks give more threads.
   walk.length = spec.domain.channels > 4 && walk.control.data == nullptr ? 1 : longest_walk;
   const WalkBlock block = walk_block(request, {{32, 8, 1}}, walk.length);
@@ -233,20 +259,37 @@ std::string_view run(const Request& request, const Queue& queue) {
   return input.stored.name();
 }
 
-/// This path takes the transform steps that no other optimised path supports, and coordinate maps
-/// that are a single row of points.
+/// Whether offsets fit an int across all the channels of one image.
+bool can_read(const Request& request) {
+  const Triple<Index> stored = request.spec.domain.stored_size();
+  return can_walk(request) && is_modest(request.image()) &&
+         (stored[0] + 8) * stored[1] * stored[2] * request.spec.domain.channels < Index{1} << 31;
+}
+
+/// Whether the transform is a coordinate map that the column kernels do slowly: a single row of
+/// points, or one whose unit is many samples, as that of `grid_sample` is. Float is too coarse for
+/// the latter, so they would leave most outputs to the general sampler.
+bool is_awkward_map(const Request& request) {
+  if (!request.has_field() || request.steps[0].kind != MapStep::Kind::coordinates) {
+    return false;
+  }
+  double unit = 0;
+  for (int a = 0; a < request.spec.domain.rank; ++a) {
+    const double* row = request.steps[0].after.m[a];
+    unit = std::max(unit, std::hypot(row[0], row[1], row[2]));
+  }
+  return request.output.size[1] == 1 || unit > 32;
+}
+
 Fit fit_values(const Request& request, const Backend& /*backend*/) {
   const Spec& spec = request.spec;
-  const bool is_a_list = request.has_field() &&
-                         request.steps[0].kind == MapStep::Kind::coordinates &&
-                         request.output.size[1] == 1;
-  return fit_if((request.has_learnt_steps() || is_a_list) && can_walk(request) &&
+  return fit_if((request.has_learnt_steps() || is_awkward_map(request)) && can_read(request) &&
                 request.is_plain_sum() && request.store == nullptr && !request.smoothing &&
                 !spec.argmax && !spec.clip);
 }
 
 Fit fit_gradients(const Request& request, const Backend& /*backend*/) {
-  return fit_if(can_walk(request) && request.gradients.array.type == ElementType::float32);
+  return fit_if(can_read(request) && request.gradients.array.type == ElementType::float32);
 }
 
 }  // namespace
