@@ -240,3 +240,14 @@ def test_a_polar_map_of_any_proportions_has_its_inverse(backend, shape, degrees,
     moved = texwarp.transform_points(step, points, device="cpu")
     found = backend.fetch(texwarp.inverse_points(step, backend.put(moved)))
     np.testing.assert_allclose(found, points, rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize(("height", "waves"), [(10, 4), (20, 2)])
+def test_a_map_that_is_affine_only_at_its_corners_has_its_inverse(backend, height, waves):
+    y, x = np.indices((129, 129), float)
+    y = y + height * np.sin(2 * np.pi * waves * x / 128)
+    step = CoordinateMap(np.stack([y, x + height * np.sin(2 * np.pi * waves * y / 128)], -1))
+    points = np.random.default_rng(0).random((1000, 2)) * 128
+    moved = texwarp.transform_points(step, points, device="cpu")
+    found = backend.fetch(texwarp.inverse_points(step, backend.put(moved)))
+    np.testing.assert_allclose(found, points, rtol=0, atol=1e-5)

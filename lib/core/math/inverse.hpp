@@ -147,80 +147,90 @@ class FieldFunction {
   [[nodiscard]] TEXWARP_INLINE Triple<double> search(const Triple<double>& target,
                                                      const Triple<double>& near,
                                                      bool is_thorough) const {
-    // If a map curls up, as a polar one does, half of its parts may end across the gap from the
-    // target. One more start then reaches the other side.
-    const int most_starts = is_thorough ? max_of((1 << rank_) / 2, 2) + 2 : 1;
+    // If a map curls up, as a polar one does, the nearest places may all lie across the gap from
+    // the target, and so may half of its parts. So the later starts are each from a new part.
+    constexpr int nearest_starts = 3;
+    const int most_starts = is_thorough ? 1 + nearest_starts + (1 << rank_) / 2 : 1;
     const double half = largest(middle()) / 2 + 0.5;
-    unsigned tried = 0;
+    Tried tried;
     Triple<double> in_rim = nowhere();
     TEXWARP_NO_UNROLL
     for (int n = 0; n < most_starts; ++n) {
-      const Triple<double> start = n == 0 ? middle() : next_nearest(target, tried);
+      const Triple<double> start =
+          n == 0 ? middle() : next_nearest(target, n > nearest_starts, tried);
       const Root root = solve(start, n == 0 ? half : 0.5, target, Walk::confined);
       if (reaches(root.at) && root.overshoot < 1e-3) {
         return root.at;
       }
       // A coordinate map is extrapolated over the outer half of its edge samples.
       in_rim = !displaces_ && reaches(root.at) ? root.at : in_rim;
-      // If the root of a simple map lies outside, there is no other.
+      // If the root lies outside, where it was expected, the map is simple and there is no other.
       if (n == 0 && (displaces_ ? largest(sum(root.at, -1, near)) < 0.1 + root.overshoot / 2
-                                : is_finite(largest(root.at)) && is_nearly_affine(half))) {
+                                : is_nearly_affine(root.at, target, half))) {
         break;
       }
     }
     return in_rim;
   }
 
-  /// Whether the slopes over `reach` samples from the middle predict each corner of the field, to
-  /// within an eighth of its size.
-  [[nodiscard]] TEXWARP_INLINE bool is_nearly_affine(double reach) const {
+  /// Whether the slopes over `reach` samples from the middle roughly predict both that `root` maps
+  /// to `target`, and each corner of the field that is not masked.
+  [[nodiscard]] TEXWARP_INLINE bool is_nearly_affine(const Triple<double>& root,
+                                                     const Triple<double>& target,
+                                                     double reach) const {
     const AffineMap back = inverse_slopes(middle(), reach, Walk::confined);
     const Triple<double> centre = field_at(middle());
-    bool is_near = true;
+    const auto miss = [&](const Triple<double>& x, const Triple<double>& value) {
+      return sum(sum(middle(), 1, back(sum(value, -1, centre))), -1, x);
+    };
+    bool is_near = largest(miss(root, target)) < reach / 4;
     TEXWARP_NO_UNROLL
     for (int n = 0; is_near && n < 1 << rank_; ++n) {
-      Triple<double> away = middle();
+      Triple<double> corner{};
       for (int a = 0; a < rank_; ++a) {
-        away[a] *= (n >> a) % 2 * 2 - 1;
+        corner[a] = static_cast<double>((n >> a) % 2 * (size(a) - 1));
       }
-      const Triple<double> miss =
-          sum(back(sum(field_at(sum(middle(), 1, away)), -1, centre)), -1, away);
+      const Triple<double> error = miss(corner, field_at(corner));
       for (int a = 0; a < rank_; ++a) {
-        is_near = is_near && abs_of(miss[a]) <= static_cast<double>(size(a)) / 8;
+        is_near = is_near && !(abs_of(error[a]) > 2 + static_cast<double>(size(a)) / 8);
       }
     }
     return is_near;
   }
 
-  /// Of 64 places in the field, the one that maps nearest to `target`. The field is halved along
-  /// each axis, or quartered if it has only one, and `tried` has a bit for each of these parts. The
-  /// place is from a new part, whose bit is then set.
+  /// What a search has started from. The field is halved along each axis into parts.
+  struct Tried {
+    /// A bit for each part.
+    unsigned parts = 0;
+    /// The squared distance from the target at which the latest start maps.
+    double miss = -1;
+  };
+
+  /// Of 64 places in the field, the one that maps next nearest to `target`. Adds it to `tried`.
   [[nodiscard]] TEXWARP_INLINE Triple<double> next_nearest(const Triple<double>& target,
-                                                           unsigned& tried) const {
+                                                           bool in_a_new_part, Tried& tried) const {
     constexpr int places = 64;
     const int side = rank_ == 1 ? places : (rank_ == 2 ? 8 : 4);
-    const int cuts = rank_ == 1 ? 4 : 2;
-    const unsigned before = tried;
+    const Tried before = tried;
     Triple<double> best = nowhere();
-    double least = not_a_number<double>();
+    tried.miss = not_a_number<double>();
     TEXWARP_NO_UNROLL
     for (int n = 0; n < places; ++n) {
       Triple<double> x{};
-      int part = 0;
+      unsigned part = 1;
       for (int a = 0, rest = n; a < rank_; ++a, rest /= side) {
         x[a] = static_cast<double>(size(a) - 1) * (rest % side + 0.5) / side;
-        part = part * cuts + rest % side * cuts / side;
+        part <<= rest % side < side / 2 ? 0 : 1 << a;
       }
-      if ((before >> part & 1U) != 0) {
+      if (in_a_new_part && (before.parts & part) != 0) {
         continue;
       }
       x = clamped(x);
       const Triple<double> gap = residual(x, target);
       if (const double own = gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2];
-          is_finite(own) && !(own >= least)) {
-        least = own;
+          own > (in_a_new_part ? -1 : before.miss) && !(own >= tried.miss)) {
+        tried = {before.parts | part, own};
         best = x;
-        tried = before | 1U << part;
       }
     }
     return best;

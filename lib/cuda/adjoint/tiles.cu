@@ -269,8 +269,8 @@ __global__ void __launch_bounds__(threads_a_block, Width < 6 ? 4 : 3)
     return const_cast<Word*>(scattering.first.address<Word>({}, plane));
   };
 
-  // These have a bit for each output. The outputs that need a call are left until the end, so that
-  // the variables of the main loop stay in registers.
+  // These have a bit for each output. Those for `settle_scattered` and `add_stray` are left until
+  // the end, since a call in the main loop would move its variables out of registers.
   unsigned live = 0;
   unsigned far = 0;
   unsigned strayed = 0;

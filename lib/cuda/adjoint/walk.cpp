@@ -114,7 +114,7 @@ bool can_walk(const Request& request) {
   }
   return spec.method == Method::spline && !spec.is_wide() && spec.domain.rank > 1 &&
          spec.width <= 6 && spec.domain.fills() && request.output.type == ElementType::float32 &&
-         reach < Index{1} << 31 && std::ranges::max(stored.at) < Index{1} << 22 &&
+         reach < Index{1} << 31 && std::ranges::max(stored.at) < Index{1} << 29 &&
          std::ranges::max(request.output.size.at) < Index{1} << 30;
 }
 

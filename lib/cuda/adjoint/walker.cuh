@@ -173,6 +173,7 @@ class Walker {
     if (exists && !walk.is_inline) {
       prepare(item, ready);
     }
+    // Every walk does this after the calls, so that no value has to outlive them.
     start();
   }
 
@@ -316,7 +317,7 @@ class Walker {
   const float* field_;
 };
 
-/// `Axis::stored_at`, in 32 bits.
+/// `Axis::stored_at`, in 32 bits. Its 64-bit remainder would be a call.
 __device__ __forceinline__ int entry_of(const Axis& axis, int lattice) {
   const auto first = static_cast<int>(axis.first);
   const int held = clamp_to(lattice - first, 0, static_cast<int>(axis.count) - 1);

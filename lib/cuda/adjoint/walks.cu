@@ -1,5 +1,5 @@
-// Samples values, or the gradients with respect to positions, for the transforms that PyTorch's
-// operators make; see walk.hpp.
+// Samples values, or the gradients with respect to positions, by walks (see walk.hpp). It serves
+// PyTorch's operators, and some coordinate maps.
 #include "cuda/adjoint/walker.cuh"
 #include "cuda/sampler.cuh"
 #include "plan/adjoint.hpp"
@@ -273,12 +273,16 @@ bool is_awkward_map(const Request& request) {
   if (!request.has_field() || request.steps[0].kind != MapStep::Kind::coordinates) {
     return false;
   }
+  const MapStep& step = request.steps[0];
   double unit = 0;
   for (int a = 0; a < request.spec.domain.rank; ++a) {
-    const double* row = request.steps[0].after.m[a];
-    unit = std::max(unit, std::hypot(row[0], row[1], row[2]));
+    unit = std::max(unit, std::hypot(step.after.m[a][0], step.after.m[a][1], step.after.m[a][2]));
   }
-  return request.output.size[1] == 1 || unit > 32;
+  // The column kernels' error grows with the unit, and reaches their limit at about 200 samples.
+  // Above this one, walks are about as quick.
+  constexpr double large_unit = 32;
+  return request.output.size[1] == 1 || (unit > large_unit && request.steps.size() == 1 &&
+                                         step.arrays[0].type == ElementType::float32);
 }
 
 Fit fit_values(const Request& request, const Backend& /*backend*/) {
