@@ -1,6 +1,7 @@
 """A sound call of each public function, drawn at random, as the function and its keywords."""
 
 import numpy as np
+import pytest
 from comparing import noise
 
 import texwarp
@@ -133,7 +134,7 @@ def opencv_function(dice):
 
 
 def simpleitk(dice):
-    import SimpleITK as sitk
+    sitk = pytest.importorskip("SimpleITK")
 
     def call(parameters, **options):
         transform = sitk.AffineTransform(rank)

@@ -305,13 +305,13 @@ def test_uneven_slices_are_low_passed_where_they_are_thin():
 def test_thick_slices_stay_apart_when_their_planes_shrink(on, kernel, factor):
     if on == "cuda":
         need_gpu()
-    levels = np.float32(np.arange(8) % 2)
+    levels = np.float32(np.arange(8) % 2 + 97)
     volume = np.broadcast_to(levels[:, None, None], (8, 120, 120))
     shrink = Projective([[1, 0, 0, 0], [0, factor, 1, 9], [0, -1, factor, 9], [0, 0, 1e-9, 1]])
     ours = texwarp.resample(
         volume, shrink, (8, 3, 3), kernel=kernel, boundary="mirror", antialias=True, device=on
     )
-    np.testing.assert_allclose(ours[:, 1, 1], levels, atol=1e-4)
+    np.testing.assert_allclose(ours[:, 1, 1], levels, rtol=2e-6)
 
 
 def test_the_opencv_functions(how):

@@ -17,6 +17,8 @@ __device__ __forceinline__ void sum_probes(const Footprint& footprint,
                                            const Triple<Axis>& given, int channels,
                                            const Load& load, float (&sums)[together]) {
   const Triple<Axis> axis = given;
+  // A volume may have so many probes that a sum in float would lose accuracy.
+  std::conditional_t<Rank == 3, double, float> totals[together] = {};
   footprint.for_each_probe([&](const Triple<double>& p, double share) {
     int first[max_rank] = {};
     float fraction[Rank];
@@ -46,10 +48,14 @@ __device__ __forceinline__ void sum_probes(const Footprint& footprint,
           }
           plane += weight[1][j] * row;
         }
-        sums[c] += deep * plane;
+        totals[c] += deep * plane;
       }
     }
   });
+#pragma unroll
+  for (int c = 0; c < together; ++c) {
+    sums[c] = static_cast<float>(totals[c]);
+  }
 }
 
 template <class T>
