@@ -62,6 +62,8 @@ def test_float32_loses_nothing_on_long_axes(device, mode, space, padding, is_smo
         with_gradients(functools.partial(grid_sample, **options), image, grid),
         with_gradients(functools.partial(F.grid_sample, **options), *wide),
     )
+    grid_sample(image, grid, **options)
+    assert device == "cpu" or "by walks" in texwarp.path()
 
 
 @pytest.mark.parametrize(

@@ -281,7 +281,7 @@ bool is_awkward_map(const Request& request) {
   // The column kernels' error grows with the unit, and reaches their limit at about 200 samples.
   // Above this one, walks are about as quick.
   constexpr double large_unit = 32;
-  return request.output.size[1] == 1 || (unit > large_unit && request.steps.size() == 1 &&
+  return request.output.size[1] == 1 || (unit > large_unit && request.mapping.step_count == 1 &&
                                          step.arrays[0].type == ElementType::float32);
 }
 
